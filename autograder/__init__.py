@@ -1,0 +1,1 @@
+"""The grading engine: it grades any Python assignment and knows nothing of the subject."""

@@ -1,0 +1,1 @@
+"""One module per grader command, each with `main(argv, course)` returning the exit status."""

@@ -1,0 +1,83 @@
+"""Loading a student's file by path, and describing what goes wrong in it."""
+
+import linecache
+import re
+import sys
+import traceback
+from collections.abc import Collection, Iterable
+from functools import lru_cache
+from pathlib import Path
+from types import CodeType, ModuleType
+
+MAX_FRAMES = 4
+
+_PYTHON_2 = re.compile(
+    r"Missing parentheses in call to|multiple exception types must be"
+    r"|name '(xrange|unicode|raw_input|basestring|cmp)' is not defined"
+    r"|no attribute '(has_key|iteritems|itervalues|iterkeys|maxint)'"
+)
+_PYTHON_2_LINE = re.compile(r"^\s*(print\s+[^\s(=]|raise\s+\w+\s*,|except\s+[\w.]+\s*,)|<>")
+
+
+def read_source(path: Path) -> str:
+    """Read a file as editors save it. A stray byte in a comment does no harm."""
+    return path.read_text(encoding="utf-8-sig", errors="replace")
+
+
+def load_module(path: Path) -> ModuleType:
+    """Run a file afresh as the module that its name spells."""
+    module = ModuleType(path.stem)
+    module.__file__ = str(path)
+    sys.modules[path.stem] = module
+    try:
+        exec(_compile(read_source(path), str(path)), vars(module))
+    except BaseException:
+        sys.modules.pop(path.stem, None)
+        raise
+    return module
+
+
+@lru_cache(maxsize=16)
+def _compile(source: str, filename: str) -> CodeType:
+    # Tracebacks then quote the text that ran, however the file is encoded.
+    linecache.cache[filename] = (len(source), None, source.split("\n"), filename)
+    return compile(source, filename, "exec", dont_inherit=True)
+
+
+def describe_error(error: BaseException, own_files: Collection[str]) -> str:
+    """Describe an exception, showing only the frames that lie in the student's own files."""
+    if isinstance(error, NotImplementedError) and str(error):
+        return f"Not written yet: {error}"
+    frames = [
+        (frame.filename, frame.lineno or 0, frame.name, frame.line or "")
+        for frame in traceback.extract_tb(error.__traceback__)
+        if frame.filename in own_files
+    ]
+    summary = f"{type(error).__name__}: {error}".removesuffix(": ")
+    if isinstance(error, SyntaxError) and error.filename:
+        frames.append((error.filename, error.lineno or 0, "<module>", (error.text or "").strip()))
+        summary = f"{type(error).__name__}: {error.msg}"
+    return "\n".join(filter(None, [format_frames(frames), summary, _advice(error)]))
+
+
+def format_frames(frames: Iterable[tuple[str, int, str, str]]) -> str:
+    """Show the innermost distinct frames, each given as (file, line number, function, text)."""
+    return "\n".join(
+        f"{Path(file).name}, line {number}"
+        + ("" if function == "<module>" else f", in {function}")
+        + (f"\n    {text}" if text else "")
+        for file, number, function, text in list(dict.fromkeys(frames))[-MAX_FRAMES:]
+    )
+
+
+def _advice(error: BaseException) -> str:
+    line = (error.text or "") if isinstance(error, SyntaxError) else ""
+    if _PYTHON_2.search(str(error)) or _PYTHON_2_LINE.search(line):
+        return "This line is Python 2, and the course runs on Python 3."
+    if isinstance(error, TabError):
+        return "Python 2 let tabs and spaces mix; Python 3 needs one or the other."
+    if type(error) is SystemExit:
+        return "Your code tried to end the program. Return a value instead of calling exit()."
+    if isinstance(error, MemoryError):
+        return "Your code ran out of memory. Look for a collection that never stops growing."
+    return ""

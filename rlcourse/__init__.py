@@ -1,0 +1,1 @@
+"""An autograded reinforcement-learning course."""

@@ -1,0 +1,1 @@
+"""Pictures of the worlds: on a live page, in a terminal and in files."""

@@ -1,0 +1,1 @@
+"""The worlds that agents live in. They neither draw nor print."""

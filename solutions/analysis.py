@@ -1,0 +1,13 @@
+"""The written part of question 3."""
+
+
+def question3() -> tuple[float, float] | str:
+    """Can Q-learning be relied on to cross the bridge?
+
+    The world is BridgeGrid with no noise. Return a pair (epsilon, learning rate) with which the
+    agent learns the optimal policy in 50 episodes more than 99% of the time, or the string
+    "NOT POSSIBLE" if there is no such pair.
+    """
+    # BEGIN SOLUTION q3
+    return "NOT POSSIBLE"
+    # END SOLUTION
