@@ -2,6 +2,8 @@
 
 directions.py   Directions, Actions and Configuration
 grid.py         Grid
+snapshots.py    AgentState and GameStateData
+turns.py        Game, which says when each method of an agent is called
 
 `from game import *` also brings everything in util.
 """
@@ -15,6 +17,9 @@ from rlcourse.classic.directions import Configuration as Configuration
 from rlcourse.classic.directions import Directions as Directions
 from rlcourse.classic.grid import Grid as Grid
 from rlcourse.classic.grid import reconstituteGrid as reconstituteGrid
+from rlcourse.classic.snapshots import AgentState as AgentState
+from rlcourse.classic.snapshots import GameStateData as GameStateData
+from rlcourse.classic.turns import Game as Game
 from rlcourse.classic.util import *  # noqa: F403
 
 

@@ -1,0 +1,85 @@
+"""Fast questions about distance in a maze.
+
+A set of cells is kept as one integer, with a bit for each cell. Union is then `|`, intersection
+is `&`, and moving every cell of a set one step at once is a shift. A whole layer of a
+breadth-first search takes a few operations, however many cells it holds.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import lru_cache
+
+from rlcourse.classic.directions import VECTORS, Cell
+from rlcourse.classic.grid import Grid
+
+CellSet = int
+
+
+@dataclass(frozen=True, slots=True)
+class Maze:
+    """The shape of a maze that has a wall all round. It never changes."""
+
+    width: int
+    height: int
+    openCells: CellSet
+
+    @classmethod
+    def fromWalls(cls, walls: Grid) -> "Maze":
+        solid = cls(walls.width, walls.height, 0)
+        return cls(walls.width, walls.height, solid.cellSet(walls.asList(False)))
+
+    def number(self, cell: Cell) -> int:
+        """Return which bit stands for a cell."""
+        return cell[0] * self.height + cell[1]
+
+    def cellSet(self, cells: Iterable[Cell]) -> CellSet:
+        members = 0
+        for x, y in cells:
+            members |= 1 << x * self.height + y
+        return members
+
+    def cellList(self, members: CellSet) -> list[Cell]:
+        """Undo `cellSet`."""
+        bits = reversed(f"{members:b}")
+        return [divmod(number, self.height) for number, bit in enumerate(bits) if bit == "1"]
+
+    def grid(self, members: CellSet) -> Grid:
+        """Return a new Grid that is True at the members."""
+        return _shared_grid(self, members).copy()
+
+    def contains(self, members: CellSet, cell: Cell) -> bool:
+        x, y = cell
+        return x >= 0 and 0 <= y < self.height and members >> x * self.height + y & 1 == 1
+
+    def exits(self, cell: Cell) -> list[str]:
+        """Return the moves from a cell that no wall blocks, Stop among them."""
+        x, y = cell
+        return [
+            action
+            for action, (dx, dy) in VECTORS.items()
+            if self.contains(self.openCells, (x + dx, y + dy))
+        ]
+
+    def spread(self, members: CellSet) -> CellSet:
+        """Return the open cells that are at most one move from a member."""
+        north_or_south = members << 1 | members >> 1
+        east_or_west = members << self.height | members >> self.height
+        return (members | north_or_south | east_or_west) & self.openCells
+
+    def distance(self, sources: CellSet, targets: CellSet) -> int | None:
+        """Return the fewest moves from any source to any target, or None if there is no way."""
+        moves, reached = 0, sources
+        while not reached & targets:
+            further = self.spread(reached)
+            if further == reached:
+                return None
+            moves, reached = moves + 1, further
+        return moves
+
+
+@lru_cache(maxsize=8)
+def _shared_grid(maze: Maze, members: CellSet) -> Grid:
+    grid = Grid(maze.width, maze.height)
+    for x, y in maze.cellList(members):
+        grid[x][y] = True
+    return grid

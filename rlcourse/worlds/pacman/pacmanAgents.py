@@ -1,0 +1,43 @@
+"""Two policies for Pacman that learn nothing, to compare your agents with."""
+
+import random
+from collections.abc import Callable
+
+from rlcourse.classic.game import Agent, Directions
+from rlcourse.classic.util import lookup
+from rlcourse.worlds.pacman.state import GameState
+
+
+class LeftTurnAgent(Agent):
+    """Keeps his left hand on the wall."""
+
+    def getAction(self, state: GameState) -> str:
+        ahead = state.getPacmanState().getDirection()
+        if ahead == Directions.STOP:
+            ahead = Directions.NORTH
+        wishes = (Directions.LEFT[ahead], ahead, Directions.RIGHT[ahead], Directions.REVERSE[ahead])
+        legal = state.getLegalActions()
+        return next((action for action in wishes if action in legal), Directions.STOP)
+
+
+class GreedyAgent(Agent):
+    """Keeps moving, to wherever `evalFn` rates best one move ahead."""
+
+    def __init__(self, evalFn: str = "scoreEvaluation") -> None:
+        super().__init__()
+        self.evaluationFunction: Callable[[GameState], float] = lookup(evalFn, globals())
+
+    def getAction(self, state: GameState) -> str:
+        ratings = {
+            action: self.evaluationFunction(state.generatePacmanSuccessor(action))
+            for action in state.getLegalActions()
+            if action != Directions.STOP
+        }
+        if not ratings:
+            return Directions.STOP
+        best = max(ratings.values())
+        return random.choice([action for action, rating in ratings.items() if rating == best])
+
+
+def scoreEvaluation(state: GameState) -> float:
+    return state.getScore()
