@@ -1,0 +1,128 @@
+"""The Pacman command: train an agent, then play and show its games.
+
+pacman_options.py   the flags
+pacman_agents.py    finding and building the agents
+pacman_games.py     playing
+pacman_views.py     showing
+pacman_report.py    the printed results
+"""
+
+import random
+import sys
+from argparse import Namespace
+from itertools import count
+from pathlib import Path
+
+from autograder.course import Course
+from rlcourse.classic.learningAgents import ReinforcementAgent
+from rlcourse.cli.pacman_agents import AgentFinder
+from rlcourse.cli.pacman_games import GuardedMatch, Match, Outcome
+from rlcourse.cli.pacman_options import parse
+from rlcourse.cli.pacman_report import TrainingLog, print_result, print_summary
+from rlcourse.cli.pacman_views import View, choose_view
+from rlcourse.cli.student_code import StudentCode
+from rlcourse.display.progress import track
+from rlcourse.errors import InputError
+from rlcourse.worlds.pacman import MAX_MOVES, GameState, IllegalMove
+from rlcourse.worlds.pacman.layout import load_layout
+
+MOVES_PER_CELL = 10  # a large maze needs more than MAX_MOVES to clear
+
+
+def main(argv: list[str], course: Course) -> int:
+    options = parse(argv)
+    view = choose_view(options)
+    if options.replay:
+        _replay(options.replay, view)
+        return 0
+    if options.code and not options.code.is_dir():
+        raise InputError(f"there is no folder {options.code}")
+
+    code = StudentCode(course, options.code)
+    try:
+        with code.errors_explained():
+            match = _set_up(options, AgentFinder(code, options.code or course.student))
+            if options.catchExceptions:
+                match = GuardedMatch(match, options.timeout, code.describe)
+            crashes = _run(match, options, view)
+    except IllegalMove as error:
+        sys.exit(f"{error}.")
+    return 1 if crashes else 0
+
+
+def _set_up(options: Namespace, agents: AgentFinder) -> Match:
+    start = GameState.initial(load_layout(options.layout), options.numghosts)
+    ghost_class = agents.ghost_class(options.ghosts)
+    pacman_class = agents.pacman_class(options.pacman)
+    if options.seed is not None:
+        _seed(options.seed)
+    pacman = agents.build(pacman_class, options.agentArgs, options.numTraining)
+    ghosts = [ghost_class(index) for index in range(1, start.getNumAgents())]
+    max_moves = options.maxMoves
+    if max_moves is None:
+        max_moves = max(MAX_MOVES, MOVES_PER_CELL * start.maze.openCells.bit_count())
+    return Match(start, pacman, ghosts, max_moves)
+
+
+def _seed(seed: int) -> None:
+    random.seed(seed)
+    if numpy := sys.modules.get("numpy"):  # only if the student's file has imported it
+        numpy.random.seed(seed % 2**32)
+
+
+def _run(match: Match, options: Namespace, view: View) -> int:
+    """Play the training games unseen and the rest on show. Return how many crashed."""
+    learner = isinstance(match.pacman, ReinforcementAgent)
+    log = TrainingLog(match.pacman.numTraining if learner else 0)
+    crashes = 0
+    for _ in track(range(options.numTraining), "Training"):
+        outcome = match.play()
+        crashes += outcome.crashed
+        log.add(outcome)
+
+    games = range(options.numGames - options.numTraining)
+    outcomes = []
+    for _ in games if view.animated else track(games, "Playing"):
+        outcome = _play_on_show(match, view, options.recordActions)
+        crashes += outcome.crashed
+        log.add(outcome)
+        outcomes.append(outcome)
+    print_summary(outcomes)
+    return crashes
+
+
+def _play_on_show(match: Match, view: View, record: bool) -> Outcome:
+    moves = []
+
+    def on_move(agent_index: int, action: str, state: GameState) -> None:
+        moves.append(str(action))
+        view.move(agent_index, action, state)
+
+    view.begin(match.start)
+    outcome = match.play(on_move)
+    view.end(outcome.state)
+    print_result(outcome)
+    if record:
+        _record(match.start, moves)
+    return outcome
+
+
+def _record(start: GameState, moves: list[str]) -> None:
+    from rlcourse.worlds.pacman.recording import Recording
+
+    paths = (Path(f"recorded-game-{number}.json") for number in count(1))
+    path = next(path for path in paths if not path.exists())
+    Recording.of(start, moves).save(path)
+    print(f"Recorded as {path}")
+
+
+def _replay(path: Path, view: View) -> None:
+    from rlcourse.worlds.pacman.recording import Recording
+
+    recording = Recording.load(path)
+    state = recording.start()
+    view.begin(state)
+    for agent_index, action, state in recording.replay():
+        view.move(agent_index, action, state)
+    view.end(state)
+    print_result(Outcome(state))

@@ -1,0 +1,61 @@
+"""A game as JSON: the maze, and every agent's moves in the order that they were made."""
+
+from collections.abc import Iterator
+from itertools import cycle
+from pathlib import Path
+from typing import Annotated
+
+import msgspec
+
+from rlcourse.errors import InputError
+from rlcourse.worlds.pacman.layout import Layout
+from rlcourse.worlds.pacman.state import GameState, IllegalMove
+
+FORMAT = 1
+MAX_BYTES = 50_000_000
+
+
+class _Header(msgspec.Struct):
+    format: int
+
+
+class Recording(_Header):
+    layout: list[str]
+    ghosts: Annotated[int, msgspec.Meta(ge=0)]
+    moves: list[str]
+
+    @classmethod
+    def of(cls, start: GameState, moves: list[str]) -> "Recording":
+        return cls(FORMAT, start.data.layout.lines, start.getNumAgents() - 1, moves)
+
+    @classmethod
+    def load(cls, path: Path) -> "Recording":
+        """Read a recording, and refuse it unless all of it can be played."""
+        if path.stat().st_size > MAX_BYTES:
+            raise InputError(f"{path} is larger than {MAX_BYTES // 1_000_000} MB")
+        text = path.read_text(encoding="utf-8-sig", errors="replace")
+        try:
+            version = msgspec.json.decode(text, type=_Header).format
+            if version != FORMAT:
+                raise InputError(f"it has format {version}, and this release reads {FORMAT}")
+            recording = msgspec.json.decode(text, type=cls)
+            for _ in recording.replay():
+                pass
+        except (msgspec.DecodeError, InputError, IllegalMove) as error:
+            raise InputError(f"{path} is not a game that -r recorded: {error}") from None
+        return recording
+
+    def save(self, path: Path) -> None:
+        """Write a new file. An existing one is never replaced."""
+        with path.open("xb") as file:
+            file.write(msgspec.json.format(msgspec.json.encode(self), indent=1) + b"\n")
+
+    def start(self) -> GameState:
+        return GameState.initial(Layout(self.layout), self.ghosts)
+
+    def replay(self) -> Iterator[tuple[int, str, GameState]]:
+        """Yield each move as the agent's index, its action and the state that this led to."""
+        state = self.start()
+        for index, action in zip(cycle(range(state.getNumAgents())), self.moves):
+            state = state.generateSuccessor(index, action)
+            yield index, action, state
