@@ -88,10 +88,70 @@ def _simple_features(state: GameState, action: str) -> dict[str, float]:
 
 
 class LookaheadExtractor(FeatureExtractor):
-    """For Pacman: sees traps before they close, and hunts scared ghosts."""
+    """For Pacman: sees a trap before it closes, and hunts scared ghosts. Also divided by 10.
+
+    bias         always 1
+    ghost-next   1 if a dangerous ghost is on the cell that he steps into, or can step there
+    trapped      above 0 if the ghosts could cut off every way out; the sooner, the nearer to 1
+    near-food    1 / (1 + the moves from that cell to a pellet)
+    near-prey    the same for a scared ghost that he has time to catch
+
+    Distances go through the maze. The last two are left out of a move into a trap, so that no
+    bait can outweigh it.
+    """
 
     def getFeatures(self, state: GameState, action: str) -> util.Counter:
-        return util.Counter()
+        return util.Counter(_lookahead_features(state, action))
+
+
+@_remember_recent
+def _lookahead_features(state: GameState, action: str) -> dict[str, float]:
+    maze: Maze = state.maze
+    step = _cell_after(state, action)
+    safe_moves = _safe_moves(state.generatePacmanSuccessor(action), step)
+
+    features = {"bias": 1.0}
+    if safe_moves < HORIZON:
+        features["ghost-next"] = 1.0 if safe_moves == 0 else 0.0
+        features["trapped"] = 1 - safe_moves / HORIZON
+    else:
+        to_food = maze.distance(step, state.foodCells)
+        if to_food is not None:
+            features["near-food"] = 1 / (1 + to_food)
+        if to_prey := _moves_to_prey(state, step):
+            features["near-prey"] = 1 / (1 + min(to_prey))
+    return {name: value / 10 for name, value in features.items()}
+
+
+def _moves_to_prey(state: GameState, pacman: CellSet) -> list[int]:
+    """Return the distance to each ghost that would still be scared if it fled at half speed."""
+    maze: Maze = state.maze
+    distances = []
+    for position, timer in zip(state.getGhostPositions(), state.getScaredTimers(), strict=True):
+        if timer:
+            distance = maze.distance(pacman, maze.cellSet([util.nearestPoint(position)]))
+            if distance is not None and 2 * distance < timer:
+                distances.append(distance)
+    return distances
+
+
+def _safe_moves(state: GameState, pacman: CellSet) -> int:
+    """Return how many of the ghosts' moves Pacman can be sure to outlive, up to HORIZON.
+
+    It is a race. His possible cells spread by a step each turn, and lose those that a ghost
+    could have reached. Ghosts cannot turn back, so the way behind one is safe.
+    """
+    if state.isOver():
+        return HORIZON if state.isWin() else 0
+    maze: Maze = state.maze
+    for moves, threatened in enumerate(state.getThreats(HORIZON)):
+        pacman &= ~threatened
+        if not pacman:
+            return moves
+        pacman = maze.spread(pacman) & ~threatened
+        if pacman & state.capsuleCells:
+            break
+    return HORIZON
 
 
 def _cell_after(state: GameState, action: str) -> CellSet:

@@ -5,13 +5,13 @@ maze, so each Piece is made once, works out its moves once, and is shared by eve
 occurs in. Playing a move is then one dictionary look-up.
 """
 
-from functools import cached_property
+from functools import cached_property, lru_cache
 from math import ceil, floor
 from typing import Any, TypeVar
 from weakref import WeakValueDictionary
 
 from rlcourse.classic.directions import VECTORS, Directions, Position
-from rlcourse.classic.maze import Maze
+from rlcourse.classic.maze import CellSet, Maze
 from rlcourse.classic.util import nearestPoint
 
 SCARED_TIME = 40  # how many of its own moves a ghost stays scared for
@@ -96,3 +96,14 @@ class Ghost(Piece):
         if timer == 0 or position == cell:  # at full speed a ghost goes from cell to cell
             position = cell
         return Ghost.at(self.maze, position, action, timer)
+
+
+@lru_cache(maxsize=1024)
+def forecast(ghost: Ghost, moves: int) -> tuple[CellSet, ...]:
+    """Return the cells where a ghost could be, unscared, after 1, 2, ... `moves` moves."""
+    threats = []
+    futures = {ghost}
+    for _ in range(moves):
+        futures = {after for future in futures for after in future.moves.values()}
+        threats.append(sum({1 << future.cell for future in futures if not future.timer}))
+    return tuple(threats)

@@ -1,5 +1,6 @@
 """The state of a game of Pacman: what an agent can ask of it, and how a move is scored."""
 
+from operator import or_
 from typing import Any
 
 from rlcourse.classic.directions import Cell, Configuration, Position
@@ -7,7 +8,7 @@ from rlcourse.classic.grid import Grid
 from rlcourse.classic.maze import CellSet, Maze
 from rlcourse.classic.snapshots import AgentState, GameStateData
 from rlcourse.worlds.pacman.layout import Layout
-from rlcourse.worlds.pacman.pieces import Ghost, Pacman, Piece
+from rlcourse.worlds.pacman.pieces import Ghost, Pacman, Piece, forecast
 from rlcourse.worlds.pacman.text import draw
 
 TIME_PENALTY = 1
@@ -162,6 +163,10 @@ class GameState:
     def getGhostPositions(self) -> list[Position]:
         return [ghost.position for ghost in self._ghosts]
 
+    def getScaredTimers(self) -> list[int]:
+        """Return how many more of its own moves each ghost stays scared for."""
+        return [ghost.timer for ghost in self._ghosts]
+
     def getPacmanState(self) -> AgentState:
         return _snapshot(self._pacman, self._layout.pacmanStart)
 
@@ -214,6 +219,14 @@ class GameState:
     @property
     def capsuleCells(self) -> CellSet:
         return self._capsules
+
+    def getThreats(self, moves: int) -> list[CellSet]:
+        """Return where a dangerous ghost could be after each ghost's next 1, 2, ... moves."""
+        threats = [0] * moves
+        for ghost in self._ghosts:
+            if ghost.timer <= moves:
+                threats = list(map(or_, threats, forecast(ghost, moves)))
+        return threats
 
     # A state as a value
 
