@@ -73,18 +73,16 @@ class SimpleExtractor(FeatureExtractor):
 def _simple_features(state: GameState, action: str) -> dict[str, float]:
     maze: Maze = state.maze
     step = _cell_after(state, action)
-    ghosts = 0
-    for position in state.getGhostPositions():
-        if step & maze.spread(maze.cellSet([util.nearestPoint(position)])):
-            ghosts += 1
+    nearby = maze.spread(step)
+    ghosts = len([ghost for ghost in state.getGhostCells() if ghost & nearby])
 
-    features = {"bias": 1.0, "#-of-ghosts-1-step-away": ghosts}
-    if step & state.foodCells and not ghosts:
-        features["eats-food"] = 1.0
+    features = {"bias": 1 / 10, "#-of-ghosts-1-step-away": ghosts / 10}
     distance = maze.distance(step, state.foodCells)
+    if distance == 0 and not ghosts:
+        features["eats-food"] = 1 / 10
     if distance is not None:
-        features["closest-food"] = distance / (maze.width * maze.height)
-    return {name: value / 10 for name, value in features.items()}
+        features["closest-food"] = distance / (maze.width * maze.height) / 10
+    return features
 
 
 class LookaheadExtractor(FeatureExtractor):
@@ -127,9 +125,9 @@ def _moves_to_prey(state: GameState, pacman: CellSet) -> list[int]:
     """Return the distance to each ghost that would still be scared if it fled at half speed."""
     maze: Maze = state.maze
     distances = []
-    for position, timer in zip(state.getGhostPositions(), state.getScaredTimers(), strict=True):
+    for ghost, timer in zip(state.getGhostCells(), state.getScaredTimers(), strict=True):
         if timer:
-            distance = maze.distance(pacman, maze.cellSet([util.nearestPoint(position)]))
+            distance = maze.distance(pacman, ghost)
             if distance is not None and 2 * distance < timer:
                 distances.append(distance)
     return distances

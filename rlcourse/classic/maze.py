@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
 
-from rlcourse.classic.directions import VECTORS, Cell
+from rlcourse.classic.directions import Cell
 from rlcourse.classic.grid import Grid
 
 CellSet = int
@@ -50,15 +50,6 @@ class Maze:
     def contains(self, members: CellSet, cell: Cell) -> bool:
         x, y = cell
         return x >= 0 and 0 <= y < self.height and members >> x * self.height + y & 1 == 1
-
-    def exits(self, cell: Cell) -> list[str]:
-        """Return the moves from a cell that no wall blocks, Stop among them."""
-        x, y = cell
-        return [
-            action
-            for action, (dx, dy) in VECTORS.items()
-            if self.contains(self.openCells, (x + dx, y + dy))
-        ]
 
     def spread(self, members: CellSet) -> CellSet:
         """Return the open cells that are at most one move from a member."""

@@ -1,6 +1,6 @@
 """Copies of parts of a Pacman state. Changing one has no effect on the game."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from rlcourse.classic.directions import Cell, Configuration, Position
@@ -50,7 +50,7 @@ class GameStateData:
     food: Grid
     capsules: list[Cell]
     agentStates: list[AgentState]
-    layout: Any
+    layout: Any = field(compare=False)
 
     def __hash__(self) -> int:
         return hash((self.score, self.food, *self.capsules, *self.agentStates))

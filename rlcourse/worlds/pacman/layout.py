@@ -76,12 +76,6 @@ class Layout:
     def deepCopy(self) -> "Layout":
         return Layout(self._rows)
 
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, Layout) and self._rows == other._rows
-
-    def __hash__(self) -> int:
-        return hash(self.maze)
-
     def __reduce__(self) -> tuple[Any, ...]:
         return Layout, (self._rows,)
 

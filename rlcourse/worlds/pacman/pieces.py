@@ -10,7 +10,7 @@ from math import ceil, floor
 from typing import Any, TypeVar
 from weakref import WeakValueDictionary
 
-from rlcourse.classic.directions import VECTORS, Directions, Position
+from rlcourse.classic.directions import VECTORS, Cell, Directions, Position
 from rlcourse.classic.maze import CellSet, Maze
 from rlcourse.classic.util import nearestPoint
 
@@ -53,7 +53,7 @@ class Pacman(Piece):
     def moves(self) -> dict[str, "Pacman"]:
         """Map each legal action to its result. Pacman may always stop, and keeps his heading."""
         x, y = nearestPoint(self.position)
-        return {action: self._after(x, y, action) for action in self.maze.exits((x, y))}
+        return {action: self._after(x, y, action) for action in _exits(self.maze, (x, y))}
 
     def _after(self, x: int, y: int, action: str) -> "Pacman":
         dx, dy = VECTORS[action]
@@ -83,7 +83,7 @@ class Ghost(Piece):
         cell = nearestPoint(self.position)
         if cell != self.position:
             return [self.heading]
-        exits = [action for action in self.maze.exits(cell) if action != Directions.STOP]
+        exits = [action for action in _exits(self.maze, cell) if action != Directions.STOP]
         onward = [action for action in exits if action != Directions.REVERSE[self.heading]]
         return onward or exits or [Directions.STOP]
 
@@ -96,6 +96,17 @@ class Ghost(Piece):
         if timer == 0 or position == cell:  # at full speed a ghost goes from cell to cell
             position = cell
         return Ghost.at(self.maze, position, action, timer)
+
+
+@lru_cache(maxsize=1024)
+def _exits(maze: Maze, cell: Cell) -> tuple[str, ...]:
+    """Return the moves from a cell that no wall blocks, Stop among them."""
+    x, y = cell
+    return tuple(
+        action
+        for action, (dx, dy) in VECTORS.items()
+        if maze.contains(maze.openCells, (x + dx, y + dy))
+    )
 
 
 @lru_cache(maxsize=1024)

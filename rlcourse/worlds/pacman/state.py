@@ -1,5 +1,6 @@
 """The state of a game of Pacman: what an agent can ask of it, and how a move is scored."""
 
+from functools import lru_cache
 from operator import or_
 from typing import Any
 
@@ -108,31 +109,30 @@ class GameState:
             capsules ^= here
             ghosts = tuple(ghost.scared for ghost in ghosts)
 
-        state = GameState(self._layout, pacman, ghosts, food, capsules, score, status)
+        state = _shared_state(self._layout, pacman, ghosts, food, capsules, score, status)
         for slot, ghost in enumerate(ghosts):
             if pacman.cell in ghost.touches:
-                state._collide(slot)
+                state = state._after_collision(slot)
         return state
 
     def _after_ghost(self, slot: int, ghost: Ghost) -> "GameState":
-        ghosts = [*self._ghosts]
-        ghosts[slot] = ghost
-        state = GameState(
-            self._layout, self._pacman, tuple(ghosts), self._food, self._capsules, self._score
-        )
-        if self._pacman.cell in ghost.touches:
-            state._collide(slot)
-        return state
+        state = self._with_ghost(slot, ghost, self._score, PLAYING)
+        return state._after_collision(slot) if self._pacman.cell in ghost.touches else state
 
-    def _collide(self, slot: int) -> None:
-        """Settle a meeting of Pacman and a ghost, in a state that nobody has seen yet."""
-        if self._ghosts[slot].timer:
-            home = self._layout.ghostStarts[slot]
-            self._ghosts = (*self._ghosts[:slot], home, *self._ghosts[slot + 1 :])
-            self._score += GHOST_REWARD
-        elif self._status == PLAYING:  # the last pellet wins even if a ghost stands on it
-            self._score -= DEATH_PENALTY
-            self._status = LOST
+    def _after_collision(self, slot: int) -> "GameState":
+        ghost, home = self._ghosts[slot], self._layout.ghostStarts[slot]
+        if ghost.timer:
+            return self._with_ghost(slot, home, self._score + GHOST_REWARD, self._status)
+        if self._status == PLAYING:
+            return self._with_ghost(slot, ghost, self._score - DEATH_PENALTY, LOST)
+        return self  # the last pellet wins even with a ghost on it, and Pacman dies only once
+
+    def _with_ghost(self, slot: int, ghost: Ghost, score: float, status: int) -> "GameState":
+        ghosts = list(self._ghosts)
+        ghosts[slot] = ghost
+        return _shared_state(
+            self._layout, self._pacman, tuple(ghosts), self._food, self._capsules, score, status
+        )
 
     # How the game stands
 
@@ -220,6 +220,10 @@ class GameState:
     def capsuleCells(self) -> CellSet:
         return self._capsules
 
+    def getGhostCells(self) -> list[CellSet]:
+        """Return the cell nearest to each ghost, as a set of one."""
+        return [1 << ghost.cell for ghost in self._ghosts]
+
     def getThreats(self, moves: int) -> list[CellSet]:
         """Return where a dangerous ghost could be after each ghost's next 1, 2, ... moves."""
         threats = [0] * moves
@@ -254,6 +258,10 @@ class GameState:
 
     def __str__(self) -> str:
         return draw(self.data)
+
+
+# A state that comes up again is the same object again, which a Q-table finds without comparing.
+_shared_state = lru_cache(maxsize=8192)(GameState)
 
 
 def _snapshot(piece: Piece, start: Piece) -> AgentState:
