@@ -1,6 +1,7 @@
 """The argument parser that every command starts from."""
 
 import argparse
+import os
 import sys
 from pathlib import Path
 from typing import NoReturn
@@ -26,3 +27,46 @@ def program_name() -> str:
     """Return what the user typed to start this program."""
     name = Path(sys.argv[0]).name
     return f"python {name}" if name.endswith(".py") else name
+
+
+def positive(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError(f"expected a whole number from 1 up, not {text!r}")
+    return int(text)
+
+
+def add_assignment(parser: Parser, default: str = "the course's first") -> None:
+    parser.add_argument(
+        "-A", "--assignment", metavar="NAME", help=f"the assignment (default: {default})"
+    )
+
+
+def add_jobs(parser: Parser) -> None:
+    parser.add_argument(
+        "--jobs",
+        type=positive,
+        default=os.cpu_count() or 1,
+        metavar="N",
+        help="how many to run at once (default: one for each core)",
+    )
+
+
+def add_code(parser: Parser) -> None:
+    parser.add_argument(
+        "--code",
+        "--code-directory",
+        type=Path,
+        metavar="DIR",
+        help="the folder with the student's files (default: student/)",
+    )
+
+
+def add_seed(parser: Parser, default: int | None = None) -> None:
+    def seed(text: str) -> int:
+        if not text.isdecimal() or int(text) >= 2**32:
+            raise argparse.ArgumentTypeError(f"expected a whole number from 0 up, not {text!r}")
+        return int(text)
+
+    parser.add_argument(
+        "--seed", type=seed, default=default, metavar="N", help="the same seed repeats a run"
+    )

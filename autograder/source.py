@@ -10,6 +10,7 @@ from pathlib import Path
 from types import CodeType, ModuleType
 
 MAX_FRAMES = 4
+NOT_WRITTEN = "Not written yet: "
 
 _PYTHON_2 = re.compile(
     r"Missing parentheses in call to|multiple exception types must be"
@@ -47,7 +48,7 @@ def _compile(source: str, filename: str) -> CodeType:
 def describe_error(error: BaseException, own_files: Collection[str]) -> str:
     """Describe an exception, showing only the frames that lie in the student's own files."""
     if isinstance(error, NotImplementedError) and str(error):
-        return f"Not written yet: {error}"
+        return f"{NOT_WRITTEN}{error}"
     frames = [
         (frame.filename, frame.lineno or 0, frame.name, frame.line or "")
         for frame in traceback.extract_tb(error.__traceback__)

@@ -1,8 +1,8 @@
 """Cutting the marked answers out of a solution to make the students' stub.
 
-    # BEGIN SOLUTION q1          becomes an error that names the function and its question
-    # BEGIN SOLUTION: a hint     becomes the comment "# a hint"
-    # END SOLUTION               ends either kind
+# BEGIN SOLUTION q1          becomes an error that names the function and its question
+# BEGIN SOLUTION: a hint     becomes the comment "# a hint"
+# END SOLUTION               ends either kind
 """
 
 import re

@@ -1,0 +1,72 @@
+"""One assignment of a course: its manifest and the folders that hold its checks."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from autograder.course import Course
+from autograder.errors import UsageError
+from autograder.manifest import Manifest, Table, read_manifest, read_toml
+
+DEFAULT_ASSIGNMENT_FILE = "default.txt"
+
+
+class HiddenSettings(Table, frozen=True):
+    """hidden.toml. A new seed gives the hidden checks fresh data."""
+
+    seed: int | str
+
+
+@dataclass(frozen=True)
+class Assignment:
+    course: Course
+    name: str
+    manifest: Manifest
+
+    @classmethod
+    def load(cls, course: Course, name: str | None = None) -> "Assignment":
+        """Load the named assignment, in any letter case, or else the course's default."""
+        names = course.assignment_names()
+        if not names:
+            raise UsageError(f"{course.root} holds no assignment under test_cases/public")
+        wanted = name or _default_name(course, names)
+        for known in names:
+            if known.casefold() == wanted.casefold():
+                return cls(course, known, read_manifest(course.public / known / "assignment.toml"))
+        raise UsageError(f"unknown assignment {wanted!r}; choose from: {', '.join(names)}")
+
+    @classmethod
+    def load_all(cls, course: Course, name: str | None = None) -> list["Assignment"]:
+        """Load the named assignment, or else every one."""
+        names = course.assignment_names()
+        if name or not names:
+            return [cls.load(course, name)]
+        return [cls.load(course, known) for known in names]
+
+    @property
+    def public(self) -> Path:
+        return self.course.public / self.name
+
+    @property
+    def hidden(self) -> Path:
+        return self.course.hidden / self.name
+
+    @property
+    def harness(self) -> Path:
+        """The assignment's own code for the worker's side, such as a training loop."""
+        return self.public / "harness.py"
+
+    @property
+    def hidden_checks_present(self) -> bool:
+        return any(self.hidden.glob("test_*.py"))
+
+    def hidden_seed(self) -> str:
+        return str(read_toml(self.hidden / "hidden.toml", HiddenSettings).seed)
+
+
+def _default_name(course: Course, names: list[str]) -> str:
+    if len(names) == 1:
+        return names[0]
+    default = course.public / DEFAULT_ASSIGNMENT_FILE
+    if not default.is_file():
+        raise UsageError(f"name an assignment with -A; choose from: {', '.join(names)}")
+    return default.read_text(encoding="utf-8-sig").strip()

@@ -1,0 +1,76 @@
+"""Grade one submission.
+
+Exit status: 0 for full marks, 1 below that, 2 for a wrong call, 3 if the grader itself failed.
+Other commands, each with its own --help:
+  for students      pack
+  for instructors   batch, similar, release, gradescope
+  for authors       new, generate, verify
+"""
+
+import argparse
+import shlex
+from pathlib import Path
+
+from autograder.arguments import Parser, add_assignment, add_code, program_name
+from autograder.assignment import Assignment
+from autograder.course import Course
+from autograder.errors import GraderFault
+from autograder.job import Job
+from autograder.judge import grade
+from autograder.results import Fault, Result, write_json
+
+
+def main(argv: list[str], course: Course) -> int:
+    options = _parser().parse_args(argv)
+    assignment = Assignment.load(course, options.assignment)
+    job = Job(
+        assignment,
+        options.code or course.student,
+        questions=tuple(options.question),
+        checks=tuple(options.test),
+        hidden=not options.public_only,
+        debug=options.debug,
+    )
+    try:
+        result = grade(job)
+    except GraderFault as fault:
+        if options.json:
+            write_json(options.json, Fault(assignment=assignment.name, fault=str(fault)))
+        raise
+    _report(result if options.reveal else result.for_student(), options)
+    return 0 if all(check.status == "passed" for check in result.checks()) else 1
+
+
+def _report(result: Result, options: argparse.Namespace) -> None:
+    from rich.console import Console
+
+    from autograder.report import render_text
+
+    command = program_name()
+    if options.assignment:
+        command += f" -A {result.assignment}"
+    if options.code:
+        command += f" --code {shlex.quote(str(options.code))}"
+    if options.json:
+        write_json(options.json, result)
+    if options.html:
+        from autograder.pages import write_page
+
+        write_page(options.html, "result.html", result=result, command=command)
+    Console(soft_wrap=True).print(render_text(result, command))
+
+
+def _parser() -> Parser:
+    parser = Parser(__doc__)
+    add_assignment(parser)
+    add_code(parser)
+    add = parser.add_argument
+    add("-q", "--question", action="append", default=[], help="grade only this question, as q1")
+    add("-t", "--test", action="append", default=[], metavar="CHECK", help="run only this check")
+    add("--json", type=Path, metavar="FILE", help="also write the result as JSON")
+    add("--html", type=Path, metavar="FILE", help="also write the report as a page")
+    add("--debug", action="store_true", help="run your own code here, where breakpoints work")
+    add("--public-only", action="store_true", help="leave out the hidden checks")
+    add("--reveal", action="store_true", help="for staff: show why hidden checks failed")
+    add("--no-graphics", action="store_true", help="accepted for old scripts; grading draws none")
+    return parser

@@ -1,0 +1,97 @@
+"""The ways in which a check can end without a pass."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from autograder.results import Grids, Status
+
+
+class Failure(AssertionError):
+    """The student's code broke a rule.
+
+    `cause` is a fixed sentence that names the likely mistake. A class report groups by it, so it
+    should hold no data. It never gives the solution's code.
+    """
+
+    status: Status = "failed"
+
+    def __init__(
+        self,
+        situation: str = "",
+        *,
+        expected: str | None = None,
+        actual: str | None = None,
+        cause: str = "",
+        grids: Grids | None = None,
+    ) -> None:
+        super().__init__()
+        self.lines = [situation] if situation else []
+        if expected is not None:
+            self.lines.append(f"Expected: {expected}")
+        if actual is not None:
+            self.lines.append(f"Actual:   {actual}")
+        self.cause = cause
+        self.grids = grids
+
+    def __str__(self) -> str:
+        return "\n".join([*self.lines, f"Likely cause: {self.cause}"] if self.cause else self.lines)
+
+
+class Blocked(Failure):
+    """The check cannot say anything until another one passes."""
+
+    status = "blocked"
+
+    def __init__(self, rule: str) -> None:
+        super().__init__(f"Waits for {rule} to pass.")
+
+
+class StudentError(Failure):
+    """The student's code raised an exception, whose class is named by `kind`."""
+
+    status = "error"
+
+    def __init__(self, description: str, kind: str = "") -> None:
+        super().__init__(description)
+        self.kind = kind
+
+
+class NotWritten(StudentError):
+    """The student's code reached a part that is still the stub."""
+
+
+class WorkerLost(Failure):
+    """The student's code ended its process or passed a limit, and cannot be called again."""
+
+    status: Status = "error"
+
+
+class OutOfTime(WorkerLost):
+    status = "timeout"
+
+
+@contextmanager
+def situation(description: str, cause: str = "") -> Iterator[None]:
+    """Begin any failure inside the block with `description`, and offer `cause` if it has none."""
+    try:
+        yield
+    except (Blocked, NotWritten):
+        raise
+    except Failure as failure:
+        failure.lines.insert(0, description)
+        failure.cause = failure.cause or cause
+        raise
+
+
+@contextmanager
+def relying_on(passed: Callable[[str], bool], *rules: str) -> Iterator[None]:
+    """Try the block anyway, but blame a failure in it on the first of `rules` that has failed."""
+    try:
+        yield
+    except (Blocked, NotWritten):
+        raise
+    except Failure:
+        for rule in rules:
+            if not passed(rule):
+                raise Blocked(rule) from None
+        raise

@@ -1,0 +1,54 @@
+"""What to grade, and how."""
+
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+from autograder.assignment import Assignment
+from autograder.errors import UsageError
+
+HIDDEN_SUFFIX = "_hidden"
+
+
+@dataclass(frozen=True)
+class Job:
+    assignment: Assignment
+    code: Path
+    questions: tuple[str, ...] = ()  # with `checks`, what to report; neither means everything
+    checks: tuple[str, ...] = ()
+    hidden: bool = True  # run the hidden checks where they are present
+    seed: int = 0  # any other number redraws all random data, to test the checks themselves
+    require_confinement: bool = False
+    run_as: str | None = None  # a user for the worker, when the judge is root
+    fork: bool = sys.platform == "linux"  # False takes the path of the other platforms
+    debug: bool = False
+    record: bool = False  # write the stored values, in place of reading them
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "code", self.code.absolute())  # the judge changes folder
+
+    @property
+    def runs_hidden(self) -> bool:
+        return self.hidden and not self.debug and self.assignment.hidden_checks_present
+
+    def selected_rules(self) -> set[str]:
+        """Return the rules to report."""
+        manifest = self.assignment.manifest
+        if not self.questions and not self.checks:
+            return set(manifest.rules)
+        questions = {question.name: question for question in manifest.questions}
+        selected = {
+            _match("check", Path(name).name.removesuffix(HIDDEN_SUFFIX), list(manifest.rules))
+            for name in self.checks
+        }
+        for name in self.questions:
+            spelt = f"q{name}" if name.isdigit() else name
+            selected.update(questions[_match("question", spelt, list(questions))].checks)
+        return selected
+
+
+def _match(kind: str, name: str, choices: list[str]) -> str:
+    for choice in choices:
+        if choice.casefold() == name.casefold():
+            return choice
+    raise UsageError(f"unknown {kind} {name!r}; choose from: {', '.join(choices)}")

@@ -1,0 +1,78 @@
+"""A result as text for the student."""
+
+import textwrap
+from collections.abc import Iterator
+
+from rich.text import Text
+
+from autograder.results import CheckResult, QuestionResult, Result
+from autograder.source import NOT_WRITTEN
+
+HIDDEN_NOTES = {
+    "ran": "The hidden checks ran.",
+    "not run": "Hidden checks exist and did not run, so this score is provisional.",
+    "none": "This assignment has no hidden checks.",
+}
+CONFINEMENT_NOTES = {
+    "full": "The code ran confined.",
+    "user": "The code ran confined, as a separate user.",
+    "none": "The code ran unconfined.",
+}
+_STYLES = {"passed": "green", "blocked": "yellow"}
+_INDENT = " " * 11
+
+
+def deciding_checks(question: QuestionResult) -> list[CheckResult]:
+    """Return one check for each rule: the first that did not pass, or else the public one."""
+    deciding: dict[str, CheckResult] = {}
+    for check in question.checks:
+        known = deciding.setdefault(check.rule, check)
+        if known.status == "passed" and check.status != "passed":
+            deciding[check.rule] = check
+    return list(deciding.values())
+
+
+def next_step(result: Result) -> str:
+    """Say what to work on first."""
+    for check in result.checks():
+        if check.status not in ("passed", "blocked"):
+            if check.message.startswith(NOT_WRITTEN):
+                return f"Next: write {check.message.removeprefix(NOT_WRITTEN)}."
+            return f"Next: mend {check.name}."
+    return ""
+
+
+def render_text(result: Result, command: str) -> Text:
+    """Lay out the report. `command` is what regrades this submission; `.plain` drops colour."""
+    report = Text()
+    shown: dict[str, str] = {}
+    for question in result.questions:
+        score = f"{question.score:g}/{question.max_score:g}"
+        report.append(f"{question.name}  {question.title}  {score}\n", "bold")
+        for check in deciding_checks(question):
+            report.append(f"  {check.status:<9}", _STYLES.get(check.status, "bold red"))
+            report.append(check.title)
+            report.append(f"  [{check.name}]\n", "dim")
+            for paragraph in _details(check, shown, command):
+                report.append(textwrap.indent(paragraph, _INDENT) + "\n")
+        report.append("\n")
+    report.append(f"Total: {result.score:g}/{result.max_score:g}\n", "bold")
+    notes = f"{HIDDEN_NOTES[result.hidden_checks]} {CONFINEMENT_NOTES[result.confinement]}"
+    return report.append(f"{notes}\n{next_step(result)}".rstrip())
+
+
+def _details(check: CheckResult, shown: dict[str, str], command: str) -> Iterator[str]:
+    if check.status == "passed":
+        return
+    if check.status == "blocked" or check.message.startswith(NOT_WRITTEN):
+        yield check.message
+    elif not check.hidden and check.message in shown:
+        yield f"The same as {shown[check.message]}, above."
+    else:
+        shown[check.message] = check.name
+        yield check.message
+        if check.staff_message:
+            yield f"For staff only:\n{textwrap.indent(check.staff_message, '  ')}"
+        if check.output:
+            yield f"Your code printed:\n{textwrap.indent(check.output, '  ')}"
+        yield f"Rerun: {command} -t {check.rule}\n"

@@ -1,0 +1,88 @@
+"""The outcome of grading one submission, and its JSON form."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Literal
+
+import msgspec
+from msgspec import Struct
+from msgspec.structs import replace
+
+from autograder.files import write_atomically
+
+Status = Literal["passed", "failed", "error", "timeout", "blocked"]
+Confinement = Literal["full", "user", "none"]
+HiddenChecks = Literal["ran", "not run", "none"]
+
+
+class Grids(Struct, frozen=True):
+    """An expected and an actual grid of cell texts, top row first."""
+
+    expected: list[list[str]]
+    actual: list[list[str]]
+
+    def first_difference(self) -> tuple[int, int] | None:
+        """Return the row and column of the first cell that differs."""
+        for row, pair in enumerate(zip(self.expected, self.actual, strict=False)):
+            for column, (expected, actual) in enumerate(zip(*pair, strict=False)):
+                if expected != actual:
+                    return row, column
+        return None
+
+
+class CheckResult(Struct, frozen=True):
+    name: str
+    rule: str  # the same for a public check and its hidden twin
+    title: str
+    status: Status
+    hidden: bool
+    points: float  # what the rule is worth, earned only if all its checks pass
+    message: str = ""
+    cause: str = ""
+    output: str = ""
+    grids: Grids | None = None
+    staff_message: str = ""  # the whole story of a hidden failure; never for the student
+
+
+class QuestionResult(Struct, frozen=True):
+    name: str
+    title: str
+    score: float
+    max_score: float
+    checks: list[CheckResult]
+
+
+class Result(Struct, frozen=True, kw_only=True):
+    format: Literal[1] = 1
+    assignment: str
+    title: str
+    score: float
+    max_score: float
+    confinement: Confinement
+    hidden_checks: HiddenChecks
+    questions: list[QuestionResult]
+
+    def checks(self) -> Iterator[CheckResult]:
+        for question in self.questions:
+            yield from question.checks
+
+    def for_student(self) -> "Result":
+        """Return a copy that tells nothing of the hidden checks' data."""
+        questions = [
+            replace(question, checks=[replace(c, staff_message="") for c in question.checks])
+            for question in self.questions
+        ]
+        return replace(self, questions=questions)
+
+
+class Fault(Struct, frozen=True, kw_only=True):
+    """What is written in place of a result when the grader itself fails."""
+
+    format: Literal[1] = 1
+    assignment: str
+    score: None = None
+    fault: str
+
+
+def write_json(path: Path, record: Struct) -> None:
+    write_atomically(path, msgspec.json.format(msgspec.json.encode(record)) + b"\n")

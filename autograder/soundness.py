@@ -1,0 +1,76 @@
+"""The claims that together prove an assignment sound. Each returns its objection, or None."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from autograder.apart import grade_apart
+from autograder.assignment import Assignment
+from autograder.generated import stale_stubs
+from autograder.job import Job
+from autograder.results import Result
+from autograder.stubs import make_stub
+from autograder.variants import Variant, Wrong, failures, read_variants
+
+Claim = tuple[str, Callable[[], str | None]]
+
+
+def claims(assignment: Assignment, seeds: int) -> Iterator[Claim]:
+    yield "the manifest tells of hidden checks truly", partial(_hidden_declared, assignment)
+    yield "the stubs are current", partial(_stubs_current, assignment)
+    yield "the stubs get 0", partial(_stubs_get_nothing, assignment)
+    for seed in range(seeds):
+        yield f"the solution gets full marks, seed {seed}", partial(_solution, assignment, seed)
+    variants = read_variants(assignment)
+    for wrong in variants.wrong:
+        yield f"wrong: {wrong.name}", partial(_wrong_is_caught, assignment, wrong)
+    for correct in variants.correct:
+        yield f"correct: {correct.name}", partial(_correct_is_accepted, assignment, correct)
+
+
+def _hidden_declared(assignment: Assignment) -> str | None:
+    present = assignment.hidden_checks_present
+    if assignment.manifest.has_hidden_checks != present:
+        return f"`has_hidden_checks` should be {str(present).lower()}"
+    return None
+
+
+def _stubs_current(assignment: Assignment) -> str | None:
+    stale = ", ".join(path.name for path in stale_stubs(assignment))
+    return f"{stale} differs from its solution's stub; run `generate`" if stale else None
+
+
+def _stubs_get_nothing(assignment: Assignment) -> str | None:
+    with TemporaryDirectory() as folder:
+        for name in assignment.manifest.files:
+            stub = make_stub(assignment.course.solutions / name)
+            Path(folder, name).write_text(stub, encoding="utf-8")
+        result = grade_apart(Job(assignment, Path(folder), hidden=False))
+    earning = [check.name for check in result.checks() if check.status == "passed" and check.points]
+    return f"they pass {', '.join(earning)}" if earning else None
+
+
+def _solution(assignment: Assignment, seed: int) -> str | None:
+    return _shortfall(grade_apart(Job(assignment, assignment.course.solutions, seed=seed)))
+
+
+def _wrong_is_caught(assignment: Assignment, wrong: Wrong) -> str | None:
+    # Only a limit on the cost needs the whole grade.
+    checks = (wrong.check,) if wrong.costs_at_most is None else ()
+    return wrong.objection(_grade_variant(assignment, wrong, checks))
+
+
+def _correct_is_accepted(assignment: Assignment, variant: Variant) -> str | None:
+    return _shortfall(_grade_variant(assignment, variant, ()))
+
+
+def _grade_variant(assignment: Assignment, variant: Variant, checks: tuple[str, ...]) -> Result:
+    with TemporaryDirectory() as folder:
+        variant.write(assignment, Path(folder))
+        return grade_apart(Job(assignment, Path(folder), checks=checks))
+
+
+def _shortfall(result: Result) -> str | None:
+    lost = failures(result)
+    return f"it fails {lost}" if lost else None

@@ -1,0 +1,69 @@
+"""variants.toml: wrong solutions and unusual correct ones, each an edit of the reference."""
+
+import shutil
+from pathlib import Path
+
+from autograder.assignment import Assignment
+from autograder.errors import UsageError
+from autograder.manifest import Table, read_toml
+from autograder.results import Result
+from autograder.source import read_source
+
+
+class Variant(Table, frozen=True, kw_only=True):
+    name: str
+    edits: list[tuple[str, str]]  # (old, new); the old text must occur exactly once
+    file: str | None = None  # by default, the manifest's first
+
+    def write(self, assignment: Assignment, folder: Path) -> None:
+        """Lay this variant out in `folder` as a submission."""
+        folder.mkdir(parents=True, exist_ok=True)
+        for name in assignment.manifest.files:
+            shutil.copyfile(assignment.course.solutions / name, folder / name)
+        path = folder / (self.file or assignment.manifest.files[0])
+        text = read_source(path)
+        for old, new in self.edits:
+            if text.count(old) != 1:
+                raise UsageError(
+                    f"variant {self.name!r}: {path.name} has {old!r} {text.count(old)} times"
+                )
+            text = text.replace(old, new)
+        path.write_text(text, encoding="utf-8")
+
+
+class Wrong(Variant, frozen=True, kw_only=True):
+    check: str  # the rule that must fail
+    says: str  # part of that failure's message
+    costs_at_most: float | None = None
+
+    def objection(self, result: Result) -> str | None:
+        """Say how `result` is not what this mistake should get."""
+        lost = result.max_score - result.score
+        failed = [c for c in result.checks() if c.rule == self.check and c.status != "passed"]
+        if not failed:
+            return f"passes {self.check}"
+        message = failed[0].staff_message or failed[0].message
+        if self.says not in message:
+            return f"should be told {self.says!r}, but is told:\n{message}"
+        if lost <= 0:
+            return "loses no points"
+        if self.costs_at_most is not None and lost > self.costs_at_most + 1e-9:
+            return f"loses {lost:g} points, more than {self.costs_at_most:g}: {failures(result)}"
+        return None
+
+
+class Variants(Table, frozen=True):
+    wrong: tuple[Wrong, ...] = ()
+    correct: tuple[Variant, ...] = ()
+
+
+def read_variants(assignment: Assignment) -> Variants:
+    path = assignment.hidden / "variants.toml"
+    return read_toml(path, Variants) if path.is_file() else Variants()
+
+
+def failures(result: Result) -> str:
+    """Name the checks that did not pass, and tell the story of the first."""
+    failed = [check for check in result.checks() if check.status != "passed"]
+    story = f"\n{failed[0].staff_message or failed[0].message}" if failed else ""
+    return ", ".join(check.name for check in failed) + story

@@ -1,0 +1,85 @@
+"""The plain data that passes between judge and worker: length-prefixed JSON, never pickle.
+
+Numbers, strings, lists, tuples, sets, dicts and numeric arrays travel by value. Any other object
+stays where it is and travels as a reference.
+"""
+
+import base64
+import json
+import numbers
+import sys
+from collections.abc import Callable
+from typing import IO, Any
+
+Refer = Callable[[Any], Any]
+
+_HEADER_BYTES = 4
+_COLLECTIONS = {"tuple": tuple, "frozenset": frozenset, "set": set}
+
+
+class TooLarge(ValueError):
+    """A message passes the size limit."""
+
+
+def dumps(value: Any, refer: Refer) -> bytes:
+    """Encode a value. `refer` gives the reference for an object that is not plain data."""
+    return json.dumps(to_plain(value, refer), separators=(",", ":")).encode()
+
+
+def loads(data: bytes | str, resolve: Refer) -> Any:
+    """Decode a value. `resolve` gives the object that a reference stands for."""
+
+    def revive(tagged: dict[str, Any]) -> Any:
+        ((tag, content),) = tagged.items()
+        if tag == "ref":
+            return resolve(content)
+        if tag == "array":
+            return _to_array(*content)
+        return dict(content) if tag == "dict" else _COLLECTIONS[tag](content)
+
+    return json.loads(data, object_hook=revive)
+
+
+def send(stream: IO[bytes], data: bytes) -> None:
+    stream.write(len(data).to_bytes(_HEADER_BYTES, "big") + data)
+    stream.flush()
+
+
+def receive(stream: IO[bytes], limit: float = float("inf")) -> bytes:
+    """Read one message, or raise EOFError if the other side has gone."""
+    header = stream.read(_HEADER_BYTES)
+    size = int.from_bytes(header, "big")
+    if size > limit:
+        raise TooLarge
+    data = stream.read(size)
+    if len(header) < _HEADER_BYTES or len(data) < size:
+        raise EOFError
+    return data
+
+
+def to_plain(value: Any, refer: Refer) -> Any:
+    if value is None or isinstance(value, int | float | str):
+        return value
+    if isinstance(value, list):
+        return [to_plain(item, refer) for item in value]
+    if isinstance(value, dict):
+        return {"dict": [to_plain(list(pair), refer) for pair in value.items()]}
+    for tag, collection in _COLLECTIONS.items():
+        if isinstance(value, collection):
+            return {tag: to_plain(list(value), refer)}
+    numpy = sys.modules.get("numpy")
+    if numpy and isinstance(value, numpy.ndarray | numpy.generic):
+        if value.ndim == 0 or value.dtype.kind not in "biuf":
+            return to_plain(float(value) if value.dtype.kind == "f" else value.tolist(), refer)
+        return {"array": [value.dtype.str, value.shape, base64.b64encode(value.tobytes()).decode()]}
+    if isinstance(value, numbers.Number) and hasattr(value, "__float__"):
+        return float(value)
+    return {"ref": refer(value)}
+
+
+def _to_array(dtype: str, shape: list[int], content: str) -> Any:
+    import numpy as np
+
+    if np.dtype(dtype).kind not in "biuf":
+        raise ValueError("only arrays of numbers travel")
+    return np.frombuffer(base64.b64decode(content), dtype).reshape(shape).copy()

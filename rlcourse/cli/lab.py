@@ -1,0 +1,32 @@
+"""`lab.py NAME`: hand over to the named lab."""
+
+from importlib import import_module
+
+from autograder.arguments import program_name
+from autograder.course import Course
+from rlcourse.errors import InputError, choose
+
+LABS = {
+    "maze": "a Gymnasium maze, a Q-table and a training loop",
+    "gym": "your QLearningAgent on any discrete Gymnasium environment",
+    "campus": "crossing a street with traffic lights",
+    "bellman": "solving a known world exactly",
+    "evacuation": "a crowd leaves a grid",
+    "crowd": "a crowd of disks leaves a room",
+}
+
+
+def main(argv: list[str], course: Course) -> int:
+    if not argv or argv[0] in ("-h", "--help"):
+        print(f"usage: {program_name()} NAME [--help]\n")
+        for name, subject in LABS.items():
+            print(f"  {name:<12}{subject}")
+        return 0 if argv else 2
+    name = choose("lab", argv[0], LABS)
+    try:
+        status: int = import_module(f"rlcourse.cli.labs.{name}").main(argv[1:], course)
+    except ModuleNotFoundError as error:
+        if not (error.name or "").startswith("rlcourse."):
+            raise
+        raise InputError(f"this download leaves out {error.name}, which that needs") from None
+    return status

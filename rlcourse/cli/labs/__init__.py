@@ -1,0 +1,1 @@
+"""One module per lab, each with `main(argv, course)` returning the exit status."""

@@ -1,0 +1,1 @@
+"""The labs' experiments: they measure, and draw what they measured."""

@@ -1,0 +1,66 @@
+"""Where an experiment's results go: tables to the terminal and to CSV, figures to PNG."""
+
+import csv
+import io
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from matplotlib.figure import Figure
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from autograder.files import write_atomically
+
+Row = Sequence[object]
+
+
+class Output:
+    """The folder given by `--out`."""
+
+    def __init__(self, folder: Path) -> None:
+        folder.mkdir(parents=True, exist_ok=True)  # fail now, not after a long run
+        self.folder = folder
+        self._written: list[str] = []
+
+    def table(self, name: str, title: str, header: Sequence[str], rows: Iterable[Row]) -> None:
+        """Print a table, and write it to NAME.csv."""
+        rows = list(rows)
+        print_table(title, header, rows)
+        self.data(name, header, rows)
+
+    def data(self, name: str, header: Sequence[str], rows: Iterable[Row]) -> None:
+        """Write NAME.csv."""
+        text = io.StringIO()
+        csv.writer(text).writerows([header, *rows])
+        write_atomically(self.path(f"{name}.csv"), text.getvalue().encode())
+
+    def figure(self, name: str, figure: Figure) -> None:
+        """Write NAME.png."""
+        picture = io.BytesIO()
+        figure.savefig(picture, format="png", dpi=120)
+        write_atomically(self.path(f"{name}.png"), picture.getvalue())
+
+    def path(self, filename: str) -> Path:
+        """Return where a file of the experiment goes."""
+        self._written.append(filename)
+        return self.folder / filename
+
+    def summary(self) -> str:
+        return f"Wrote to {self.folder}: {', '.join(dict.fromkeys(self._written))}"
+
+
+def print_table(title: str, header: Sequence[str], rows: Iterable[Row]) -> None:
+    table = Table(box=box.SIMPLE_HEAD, pad_edge=False)
+    for column, heading in enumerate(header):
+        table.add_column(Text(heading), justify="right" if column else "left", overflow="fold")
+    for row in rows:
+        table.add_row(*(Text(_cell(value)) for value in row))
+    console = Console()
+    console.width = console.width if console.is_terminal else 120
+    console.print(Text(title, "bold"), table, sep="")
+
+
+def _cell(value: object) -> str:
+    return "-" if value is None else f"{value:.6g}" if isinstance(value, float) else str(value)

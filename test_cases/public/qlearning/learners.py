@@ -1,0 +1,161 @@
+"""The judge's handle on your agents, set in small made-up worlds."""
+
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from autograder.expect import expect_close, number, same, shaped, show
+from autograder.failures import Failure, situation
+from autograder.student import Student
+
+Legal = Mapping[Hashable, Sequence[Hashable]]
+Pair = tuple[Hashable, Hashable]
+Features = Mapping[Pair, Mapping[Hashable, float]]
+
+ELSEWHERE = "elsewhere"  # a state that is never updated, so its value stays 0
+
+
+class Settings(NamedTuple):
+    """The three differ by default, so that using one for another shows."""
+
+    alpha: float = 0.25
+    gamma: float = 0.6
+    epsilon: float = 0.35
+
+    def __str__(self) -> str:
+        return f"alpha = {self.alpha:g}, gamma = {self.gamma:g}, epsilon = {self.epsilon:g}"
+
+
+DEFAULTS = Settings()
+
+
+class Step(NamedTuple):
+    state: Hashable
+    action: Hashable
+    next_state: Hashable
+    reward: float
+
+    def __str__(self) -> str:
+        return f"update({', '.join(map(show, self))})"
+
+
+@dataclass
+class Learner:
+    """One agent in the worker."""
+
+    harness: Any
+    agent: Any
+    legal: Legal
+    settings: Settings
+
+    def update(self, step: Step) -> None:
+        self.harness.update(self.agent, *step)
+
+    def q_values(self, pairs: Sequence[Pair]) -> list[float]:
+        values = shaped(self.harness.q_values(self.agent, list(pairs)), list, "The Q-values")
+        if len(values) != len(pairs):
+            raise Failure("The Q-values could not be read.")
+        return [number(v, q_name(*pair)) for pair, v in zip(pairs, values, strict=True)]
+
+    def q_values_in(self, state: Hashable) -> list[float]:
+        return self.q_values([(state, action) for action in self.legal[state]])
+
+    def expect_q(self, state: Hashable, action: Hashable, expected: float, **how: Any) -> None:
+        expect_close(self.agent.getQValue(state, action), expected, q_name(state, action), **how)
+
+    def expect_value(self, state: Hashable, expected: float, **how: Any) -> None:
+        expect_close(self.agent.getValue(state), expected, f"getValue({show(state)})", **how)
+
+    def expect_choice(self, method: str, state: Hashable, expected: Hashable) -> None:
+        """Ask several times, since a wrong agent may be right by luck."""
+        for _ in range(8):
+            action = getattr(self.agent, method)(state)
+            if not same(action, expected):
+                call = f"{method}({show(state)})"
+                raise Failure(
+                    expected=f"{call} = {show(expected)}", actual=f"{call} = {show(action)}"
+                )
+
+    def change(self, *, by_setter: bool, **settings: float) -> None:
+        """Change settings in mid-run, in either of the ways that the worlds do."""
+        self.settings = self.settings._replace(**settings)
+        for name, value in settings.items():
+            attribute, setter = _SETTERS[name]
+            if by_setter:
+                getattr(self.agent, setter)(value)
+            else:
+                setattr(self.agent, attribute, value)
+
+
+_SETTERS = {
+    "alpha": ("alpha", "setLearningRate"),
+    "gamma": ("discount", "setDiscount"),
+    "epsilon": ("epsilon", "setEpsilon"),
+}
+
+
+@dataclass(frozen=True)
+class Learners:
+    """Makes agents of one class. Each comes from a fresh run of the student's file."""
+
+    student: Student
+    name: str
+    update_works: bool = False
+    pad_terminals: bool = False
+    lift_values: bool = False
+    extractor: str | None = None  # for the approximate agent; None scripts its features
+
+    def workshop(self) -> Any:
+        module = self.student.load("qlearningAgents")
+        harness = self.student.harness
+        return harness.Workshop(module, self.name, self.pad_terminals, self.lift_values)
+
+    def fresh(
+        self,
+        legal: Legal,
+        settings: Settings = DEFAULTS,
+        features: Features | None = None,
+        workshop: Any = None,
+    ) -> Learner:
+        """Make an agent that knows nothing yet."""
+        workshop = workshop or self.workshop()
+        legal = {ELSEWHERE: ["wait"], **legal}
+        arguments: dict[str, Any] = settings._asdict()
+        if self.name == "ApproximateQAgent":
+            arguments["extractor"] = self.extractor or workshop.script_features(
+                legal, features or {}
+            )
+        return Learner(self.student.harness, workshop.scripted(legal, arguments), legal, settings)
+
+    def pinned(self, legal: Legal, values: Mapping[Pair, float], settings: Settings) -> Learner:
+        """Make an agent of a subclass whose getQValue gives `values`."""
+        workshop = self.workshop()
+        workshop.pin_q_values(values)
+        return self.fresh(legal, settings, workshop=workshop)
+
+    def knowing(
+        self, table: Mapping[Hashable, Mapping[Hashable, float | None]], epsilon: float = 0.35
+    ) -> Learner:
+        """Make an agent with these Q-values, where None leaves an action unseen.
+
+        With alpha = 1, one update sets a value. If `update` is broken, the values are pinned.
+        """
+        legal = {state: list(row) for state, row in table.items()}
+        values = {(s, a): q for s, row in table.items() for a, q in row.items() if q is not None}
+        settings = Settings(alpha=1.0, gamma=1.0, epsilon=epsilon)
+        if not self.update_works:
+            return self.pinned(legal, values, settings)
+        learner = self.fresh(legal, settings)
+        for (state, action), value in values.items():
+            learner.update(Step(state, action, ELSEWHERE, value))
+        return learner
+
+
+def q_name(state: Hashable, action: Hashable) -> str:
+    return f"Q({show(state)}, {show(action)})"
+
+
+def given(row: Mapping[Hashable, float | None], cause: str = "") -> Any:
+    """Introduce any failure in the block with the Q-values of the state 'A'."""
+    cells = (f"{show(a)}: {'never updated' if q is None else show(q)}" for a, q in row.items())
+    return situation(f"In state 'A' the Q-values are {', '.join(cells)}.", cause)

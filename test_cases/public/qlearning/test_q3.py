@@ -1,0 +1,65 @@
+"""Question 3: the same agent in another body, and the limits of exploring at random."""
+
+from learners import Settings
+from practice import best_of_several, legal_choice
+
+from autograder.expect import is_number, show
+from autograder.failures import Failure, NotWritten, relying_on
+from rlcourse.worlds.crawler import CrawlingRobot, CrawlingRobotEnvironment
+
+TRAINING_STEPS = 8000
+SCORED_STEPS = 100
+SPEED_NEEDED = 0.5
+
+
+def expect_walking(learners):
+    settings = Settings(alpha=0.8, gamma=0.8, epsilon=0.5)
+    agent = learners.workshop().for_crawler(settings._asdict())
+    learners.student.harness.train_crawler(agent, TRAINING_STEPS)
+    world, distance = CrawlingRobotEnvironment(CrawlingRobot()), 0.0
+    for _ in range(SCORED_STEPS):
+        state = world.getCurrentState()
+        action = legal_choice(agent.getPolicy(state), world.getPossibleActions(state))
+        distance += world.doAction(action)[1]
+    if distance < SPEED_NEEDED * SCORED_STEPS:
+        raise Failure(
+            f"With {settings}, your agent trained the crawler for {TRAINING_STEPS} steps.",
+            expected=f"its policy gains at least {SPEED_NEEDED} a step",
+            actual=f"{distance / SCORED_STEPS:.2f} a step",
+            cause="Something in the agent holds only for Gridworld.",
+        )
+
+
+def test_crawler_walks(lenient_tabular, passed):
+    """With no new code, your agent teaches the crawler to walk."""
+    with relying_on(passed, "greedy_at_epsilon_zero", "uniform_at_epsilon_one"):
+        best_of_several(lambda: expect_walking(lenient_tabular))
+
+
+def read_bridge_answer(student, names):
+    """Return the first answer given under any of the names, as a pair or 'NOT POSSIBLE'."""
+    analysis = student.load("analysis")
+    for name in names:
+        try:
+            answer = getattr(analysis, name)() if student.has(analysis, name) else None
+        except NotWritten:
+            continue
+        parts = list(answer) if isinstance(answer, tuple | list) else [answer]
+        if all(part is None for part in parts):
+            continue
+        if all(isinstance(p, str) and p.upper().split() == ["NOT", "POSSIBLE"] for p in parts):
+            return "NOT POSSIBLE"
+        if len(parts) == 2 and all(is_number(part) and 0 <= part <= 1 for part in parts):
+            return tuple(parts)
+        raise Failure(
+            f"The grader called analysis.{name}().",
+            expected="(epsilon, learning rate), each from 0 to 1, or 'NOT POSSIBLE'",
+            actual=show(answer),
+            cause="The answer is not in either of the two forms.",
+        )
+    raise NotWritten(f"Not written yet: {names[0]} (q3)")
+
+
+def test_bridge_answer(student, settings):
+    """The bridge question is answered. The public check looks only at the answer's form."""
+    read_bridge_answer(student, settings["bridge_answer"])
