@@ -24,6 +24,7 @@ from rlcourse.cli.student_code import StudentCode
 from rlcourse.display.progress import track
 from rlcourse.errors import InputError
 from rlcourse.worlds.pacman import MAX_MOVES, GameState, IllegalMove
+from rlcourse.worlds.pacman.ghostAgents import GhostAgent
 from rlcourse.worlds.pacman.layout import load_layout
 
 MOVES_PER_CELL = 10  # a large maze needs more than MAX_MOVES to clear
@@ -41,7 +42,7 @@ def main(argv: list[str], course: Course) -> int:
     code = StudentCode(course, options.code)
     try:
         with code.errors_explained():
-            match = _set_up(options, AgentFinder(code, options.code or course.student))
+            match = set_up(options, AgentFinder(code, options.code or course.student))
             if options.catchExceptions:
                 match = GuardedMatch(match, options.timeout, code.describe)
             crashes = _run(match, options, view)
@@ -50,7 +51,8 @@ def main(argv: list[str], course: Course) -> int:
     return 1 if crashes else 0
 
 
-def _set_up(options: Namespace, agents: AgentFinder) -> Match:
+def set_up(options: Namespace, agents: AgentFinder) -> Match:
+    """Return the maze and the agents that the flags describe."""
     start = GameState.initial(load_layout(options.layout), options.numghosts)
     ghost_class = agents.ghost_class(options.ghosts)
     pacman_class = agents.pacman_class(options.pacman)
@@ -58,6 +60,9 @@ def _set_up(options: Namespace, agents: AgentFinder) -> Match:
         _seed(options.seed)
     pacman = agents.build(pacman_class, options.agentArgs, options.numTraining)
     ghosts = [ghost_class(index) for index in range(1, start.getNumAgents())]
+    for ghost in ghosts:
+        if isinstance(ghost, GhostAgent):  # so that Pacman's own draws do not shift theirs
+            ghost.rng = random.Random(random.getrandbits(64))
     max_moves = options.maxMoves
     if max_moves is None:
         max_moves = max(MAX_MOVES, MOVES_PER_CELL * start.maze.openCells.bit_count())
