@@ -1,0 +1,129 @@
+"""Watch a robot learn to crawl, with your QLearningAgent and no new code."""
+
+from argparse import Namespace
+from functools import partial
+from typing import Any
+
+from autograder.arguments import Parser, add_code, add_seed
+from autograder.course import Course
+from rlcourse.cli.agents import ask, load_class
+from rlcourse.cli.flags import add_option, add_switch, between, count, rate, seed_everything
+from rlcourse.cli.student_code import StudentCode
+from rlcourse.display.controls import Button, Slider
+from rlcourse.display.crawler_view import CrawlerView
+from rlcourse.display.options import add_display_options, open_display
+from rlcourse.display.player import Display
+from rlcourse.display.progress import track
+from rlcourse.display.scene import Scene, format_number
+from rlcourse.worlds.crawler import CrawlingRobot, CrawlingRobotEnvironment
+
+TRIAL_STEPS = 1000  # over which a policy's speed is measured
+FILMED_STEPS = 30  # of the first, clumsy ones
+PARADE_STEPS = 100  # of the finished gait, on show
+DELAYS = (0.001, 0.003, 0.01, 0.03, 0.05, 0.1, 0.2, 0.5, 1.0)
+
+
+def main(argv: list[str], course: Course) -> int:
+    options = _parse(argv)
+    code = StudentCode(course, options.code)
+    environment = CrawlingRobotEnvironment(CrawlingRobot())
+    with code.errors_explained():
+        agent_class = load_class(code, "qlearningAgents.py", "QLearningAgent")
+        seed_everything(options.seed)
+        agent = agent_class(actionFn=environment.getPossibleActions)
+        agent.setEpsilon(options.epsilon)
+        agent.setLearningRate(options.learningRate)
+        agent.setDiscount(options.discount)
+        with open_display(
+            options, delay=options.delay, speed=None, paused=options.pause, explain=code.describe
+        ) as display:
+            demo = Demo(environment, agent, display)
+            before = policy_speed(agent)
+            demo.learn(options.steps)
+            after = policy_speed(agent)
+            demo.parade(after)
+            display.finish(demo.view.scene)
+            print(f"Speed before learning: {format_number(before)} per step")
+            print(
+                f"Speed after {options.steps:,} steps of learning: {format_number(after)} per step"
+            )
+    return 0
+
+
+def _parse(argv: list[str]) -> Namespace:
+    parser = Parser(__doc__)
+    add_code(parser)
+    option = partial(add_option, parser)
+    option("-k --steps", "N", 20_000, "steps to learn for", count)
+    option("-e --epsilon", "P", 0.5, "how often the agent explores", rate)
+    option("-l --learningRate", "ALPHA", 0.8, "the learning rate", rate)
+    option("-d --discount", "GAMMA", 0.8, "what a reward is worth a step earlier", rate)
+    add_seed(parser)
+    option("--delay", "SECONDS", 0.1, "the pause between steps on show", between(0, 60))
+    add_switch(parser, "-p --pause", "start paused")
+    add_display_options(parser)
+    return parser.parse_args(argv)
+
+
+def policy_speed(agent: Any) -> float:
+    """Return the distance per step that the agent's policy covers, with no exploring."""
+    trial = CrawlingRobotEnvironment(CrawlingRobot())
+    return sum(_act(trial, agent, "getPolicy")[-1] for _ in range(TRIAL_STEPS)) / TRIAL_STEPS
+
+
+def _act(
+    environment: CrawlingRobotEnvironment, agent: Any, method: str
+) -> tuple[Any, str, Any, float]:
+    """Take the action that a method of the agent asks for, and return the transition."""
+    state = environment.getCurrentState()
+    action = ask(agent, method, state, environment.getPossibleActions(state))
+    return state, action, *environment.doAction(action)
+
+
+class Demo:
+    def __init__(self, environment: CrawlingRobotEnvironment, agent: Any, display: Display) -> None:
+        self.environment, self.agent, self.display = environment, agent, display
+        self.view = CrawlerView(environment, agent)
+        self._to_skip = 0
+
+    def learn(self, steps: int) -> None:
+        self.agent.startEpisode()
+        for step in range(steps) if self.display.watched else track(range(steps), "Learning"):
+            if self._to_skip:
+                self._to_skip -= 1
+            if not self._to_skip:
+                self.display.frame(self._scene, film=step < FILMED_STEPS)
+            transition = _act(self.environment, self.agent, "getAction")
+            self.agent.observeTransition(*transition)
+            self.view.speeds.add(transition[-1])
+            self.view.caption = f"{transition[1]}, reward {format_number(transition[-1])}"
+
+    def parade(self, speed: float) -> None:
+        """Show the gait that was learned."""
+        self.view.caption = (
+            f"The learned policy, with no exploring: {format_number(speed)} per step"
+        )
+        self.display.hurrying = False
+        for _ in range(PARADE_STEPS):
+            _act(self.environment, self.agent, "getPolicy")
+            self.display.frame(self.view.scene)
+
+    def _scene(self) -> Scene:
+        agent = self.agent
+        return self.view.scene(
+            [
+                Button("Skip 1,000", partial(self._skip, 1000), "k"),
+                Button("Skip 5,000", partial(self._skip, 5000), "K"),
+                Slider("Step delay", self.display.delay, self._set_delay, DELAYS, "+-", " s"),
+                Slider("Epsilon", agent.epsilon, agent.setEpsilon, keys="eE"),
+                Slider("Alpha", agent.alpha, agent.setLearningRate, keys="aA"),
+                Slider("Gamma", agent.discount, agent.setDiscount, keys="gG"),
+            ]
+        )
+
+    def _skip(self, steps: int) -> None:
+        self._to_skip += steps
+        self.display.release()
+
+    def _set_delay(self, seconds: float) -> None:
+        self.display.delay, self.display.hurrying = seconds, False

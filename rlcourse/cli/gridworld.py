@@ -1,0 +1,188 @@
+"""The Gridworld command: plan or learn, run episodes, and print what the agent believes."""
+
+import random
+from argparse import Namespace
+from collections.abc import Iterable
+from typing import Any
+
+from autograder.course import Course
+from rlcourse.classic.valueIterationAgents import ValueIterationAgent
+from rlcourse.cli.agents import ask, load_class
+from rlcourse.cli.flags import seed_everything
+from rlcourse.cli.gridworld_options import parse
+from rlcourse.cli.student_code import StudentCode
+from rlcourse.display.gridworld_text import q_values_text, values_text
+from rlcourse.display.gridworld_view import GridworldView, Step, read_values
+from rlcourse.display.options import open_display
+from rlcourse.display.player import Display
+from rlcourse.display.progress import track
+from rlcourse.worlds.gridworld import EXIT, Gridworld, GridworldEnvironment, load_grid
+
+STEP_SECONDS = 0.25
+STEPS_PER_CELL, MOST_STEPS = 100, 100_000  # an episode is cut short after this
+MOST_LISTED = 10  # episodes
+
+_TITLES = {"random": "Random walk", "value": "Value iteration", "q": "Q-learning"}
+_DIRECTIONS = {"up": "north", "left": "west", "down": "south", "right": "east"}
+
+
+def main(argv: list[str], course: Course) -> int:
+    options = parse(argv)
+    world = load_grid(options.grid)
+    world.setNoise(options.noise)
+    world.setLivingReward(options.livingReward)
+    code = StudentCode(course, options.code)
+    planner = (options.code or course.student) / "valueIterationAgents.py"
+    with code.errors_explained():
+        agent_class: Any = ValueIterationAgent
+        if options.agent == "q":
+            agent_class = load_class(code, "qlearningAgents.py", "QLearningAgent")
+        elif options.agent == "value" and planner.is_file():
+            agent_class = load_class(code, planner.name, "ValueIterationAgent")
+        seed_everything(options.seed)
+        with open_display(
+            options,
+            delay=STEP_SECONDS,
+            speed=options.speed,
+            paused=options.pause and not options.manual,
+            keyboard=options.manual,
+            explain=code.describe,
+        ) as display:
+            Demo(world, options, display).run(agent_class)
+    return 0
+
+
+class Demo:
+    def __init__(self, world: Gridworld, options: Namespace, display: Display) -> None:
+        self.world, self.options, self.display = world, options, display
+        self.environment = GridworldEnvironment(world)
+        self.max_steps = min(MOST_STEPS, STEPS_PER_CELL * max(10, len(world.getStates())))
+        self.learns = options.agent == "q"
+        self.agent: Any = None
+        by_hand = options.manual and options.agent == "random"
+        title = f"Gridworld: {'Manual control' if by_hand else _TITLES[options.agent]}"
+        self.view = GridworldView(
+            world, None, options.discount, title, self.learns, options.compare
+        )
+        self.played = self.cut_short = 0
+        self.total_return = 0.0
+
+    def run(self, agent_class: Any) -> None:
+        options = self.options
+        if self.learns:
+            self.agent = self.view.agent = agent_class(
+                actionFn=self.world.getPossibleActions,
+                gamma=options.discount,
+                alpha=options.learningRate,
+                epsilon=options.epsilon,
+            )
+        elif options.agent == "value":
+            self.plan(agent_class)
+        if options.episodes:
+            print(f"RUNNING {options.episodes} EPISODES")
+        for episode in self._tracked(range(1, options.episodes + 1), "Episodes"):
+            if not self.play(episode):
+                break
+        self.display.finish(self.view.scene)
+        self.report()
+
+    def plan(self, agent_class: Any) -> None:
+        """Run value iteration, with -v one sweep at a time."""
+        options, view = self.options, self.view
+        provided = agent_class is ValueIterationAgent
+        stepwise = options.valueSteps or provided
+        sweeps = 0 if stepwise else options.iterations
+        self.agent = view.agent = agent_class(self.world, options.discount, sweeps)
+        view.stats["Sweeps"] = str(sweeps)
+        if options.valueSteps:
+            self.display.frame(view.scene, beats=4)
+        for sweep in self._tracked(range(sweeps + 1, options.iterations + 1), "Sweeps"):
+            noted = self.display.active and (options.valueSteps or sweep == options.iterations)
+            old = read_values(self.world, self.agent) if noted else {}
+            if provided:
+                self.agent.sweep()
+            else:  # a student's class promises no more than its constructor
+                self.agent = agent_class(self.world, options.discount, sweep)
+            view.stats["Sweeps"] = str(sweep)
+            if noted:
+                view.note_sweep(self.agent, old)
+            if options.valueSteps:
+                self.display.frame(view.scene, beats=min(4, 32 / sweep))
+                if not self.display.active and sweep < options.iterations:
+                    print(f"VALUES AFTER {sweep} ITERATIONS\n{values_text(self.world, self.agent)}")
+
+    def play(self, episode: int) -> bool:
+        """Run one episode. Return False if the person at the keyboard leaves before its end."""
+        options, view, environment = self.options, self.view, self.environment
+        environment.reset()
+        if self.learns:
+            self.agent.startEpisode()
+        if options.trace:
+            print(f"BEGINNING EPISODE: {episode}\n")
+        view.position = environment.getCurrentState()
+        earned, weight, steps = 0.0, 1.0, 0
+        while not environment.isTerminal() and steps < self.max_steps:
+            state = environment.getCurrentState()
+            if self.display.active:
+                view.stats |= {"Episode": f"{episode} of {options.episodes}", "Step": str(steps)}
+                # The first steps are slow enough to follow; a long run gathers speed.
+                beats = min(3 / (2 + episode), 30 / (steps + 1))
+                self.display.frame(view.scene, 0 if options.manual else beats)
+            action = self.choose(state)
+            if action is None:
+                return False
+            step = Step(state, action, *environment.doAction(action))
+            self.observe(step)
+            earned, weight, steps = (
+                earned + weight * step.reward,
+                weight * options.discount,
+                steps + 1,
+            )
+
+        self.played += 1
+        self.cut_short += not environment.isTerminal()
+        self.total_return += earned
+        view.returns.add(earned)
+        if self.display.active:
+            view.stats["Step"] = str(steps)
+        if options.trace or (options.episodes <= MOST_LISTED and options.display != "none"):
+            ending = "COMPLETE" if environment.isTerminal() else "CUT SHORT"
+            print(f"EPISODE {episode} {ending}: RETURN WAS {earned:.6g}")
+        return True
+
+    def choose(self, state: Any) -> str | None:
+        legal = self.world.getPossibleActions(state)
+        if self.options.manual:
+            arrow = self.display.wait_for_arrow(self.view.scene)
+            return arrow and (EXIT if EXIT in legal else _DIRECTIONS[arrow])
+        if self.agent is None:
+            return random.choice(legal)
+        return ask(self.agent, "getAction", state, legal)
+
+    def observe(self, step: Step) -> None:
+        if self.options.trace:
+            print(
+                f"Started in state: {step.state}\nTook action: {step.action}\n"
+                f"Ended in state: {step.next_state}\nGot reward: {step.reward}\n"
+            )
+        if self.display.active:
+            self.view.note_step(step)
+        if self.learns:
+            self.agent.observeTransition(*step)
+
+    def report(self) -> None:
+        if self.cut_short:
+            print(f"Cut short after {self.max_steps} steps: {self.cut_short} of the episodes")
+        if self.played:
+            print(f"AVERAGE RETURNS FROM START STATE: {self.total_return / self.played:.6g}")
+        if self.agent is not None:
+            work = (
+                f"{self.played} EPISODES"
+                if self.learns
+                else f"{self.options.iterations} ITERATIONS"
+            )
+            print(f"\nQ-VALUES AFTER {work}\n{q_values_text(self.world, self.agent)}")
+            print(f"\nVALUES AFTER {work}\n{values_text(self.world, self.agent)}")
+
+    def _tracked(self, rounds: range, description: str) -> Iterable[int]:
+        return rounds if self.display.watched else track(rounds, description)

@@ -1,0 +1,118 @@
+"""Learning curves, and how a chart becomes shapes."""
+
+from collections.abc import Sequence
+from itertools import accumulate, cycle
+from math import ceil, floor, isfinite, log10
+
+from rlcourse.display.palette import SERIES_COLOURS, Colour, tint
+from rlcourse.display.scene import MAX_POINTS, Chart, Picture, Series
+from rlcourse.display.shapes import Circle, Line, Point, Shape, Text
+
+WIDTH, HEIGHT = 380, 220
+_LEFT, _RIGHT, _BOTTOM, _TOP = 46, WIDTH - 16, 42, HEIGHT - 28
+_FONT = 13
+
+
+class Curve:
+    """A value per episode, in constant memory: as it grows, neighbours merge into their mean."""
+
+    def __init__(self) -> None:
+        self.count = 0
+        self._sums: list[float] = []
+        self._span = 1
+
+    def add(self, value: float) -> None:
+        if self.count % self._span:
+            self._sums[-1] += value
+        else:
+            if len(self._sums) == MAX_POINTS - 2:
+                self._sums = [a + b for a, b in zip(self._sums[::2], self._sums[1::2], strict=True)]
+                self._span *= 2
+            self._sums.append(value)
+        self.count += 1
+
+    def series(self, label: str = "running mean", colour: Colour = "blue") -> list[Series]:
+        """Return the values as a faint line, and their running mean as a strong one."""
+        ends = [min(self.count, self._span * i) for i in range(len(self._sums) + 1)]
+        totals = [0.0, *accumulate(self._sums)]
+
+        def means(window: int) -> list[float]:
+            spans = ((max(0, i - window), i) for i in range(1, len(ends)))
+            return [(totals[b] - totals[a]) / (ends[b] - ends[a]) for a, b in spans]
+
+        return [
+            Series("", means(1), ends[1:], tint(colour, 0.25)),
+            Series(label, means(max(5, len(ends) // 15)), ends[1:], colour),
+        ]
+
+
+def finite_points(series: Series) -> list[Point]:
+    return [(x, y) for x, y in zip(series.xs or (), series.ys, strict=True) if isfinite(x + y)]
+
+
+def chart_picture(chart: Chart) -> Picture:
+    """Draw a chart: grid lines, levels, series and a legend."""
+    lines = [finite_points(series) for series in chart.series]
+    levels = {label: level for label, level in chart.levels.items() if isfinite(level)}
+    xs = [0.0, *(x for line in lines for x, _ in line)]
+    ys = [*levels.values(), *(y for line in lines for _, y in line)] or [0.0]
+    x_low, x_high = min(xs), max(xs) if max(xs) > min(xs) else 1.0
+    y_ticks = _ticks(min(ys), max(ys))
+
+    def across(x: float) -> float:
+        return round(_LEFT + (x - x_low) / (x_high - x_low) * (_RIGHT - _LEFT), 1)
+
+    def up(y: float) -> float:
+        return round(_BOTTOM + (y - y_ticks[0]) / (y_ticks[-1] - y_ticks[0]) * (_TOP - _BOTTOM), 1)
+
+    shapes: list[Shape] = [Text((_LEFT + _RIGHT) / 2, 9, chart.x_label, _FONT, "muted")]
+    for y in y_ticks:
+        shapes.append(Line([(_LEFT, up(y)), (_RIGHT, up(y))], "rule", 1))
+        shapes.append(Text(_LEFT - 6, up(y), _tick_label(y), _FONT, "muted", "right"))
+    whole = all(x.is_integer() for x in xs)
+    for x in _ticks(x_low, x_high):
+        if x_low <= x <= x_high and (x.is_integer() or not whole):
+            shapes.append(Text(across(x), _BOTTOM - 14, _tick_label(x), _FONT, "muted"))
+
+    legend = []
+    for series, line, default in zip(chart.series, lines, cycle(SERIES_COLOURS)):
+        colour, points = series.colour or default, [(across(x), up(y)) for x, y in line]
+        strong = bool(series.label) or len(lines) == 1
+        shapes.append(Line(points, colour, 2.4 if strong else 1.2))
+        if strong and points:
+            shapes.append(Circle(*points[-1], 3.5, fill=colour))
+        if series.label:
+            legend.append((series.label, colour, False))
+    for (label, level), colour in zip(levels.items(), cycle(("ink", "red", "green"))):
+        shapes.append(Line([(_LEFT, up(level)), (_RIGHT, up(level))], colour, 1.4, dashed=True))
+        legend.append((label, colour, True))
+    return Picture(shapes + _legend(legend), WIDTH, HEIGHT, chart.title)
+
+
+def _legend(entries: Sequence[tuple[str, Colour, bool]]) -> list[Shape]:
+    letters = sum(len(label) for label, _, _ in entries)
+    size = min(_FONT, (WIDTH - 32 * len(entries)) / (0.56 * letters or 1))
+    shapes: list[Shape] = []
+    x, y = 4.0, HEIGHT - 9
+    for label, colour, dashed in entries:
+        shapes.append(Line([(x, y), (x + 16, y)], colour, 1.4 if dashed else 2.4, dashed))
+        shapes.append(Text(x + 22, y, label, size, "muted", "left"))
+        x += 32 + 0.56 * size * len(label)
+    return shapes
+
+
+def _ticks(low: float, high: float) -> list[float]:
+    """Return a few round numbers that enclose low and high."""
+    if high - low <= 1e-9 * max(1.0, abs(high)):
+        high = low + max(1.0, abs(low) / 10)
+    rough = high / 5 - low / 5
+    power = 10.0 ** floor(log10(rough))
+    step = next(power * factor for factor in (1, 2, 5, 10) if power * factor >= rough)
+    return [step * index for index in range(floor(low / step), ceil(high / step) + 1)]
+
+
+def _tick_label(value: float) -> str:
+    for unit, suffix in ((1e6, "M"), (1e3, "k")):
+        if unit <= abs(value) < unit * 1000:
+            return f"{value / unit:.4g}{suffix}"
+    return f"{value:.4g}"

@@ -1,0 +1,134 @@
+"""A Gridworld as a picture: bare, with a value in each cell, or with its four Q-values."""
+
+from collections.abc import Iterator, Mapping
+
+from rlcourse.display.readings import HeatScale, best_actions
+from rlcourse.display.scene import Picture, format_number
+from rlcourse.display.shapes import (
+    Cells,
+    Circle,
+    Line,
+    Point,
+    Polygon,
+    Rect,
+    Shape,
+    Sprite,
+    Text,
+    arrow,
+    ruling,
+)
+from rlcourse.worlds.gridworld import EXIT, MOVES, START, WALL, Gridworld
+
+Place = tuple[int, int]
+Values = Mapping[Place, float]
+QValues = Mapping[Place, Mapping[str, float]]
+
+MOST_LABELLED = 16  # cells in a row or column; numbers any smaller could not be read
+
+
+def gridworld_picture(
+    world: Gridworld,
+    position: Place | str | None = None,
+    q_values: QValues | None = None,
+    values: Values | None = None,
+    updated: tuple[Place, str] | None = None,
+    title: str = "",
+) -> Picture:
+    """Draw the values if they are given, and else the Q-values. Those also decide the arrows.
+
+    `updated` is a cell and an action to outline.
+    """
+    grid, q_values = world.grid, q_values or {}
+    labelled = max(grid.width, grid.height) <= MOST_LABELLED
+    triangles = labelled and values is None and bool(q_values)
+    if values is None:
+        values = {place: max(qs.values()) for place, qs in q_values.items()}
+    cells = {(x, y): cell for x, column in enumerate(grid.data) for y, cell in enumerate(column)}
+    exits = {place: cell for place, cell in cells.items() if not isinstance(cell, str)}
+    shown = [q for qs in q_values.values() for q in qs.values()] if triangles else values.values()
+    scale = HeatScale([*exits.values(), *shown])
+
+    def colour(place: Place) -> str | None:
+        if cells[place] == WALL:
+            return "wall"
+        if triangles and place not in exits:
+            return None
+        return scale(values.get(place, exits.get(place, 0.0)))
+
+    shapes: list[Shape] = [
+        Rect(0, 0, grid.width, grid.height, fill="floor"),
+        Cells([[colour((x, y)) for x in range(grid.width)] for y in range(grid.height)]),
+    ]
+    for place, cell in cells.items() if labelled else ():
+        if place in exits:
+            shapes += _exit(place, exits[place], values.get(place))
+        elif triangles and place in q_values:
+            shapes += _triangles(place, q_values[place], scale)
+        elif place in values:
+            shapes += _value(place, values[place], q_values.get(place, {}))
+        if cell == START and not triangles:
+            shapes.append(Text(place[0] + 0.14, place[1] + 0.14, "S", 0.14, "muted", bold=True))
+    if labelled:
+        shapes += ruling(grid.width, grid.height, thickness=0.035)
+    if updated and triangles:
+        shapes.append(_outline(*updated))
+    if isinstance(position, tuple):
+        radius = 0.095 if triangles else 0.14 if values and labelled else 0.25
+        token = Circle(0, 0, radius, fill="yellow", stroke="#161d2a", stroke_width=radius / 5)
+        shapes.append(Sprite("agent", position[0] + 0.5, position[1] + 0.5, [token], glyph="●"))
+    return Picture(shapes, grid.width, grid.height, title, chars=(12, 5) if labelled else None)
+
+
+def _exit(place: Place, reward: float, value: float | None) -> Iterator[Shape]:
+    x, y = place
+    yield Rect(x + 0.08, y + 0.08, 0.84, 0.84, 0.06, stroke="ink@0.7", stroke_width=0.014, glyph="")
+    if value is not None:
+        yield Text(x + 0.5, y + 0.76, format_number(value), 0.2, bold=True)
+    yield Text(x + 0.5, y + 0.24, f"exit {reward:+g}", 0.14)
+
+
+def _value(place: Place, value: float, q_values: Mapping[str, float]) -> Iterator[Shape]:
+    x, y = place[0] + 0.5, place[1] + 0.5
+    yield Text(x, y + 0.28, format_number(value), 0.2, bold=True)
+    yield from _arrows(x, y - 0.04, q_values, 0.24)
+
+
+def _triangles(place: Place, q_values: Mapping[str, float], scale: HeatScale) -> Iterator[Shape]:
+    x, y = place[0] + 0.5, place[1] + 0.5
+    for action, q in q_values.items():
+        yield Polygon(_triangle(place, action), fill=scale(q))
+    for slope in (-0.5, 0.5):
+        yield Line([(x - 0.5, y - slope), (x + 0.5, y + slope)], "card", 0.012, glyph="")
+    best = best_actions(q_values)
+    for action, q in q_values.items():
+        dx, dy = MOVES[action]
+        yield Text(x + 0.3 * dx, y + 0.35 * dy, format_number(q), 0.122, bold=action in best)
+    yield from _arrows(x, y, q_values, 0.14)
+
+
+def _arrows(x: float, y: float, q_values: Mapping[str, float], size: float) -> Iterator[Shape]:
+    """One arrow for the best action, or a smaller one for each of those that tie."""
+    best = best_actions(q_values)
+    size, apart = (size, 0.0) if len(best) == 1 else (size / 2, size * 0.42)
+    for dx, dy in map(MOVES.__getitem__, best):
+        yield arrow(x + apart * dx, y + apart * dy, dx, dy, size)
+
+
+def _triangle(place: Place, action: str) -> list[Point]:
+    (dx, dy), x, y = MOVES[action], place[0] + 0.5, place[1] + 0.5
+    return [(x, y), *((x + (dx + side * dy) / 2, y + (dy + side * dx) / 2) for side in (-1, 1))]
+
+
+def _outline(place: Place, action: str) -> Shape:
+    if action == EXIT:
+        return Rect(
+            place[0] + 0.08,
+            place[1] + 0.08,
+            0.84,
+            0.84,
+            0.06,
+            stroke="ink",
+            glyph="",
+            stroke_width=0.03,
+        )
+    return Polygon(_triangle(place, action), stroke="ink", stroke_width=0.018, glyph="")

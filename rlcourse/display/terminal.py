@@ -1,0 +1,167 @@
+"""The animation in a terminal."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from itertools import groupby
+
+from rich import table as rich_table
+from rich.color import Color
+from rich.console import Console, Group, RenderableType
+from rich.live import Live
+from rich.style import Style
+from rich.text import Text
+
+from rlcourse.display.characters import RGB, Raster
+from rlcourse.display.charts import finite_points
+from rlcourse.display.controls import Control, Slider, Toggle
+from rlcourse.display.keys import open_keyboard
+from rlcourse.display.scene import Chart, Note, Panel, Picture, Table, format_number
+from rlcourse.display.screen import LEAVE_KEY, Event, Frame
+
+_NARROWEST_SIDE, _WIDEST_SIDE = 24, 48
+_CHART_ROWS = 4
+
+
+class Terminal:
+    """A screen that redraws in place. Whatever the program prints appears above it."""
+
+    def __init__(self) -> None:
+        self._console = Console(markup=False, emoji=False, highlight=False)
+        self._keyboard = open_keyboard()
+        self._live = Live(console=self._console, auto_refresh=False, vertical_overflow="crop")
+        self._live.start()
+
+    def show(self, frame: Frame) -> None:
+        self._live.update(self._lay_out(frame), refresh=True)
+
+    def poll(self, timeout: float) -> Event | None:
+        key = self._keyboard.read(timeout)
+        return Event(key) if key else None
+
+    def close(self, error: str = "") -> None:
+        self._keyboard.close()
+        self._live.stop()
+
+    def _lay_out(self, frame: Frame) -> RenderableType:
+        """Give the pictures the room they want, and the panels what is left."""
+        scene, (columns, rows) = frame.scene, self._console.size
+        stats = [f"{label} {value}" for label, value in scene.stats.items()]
+        header = Text.assemble((scene.title, "bold"), "  ", self._flow(stats, len(scene.title) + 2))
+        footer = [Text(scene.caption)] if scene.caption else []
+        if frame.status != "Finished":
+            hints = [_hint(control) for control in (*frame.playback, *scene.controls)]
+            hints = [*filter(None, hints), f"[{LEAVE_KEY}] Stop watching"]
+            status = f"{frame.status}  " if frame.status else ""
+            footer.append(Text.assemble((status, "bold"), (self._flow(hints, len(status)), "dim")))
+        rows -= self._height(Group(header, *footer), columns) + 1
+
+        count = len(scene.pictures)
+        if scene.stacked:
+            main: RenderableType = Group(
+                *(self._picture(picture, columns, rows // count) for picture in scene.pictures)
+            )
+        else:
+            share = (columns + 2) // count - 2
+            main = _beside([self._picture(picture, share, rows) for picture in scene.pictures])
+        spare = columns - self._console.measure(main).maximum - 2
+        if spare >= _NARROWEST_SIDE:
+            side = self._stack(scene.panels, min(spare, _WIDEST_SIDE), rows)
+            return Group(header, _beside([main, side]), *footer)
+        rows -= self._height(main, columns)
+        width = min(_WIDEST_SIDE, columns // max(1, len(scene.panels)) - 2)
+        below = [self._stack([panel], width, rows) for panel in scene.panels]
+        return Group(header, main, _beside(below), *footer)
+
+    def _flow(self, items: Sequence[str], used: int) -> str:
+        """Join items, breaking lines only between them."""
+        text = ""
+        for item in items:
+            if used + len(item) > self._console.width:
+                text, used = text.rstrip() + "\n", 0
+            text, used = f"{text}{item}  ", used + len(item) + 2
+        return text.rstrip()
+
+    def _stack(self, panels: Sequence[Panel], columns: int, rows: int) -> RenderableType:
+        """Pile up the panels that fit."""
+        parts = []
+        for panel in panels:
+            part = self._panel(panel, columns, rows)
+            height = self._height(part, columns)
+            if height <= rows:
+                parts.append(part)
+                rows -= height
+        return Group(*parts)
+
+    def _panel(self, panel: Panel, columns: int, rows: int) -> RenderableType:
+        if isinstance(panel, Picture):
+            return self._picture(panel, columns, max(rows, _CHART_ROWS + 2))
+        title = Text(panel.title[:columns], "bold")
+        if isinstance(panel, Note):
+            return Group(title, *Text(panel.text).wrap(self._console, columns))
+        body = _chart(panel, columns) if isinstance(panel, Chart) else _table(panel, columns)
+        return Group(title, body)
+
+    def _picture(self, picture: Picture, columns: int, rows: int) -> Text:
+        raster = Raster(picture, columns, rows - bool(picture.title))
+        lines = [Text(picture.title[: raster.columns], "bold")] if picture.title else []
+        if self._console.no_color or self._console.color_system is None:
+            lines += map(Text, raster.plain())
+        else:
+            for row in raster.coloured():
+                runs = groupby(row, key=lambda cell: cell[1:])
+                parts = (("".join(cell[0] for cell in run), _style(*key)) for key, run in runs)
+                lines.append(Text.assemble(*parts))
+        return Text("\n", no_wrap=True, overflow="crop").join(lines)
+
+    def _height(self, part: RenderableType, columns: int) -> int:
+        return len(self._console.render_lines(part, self._console.options.update_width(columns)))
+
+
+def _beside(parts: Sequence[RenderableType]) -> RenderableType:
+    grid = rich_table.Table.grid(padding=(0, 2))
+    grid.add_row(*parts)
+    return grid
+
+
+def _table(table: Table, columns: int) -> Text:
+    rows = [table.header, *table.rows]
+    widths = [max(map(len, column)) + 1 for column in zip(*rows, strict=True)]
+    first = max(1, min(widths[0], columns - sum(widths[1:])))
+    styles = {0: "dim"} if table.marked is None else {0: "dim", table.marked + 1: "reverse"}
+    lines = [
+        row[0][:first].ljust(first) + "".join(map(str.rjust, row[1:], widths[1:])) for row in rows
+    ]
+    return Text("\n").join(Text(line, styles.get(index, "")) for index, line in enumerate(lines))
+
+
+def _chart(chart: Chart, columns: int) -> Text:
+    """Draw the first labelled series as bars."""
+    series = sorted(chart.series, key=lambda series: not series.label)
+    ys = [y for _, y in finite_points(series[0])] if series else []
+    if not ys:
+        return Text("\n" * (_CHART_ROWS - 1))
+    low, high = min(ys), max(ys)
+    count = max(1, min(len(ys), columns - 7))
+    shown = [ys[(index + 1) * len(ys) // count - 1] for index in range(count)]
+    eighths = [1 + round((y - low) / (high - low or 1) * (8 * _CHART_ROWS - 1)) for y in shown]
+    labels = {_CHART_ROWS - 1: format_number(high), 0: format_number(low)}
+    return Text("\n").join(
+        Text.assemble(
+            (f"{labels.get(row, ''):>6} ", "dim"),
+            ("".join(" ▁▂▃▄▅▆▇█"[min(8, max(0, bar - 8 * row))] for bar in eighths), "cyan"),
+        )
+        for row in reversed(range(_CHART_ROWS))
+    )
+
+
+def _hint(control: Control) -> str:
+    if isinstance(control, Slider):
+        hint = f"[{'/'.join(control.keys)}] {control.label} {control.value:g}{control.unit}"
+        return hint if control.keys else ""
+    tick = " ✓" if isinstance(control, Toggle) and control.value else ""
+    return f"[{control.key.replace(' ', 'space')}] {control.label}{tick}" if control.key else ""
+
+
+@lru_cache(maxsize=4096)
+def _style(colour: RGB, behind: RGB) -> Style:
+    return Style(color=Color.from_rgb(*colour), bgcolor=Color.from_rgb(*behind))
