@@ -49,6 +49,8 @@ def describe_error(error: BaseException, own_files: Collection[str]) -> str:
     """Describe an exception, showing only the frames that lie in the student's own files."""
     if isinstance(error, NotImplementedError) and str(error):
         return f"{NOT_WRITTEN}{error}"
+    if str(error).startswith(NOT_WRITTEN):  # a course's own kind of placeholder
+        return str(error)
     frames = [
         (frame.filename, frame.lineno or 0, frame.name, frame.line or "")
         for frame in traceback.extract_tb(error.__traceback__)
