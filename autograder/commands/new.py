@@ -1,0 +1,58 @@
+"""Start a small working assignment: a manifest, a handout, a marked solution and checks."""
+
+import keyword
+import re
+import secrets
+import sys
+from pathlib import Path
+from string import Template
+
+from autograder.arguments import Parser, program_name
+from autograder.assignment import DEFAULT_ASSIGNMENT_FILE, Assignment
+from autograder.course import Course
+from autograder.errors import UsageError
+from autograder.files import write_atomically
+from autograder.generated import write_stubs
+
+STARTER = Path(__file__).parents[1] / "starter"
+
+
+def main(argv: list[str], course: Course) -> int:
+    parser = Parser(__doc__, "new")
+    parser.add_argument("name", help="the assignment's name, which its file takes too")
+    name = parser.parse_args(argv).name
+    for path in start_assignment(course, name):
+        print(f"Wrote {path.relative_to(course.root)}")
+    print(f"Make it your own, then run `{program_name()} generate -A {name}`, and `verify` alike.")
+    return 0
+
+
+def start_assignment(course: Course, name: str) -> list[Path]:
+    """Write the starter's files under `name`, and return them."""
+    _refuse_bad_name(course, name)
+    public, hidden = course.public / name, course.hidden / name
+    files = {
+        course.solutions / f"{name}.py": "solution.py",
+        **{public / file: file for file in ("assignment.toml", "handout.md", "test_public.py")},
+        **{hidden / file: file for file in ("hidden.toml", "test_hidden.py", "variants.toml")},
+    }
+    for path in (*files, course.student / f"{name}.py"):
+        if path.exists():
+            raise UsageError(f"{path} exists already; choose another name")
+
+    default = course.public / DEFAULT_ASSIGNMENT_FILE
+    if not default.exists():
+        write_atomically(default, f"{[*course.assignment_names(), name][0]}\n".encode())
+    for path, template in files.items():
+        text = Template((STARTER / f"{template}.in").read_text(encoding="utf-8"))
+        write_atomically(path, text.substitute(name=name, seed=secrets.token_hex(8)).encode())
+    return [*files, *write_stubs(Assignment.load(course, name))]
+
+
+def _refuse_bad_name(course: Course, name: str) -> None:
+    if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_]*", name) or keyword.iskeyword(name):
+        raise UsageError(f"{name!r} cannot name a Python file; use letters, digits and _")
+    if name in {*sys.stdlib_module_names, "autograder", "harness"}:
+        raise UsageError(f"{name} is the name of a module already; choose another")
+    if name.casefold() in map(str.casefold, course.assignment_names()):
+        raise UsageError(f"there is an assignment called {name} already")

@@ -1,0 +1,43 @@
+"""A tiny course for tests that need a grade but not reinforcement learning.
+
+Its one assignment, `sums`, is the starter: sums.py with mean (q1, 6 points) and spread (q2, 4).
+"""
+
+from autograder.assignment import Assignment
+from autograder.commands.new import start_assignment
+from autograder.course import Course
+
+MEAN = "return sum(numbers) / len(numbers)"
+SPREAD = "return max(numbers) - min(numbers)"
+
+
+def make_course(folder):
+    """Lay the course out in `folder`/course, with a launcher, and return its Assignment."""
+    course = Course(folder / "course")
+    start_assignment(course, "sums")
+    (course.hidden / "sums" / "hidden.toml").write_text('seed = "fixed for the tests"\n')
+    (course.root / "grader.py").write_text(
+        'from rlcourse.cli.main import launch\n\nlaunch("grade", __file__)\n'
+    )
+    return Assignment.load(course, "sums")
+
+
+def solution_text(assignment, *, mean=MEAN, spread=SPREAD, top=""):
+    """Return sums.py with other bodies for its functions, and `top` run at import."""
+    text = (assignment.course.solutions / "sums.py").read_text()
+    for old, new in ((MEAN, mean), (SPREAD, spread)):
+        text = text.replace(old, new.replace("\n", "\n    "))
+    return f"{top}\n{text}" if top else text
+
+
+def submit(assignment, folder, **edits):
+    """Write a submission into `folder` and return the folder."""
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / "sums.py").write_text(solution_text(assignment, **edits), encoding="utf-8")
+    return folder
+
+
+def edit(path, old, new):
+    text = path.read_text(encoding="utf-8")
+    assert old in text, f"{path.name} has no {old!r}"
+    path.write_text(text.replace(old, new), encoding="utf-8")
