@@ -132,7 +132,7 @@ def engine_table(layouts: Path, scratch: Path, repeats: int) -> None:
         ours, theirs = medians(
             repeats,
             partial(cost_of_a_move, our_command, 2000),
-            partial(cost_of_a_move, their_command, 100),
+            partial(cost_of_a_move, their_command, 300),
         )
         row(maze, f"{ours:.1f} µs", f"{theirs:.0f} µs", f"{theirs / ours:.0f}")
 

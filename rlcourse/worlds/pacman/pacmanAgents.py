@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 from rlcourse.classic.game import Agent, Directions
 from rlcourse.classic.util import lookup
+from rlcourse.errors import InputError
 from rlcourse.worlds.pacman.state import GameState
 
 
@@ -25,7 +26,12 @@ class GreedyAgent(Agent):
 
     def __init__(self, evalFn: str = "scoreEvaluation") -> None:
         super().__init__()
-        self.evaluationFunction: Callable[[GameState], float] = lookup(evalFn, globals())
+        try:
+            self.evaluationFunction: Callable[[GameState], float] = lookup(str(evalFn), globals())
+        except (NameError, ImportError):
+            raise InputError(
+                f"unknown evalFn {evalFn!r}; give scoreEvaluation or module.function"
+            ) from None
 
     def getAction(self, state: GameState) -> str:
         ratings = {
