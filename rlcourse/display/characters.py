@@ -50,6 +50,7 @@ class Raster:
         self._colours = [[card] * self.columns for _ in range(2 * self.rows)]
         self._inked = [[False] * self.columns for _ in range(2 * self.rows)]
         self._letters: dict[tuple[int, int], tuple[str, Colour]] = {}
+        self._words: dict[tuple[int, int], list[tuple[int, int]]] = {}
         self._draw(picture.shapes, 0.0, 0.0)
 
     def coloured(self) -> Iterator[list[tuple[str, RGB, RGB]]]:
@@ -80,9 +81,12 @@ class Raster:
             if isinstance(shape, Text):
                 self._write(shape.glyph or shape.text, points[0], shape.colour, shape.align)
             elif shape.glyph:
-                x, y = ((min(axis) + max(axis)) / 2 for axis in zip(*points, strict=True))
+                x, y = (round(min(axis) + max(axis)) / 2 for axis in zip(*points, strict=True))
                 glyph = shape.glyph.translate(_UPSIDE_DOWN if self._picture.y_down else {})
-                self._write(glyph, (x, y), _colour(shape), covers=isinstance(shape, Sprite))
+                if isinstance(shape, Sprite):
+                    self._stamp(glyph, (x, y), _colour(shape), shape.badge)
+                else:
+                    self._write(glyph, (x, y), _colour(shape))
             elif isinstance(shape, Sprite):
                 self._draw(shape.shapes, dx + shape.x, dy + shape.y)
             elif isinstance(shape, Cells):
@@ -147,19 +151,34 @@ class Raster:
         self._colours[row][column] = _blend(colour, self._colours[row][column])
         if "@" not in colour:
             self._inked[row][column] = colour not in _BACKDROPS
-            self._letters.pop((column, row // 2), None)
 
-    def _write(
-        self, text: str, at: Point, colour: Colour, align: str = "center", covers: bool = False
-    ) -> None:
-        """Write text where it fits whole: half a number would mislead."""
-        shift = {"left": 0, "center": len(text) / 2, "right": len(text)}[align]
-        start, row = floor(at[0] - shift + 0.5), floor(at[1] / 2)
-        places = [(start + index, row) for index in range(len(text))]
-        inside = start >= 0 and start + len(text) <= self.columns
-        if inside and (covers or not any(place in self._letters for place in places)):
-            for place, letter in zip(places, text, strict=True):
-                self._letters[place] = (letter, colour)
+    def _write(self, text: str, at: Point, colour: Colour, align: str = "center") -> None:
+        """Write text only where it fits whole: half a number would mislead."""
+        places = _places(text, at, align)
+        if all(self._holds(*place) and place not in self._letters for place in places):
+            self._letters |= {p: (c, colour) for p, c in zip(places, text, strict=True)}
+            self._words |= dict.fromkeys(places, places)
+
+    def _stamp(self, glyph: str, at: Point, colour: Colour, badge: bool) -> None:
+        """Write a sprite's glyph, in place of all of any text that it touches."""
+        places = _places(glyph, at, "center")
+        for covered in [each for place in places for each in self._words.get(place, ())]:
+            self._letters.pop(covered, None)
+            self._words.pop(covered, None)
+        for (column, row), letter in zip(places, glyph, strict=True):
+            if badge and self._holds(column, row):
+                self._set(column, 2 * row, colour)
+                self._set(column, 2 * row + 1, colour)
+            self._letters[column, row] = (letter, "paper" if badge else colour)
+
+    def _holds(self, column: int, row: int) -> bool:
+        return 0 <= column < self.columns and 0 <= row < self.rows
+
+
+def _places(text: str, at: Point, align: str) -> list[tuple[int, int]]:
+    shift = {"left": 0, "center": len(text) / 2, "right": len(text)}[align]
+    start = floor(at[0] - shift + 0.5 + 1e-6)
+    return [(start + index, floor(at[1] / 2)) for index in range(len(text))]
 
 
 def _span(centre: float, thickness: float) -> range:

@@ -91,13 +91,13 @@ def chart_picture(chart: Chart) -> Picture:
 
 def _legend(entries: Sequence[tuple[str, Colour, bool]]) -> list[Shape]:
     letters = sum(len(label) for label, _, _ in entries)
-    size = min(_FONT, (WIDTH - 32 * len(entries)) / (0.56 * letters or 1))
+    size = min(_FONT, (WIDTH - 32 * len(entries)) / (0.6 * letters or 1))
     shapes: list[Shape] = []
     x, y = 4.0, HEIGHT - 9
     for label, colour, dashed in entries:
         shapes.append(Line([(x, y), (x + 16, y)], colour, 1.4 if dashed else 2.4, dashed))
         shapes.append(Text(x + 22, y, label, size, "muted", "left"))
-        x += 32 + 0.56 * size * len(label)
+        x += 32 + 0.6 * size * len(label)
     return shapes
 
 

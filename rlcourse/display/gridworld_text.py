@@ -1,6 +1,7 @@
 """An agent's values, Q-values and policy as plain text, laid out like the grid."""
 
 from collections.abc import Callable, Sequence
+from shutil import get_terminal_size
 from typing import Any
 
 from rlcourse.display import readings
@@ -8,7 +9,7 @@ from rlcourse.display.gridworld_picture import Place
 from rlcourse.display.scene import format_number
 from rlcourse.worlds.gridworld import EXIT, WALL, Gridworld
 
-WIDEST = 40  # cells; more would not fit on any screen
+MOST_CELLS = 2500  # nobody would read a longer table
 
 _ARROWS = {"north": "^", "west": "<", "south": "v", "east": ">", EXIT: "*"}
 
@@ -42,20 +43,23 @@ def _table(
     world: Gridworld, describe: Callable[[Place], Sequence[str]], align: Callable[[str, int], str]
 ) -> str:
     grid = world.grid
-    if grid.width > WIDEST:
+    if grid.width * grid.height > MOST_CELLS:
         start = world.getStartState()
-        return "\n".join(
-            [f"The grid is too wide to print. At the start, {start}:", *describe(start)]
-        )
+        return "\n".join([f"The grid is too large to print. At {start}:", *describe(start)])
     cells = {place: describe(place) for place in world.getStates()[1:]}
     width = max(len(line) for lines in cells.values() for line in lines)
-    height = max(map(len, cells.values()))
-    rule = "+" + "+".join(["-" * (width + 2)] * grid.width) + "+"
-    lines = [rule]
-    for y in reversed(range(grid.height)):
-        row = [cells.get((x, y), [WALL * width] * height) for x in range(grid.width)]
-        lines += [
-            "| " + " | ".join(align(cell[i], width) for cell in row) + " |" for i in range(height)
-        ]
-        lines.append(rule)
+    wall = [WALL * width] * max(map(len, cells.values()))
+    columns = get_terminal_size((120, 24)).columns
+    margin = " " if grid.width * (width + 3) < columns else ""
+    per_band = max(1, (columns - 1) // (width + 2 * len(margin) + 1))
+
+    lines = []
+    for left in range(0, grid.width, per_band):  # a grid wider than the screen comes in bands
+        xs = range(left, min(grid.width, left + per_band))
+        rule = "+" + ("-" * (width + 2 * len(margin)) + "+") * len(xs)
+        lines += [f"from x = {left}:", rule] if left else [rule]
+        for y in reversed(range(grid.height)):
+            for parts in zip(*(cells.get((x, y), wall) for x in xs), strict=True):
+                lines.append("|" + "".join(f"{margin}{align(p, width)}{margin}|" for p in parts))
+            lines.append(rule)
     return "\n".join(lines)

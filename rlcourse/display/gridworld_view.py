@@ -76,12 +76,10 @@ class GridworldView:
             self.world.getPossibleActions(state),
             key=lambda action: sum(p * (r + self.discount * v) for p, r, v in outcomes(action)),
         )
-        terms = [
-            f"{p:.3g} · ({r:g} + {self.discount:g} · {_term(v)})" for p, r, v in outcomes(action)
-        ]
+        terms = [f"{p:.3g}·({r:g} + {self.discount:g}·{_term(v)})" for p, r, v in outcomes(action)]
         self._sweep_note = (
             f"Largest change: {state}, best by {action}\n"
-            "V ← Σ T · (r + γ · V(s′))\n= " + "\n+ ".join(terms) + f"\n= {_term(new[state])}"
+            "V ← Σ T·(r + γ·V(s′))\n= " + "\n+ ".join(terms) + f"\n= {_term(new[state])}"
         )
 
     def scene(self) -> Scene:
@@ -131,7 +129,7 @@ class GridworldView:
         return f"Chose {action} in {state}, ended in {next_state}, reward {reward:g}"
 
     def _update_note(self) -> str:
-        rule = "← Q + α · (r + γ · V(s′) − Q)"
+        rule = "← Q + α·(r + γ·V(s′) − Q)"
         if self._step is None:
             return f"Q(s, a)\n{rule}\nEvery Q-value starts at 0.\nNothing has been learned yet."
         state, action, _, reward = self._step
@@ -141,8 +139,8 @@ class GridworldView:
         agrees = isclose(got, due, rel_tol=1e-5, abs_tol=1e-7)
         return (
             f"Q({state}, {action})\n{rule}\n"
-            f"= {_term(old)} + {alpha:g} · "
-            f"({reward:g} + {gamma:g} · {_term(onward)} − {_term(old)})\n"
+            f"= {_term(old)} + {alpha:g}·"
+            f"({reward:g} + {gamma:g}·{_term(onward)} − {_term(old)})\n"
             f"= {format_number(due, 3)}" + ("" if agrees else f", but your agent has {got:.4g}")
         )
 

@@ -15,6 +15,7 @@ from rlcourse.display.screen import LEAVE_KEY, Event, Frame
 from rlcourse.display.server import PageServer
 
 _RELOAD_SECONDS = 3.0  # a tab that stays away for longer was closed
+_WIDEST_BESIDE_PANELS = 3.5
 _PATIENCE, _LONG_PATIENCE = 30.0, 600.0
 
 
@@ -34,7 +35,7 @@ class Page:
             "caption": scene.caption,
             "panels": [chart_picture(p) if isinstance(p, Chart) else p for p in scene.panels],
             "stacked": scene.stacked,
-            "wide": scene.wide,
+            "wide": scene.aspect > _WIDEST_BESIDE_PANELS,
             "controls": [*frame.playback, *scene.controls],
             "status": frame.status,
             "seconds": frame.seconds,

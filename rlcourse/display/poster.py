@@ -1,6 +1,5 @@
 """Laying a whole scene out on one sheet, as the page does, for a PNG or a GIF."""
 
-from collections.abc import Sequence
 from textwrap import wrap
 
 from rlcourse.display.charts import chart_picture
@@ -18,16 +17,24 @@ def draw_poster(scene: Scene, zoom: float = 1.0, theme: str = "light") -> Pixels
     poster = _Poster()
     poster.add_header(scene)
     inner = WIDTH - 2 * _GAP
-    if scene.panels and not scene.wide:
+    if scene.panels and scene.aspect < (2.5 if len(scene.panels) < 3 else 1.5):
         left = WIDTH - _GAP - _SIDE_WIDTH
+        heights = [_card_height(panel, _SIDE_WIDTH) for panel in scene.panels]
+        needed = _HEADER + sum(heights) + _GAP * (len(heights) - 1)
+        bottom = poster.add_main(scene, left - 2 * _GAP, at_least=needed)
         top: float = _HEADER
-        for panel in scene.panels:
-            top = poster.add_row([panel], left, top, _SIDE_WIDTH) + _GAP
-        bottom = poster.add_main(scene, left - 2 * _GAP, at_least=top - _GAP)
+        heights[-1] += bottom - needed
+        for panel, height in zip(scene.panels, heights, strict=True):
+            poster.add_panel(panel, left, top, _SIDE_WIDTH, height)
+            top += height + _GAP
     else:
         bottom = poster.add_main(scene, inner, at_least=0)
         if scene.panels:
-            bottom = poster.add_row(scene.panels, _GAP, bottom + _GAP, inner)
+            pitch = (inner + _GAP) / len(scene.panels)
+            height = max(_card_height(panel, pitch - _GAP) for panel in scene.panels)
+            for index, panel in enumerate(scene.panels):
+                poster.add_panel(panel, _GAP + index * pitch, bottom + _GAP, pitch - _GAP, height)
+            bottom += _GAP + height
     painter = Painter(WIDTH, bottom + _GAP, zoom, theme, "paper")
     painter.paint(Picture(poster.backdrop, WIDTH, bottom + _GAP, y_down=True), 0, 0, WIDTH)
     for picture, *place in poster.pictures:
@@ -36,7 +43,7 @@ def draw_poster(scene: Scene, zoom: float = 1.0, theme: str = "light") -> Pixels
 
 
 class _Poster:
-    """Collects the cards and headings, and where each picture goes. Adding returns the bottom."""
+    """Collects the cards and headings, and where each picture goes."""
 
     def __init__(self) -> None:
         self.backdrop: list[Shape] = []
@@ -52,6 +59,7 @@ class _Poster:
         self.backdrop.append(Text(_GAP + 4, 33, scene.title, size, "ink", "left", bold=True))
 
     def add_main(self, scene: Scene, width: float, at_least: float) -> float:
+        """Add the pictures and their caption, and return where their card ends."""
         count = len(scene.pictures)
         room = width - _GAP * (2 if scene.stacked else count + 1)
         height = min(_TALLEST_PICTURE, room / scene.aspect)
@@ -63,11 +71,11 @@ class _Poster:
 
         left = 2 * _GAP + (room - height * scene.aspect) / 2
         top = (_HEADER + _GAP + bottom - needed - _LINE * len(lines)) / 2
-        for picture in scene.pictures:
+        for number, picture in enumerate(scene.pictures, start=1):
             span = height * (scene.aspect if scene.stacked else picture.width / picture.height)
             self._add_heading(picture.title, left, top)
             self.pictures.append((picture, left, top + heading, span))
-            if scene.stacked or picture is scene.pictures[-1]:
+            if scene.stacked or number == count:
                 top += heading + span * picture.height / picture.width + _GAP
             else:
                 left += span + _GAP
@@ -76,24 +84,15 @@ class _Poster:
             self.backdrop.append(Text(_GAP + width / 2, top + 6 + _LINE * index, line, size))
         return bottom
 
-    def add_row(self, panels: Sequence[Panel], left: float, top: float, width: float) -> float:
-        pitch = (width + _GAP) / len(panels)
-        room = pitch - 3 * _GAP
-        pictures = [_as_picture(panel, room) for panel in panels]
-        heights = [room * picture.height / picture.width for picture in pictures]
-        for index, panel in enumerate(panels):
-            if isinstance(panel, Picture | Chart):
-                heights[index] = min(heights[index], _TALLEST_PANEL)
-        outer = max(heights) + _TITLE + 2 * _GAP
-        for picture, height in zip(pictures, heights, strict=True):
-            span = height * picture.width / picture.height
-            self._add_card(left, top, pitch - _GAP, outer)
-            self._add_heading(picture.title, left + _GAP, top + _GAP)
-            self.pictures.append(
-                (picture, left + _GAP + (room - span) / 2, top + _GAP + _TITLE, span)
-            )
-            left += pitch
-        return top + outer
+    def add_panel(self, panel: Panel, left: float, top: float, width: float, height: float) -> None:
+        picture = _as_picture(panel, width - 2 * _GAP)
+        room = height - _TITLE - 2 * _GAP
+        span = min(width - 2 * _GAP, room * picture.width / picture.height)
+        spare = room - span * picture.height / picture.width
+        self._add_card(left, top, width, height)
+        self._add_heading(panel.title, left + _GAP, top + _GAP)
+        top += _GAP + _TITLE + (spare / 2 if isinstance(panel, Picture | Chart) else 0)
+        self.pictures.append((picture, left + (width - span) / 2, top, span))
 
     def _add_card(self, left: float, top: float, width: float, height: float) -> None:
         self.backdrop.append(Rect(left, top, width, height, 10, fill="card"))
@@ -102,17 +101,28 @@ class _Poster:
         self.backdrop.append(Text(left, top + 8, title, _FONT - 1, "muted", "left", bold=True))
 
 
+def _card_height(panel: Panel, width: float) -> float:
+    picture = _as_picture(panel, width - 2 * _GAP)
+    height = (width - 2 * _GAP) * picture.height / picture.width
+    tallest = _TALLEST_PANEL if isinstance(panel, Picture | Chart) else height
+    return min(height, tallest) + _TITLE + 2 * _GAP
+
+
 def _as_picture(panel: Panel, width: float) -> Picture:
     if isinstance(panel, Chart):
         return chart_picture(panel)
     if isinstance(panel, Table):
         return _table_picture(panel, width)
-    if isinstance(panel, Note):
-        letters = int(width / (0.55 * _FONT))
-        lines = [line for part in panel.text.splitlines() for line in wrap(part, letters)] or [""]
-        shapes = [Text(0, _LINE * (i + 0.5), t, _FONT, align="left") for i, t in enumerate(lines)]
-        return Picture(shapes, width, _LINE * len(lines), panel.title, y_down=True)
-    return panel
+    return _note_picture(panel, width) if isinstance(panel, Note) else panel
+
+
+def _note_picture(note: Note, width: float) -> Picture:
+    """A line that is a little too long is set smaller; only a longer one is broken."""
+    letters = int(width / (0.42 * _FONT))
+    lines = [line for part in note.text.splitlines() for line in wrap(part, letters)] or [""]
+    size = min(_FONT, width / (max(map(text_width, lines)) + 0.2))
+    shapes = [Text(0, _LINE * (i + 0.5), line, size, align="left") for i, line in enumerate(lines)]
+    return Picture(shapes, width, _LINE * len(lines), y_down=True)
 
 
 def _table_picture(table: Table, width: float) -> Picture:
@@ -129,4 +139,4 @@ def _table_picture(table: Table, width: float) -> Picture:
         for column in range(1, len(row)):
             right = size * (sum(columns[: column + 1]) - 0.5) + spare * column / (len(row) - 1)
             shapes.append(Text(right, y, row[column], size, colour, "right"))
-    return Picture(shapes, width, _LINE * len(rows), table.title, y_down=True)
+    return Picture(shapes, width, _LINE * len(rows), y_down=True)

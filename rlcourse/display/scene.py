@@ -94,11 +94,6 @@ class Scene(Struct, frozen=True):
         aspects = [picture.width / picture.height for picture in self.pictures]
         return 1 / sum(1 / aspect for aspect in aspects) if self.stacked else sum(aspects)
 
-    @property
-    def wide(self) -> bool:
-        """Whether the panels go under the pictures rather than beside them."""
-        return self.aspect > 2.5
-
 
 def format_number(value: float, digits: int = 2) -> str:
     """Write a number in few characters, with fewer decimals as it grows."""

@@ -76,13 +76,14 @@ class Sprite(Shape, frozen=True):
     """Shapes drawn around (0, 0) and placed at (x, y).
 
     The page glides a sprite from where the one of the same name last stood. A glyph takes the
-    colour of the first shape.
+    colour of the first shape or, as a `badge`, stands on a block of that colour.
     """
 
     name: str
     x: float
     y: float
     shapes: Sequence[Shape]
+    badge: bool = False
 
 
 def arrow(x: float, y: float, dx: float, dy: float, size: float = 0.3, fill: str = "ink") -> Shape:

@@ -15,7 +15,8 @@ from rlcourse.display.characters import RGB, Raster
 from rlcourse.display.charts import finite_points
 from rlcourse.display.controls import Control, Slider, Toggle
 from rlcourse.display.keys import open_keyboard
-from rlcourse.display.scene import Chart, Note, Panel, Picture, Table, format_number
+from rlcourse.display.palette import THEMES
+from rlcourse.display.scene import Chart, Note, Panel, Picture, Scene, Table, format_number
 from rlcourse.display.screen import LEAVE_KEY, Event, Frame
 
 _NARROWEST_SIDE, _WIDEST_SIDE = 24, 48
@@ -55,22 +56,25 @@ class Terminal:
             footer.append(Text.assemble((status, "bold"), (self._flow(hints, len(status)), "dim")))
         rows -= self._height(Group(header, *footer), columns) + 1
 
+        main = self._pictures(scene, columns, rows)
+        width = self._console.measure(main).maximum
+        rows_below = rows - self._height(main, columns)
+        narrower = columns - _NARROWEST_SIDE - 2
+        if scene.panels and rows_below <= _CHART_ROWS and 0.85 * width <= narrower < width:
+            main, width = self._pictures(scene, narrower, rows), narrower
+        if width <= narrower:
+            side = self._stack(scene.panels, min(columns - width - 2, _WIDEST_SIDE), rows)
+            return Group(header, _beside([main, side]), *footer)
+        share = min(_WIDEST_SIDE, (columns + 2) // max(1, len(scene.panels)) - 2)
+        below = [self._stack([panel], share, rows_below) for panel in scene.panels]
+        return Group(header, main, _beside(below), *footer)
+
+    def _pictures(self, scene: Scene, columns: int, rows: int) -> RenderableType:
         count = len(scene.pictures)
         if scene.stacked:
-            main: RenderableType = Group(
-                *(self._picture(picture, columns, rows // count) for picture in scene.pictures)
-            )
-        else:
-            share = (columns + 2) // count - 2
-            main = _beside([self._picture(picture, share, rows) for picture in scene.pictures])
-        spare = columns - self._console.measure(main).maximum - 2
-        if spare >= _NARROWEST_SIDE:
-            side = self._stack(scene.panels, min(spare, _WIDEST_SIDE), rows)
-            return Group(header, _beside([main, side]), *footer)
-        rows -= self._height(main, columns)
-        width = min(_WIDEST_SIDE, columns // max(1, len(scene.panels)) - 2)
-        below = [self._stack([panel], width, rows) for panel in scene.panels]
-        return Group(header, main, _beside(below), *footer)
+            return Group(*(self._picture(each, columns, rows // count) for each in scene.pictures))
+        share = (columns + 2) // count - 2
+        return _beside([self._picture(each, share, rows) for each in scene.pictures])
 
     def _flow(self, items: Sequence[str], used: int) -> str:
         """Join items, breaking lines only between them."""
@@ -148,7 +152,10 @@ def _chart(chart: Chart, columns: int) -> Text:
     return Text("\n").join(
         Text.assemble(
             (f"{labels.get(row, ''):>6} ", "dim"),
-            ("".join(" ▁▂▃▄▅▆▇█"[min(8, max(0, bar - 8 * row))] for bar in eighths), "cyan"),
+            (
+                "".join(" ▁▂▃▄▅▆▇█"[min(8, max(0, bar - 8 * row))] for bar in eighths),
+                THEMES["light"]["sky"],
+            ),
         )
         for row in reversed(range(_CHART_ROWS))
     )
