@@ -1,0 +1,92 @@
+"""Any finite Markov decision process, as sparse arrays. `mdp_planning` solves it."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from scipy import sparse
+from scipy.sparse.csgraph import dijkstra
+
+from rlcourse.errors import InputError
+
+Values = NDArray[np.float64]
+
+ROUNDING = 1e-9  # probabilities this close to a sum of 1 leave no chance of ending
+
+
+@dataclass(frozen=True, eq=False)
+class FiniteMDP:
+    """States and actions are numbered from 0.
+
+    `rewards[s, a]` is the expected reward, or -inf if the action is not legal there.
+    Row `s * n_actions + a` of the CSR array `transitions` holds the probability of each next
+    state. What it lacks to a sum of 1 is the probability that the episode ends, so a terminal
+    state has empty rows and no reward.
+    """
+
+    transitions: sparse.csr_array
+    rewards: Values
+    discount: float
+
+    def __post_init__(self) -> None:
+        if not 0 <= self.discount <= 1:
+            raise InputError(f"the discount must be from 0 to 1, not {self.discount}")
+        if self.rewards.ndim != 2 or self.transitions.shape != (self.rewards.size, self.n_states):
+            raise InputError(
+                "rewards must be states x actions and transitions (states * actions) x states,"
+                f" not {self.rewards.shape} and {self.transitions.shape}"
+            )
+        if not np.isfinite(best := self.rewards.max(axis=1)).all():
+            state = np.isfinite(best).argmin()
+            raise InputError(f"state {state} needs a legal action, and rewards that are finite")
+        if not (self.transitions.data >= 0).all() or self.endings().min() < -ROUNDING:
+            raise InputError("an action's probabilities must be 0 or more, and sum to at most 1")
+
+    @classmethod
+    def from_outcomes(
+        cls, next_states: ArrayLike, probabilities: ArrayLike, rewards: ArrayLike, discount: float
+    ) -> "FiniteMDP":
+        """Build one from a few outcomes of each action.
+
+        `next_states` is states x actions x outcomes, with -1 where the episode ends.
+        `probabilities` broadcasts to that shape, and `rewards` to states x actions.
+        """
+        targets = np.asarray(next_states)
+        n_states, n_actions, n_outcomes = targets.shape
+        if targets.max() >= n_states:
+            raise InputError(f"there is no state {targets.max()}: the last is {n_states - 1}")
+        chances = np.where(targets < 0, 0.0, probabilities).ravel()
+        columns = targets.clip(0).astype(np.int32).ravel()
+        row_starts = np.arange(0, targets.size + 1, n_outcomes, dtype=np.int32)
+        transitions = sparse.csr_array(
+            (chances, columns, row_starts), shape=(n_states * n_actions, n_states)
+        )
+        transitions.sum_duplicates()
+        transitions.eliminate_zeros()
+        return cls(transitions, np.full((n_states, n_actions), rewards, float), discount)
+
+    @property
+    def n_states(self) -> int:
+        return len(self.rewards)
+
+    @property
+    def n_actions(self) -> int:
+        return int(self.rewards.shape[1])
+
+    def endings(self) -> Values:
+        """Return the probability that each action ends the episode, as states x actions."""
+        going_on: Values = self.transitions @ np.ones(self.n_states)
+        return 1 - going_on.reshape(self.rewards.shape)
+
+    def steps_to_end(self) -> NDArray[Any]:
+        """Return the fewest steps before each state's episode can end; inf where it never can."""
+        legal = np.isfinite(self.rewards)
+        last = np.unique(np.flatnonzero(legal & (self.endings() > ROUNDING)) // self.n_actions)
+        rows = self.transitions
+        possible = (rows.data > 0) & np.repeat(legal.ravel(), np.diff(rows.indptr))
+        links = (possible, rows.indices, rows.indptr[:: self.n_actions])
+        backwards = sparse.csr_array(links, shape=(self.n_states, self.n_states)).T.tocsr()
+        backwards.eliminate_zeros()
+        steps: NDArray[Any] = dijkstra(backwards, indices=last, unweighted=True, min_only=True)
+        return steps
