@@ -15,6 +15,7 @@ from pathlib import Path
 
 from autograder.course import Course
 from rlcourse.classic.learningAgents import ReinforcementAgent
+from rlcourse.cli.flags import seed_everything
 from rlcourse.cli.pacman_agents import AgentFinder
 from rlcourse.cli.pacman_games import GuardedMatch, Match, Outcome
 from rlcourse.cli.pacman_options import parse
@@ -56,8 +57,7 @@ def set_up(options: Namespace, agents: AgentFinder) -> Match:
     start = GameState.initial(load_layout(options.layout), options.numghosts)
     ghost_class = agents.ghost_class(options.ghosts)
     pacman_class = agents.pacman_class(options.pacman)
-    if options.seed is not None:
-        _seed(options.seed)
+    seed_everything(options.seed)
     pacman = agents.build(pacman_class, options.agentArgs, options.numTraining)
     ghosts = [ghost_class(index) for index in range(1, start.getNumAgents())]
     for ghost in ghosts:
@@ -67,12 +67,6 @@ def set_up(options: Namespace, agents: AgentFinder) -> Match:
     if max_moves is None:
         max_moves = max(MAX_MOVES, MOVES_PER_CELL * start.maze.openCells.bit_count())
     return Match(start, pacman, ghosts, max_moves)
-
-
-def _seed(seed: int) -> None:
-    random.seed(seed)
-    if numpy := sys.modules.get("numpy"):  # only if the student's file has imported it
-        numpy.random.seed(seed % 2**32)
 
 
 def _run(match: Match, options: Namespace, view: View) -> int:

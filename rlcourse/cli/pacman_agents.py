@@ -83,7 +83,9 @@ class AgentFinder:
             path = self._code.find(path.name)
         if path.name != "qlearningAgents.py":  # it may build on that file, or on its neighbours
             sys.path += [str(path.parent), str(self._folder)]
-        agent_class: type = getattr(self._code.load_path(path), name)
+        agent_class = getattr(self._code.load_path(path), name, None)
+        if not isinstance(agent_class, type):
+            raise InputError(f"{path.name} has no class {name}; is it commented out?")
         return agent_class
 
     def _provide_extractor(self, name: str, agent_class: type) -> str:

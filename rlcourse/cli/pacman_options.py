@@ -6,15 +6,14 @@ examples:
   -p ApproximateQAgent -a extractor=myFeatures.py:MyExtractor,alpha=0.1 -x 50 -n 60
 """
 
-import math
-from argparse import ArgumentTypeError, Namespace
+from argparse import Namespace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from autograder.arguments import Parser, add_code
+from rlcourse.cli.flags import LARGEST, add_option, add_switch, between, count, positive
 from rlcourse.errors import InputError
-
-LONGEST_WAIT = 1_000_000  # seconds; clocks and alarms refuse much more
 
 
 def parse(argv: list[str]) -> Namespace:
@@ -33,15 +32,7 @@ def parse(argv: list[str]) -> Namespace:
 def _parser() -> Parser:
     parser = Parser(__doc__)
     add_code(parser)
-
-    def option(flags: str, metavar: str, default: Any, purpose: str, kind: Any = str) -> None:
-        purpose += "" if default is None else f" (default: {default})"
-        parser.add_argument(
-            *flags.split(), metavar=metavar, default=default, help=purpose, type=kind
-        )
-
-    def switch(flags: str, purpose: str) -> None:
-        parser.add_argument(*flags.split(), action="store_true", help=purpose)
+    option, switch = partial(add_option, parser), partial(add_switch, parser)
 
     option("-l --layout", "MAZE", "mediumClassic", "a name in layouts/, or a path")
     option("-p --pacman", "CLASS", "KeyboardAgent", "Pacman's agent, from any *gents.py")
@@ -54,22 +45,22 @@ def _parser() -> Parser:
         help="arguments for that agent, such as epsilon=0.1,alpha=0.3",
     )
     option("-g --ghosts", "CLASS", "RandomGhost", "the ghosts' agent, or DirectionalGhost")
-    option("-k --numghosts", "N", 4, "the most ghosts to use", _count)
-    option("-n --numGames", "N", 1, "games to play, training included", _count)
-    option("-x --numTraining", "N", 0, "how many of them are unseen training", _count)
+    option("-k --numghosts", "N", 4, "the most ghosts to use", count)
+    option("-n --numGames", "N", 1, "games to play, training included", count)
+    option("-x --numTraining", "N", 0, "how many of them are unseen training", count)
     option("-m --maxMoves", "N", None, "cut a game short after N moves of Pacman's", _move_cap)
     option("--seed", "N", None, "repeat a run exactly", int)
     switch("-f --fixRandomSeed", "use the same seed every time")
 
     switch("-q --quietTextGraphics", "print only the results")
     switch("-t --textGraphics", "show every move as text")
-    option("-z --zoom", "FACTOR", 1.0, "the size of the picture", _positive)
+    option("-z --zoom", "FACTOR", 1.0, "the size of the picture", positive)
     option("--frameTime", "SECONDS", 0.1, "the pause between moves on show", _pause)
     switch("-r --recordActions", "save each game after training as recorded-game-N.json")
     option("--replay", "FILE", None, "show a game that -r saved", Path)
 
     switch("-c --catchExceptions", "count a crash or a timeout as a loss, and play on")
-    option("--timeout", "SECONDS", 30, "with -c, how long Pacman may think per game", _positive)
+    option("--timeout", "SECONDS", 30, "with -c, how long Pacman may think per game", positive)
     return parser
 
 
@@ -79,29 +70,9 @@ def _keywords(text: str) -> dict[str, Any]:
     return {key.strip(): value.strip() if equals else 1 for key, equals, value in pairs}
 
 
-def _count(text: str) -> int:
-    if not text.isdecimal():
-        raise ArgumentTypeError(f"expected a whole number of 0 or more, not {text!r}")
-    return int(text)
-
-
 def _move_cap(text: str) -> int | None:
-    return None if text == "-1" else _count(text)  # -1 is the classic way to set none
+    return None if text == "-1" else count(text)  # -1 is the classic way to set none
 
 
 def _pause(text: str) -> float:
-    return 0.0 if text in ("-1", "-1.0") else _number(text, 0)
-
-
-def _positive(text: str) -> float:
-    return _number(text, 0.001)
-
-
-def _number(text: str, least: float) -> float:
-    try:
-        number = float(text)
-    except ValueError:
-        number = math.nan
-    if not least <= number <= LONGEST_WAIT:
-        raise ArgumentTypeError(f"expected a number from {least} to {LONGEST_WAIT}, not {text!r}")
-    return number
+    return max(between(-1, LARGEST)(text), 0)  # classic scripts may pass -1

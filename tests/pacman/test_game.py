@@ -166,11 +166,9 @@ def test_states_of_different_mazes_differ():
 
 def test_lookahead_sees_a_dead_end_that_a_ghost_is_about_to_close():
     state = start(
-        "  G P   ",
-        "%%%%.%% ",
-        "%%%% %% ",
-        "%%%%%%  ",
-        "%%%%%% .",
+        "  G P           .",
+        "%%%%.%%%%%%%%%%%%",
+        "%%%% %%%%%%%%%%%%",
     )
     features = featureExtractors.LookaheadExtractor().getFeatures
     assert features(state, "South")["trapped"] > 0

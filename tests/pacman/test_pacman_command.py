@@ -132,6 +132,13 @@ def test_the_new_extractor_reaches_a_file_that_never_imported_it(pacman, tmp_pat
     assert "3/3" in pacman(f"{LEARN} --code . -a extractor=LookaheadExtractor")[1]
 
 
+def test_a_class_that_is_commented_out(pacman, tmp_path):
+    (tmp_path / "myAgents.py").write_text('"""\nclass MyAgent:\n    pass\n"""\n')
+    status, _, err = pacman("-p MyAgent")
+    assert status == 2
+    assert "myAgents.py has no class MyAgent" in err
+
+
 def test_stale_and_broken_neighbours_do_no_harm(pacman, tmp_path):
     (tmp_path / "qlearningAgents.py").write_text(REFERENCE, encoding="utf-8")
     for name in ("util", "learningAgents", "keyboardAgents", "otherAgents"):
