@@ -1,0 +1,50 @@
+"""Who handed in what."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+from pathlib import Path
+from typing import Literal
+
+Layout = Literal["Canvas", "Moodle", "Gradescope", "folders"]
+Hold = Literal["refused", "ambiguous", "no files"]
+
+
+@dataclass(frozen=True)
+class Submitter:
+    """A student as the download names them."""
+
+    name: str  # in a Canvas download, a slug such as "ovaleana"
+    id: str = ""
+    email: str = ""
+
+
+@dataclass
+class Upload:
+    """What the download's layout tells of one submission."""
+
+    layout: Layout
+    submitters: list[Submitter]  # several for a Gradescope team
+    entries: list[str] = field(default_factory=list)  # its names at the top of the download
+    marked_late: bool = False
+    submitted_at: datetime | None = None
+
+    @property
+    def label(self) -> str:
+        """A name that tells two students of one name apart."""
+        return ", ".join(f"{s.name} ({s.id})" if s.id else s.name for s in self.submitters)
+
+
+@dataclass
+class Submission:
+    upload: Upload
+    files: dict[str, bytes] = field(default_factory=dict)  # code, under the manifest's names
+    partner_text: str = ""
+    hold: Hold | None = None  # why there must be no grade until a person has looked
+    problems: list[str] = field(default_factory=list)  # a person should read these
+    notes: list[str] = field(default_factory=list)  # what was used under another name, or not used
+
+    def write(self, folder: Path) -> None:
+        """Lay the code out in `folder`, ready to be graded."""
+        folder.mkdir(parents=True, exist_ok=True)
+        for name, content in self.files.items():
+            (folder / name).write_bytes(content)
