@@ -1,6 +1,7 @@
 """Scenes as arrays, PNG files and GIF animations."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -10,9 +11,11 @@ from rlcourse.display.painter import Painter, Pixels
 from rlcourse.display.palette import THEMES
 from rlcourse.display.poster import draw_poster
 from rlcourse.display.scene import Picture, Scene
+from rlcourse.display.shapes import Cells, Shape, Sprite
 
 _LAST_FRAME_MS = 2000
 _SHORTEST_FRAME_MS = 40
+_MOST_SAMPLES = 12
 
 
 def rgb_array(picture: Picture, size: int = 512, theme: str = "light") -> Pixels:
@@ -32,8 +35,7 @@ def save_gif(
 ) -> None:
     """Write an animation that shows each scene for `delay` seconds and lingers on the last."""
     # With one palette for all, only what changes from frame to frame has to be stored.
-    picks = sorted({(len(scenes) - 1) * quarter // 4 for quarter in range(5)})
-    samples = [draw_poster(scenes[index], zoom, theme) for index in picks]
+    samples = [draw_poster(scenes[index], zoom, theme) for index in _typical(scenes)]
     size = (samples[0].shape[1], max(len(sample) for sample in samples))
     palette = Image.fromarray(np.vstack(samples)).quantize(
         255, Image.Quantize.MAXCOVERAGE, kmeans=1
@@ -53,3 +55,24 @@ def save_gif(
         duration=[*durations, _LAST_FRAME_MS],
         loop=0,
     )
+
+
+def _typical(scenes: Sequence[Scene]) -> set[int]:
+    """Pick a few scenes that between them show every colour, a passing one too."""
+    picks = {(len(scenes) - 1) * third // 3 for third in range(4)}
+    seen: set[str] = set()
+    for index, scene in enumerate(scenes):
+        hues = {hue for picture in scene.pictures for hue in _hues(picture.shapes)}
+        if hues - seen and len(picks) < _MOST_SAMPLES:
+            picks.add(index)
+        seen |= hues
+    return picks
+
+
+def _hues(shapes: Iterable[Shape]) -> Iterator[str]:
+    for shape in shapes:
+        if isinstance(shape, Sprite):
+            yield from _hues(shape.shapes)
+        colours = [getattr(shape, field, None) for field in ("fill", "stroke", "colour")]
+        cells = chain.from_iterable(shape.colours) if isinstance(shape, Cells) else ()
+        yield from (colour.partition("@")[0] for colour in {*colours, *cells} if colour)

@@ -102,7 +102,9 @@ def _triangles(place: Place, q_values: Mapping[str, float], scale: HeatScale) ->
     best = best_actions(q_values)
     for action, q in q_values.items():
         dx, dy = MOVES[action]
-        yield Text(x + 0.29 * dx, y + 0.35 * dy, format_number(q), 0.12, bold=action in best)
+        yield Text(
+            x + 0.005 + 0.29 * dx, y + 0.35 * dy, format_number(q), 0.12, bold=action in best
+        )
     yield from _arrows(x, y, q_values, 0.14)
 
 

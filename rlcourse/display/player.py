@@ -52,7 +52,7 @@ class Display:
         self._film = _Film() if save and save.suffix.lower() == ".gif" else None
         self._arrows: deque[str] = deque()
         self._controls: list[Control] = []
-        self._owed = 0.0
+        self._beats_owed = 0.0
         self._next_glimpse = 0.0
         self._stepping = self._asking = False
         self._last: Draw | None = None
@@ -74,10 +74,10 @@ class Display:
         if self._screen is None:
             return
         if not self.hurrying:
-            self._owed += beats * self.delay / (self.speed or 1.0)
-        if self.paused or self._owed >= _SHORTEST_FRAME:
-            seconds, self._owed = self._owed, 0.0
-            self._hold(draw, seconds)
+            self._beats_owed += beats  # steps too quick to see share one frame
+        if self.paused or self._seconds(self._beats_owed) >= _SHORTEST_FRAME:
+            beats, self._beats_owed = self._beats_owed, 0.0
+            self._hold(draw, beats)
         else:
             self.glimpse(draw)
 
@@ -152,15 +152,18 @@ class Display:
         finally:
             self.close()
 
-    def _hold(self, draw: Draw, seconds: float) -> None:
-        """Show a scene and attend to the viewer: for `seconds`, and for as long as it is paused."""
+    def _seconds(self, beats: float) -> float:
+        return beats * self.delay / (self.speed or 1.0)
+
+    def _hold(self, draw: Draw, beats: float) -> None:
+        """Show a scene and attend to the viewer: for its `beats`, and for as long as it is paused."""
         start = monotonic()
-        self._show(draw, seconds)
+        self._show(draw, self._seconds(beats))
         self._next_glimpse = start + max(_GLIMPSE_EVERY, (monotonic() - start) / _GLIMPSE_SHARE)
         while self._screen is not None and not self._stepping:
-            left = 0.0 if self.hurrying else start + seconds - monotonic()
-            heard = self._listen(draw, 1.0 if self.paused else max(0.0, left))
-            if not heard and not self.paused:
+            left = 0.0 if self.hurrying else start + self._seconds(beats) - monotonic()
+            heard = self._listen(draw, 1.0 if self.paused else min(1.0, max(0.0, left)))
+            if not heard and not self.paused and left <= 1.0:
                 break
         self._stepping = False
 

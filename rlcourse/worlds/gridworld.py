@@ -163,13 +163,16 @@ def read_grid(path: Path) -> Gridworld:
     rows: list[list[Cell]] = []
     for number, line in enumerate(read_map(path), start=1):
         where = f"{path.name}, line {number}"
-        row = [_read_cell(word, where) for word in re.findall(r"[^\s,;]+", line)]
-        if row and rows and len(row) != len(rows[0]):
-            raise InputError(f"{where} has {len(row)} cells, but the first row has {len(rows[0])}")
-        if row:
-            rows.append(row)
-        if len(rows) * len(row) > MAX_CELLS:
+        words = line.replace("\N{MINUS SIGN}", "-").split()
+        if not words:
+            continue
+        if (len(rows) + 1) * len(words) > MAX_CELLS:
             raise InputError(f"{path.name} has more than {MAX_CELLS:,} cells")
+        rows.append([_read_cell(word, where) for word in words])
+        if len(words) != len(rows[0]):
+            raise InputError(
+                f"{where} has {len(words)} cells, but the first row has {len(rows[0])}"
+            )
     starts = sum(row.count(START) for row in rows)
     if starts != 1:
         raise InputError(f"{path.name} needs exactly one start cell S, and it has {starts}")
@@ -180,7 +183,7 @@ def _read_cell(word: str, where: str) -> Cell:
     symbols = {".": EMPTY, "_": EMPTY, "#": WALL, "S": START, "s": START}
     if word in symbols:
         return symbols[word]
-    if not re.fullmatch(r"[-+]?(\d{1,15}\.?\d*|\.\d+)", word):
+    if not re.fullmatch(r"[-+]?(\d{1,15}(\.\d*)?|\.\d+)", word):
         raise InputError(
             f"{where}: {word[:20]!r} is not a cell; write . # S or a number, with spaces between"
         )

@@ -3,7 +3,7 @@
 from support.browser import browser, page, watch  # noqa: F401
 
 def test_something(page, watch):
-    demo = watch("gridworld.py", "-m")
+    demo = watch("gridworld.py -m")
     page.keyboard.press("ArrowUp")
 """
 
@@ -43,10 +43,11 @@ def page(browser):
     assert not errors
 
 
-def serve(script, *args, cwd=ROOT):
+def serve(call, *args, cwd=ROOT):
     """Start a launcher with `--display page`. The process gets the page's address as `url`."""
+    script, *words = str(call).split()
     process = subprocess.Popen(
-        [sys.executable, str(ROOT / script), *map(str, args), "--display", "page"],
+        [sys.executable, str(ROOT / script), *words, *map(str, args), "--display", "page"],
         cwd=cwd,
         env=os.environ | {"CI": "1"},  # so that no desktop's own browser opens
         stdin=subprocess.DEVNULL,
@@ -68,8 +69,8 @@ def watch(page):
     """A function that starts a launcher, opens its page in `page`, and returns the process."""
     started = []
 
-    def start(script, *args, **options):
-        started.append(serve(script, *args, **options))
+    def start(call, *args, **options):
+        started.append(serve(call, *args, **options))
         page.goto(started[-1].url)
         page.wait_for_selector("canvas")
         return started[-1]

@@ -1,0 +1,150 @@
+"""The demos in a real browser."""
+
+import signal
+
+import pytest
+from support.altered import UPDATE, altered_agent
+from support.browser import browser, page, watch  # noqa: F401
+from support.commands import ROOT
+
+# ruff: noqa: F811
+expect = pytest.importorskip("playwright.sync_api", reason="playwright is not installed").expect
+
+SOLUTIONS = ("--code", ROOT / "solutions")
+CANVAS_HAS_COLOUR = """colour => {
+  const canvas = document.querySelector("canvas");
+  const { data } = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
+  return new Uint32Array(data.buffer).includes(0xff000000 + colour);
+}"""
+
+
+def stat(page, label):
+    return page.locator(f"#stats dt:text-is('{label}') + dd")
+
+
+def click(page, label):
+    page.get_by_role("button", name=label, exact=True).click()
+
+
+def press(page, *directions):
+    for direction in directions:
+        page.keyboard.press(f"Arrow{direction}")
+
+
+def output(demo, page):
+    page.keyboard.press("q")
+    printed, complaints = demo.communicate(timeout=60)
+    assert demo.returncode == 0, complaints
+    return printed
+
+
+def test_arrow_keys_steer_and_the_update_is_spelled_out(page, watch):
+    demo = watch("gridworld.py -a q -k 2 -m -n 0", *SOLUTIONS)
+    press(page, "Up", "Up", "Right", "Right", "Right", "Down")
+    expect(stat(page, "Episode")).to_have_text("2 of 2")
+    page.reload()
+    expect(stat(page, "Episode")).to_have_text("2 of 2")
+    press(page, "Up", "Up", "Right", "Right", "Right")
+    note = page.locator(".Note")
+    expect(note).to_contain_text("Q((2, 2), east)")
+    expect(note).to_contain_text("= 0.000 + 0.5·(0 + 0.9·0.500 \N{MINUS SIGN} 0.000) = 0.225")
+    expect(note).not_to_contain_text("but your agent")
+
+    page.get_by_label("Compare with value iteration").check()
+    expect(page.locator("#pictures h2")).to_have_text(["Learned", "Value iteration"])
+    expect(stat(page, "Largest gap in V")).to_have_text("1.00")  # the unvisited -1
+    press(page, "Left")
+    expect(page.locator("#status")).to_have_text("Finished")
+    assert "0.2250 > | 0.7500 *" in output(demo, page)
+
+
+def test_sliders_pause_and_step_reach_the_agent(page, watch, tmp_path):
+    spy = "print('used', self.epsilon, self.alpha, self.discount)"
+    code = altered_agent(tmp_path, UPDATE, f"{UPDATE}; {spy}")
+    demo = watch("crawler.py", "-p", "-k", 1003, "--code", code)
+    click(page, "Step")
+    expect(stat(page, "Step")).to_have_text("1")
+    for label, stop in {"Epsilon": "2", "Alpha": "20", "Gamma": "19"}.items():
+        page.get_by_role("slider", name=label).fill(stop)
+    click(page, "Step")
+    click(page, "Skip 1,000")
+    expect(stat(page, "Step")).to_have_text("1,002")
+    expect(page.locator("#status")).to_have_text("Paused")
+    used = [line for line in output(demo, page).splitlines() if line.startswith("used")]
+    assert used == ["used 0.5 0.8 0.8"] + ["used 0.1 1.0 0.95"] * 1002
+
+
+def test_a_students_error_shows_as_text_on_the_page_and_in_the_terminal(page, watch, tmp_path):
+    code = altered_agent(tmp_path, UPDATE, "raise KeyError('<b>bold</b>')")
+    demo = watch("gridworld.py", "-a", "q", "-p", "--code", code)
+    page.keyboard.press("Space")
+    expect(page.get_by_role("alert")).to_contain_text("KeyError: '<b>bold</b>'")
+    expect(page.get_by_role("alert")).to_contain_text("in update")
+    assert "KeyError: '<b>bold</b>'" in demo.communicate(timeout=60)[1]
+    assert demo.returncode == 1
+
+
+@pytest.mark.slow
+def test_pause_holds_the_run_until_play(page, watch):
+    watch("gridworld.py -a q -k 300", *SOLUTIONS)
+    expect(stat(page, "Step")).not_to_have_text("0")
+    click(page, "Pause")
+    expect(page.locator("#status")).to_have_text("Paused")
+    held = page.locator("#stats").text_content()
+    page.keyboard.press("+")
+    expect(page.locator("output")).to_have_text("2x")
+    page.wait_for_timeout(600)
+    assert page.locator("#stats").text_content() == held
+    click(page, "Play")
+    expect(page.locator("#stats")).not_to_have_text(held)
+
+
+@pytest.mark.slow
+def test_a_new_speed_takes_effect_at_once(page, watch):
+    watch("gridworld.py -s 0.001")  # four minutes a step
+    page.get_by_role("slider", name="Speed").fill("9")
+    expect(page.locator("#status")).to_have_text("Finished")
+
+
+@pytest.mark.slow
+def test_value_iteration_goes_sweep_by_sweep_in_both_themes(page, watch):
+    requests = []
+    page.on("request", lambda request: requests.append(request.url))
+    demo = watch("gridworld.py", "-a", "value", "-v", "-p")
+    page.keyboard.press("n")
+    page.keyboard.press("n")
+    expect(stat(page, "Sweeps")).to_have_text("2")
+    expect(page.locator(".Note")).to_contain_text("(2, 2), best by east")
+    expect(page.locator(".Note")).to_contain_text("= 0.720")
+    for gain in (0xEBAC55, 0xAD6816):  # the +1 cell, as blue, green and red
+        page.wait_for_function(CANVAS_HAS_COLOUR, arg=gain)
+        click(page, "Switch between light and dark")
+    assert all(url.startswith(demo.url) for url in requests)
+
+
+@pytest.mark.slow
+def test_a_wrong_update_is_pointed_out(page, watch, tmp_path):
+    code = altered_agent(tmp_path, UPDATE, "self.qValues[state, action] = target")
+    watch("gridworld.py -a q -m -r -1 --code", code)
+    press(page, "Up")
+    expect(page.locator(".Note")).to_contain_text("= -0.500, but your agent has -1")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("flags", ["-a q -k 50 -p", "-a q -m", "-a value -k 0"])
+def test_closing_the_tab_ends_the_program_with_its_result(page, watch, flags):
+    demo = watch("gridworld.py", *flags.split(), *SOLUTIONS)
+    page.close()
+    printed, complaints = demo.communicate(timeout=60)
+    assert demo.returncode == 0
+    assert "VALUES AFTER" in printed
+    assert "Traceback" not in complaints
+
+
+@pytest.mark.slow
+def test_ctrl_c_tells_the_page(page, watch):
+    demo = watch("crawler.py", *SOLUTIONS)
+    demo.send_signal(signal.SIGINT)
+    assert demo.communicate(timeout=60)[1].strip() == "Interrupted."
+    expect(page.locator("#status")).to_have_text("The program has ended")
+    expect(page.get_by_role("button", name="Pause")).to_be_disabled()
