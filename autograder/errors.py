@@ -7,3 +7,7 @@ class UsageError(Exception):
 
 class GraderFault(Exception):
     """The grader itself failed, so there is no grade: this must never become a student's zero."""
+
+
+class HiddenFault(GraderFault):
+    """The fault lies in a hidden check, so its story is for the staff alone."""

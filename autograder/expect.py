@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
 
 TOLERANCE = 1e-6  # relative; wide enough for tables of 32-bit floats
+NO_RETURN = "A path through the function ends without `return`."
 
 
 def show(value: object) -> str:
@@ -100,7 +101,5 @@ def expect_close(
     raise Failure(
         expected=" = ".join(filter(None, [what, working, show(expected)])),
         actual=f"{what} = {show(actual)}",
-        cause="A path through the function ends without `return`."
-        if actual is None
-        else next(causes, ""),
+        cause=NO_RETURN if actual is None else next(causes, ""),
     )

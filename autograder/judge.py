@@ -5,7 +5,7 @@ import sys
 import traceback
 from importlib import import_module
 
-from autograder.errors import GraderFault, UsageError
+from autograder.errors import GraderFault, HiddenFault, UsageError
 from autograder.job import Job
 from autograder.results import Result
 from autograder.sandbox.pool import Pool, open_pool
@@ -63,7 +63,7 @@ def _run_checks(job: Job, pool: Pool) -> Scorecard:
         status = pytest.main(_pytest_arguments(job), plugins)
 
     if referee.faults:
-        raise GraderFault("\n".join(referee.faults))
+        raise (HiddenFault if referee.fault_is_hidden else GraderFault)("\n".join(referee.faults))
     if status == pytest.ExitCode.INTERRUPTED:
         raise KeyboardInterrupt
     if scorecard.never_ran() or not scorecard.titles:

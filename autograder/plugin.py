@@ -6,6 +6,7 @@ from collections.abc import Callable
 
 import pytest
 
+from autograder.errors import GraderFault
 from autograder.failures import Blocked, Failure
 from autograder.job import Job
 from autograder.sandbox.watchdog import WALL_CLOCK_FACTOR
@@ -22,10 +23,14 @@ class Referee:
         self._job, self._scorecard = job, scorecard
         self._manifest = job.assignment.manifest
         self.faults: list[str] = []
+        self.fault_is_hidden = False
 
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
         if report.failed:
             self.faults.append(report.longreprtext)
+            self.fault_is_hidden |= report.nodeid.startswith(
+                self._job.assignment.course.hidden.name
+            )
 
     def pytest_collection_modifyitems(self, items: list[pytest.Function]) -> None:
         """Keep what is due. All public checks run first, so no hidden data can reach them."""
@@ -66,8 +71,8 @@ class Referee:
             output = item.stash[OUTPUT]() if OUTPUT in item.stash else ""
             self._scorecard.record(check, Outcome(failure, output))
         else:
-            story = "".join(traceback.format_exception(call.excinfo.value, limit=-4))
-            self.faults.append(f"In the check {check.name}:\n{story}")
+            self.faults.append(f"In the check {check.name}:\n{_story(call.excinfo.value)}")
+            self.fault_is_hidden |= check.hidden
             item.session.shouldfail = "the grader failed"
         # pytest's own report would spend longer on its traceback than most checks take.
         assert call.when != "collect"
@@ -82,6 +87,14 @@ class Referee:
         for rule in self._manifest.rules:
             if Check(rule, False) not in found and not self.faults:
                 self.faults.append(f"`checks.{rule}` has no public function test_{rule}.")
+
+
+def _story(error: BaseException) -> str:
+    if isinstance(error, pytest.FixtureLookupError):
+        return f"There is no fixture called {error.argname}."
+    if isinstance(error, GraderFault):
+        return str(error)
+    return "".join(traceback.format_exception(error, limit=-4))
 
 
 def _as_failure(error: BaseException) -> Failure | None:

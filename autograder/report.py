@@ -18,7 +18,7 @@ CONFINEMENT_NOTES = {
     "user": "The code ran confined, as a separate user.",
     "none": "The code ran unconfined.",
 }
-_STYLES = {"passed": "green", "blocked": "yellow"}
+_WIDTH = 88
 _INDENT = " " * 11
 
 
@@ -49,12 +49,21 @@ def render_text(result: Result, command: str) -> Text:
     for question in result.questions:
         score = f"{question.score:g}/{question.max_score:g}"
         report.append(f"{question.name}  {question.title}  {score}\n", "bold")
+        waiting: dict[str, list[str]] = {}
         for check in deciding_checks(question):
-            report.append(f"  {check.status:<9}", _STYLES.get(check.status, "bold red"))
+            if check.status == "blocked":
+                waiting.setdefault(check.message, []).append(check.name)
+                continue
+            report.append(
+                f"  {check.status:<9}", "green" if check.status == "passed" else "bold red"
+            )
             report.append(check.title)
             report.append(f"  [{check.name}]\n", "dim")
             for paragraph in _details(check, shown, command):
                 report.append(textwrap.indent(paragraph, _INDENT) + "\n")
+        for reason, names in waiting.items():
+            lines = textwrap.wrap(f"{reason.removesuffix('.')}: {', '.join(names)}", _WIDTH)
+            report.append("  blocked  ", "yellow").append(f"\n{_INDENT}".join(lines) + "\n")
         report.append("\n")
     report.append(f"Total: {result.score:g}/{result.max_score:g}\n", "bold")
     notes = f"{HIDDEN_NOTES[result.hidden_checks]} {CONFINEMENT_NOTES[result.confinement]}"
@@ -64,7 +73,7 @@ def render_text(result: Result, command: str) -> Text:
 def _details(check: CheckResult, shown: dict[str, str], command: str) -> Iterator[str]:
     if check.status == "passed":
         return
-    if check.status == "blocked" or check.message.startswith(NOT_WRITTEN):
+    if check.message.startswith(NOT_WRITTEN):
         yield check.message
     elif not check.hidden and check.message in shown:
         yield f"The same as {shown[check.message]}, above."

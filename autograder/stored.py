@@ -28,7 +28,7 @@ class StoredValues:
             self._values[key] = wire.to_plain(actual, _not_plain)
         if key not in self._values:
             raise GraderFault(f"{self._path} is out of date; the `generate` command rewrites it.")
-        return wire.loads(json.dumps(self._values[key]), _not_plain)
+        return wire.decoder(_not_plain)(json.dumps(self._values[key]).encode())
 
     def save(self) -> None:
         if not self._values:

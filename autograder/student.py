@@ -48,6 +48,7 @@ class Student:
         self, ask: Callable[[bytes], bytes], unusable: Mapping[str, str], harness: str
     ) -> None:
         self._ask, self._unusable, self._harness = ask, unusable, harness
+        self._decode = wire.decoder(lambda ref: Remote(self, int(ref[0]), str(ref[1])[:40]))
 
     def load(self, module: str) -> Any:
         """Run one of the student's files afresh, and return the module."""
@@ -70,7 +71,7 @@ class Student:
     def request(self, *request: Any) -> Any:
         data = self._ask(wire.dumps(list(request), _number_of))
         try:
-            reply = wire.loads(data, lambda ref: Remote(self, int(ref[0]), str(ref[1])[:40]))
+            reply = self._decode(data)
         except Exception:
             reply = None
         match reply:

@@ -14,7 +14,7 @@ from pathlib import Path
 from autograder.arguments import Parser, add_assignment, add_code, program_name
 from autograder.assignment import Assignment
 from autograder.course import Course
-from autograder.errors import GraderFault
+from autograder.errors import GraderFault, HiddenFault
 from autograder.job import Job
 from autograder.judge import grade
 from autograder.results import Fault, Result, write_json
@@ -34,9 +34,12 @@ def main(argv: list[str], course: Course) -> int:
     try:
         result = grade(job)
     except GraderFault as fault:
+        story = str(fault)
+        if isinstance(fault, HiddenFault) and not options.reveal:
+            story = "The fault is in a hidden check. Staff can see it with --reveal."
         if options.json:
-            write_json(options.json, Fault(assignment=assignment.name, fault=str(fault)))
-        raise
+            write_json(options.json, Fault(assignment=assignment.name, fault=story))
+        raise GraderFault(story) from None
     _report(result if options.reveal else result.for_student(), options)
     return 0 if all(check.status == "passed" for check in result.checks()) else 1
 

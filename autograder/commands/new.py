@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 from string import Template
 
-from autograder.arguments import Parser, program_name
+from autograder.arguments import Parser
 from autograder.assignment import DEFAULT_ASSIGNMENT_FILE, Assignment
 from autograder.course import Course
 from autograder.errors import UsageError
@@ -23,7 +23,7 @@ def main(argv: list[str], course: Course) -> int:
     name = parser.parse_args(argv).name
     for path in start_assignment(course, name):
         print(f"Wrote {path.relative_to(course.root)}")
-    print(f"Make it your own, then run `{program_name()} generate -A {name}`, and `verify` alike.")
+    print(f"Make it your own, then run the commands `generate -A {name}` and `verify -A {name}`.")
     return 0
 
 

@@ -27,6 +27,7 @@ class Connection:
         self._setup, self._log, self._watchdog = setup, log, watchdog
         self._requests, self._replies = pipes
         self.seconds_used = 0.0
+        self.time_was_cut = False
 
     def ask(self, request: bytes) -> bytes:
         """Send a request and wait for the reply, or raise WorkerLost."""
@@ -53,6 +54,8 @@ class Connection:
         size = os.fstat(self._log.fileno()).st_size
         if place := self._last_place(self._read_log(max(0, size - _DUMP_BYTES), _DUMP_BYTES)):
             loss.lines.append(f"It was at {place}")
+        if self.time_was_cut and loss.status == "timeout":
+            loss.lines.append("Earlier checks had used up the time allowed for a whole submission.")
         if size >= self._setup.output_bytes:
             loss.lines.append(f"It printed more than {self._setup.output_bytes // 1024} kB.")
         return loss
@@ -88,7 +91,7 @@ def connect(
             log.seek(0)
             reason = log.read().decode(errors="replace")
             raise GraderFault(f"A worker could not start:\n{reason}") from None
-        watchdog = Watchdog(pid, Path(scratch), seconds, limits)
+        watchdog = Watchdog(pid, Path(scratch), log, seconds, limits)
         connection = Connection(setup, pipes, log, watchdog)
         try:
             yield connection

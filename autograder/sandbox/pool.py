@@ -40,8 +40,9 @@ class Pool:
 
     @contextmanager
     def worker(self, seconds: float) -> Iterator[Line]:
-        seconds = min(seconds, max(self._seconds_left, GRACE_SECONDS))
-        with connect(self._launcher, self._setup, seconds, self._limits) as connection:
+        allowed = min(seconds, max(self._seconds_left, GRACE_SECONDS))
+        with connect(self._launcher, self._setup, allowed, self._limits) as connection:
+            connection.time_was_cut = allowed < seconds
             yield connection
         self._seconds_left -= connection.seconds_used
 

@@ -11,6 +11,7 @@ import threading
 import time
 from contextlib import suppress
 from pathlib import Path
+from typing import IO
 
 import psutil
 
@@ -27,11 +28,13 @@ _ASLEEP = (psutil.STATUS_SLEEPING, psutil.STATUS_STOPPED)
 class Watchdog:
     """Watches a worker from a thread of its own, and kills it when it passes a limit."""
 
-    def __init__(self, pid: int, scratch: Path, seconds: float, limits: Limits) -> None:
+    def __init__(
+        self, pid: int, scratch: Path, log: IO[bytes], seconds: float, limits: Limits
+    ) -> None:
         self.judge_is_waiting = False
         self.verdict: WorkerLost | None = None
         self._process = psutil.Process(pid)
-        self._scratch, self._seconds, self._limits = scratch, seconds, limits
+        self._scratch, self._log, self._seconds, self._limits = scratch, log, seconds, limits
         self._cpu_at_start = sum(self._process.cpu_times()[:2])
         self._memory_at_start = self._process.memory_info().rss
         self._deadline = time.monotonic() + WALL_CLOCK_FACTOR * seconds
@@ -44,7 +47,7 @@ class Watchdog:
         """Stop watching, and return the seconds to charge to the submission."""
         self._stopped.set()
         self._thread.join()
-        return max(self._cpu, self._asleep)
+        return self._cpu + self._asleep
 
     def kill(self) -> None:
         """End the worker and, where it was not confined, whatever it started."""
@@ -86,5 +89,6 @@ class Watchdog:
     def _scratch_is_full(self) -> bool:
         with suppress(OSError):  # a file went while it was being counted
             sizes = [entry.stat().st_size for entry in os.scandir(self._scratch)]
+            sizes.append(os.fstat(self._log.fileno()).st_size)
             return len(sizes) > MAX_SCRATCH_FILES or sum(sizes) > self._limits.scratch_mb * 2**20
         return False

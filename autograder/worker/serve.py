@@ -42,6 +42,8 @@ def serve(setup: Setup) -> NoReturn:
     faulthandler.enable(2, all_threads=False)
     if sys.platform != "win32":
         faulthandler.register(signal.SIGUSR1, 2, all_threads=False)
+        # An unconfined worker's child must not keep the judge waiting on an open pipe.
+        os.register_at_fork(after_in_child=lambda: os.dup2(0, replies.fileno()))
     sys.stdout = sys.stderr = io.TextIOWrapper(
         _CappedOutput(setup.output_bytes), "utf-8", "replace", write_through=True
     )

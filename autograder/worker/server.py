@@ -18,6 +18,7 @@ class Server:
         self._own_files = {str(self._code / name) for name in setup.files}
         self._message_bytes = setup.message_bytes
         self._objects: list[object] = []
+        self._decode = wire.decoder(self._objects.__getitem__)
         self._operations: dict[str, Any] = {
             "seed": _seed,
             "load": lambda path: load_module(self._code / path),
@@ -28,7 +29,7 @@ class Server:
         }
 
     def answer(self, request: bytes) -> bytes:
-        operation, *arguments = wire.loads(request, self._objects.__getitem__)
+        operation, *arguments = self._decode(request)
         try:
             reply = wire.dumps(["value", self._operations[operation](*arguments)], self._keep)
             if len(reply) > self._message_bytes:

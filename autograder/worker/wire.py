@@ -14,6 +14,7 @@ from typing import IO, Any
 Refer = Callable[[Any], Any]
 
 _HEADER_BYTES = 4
+_SCALARS = (str, int, float, type(None))
 _COLLECTIONS = {"tuple": tuple, "frozenset": frozenset, "set": set}
 
 
@@ -23,11 +24,11 @@ class TooLarge(ValueError):
 
 def dumps(value: Any, refer: Refer) -> bytes:
     """Encode a value. `refer` gives the reference for an object that is not plain data."""
-    return json.dumps(to_plain(value, refer), separators=(",", ":")).encode()
+    return json.dumps(to_plain(value, refer)).encode()
 
 
-def loads(data: bytes | str, resolve: Refer) -> Any:
-    """Decode a value. `resolve` gives the object that a reference stands for."""
+def decoder(resolve: Refer) -> Callable[[bytes], Any]:
+    """Return the inverse of `dumps`. `resolve` gives the object that a reference stands for."""
 
     def revive(tagged: dict[str, Any]) -> Any:
         ((tag, content),) = tagged.items()
@@ -37,7 +38,8 @@ def loads(data: bytes | str, resolve: Refer) -> Any:
             return _to_array(*content)
         return dict(content) if tag == "dict" else _COLLECTIONS[tag](content)
 
-    return json.loads(data, object_hook=revive)
+    decode = json.JSONDecoder(object_hook=revive).decode
+    return lambda data: decode(data.decode())
 
 
 def send(stream: IO[bytes], data: bytes) -> None:
@@ -58,10 +60,10 @@ def receive(stream: IO[bytes], limit: float = float("inf")) -> bytes:
 
 
 def to_plain(value: Any, refer: Refer) -> Any:
-    if value is None or isinstance(value, int | float | str):
+    if isinstance(value, _SCALARS):
         return value
     if isinstance(value, list):
-        return [to_plain(item, refer) for item in value]
+        return [item if isinstance(item, _SCALARS) else to_plain(item, refer) for item in value]
     if isinstance(value, dict):
         return {"dict": [to_plain(list(pair), refer) for pair in value.items()]}
     for tag, collection in _COLLECTIONS.items():
@@ -72,8 +74,8 @@ def to_plain(value: Any, refer: Refer) -> Any:
         if value.ndim == 0 or value.dtype.kind not in "biuf":
             return to_plain(float(value) if value.dtype.kind == "f" else value.tolist(), refer)
         return {"array": [value.dtype.str, value.shape, base64.b64encode(value.tobytes()).decode()]}
-    if isinstance(value, numbers.Number) and hasattr(value, "__float__"):
-        return float(value)
+    if isinstance(value, numbers.Number) and not isinstance(value, complex):  # as Decimal
+        return float(value)  # type: ignore[arg-type]
     return {"ref": refer(value)}
 
 

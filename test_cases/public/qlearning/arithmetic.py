@@ -18,9 +18,13 @@ class Terms:
 
     def __init__(self, learner: Learner, step: Step) -> None:
         self.learner, self.step, self.settings = learner, step, learner.settings
-        self.here = learner.q_values_in(step.state)
-        self.ahead = learner.q_values_in(step.next_state)
-        self.old = self.here[list(learner.legal[step.state]).index(step.action)]
+        actions = learner.legal[step.state]
+        pairs = [
+            (state, a) for state in (step.state, step.next_state) for a in learner.legal[state]
+        ]
+        values = learner.q_values(pairs)
+        self.here, self.ahead = values[: len(actions)], values[len(actions) :]
+        self.old = self.here[actions.index(step.action)]
         self.best = max(self.ahead, default=0.0)
         self.error = step.reward + self.settings.gamma * self.best - self.old
         self.new = self.old + self.settings.alpha * self.error

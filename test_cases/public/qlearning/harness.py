@@ -42,7 +42,10 @@ class Workshop:
         """From now on, build a subclass whose getQValue gives these values."""
 
         class Pinned(self.agent_class):
+            pinned_value_was_read = False
+
             def getQValue(self, state: Hashable, action: Hashable) -> float:
+                self.pinned_value_was_read = True
                 return values.get((state, action), 0.0)
 
         self.agent_class = Pinned
@@ -112,6 +115,10 @@ def update(agent: Agent, *transition: Any) -> None:
 
 def q_values(agent: Agent, pairs: list[Pair]) -> list[Any]:
     return [agent.getQValue(state, action) for state, action in pairs]
+
+
+def answers(agent: Agent, method: str, state: Hashable, times: int) -> list[Any]:
+    return [getattr(agent, method)(state) for _ in range(times)]
 
 
 def count_choices(

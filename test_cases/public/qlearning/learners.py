@@ -4,7 +4,7 @@ from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from autograder.expect import expect_close, number, same, shaped, show
+from autograder.expect import NO_RETURN, expect_close, is_number, same, show
 from autograder.failures import Failure, situation
 from autograder.student import Student
 
@@ -52,10 +52,18 @@ class Learner:
         self.harness.update(self.agent, *step)
 
     def q_values(self, pairs: Sequence[Pair]) -> list[float]:
-        values = shaped(self.harness.q_values(self.agent, list(pairs)), list, "The Q-values")
-        if len(values) != len(pairs):
-            raise Failure("The Q-values could not be read.")
-        return [number(v, q_name(*pair)) for pair, v in zip(pairs, values, strict=True)]
+        values = _list_of(len(pairs), self.harness.q_values(self.agent, list(pairs)))
+        for pair, value in zip(pairs, values, strict=True):
+            if not is_number(value):
+                raise Failure(
+                    f"{q_name(*pair)} is not a finite number.",
+                    actual=show(value),
+                    cause=NO_RETURN if value is None else "",
+                )
+        return values
+
+    def answers(self, method: str, state: Hashable, times: int) -> list[Any]:
+        return _list_of(times, self.harness.answers(self.agent, method, state, times))
 
     def q_values_in(self, state: Hashable) -> list[float]:
         return self.q_values([(state, action) for action in self.legal[state]])
@@ -68,8 +76,7 @@ class Learner:
 
     def expect_choice(self, method: str, state: Hashable, expected: Hashable) -> None:
         """Ask several times, since a wrong agent may be right by luck."""
-        for _ in range(8):
-            action = getattr(self.agent, method)(state)
+        for action in self.answers(method, state, 8):
             if not same(action, expected):
                 call = f"{method}({show(state)})"
                 raise Failure(
@@ -149,6 +156,12 @@ class Learners:
         for (state, action), value in values.items():
             learner.update(Step(state, action, ELSEWHERE, value))
         return learner
+
+
+def _list_of(length: int, reply: object) -> list[Any]:
+    if not isinstance(reply, list) or len(reply) != length:
+        raise Failure("Your code interfered with the grader's harness.")
+    return reply
 
 
 def q_name(state: Hashable, action: Hashable) -> str:

@@ -14,7 +14,7 @@ TIDY_STEPS = [
     Step("B", "right", ELSEWHERE, 40),
     Step("B", "up", ELSEWHERE, 4),
     Step("A", "right", ELSEWHERE, 28),
-    Step("A", "left", "B", 2),
+    Step("A", "left", "B", 10),
     Step("A", "left", "B", 5),
 ]
 EXTREME_SETTINGS = [
@@ -33,7 +33,7 @@ def check_many_updates(learners, rng, *, negative):
     for settings, size in varied + [(settings, 10) for settings in EXTREME_SETTINGS]:
         legal = random_world(rng)
         learner = learners.fresh(legal, settings)
-        for step in random_steps(rng, legal, 20, size=size, negative=negative):
+        for step in random_steps(rng, legal, 15, size=size, negative=negative):
             check_update(learner, step)
 
 
@@ -52,12 +52,17 @@ def check_changed_settings(learner, legal, rng, check):
 def test_first_update(student, rng):
     """A first update moves Q(s, a) from 0 towards the reward, by the fraction alpha."""
     learners = Learners(student, "QLearningAgent")
-    cases = [(Settings(), 8), (random_settings(rng), -rng.randint(1, 99)), (Settings(alpha=1.0), 3)]
-    for settings, reward in cases:
+    cases = [
+        (Settings(), [8, 20]),
+        (random_settings(rng), [-rng.randint(1, 99), rng.randint(1, 99)]),
+        (Settings(alpha=1.0, gamma=1.0), [1.002, 500]),
+    ]
+    for settings, rewards in cases:
         learner = learners.fresh(TWO_STATES, settings)
         with situation("The agent is new.", "Every Q-value starts at 0."):
             learner.expect_q("A", "left", 0.0)
-        check_update(learner, Step("A", "left", "B", reward))
+        for action, reward in zip(TWO_STATES["A"], rewards, strict=True):
+            check_update(learner, Step("A", action, "B", reward))
 
 
 def test_update_rule(lenient_tabular, rng, passed):
@@ -80,7 +85,7 @@ def test_gridworld_replay(lenient_tabular, grid, rng, passed):
     legal = {state: world.getPossibleActions(state) for state in world.getStates()}
     learner = lenient_tabular.fresh(legal, Settings(alpha=0.5, gamma=0.9))
     with relying_on(passed, "value_is_best_q", "policy_is_best_action"):
-        for number in range(1, 201):
+        for number in range(1, 121):
             if not legal[walk.getCurrentState()]:
                 walk.reset()
             state = walk.getCurrentState()

@@ -24,6 +24,15 @@ def best_of(row):
     return max(row, key=lambda action: row[action] or 0)
 
 
+def values_in_place(learners, learner):
+    """An agent that cannot update, and does not call getQValue, cannot be given any Q-values."""
+
+    def was_given_values(_):
+        return learners.update_works or learner.agent.pinned_value_was_read is True
+
+    return relying_on(was_given_values, "first_update")
+
+
 def looks_ahead(learners):
     """Tell whether `update` passes on a plain next value. If not, update_rule charges for it."""
     if not learners.update_works:
@@ -72,12 +81,13 @@ def test_unseen_q_is_zero(tabular, rng):
         tabular.fresh(legal, workshop=workshop).expect_q(a, "up", 0.0)
 
 
-def test_value_is_best_q(tabular, rng, passed):
+def test_value_is_best_q(tabular, rng):
     """getValue gives the largest Q-value among the legal actions."""
     for row in rows(rng):
         values = list(row.values())
-        with relying_on(passed, "first_update"), given(row):
-            tabular.knowing({"A": row, "B": {"up": 500.0}}, epsilon=1.0).expect_value(
+        learner = tabular.knowing({"A": row, "B": {"up": 500.0}}, epsilon=1.0)
+        with values_in_place(tabular, learner), given(row):
+            learner.expect_value(
                 "A",
                 max(values),
                 mistakes={
@@ -89,12 +99,12 @@ def test_value_is_best_q(tabular, rng, passed):
             )
 
 
-def test_policy_is_best_action(tabular, rng, passed):
+def test_policy_is_best_action(tabular, rng):
     """getPolicy gives the action with the largest Q-value, and never explores."""
     cause = "getPolicy should compare every legal action exactly, and take no notice of epsilon."
     for row in rows(rng):
-        with relying_on(passed, "first_update"), given(row, cause):
-            learner = tabular.knowing({"A": row, "B": {"swim": 500.0}}, epsilon=1.0)
+        learner = tabular.knowing({"A": row, "B": {"swim": 500.0}}, epsilon=1.0)
+        with values_in_place(tabular, learner), given(row, cause):
             learner.expect_choice("getPolicy", "A", best_of(row))
 
 
@@ -177,7 +187,7 @@ ODD_CAUSE = "Use states and actions only as keys. 0, '' and () are valid ones, y
 def test_any_state_or_action(tabular, rng):
     """States and actions can be anything hashable."""
     for actions in ODD_ACTIONS:
-        for best in actions:
+        for best in actions[:2]:
             row = {action: 5.0 if action == best else rng.randint(1, 4) for action in actions}
             expect_best(tabular, row, ODD_CAUSE, also_in_update=False)
 

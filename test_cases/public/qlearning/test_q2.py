@@ -26,20 +26,16 @@ def pacman_row(rng, size=4):
 
 def diagnose(row, epsilon, seen):
     """Name the way of exploring that comes closest to the shares that were seen."""
-    best, others = seen[best_of(row)], len(row) - 1
+    best = seen[best_of(row)]
+    if epsilon == 0:
+        return "It explores although epsilon is 0. Is the coin missing, or the wrong way round?"
     if best == 1:
         return "It never explores."
     if any(share == 0 for action, share in seen.items() if action != best_of(row)):
         return "Exploring leaves out some of the legal actions."
-    suspects = {
-        "Exploring leaves out the best action; it should draw from all of them.": 1 - epsilon,
-        "It explores with probability 1 - epsilon.": 1 - (1 - epsilon) * others / len(row),
-        "It always explores.": 1 / len(row),
-    }
     expected = epsilon_greedy(row, epsilon)[best_of(row)]
-    for cause, share in suspects.items():
-        if abs(best - share) < 0.03 < abs(best - expected):
-            return cause
+    if abs(best - (1 - epsilon)) < 0.03 < abs(best - expected):
+        return "Exploring leaves out the best action; it should draw from all of them."
     if epsilon == 1 or abs(best - expected) < 0.01:
         return "Exploring should give every legal action the same chance."
     return "The chance of exploring is not the agent's current self.epsilon."
@@ -91,7 +87,7 @@ def test_action_follows_epsilon(lenient_tabular, rng, passed):
             learner.agent.getAction("A")
             learner.change(by_setter=by_setter, epsilon=after)
             # Only whether it explores at all is asked here; the checks above ask how.
-            explored = any(not same(learner.agent.getAction("A"), "down") for _ in range(80))
+            explored = any(not same(a, "down") for a in learner.answers("getAction", "A", 80))
             if explored != bool(after):
                 with relying_on(passed, "greedy_at_epsilon_zero", "uniform_at_epsilon_one"):
                     raise Failure(

@@ -27,9 +27,9 @@ def test_first_weight_update(student, rng, passed):
     """A first update moves each weight from 0, in proportion to its feature's value."""
     learners = Learners(student, "ApproximateQAgent")
     cases = [
-        (Settings(alpha=0.5), {"f1": 1.0, "f2": 2.0}, 4),
+        (DEFAULTS, {"f1": 1.0, "f2": 3.0}, 8),
         (random_settings(rng), {"f1": -0.5, "f2": 0.0, "f3": rng.randint(2, 9) / 4}, -7),
-        (Settings(alpha=1.0), {"f1": 1.0}, 3),
+        (Settings(alpha=1.0), {"f1": 1.0}, 1.002),
     ]
     for settings, vector, reward in cases:
         workshop = learners.workshop()
@@ -75,8 +75,8 @@ def test_q_is_weighted_sum(approximate, rng, passed):
 def test_approximate_choices(approximate, rng, passed):
     """The approximate agent values and chooses actions by the rules of questions 1 and 2."""
     with relying_on(passed, *INHERITED), situation("The agent is an ApproximateQAgent."):
-        q1.test_value_is_best_q(approximate, rng, passed)
-        q1.test_policy_is_best_action(approximate, rng, passed)
+        q1.test_value_is_best_q(approximate, rng)
+        q1.test_policy_is_best_action(approximate, rng)
         # A rule that the plain agent broke has been charged already.
         if passed("negative_values"):
             q1.test_negative_values(approximate, rng)

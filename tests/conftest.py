@@ -1,0 +1,13 @@
+import pytest
+from hypothesis import settings
+from support.courses import make_course
+
+# Property tests repeat exactly, keep no database, and are never timed.
+settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture
+def sums(tmp_path):
+    """A tiny assignment in a course of its own."""
+    return make_course(tmp_path)

@@ -1,0 +1,134 @@
+"""Manifests, stubs, stored values and `verify`."""
+
+import pytest
+from support.commands import run
+from support.courses import MEAN, edit, submit
+from support.grading import grade
+
+from autograder.assignment import Assignment
+from autograder.commands.new import start_assignment
+from autograder.errors import GraderFault, UsageError
+from autograder.generated import record_values, write_stubs
+from autograder.stubs import make_stub
+
+
+def verify(assignment, *args):
+    return run("grader.py", "verify", "--seeds", 1, *args, cwd=assignment.course.root)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "words"),
+    [
+        ("points = 10", "points = 11", "`points` is 11, but the questions add up to 10"),
+        ("points = 6", 'points = "6"', r"`questions\[0\].points`"),
+        ("points = 6", "points = nan", r"`questions\[0\].points`"),
+        ("files =", "fils =", "`fils`"),
+        ('"sums.py"', '"../sums.py"', r"`files\[0\]`"),
+        ("weight = 2", "wieght = 2", "`checks.mean_of_any_list`.*`wieght`"),
+        ("weight = 2", "weight = -2", "`checks.mean_of_any_list`.*weight"),
+        ('["mean_of_a_pair"]', '["spread_of_any_list"]', "`checks.mean_of_any_list.needs`"),
+        ("spread_of_any_list = { weight = 1", "mean_of_a_pair = { weight = 1", "listed twice"),
+        ("spread_of_any_list = { weight = 1", "spread_of_any_list = { weight = 0", "`weight`"),
+        ('name = "q2"', 'name = "Q1"', "share a `name`"),
+        ("format = 1", "format = 2", "`format`"),
+        ("format = 1", "format = ", "line 1"),
+    ],
+)
+def test_a_manifests_mistake_is_named_with_its_key(sums, old, new, words):
+    edit(sums.public / "assignment.toml", old, new)
+    with pytest.raises(UsageError, match=words):
+        Assignment.load(sums.course)
+
+
+def test_a_manifest_saved_on_windows_reads_the_same(sums):
+    path = sums.public / "assignment.toml"
+    path.write_bytes(b"\xef\xbb\xbf" + path.read_bytes().replace(b"\n", b"\r\n"))
+    assert Assignment.load(sums.course, "SUMS") == sums
+
+
+def test_a_stub_names_the_method_and_its_question(tmp_path):
+    solution = tmp_path / "a.py"
+    solution.write_text(
+        "class A:\n    def f(self):\n        # BEGIN SOLUTION: Set up.\n        x = 1\n"
+        "        # END SOLUTION\n        def g(): pass\n"
+        "        # BEGIN SOLUTION q2\n        return x\n        # END SOLUTION\n"
+    )
+    assert make_stub(solution) == (
+        "class A:\n    def f(self):\n        # Set up.\n        def g(): pass\n"
+        '        raise NotImplementedError("A.f (q2)")\n'
+    )
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [("# BEGIN SOLUTION q1", "# begin solution q1"), ("    # END SOLUTION\n\n", "\n")],
+)
+def test_a_misspelt_marker_never_lets_an_answer_through(sums, old, new):
+    edit(sums.course.solutions / "sums.py", old, new)
+    with pytest.raises(UsageError, match=r"sums\.py, line \d+"):
+        make_stub(sums.course.solutions / "sums.py")
+
+
+def test_a_stale_stub_is_rewritten_and_an_edited_one_never(sums):
+    solution, stub = sums.course.solutions / "sums.py", sums.course.student / "sums.py"
+    edit(solution, "the average", "the mean")
+    assert write_stubs(sums) == [stub]
+    assert "the mean" in stub.read_text()
+    edit(stub, 'raise NotImplementedError("mean (q1)")', "return 42")
+    with pytest.raises(UsageError, match="has been edited"):
+        write_stubs(sums)
+    assert "return 42" in stub.read_text()
+
+
+def test_stored_values_come_from_the_solution_and_hold_for_one_seed(sums, tmp_path):
+    checks = sums.public / "test_public.py"
+    edit(
+        checks, "test_mean_of_any_list(student, rng)", "test_mean_of_any_list(student, rng, stored)"
+    )
+    edit(checks, "statistics.fmean(numbers)", "stored(str(numbers), module.mean(numbers))")
+    record_values(sums)
+    assert grade(sums, sums.course.solutions, seed=5).score == 10
+    assert grade(sums, submit(sums, tmp_path / "code", mean="return 1.5")).score == 6
+    edit(sums.hidden / "hidden.toml", "fixed", "next term")
+    with pytest.raises(GraderFault, match="out of date"):
+        grade(sums, sums.course.solutions)
+
+
+def test_a_new_assignment_is_sound(sums):
+    done = verify(sums)
+    assert (done.returncode, "FAILED" in done.stdout) == (0, False)
+
+
+@pytest.mark.parametrize(
+    ("file", "old", "new", "claim"),
+    [
+        ("solutions/sums.py", "the average", "the mean", "the stubs are current"),
+        ("solutions/sums.py", "max(numbers) -", "0 -", "the solution gets full marks"),
+        (
+            "solutions/sums.py",
+            "    # BEGIN SOLUTION q1",
+            f"    {MEAN}\n    # BEGIN SOLUTION q1",
+            "get 0",
+        ),
+        ("test_cases/hidden/sums/variants.toml", "// len", "/ len", "wrong: the mean"),
+        ("test_cases/hidden/sums/variants.toml", '"rounds down"', '"up"', "wrong: the mean"),
+        ("test_cases/hidden/sums/variants.toml", "[-1]", "[1]", "correct: the spread"),
+        ("test_cases/public/sums/assignment.toml", "= true", "= false", "hidden checks"),
+    ],
+)
+def test_verify_finds_what_is_unsound(sums, file, old, new, claim):
+    edit(sums.course.root / file, old, new)
+    done = verify(sums, "-k", claim)
+    assert done.returncode == 1
+    assert "0 passed, 1 failed" in done.stdout
+
+
+@pytest.mark.parametrize("name", ["sums", "Sums", "two words", "../up", "random", "class"])
+def test_new_refuses_a_name_that_would_clash(sums, name):
+    with pytest.raises(UsageError):
+        start_assignment(sums.course, name)
+
+
+def test_a_second_assignment_leaves_the_default_alone(sums):
+    start_assignment(sums.course, "averages")
+    assert Assignment.load(sums.course).name == "sums"
