@@ -9,7 +9,6 @@ from rlcourse.display.scene import MAX_POINTS, Chart, Picture, Series
 from rlcourse.display.shapes import Circle, Line, Point, Shape, Text
 
 WIDTH, HEIGHT = 380, 220
-_LEFT, _RIGHT, _BOTTOM, _TOP = 46, WIDTH - 16, 42, HEIGHT - 28
 _FONT = 13
 
 
@@ -50,8 +49,9 @@ def finite_points(series: Series) -> list[Point]:
     return [(x, y) for x, y in zip(series.xs or (), series.ys, strict=True) if isfinite(x + y)]
 
 
-def chart_picture(chart: Chart) -> Picture:
+def chart_picture(chart: Chart, width: float = WIDTH, height: float = HEIGHT) -> Picture:
     """Draw a chart: grid lines, levels, series and a legend."""
+    left, right, bottom, top = 46, width - 16, 42, height - 28
     lines = [finite_points(series) for series in chart.series]
     levels = {label: level for label, level in chart.levels.items() if isfinite(level)}
     xs = [0.0, *(x for line in lines for x, _ in line)]
@@ -60,19 +60,19 @@ def chart_picture(chart: Chart) -> Picture:
     y_ticks = _ticks(min(ys), max(ys))
 
     def across(x: float) -> float:
-        return round(_LEFT + (x - x_low) / (x_high - x_low) * (_RIGHT - _LEFT), 1)
+        return round(left + (x - x_low) / (x_high - x_low) * (right - left), 1)
 
     def up(y: float) -> float:
-        return round(_BOTTOM + (y - y_ticks[0]) / (y_ticks[-1] - y_ticks[0]) * (_TOP - _BOTTOM), 1)
+        return round(bottom + (y - y_ticks[0]) / (y_ticks[-1] - y_ticks[0]) * (top - bottom), 1)
 
-    shapes: list[Shape] = [Text((_LEFT + _RIGHT) / 2, 9, chart.x_label, _FONT, "muted")]
+    shapes: list[Shape] = [Text((left + right) / 2, 9, chart.x_label, _FONT, "muted")]
     for y in y_ticks:
-        shapes.append(Line([(_LEFT, up(y)), (_RIGHT, up(y))], "rule", 1))
-        shapes.append(Text(_LEFT - 6, up(y), _tick_label(y), _FONT, "muted", "right"))
+        shapes.append(Line([(left, up(y)), (right, up(y))], "rule", 1))
+        shapes.append(Text(left - 6, up(y), _tick_label(y), _FONT, "muted", "right"))
     whole = all(x.is_integer() for x in xs)
     for x in _ticks(x_low, x_high):
         if x_low <= x <= x_high and (x.is_integer() or not whole):
-            shapes.append(Text(across(x), _BOTTOM - 14, _tick_label(x), _FONT, "muted"))
+            shapes.append(Text(across(x), bottom - 14, _tick_label(x), _FONT, "muted"))
 
     legend = []
     for series, line, default in zip(chart.series, lines, cycle(SERIES_COLOURS)):
@@ -84,16 +84,16 @@ def chart_picture(chart: Chart) -> Picture:
         if series.label:
             legend.append((series.label, colour, False))
     for (label, level), colour in zip(levels.items(), cycle(("ink", "red", "green"))):
-        shapes.append(Line([(_LEFT, up(level)), (_RIGHT, up(level))], colour, 1.4, dashed=True))
+        shapes.append(Line([(left, up(level)), (right, up(level))], colour, 1.4, dashed=True))
         legend.append((label, colour, True))
-    return Picture(shapes + _legend(legend), WIDTH, HEIGHT, chart.title)
+    return Picture(shapes + _legend(legend, width, height - 9), width, height, chart.title)
 
 
-def _legend(entries: Sequence[tuple[str, Colour, bool]]) -> list[Shape]:
+def _legend(entries: Sequence[tuple[str, Colour, bool]], width: float, y: float) -> list[Shape]:
     letters = sum(len(label) for label, _, _ in entries)
-    size = min(_FONT, (WIDTH - 32 * len(entries)) / (0.6 * letters or 1))
+    size = min(_FONT, (width - 32 * len(entries)) / (0.6 * letters or 1))
     shapes: list[Shape] = []
-    x, y = 4.0, HEIGHT - 9
+    x = 4.0
     for label, colour, dashed in entries:
         shapes.append(Line([(x, y), (x + 16, y)], colour, 1.4 if dashed else 2.4, dashed))
         shapes.append(Text(x + 22, y, label, size, "muted", "left"))
@@ -104,7 +104,7 @@ def _legend(entries: Sequence[tuple[str, Colour, bool]]) -> list[Shape]:
 def _ticks(low: float, high: float) -> list[float]:
     """Return a few round numbers that enclose low and high."""
     if high - low <= 1e-9 * max(1.0, abs(high)):
-        high = low + max(1.0, abs(low) / 10)
+        low, high = min(0.0, low), max(1.0, high)
     rough = high / 5 - low / 5
     power = 10.0 ** floor(log10(rough))
     step = next(power * factor for factor in (1, 2, 5, 10) if power * factor >= rough)

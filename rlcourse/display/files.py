@@ -8,7 +8,7 @@ import numpy as np
 from PIL import Image
 
 from rlcourse.display.painter import Painter, Pixels
-from rlcourse.display.palette import THEMES
+from rlcourse.display.palette import THEMES, rgba
 from rlcourse.display.poster import draw_poster
 from rlcourse.display.scene import Picture, Scene
 from rlcourse.display.shapes import Cells, Shape, Sprite
@@ -37,9 +37,7 @@ def save_gif(
     # With one palette for all, only what changes from frame to frame has to be stored.
     samples = [draw_poster(scenes[index], zoom, theme) for index in _typical(scenes)]
     size = (samples[0].shape[1], max(len(sample) for sample in samples))
-    palette = Image.fromarray(np.vstack(samples)).quantize(
-        255, Image.Quantize.MAXCOVERAGE, kmeans=1
-    )
+    palette = _palette(np.vstack(samples), theme)
 
     def frame(scene: Scene) -> Image.Image:
         sheet = Image.new("RGB", size, THEMES[theme]["paper"])
@@ -55,6 +53,16 @@ def save_gif(
         duration=[*durations, _LAST_FRAME_MS],
         loop=0,
     )
+
+
+def _palette(sample: Pixels, theme: str) -> Image.Image:
+    """Choose a GIF's colours. The large, flat backgrounds keep theirs, with no rival nearby."""
+    flat = np.array([rgba(name, theme)[:3] for name in ("paper", "card", "floor")]) * 255
+    found = Image.fromarray(sample).quantize(250, Image.Quantize.MAXCOVERAGE, kmeans=1)
+    others = np.reshape(found.getpalette() or [], (-1, 3))
+    others = others[np.abs(others[:, None] - flat).max(axis=2).min(axis=1) > 6]
+    found.putpalette(np.vstack([flat.round(), others]).astype(np.uint8).tobytes())
+    return found
 
 
 def _typical(scenes: Sequence[Scene]) -> set[int]:

@@ -9,7 +9,7 @@ from typing import Any
 
 import msgspec
 
-from rlcourse.display.charts import chart_picture
+from rlcourse.display.charts import HEIGHT, WIDTH, chart_picture
 from rlcourse.display.scene import Chart
 from rlcourse.display.screen import LEAVE_KEY, Event, Frame
 from rlcourse.display.server import PageServer
@@ -28,14 +28,20 @@ class Page:
 
     def show(self, frame: Frame) -> None:
         scene = frame.scene
+        wide = scene.aspect > _WIDEST_BESIDE_PANELS
+        size = (WIDTH, HEIGHT)  # with few panels, a chart has more room to fill
+        if len(scene.panels) < 3:
+            size = (WIDTH + 180, HEIGHT) if wide else (WIDTH, HEIGHT + 80)
         self._shown = {
             "title": scene.title,
             "stats": list(scene.stats.items()),
             "pictures": scene.pictures,
             "caption": scene.caption,
-            "panels": [chart_picture(p) if isinstance(p, Chart) else p for p in scene.panels],
+            "panels": [
+                chart_picture(p, *size) if isinstance(p, Chart) else p for p in scene.panels
+            ],
             "stacked": scene.stacked,
-            "wide": scene.aspect > _WIDEST_BESIDE_PANELS,
+            "wide": wide,
             "controls": [*frame.playback, *scene.controls],
             "status": frame.status,
             "seconds": frame.seconds,

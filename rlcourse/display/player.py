@@ -156,7 +156,7 @@ class Display:
         return beats * self.delay / (self.speed or 1.0)
 
     def _hold(self, draw: Draw, beats: float) -> None:
-        """Show a scene and attend to the viewer: for its `beats`, and for as long as it is paused."""
+        """Show a scene and attend to the viewer for its `beats`, and for as long as paused."""
         start = monotonic()
         self._show(draw, self._seconds(beats))
         self._next_glimpse = start + max(_GLIMPSE_EVERY, (monotonic() - start) / _GLIMPSE_SHARE)

@@ -85,8 +85,11 @@ class _Poster:
         return bottom
 
     def add_panel(self, panel: Panel, left: float, top: float, width: float, height: float) -> None:
-        picture = _as_picture(panel, width - 2 * _GAP)
         room = height - _TITLE - 2 * _GAP
+        picture = _as_picture(panel, width - 2 * _GAP)
+        if isinstance(panel, Chart):  # it can take any shape
+            scale = max(1.0, picture.width / (width - 2 * _GAP))
+            picture = chart_picture(panel, (width - 2 * _GAP) * scale, room * scale)
         span = min(width - 2 * _GAP, room * picture.width / picture.height)
         spare = room - span * picture.height / picture.width
         self._add_card(left, top, width, height)
