@@ -32,7 +32,7 @@ class Pool:
         self.unusable = unusable  # why each missing file is missing
         self._limits = assignment.manifest.limits
         self._setup, self._launcher = setup, launcher
-        self._seconds_left = self._limits.total_seconds
+        self.seconds_left = self._limits.total_seconds
 
     @property
     def confinement(self) -> Confinement:
@@ -40,11 +40,11 @@ class Pool:
 
     @contextmanager
     def worker(self, seconds: float) -> Iterator[Line]:
-        allowed = min(seconds, max(self._seconds_left, GRACE_SECONDS))
+        allowed = min(seconds, max(self.seconds_left, GRACE_SECONDS))
         with connect(self._launcher, self._setup, allowed, self._limits) as connection:
             connection.time_was_cut = allowed < seconds
             yield connection
-        self._seconds_left -= connection.seconds_used
+        self.seconds_left -= connection.seconds_used
 
     @contextmanager
     def in_this_process(self, submission: Path) -> Iterator[Line]:

@@ -35,7 +35,15 @@ def legal_choice(action: Any, legal: list[str]) -> str:
     raise Failure(expected=f"getPolicy returns one of {legal}", actual=show(action))
 
 
-def expect_wins(
+def expect_identity_wins(learners: Learners, maze: list[str], rng: random.Random) -> None:
+    _expect_wins(learners, "IdentityExtractor", maze, 400, rng)
+
+
+def expect_simple_wins(learners: Learners, maze: list[str], rng: random.Random) -> None:
+    _expect_wins(learners, "SimpleExtractor", maze, 50, rng)
+
+
+def _expect_wins(
     learners: Learners, extractor: str, maze: list[str], games: int, rng: random.Random
 ) -> None:
     """Train beside the agent, then score games that only the judge can change."""
@@ -61,9 +69,9 @@ def _play_scored_game(table: Any, start: GameState, rng: random.Random) -> bool:
         action = legal_choice(table.move(turn == 0, moves), state.getLegalActions())
         state, moves = state.generateSuccessor(0, action), [(0, action)]
         for ghost in ghosts:
-            if state.getLegalActions():
+            if not state.isOver():
                 moves.append((ghost.index, ghost.getAction(state)))
                 state = state.generateSuccessor(*moves[-1])
-        if not state.getLegalActions():
+        if state.isOver():
             break
     return state.isWin()

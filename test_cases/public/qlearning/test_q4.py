@@ -6,7 +6,7 @@ import test_q1_values as q1
 import test_q2 as q2
 from arithmetic import bracketed, random_settings, random_steps, random_world
 from learners import DEFAULTS, ELSEWHERE, Learners, Settings, Step
-from practice import best_of_several, expect_wins
+from practice import best_of_several, expect_identity_wins, expect_simple_wins
 from test_q1_update import EXTREME_SETTINGS, check_changed_settings, check_many_updates
 from weights import LinearLearner, listed, random_features, random_vector
 
@@ -168,14 +168,10 @@ def test_training_ends(lenient_approximate, open_maze, passed):
 def test_wins_with_identity_features(lenient_approximate, tiny_maze, rng, passed):
     """With IdentityExtractor, it learns to win on a tiny maze."""
     with relying_on(passed, *ACTING, "training_ends"):
-        best_of_several(
-            lambda: expect_wins(lenient_approximate, "IdentityExtractor", tiny_maze, 400, rng)
-        )
+        best_of_several(lambda: expect_identity_wins(lenient_approximate, tiny_maze, rng))
 
 
 def test_wins_with_simple_features(lenient_approximate, open_maze, rng, passed):
     """With SimpleExtractor, it learns to win nearly always within 50 games."""
     with relying_on(passed, *ACTING, "training_ends"):
-        best_of_several(
-            lambda: expect_wins(lenient_approximate, "SimpleExtractor", open_maze, 50, rng)
-        )
+        best_of_several(lambda: expect_simple_wins(lenient_approximate, open_maze, rng))
