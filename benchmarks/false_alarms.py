@@ -10,7 +10,7 @@ from importlib import import_module
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from scipy.stats import beta
+from scipy.stats import binomtest
 
 from autograder.arguments import Parser, positive
 from autograder.assignment import Assignment
@@ -76,7 +76,7 @@ def main() -> None:
     tries = import_module("practice").ATTEMPTS
     print(f"{'check':<20}{'failed':>12}{'rate at most':>14}{f'all {tries} fail':>12}")
     for name, failed in failures.items():
-        bound = beta.ppf(CONFIDENCE, failed + 1, options.runs - failed)
+        bound = binomtest(failed, options.runs, alternative="less").proportion_ci(CONFIDENCE).high
         print(f"{name:<20}{f'{failed}/{options.runs}':>12}{bound:>14.3f}{bound**tries:>12.0e}")
 
 

@@ -83,8 +83,9 @@ class Workshop:
             settings["actionFn"] = actions
         agent = self.agent_class(**settings)
         if self.lift_values:
-            agent.getPolicy = _with_lifted_values(agent, agent.getPolicy)
-            agent.getAction = _with_lifted_values(agent, agent.getAction)
+            for name in ("getAction", "getPolicy", "computeActionFromQValues"):
+                if hasattr(agent, name):
+                    setattr(agent, name, _with_lifted_values(agent, getattr(agent, name)))
         return agent
 
 

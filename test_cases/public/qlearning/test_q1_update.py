@@ -81,6 +81,7 @@ def test_update_follows_settings(lenient_tabular, rng):
 def test_gridworld_replay(lenient_tabular, grid, rng, passed):
     """A walk through a slippery Gridworld leaves exactly the right Q-values."""
     world = Gridworld(grid)
+    world.setLivingReward(0.5)
     walk = GridworldEnvironment(world, rng)
     legal = {state: world.getPossibleActions(state) for state in world.getStates()}
     learner = lenient_tabular.fresh(legal, Settings(alpha=0.5, gamma=0.9))

@@ -23,18 +23,19 @@ def test_approximate_agent_can_be_made(student):
     Learners(student, "ApproximateQAgent").fresh({})
 
 
-def test_first_weight_update(student, rng, passed):
+def test_first_weight_update(approximate, rng, passed):
     """A first update moves each weight from 0, in proportion to its feature's value."""
-    learners = Learners(student, "ApproximateQAgent")
     cases = [
         (DEFAULTS, {"f1": 1.0, "f2": 3.0}, 8),
         (random_settings(rng), {"f1": -0.5, "f2": 0.0, "f3": rng.randint(2, 9) / 4}, -7),
         (Settings(alpha=1.0), {"f1": 1.0}, 1.002),
     ]
     for settings, vector, reward in cases:
-        workshop = learners.workshop()
+        workshop = approximate.workshop()
         for _ in range(2):  # the second agent of a class must start afresh too
-            linear = LinearLearner(learners, ONE_STATE, {("A", "go"): vector}, settings, workshop)
+            linear = LinearLearner(
+                approximate, ONE_STATE, {("A", "go"): vector}, settings, workshop
+            )
             with situation("The agent is new.", "Every agent's own weights start at 0."):
                 linear.learner.expect_q("A", "go", 0.0)
             with relying_on(passed, "value_is_best_q", "policy_is_best_action"):
