@@ -4,6 +4,7 @@ import inspect
 import os
 import re
 import sys
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +13,7 @@ from rlcourse.classic import featureExtractors
 from rlcourse.cli.student_code import StudentCode
 from rlcourse.errors import InputError, choose
 from rlcourse.loader import FLAT_NAMES
+from rlcourse.worlds.pacman import GameState
 from rlcourse.worlds.pacman.ghostAgents import DirectionalGhost, RandomGhost
 from rlcourse.worlds.pacman.pacmanAgents import GreedyAgent, LeftTurnAgent
 
@@ -23,8 +25,18 @@ _PROVIDED_MODULES = {*FLAT_NAMES, "keyboardAgents"}
 
 
 class KeyboardAgent:
-    def __init__(self) -> None:
-        raise InputError("there is no keyboard to play with; name an agent, as in -p GreedyAgent")
+    """Turns the way that was last pressed as soon as he can, and until then keeps going."""
+
+    steer: Callable[[], str | None]  # the view provides it
+
+    def registerInitialState(self, state: GameState) -> None:
+        self._wanted = self._going = "Stop"
+
+    def getAction(self, state: GameState) -> str:
+        self._wanted = self.steer() or self._wanted
+        legal = state.getLegalActions()
+        self._going = next(way for way in (self._wanted, self._going, "Stop") if way in legal)
+        return self._going
 
 
 class AgentFinder:

@@ -13,6 +13,7 @@ from typing import Any
 
 from autograder.arguments import Parser, add_code
 from rlcourse.cli.flags import LARGEST, add_option, add_switch, between, count, positive
+from rlcourse.display.options import add_display_options
 from rlcourse.errors import InputError
 
 
@@ -52,10 +53,10 @@ def _parser() -> Parser:
     option("--seed", "N", None, "repeat a run exactly", int)
     switch("-f --fixRandomSeed", "use the same seed every time")
 
-    switch("-q --quietTextGraphics", "print only the results")
-    switch("-t --textGraphics", "show every move as text")
-    option("-z --zoom", "FACTOR", 1.0, "the size of the picture", positive)
+    add_display_options(parser, text="--textGraphics", quiet="--quietTextGraphics")
+    option("-z --zoom", "FACTOR", None, "has no effect: the picture fills its window", positive)
     option("--frameTime", "SECONDS", 0.1, "the pause between moves on show", _pause)
+    switch("--pause", "start paused")
     switch("-r --recordActions", "save each game after training as recorded-game-N.json")
     option("--replay", "FILE", None, "show a game that -r saved", Path)
 

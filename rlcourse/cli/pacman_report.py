@@ -37,16 +37,16 @@ class TrainingLog:
             print("Training Done (turning off epsilon and alpha)")
 
 
-def print_result(outcome: Outcome) -> None:
+def verdict(outcome: Outcome) -> str:
     if outcome.crashed:
-        verdict = "Pacman crashed!"
-    elif outcome.state.isWin():
-        verdict = "Pacman emerges victorious!"
-    elif outcome.state.isLose():
-        verdict = "Pacman died!"
-    else:
-        verdict = "Pacman ran out of moves!"
-    print(f"{verdict} Score: {outcome.state.getScore():.0f}")
+        return "Pacman crashed!"
+    if outcome.state.isWin():
+        return "Pacman emerges victorious!"
+    return "Pacman died!" if outcome.state.isLose() else "Pacman ran out of moves!"
+
+
+def print_result(outcome: Outcome) -> None:
+    print(f"{verdict(outcome)} Score: {outcome.state.getScore():.0f}")
 
 
 def print_summary(outcomes: Sequence[Outcome]) -> None:

@@ -1,16 +1,29 @@
 """Ways to show a game of Pacman while it is played or replayed."""
 
-import sys
-import time
 from argparse import Namespace
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
 
+from rlcourse.cli.pacman_agents import KeyboardAgent
+from rlcourse.cli.pacman_games import Outcome
+from rlcourse.cli.student_code import StudentCode
+from rlcourse.display.options import choose_place, open_display
+from rlcourse.errors import InputError
 from rlcourse.worlds.pacman import GameState
+
+
+class PlayerLeft(Exception):
+    """The person at the keyboard closed the tab or pressed q."""
 
 
 class View:
     """Told of each game after training, move by move. This one shows nothing."""
 
-    animated = False  # whether it needs the terminal to itself, with no progress bar
+    animated = False  # whether it shows the progress itself, so that no bar is wanted
+
+    def trained(self, outcome: Outcome) -> None:
+        """A training game has ended."""
 
     def begin(self, state: GameState) -> None:
         """A game starts in `state`."""
@@ -18,40 +31,60 @@ class View:
     def move(self, agent_index: int, action: str, state: GameState) -> None:
         """An agent's action has led to `state`."""
 
-    def end(self, state: GameState) -> None:
-        """The game has ended in `state`."""
+    def end(self, outcome: Outcome) -> None:
+        """The game has ended."""
+
+    def finish(self) -> None:
+        """There will be no more games."""
 
 
 class LastBoard(View):
     """Prints how each game ended."""
 
-    def end(self, state: GameState) -> None:
-        print(state)
+    def end(self, outcome: Outcome) -> None:
+        print(outcome.state)
 
 
 class EveryBoard(View):
-    """Prints the board after each round of moves."""
-
-    animated = True
-
-    def __init__(self, frame_time: float) -> None:
-        self._frame_time = frame_time if sys.stdout.isatty() else 0
+    """Prints the board after each round of moves, for a file or a pipe."""
 
     def begin(self, state: GameState) -> None:
-        self._show(state)
+        print(state, end="\n\n")
 
     def move(self, agent_index: int, action: str, state: GameState) -> None:
         if state.isOver() or agent_index == state.getNumAgents() - 1:
-            self._show(state)
-
-    def _show(self, state: GameState) -> None:
-        print(state, end="\n\n")
-        time.sleep(self._frame_time)
+            print(state, end="\n\n")
 
 
-def choose_view(options: Namespace) -> View:
-    if options.quietTextGraphics:
-        return View()
-    if options.textGraphics or options.replay:
-        return EveryBoard(options.frameTime)
-    return LastBoard()
+@contextmanager
+def open_view(
+    options: Namespace, start: GameState, agent: Any, code: StudentCode
+) -> Iterator[View]:
+    """Yield the view that the flags and the surroundings call for."""
+    by_hand = isinstance(agent, KeyboardAgent)
+    if choose_place(options.display, bool(options.save), by_hand) == "none":
+        if by_hand:
+            raise InputError(
+                "there is no keyboard to play with; name an agent, as in -p GreedyAgent"
+            )
+        if not options.save:
+            every_board = options.display == "terminal" or options.replay
+            yield (
+                View()
+                if options.display == "none"
+                else EveryBoard()
+                if every_board
+                else LastBoard()
+            )
+            return
+
+    from rlcourse.cli.pacman_live import LiveView
+
+    with open_display(
+        options,
+        delay=options.frameTime or 0.001,
+        paused=options.pause,
+        keyboard=by_hand,
+        explain=code.describe,
+    ) as display:
+        yield LiveView(display, options, start, agent)

@@ -57,7 +57,7 @@ def chart_picture(chart: Chart, width: float = WIDTH, height: float = HEIGHT) ->
     xs = [0.0, *(x for line in lines for x, _ in line)]
     ys = [*levels.values(), *(y for line in lines for _, y in line)] or [0.0]
     x_low, x_high = min(xs), max(xs) if max(xs) > min(xs) else 1.0
-    y_ticks = _ticks(min(ys), max(ys))
+    y_ticks = _ticks(min(ys), max(ys), min(5, max(2, (top - bottom) / 26)))
 
     def across(x: float) -> float:
         return round(left + (x - x_low) / (x_high - x_low) * (right - left), 1)
@@ -70,7 +70,7 @@ def chart_picture(chart: Chart, width: float = WIDTH, height: float = HEIGHT) ->
         shapes.append(Line([(left, up(y)), (right, up(y))], "rule", 1))
         shapes.append(Text(left - 6, up(y), _tick_label(y), _FONT, "muted", "right"))
     whole = all(x.is_integer() for x in xs)
-    for x in _ticks(x_low, x_high):
+    for x in _ticks(x_low, x_high, 5):
         if x_low <= x <= x_high and (x.is_integer() or not whole):
             shapes.append(Text(across(x), bottom - 14, _tick_label(x), _FONT, "muted"))
 
@@ -101,13 +101,13 @@ def _legend(entries: Sequence[tuple[str, Colour, bool]], width: float, y: float)
     return shapes
 
 
-def _ticks(low: float, high: float) -> list[float]:
+def _ticks(low: float, high: float, steps: float) -> list[float]:
     """Return a few round numbers that enclose low and high."""
     if high - low <= 1e-9 * max(1.0, abs(high)):
         low, high = min(0.0, low), max(1.0, high)
-    rough = high / 5 - low / 5
+    rough = high / steps - low / steps
     power = 10.0 ** floor(log10(rough))
-    step = next(power * factor for factor in (1, 2, 5, 10) if power * factor >= rough)
+    step = next(power * factor for factor in (1, 2, 2.5, 5, 10) if power * factor >= rough)
     return [step * index for index in range(floor(low / step), ceil(high / step) + 1)]
 
 

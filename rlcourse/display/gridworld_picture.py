@@ -102,10 +102,15 @@ def _triangles(place: Place, q_values: Mapping[str, float], scale: HeatScale) ->
     best = best_actions(q_values)
     for action, q in q_values.items():
         dx, dy = MOVES[action]
-        yield Text(
-            x + 0.005 + 0.29 * dx, y + 0.35 * dy, format_number(q), 0.12, bold=action in best
-        )
+        at = (x + 0.005 + 0.29 * dx, y + 0.35 * dy)
+        yield Text(*at, format_number(q), 0.12, bold=action in best, glyph=_shortened(q))
     yield from _arrows(x, y, q_values, 0.14)
+
+
+def _shortened(q: float) -> str:
+    """In a terminal, four characters are all that fit beside the next cell's."""
+    text = format_number(q).replace("-0.", "-.")
+    return text if len(text) <= 4 else format_number(q, 1)
 
 
 def _arrows(x: float, y: float, q_values: Mapping[str, float], size: float) -> Iterator[Shape]:

@@ -43,7 +43,7 @@ def _maze(layout: Layout) -> list[Shape]:
         *(Line(run, _WALL_EDGE, 0.7) for run in runs),
         *(Line(run, _WALL, 0.56, glyph="") for run in runs),
         *(
-            Rect(x, y, fill=_WALL, glyph="")
+            Rect(x - 0.1, y - 0.1, 1.2, 1.2, fill=_WALL, glyph="")
             for x, y in sorted(walls)
             if {(x + 1, y), (x, y + 1), (x + 1, y + 1)} <= walls
         ),

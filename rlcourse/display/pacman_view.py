@@ -37,7 +37,7 @@ class PacmanView:
 
     def _q_table(self, state: GameState, chosen: str) -> Table:
         values = readings.q_values(self.agent, state, state.getLegalActions())
-        rows = [(a, format_number(values[a], 3) if a in values else "wall") for a in ACTIONS]
+        rows = [(a, format_number(values[a], 5) if a in values else "wall") for a in ACTIONS]
         return Table("Q-values", ("action", "Q"), rows, ACTIONS.index(chosen))
 
     def _feature_table(self, state: GameState, chosen: str) -> Table:
@@ -50,7 +50,7 @@ class PacmanView:
         rows = [
             (
                 _label(key),
-                format_number(features.get(key, 0.0), 3),
+                format_number(features.get(key, 0.0), 4),
                 "?" if weights is None else format_number(weights.get(key, 0.0)),
             )
             for key in keys[:MOST_FEATURES]

@@ -9,13 +9,20 @@ from typing import Any
 
 import msgspec
 
-from rlcourse.display.charts import HEIGHT, WIDTH, chart_picture
+from rlcourse.display.charts import chart_picture
 from rlcourse.display.scene import Chart
 from rlcourse.display.screen import LEAVE_KEY, Event, Frame
 from rlcourse.display.server import PageServer
 
 _RELOAD_SECONDS = 3.0  # a tab that stays away for longer was closed
 _WIDEST_BESIDE_PANELS = 3.5
+# The shape of the room that a chart gets, by (whether it is under the pictures, one of three).
+_CHART_SIZES = {
+    (False, False): (380, 300),
+    (False, True): (400, 150),
+    (True, False): (560, 220),
+    (True, True): (400, 220),
+}
 _PATIENCE, _LONG_PATIENCE = 30.0, 600.0
 
 
@@ -29,9 +36,7 @@ class Page:
     def show(self, frame: Frame) -> None:
         scene = frame.scene
         wide = scene.aspect > _WIDEST_BESIDE_PANELS
-        size = (WIDTH, HEIGHT)  # with few panels, a chart has more room to fill
-        if len(scene.panels) < 3:
-            size = (WIDTH + 180, HEIGHT) if wide else (WIDTH, HEIGHT + 80)
+        size = _CHART_SIZES[wide, len(scene.panels) > 2]
         self._shown = {
             "title": scene.title,
             "stats": list(scene.stats.items()),

@@ -1,13 +1,19 @@
 """The animation in a terminal."""
 
+import atexit
+import io
+import sys
 from collections.abc import Sequence
+from contextlib import ExitStack, redirect_stdout
 from functools import lru_cache
 from itertools import groupby
+from time import monotonic
 
 from rich import table as rich_table
 from rich.color import Color
 from rich.console import Console, Group, RenderableType
 from rich.live import Live
+from rich.segment import Segment, SegmentLines, Segments
 from rich.style import Style
 from rich.text import Text
 
@@ -21,27 +27,62 @@ from rlcourse.display.screen import LEAVE_KEY, Event, Frame
 
 _NARROWEST_SIDE, _WIDEST_SIDE = 24, 48
 _CHART_ROWS = 4
+_HOLD_SECONDS = 0.5
+
+
+class _HeldOutput(io.TextIOBase):
+    """Stands in for standard output. Each print means redrawing, so a burst goes out as one."""
+
+    def __init__(self, console: Console) -> None:
+        self._console = console
+        self._held: list[str] = []
+        self._due = 0.0
+
+    def write(self, text: str) -> int:
+        self._held.append(text)
+        if monotonic() > self._due and text.endswith("\n"):
+            self.flush()
+        return len(text)
+
+    def flush(self) -> None:
+        text, self._held = "".join(self._held), []
+        if text:
+            self._console.print(Segments([Segment(text.removesuffix("\n") + "\n")]), crop=False)
+            self._due = monotonic() + _HOLD_SECONDS
 
 
 class Terminal:
     """A screen that redraws in place. Whatever the program prints appears above it."""
 
     def __init__(self) -> None:
-        self._console = Console(markup=False, emoji=False, highlight=False)
+        self._console = Console(file=sys.stdout, markup=False, emoji=False, highlight=False)
+        self._output = _HeldOutput(self._console)
+        self._live = Live(
+            console=self._console,
+            auto_refresh=False,
+            vertical_overflow="crop",
+            redirect_stdout=False,
+            redirect_stderr=sys.stderr.isatty(),
+        )
         self._keyboard = open_keyboard()
-        self._live = Live(console=self._console, auto_refresh=False, vertical_overflow="crop")
-        self._live.start()
+        self._opened = ExitStack()
+        self._opened.callback(self._keyboard.close)
+        self._opened.enter_context(self._live)
+        self._opened.enter_context(redirect_stdout(self._output))
+        self._opened.callback(self._output.flush)
+        atexit.register(self.close)  # a Gymnasium environment is not always closed
 
     def show(self, frame: Frame) -> None:
-        self._live.update(self._lay_out(frame), refresh=True)
+        self._output.flush()
+        lines = self._console.render_lines(self._lay_out(frame), pad=False)
+        self._live.update(SegmentLines(lines, new_lines=True), refresh=True)
 
     def poll(self, timeout: float) -> Event | None:
         key = self._keyboard.read(timeout)
         return Event(key) if key else None
 
     def close(self, error: str = "") -> None:
-        self._keyboard.close()
-        self._live.stop()
+        self._opened.close()
 
     def _lay_out(self, frame: Frame) -> RenderableType:
         """Give the pictures the room they want, and the panels what is left."""

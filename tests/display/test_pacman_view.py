@@ -1,0 +1,122 @@
+"""Pacman's scene, and playing it on the page and in a terminal."""
+# ruff: noqa: F811
+
+import json
+
+import pytest
+from support.browser import browser, page, watch  # noqa: F401
+from support.commands import ROOT, run
+from support.terminal import DOWN, RIGHT, Terminal
+
+from rlcourse.display.characters import plain_text
+from rlcourse.display.pacman_picture import pacman_picture
+from rlcourse.display.pacman_view import PacmanView
+from rlcourse.loader import load_student_file
+from rlcourse.worlds.pacman import GameState, Layout
+
+SOLUTIONS = ("--code", ROOT / "solutions")
+BEND = "%%%%%\n%P .%\n%%%.%\n%%%%%\n"  # won by East, East, South, for 517 points
+
+
+@pytest.fixture
+def bend(tmp_path):
+    (tmp_path / "bend.lay").write_text(BEND)
+    return tmp_path / "bend.lay"
+
+
+@pytest.fixture
+def expect():
+    return pytest.importorskip("playwright.sync_api", reason="playwright is not installed").expect
+
+
+def test_the_board_shows_every_piece_and_who_is_scared():
+    start = GameState.initial(Layout(["%%%%%%%%%", "%Po .% G%", "%%%%%%%%%"]))
+    assert plain_text(pacman_picture(start)).splitlines() == [
+        "█" * 27,
+        "███ <  ●     · ███   o o███",
+        "█" * 27,
+    ]
+    after = plain_text(pacman_picture(start.generateSuccessor(0, "East")))
+    assert after.splitlines()[1] == "███    <     · ███   x_x███"
+
+
+def test_the_tables_give_the_reasons_for_a_move():
+    agents = load_student_file(ROOT / "solutions" / "qlearningAgents.py")
+    agent = agents.ApproximateQAgent(extractor="SimpleExtractor")
+    agent.weights.update({"bias": 10, "eats-food": 50})
+    state = GameState.initial(Layout(BEND.split("\n")[:-1])).generateSuccessor(0, "East")
+    view = PacmanView("", agent, state)
+    view.decision = (state, "East")
+    q_values, features = view.scene().panels
+    assert q_values.rows[q_values.marked] == ("East", "6.00000")
+    assert dict(q_values.rows) | {"North": "wall", "West": "1.00000"} == dict(q_values.rows)
+    assert ("eats-food", "0.1000", "50.0") in features.rows
+    view.decision = (state, "West")
+    assert ("eats-food", "0.0000", "50.0") in view.scene().panels[1].rows
+    assert len(agent.weights) == 2
+
+
+def test_in_a_terminal_a_turn_waits_for_its_corner(bend, tmp_path):
+    with Terminal("pacman.py --pause -r -l", bend, cwd=tmp_path) as terminal:
+        terminal.expect("Press an arrow key")
+        terminal.type(RIGHT + DOWN + " ")
+        assert terminal.wait() == 0
+        assert terminal.restored
+        assert "Pacman emerges victorious! Score: 517" in terminal.text
+    recorded = json.loads((tmp_path / "recorded-game-1.json").read_text())
+    assert recorded["moves"] == ["East", "East", "South"]
+
+
+def test_a_player_can_leave(bend):
+    with Terminal("pacman.py -n 5 -l", bend) as terminal:
+        terminal.expect("Press an arrow key")
+        terminal.type("q")
+        assert terminal.wait() == 0
+        assert "Win Rate" not in terminal.text
+
+
+def test_the_page_is_playable(page, watch, expect, bend):
+    watch("pacman.py --pause -l", bend)
+    page.keyboard.press("ArrowRight")
+    expect(page.locator("#stats dd")).to_have_text("-1")
+    page.keyboard.press("s")
+    page.get_by_role("button", name="Play").click()
+    expect(page.locator("#caption")).to_have_text("Pacman emerges victorious!")
+    expect(page.locator("#stats dd")).to_have_text("517")
+
+
+@pytest.mark.slow
+def test_the_page_shows_training_and_then_each_move_of_the_same_run(page, watch, expect):
+    call = "pacman.py -p ApproximateQAgent -a extractor=SimpleExtractor -x 20 -n 22 -l mediumGrid"
+    demo = watch(call, "--pause", "--seed", 1, *SOLUTIONS)
+    page.keyboard.press("n")
+    expect(page.locator("#stats dd").first).to_have_text("2 of 20")
+    expect(page.get_by_role("img", name="Score in training")).to_be_visible()
+    for _ in range(19):
+        page.keyboard.press("n")
+    expect(page.locator("#caption")).to_contain_text("Pacman chooses")
+    chosen, value = page.locator(".marked td").all_text_contents()
+    values = page.locator(".Table").first.locator("td:last-child").all_text_contents()
+    assert float(value) == max(float(text) for text in values if text != "wall")
+    expect(page.locator(".Table").last).to_contain_text(f"Features of {chosen}")
+    expect(page.locator(".Table").last).to_contain_text("closest-food")
+    page.keyboard.press("q")
+    assert (
+        demo.communicate(timeout=60)[0] == run(*call.split(), "-q", "--seed", 1, *SOLUTIONS).stdout
+    )
+
+
+@pytest.mark.slow
+def test_the_page_steps_through_a_recording(page, watch, expect, tmp_path):
+    game = {
+        "format": 1,
+        "layout": BEND.splitlines(),
+        "ghosts": 0,
+        "moves": ["East", "East", "South"],
+    }
+    (tmp_path / "game.json").write_text(json.dumps(game))
+    watch("pacman.py --pause --replay", tmp_path / "game.json")
+    for caption, score in (("chooses East", "-1"), ("chooses South", "8"), ("victorious", "517")):
+        page.get_by_role("button", name="Step").click()
+        expect(page.locator("#stats dd")).to_have_text(score)
+        expect(page.locator("#caption")).to_contain_text(caption)
