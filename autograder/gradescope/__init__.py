@@ -1,0 +1,1 @@
+"""The Gradescope autograder: `build` makes its zip, and `__main__` runs inside the container."""

@@ -1,0 +1,1 @@
+"""The parts of what leaves the staff's folder: the students' download and the Gradescope zip."""

@@ -1,0 +1,58 @@
+"""The project that this engine came in: its pyproject.toml, launchers and licence."""
+
+import re
+from collections.abc import Collection
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from autograder.course import Course
+from autograder.errors import UsageError
+from autograder.manifest import read_toml
+
+ENGINE = Path(__file__).parents[1]
+_STAFF_EXTRAS = ("lint", "cluster")
+
+
+def project_folder() -> Path:
+    """Return the checkout around the engine, or the copy of its files that a wheel carries."""
+    for launcher in (ENGINE.parent / "grader.py", *ENGINE.parent.glob("*/workspace/grader.py")):
+        if launcher.is_file() and launcher.with_name("pyproject.toml").is_file():
+            return launcher.parent
+    raise UsageError(f"grader.py and pyproject.toml are missing from {ENGINE.parent}")
+
+
+def program_packages() -> list[str]:
+    """Return the engine, and the packages that hold the command line."""
+    scripts = _settings(project_folder())["project"]["scripts"].values()
+    return [ENGINE.name, *(re.split(r"[.:]", script)[0] for script in scripts)]
+
+
+def dependencies(course: Course) -> list[str]:
+    """Return what pip must install: the project's needs, and any that the course adds."""
+    project = _settings(project_folder())["project"]
+    added = _settings(course.root).get("project", {}).get("dependencies", [])
+    itself = re.compile(rf"{re.escape(project['name'])}(?![\w.-])", re.IGNORECASE)
+    needs = [need for need in (*project["dependencies"], *added) if not itself.match(need)]
+    return list(dict.fromkeys(needs))
+
+
+def student_pyproject(course: Course, packages: list[str], files: Collection[str]) -> bytes:
+    """Return the pyproject.toml of a download with these packages and files."""
+    settings = _settings(project_folder())
+    project, wheel = settings["project"], settings["tool"]["hatch"]["build"]["targets"]["wheel"]
+    extras = project["optional-dependencies"] | {"test": []}  # `run` asks for this one
+    project["optional-dependencies"] = {k: v for k, v in extras.items() if k not in _STAFF_EXTRAS}
+    project["dependencies"] = dependencies(course)
+    wheel["only-include"] = sorted({*wheel["only-include"], *packages})
+    wheel["force-include"] = {k: v for k, v in wheel["force-include"].items() if k in files}
+    tool = {"hatch": {"build": {"targets": {"wheel": wheel}}}}
+    return msgspec.toml.encode(
+        {"build-system": settings["build-system"], "project": project, "tool": tool}
+    )
+
+
+def _settings(folder: Path) -> dict[str, Any]:
+    path = folder / "pyproject.toml"
+    return read_toml(path, dict[str, Any]) if path.is_file() else {}

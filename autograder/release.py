@@ -1,0 +1,99 @@
+"""The students' download of one assignment, and the proof that it gives nothing away."""
+
+from pathlib import Path
+from string import Template
+
+from autograder.assignment import DEFAULT_ASSIGNMENT_FILE, Assignment
+from autograder.errors import UsageError
+from autograder.publishing import leaks, selection
+from autograder.publishing.bundle import read_script
+from autograder.publishing.project import project_folder, student_pyproject
+from autograder.source import read_source
+from autograder.stubs import make_stub
+
+# Each comes from the course if it has one, or else from the project.
+COMMON_FILES = ("grader.py", "LICENSE", "docs/students.md", "docs/display.md")
+README = Path(__file__).parent / "publishing" / "README.md.in"
+
+
+class Release:
+    def __init__(self, assignment: Assignment) -> None:
+        self._assignment = assignment
+        self._withheld = selection.withheld(assignment)
+        self._copied = self._files_to_copy()
+        self.files = {name: path.read_bytes() for name, path in self._copied.items()}
+        self.files |= self._files_to_make()
+
+    def leaks(self) -> list[str]:
+        """Say where the download holds something of any assignment's answers or hidden checks."""
+        own, course = self._assignment, self._assignment.course
+        private = [path.resolve() for path in (course.solutions, course.hidden, *self._withheld)]
+        found = {
+            name: f"{name} is for the staff alone"
+            for name, path in self._copied.items()
+            if any(map(path.resolve().is_relative_to, private))
+        }
+        everyone = Assignment.load_all(course)
+        secrets = [*leaks.answers(own), *(s for a in everyone for s in leaks.hidden_material(a))]
+        secrets += [
+            leaks.Secret(f"a copy of the withheld {path.name}", text)
+            for path in self._withheld
+            if (text := read_source(path)).count("\n") > 1
+        ]
+        # A module that is asked for by name may do another assignment's task.
+        needed = selection.files_of(selection.withheld_in_course(own)) - self._withheld
+        exempt = [name for name, path in self._copied.items() if path in needed]
+        others = [s for other in everyone if other.name != own.name for s in leaks.answers(other)]
+        return [
+            *found.values(),
+            *leaks.search(self.files, secrets, exempt=found),
+            *leaks.search(self.files, others, exempt=[*found, *exempt]),
+        ]
+
+    def _files_to_copy(self) -> selection.Selection:
+        assignment, root = self._assignment, self._assignment.course.root
+        files = selection.library(assignment)
+        files = {name: path for name, path in files.items() if path not in self._withheld}
+        for folder in (project_folder(), root):
+            files |= selection.within(folder, (folder / name for name in COMMON_FILES))
+        files |= selection.within(root, [assignment.public])
+        return files | selection.shipped(assignment)
+
+    def _files_to_make(self) -> dict[str, bytes]:
+        assignment, course = self._assignment, self._assignment.course
+        files = {
+            "run": read_script(project_folder() / "run"),
+            "pyproject.toml": student_pyproject(
+                course, selection.packages(assignment), self._copied
+            ),
+            f"test_cases/public/{DEFAULT_ASSIGNMENT_FILE}": f"{assignment.name}\n".encode(),
+        }
+        if "README.md" not in self._copied:
+            files["README.md"] = self._readme().encode()
+        for name in assignment.manifest.files:
+            files[f"student/{name}"] = _stub(course.solutions / name).encode()
+        return files
+
+    def _readme(self) -> str:
+        manifest = self._assignment.manifest
+        guides = [name for name in self._copied if name.startswith("docs/")]
+        return Template(README.read_text(encoding="utf-8")).substitute(
+            title=manifest.title,
+            name=self._assignment.name,
+            files=", ".join(f"`student/{name}`" for name in manifest.files),
+            guides="".join(f"- [{name}]({name})\n" for name in guides),
+        )
+
+
+def find_leaks(assignment: Assignment) -> list[str]:
+    """Return a sentence for each leak in the assignment's release."""
+    return Release(assignment).leaks()
+
+
+def _stub(solution: Path) -> str:
+    if not solution.is_file():
+        raise UsageError(f"there is no {solution}, from which the students' stub is made")
+    stub = make_stub(solution)
+    if stub == read_source(solution):
+        raise UsageError(f"{solution} has no '# BEGIN SOLUTION', so its stub would be the solution")
+    return stub
