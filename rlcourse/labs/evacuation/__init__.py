@@ -1,0 +1,1 @@
+"""The grid evacuation lab's experiments and figures."""

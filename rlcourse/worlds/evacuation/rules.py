@@ -1,0 +1,109 @@
+"""The four functions that move a crowd, which students write, and a guard on what they return."""
+
+import reprlib
+from collections.abc import Callable
+from typing import Any, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rlcourse.errors import InputError
+from rlcourse.worlds.floor import Cell
+
+Field = NDArray[np.float64]
+Walls = NDArray[np.bool_]
+Positions = dict[int, Cell]
+FieldMaker = Callable[[Walls, list[Cell]], Field]
+
+
+class Rules(Protocol):
+    """A module such as evacuationLab.py. The handout says what each function does."""
+
+    def distance_field(self, walls: Walls, exits: list[Cell], /) -> Field: ...
+    def turn_order(self, positions: Positions, distances: Field, /) -> list[int]: ...
+    def next_cell(self, cell: Cell, distances: Field, taken: set[Cell], /) -> Cell: ...
+    def move_crowd(self, positions: Positions, distances: Field, /) -> Positions: ...
+
+
+class CheckedRules:
+    """Rules that get copies of their arguments, and whose impossible answers stop the run.
+
+    `field` stands in for their own `distance_field`.
+    """
+
+    def __init__(self, rules: Rules, field: FieldMaker | None = None) -> None:
+        for name in ("distance_field", "turn_order", "next_cell", "move_crowd"):
+            if not hasattr(rules, name):
+                raise InputError(f"the function {name} is missing from the evacuation rules")
+        self._rules, self._field = rules, field or rules.distance_field
+
+    def distance_field(self, walls: Walls, exits: list[Cell]) -> Field:
+        answer = self._field(walls.copy(), list(exits))
+        field = _read(lambda: np.array(answer, float))
+        if field is None or field.shape != walls.shape or not (field[~walls] >= 0).all():
+            raise _broken("distance_field", answer, f"a {walls.shape} array of distances")
+        return np.where(walls, np.inf, field)
+
+    def turn_order(self, positions: Positions, distances: Field) -> list[int]:
+        answer = self._rules.turn_order(dict(positions), distances.copy())
+        order: list[int] | None = _read(lambda: [int(agent) for agent in answer])
+        if order is None or sorted(order) != sorted(positions):
+            raise _broken("turn_order", answer, "a list with each agent's id once")
+        return order
+
+    def next_cell(self, cell: Cell, distances: Field, taken: set[Cell]) -> Cell:
+        answer = self._rules.next_cell(cell, distances.copy(), set(taken))
+        target = _destination("next_cell", answer, cell, distances)
+        if target != cell and target in taken:
+            raise _broken("next_cell", answer, "a free cell")
+        return target
+
+    def move_crowd(self, positions: Positions, distances: Field) -> Positions:
+        answer = self._rules.move_crowd(dict(positions), distances.copy())
+        if not isinstance(answer, dict) or answer.keys() != positions.keys():
+            raise _broken("move_crowd", answer, "a dictionary with a cell for every agent")
+        after = {
+            agent: _destination("move_crowd", answer[agent], cell, distances)
+            for agent, cell in positions.items()
+        }
+        if len(set(after.values())) < len(after):
+            raise _broken("move_crowd", answer, "a cell of its own for every agent")
+        return after
+
+
+def manhattan_field(walls: Walls, exits: list[Cell]) -> Field:
+    """Return rows plus columns to the nearest exit, as if there were no walls on the way."""
+    rows, columns = np.indices(walls.shape)
+    field = np.full(walls.shape, np.inf)
+    for row, column in exits:
+        field = np.minimum(field, abs(rows - row) + abs(columns - column))
+    return field
+
+
+def _destination(function: str, answer: Any, cell: Cell, distances: Field) -> Cell:
+    match _read(lambda: [int(number) for number in answer]):
+        case [row, column] if (row, column) == cell:
+            return cell
+        case [row, column] if (
+            abs(row - cell[0]) + abs(column - cell[1]) == 1
+            and 0 <= row < distances.shape[0]
+            and 0 <= column < distances.shape[1]
+            and distances[row, column] < distances[cell]
+        ):
+            return row, column
+    raise _broken(function, answer, f"{cell} or a strictly nearer neighbour of it")
+
+
+def _read(convert: Callable[[], Any]) -> Any:
+    try:
+        return convert()
+    except (TypeError, ValueError, OverflowError):
+        return None
+
+
+def _broken(function: str, answer: object, expected: str) -> InputError:
+    shown = " ".join(reprlib.repr(answer).split())
+    return InputError(
+        f"{function} gave {shown}, which is not {expected};"
+        " `python grader.py -A evacuation` explains the mistake"
+    )

@@ -1,0 +1,73 @@
+"""Small rooms for the checks, and how a message draws them."""
+
+import numpy as np
+
+DIRECTIONS = {"up": (-1, 0), "right": (0, 1), "down": (1, 0), "left": (0, -1)}
+
+
+def all_cells(shape):
+    return list(np.ndindex(*shape))
+
+
+def beside(cell, direction, steps=1):
+    down, right = DIRECTIONS[direction]
+    return cell[0] + steps * down, cell[1] + steps * right
+
+
+def straight_distances(shape, exits):
+    """Return rows plus columns to the nearest exit: the field of a room with no walls."""
+    rows, columns = np.indices(shape)
+    return np.min([abs(rows - r) + abs(columns - c) for r, c in exits], axis=0).astype(float)
+
+
+def field_of(values, shape):
+    """Return a field that holds `values` at their cells, and infinity elsewhere."""
+    field = np.full(shape, np.inf)
+    for cell, value in values.items():
+        field[cell] = value
+    return field
+
+
+def walled(field):
+    """Put a wall round a field, so that a slip at the grid's edge is charged only once."""
+    return np.pad(field, 1, constant_values=np.inf)
+
+
+def free_cells(field):
+    """Return the cells that an agent may start on: neither a wall nor an exit."""
+    return [cell for cell in all_cells(field.shape) if 0 < field[cell] < np.inf]
+
+
+def numbered(cells, rng):
+    """Give each cell an agent. The ids have gaps, and the dictionary's order means nothing."""
+    agents = list(zip(rng.sample(range(30), len(cells)), cells, strict=True))
+    rng.shuffle(agents)
+    return dict(agents)
+
+
+def numbers(field):
+    return [[f"{value:g}" for value in row] for row in field]
+
+
+def plan(walls, exits):
+    marks = np.where(walls, "#", ".")
+    for cell in exits:
+        marks[cell] = "G"
+    return marks.tolist()
+
+
+def agent_marks(shape, positions):
+    marks = np.full(shape, ".", dtype=object)
+    for agent, cell in positions.items():
+        marks[cell] = str(agent)
+    return marks.tolist()
+
+
+def side_by_side(**grids):
+    """Write grids of cell texts next to each other, each under its name."""
+    blocks = []
+    for name, grid in grids.items():
+        size = max(len(text) for row in grid for text in row)
+        lines = [name, *(" ".join(text.rjust(size) for text in row) for row in grid)]
+        blocks.append([line.ljust(max(map(len, lines))) for line in lines])
+    return "\n".join(f"  {'    '.join(parts)}".rstrip() for parts in zip(*blocks, strict=True))
