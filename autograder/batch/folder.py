@@ -1,0 +1,88 @@
+"""The --out folder. A file in it that the grader did not write, or that was edited, is kept."""
+
+import hashlib
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from itertools import count
+from pathlib import Path
+from typing import IO, Literal
+
+import msgspec
+
+from autograder.files import write_atomically
+
+STATE = ".batch"
+KEPT = "kept"
+
+
+class _Written(msgspec.Struct, frozen=True):
+    name: str
+    sha256: str
+    format: Literal[1] = 1
+
+
+class OutFolder:
+    def __init__(self, root: Path) -> None:
+        self.root = root
+        self.kept: list[Path] = []
+        self._ledger = root / STATE / "written.jsonl"
+        self._ledger.parent.mkdir(parents=True, exist_ok=True)
+        self._ledger.touch()
+        self._earlier: set[_Written] = set()
+        self._current: dict[str, _Written] = {}
+        for line in self._ledger.read_bytes().splitlines():
+            with suppress(msgspec.MsgspecError):  # cut short by an interruption
+                self._earlier.add(msgspec.json.decode(line, type=_Written))
+
+    def write(self, name: str, content: str | bytes) -> None:
+        with self.open(name) as file:
+            file.write(content.encode(errors="replace") if isinstance(content, str) else content)
+
+    @contextmanager
+    def open(self, name: str) -> Iterator[IO[bytes]]:
+        """Write a file, which appears whole or not at all."""
+        draft = self.root / STATE / f"draft.{os.getpid()}.{Path(name).name}"
+        try:
+            with draft.open("wb") as file:
+                yield file
+            self._publish(draft, name)
+        finally:
+            draft.unlink(missing_ok=True)
+
+    def finish(self) -> None:
+        """Remove what earlier runs wrote and this one did not, since it is out of date."""
+        for written in self._earlier:
+            path = self.root / written.name
+            stale = written.name not in self._current
+            if stale and path.is_file() and _sha256(path) == written.sha256:
+                path.unlink()
+        write_atomically(self._ledger, msgspec.json.Encoder().encode_lines(self._current.values()))
+
+    def _publish(self, draft: Path, name: str) -> None:
+        path = self.root / name
+        written = self._current[name] = _Written(name, _sha256(draft))
+        if path.is_file():
+            present = _Written(name, _sha256(path))
+            if present == written:
+                return
+            if present not in self._earlier:
+                self._keep(path)
+        with self._ledger.open("ab") as ledger:
+            ledger.write(b"\n" + msgspec.json.encode(written))
+        path.parent.mkdir(exist_ok=True)
+        draft.replace(path)
+
+    def _keep(self, path: Path) -> None:
+        places = (self.root / KEPT / f"{path.stem}.{n}{path.suffix}" for n in count(1))
+        place = next(place for place in places if not place.exists())
+        place.parent.mkdir(exist_ok=True)
+        self.kept.append(path.rename(place))
+
+
+def _sha256(path: Path) -> str:
+    digest = hashlib.sha256()
+    with path.open("rb") as file:
+        while block := file.read(2**16):
+            digest.update(block)
+    return digest.hexdigest()
