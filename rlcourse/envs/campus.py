@@ -1,0 +1,94 @@
+"""The campus as a Gymnasium environment."""
+
+from typing import TYPE_CHECKING, Any
+
+from gymnasium.error import ResetNeeded
+from gymnasium.spaces import Discrete
+
+from rlcourse.envs.rendering import RenderedEnv
+from rlcourse.errors import InputError, choose
+from rlcourse.worlds.campus import ACTIONS, DEFAULT_MAP, Campus, Reward, Trip, load_campus
+from rlcourse.worlds.campus_rewards import GAMMA, plain
+
+if TYPE_CHECKING:
+    from rlcourse.display.scene import Scene
+
+
+class CampusEnv(RenderedEnv[int, int]):
+    """Walk from one place to another, along and across a street with traffic lights.
+
+    Actions      0 left, 1 right, 2 cross to y=0, 3 cross to y=2, 4 wait. An impossible move
+                 stays put.
+    Observation  (cell * places + target) * 2**lights + bits, where bit i says that light i is
+                 open. It is not Markov. With `full_state`, it is
+                 (cell * places + target) * phases + phase, which is.
+    Reward       -0.1 a step, or else `reward(old_distance, new_distance, action, gamma)`.
+    End          Arrival terminates, and the map's `max_steps` truncates.
+    Info         `view` and `clock`.
+
+    `reset(options={"route": ("library", "castle")})` fixes the route.
+    """
+
+    def __init__(
+        self,
+        render_mode: str | None = None,
+        map: str | Campus = DEFAULT_MAP,
+        full_state: bool = False,
+        reward: Reward = plain,
+        gamma: float = GAMMA,
+    ) -> None:
+        super().__init__(render_mode)
+        self.campus = campus = map if isinstance(map, Campus) else load_campus(str(map))
+        self._reward, self._gamma = reward, gamma
+        phases = len(campus.pattern_of)
+        bits = [sum(on << i for i, on in enumerate(lights)) for lights in campus.patterns]
+        self._signals = list(range(phases)) if full_state else [bits[p] for p in campus.pattern_of]
+        self._signal_count = phases if full_state else 2 ** len(campus.lights)
+        self.action_space = Discrete(len(ACTIONS))  # type: ignore[assignment]
+        self.observation_space = Discrete(campus.distances.size * self._signal_count)  # type: ignore[assignment]
+        self._trip: Trip | None = None
+
+    @property
+    def trip(self) -> Trip:
+        if self._trip is None:
+            raise ResetNeeded("Call reset first.")
+        return self._trip
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[int, dict[str, Any]]:
+        super().reset(seed=seed)
+        route = self._route(*options["route"]) if options and "route" in options else None
+        self._trip = Trip(self.campus, self.np_random.random, route)
+        self.show()
+        return self._observe(), self._info()
+
+    def step(self, action: int) -> tuple[int, float, bool, bool, dict[str, Any]]:
+        self.check_action(action)
+        trip, distances = self.trip, self.campus.distances
+        old_distance = distances.item(trip.cell, trip.target)
+        trip.step(int(action))
+        new_distance = distances.item(trip.cell, trip.target)
+        reward = float(self._reward(old_distance, new_distance, int(action), self._gamma))
+        self.show()
+        return self._observe(), reward, trip.arrived, trip.out_of_time, self._info()
+
+    def scene(self) -> "Scene":
+        from rlcourse.display.campus import trip_scene
+
+        return trip_scene(self.trip)
+
+    def _observe(self) -> int:
+        trip = self.trip
+        errand = trip.cell * len(self.campus.places) + trip.target
+        return errand * self._signal_count + self._signals[trip.phase]
+
+    def _info(self) -> dict[str, Any]:
+        return {"view": self.trip.view, "clock": self.trip.clock}
+
+    def _route(self, start: str, target: str) -> tuple[int, int]:
+        names = [place.name for place in self.campus.places]
+        first, second = (names.index(choose("place", name, names)) for name in (start, target))
+        if first == second:
+            raise InputError("a route needs two different places")
+        return first, second

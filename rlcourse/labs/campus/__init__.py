@@ -1,0 +1,1 @@
+"""The campus lab's experiment."""
