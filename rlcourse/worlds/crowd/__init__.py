@@ -1,0 +1,1 @@
+"""A crowd of disks that leaves the unit square: Maury and Venel's model."""

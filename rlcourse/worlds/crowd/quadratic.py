@@ -1,0 +1,52 @@
+"""Solving a sparse quadratic program, with the interior-point solver PIQP."""
+
+from typing import Any
+
+import numpy as np
+import piqp  # type: ignore[import-untyped, unused-ignore]
+from numpy.typing import NDArray
+from scipy import sparse
+
+Array = NDArray[np.float64]
+
+
+class SolverFailed(RuntimeError):
+    """The solver found no answer. The message says why."""
+
+
+class Infeasible(SolverFailed):
+    """No point meets all the constraints."""
+
+
+def solve_qp(P: Any, q: Array, A: Any, b: Array, tolerance: float = 1e-10) -> tuple[Array, Array]:
+    """Minimise  x @ P @ x / 2 + q @ x  subject to  A @ x >= b.
+
+    P and A are sparse or dense matrices, and A may have no rows. `tolerance` is how far from the
+    minimum, as a share of it, the objective may end.
+
+    Return x, and one multiplier for each row of A. The multipliers are 0 or more, and satisfy
+    P @ x + q = A.T @ multipliers.
+    """
+    P, A = sparse.csc_matrix(P, dtype=float), sparse.csc_matrix(A, dtype=float)
+    q, b = np.asarray(q, dtype=float), np.asarray(b, dtype=float)
+    if (P.shape, q.shape, A.shape, b.ndim) != ((q.size, q.size), (q.size,), (b.size, q.size), 1):
+        raise ValueError(
+            "P, q, A and b need the shapes (n, n), (n,), (m, n) and (m,),"
+            f" not {P.shape}, {q.shape}, {A.shape} and {b.shape}"
+        )
+    if not all(np.isfinite(numbers).all() for numbers in (P.data, q, A.data, b)):
+        raise SolverFailed("the problem holds NaN or infinity")
+
+    solver = piqp.SparseSolver()
+    solver.settings.kkt_solver = piqp.KKTSolver.sparse_ldlt_ineq_cond
+    solver.settings.preconditioner_iter = 0  # rows of unit normals need no scaling
+    solver.settings.eps_abs = 1e-9
+    solver.settings.eps_duality_gap_abs = 1e-10
+    solver.settings.eps_duality_gap_rel = tolerance
+    solver.setup(P, q, None, None, A, b, None)
+    status = solver.solve()
+    if status == piqp.PIQP_PRIMAL_INFEASIBLE:
+        raise Infeasible("the constraints contradict each other")
+    if status != piqp.PIQP_SOLVED:
+        raise SolverFailed(f"the solver ended with {status.name}")
+    return np.array(solver.result.x), np.array(solver.result.z_l)
