@@ -22,6 +22,9 @@ class RenderedEnv(gymnasium.Env[Observation, Action]):
     """
 
     metadata = {"render_modes": ["ansi", "rgb_array", "human"], "render_fps": 8}  # noqa: RUF012
+    # Gymnasium types Discrete as holding numpy ints, and these environments use plain ones.
+    observation_space: gymnasium.Space[Any]
+    action_space: gymnasium.Space[Any]
 
     def __init__(self, render_mode: str | None = None) -> None:
         if render_mode is not None:

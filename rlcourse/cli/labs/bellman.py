@@ -1,0 +1,78 @@
+"""Solve a floor with your value iteration, linear solve and policy iteration, and then learn it."""
+
+from argparse import Namespace
+
+from autograder.arguments import positive
+from autograder.course import Course
+from rlcourse.cli.flags import add_option, add_switch, rate, seed_everything
+from rlcourse.cli.labs.options import lab_parser
+from rlcourse.cli.student_code import StudentCode
+from rlcourse.display.options import add_display_options, open_display
+from rlcourse.labs.bellman import scenes
+from rlcourse.labs.bellman.planner import Planner
+from rlcourse.solvers.floor_mdp import floor_mdp
+from rlcourse.worlds.floor import ACTIONS, Floor, load_floor, require_route
+
+LARGEST_DISCOUNT = 0.9999
+LARGEST_SIDE = 1000
+
+
+def parse(argv: list[str]) -> Namespace:
+    parser = lab_parser("bellman", __doc__)
+    add_option(parser, "--map", "NAME|PATH", "bellman5x5", "a .floor map")
+    add_option(parser, "--discount", "D", 0.9, "gamma", rate)
+    add_option(parser, "--noise", "P", 0.2, "the chance of a slip, half of it to each side", rate)
+    add_option(parser, "--episodes", "N", 20_000, "of Q-learning", positive)
+    add_option(parser, "--largest", "N", 160, "the side of the largest grid to time", positive)
+    parser.add_argument(
+        "--evaluate",
+        type=str.lower,
+        choices=("random", *ACTIONS),
+        help="draw the values of this fixed policy instead",
+    )
+    add_switch(parser, "--answers", "draw the policies of your parameter answers instead")
+    add_switch(parser, "--watch", "show value iteration instead of writing figures")
+    add_display_options(parser)
+    options = parser.parse_args(argv)
+    options.watch = options.watch or options.save or options.display
+    if sum(map(bool, (options.watch, options.evaluate, options.answers))) > 1:
+        parser.error("choose one of --evaluate, --answers, and --watch or --save")
+    if options.discount > LARGEST_DISCOUNT and not options.evaluate:
+        parser.error(f"only --evaluate takes a discount above {LARGEST_DISCOUNT}")
+    if not 2 <= options.largest <= LARGEST_SIDE:
+        parser.error(f"--largest must be from 2 to {LARGEST_SIDE}")
+    return options
+
+
+def main(argv: list[str], course: Course) -> int:
+    options = parse(argv)
+    floor = require_route(load_floor(options.map))
+    code = StudentCode(course, options.code)
+    with code.errors_explained():
+        planner = Planner(code.load("bellmanLab.py"))
+        seed_everything(options.seed)
+        if options.watch:
+            mdp = floor_mdp(floor, options.noise / 2, options.discount)
+            with open_display(options, delay=0.2, explain=code.describe) as display:
+                print(scenes.show(planner, floor, mdp, options.seed, display))
+        else:
+            _experiment(planner, floor, options)
+    return 0
+
+
+def _experiment(planner: Planner, floor: Floor, options: Namespace) -> None:
+    from rlcourse.labs.bellman import experiment, gallery, timing
+    from rlcourse.labs.output import Output
+
+    output = Output(options.out)
+    worlds = experiment.worlds(floor, options.noise, options.discount)
+    if options.answers:
+        gallery.draw(planner, output)
+    elif options.evaluate:
+        experiment.evaluate(planner, worlds, options.evaluate, output)
+    else:
+        q_values = experiment.solve(planner, worlds, output)
+        if floor.height * floor.width <= experiment.SMALL:
+            experiment.learn(planner, worlds, q_values, options.episodes, options.seed, output)
+        timing.compare(planner, options.largest, output)
+    print(output.summary())

@@ -1,0 +1,1 @@
+"""The Bellman lab: a known world is solved exactly, and then learned."""

@@ -1,0 +1,152 @@
+"""The Bellman experiment: the optimal values by each method, and Q-learning's way towards them."""
+
+from typing import NamedTuple
+
+import numpy as np
+from matplotlib.axes import Axes
+from numpy.typing import NDArray
+
+from rlcourse.display.figures import figure
+from rlcourse.display.progress import track
+from rlcourse.labs.bellman.planner import Planner, best_actions, require_solvable, table_of
+from rlcourse.labs.bellman.simulator import Simulator
+from rlcourse.labs.floor_figure import draw_values
+from rlcourse.labs.output import Output, Row
+from rlcourse.solvers.floor_mdp import floor_mdp
+from rlcourse.solvers.mdp import FiniteMDP, Values
+from rlcourse.worlds.floor import ACTIONS, WALL, Floor
+
+# In cells. Past these, policy iteration and Q-learning, and then a linear solve, take minutes.
+SMALL, MEDIUM = 2_500, 250_000
+CONSTANT_ALPHA = 0.1
+MEASUREMENTS = 60
+
+
+class World(NamedTuple):
+    name: str
+    floor: Floor
+    mdp: FiniteMDP
+
+
+def worlds(floor: Floor, noise: float, discount: float) -> list[World]:
+    """Return the floor without slips and, unless `noise` is 0, with them."""
+    names = {noise: f"noise {noise:g}", 0.0: "no noise"}
+    return [World(names[n], floor, floor_mdp(floor, n / 2, discount)) for n in sorted(names)]
+
+
+def solve(planner: Planner, cases: list[World], output: Output) -> list[Values]:
+    """Compare the methods, draw V* with its policy, and return Q* of each world."""
+    optima = [planner.optimum(world.mdp) for world in cases]
+    q_values = [planner.q_values(w.mdp, v) for w, v in zip(cases, optima, strict=True)]
+    rows = [row for w, v in zip(cases, optima, strict=True) for row in _methods(planner, w, v)]
+    header = ("world", "method", "V(start)", "sum of V", "largest gap to value iteration")
+    output.table("methods", f"Solving {cases[0].floor.name}", header, rows)
+    if (cells := cases[0].mdp.n_states) > SMALL:
+        also = ", as is the linear solve" if cells > MEDIUM else ""
+        print(f"Policy iteration and Q-learning are left out on so large a map{also}.")
+    policies = list(map(best_actions, q_values))
+    _draw("values", "V* and its policy", cases, optima, policies, output)
+    return q_values
+
+
+def evaluate(planner: Planner, cases: list[World], name: str, output: Output) -> None:
+    """Draw the values of a fixed policy: "random", or always the action of that name."""
+    shares = np.array([name in ("random", action) for action in ACTIONS], float)
+    policy = np.tile(shares / shares.sum(), (cases[0].mdp.n_states, 1))
+    for world in cases:
+        require_solvable(world.floor, world.mdp, policy)
+    values = [planner.evaluate(world.mdp, policy) for world in cases]
+    rows = [(w.name, *_summary(w, v)) for w, v in zip(cases, values, strict=True)]
+    output.table("policy", f"The policy '{name}'", ("world", "V(start)", "sum of V"), rows)
+    arrows = [best_actions(policy)] * len(cases)
+    _draw("policy_values", f"The policy '{name}'", cases, values, arrows, output)
+
+
+def learn(
+    planner: Planner,
+    cases: list[World],
+    q_values: list[Values],
+    episodes: int,
+    seed: int,
+    output: Output,
+) -> None:
+    """Measure the distance from Q to Q*, with the student's learning rate and a constant one."""
+    marks = np.unique(np.geomspace(1, episodes, MEASUREMENTS).round().astype(int)).tolist()
+    rates = {"falling": None, f"constant {CONSTANT_ALPHA}": CONSTANT_ALPHA}
+    runs = [(w, q, rate) for w, q in zip(cases, q_values, strict=True) for rate in rates]
+    curves = {
+        (world.name, rate): _distances(planner, world.mdp, best, rates[rate], marks, seed)
+        for world, best, rate in track(runs, "Q-learning")
+    }
+    header = ("world", "learning rate", "largest |Q - Q*|")
+    rows = [(*run, f"{curve[-1]:.3g}") for run, curve in curves.items()]
+    output.table("q_learning", f"Q-learning after {episodes:,} episodes", header, rows)
+    points = ((*run, *p) for run, curve in curves.items() for p in zip(marks, curve, strict=True))
+    output.data("convergence", ("world", "learning rate", "episode", header[-1]), points)
+    with figure(output.path("convergence.png"), 1 + 4.5 * len(cases), 4.2) as drawing:
+        panels = drawing.subplots(1, len(cases), sharey=True, squeeze=False)[0]
+        for axes, world in zip(panels, cases, strict=True):
+            for rate in rates:
+                # Without noise the distance can reach 0, which a log scale cannot show.
+                axes.loglog(marks, np.clip(curves[world.name, rate], 1e-4, None), label=rate)
+            axes.set(title=f"From Q to Q*, {world.name}", xlabel="episode")
+        panels[0].set_ylabel("largest |Q - Q*|, down to 0.0001")
+        panels[0].legend(title="learning rate")
+
+
+def _distances(
+    planner: Planner, mdp: FiniteMDP, best: Values, alpha: float | None, marks: list[int], seed: int
+) -> list[float]:
+    learner, simulator = planner.learner(mdp, seed), Simulator(mdp, seed)
+    if alpha is not None:
+        learner.learning_rate = lambda visits: alpha
+    distances = []
+    for episodes in np.diff([0, *marks]):
+        simulator.teach(learner, episodes)
+        distances.append(float(np.abs(table_of(learner, mdp) - best)[simulator.starts].max()))
+    return distances
+
+
+def _methods(planner: Planner, world: World, optimum: Values) -> list[Row]:
+    mdp, results = world.mdp, {}
+    if mdp.n_states <= SMALL:
+        rounds = planner.policy_iteration(mdp)
+        results[f"policy iteration, {len(rounds)} rounds"] = rounds[-1]
+    if mdp.n_states <= MEDIUM:
+        greedy = np.eye(mdp.n_actions)[planner.q_values(mdp, optimum).argmax(axis=1)]
+        results["linear solve, greedy policy"] = planner.evaluate(mdp, greedy)
+        uniform = np.full(mdp.rewards.shape, 1 / mdp.n_actions)
+        results["linear solve, random policy"] = planner.evaluate(mdp, uniform)
+    return [
+        (world.name, "value iteration", *_summary(world, optimum), None),
+        *(
+            (world.name, method, *_summary(world, values), f"{np.abs(values - optimum).max():.2g}")
+            for method, values in results.items()
+        ),
+    ]
+
+
+def _summary(world: World, values: Values) -> Row:
+    return f"{values[world.floor.state(world.floor.starts[0])]:.6f}", f"{values.sum():.6f}"
+
+
+def _draw(
+    name: str,
+    title: str,
+    cases: list[World],
+    values: list[Values],
+    policies: list[NDArray[np.intp]],
+    output: Output,
+) -> None:
+    floor = cases[0].floor
+    width = 5.5 if max(floor.height, floor.width) <= 8 else 8.0
+    height = float(np.clip(1 + 0.7 * width * floor.height / floor.width, 3, 9))
+    with figure(output.path(f"{name}.png"), width * len(cases), height) as drawing:
+        panels: list[Axes] = list(drawing.subplots(1, len(cases), squeeze=False)[0])
+        for axes, world, each, policy in zip(panels, cases, values, policies, strict=True):
+            draw_values(axes, floor, each, policy)
+            axes.set_title(f"{title}, {world.name}")
+    states = np.flatnonzero(~floor.mask(WALL))
+    columns = [*divmod(states, floor.width), *(each[states] for each in values)]
+    header = ("row", "column", *(f"V, {world.name}" for world in cases))
+    output.data(name, header, zip(*(column.tolist() for column in columns), strict=True))

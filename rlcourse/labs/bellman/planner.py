@@ -1,0 +1,70 @@
+"""The student's solvers, with each of their results vetted before it is drawn."""
+
+from dataclasses import replace
+from types import ModuleType
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rlcourse.errors import InputError
+from rlcourse.labs import answers
+from rlcourse.solvers.mdp import FiniteMDP, Values
+from rlcourse.worlds.floor import Floor
+
+ACCURACY = 1e-9
+EPSILON = 0.3
+
+
+class Planner:
+    def __init__(self, lab: ModuleType) -> None:
+        self._lab = lab
+
+    def call(self, name: str, *arguments: Any) -> Any:
+        return getattr(answers.written(self._lab, name), name)(*arguments)
+
+    def q_values(self, mdp: FiniteMDP, values: Values) -> Values:
+        return self._numbers("q_from_values", mdp.rewards.shape, mdp, values)
+
+    def backup(self, mdp: FiniteMDP, values: Values) -> Values:
+        return self._numbers("backup", (mdp.n_states,), mdp, values)
+
+    def optimum(self, mdp: FiniteMDP, accuracy: float = ACCURACY) -> Values:
+        return self._numbers("value_iteration", (mdp.n_states,), mdp, accuracy)
+
+    def evaluate(self, mdp: FiniteMDP, policy: Values) -> Values:
+        return self._numbers("evaluate_policy", (mdp.n_states,), mdp, policy)
+
+    def policy_iteration(self, mdp: FiniteMDP) -> list[Values]:
+        """Return the values of each round, starting from the policy of action 0."""
+        rounds = self.call("policy_iteration", mdp, np.zeros(mdp.n_states, int))
+        table = answers.numbers(rounds, (None, 2, mdp.n_states), "policy_iteration's result")
+        return list(table[:, 1])
+
+    def learner(self, mdp: FiniteMDP, seed: int) -> Any:
+        return self.call("QLearner", mdp.n_states, mdp.n_actions, mdp.discount, EPSILON, seed)
+
+    def _numbers(self, name: str, shape: tuple[int, ...], *arguments: Any) -> Values:
+        return answers.numbers(self.call(name, *arguments), shape, f"{name}'s result")
+
+
+def table_of(learner: Any, mdp: FiniteMDP) -> Values:
+    return answers.numbers(learner.q, mdp.rewards.shape, "learner's table q")
+
+
+def best_actions(q: Values) -> NDArray[np.intp]:
+    """Return the lowest of each state's best actions, or -1 where all of them tie."""
+    best = q >= q.max(axis=1, keepdims=True) - ACCURACY
+    return np.where(best.all(axis=1), -1, best.argmax(axis=1))
+
+
+def require_solvable(floor: Floor, mdp: FiniteMDP, policy: Values) -> None:
+    """Refuse a policy whose linear system has no single solution, and say why."""
+    if mdp.discount < 1:
+        return
+    steps = replace(mdp, rewards=np.where(policy > 0, mdp.rewards, -np.inf)).steps_to_end()
+    if np.isinf(steps).any():
+        raise InputError(
+            f"the linear system is singular: from {floor.cell(int(steps.argmax()))} this policy"
+            " never reaches the goal, so with discount 1 its cost has no end"
+        )

@@ -1,0 +1,1 @@
+"""The classic QLearningAgent on any discrete Gymnasium environment."""

@@ -1,0 +1,107 @@
+"""Train the student's QLearningAgent on each environment, and hold it against the optimum."""
+
+from collections.abc import Sequence
+from functools import partial
+from importlib.util import find_spec
+from statistics import fmean
+from typing import NamedTuple
+
+import numpy as np
+
+from rlcourse.display.figures import COLOURS, figure
+from rlcourse.display.progress import track
+from rlcourse.labs.gym.adapter import Adapter
+from rlcourse.labs.output import Output
+
+ALPHA, EPSILON = (0.5, 0.02), (1.0, 0.02)  # each falls geometrically, from the first to the second
+TEST_EPISODES = 500
+SOLVER = "rlcourse.solvers.mdp_planning"
+
+
+class Result(NamedTuple):
+    name: str
+    training_returns: list[float]
+    test_return: float
+    optimal_return: float | None = None
+    learned_value: float | None = None
+    optimal_value: float | None = None
+
+
+def train(adapter: Adapter, episodes: int) -> list[float]:
+    returns = []
+    schedule = zip(np.geomspace(*ALPHA, episodes), np.geomspace(*EPSILON, episodes), strict=True)
+    for alpha, epsilon in track(schedule, adapter.name, episodes):
+        adapter.agent.setLearningRate(float(alpha))
+        adapter.agent.setEpsilon(float(epsilon))
+        returns.append(adapter.episode())
+    return returns
+
+
+def measure(adapter: Adapter, episodes: int, seed: int) -> Result:
+    returns = train(adapter, episodes)
+    adapter.env.reset(seed=seed + 1)
+    test_return = fmean(adapter.episode(learning=False) for _ in range(TEST_EPISODES))
+    result = Result(adapter.name, returns, test_return)
+    if find_spec(SOLVER) is None:
+        return result
+    from rlcourse.labs.gym.exact import compare
+
+    exact = compare(adapter.env, partial(adapter.choose, "getPolicy"), adapter.agent.discount)
+    if exact is None:
+        return result
+    adapter.env.reset(seed=seed + 1)  # the same luck, as far as the two policies agree
+    optimal_return = fmean(_follow(adapter, exact.optimal_policy) for _ in range(TEST_EPISODES))
+    return Result(adapter.name, returns, test_return, optimal_return, exact.learned, exact.optimal)
+
+
+def _follow(adapter: Adapter, policy: list[int]) -> float:
+    state, _ = adapter.env.reset()
+    total, terminated, truncated = 0.0, False, False
+    while not (terminated or truncated):
+        state, reward, terminated, truncated, _ = adapter.env.step(policy[state])
+        total += float(reward)
+    return total
+
+
+def report(results: Sequence[Result], output: Output) -> None:
+    header = ("environment", "learned value", "optimal value", "learned return", "optimal return")
+    rows = [
+        (r.name, r.learned_value, r.optimal_value, r.test_return, r.optimal_return) for r in results
+    ]
+    output.table("results", "The greedy policy against the optimal one", header, rows)
+    print(
+        "A value is exact: the discounted return to expect from the start. A return is the mean"
+        f"\nsum of rewards in {TEST_EPISODES} episodes."
+    )
+    if find_spec(SOLVER) is None:
+        print("The exact figures are left out, since this download has no solver.")
+    elif any(result.optimal_value is None for result in results):
+        print("A dash means that the environment publishes no transition table.")
+    episodes = ((r.name, *each) for r in results for each in enumerate(r.training_returns, 1))
+    output.data("episodes", ("environment", "episode", "return"), episodes)
+    _draw(results, output)
+
+
+def _draw(results: Sequence[Result], output: Output) -> None:
+    columns = min(3, len(results))
+    rows = -(-len(results) // columns)
+    with figure(output.path("curves.png"), 1.5 + 3.7 * columns, 0.4 + 3.6 * rows) as drawing:
+        legend = {}
+        for place, result in enumerate(results, start=1):
+            axes = drawing.add_subplot(rows, columns, place)
+            stretches = np.array_split(
+                result.training_returns, min(50, len(result.training_returns))
+            )
+            ends = np.cumsum([len(stretch) for stretch in stretches])
+            means = [stretch.mean() for stretch in stretches]
+            if min(means) < -500:  # a few early disasters would flatten all the rest
+                axes.set_yscale("symlog", linthresh=10)
+                axes.yaxis.set_major_formatter("{x:g}")
+            (legend["training, still exploring"],) = axes.plot(ends, means)
+            (legend["learned policy"],) = axes.plot(ends[-1], result.test_return, "oC1", zorder=3)
+            if result.optimal_return is not None:
+                legend["optimal policy"] = axes.axhline(
+                    result.optimal_return, ls="--", lw=1.2, color=COLOURS["ink"]
+                )
+            axes.set(title=result.name, xlabel="episode", ylabel="mean return")
+        drawing.legend(legend.values(), legend, loc="outside lower center", ncols=columns)

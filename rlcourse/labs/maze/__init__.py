@@ -1,0 +1,1 @@
+"""The maze lab: a Q-table learns its way from S to G."""

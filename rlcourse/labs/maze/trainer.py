@@ -1,0 +1,97 @@
+"""The student's environment, agent and loop, put together and kept from running away."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from types import ModuleType
+from typing import Any, NamedTuple
+
+import gymnasium
+import numpy as np
+from numpy.typing import NDArray
+
+from rlcourse.errors import InputError
+from rlcourse.labs import answers
+from rlcourse.worlds.floor import MOVES, Cell, Floor
+
+
+@dataclass(frozen=True)
+class Settings:
+    floor: Floor
+    episodes: int
+    max_steps: int
+    seed: int
+    agent: dict[str, float]  # alpha, gamma and epsilon
+
+
+class Walk(NamedTuple):
+    trail: list[Cell]
+    total_reward: float
+    arrived: bool
+
+
+class Supervised(gymnasium.Wrapper[int, int, int, int]):
+    """Keeps the episode's trail, and stops a loop or an environment that would never end."""
+
+    def __init__(self, env: Any, settings: Settings) -> None:
+        super().__init__(env)
+        self.floor, self.max_steps = settings.floor, settings.max_steps
+        self.trail: list[Cell] = [self.floor.starts[0]]
+        self.total_reward, self.arrived, self.over = 0.0, False, True
+        self.on_step: Callable[[], None] = lambda: None
+
+    def reset(self, **options: Any) -> tuple[int, dict[str, Any]]:
+        self.trail, self.total_reward, self.over = [self.floor.starts[0]], 0.0, False
+        return self.env.reset(**options)
+
+    def step(self, action: int) -> Any:
+        if self.over:
+            raise InputError("your train takes a step after its episode is over, without a reset")
+        result = self.env.step(answers.index(action, len(MOVES), "agent's action"))
+        if not isinstance(result, tuple | list) or len(result) != 5:
+            raise InputError(f"your step returned {result!r:.60}, and should return five values")
+        observation, reward, terminated, truncated, _ = result
+        if not isinstance(reward, int | float | np.number):
+            raise InputError(f"your step's reward is {reward!r:.60}, which is not a number")
+        cells = self.floor.height * self.floor.width
+        self.trail.append(self.floor.cell(answers.index(observation, cells, "step's observation")))
+        self.total_reward += float(reward)
+        self.arrived, self.over = bool(terminated), bool(terminated or truncated)
+        if len(self.trail) > self.max_steps and not self.over:
+            raise InputError(
+                f"your step has not truncated the episode after {self.max_steps} steps"
+            )
+        self.on_step()
+        return result
+
+
+class Trainer:
+    def __init__(self, lab: ModuleType, settings: Settings) -> None:
+        self._lab = answers.written(lab, "MazeEnv", "QTableAgent", "train")
+        self.settings, self.floor = settings, settings.floor
+        self._shape = (self.floor.height * self.floor.width, len(MOVES))
+        self.env = Supervised(lab.MazeEnv(self.floor, settings.max_steps), settings)
+        self.agent = lab.QTableAgent(*self._shape, seed=settings.seed, **settings.agent)
+        # A stream of its own, or the random walker would retrace the agent's first episode.
+        self._rng = np.random.default_rng([settings.seed, 1])
+
+    @property
+    def q(self) -> NDArray[Any]:
+        """A copy of the agent's table."""
+        return answers.numbers(getattr(self.agent, "q", None), self._shape, "agent's table q")
+
+    def train(self, episodes: int) -> NDArray[Any]:
+        """Train on, and return a row for each episode: its return, steps and success."""
+        history = self._lab.train(self.env, self.agent, episodes)
+        return answers.numbers(history, (episodes, 3), "train's result")
+
+    def greedy_walk(self) -> Walk:
+        return self._walk(self.agent.greedy_action)
+
+    def random_walk(self) -> Walk:
+        return self._walk(lambda state: int(self._rng.integers(len(MOVES))))
+
+    def _walk(self, policy: Callable[[int], int]) -> Walk:
+        state, _ = self.env.reset()
+        while not self.env.over:
+            state = self.env.step(policy(state))[0]
+        return Walk(self.env.trail, self.env.total_reward, self.env.arrived)

@@ -1,0 +1,92 @@
+"""Question 2: policy evaluation."""
+
+import numpy as np
+from problems import LARGE, numbers, smallest, tangle, with_q_values, worst
+
+from autograder.expect import show
+from autograder.failures import Failure
+
+
+def certain(draw, problem):
+    n_states, n_actions = problem.rewards.shape
+    return np.eye(n_actions)[draw.integers(n_actions, size=n_states)]
+
+
+def worth(problem, draw, policy, values):
+    """Set the rewards so that `policy` has these values."""
+    q = draw.integers(-6, 7, policy.shape).astype(float)
+    return with_q_values(problem, q + (values - (policy * q).sum(axis=1))[:, None], values)
+
+
+def diagnose(problem, policy, values):
+    """Name the equation that the student's values solve in place of the right one."""
+    rewards, ahead, gamma = problem.rewards, problem.ahead(values), problem.discount
+    q, paid = rewards + gamma * ahead, (policy * rewards).sum(axis=1)
+    future = (policy * ahead).sum(axis=1)
+    sides = {
+        "The discount is left out.": paid + future,
+        "A sign is wrong: the matrix is I - gamma * P.": paid - gamma * future,
+        "Only the likeliest action counts; each should, by its probability.": (
+            q[np.arange(len(q)), policy.argmax(axis=1)]
+        ),
+        "The rewards are not weighted by the policy.": rewards.mean(axis=1) + gamma * future,
+        "The actions are not weighted by the policy.": q.mean(axis=1),
+        "These are the optimal values, not this policy's.": q.max(axis=1),
+        "The result is the right-hand side; the system is not solved.": paid,
+    }
+    return next((cause for cause, side in sides.items() if np.allclose(values, side)), "")
+
+
+def expect_values(solver, problem, policy, expected, allowed=1e-3, cause=""):
+    with solver.calling("evaluate_policy", problem, policy, cause=cause) as result:
+        values = numbers(result, expected.shape, "The result")
+        (state,) = worst(values, expected)
+        if abs(values[state] - expected[state]) > allowed:
+            raise Failure(
+                expected=f"V[{state}] = {show(expected[state])}",
+                actual=f"V[{state}] = {values[state]:.10g}",
+                cause="" if cause else diagnose(problem, policy, values),
+            )
+
+
+def expect_on_tangles(solver, draw, choose):
+    for n_states, n_actions, discount in ((3, 2, 0.5), (4, 4, 0.8), (9, 3, 0.75), (1, 2, 0.0)):
+        problem = tangle(draw, n_states, n_actions, discount)
+        policy, values = choose(problem), draw.integers(-20, 20, n_states).astype(float)
+        expect_values(solver, worth(problem, draw, policy, values), policy, values)
+
+
+def test_certain_policy(solver, draw):
+    """evaluate_policy finds the values of a policy that takes one action in each state."""
+    expect_values(solver, smallest(), np.eye(3)[[2, 1]], np.array([36 / 7, 4.0]))
+    expect_on_tangles(solver, draw, lambda problem: certain(draw, problem))
+
+
+def test_mixed_policy(solver, draw):
+    """evaluate_policy weighs each action by the probability that the policy gives it."""
+    policy = np.array([[0.75, 0.25, 0], [0, 0, 1]])
+    expect_values(solver, smallest(), policy, np.array([1.4, 5.0]))
+
+    def mixed(problem):
+        n_states, n_actions = problem.rewards.shape
+        return draw.multinomial(16, np.full(n_actions, 1 / n_actions), n_states) / 16
+
+    expect_on_tangles(solver, draw, mixed)
+
+
+def test_exact_without_sweeps(solver, draw):
+    """The values are exact with a discount of 0.9999999, and with 1 if episodes end."""
+    cause = "Repeated sweeps would take millions of rounds here. Solve the linear system."
+    for discount, going_on, allowed in ((0.9, 1.0, 1e-9), (1 - 1e-7, 1.0, 1e-4), (1.0, 0.75, 1e-9)):
+        problem = tangle(draw, 3, 2, discount, [going_on])
+        policy, values = certain(draw, problem), draw.integers(100, 200, 3).astype(float)
+        problem = worth(problem, draw, policy, values)
+        expect_values(solver, problem, policy, values, allowed, cause)
+
+
+def test_large_linear_system(solver, draw):
+    """evaluate_policy copes with 20,000 states."""
+    problem = tangle(draw, LARGE, 2, 0.7, reach=3)
+    policy, values = certain(draw, problem), draw.uniform(-5, 5, LARGE)
+    cause = "A dense matrix of this size does not fit. Keep every matrix sparse."
+    expect_values(solver, worth(problem, draw, policy, values), policy, values, cause=cause)

@@ -1,0 +1,148 @@
+"""Question 1: the environment's `step`."""
+
+from walks import EDGE, moves_into, on_map, sample, taking, walk
+
+from autograder.expect import expect_close, same, show
+from autograder.failures import Failure, situation
+from rlcourse.worlds.floor import GOAL, OPEN, WALL, Floor
+
+RIGHT, DOWN, LEFT = 1, 2, 3
+STANDARD_LIMIT = 200
+
+
+def expect_arrival(step, move, cause):
+    floor, (row, column) = move.floor, move.end
+    if not same(step.position, move.end):
+        raise Failure(
+            expected=f"self.position = {move.end}",
+            actual=f"self.position = {show(step.position)}",
+            cause=cause,
+        )
+    if step.observation != floor.state(move.end):
+        mistakes = {
+            floor.state(move.start): "The observation is of the cell before the move.",
+            floor.state(move.ahead): "The observation is of the cell that was refused.",
+            floor.height * row + column: "A row holds `width` cells, not `height`.",
+            8 * row + column: "Not every map is 8 cells wide.",
+        }
+        raise Failure(
+            expected=f"observation = {floor.width} * {row} + {column} = {floor.state(move.end)}",
+            actual=f"observation = {show(step.observation)}",
+            cause=mistakes.get(step.observation, "Cells are numbered row by row."),
+        )
+
+
+def test_step_returns_five_values(student, lab, mazes):
+    """step returns (observation, reward, terminated, truncated, info)."""
+    with taking(student, lab, next(moves_into(mazes, OPEN))):
+        pass
+
+
+def test_moves(student, lab, mazes):
+    """Each action moves the agent by one cell, and the observation is that cell's number."""
+    for move in moves_into(mazes, OPEN):
+        with taking(student, lab, move) as step:
+            cause = "Actions 0 to 3 are up, right, down and left, and row 0 is the top one."
+            if same(step.position, move.start):
+                cause = "The move is refused, or self.position is not updated."
+            expect_arrival(step, move, cause)
+
+
+def test_walls_block(student, lab, mazes):
+    """A move into a wall leaves the agent where it was."""
+    cause = "The cell that the move leads to has to be looked up in self.walls."
+    for move in moves_into(mazes, WALL):
+        with taking(student, lab, move) as step:
+            expect_arrival(step, move, cause)
+            expect_flag(step, "terminated", False, "A bump does not end the episode.")
+
+
+def test_edges_block(student, lab, mazes):
+    """A move off any of the four edges leaves the agent where it was."""
+    for move in moves_into(mazes, EDGE):
+        axis, limit = ("column", "width") if move.action in (RIGHT, LEFT) else ("row", "height")
+        cause = f"The {axis} has to stay from 0 to self.{limit} - 1."
+        with taking(student, lab, move, cause) as step:
+            expect_arrival(step, move, cause)
+            expect_flag(step, "terminated", False, "A bump does not end the episode.")
+
+
+def blocking(passed):
+    """The kinds of blocked move that work, so that the others are not charged again."""
+    return [kind for kind, rule in ((WALL, "walls_block"), (EDGE, "edges_block")) if passed(rule)]
+
+
+def test_step_reward(student, lab, mazes, rng, passed):
+    """A step costs 0.01, and 0.001 for each unit of distance from the new cell to the goal."""
+    for kind in (OPEN, *blocking(passed)):
+        for move in sample(rng, moves_into(mazes, kind), 8):
+            goal = move.floor.goals[0]
+
+            def reward_at(cell, goal=goal):
+                return -0.01 - 0.001 * (abs(cell[0] - goal[0]) + abs(cell[1] - goal[1]))
+
+            expected = reward_at(move.end)
+            (row, column), distance = move.end, round(-1000 * expected - 10)
+            mistakes = {
+                "The distance is from the cell before the move.": reward_at(move.start),
+                "The distance is from the cell that was refused.": reward_at(move.ahead),
+                "The goal is self.goal, which is not always (7, 7).": reward_at(move.end, (7, 7)),
+                "The distance is left out.": -0.01,
+                "The distance is a cost too, so it is subtracted.": -0.01 + 0.001 * distance,
+                "The goal can be above or to the left, so each difference needs abs().": (
+                    -0.01 - 0.001 * (goal[0] - row + goal[1] - column)
+                ),
+            }
+            with taking(student, lab, move) as step:
+                working = f"-0.01 - 0.001 * {distance}"
+                expect_close(step.reward, expected, "reward", working=working, mistakes=mistakes)
+
+
+def expect_flag(step, name, expected, cause):
+    if getattr(step, name) != expected:
+        raise Failure(
+            expected=f"{name} = {expected}", actual=f"{name} = {not expected}", cause=cause
+        )
+
+
+def test_goal_ends_the_episode(student, lab, mazes):
+    """Reaching the goal pays exactly 1 and terminates the episode. No other cell does."""
+    for move in moves_into(mazes, GOAL):
+        with taking(student, lab, move) as step:
+            expect_arrival(step, move, "The goal is entered like any open cell.")
+            expect_flag(step, "terminated", True, "Compare the cell after the move with self.goal.")
+            expect_flag(step, "truncated", False, "Only the time limit truncates an episode.")
+            mistakes = {"The step that reaches the goal costs nothing.": 0.99}
+            expect_close(step.reward, 1.0, "reward", mistakes=mistakes)
+    for move in moves_into(mazes, OPEN):
+        with taking(student, lab, move) as step:
+            expect_flag(step, "terminated", False, "Only self.goal terminates an episode.")
+
+
+def test_time_limit(student, lab, rng, passed):
+    """The episode is truncated, and not terminated, at its max_steps-th step."""
+    floor = Floor(("S..G", "#..."))
+    cases = [(limit, [RIGHT, LEFT]) for limit in (3, 1, rng.randint(5, 30), STANDARD_LIMIT + 20)]
+    cases += [(3, [DOWN if kind == WALL else LEFT]) for kind in blocking(passed)]
+    for limit, pattern in cases:
+        actions = (pattern * limit)[:limit]
+        calls = f"step with {show(actions)} and self.max_steps = {limit}, in two episodes"
+        with situation(on_map(floor, calls)):
+            for index, step in enumerate(walk(student, lab, floor, [actions] * 2, limit)):
+                episode, count = index // limit + 1, index % limit + 1
+                if episode > 1:
+                    cause = "The count has to start again after reset, as self.steps does."
+                elif len(pattern) == 1:
+                    cause = "A blocked move is a step too."
+                else:
+                    cause = "Count the step first, and then compare with self.max_steps."
+                with situation(f"This is step {count} of episode {episode}."):
+                    if count == limit:
+                        why = "Running out of time is truncation. Only the goal terminates."
+                        expect_flag(step, "terminated", False, why)
+                    expect_flag(step, "truncated", count == limit, cause)
+    if passed("goal_ends_the_episode"):
+        with situation(on_map(floor, "step(1) three times, with self.max_steps = 3")):
+            last = walk(student, lab, floor, [[RIGHT] * 3], 3)[-1]
+            expect_flag(last, "terminated", True, "The goal counts on the very last step too.")
+            expect_close(last.reward, 1.0, "reward")

@@ -1,0 +1,220 @@
+"""Question 3: the training loop, first on scripted episodes and then in a maze."""
+
+from typing import NamedTuple
+
+import pytest
+
+from autograder.expect import NO_RETURN, array, expect_close, same, shaped, show
+from autograder.failures import Failure, relying_on, situation
+from rlcourse.worlds.floor import Floor
+
+TRIES = 5
+
+
+class Turn(NamedTuple):
+    """One scripted step, and what the loop called between it and the next."""
+
+    episode: int
+    state: int
+    action: int
+    result: tuple  # (next_state, reward, terminated, truncated)
+    calls: list
+
+    def made(self, method):
+        return [arguments for name, arguments in self.calls if name == method]
+
+    def __str__(self):
+        names = ("observation", "reward", "terminated", "truncated")
+        result = ", ".join(f"{n} {value}" for n, value in zip(names, self.result, strict=True))
+        return (
+            f"In episode {self.episode}, from state {self.state}, env.step({show(self.action)})"
+            f" returned\n{result}."
+        )
+
+
+def write_script(rng):
+    """Episodes as (first state, steps), which end in each possible way. No state comes twice."""
+    states = iter(rng.sample(range(1000), 300))
+    script = []
+    for length, ending in (
+        (2, (True, False)),
+        (3, (False, True)),
+        (1, (True, False)),
+        (rng.randint(2, 6), (True, True)),
+        (rng.randint(2, 6), (False, True)),
+    ):
+        flags = [(False, False)] * (length - 1) + [ending]
+        steps = [(next(states), rng.randint(-8, 8) / 4, *pair) for pair in flags]
+        script.append((next(states), steps))
+    return script
+
+
+def follow(script, log):
+    """Match the loop's calls with the script, and fail where it strays."""
+    stretches = [[]]  # the calls before the first step, and after each
+    actions = []
+    for name, arguments in log:
+        if name == "step":
+            actions.append(arguments)
+            stretches.append([])
+        else:
+            stretches[-1].append((name, arguments))
+
+    turns = []
+    for episode, (state, steps) in enumerate(script, start=1):
+        for index, result in enumerate(steps):
+            before = stretches[len(turns)]
+            with situation(str(turns[-1]) if turns else "The grader called train."):
+                expect_turn(before, actions[len(turns) :], state, first=index == 0, turns=turns)
+            action = actions[len(turns)][0]
+            turns.append(Turn(episode, state, action, result, stretches[len(turns) + 1]))
+            state = result[0]
+    if len(actions) > len(turns):
+        raise Failure(
+            f"The grader asked for {len(script)} episodes, and train went on after the last.",
+            cause="It should play exactly `episodes` episodes.",
+        )
+    return turns
+
+
+def expect_turn(before, actions, state, first, turns):
+    was_reset = any(name == "reset" for name, _ in before)
+    if not first and (was_reset or not actions):
+        cause = "An episode goes on until a step is terminated or truncated."
+        raise Failure(expected="another step", actual="the episode was given up", cause=cause)
+    if not actions:
+        cause = "It should play exactly `episodes` episodes. Is `return` inside the loop?"
+        raise Failure(expected="another episode", actual="train stopped", cause=cause)
+    if first and not was_reset:
+        if not turns:
+            cause = "Every episode starts with env.reset()."
+        elif turns[-1].result[2]:
+            cause = "The loop does not see the episode end, or does not reset. Is its flag updated?"
+        else:
+            cause = "A truncated episode is over too."
+        raise Failure(expected="env.reset()", actual="env.step(...)", cause=cause)
+    chosen = [arguments for name, arguments in before if name == "choose_action"]
+    if not chosen or len(chosen[-1]) != 2 or not same(chosen[-1][1:], actions[0]):
+        cause = "Each step takes the action that agent.choose_action has just returned."
+        raise Failure(expected=f"choose_action({state}), then a step with its action", cause=cause)
+    if not same(chosen[-1][0], state):
+        cause = "The state has to move on to the observation that the step returned."
+        raise Failure(
+            expected=f"choose_action({state})",
+            actual=f"choose_action({show(chosen[-1][0])})",
+            cause="env.reset() returns (observation, info)." if first else cause,
+        )
+
+
+@pytest.fixture
+def rehearse(student, lab, rng):
+    def run():
+        script = write_script(rng)
+        shape = tuple[list[tuple[str, tuple[object, ...]]], object]
+        log, history = shaped(student.harness.rehearse(lab, script), shape, "The record of calls")
+        return follow(script, log), history
+
+    return run
+
+
+def test_plays_whole_episodes(rehearse):
+    """train resets, and takes the agent's actions until the episode is terminated or truncated."""
+    rehearse()
+
+
+def expect_update(turn, cause):
+    next_state, reward, terminated, _ = turn.result
+    expected = (turn.state, turn.action, reward, next_state, terminated)
+    if not same(updates := turn.made("update"), [expected]):
+        raise Failure(
+            str(turn),
+            expected=f"agent.update{expected}",
+            actual=", ".join(f"agent.update{show(each)}" for each in updates[:3]) or "no update",
+            cause=cause if len(updates) == 1 else "Every step, the last too, gets one update.",
+        )
+
+
+def test_learns_from_every_step(rehearse):
+    """After every step, and before the next choice, train passes that step to agent.update."""
+    for turn in rehearse()[0]:
+        if not turn.result[3]:
+            expect_update(turn, "The order is state, action, reward, next state, terminated.")
+            names = [name for name, _ in turn.calls]
+            if "choose_action" in names[: names.index("update")]:
+                cause = "The agent should learn from a step before it chooses the next action."
+                raise Failure(str(turn), actual="choose_action came before update", cause=cause)
+
+
+def test_truncation_is_not_the_end(rehearse):
+    """A step that is only truncated is passed on as not terminated."""
+    cause = "Truncation stops the episode, but the next state still has a future."
+    for turn in rehearse()[0]:
+        if turn.result[3]:
+            expect_update(turn, cause)
+
+
+def test_decays_after_each_episode(rehearse):
+    """train calls agent.decay_epsilon once after each episode."""
+    for turn in rehearse()[0]:
+        expected, actual = int(any(turn.result[2:])), len(turn.made("decay_epsilon"))
+        if actual != expected:
+            raise Failure(
+                str(turn),
+                expected=f"{'one' if expected else 'no'} call of decay_epsilon after this step",
+                actual=str(actual),
+                cause="Epsilon decays once when an episode is over, however it ended.",
+            )
+
+
+def test_reports_each_episode(rehearse):
+    """train returns each episode's (sum of rewards, steps, whether it terminated)."""
+    turns, history = rehearse()
+    count = turns[-1].episode
+    if not isinstance(history, list | tuple) or len(history) != count:
+        raise Failure(
+            expected=f"a list of {count} triples, one for each episode",
+            actual=show(history),
+            cause=NO_RETURN if history is None else "",
+        )
+    for episode, entry in enumerate(history, start=1):
+        results = [turn.result for turn in turns if turn.episode == episode]
+        rewards, terminated = [result[1] for result in results], results[-1][2]
+        ending = "terminated" if terminated else "was truncated"
+        with situation(f"Episode {episode} paid {rewards} and {ending}."):
+            total, steps, success = shaped(entry, tuple[object, object, object], "Its entry")
+            earlier = sum(turn.result[1] for turn in turns if turn.episode <= episode)
+            mistakes = {
+                "The sum has to start at 0 in each episode.": earlier,
+                "This is only the last reward.": rewards[-1],
+            }
+            expect_close(total, sum(rewards), "its sum of rewards", mistakes=mistakes)
+            mistakes = {"The last step counts too.": len(rewards) - 1}
+            expect_close(steps, len(rewards), "its steps", mistakes=mistakes)
+            if not same(success, terminated):
+                cause = "Success means that the last step terminated, whatever it paid."
+                raise Failure(expected=f"success = {terminated}", actual=show(success), cause=cause)
+
+
+def test_learns_a_maze(student, lab, rng, maze_to_learn, passed):
+    """Your loop and your agent together find the shortest path, and its value."""
+    rows, shortest = maze_to_learn
+    floor = Floor(tuple(rows))
+    successors = floor.successors().tolist()
+    start, goal = floor.state(floor.starts[0]), floor.state(floor.goals[0])
+    settings = {"alpha": 0.5, "gamma": 0.9, "epsilon_decay": 0.99, "min_epsilon": 0.3}
+    value = 2 * 0.9 ** (shortest - 1) - 1  # a cost of 0.1 a step, and 1 on arrival
+    with relying_on(passed, "learns_from_every_step", "exploring"):
+        for _ in range(TRIES):
+            maze, seed = (successors, start, goal), rng.getrandbits(32)
+            table = student.harness.learn(lab, maze, 150, seed=seed, **settings)
+            q, state = array(table, (len(successors), 4), "self.q"), start
+            for _ in range(shortest):
+                state = successors[state][q[state].argmax()]
+            if state == goal and abs(q[start].max() - value) < 0.02:
+                return
+        raise Failure(
+            f"Your agent trained for 150 episodes, {TRIES} times over, in the maze {rows}.",
+            expected=f"{shortest} greedy steps reach the goal, and the start is worth {value:.2f}",
+            actual=f"they end at {floor.cell(state)}, and it is worth {q[start].max():.2f}",
+            cause="The parts pass alone. Does one of them keep or reset something between calls?",
+        )
