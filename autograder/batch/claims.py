@@ -62,7 +62,10 @@ def _mentions(text: str, directory: Directory) -> tuple[list[_Mention], list[str
             mentions.append(_Mention(people, weak=False))
         else:
             unread.append(address)
-    tokens = _TOKEN.findall(_EMAIL.sub(" ", text))
+    tokens: list[str] = []
+    for token in _TOKEN.findall(_EMAIL.sub(" ", text)):
+        login = token.strip(".!-*@")  # which may have dots or dashes of its own
+        tokens += [login] if directory.with_alias(login) else words(token)
     while tokens:
         length, people = _longest_mention(tokens, directory)
         taken, tokens = words(" ".join(tokens[:length])), tokens[length:]
@@ -75,7 +78,7 @@ def _mentions(text: str, directory: Directory) -> tuple[list[_Mention], list[str
 
 def _longest_mention(tokens: list[str], directory: Directory) -> tuple[int, set[Person]]:
     for length in range(min(len(tokens), MAX_NAME_WORDS), 0, -1):
-        phrase = " ".join(tokens[:length]).strip(".!-*@")
+        phrase = " ".join(tokens[:length])
         if set(words(phrase)) - _FILLERS - _DENIALS and (people := directory.called(phrase)):
             return length, people
     return 1, set()

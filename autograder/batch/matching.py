@@ -78,8 +78,9 @@ class _Matcher:
 
 
 def _names_agree(person: Person, who: Submitter) -> bool:
-    listed, given = set(words(person.name)), set(words(who.name))
-    return listed <= given or given <= listed  # a site may add a login; blind, it is "Participant"
+    """A site may add a login to the name, and blind marking puts "Participant" in its place."""
+    listed, given = words(person.name.removesuffix(person.id)), words(who.name)
+    return set(listed) <= set(given) or "".join(listed) == "".join(given)
 
 
 def _unlisted(work: Work, who: Submitter, doubt: str) -> Row:

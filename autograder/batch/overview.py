@@ -79,4 +79,7 @@ def _diagnosis(check: CheckResult) -> str:
         return ""
     if check.hidden:
         return "Passes a public check, and fails the same rule on hidden data."
-    return check.message if check.message.startswith(NOT_WRITTEN) else check.cause
+    if check.message.startswith(NOT_WRITTEN):
+        return check.message
+    # An error's last line names the exception, or gives advice on it.
+    return check.cause or (check.message.rpartition("\n")[2] if check.status == "error" else "")

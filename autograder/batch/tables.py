@@ -43,15 +43,20 @@ def read_table(path: Path, is_header: HeaderTest) -> Table | None:
     """Read the table under the first row that `is_header` accepts, if there is one."""
     text = _read_text(path)
     csv.field_size_limit(MAX_TABLE_MB * 2**20)
-    for delimiter in ",;\t|":
+    readings = []
+    for delimiter in "|\t;,":
         reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter)
         rows = [(reader.line_num, [cell.strip() for cell in row]) for row in reader]
         rows = [(line, row) for line, row in rows if any(row)]
         filled = [list(filter(None, row)) for _, row in rows[: MAX_TITLE_ROWS + 1]]
         for index, (row, below) in enumerate(zip(filled, [*filled[1:], []], strict=False)):
             if is_header(row, below):
-                return _under(rows[index][1], rows[index + 1 :], path, delimiter)
-    return None
+                readings.append((len(row), delimiter, rows[index:]))
+                break
+    if not readings:
+        return None
+    _, delimiter, [(_, header), *rows] = max(readings, key=lambda reading: reading[0])
+    return _under(header, rows, path, delimiter)
 
 
 def to_csv(rows: Iterable[Sequence[str]], delimiter: str = ",") -> str:

@@ -1,6 +1,6 @@
 """Folders, zips and tar files seen as one kind of tree. Nothing is unpacked under its own name."""
 
-import lzma
+import gzip
 import re
 import stat
 import tarfile
@@ -12,6 +12,7 @@ from contextlib import ExitStack, suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
+from tempfile import TemporaryFile
 from typing import IO
 
 MEGABYTE = 2**20
@@ -21,11 +22,13 @@ MAX_ENTRIES = 50_000
 ARCHIVE = re.compile(r"\.(zip|tar|tgz|tar\.(gz|bz2|xz)|rar|7z)$", re.IGNORECASE)
 # What a damaged, encrypted or exotic archive raises.
 UNREADABLE = (
-    zipfile.BadZipFile, tarfile.TarError, zlib.error, lzma.LZMAError,
+    zipfile.BadZipFile, tarfile.TarError, zlib.error,
     EOFError, OSError, RuntimeError, ValueError,
 )  # fmt: skip
 
 _UTF8_NAME_FLAG = 0x800
+_ZIP_ENTRY_MARK = b"PK\x01\x02"
+_GZIP_MARK = b"\x1f\x8b"
 
 
 class Refused(Exception):
@@ -64,9 +67,13 @@ class Allowance:
     def charge(self, size: int) -> None:
         self._bytes += size
         self._entries += 1
-        if self._bytes > MAX_UNPACKED_MB * MEGABYTE:
+        self.expect()
+
+    def expect(self, size: int = 0, entries: int = 0) -> None:
+        """Refuse if there is no room for this much more."""
+        if self._bytes + size > MAX_UNPACKED_MB * MEGABYTE:
             raise Refused(f"unpacks to more than the limit of {MAX_UNPACKED_MB} MB")
-        if self._entries > MAX_ENTRIES:
+        if self._entries + entries > MAX_ENTRIES:
             raise Refused(f"holds more than the limit of {MAX_ENTRIES:,} files")
 
 
@@ -79,7 +86,7 @@ def list_archive(file: IO[bytes], stack: ExitStack, allowance: Allowance | None)
     is_zip = zipfile.is_zipfile(file)
     file.seek(0)
     members = []
-    for member in _in_zip(file, stack) if is_zip else _in_tar(file, stack):
+    for member in (_in_zip if is_zip else _in_tar)(file, stack, allowance):
         if allowance:
             allowance.charge(member.size)
         members.append((_parts(member.name), member))
@@ -101,7 +108,10 @@ def _on_disk(path: Path, follow_links: bool) -> Entry:
     return Entry(name)
 
 
-def _in_zip(file: IO[bytes], stack: ExitStack) -> Iterable[Entry]:
+def _in_zip(file: IO[bytes], stack: ExitStack, allowance: Allowance | None) -> Iterable[Entry]:
+    if allowance:  # zipfile loads the whole list of entries at once
+        blocks = iter(partial(file.read, MEGABYTE), b"")
+        allowance.expect(entries=sum(block.count(_ZIP_ENTRY_MARK) for block in blocks))
     archive = stack.enter_context(zipfile.ZipFile(file))
     for info in archive.infolist():
         name = info.filename
@@ -113,11 +123,25 @@ def _in_zip(file: IO[bytes], stack: ExitStack) -> Iterable[Entry]:
         elif stat.S_ISLNK(info.external_attr >> 16):
             yield Entry(name)
         else:
-            yield Entry(name, info.file_size, partial(archive.open, info))
+            yield Entry(name, info.file_size, partial(_open_zipped, archive, info))
 
 
-def _in_tar(file: IO[bytes], stack: ExitStack) -> Iterable[Entry]:
-    archive = stack.enter_context(tarfile.open(fileobj=file))  # noqa: SIM115 (the stack closes it)
+def _open_zipped(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> IO[bytes]:
+    if info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        raise zipfile.BadZipFile("zipfile puts no bound on what other methods unpack to")
+    return archive.open(info)
+
+
+def _in_tar(file: IO[bytes], stack: ExitStack, allowance: Allowance | None) -> Iterable[Entry]:
+    if file.read(2) == _GZIP_MARK:  # unpacked here, since tarfile reads headers of any size
+        file.seek(0)
+        packed = stack.enter_context(gzip.GzipFile(fileobj=file, mode="rb"))
+        file = stack.enter_context(TemporaryFile())  # noqa: SIM115 (the stack closes it)
+        while file.write(packed.read(MEGABYTE)):
+            if allowance:
+                allowance.expect(size=file.tell())
+    file.seek(0)
+    archive = stack.enter_context(tarfile.TarFile(fileobj=file))
     for info in archive:
         if info.isdir():
             yield Entry(info.name, children=list)

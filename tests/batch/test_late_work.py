@@ -1,0 +1,172 @@
+"""Deadlines, extensions, penalties and the instructor's overrides."""
+
+from datetime import datetime
+
+import pytest
+from support.classes import lay_out, outcomes
+
+from autograder.batch.people import Directory, Person
+from autograder.batch.policy import Policy
+from autograder.errors import UsageError
+from autograder.intake import Upload
+
+PEOPLE = {
+    "ana": Person("Ana Ovale", sections=["001"]),
+    "ben": Person("Ben Ito", sections=["001, 002, and D01"]),
+    "cy": Person("Cy Cruz", aliases={"ccruz"}, sections=["0021"]),
+}
+POLICY = """\
+time_zone = "America/Los_Angeles"
+deadline = 2026-10-31 23:59:00
+[sections]
+"002" = "Nov 2, 2026 5 pm"
+[penalty]
+percent_per_day = 10
+max_percent = 30
+[[extensions]]
+student = "ccruz"
+days = 2
+"""
+
+
+@pytest.fixture
+def policy(tmp_path):
+    return lambda text: Policy(lay_out(tmp_path, {"p": text}) / "p", Directory(PEOPLE.values()))
+
+
+@pytest.mark.parametrize(
+    ("who", "utc", "days", "penalty"),
+    [
+        ("ana", "11-01 06:59:59", None, 0),
+        ("ana", "11-01 07:00:00", 1, 4),
+        ("ana", "11-02 07:59:00", 1, 4),  # the clocks go back, so that day has 25 hours
+        ("ana", "11-02 08:00:00", 2, 8),
+        ("ana", "12-01 00:00:00", 30, 12),
+        ("ben", "11-03 01:00:00", None, 0),
+        ("ben", "11-03 01:01:00", 1, 4),
+        ("cy", "11-03 07:59:00", None, 0),
+        ("cy", "11-03 08:00:00", 1, 4),
+    ],
+)
+def test_days_late_and_their_cost(policy, who, utc, days, penalty):
+    upload = Upload("Gradescope", [], submitted_at=datetime.fromisoformat(f"2026-{utc}+00:00"))
+    rules = policy(POLICY)
+    lateness = rules.lateness(PEOPLE[who], upload, PEOPLE[who])
+    assert (lateness.days, rules.penalty(lateness, 40, 45)) == (days, penalty)
+
+
+def test_grace_and_a_penalty_on_the_points_possible(policy):
+    text = "grace_minutes = 5\n" + POLICY.replace("[penalty]", '[penalty]\nof = "possible"')
+    rules, ana = policy(text), PEOPLE["ana"]
+    for minute, earned, penalty in [(4, 40, 0), (5, 40, 4.5), (5, 3, 3)]:
+        upload = Upload("Gradescope", [], submitted_at=datetime(2026, 11, 1, 0, minute))
+        assert rules.penalty(rules.lateness(ana, upload, ana), earned, 45) == penalty
+
+
+@pytest.mark.parametrize("time", ["", "03/11/2026 10:00", "Dienstag, 3. November 2026"])
+def test_an_unknown_time_costs_nothing_and_is_flagged(policy, time):
+    student = Person("Dee", submitted=time)
+    lateness = policy(POLICY).lateness(student, Upload("Moodle", []), student)
+    assert not lateness.late
+    assert "No penalty" in lateness.doubt
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ('time_zone = "America/Los_Angeles"', "", "needs a `time_zone`"),
+        ("America/Los_Angeles", "Pacific", "is not a name like"),
+        ("Nov 2, 2026 5 pm", "02/11/2026", "more than one date"),
+        ("Nov 2, 2026 5 pm", "Nov 2", "more than one date"),
+        ("Nov 2, 2026 5 pm", "2026-11-02 17:00 XYZ", "not a date"),
+        ('"002"', '"003"', "no student is in section '003'"),
+        ("ccruz", "cruz", "no student is called 'cruz'"),
+        ("days = 2", "", "either `until` or `days`"),
+        ("max_percent", "maximum", "unknown field `maximum`"),
+        ("time_zone", "format = 2\ntime_zone", "format"),
+    ],
+)
+def test_a_mistake_in_the_policy_is_named(policy, old, new, message):
+    with pytest.raises(UsageError, match=message):
+        policy(POLICY.replace(old, new))
+
+
+def test_canvas_marks_cost_nothing_unless_configured(batch, code):
+    files = {f"s{n}_LATE_{n}_{n}_sums.py": code.ten for n in (1, 2)}
+    files["s3_3_3_sums.py"] = code.ten
+    late = {who: (row["late"], row["total"]) for who, row in batch(files).items()}
+    assert late == {"1": ("yes", "10"), "2": ("yes", "10"), "3": ("no", "10")}
+    grades = batch(files, policy="[penalty]\npercent = 25\n[[extensions]]\nstudent = 2\ndays = 1")
+    assert [(row["raw"], row["total"]) for row in grades.values()] == [
+        ("10", "7.5"),
+        ("10", "10"),
+        ("10", "10"),
+    ]
+    assert "extension" in grades["2"]["attention"]
+
+
+def test_each_member_of_a_gradescope_team_has_their_own_deadline(batch, code):
+    metadata = """\
+submission_1:
+  :submitters:
+  - {":name": Ana, ":sid": '7', ":email": other@example.edu}
+  - {":name": Benjamin, ":sid": '', ":email": ben@example.edu}
+  :created_at: 2026-10-06 12:00:00.000000000 Z
+"""
+    grades = batch(
+        {"submission_metadata.yml": metadata, "submission_1/sums.py": code.ten},
+        roster="name,id,email,section\nAna Ovale,007,,A\nBen Ito,8,ben@example.edu,B",
+        policy='time_zone = "UTC"\npenalty.percent = 10\n'
+        "[sections]\nA = 2026-10-05\nB = 2026-10-06",
+    )
+    assert outcomes(grades) == {"007": ("graded", "9"), "8": ("graded", "10")}
+
+
+def test_overrides_apply_on_every_run_and_their_reasons_stay_private(batch, code, out):
+    files = {
+        "ana_LATE_1_1_sums.py": code.six,
+        "ana_LATE_1_2_partner.txt": "Dee",
+        "ben_LATE_2_3_sums.py": code.six,
+        "cy_3_4_sums.py": code.ten,
+        "cy_3_5_sums-1.py": code.six,
+    }
+    options = {
+        "roster": "id,name\n1,Ana\n2,Ben\n3,Cy\n4,Dee\n5,Eli",
+        "policy": "penalty.percent=50",
+    }
+    assert outcomes(batch(files, **options))["3"] == ("ambiguous", "")
+    text = (out / "overrides.toml").read_text()
+    for student, decision in [
+        ("ana", "scores = {q2 = 2}"),
+        ("2", "total = 9"),
+        ("Cy", 'use = "cy_3_5_sums-1.py"'),
+        ("eli", "total = 0"),
+    ]:
+        text += f'[[override]]\nstudent = "{student}"\nreason = "confidential"\n{decision}\n'
+    (out / "overrides.toml").write_text(text)
+    for _ in range(2):
+        assert outcomes(batch(files, **options)) == {
+            "1": ("overridden", "4"),
+            "2": ("overridden", "9"),
+            "3": ("graded", "6"),
+            "4": ("overridden", "4"),
+            "5": ("overridden", "0"),
+        }
+    assert (out / "overrides.toml").read_text() == text
+    assert "confidential" in (out / "report.html").read_text(encoding="utf-8")
+    assert not any(b"confidential" in path.read_bytes() for path in (out / "feedback").iterdir())
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ('override = [{student = "ana", total = 5}]', "reason"),
+        ('override = [{student = "anna", reason = "x", total = 5}]', "no student is called"),
+        ('override = [{student = "ana", reason = "x", total = 50}]', "above the maximum"),
+        ('override = [{student = "ana", reason = "x", scores = {q9 = 1}}]', "choose from: q1, q2"),
+        ('assignment = "primes"', "is for primes"),
+    ],
+)
+def test_a_mistake_in_the_overrides_is_named(batch, code, text, message):
+    with pytest.raises(UsageError, match=message):
+        batch({"ana/sums.py": code.ten}, overrides=text)
