@@ -118,6 +118,7 @@ def _honeycomb(low: Array, high: Array, radius: float, obstacles: Array) -> Arra
     columns = np.arange(low[0], high[0], spacing * np.sqrt(3) / 2)
     x, y = np.meshgrid(columns, np.arange(low[1], high[1], spacing))
     y[:, 1::2] += spacing / 2
-    points: Array = np.column_stack([x.ravel(), y.ravel()])
+    points = np.column_stack([x.ravel(), y.ravel()])
     is_free = clearance(points, radius, obstacles) > -ROUNDING * radius
-    return points[is_free & (points[:, 1] <= high[1])]
+    places: Array = points[is_free & (points[:, 1] <= high[1])]
+    return places

@@ -1,0 +1,1 @@
+"""The crowd lab's experiment."""

@@ -1,0 +1,205 @@
+"""Question 3: the whole step."""
+
+import math
+
+import numpy as np
+from calls import NO_OBSTACLES, agree, text
+from scenes import lattice_with_pairs, scattered, slanted, unit
+from test_crowd_q2 import expect_velocities
+
+from autograder.expect import array
+from autograder.failures import Failure, relying_on, situation
+
+MISSED = "A gap that was out of reach closed within the step. Check the answer, and solve again."
+
+
+def reach_is_right(passed):
+    return relying_on(passed, "pairs_within_reach")
+
+
+def least_gap(positions, radius, obstacles=NO_OBSTACLES):
+    apart = np.linalg.norm(positions[:, None] - positions, axis=2) + np.eye(len(positions))
+    to_balls = np.linalg.norm(positions[:, None] - obstacles[:, :2], axis=2) - obstacles[:, 2]
+    to_walls = np.minimum(positions, 1 - positions)
+    return min(apart.min() - radius, to_balls.min(initial=1), to_walls.min()) - radius
+
+
+def expect_no_overlap(positions, radius, obstacles=NO_OBSTACLES, cause=""):
+    if (overlap := -least_gap(positions, radius, obstacles) / radius) > 1e-6:
+        raise Failure(
+            expected="no overlap after the step, beyond a millionth of a radius",
+            actual=f"an overlap of {overlap:.3g} radii",
+            cause=cause,
+        )
+
+
+def test_known_answers(step, rng, passed):
+    """The step gives the answers that can be worked out by hand."""
+    radius, dt = rng.choice((0.02, 0.025)), rng.choice((0.01, 0.005))
+    count, along, start = rng.randint(3, 5), slanted(rng), np.array([0.5, 0.45])
+
+    def expect(story, positions, desired, expected, cause="", **more):
+        positions, desired = np.array(positions), np.array(desired, dtype=float)
+        with situation(f"{story} The radius is {radius} and dt is {dt}."):
+            velocities, _ = step(positions, desired, radius, dt, **more)
+            mistakes = {
+                "The step returns the new positions, not the velocities.": positions
+                + dt * expected,
+                cause or "The desired velocities come back unchanged.": desired,
+            }
+            if "weights" in more:
+                mistakes["The weights are not passed on."] = desired.mean(axis=0)
+            expect_velocities(velocities, np.broadcast_to(expected, desired.shape), mistakes)
+
+    with reach_is_right(passed):
+        expect(f"An agent alone wants {text(along)}.", [start], [along], along)
+        expect(
+            f"{count} agents touch in a line, and only the rear one wants to walk, along it.",
+            [start + 2 * radius * k * along for k in range(count)],
+            [along, *np.zeros((count - 1, 2))],
+            along / count,
+        )
+        expect(
+            f"Agent 0 wants (1, 0), and agent 1 stands idle {text(0.4 * dt)} ahead of it.",
+            [start, start + np.array([2 * radius + 0.4 * dt, 0])],
+            [(1, 0), (0, 0)],
+            np.array([(0.7, 0), (0.3, 0)]),
+            "A gap that closes within the step is out of reach.",
+        )
+        expect(
+            "An agent touches the bottom wall, and wants (0.6, -0.8).",
+            [(0.3, radius)],
+            [(0.6, -0.8)],
+            np.array([0.6, 0]),
+            "The walls are left out of the step.",
+        )
+        expect(
+            "An agent wants (1, 0), and touches an obstacle whose normal there is (-1, 1) / √2.",
+            [start + (0.1 + radius) * unit(0.75 * math.pi)],
+            [(1, 0)],
+            np.array([0.5, 0.5]),
+            "The obstacles are left out of the step.",
+            obstacles=np.array([(*start, 0.1, 0, 0)]),
+        )
+        if passed("moving_obstacles"):
+            expect(
+                f"An idle agent touches an obstacle that comes straight at it with {text(along)}.",
+                [start + (0.1 + radius) * along],
+                [(0, 0)],
+                along,
+                obstacles=np.array([(*start, 0.1, *along)]),
+            )
+        if passed("weights"):
+            expect(
+                "Agent 0, of weight 3, wants (1, 0), and touches an idle agent of weight 1 ahead.",
+                [start, start + np.array([2 * radius, 0])],
+                [(1, 0), (0, 0)],
+                np.array([0.75, 0]),
+                weights=np.array([3.0, 1.0]),
+            )
+
+
+def test_packed_crowd(step, rng, stored, passed):
+    """In a packed corner, the step is the projection onto all the constraints at once."""
+    radius, dt, obstacles = 0.03, 0.03, np.array([(0.17, 0.15, 0.05, 0, 0)])
+    positions = scattered(rng, 18, radius, obstacles, side=0.4)
+    desired = np.array([unit(rng.uniform(3.2, 4.7)) for _ in positions])
+    together = "Pairs, walls and obstacles must go into one projection, not one after another."
+    with (
+        reach_is_right(passed),
+        situation("18 agents press into a corner, round an obstacle.", together),
+    ):
+        velocities, _ = step(positions, desired, radius, dt, obstacles=obstacles)
+        expect_velocities(velocities, stored("packed", velocities), {})
+        expect_no_overlap(positions + dt * velocities, radius, obstacles)
+
+
+def test_step_pressures(step, rng, passed):
+    """The step also returns the pressure on each agent."""
+    count = rng.randint(3, 5)
+    positions = [(0.02 + 0.04 * k, 0.4) for k in range(count)]
+    # The contact in front of agent k holds back everyone from k on.
+    expected = [2 * (count - k) - 1 for k in range(count)]
+    story = f"{count} agents touch in a line from the left wall, and all want (-1, 0)."
+    with reach_is_right(passed), situation(story):
+        _, pressures = step(positions, [(-1, 0)] * count, 0.02, 0.01)
+        pressures = array(pressures, (count,), "The array of pressures")
+        if not agree(pressures, expected):
+            are_forces = agree(np.sort(pressures), np.arange(1, count + 1))
+            raise Failure(
+                expected=text(expected),
+                actual=text(pressures.round(4)),
+                cause="These are the contacts' forces, not the agents' pressures." * are_forces,
+            )
+
+
+def test_no_contact_is_missed(step, rng, passed):
+    """Even an agent who is flung across many radii in one step runs into nothing."""
+    radius = dt = rng.choice((0.004, 0.005))
+    far = rng.uniform(17, 20) * radius
+    if passed("weights"):
+        story = "Two heavy agents of speed 1 squeeze out a third at about 30 times that speed"
+        jaw = 2 * radius * unit(math.pi / 2 + 0.03)
+        places, desired = np.array([(0, 0), jaw, jaw * (1, -1)]), [(0, 0), (0, -1), (0, 1)]
+        weights = [1, 1e4, 1e4]
+    else:
+        story, places, desired, weights = "An agent wants (30, 0)", np.zeros((1, 2)), [(30, 0)], [1]
+
+    def expect_clear(story, positions, desired, weights, obstacles=NO_OBSTACLES):
+        with (
+            reach_is_right(passed),
+            situation(f"{story}, {far / radius:.0f} radii away. dt is one radius."),
+        ):
+            velocities, _ = step(positions, desired, radius, dt, weights, obstacles)
+            moved = obstacles + np.pad(dt * obstacles[:, 3:], ((0, 0), (0, 3)))
+            ahead = positions + dt * velocities
+            # An agent may also jump clean through, so the whole of its way is looked at.
+            for share in np.linspace(0, 1, 41)[1:]:
+                between = positions + share * (ahead - positions)
+                expect_no_overlap(between, radius, obstacles + share * (moved - obstacles), MISSED)
+
+    centre = np.array([0.5, 0.5])
+    idle = [*(centre + places), (0.5 + far + 2 * radius, 0.5)]
+    expect_clear(f"{story}, towards another", np.array(idle), [*desired, (0, 0)], [*weights, 1])
+    by_wall = places + np.array([1 - radius - far, 0.5])
+    expect_clear(f"{story}, towards a wall", by_wall, desired, weights)
+    ball = np.array([(0.6 + radius + far, 0.5, 0.1, 0, 0)])
+    expect_clear(f"{story}, towards an obstacle", centre + places, desired, weights, ball)
+    if passed("moving_obstacles"):
+        ball[0, 3] = -30
+        story = "An obstacle of speed 30 comes at an idle agent"
+        expect_clear(story, np.array([centre]), [(0, 0)], [1], ball)
+
+
+def test_large_step(step, rng, passed):
+    """A step of 4,900 agents, of whom few are close, is taken in time."""
+    radius, dt = 0.002, 0.001
+    positions, couples = lattice_with_pairs(rng, 70, 10, radius, gap=0.4 * dt)
+    desired, expected = np.zeros((2, *positions.shape))
+    for i, j in couples:
+        desired[i] = (positions[j] - positions[i]) / math.dist(positions[i], positions[j])
+        expected[i], expected[j] = 0.7 * desired[i], 0.3 * desired[i]
+    with reach_is_right(passed):
+        with situation("The grader took a step of 4,900 agents.", "The reach is far too long."):
+            velocities, _ = step(positions, desired, radius, dt)
+        expect_velocities(velocities, expected, {})
+
+
+def test_crowd_leaves(step, lattice, stored, passed):
+    """Step after step, a crowd leaves the room without overlap, and on time."""
+    positions, steps, radius, dt = np.array(lattice), 0, 0.02, 0.01
+    story = f"{len(lattice)} agents walk to an exit of radius 0.1 at (1, 0.5)."
+    with relying_on(passed, "pairs_within_reach", "no_contact_is_missed"), situation(story):
+        while len(positions) and steps < 120:
+            to_exit = (1, 0.5) - positions
+            desired = to_exit / np.linalg.norm(to_exit, axis=1, keepdims=True)
+            steps += 1
+            with situation(f"At step {steps}, {len(positions)} are inside."):
+                positions = positions + dt * step(positions, desired, radius, dt)[0]
+                expect_no_overlap(positions, radius)
+            positions = positions[np.linalg.norm(positions - (1, 0.5), axis=1) > 0.1]
+        if abs(steps - (expected := stored("steps", steps))) > 2:
+            raise Failure(
+                expected=f"all have left after {expected} steps, give or take 2",
+                actual=f"{len(positions)} are inside after {steps} steps",
+            )
