@@ -21,17 +21,17 @@ DISTANCE_COST = 0.001  # for each row and each column that is left between the a
 class MazeBase(RenderedEnv[int, int]):
     """A walk from S to G. A cell is (row, column), and is observed as width * row + column.
 
-    `floor` is a `Floor`, or a map's name or path.
+    `map` is a `Floor`, or a map's name or path.
     """
 
     def __init__(
         self,
-        floor: Floor | str = DEFAULT_MAP,
+        map: Floor | str = DEFAULT_MAP,
         max_steps: int = MAX_STEPS,
         render_mode: str | None = None,
     ) -> None:
         super().__init__(render_mode)
-        self.floor = floor if isinstance(floor, Floor) else require_route(load_floor(floor))
+        self.floor = map if isinstance(map, Floor) else require_route(load_floor(map))
         self.height, self.width, self.walls = self.floor.height, self.floor.width, self.floor.walls
         self.start, self.goal = self.floor.starts[0], self.floor.goals[0]
         self.max_steps = max_steps

@@ -45,7 +45,7 @@ def greedy(q: Values, tie: float = TIE) -> Policy:
 def solve(mdp: FiniteMDP, accuracy: float = 1e-9) -> Solution:
     """Return V* to within `accuracy`, by sweeps that start where episodes end."""
     sweeps = OrderedSweeps(mdp, _require_ends(mdp))
-    count = _repeat(sweeps.sweep, sweeps.values, mdp.discount, accuracy)
+    count = _repeat(sweeps.sweep, sweeps.values, mdp.discount, accuracy, sweeps.follow_best_actions)
     return _solution(mdp, sweeps.result(), count)
 
 
@@ -123,7 +123,13 @@ def _require_ends(mdp: FiniteMDP, fault: str = "no policy ends") -> NDArray[Any]
     return steps
 
 
-def _repeat(sweep: Callable[[], None], values: Values, discount: float, accuracy: float) -> int:
+def _repeat(
+    sweep: Callable[[], None],
+    values: Values,
+    discount: float,
+    accuracy: float,
+    between: Callable[[], None] = lambda: None,
+) -> int:
     """Sweep `values` in place until they are within `accuracy` of V*, and return how often.
 
     A sweep that changes no value by more than c leaves an error of at most c / (1 - discount).
@@ -136,6 +142,7 @@ def _repeat(sweep: Callable[[], None], values: Values, discount: float, accuracy
         before -= values
         if max(before.max(), -before.min()) <= max(enough, _resolution(values)):
             return count
+        between()
     raise InputError(
         f"the values still change after {MAX_SWEEPS:,} sweeps: the discount is too near 1,"
         " or rewards can be collected for ever"

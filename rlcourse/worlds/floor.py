@@ -27,7 +27,7 @@ MAX_CELLS = 4_000_000
 ACTIONS = ("up", "right", "down", "left")
 MOVES = ((-1, 0), (0, 1), (1, 0), (0, -1))  # what each action adds to (row, column)
 
-_SEPARATORS = " \t,;"
+_SEPARATORS = ' \N{NO-BREAK SPACE}\t,;"'
 
 
 @dataclass(frozen=True)

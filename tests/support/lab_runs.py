@@ -1,0 +1,50 @@
+"""Running `lab.py` inside the test's own process, which spares it a second of imports."""
+
+import csv
+import subprocess
+import sys
+
+import msgspec
+
+from autograder.course import Course
+from rlcourse.cli.main import run
+from support.commands import ROOT
+
+
+def run_lab(capsys, *args, code=ROOT / "solutions"):
+    """Return the exit status and all that was printed."""
+    try:
+        status = run("lab", [*map(str, args), "--code", str(code)], Course(ROOT))
+    except SystemExit as stop:
+        status = 1
+        print(stop.code)
+    printed = capsys.readouterr()
+    return status, printed.out + printed.err
+
+
+def edited_solution(folder, filename, old, new):
+    source = (ROOT / "solutions" / filename).read_text(encoding="utf-8")
+    assert source.count(old) == 1
+    (folder / filename).write_text(source.replace(old, new), encoding="utf-8")
+    return folder
+
+
+def read_csv(path):
+    with path.open(newline="", encoding="utf-8") as file:
+        return list(csv.DictReader(file))
+
+
+def run_as_in_a_release(*args):
+    """Run a lab in a process that lacks every module that some assignment withholds."""
+    manifests = ROOT.glob("test_cases/public/*/assignment.toml")
+    withheld = [
+        name
+        for path in manifests
+        for name in msgspec.toml.decode(path.read_bytes()).get("withhold", [])
+    ]
+    program = (
+        f"import runpy, sys; sys.modules.update(dict.fromkeys({withheld}));"
+        " runpy.run_path('lab.py', run_name='__main__')"
+    )
+    command = [sys.executable, "-c", program, *map(str, args), "--code", "solutions"]
+    return subprocess.run(command, cwd=ROOT, capture_output=True, encoding="utf-8", timeout=300)
