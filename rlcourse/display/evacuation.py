@@ -114,9 +114,9 @@ def _outline(role: Role) -> str | None:
 def _key(run: Evacuation, marked: int | None) -> Note:
     entries = {
         "Blue agents wait their turn.": True,
-        "Red ones with a ring push ahead.": run.scenario.pushers,
-        "Square ones block the exit.": run.scenario.blockers,
-        "Grey ones are cut off.": True,
+        "Ringed ones (P) push ahead.": run.scenario.pushers,
+        "Square ones (B) block the exit.": run.scenario.blockers,
+        "Grey ones (x) are cut off.": True,
         f"Agent {marked} is the learner.": marked is not None,
         "Orange cells are doors.": run.scenario.doors,
     }

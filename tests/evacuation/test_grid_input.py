@@ -19,6 +19,7 @@ from rlcourse.worlds.evacuation.simulation import Evacuation, Status
     [
         ("agents = 100", "100 agents do not fit: evacuation.floor has 99 free cells"),
         ("obstacles = 90", "10 agents and 90 obstacles do not fit"),
+        ("map = ''", "unknown map ''"),
         ("agents = 0", "agents must be from 1 to 2,000, not 0"),
         ("agents = 2.5", "Expected `int | null`, got `float` - at `agents`"),
         ("agnets = 5", "unknown field `agnets`"),
@@ -55,6 +56,12 @@ def test_a_scenario_from_windows_finds_the_map_beside_it(tmp_path):
     (tmp_path / "mine.toml").write_bytes(b"\xef\xbb\xbfmap = 'evacuation'\r\nagents = 3\r\n")
     scenario = load_scenario(str(tmp_path / "mine.toml")).changed(obstacles=1)
     assert (scenario.fixed_starts, scenario.crowd_size) == (((0, 0), (1, 2)), 3)
+
+
+def test_an_empty_file_is_not_the_default_scenario(tmp_path):
+    (tmp_path / "mine.toml").touch()
+    with pytest.raises(InputError, match="is empty"):
+        load_scenario(str(tmp_path / "mine.toml"))
 
 
 def test_scenarios_are_found_by_name():

@@ -106,4 +106,5 @@ def _draw(curve: dict[int, dict[str, Score]], limit: int, output: Output) -> Non
         for axes, level in ((finishing, 100), (delays, 0)):
             axes.axhline(level, color=COLOURS["ink"], ls="--", lw=1, label="the greedy rule")
             axes.set_xlabel("steps of DQN training")
-            legend_below(axes)
+            axes.locator_params(axis="x", nbins=5)
+        legend_below(finishing)

@@ -69,7 +69,7 @@ class Scenario(Table, frozen=True, dict=True):
     def floor(self) -> Floor:
         if self.plan is not None:
             return parse_floor(self.plan.splitlines(), "the plan")
-        return load_floor(self.map or DEFAULT_MAP)
+        return load_floor(DEFAULT_MAP if self.map is None else self.map)
 
     @cached_property
     def crowd_size(self) -> int:
@@ -169,6 +169,8 @@ def load_scenario(name: str) -> Scenario:
     if path.stat().st_size > MAX_FILE_BYTES:
         raise InputError(f"{path} is larger than {MAX_FILE_BYTES // 1_000_000} MB")
     keys = read_toml(path, dict[str, Any])
+    if not keys:
+        raise InputError(f"{path} is empty")
     if isinstance(keys.get("map"), str):  # a map beside the scenario comes first
         beside = (path.parent / f"{keys['map']}{ending}" for ending in ("", SUFFIX))
         keys["map"] = str(next(filter(Path.is_file, beside), keys["map"]))

@@ -3,13 +3,14 @@
 import numpy as np
 from rooms import agent_marks, numbers, plan, side_by_side
 
-from autograder.expect import is_number, show
+from autograder.expect import NO_RETURN, is_number, show
 from autograder.failures import Failure, situation
 
 
 def wrong_kind(expected, answer):
-    ends_early = "A path through the function ends without `return`."
-    return Failure(expected=expected, actual=show(answer), cause=ends_early * (answer is None))
+    return Failure(
+        expected=expected, actual=show(answer), cause=NO_RETURN if answer is None else ""
+    )
 
 
 def whole_numbers(answer):

@@ -19,7 +19,13 @@ from autograder.failures import Failure, relying_on
 
 CENTRE = (2, 2)
 CROWDS = 6
-MOVING = ("avoids_taken_cells", "no_shared_cell", "queue_moves_together", "one_at_the_exit")
+CONFLICTS = (
+    "avoids_taken_cells",
+    "waits_otherwise",
+    "no_shared_cell",
+    "queue_moves_together",
+    "one_at_the_exit",
+)
 
 
 def corridor(*distances):
@@ -112,7 +118,7 @@ def test_priorities_in_a_crowd(lab, rng, stored, passed, room_size):
         positions, after = {3: (1, 4), 7: (1, 2)}, {3: (1, 4), 7: (1, 1)}
         cause = "An agent who is cut off stays where it is."
         expect_move(lab, positions, corridor(1, 2, np.inf, np.inf), [after], cause)
-    if all(map(passed, (*MOVING, "ties_by_id", "order_of_directions", "waits_otherwise"))):
+    if all(map(passed, (*CONFLICTS, "ties_by_id", "order_of_directions"))):
         for number, (positions, field) in enumerate(crowds):
             with calling("move_crowd", positions, field):
                 after = stored(f"crowd {number}", positions_from(lab, positions, field))
@@ -130,27 +136,33 @@ def expect_legal(before, after, field):
         raise Failure(f"Two agents share a cell: {after}.")
 
 
+def exit_times(lab, inside, field, steps):
+    times = []
+    for step in range(1, steps + 1):
+        with calling("move_crowd", inside, field):
+            after = positions_from(lab, inside, field)
+            expect_legal(inside, after, field)
+        inside = {agent: cell for agent, cell in after.items() if field[cell] > 0}
+        times += [step] * (len(after) - len(inside))
+        if not inside:
+            break
+    return times
+
+
 def test_exit_times(lab, rng, passed, room_size):
     """Step after step, a crowd leaves at the times that the handout's formula gives."""
     for _ in range(CROWDS):
         starts, field = random_crowd(rng, room_size)
+        if not all(map(passed, CONFLICTS)):  # already charged, so one agent leaves alone
+            starts = dict([starts.popitem()])
         expected = [0]
         for distance in sorted(int(field[cell]) for cell in starts.values()):
             expected.append(max(distance, expected[-1] + 1))
-        inside, times = starts, []
-        with relying_on(passed, *MOVING, "waits_otherwise"):
-            for step in range(1, expected[-1] + 1):
-                with calling("move_crowd", inside, field):
-                    after = positions_from(lab, inside, field)
-                    expect_legal(inside, after, field)
-                inside = {agent: cell for agent, cell in after.items() if field[cell] > 0}
-                times += [step] * (len(after) - len(inside))
-                if not inside:
-                    break
-            with calling("move_crowd step after step, starting", starts, field):
-                if times != expected[1:]:
-                    raise Failure(
-                        expected=f"agents leave in the steps {expected[1:]}",
-                        actual=str(times),
-                        cause="Someone waits although a nearer cell is free.",
-                    )
+        times = exit_times(lab, starts, field, steps=expected[-1])
+        with calling("move_crowd step after step, starting", starts, field):
+            if times != expected[1:]:
+                raise Failure(
+                    expected=f"agents leave in the steps {expected[1:]}",
+                    actual=str(times),
+                    cause="Someone waits although a nearer cell is free.",
+                )
