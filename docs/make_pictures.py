@@ -1,4 +1,4 @@
-"""Make the pictures that the README shows, in docs/pictures/."""
+"""Make the pictures that the README and the docs show, in docs/pictures/."""
 
 import subprocess
 import sys
@@ -10,7 +10,7 @@ PICTURES = ROOT / "docs" / "pictures"
 # Each file is what its command writes with --save.
 DEMOS = {
     "pacman.gif": "pacman.py -p ApproximateQAgent -a extractor=SimpleExtractor"
-    " -x 50 -n 51 -l smallClassic --seed 1",
+    " -x 50 -n 51 -l smallClassic --seed 3",
     "gridworld.png": "gridworld.py -a q -k 100 --seed 1",
 }
 

@@ -16,6 +16,7 @@ from rlcourse.display.shapes import Cells, Shape, Sprite
 _LAST_FRAME_MS = 2000
 _SHORTEST_FRAME_MS = 40
 _MOST_SAMPLES = 12
+_GIF_COLOURS = 125  # twice as many would only make the file larger
 
 
 def rgb_array(picture: Picture, size: int = 512, theme: str = "light") -> Pixels:
@@ -58,7 +59,7 @@ def save_gif(
 def _palette(sample: Pixels, theme: str) -> Image.Image:
     """Choose a GIF's colours. The large, flat backgrounds keep theirs, with no rival nearby."""
     flat = np.array([rgba(name, theme)[:3] for name in ("paper", "card", "floor")]) * 255
-    found = Image.fromarray(sample).quantize(250, Image.Quantize.MAXCOVERAGE, kmeans=1)
+    found = Image.fromarray(sample).quantize(_GIF_COLOURS, Image.Quantize.MAXCOVERAGE, kmeans=1)
     others = np.reshape(found.getpalette() or [], (-1, 3))
     others = others[np.abs(others[:, None] - flat).max(axis=2).min(axis=1) > 6]
     found.putpalette(np.vstack([flat.round(), others]).astype(np.uint8).tobytes())

@@ -103,7 +103,8 @@ def _triangles(place: Place, q_values: Mapping[str, float], scale: HeatScale) ->
     for action, q in q_values.items():
         dx, dy = MOVES[action]
         at = (x + 0.005 + 0.29 * dx, y + 0.35 * dy)
-        yield Text(*at, format_number(q), 0.12, bold=action in best, glyph=_shortened(q))
+        glyph = (" " if dx < 0 else "") + _shortened(q)
+        yield Text(*at, format_number(q), 0.12, bold=action in best, glyph=glyph)
     yield from _arrows(x, y, q_values, 0.14)
 
 

@@ -13,7 +13,7 @@ from rlcourse.display.gridworld_picture import Place, QValues, Values, gridworld
 from rlcourse.display.scene import Chart, Note, Panel, Scene, format_number
 from rlcourse.worlds.gridworld import Gridworld
 
-_MOST_BACKUPS = 60_000  # to spend on the values to compare with; about a second
+_MOST_BACKUPS = 60_000  # to spend on the values to compare with
 _SETTLED = 1e-5
 
 

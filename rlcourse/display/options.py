@@ -123,4 +123,13 @@ def _on_desktop() -> bool:
 
 
 def _in_terminal() -> bool:
-    return sys.stdout.isatty() and os.environ.get("TERM") not in ("dumb", "unknown")
+    usable = sys.stdout.isatty() and os.environ.get("TERM") not in ("dumb", "unknown")
+    return usable and not _in_background()
+
+
+def _in_background() -> bool:
+    """A job started with & would be stopped as soon as it touched the keyboard."""
+    try:
+        return sys.platform != "win32" and os.tcgetpgrp(sys.stdout.fileno()) != os.getpgrp()
+    except OSError:  # the terminal has no jobs
+        return False

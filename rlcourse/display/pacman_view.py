@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
+from rlcourse.classic.learningAgents import ValueEstimationAgent
 from rlcourse.display import readings
 from rlcourse.display.charts import Curve
 from rlcourse.display.pacman_picture import pacman_picture
@@ -26,7 +27,7 @@ class PacmanView:
 
     def scene(self) -> Scene:
         panels: list[Panel] = []
-        if self.decision and hasattr(self.agent, "getQValue"):
+        if self.decision and _has_q_values(self.agent):
             panels.append(self._q_table(*self.decision))
             if hasattr(self.agent, "featExtractor"):
                 panels.append(self._feature_table(*self.decision))
@@ -58,6 +59,11 @@ class PacmanView:
         if len(keys) > MOST_FEATURES:
             rows.append((f"and {len(keys) - MOST_FEATURES} more", "", ""))
         return Table(f"Features of {chosen}", ("feature", "value", "weight"), rows)
+
+
+def _has_q_values(agent: Any) -> bool:
+    unwritten = ValueEstimationAgent.getQValue
+    return getattr(type(agent), "getQValue", unwritten) is not unwritten
 
 
 def _weights(agent: Any) -> Mapping[Any, float] | None:

@@ -18,8 +18,8 @@ SPEEDS = (0.1, 0.25, 0.5, 1, 2, 4, 8, 16, 64, 256)
 MAX_GIF_FRAMES = 240
 
 _SHORTEST_FRAME = 1 / 40
-_GLIMPSE_EVERY = 0.25
-_GLIMPSE_SHARE = 0.03  # of the time, at most, goes into drawing glimpses
+_GLIMPSE_EVERY = 0.4
+_GLIMPSE_SHARE = 0.02  # of the time, at most, goes into drawing glimpses
 _ARROWS = {"up": "up", "left": "left", "down": "down", "right": "right"}
 _ARROWS |= {"w": "up", "a": "left", "s": "down", "d": "right"}
 

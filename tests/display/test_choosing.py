@@ -101,8 +101,8 @@ def test_each_demo_saves_a_picture_without_tkinter(tmp_path, demo):
 @pytest.mark.slow
 @pytest.mark.parametrize("demo", DEMOS)
 def test_each_demo_saves_an_animation_of_the_very_same_run(tmp_path, demo):
-    filmed = run(*demo.split(), *SOLUTIONS, "--save", tmp_path / "run.gif")
-    assert filmed.stdout == run(*demo.split(), *SOLUTIONS).stdout != ""
+    filmed = run(*demo.split(), *SOLUTIONS, "-q", "--save", tmp_path / "run.gif")
+    assert filmed.stdout == run(*demo.split(), *SOLUTIONS, "-q").stdout != ""
     with Image.open(tmp_path / "run.gif") as gif:
         assert gif.n_frames > 5
 

@@ -55,7 +55,7 @@ def test_a_terminal_shows_a_number_whole_or_not_at_all(columns):
         cell: dict.fromkeys(world.getPossibleActions(cell), -0.75) for cell in world.getStates()[1:]
     }
     text = plain_text(gridworld_picture(world, (2, 1), q_values), columns)
-    assert text.count("5") == text.count(".") == text.count("-.75") > 0
+    assert text.count("5") == text.count(".") == text.count("-.75") + text.count("-0.75") > 0
 
 
 def test_the_grid_shows_every_q_value_and_the_policy():

@@ -8,6 +8,7 @@ from support.browser import browser, page, watch  # noqa: F401
 from support.commands import ROOT, run
 from support.terminal import DOWN, RIGHT, Terminal
 
+from rlcourse.classic.learningAgents import ReinforcementAgent
 from rlcourse.display.characters import plain_text
 from rlcourse.display.pacman_picture import pacman_picture
 from rlcourse.display.pacman_view import PacmanView
@@ -44,16 +45,23 @@ def test_the_tables_give_the_reasons_for_a_move():
     agents = load_student_file(ROOT / "solutions" / "qlearningAgents.py")
     agent = agents.ApproximateQAgent(extractor="SimpleExtractor")
     agent.weights.update({"bias": 10, "eats-food": 50})
-    state = GameState.initial(Layout(BEND.split("\n")[:-1])).generateSuccessor(0, "East")
+    state = GameState.initial(Layout(BEND.splitlines())).generateSuccessor(0, "East")
     view = PacmanView("", agent, state)
     view.decision = (state, "East")
     q_values, features = view.scene().panels
     assert q_values.rows[q_values.marked] == ("East", "6.00000")
-    assert dict(q_values.rows) | {"North": "wall", "West": "1.00000"} == dict(q_values.rows)
+    assert {("North", "wall"), ("West", "1.00000")} < set(q_values.rows)
     assert ("eats-food", "0.1000", "50.0") in features.rows
     view.decision = (state, "West")
     assert ("eats-food", "0.0000", "50.0") in view.scene().panels[1].rows
     assert len(agent.weights) == 2
+
+
+def test_an_agent_without_q_values_gets_no_table():
+    state = GameState.initial(Layout(BEND.splitlines()))
+    view = PacmanView("", ReinforcementAgent(), state)
+    view.decision = (state, "East")
+    assert view.scene().panels == []
 
 
 def test_in_a_terminal_a_turn_waits_for_its_corner(bend, tmp_path):

@@ -82,3 +82,16 @@ def test_a_poor_terminal_will_do(size):
     with Terminal("gridworld.py -a q -s 99 --compare", *SOLUTIONS, **size) as terminal:
         assert terminal.wait() == 0
         assert "VALUES AFTER 1 EPISODES" in terminal.text
+
+
+def test_a_job_in_the_background_leaves_the_terminal_alone(tmp_path):
+    (tmp_path / "shell.py").write_text(
+        "import fcntl, os, subprocess, sys, termios\n"
+        "os.setsid()\n"
+        "fcntl.ioctl(0, termios.TIOCSCTTY, 0)\n"
+        "job = [sys.executable, 'gridworld.py']\n"
+        "sys.exit(subprocess.run(job, preexec_fn=os.setpgrp, timeout=50).returncode)\n"
+    )
+    with Terminal(tmp_path / "shell.py") as terminal:
+        terminal.expect("AVERAGE RETURNS")
+        assert "Stop watching" not in terminal.text

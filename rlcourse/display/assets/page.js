@@ -12,6 +12,7 @@ const PANELS = {
     const view = new PictureView(canvas);
     return titled("Picture", element("div", { className: "frame" }, canvas), (picture) => {
       canvas.ariaLabel = picture.title || frame.title;
+      canvas.parentElement.style.aspectRatio = picture.width / picture.height;
       view.show(picture, frame.seconds);
     });
   },
