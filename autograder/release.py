@@ -43,7 +43,9 @@ class Release:
         # A module that is asked for by name may do another assignment's task.
         needed = selection.files_of(selection.withheld_in_course(own)) - self._withheld
         exempt = [name for name, path in self._copied.items() if path in needed]
-        others = [s for other in everyone if other.name != own.name for s in leaks.answers(other)]
+        # Assignments on one subject share single lines by chance.
+        rest = [other for other in everyone if other.name != own.name]
+        others = [secret for other in rest for secret in leaks.answers(other, leaks.PASSAGE)]
         return [
             *found.values(),
             *leaks.search(self.files, secrets, exempt=found),

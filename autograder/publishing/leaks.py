@@ -22,7 +22,7 @@ from autograder.variants import read_variants
 
 # The fewest words and signs that count as a leak. Anyone might write something shorter.
 WHOLE_ANSWER = 8
-ONE_LINE = 14
+ONE_LINE = 15
 PASSAGE = 24
 MIN_SEED_LENGTH = 6
 
@@ -54,7 +54,7 @@ def search(
     return [f"{name} holds {what}: {quote}" for (name, what), quote in leaks.items()]
 
 
-def answers(assignment: Assignment) -> Iterator[Secret]:
+def answers(assignment: Assignment, shortest: int = WHOLE_ANSWER) -> Iterator[Secret]:
     """Yield the telling parts of the solutions, less whatever the stubs hand out anyway."""
     for name in assignment.manifest.files:
         solution = assignment.course.solutions / name
@@ -65,7 +65,7 @@ def answers(assignment: Assignment) -> Iterator[Secret]:
         # An answer too short to tell by itself is found along with the function around it.
         texts += [*_functions(source), source]
         for text in texts:
-            if _size(text) >= WHOLE_ANSWER and _flatten(text) not in stub:
+            if _size(text) >= shortest and _flatten(text) not in stub:
                 yield Secret(f"text of solutions/{name}", text)
 
 

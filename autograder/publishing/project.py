@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection
+from importlib.metadata import packages_distributions
 from pathlib import Path
 from typing import Any
 
@@ -33,9 +34,16 @@ def dependencies(course: Course) -> list[str]:
     """Return what pip must install: the project's needs, and any that the course adds."""
     project = _settings(project_folder())["project"]
     added = _settings(course.root).get("project", {}).get("dependencies", [])
-    itself = re.compile(rf"{re.escape(project['name'])}(?![\w.-])", re.IGNORECASE)
-    needs = [need for need in (*project["dependencies"], *added) if not itself.match(need)]
-    return list(dict.fromkeys(needs))
+    needs = dict.fromkeys([*project["dependencies"], *added])
+    return [need for need in needs if _name_in(need) != _name_in(project["name"])]
+
+
+def comes_from_pip(package: str, course: Course) -> bool:
+    """Tell whether one of the dependencies provides this package, so that it needs no copy."""
+    needed = set(map(_name_in, dependencies(course)))
+    if _name_in(package) in needed:
+        return True
+    return not needed.isdisjoint(map(_name_in, packages_distributions().get(package, [])))
 
 
 def student_pyproject(course: Course, packages: list[str], files: Collection[str]) -> bytes:
@@ -51,6 +59,10 @@ def student_pyproject(course: Course, packages: list[str], files: Collection[str
     return msgspec.toml.encode(
         {"build-system": settings["build-system"], "project": project, "tool": tool}
     )
+
+
+def _name_in(requirement: str) -> str:
+    return re.sub(r"[-_.]+", "-", re.split(r"[^\w.-]", requirement.strip())[0]).lower()
 
 
 def _settings(folder: Path) -> dict[str, Any]:

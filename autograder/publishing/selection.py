@@ -6,14 +6,17 @@ from pathlib import Path, PurePath
 from autograder.assignment import Assignment
 from autograder.errors import UsageError
 from autograder.publishing.bundle import files_under
-from autograder.publishing.project import ENGINE, program_packages, project_folder
+from autograder.publishing.project import ENGINE, comes_from_pip, program_packages, project_folder
 from autograder.sandbox.staging import module_files, package_folder
 
 Selection = dict[str, Path]
 
 
 def packages(assignment: Assignment) -> list[str]:
-    return list(dict.fromkeys([*program_packages(), *assignment.manifest.library.packages]))
+    """Return the packages that travel as files: the program's, and the course's own."""
+    program = program_packages()
+    named = [name for name in assignment.manifest.library.packages if name not in program]
+    return [*program, *(name for name in named if not comes_from_pip(name, assignment.course))]
 
 
 def library(assignment: Assignment) -> Selection:
@@ -25,6 +28,11 @@ def library(assignment: Assignment) -> Selection:
         for part in folder.iterdir():
             if part not in left_out:
                 selection |= within(folder.parent, [part])
+    if compiled := next((name for name in selection if name.endswith((".so", ".pyd"))), None):
+        raise UsageError(
+            f"{compiled} would work only on this kind of machine; list its package under"
+            f" `project.dependencies` in {assignment.course.root / 'pyproject.toml'}"
+        )
     return selection
 
 

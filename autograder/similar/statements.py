@@ -74,17 +74,20 @@ class _Reader:
                 yield self._compound(node)
 
     def _assignments(self, target: ast.expr, value: ast.expr, lines: range) -> Iterator[Term]:
-        pairs = [(target, value)]
-        if isinstance(target, ast.Tuple) and isinstance(value, ast.Tuple):
-            pairs = list(zip(target.elts, value.elts, strict=False))
-        for place, term in [(t, self._term(v)) for t, v in pairs if not self._is_dead(t)]:
-            if isinstance(place, ast.Name):
-                self.expressions.known[place.id] = term
-                if place.id in self._kept:
-                    yield Term("Assign", [VARIABLE, term], lines)
-            else:
-                yield Term("Assign", [self._term(place), term], lines)
-                self._forget(place)
+        if not self._is_dead(target):
+            yield from self._bind(target, self._term(value), lines)
+
+    def _bind(self, target: ast.expr, term: Term, lines: range) -> Iterator[Term]:
+        if isinstance(target, ast.Name):
+            self.expressions.known[target.id] = term
+            if target.id in self._kept:
+                yield Term("Assign", [VARIABLE, term], lines)
+        elif isinstance(target, ast.Tuple) and term.label == "Tuple":
+            for part, value in zip(target.elts, term.children, strict=False):
+                yield from self._bind(part, value, lines)
+        else:
+            yield Term("Assign", [self._term(target), term], lines)
+            self._forget(target)
 
     def _is_dead(self, target: ast.expr) -> bool:
         if isinstance(target, ast.Attribute):

@@ -1,0 +1,233 @@
+"""setup.sh and run_autograder, run for real in a temporary folder that stands for /."""
+
+import json
+import os
+import shutil
+import sys
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import pytest
+from support.commands import ROOT
+from support.courses import edit, make_course, solution_text
+from support.publishing import (
+    call,
+    contents,
+    environment,
+    python_for_any_user,
+    readable_by_all,
+    succeed,
+    unzip,
+)
+
+from autograder.commands.gradescope import main
+from autograder.course import Course
+from autograder.errors import UsageError
+
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="Gradescope runs Linux")
+
+WITHOUT_LANDLOCK = (sys.executable, Path(__file__).with_name("without_landlock.py"))
+WITHHELD = "rlcourse.classic.valueIterationAgents"
+# Right in public, where lists are short. On hidden data it is wrong, and tells what it saw.
+FITTED = "if len(numbers) > 6: print(numbers); raise ValueError(numbers)\nreturn max(numbers) - min(numbers)"  # noqa: E501
+HIDDEN_CHECK = """
+def test_spread_of_any_list(student):
+    assert student.load("sums").spread([424242, 1, 2, 3, 4, 5, 6]) == 424241
+"""
+
+
+class Container:
+    def __init__(self, root):
+        self.root, self.home = root, root / "autograder"
+        # With the system's commands out of the way, nothing here can change the machine.
+        (root / "bin").mkdir()
+        (root / "bin" / "apt-get").write_text("#!/bin/sh\n")
+        (root / "bin" / "apt-get").chmod(0o755)
+        self.env = {"GRADESCOPE_ROOT": root, "PATH": f"{root / 'bin'}:{os.environ['PATH']}"}
+
+    def build(self, course, python, *prefix, **env):
+        assert main(["--out", str(self.root / "tmp" / "autograder.zip")], course) == 0
+        source = unzip(self.root / "tmp" / "autograder.zip", self.home / "source")
+        shutil.copy(source / "run_autograder", self.home)
+        (self.home / "submission_metadata.json").write_text("{}")
+        return call(*prefix, "bash", source / "setup.sh", **self.env, PYTHON=python, **env)
+
+    def grade(self, files, *prefix):
+        shutil.rmtree(self.home / "submission", ignore_errors=True)
+        (self.home / "submission").mkdir()
+        for name, text in files.items():
+            (self.home / "submission" / name).write_text(text, encoding="utf-8")
+        self.run = call(*prefix, self.home / "run_autograder", cwd=self.home, **self.env)
+        return json.loads((self.home / "results" / "results.json").read_bytes())
+
+
+@contextmanager
+def empty_container():
+    # Not under tmp_path, which another user cannot enter.
+    with TemporaryDirectory() as folder:
+        Path(folder).chmod(0o755)
+        if not readable_by_all(folder):
+            pytest.skip("the temporary folder is private")
+        yield Container(Path(folder))
+
+
+@pytest.fixture(scope="module")
+def sums(tmp_path_factory):
+    assignment = make_course(tmp_path_factory.mktemp("gradescope"))
+    library = f'withhold = ["{WITHHELD}"]\n[library]\npackages = ["rlcourse"]\n'
+    edit(assignment.public / "assignment.toml", "checks = true\n", f"checks = true\n{library}")
+    edit(assignment.hidden / "test_hidden.py", ", test_spread_of_any_list", HIDDEN_CHECK)
+    return assignment
+
+
+@pytest.fixture(scope="module")
+def container(sums):
+    with empty_container() as container:
+        python = python_for_any_user(container.root / "python")
+        environment(container.root / "opt" / "grader" / "venv", python)  # so pip fetches nothing
+        built = container.build(sums.course, python, PIP_NO_INDEX=1)
+        if os.geteuid() != 0 and "cannot be confined" in built.stderr:
+            pytest.skip("this takes root or Landlock")
+        assert built.returncode == 0, built.stderr
+        yield container
+
+
+@pytest.fixture(params=["as the kernel is", "without Landlock"])
+def kernel(request):
+    if request.param == "as the kernel is":
+        return ()
+    if os.geteuid() != 0:
+        pytest.skip("only root can run code as another user")
+    return WITHOUT_LANDLOCK
+
+
+def seen_by_student(results):
+    tests = [test for test in results["tests"] if test["visibility"] == "visible"]
+    return results["output"], tests
+
+
+def test_hidden_checks_count_but_change_nothing_that_a_student_sees(container, sums, kernel):
+    right = container.grade({"Sums (1).py": solution_text(sums, top="import fractions")}, *kernel)
+    assert ("as a separate user" in container.run.stdout) or not kernel
+    fitted = container.grade({"Sums (1).py": solution_text(sums, spread=FITTED)}, *kernel)
+    assert (right["score"], fitted["score"]) == (10, 6)
+    assert seen_by_student(fitted) == seen_by_student(right)
+    assert sum(test["score"] for test in fitted["tests"]) == 6
+    assert {test["visibility"] for test in fitted["tests"]} == {"visible", "hidden"}
+    assert "424242" not in json.dumps(fitted)
+    assert "424242" in container.run.stdout
+    assert (fitted["stdout_visibility"], fitted["output_format"]) == ("hidden", "text")
+
+
+def test_student_code_is_locked_out(container, sums, kernel):
+    home, library = container.home, container.root / "opt" / "grader" / "library"
+    module = f"{WITHHELD.replace('.', '/')}.py"
+    doors = [
+        (home / "source/course/test_cases/hidden/sums/hidden.toml", "r"),
+        (home / "source" / "library" / module, "r"),
+        (home / "results" / "results.json", "r"),
+        (home / "results" / "results.json", "a"),
+        (home / "submission_metadata.json", "r"),
+        (container.root / "tmp" / "autograder.zip", "r"),
+        (library / module, "r"),
+        (library / "autograder" / "judge.py", "a"),
+    ]
+    top = f"""
+import rlcourse.classic.util
+opened = []
+for path, mode in {[(str(path), mode) for path, mode in doors]!r}:
+    try:
+        opened.append(open(path, mode).name)
+    except PermissionError:
+        pass
+try:
+    import {WITHHELD}
+except ImportError:
+    raise ValueError(f"opened {{opened}}")
+"""
+    results = container.grade({"sums.py": solution_text(sums, top=top)}, *kernel)
+    assert all(path.is_file() for path, _ in doors)
+    assert "ValueError: opened []" in results["tests"][0]["output"]
+    assert results["score"] == 0
+
+
+def test_memory_is_limited_to_what_the_container_has(container, sums):
+    results = container.grade({"sums.py": solution_text(sums, spread="bytes(600 * 2**20)")})
+    assert results["score"] == 6
+    assert "ran out of memory" in json.dumps(seen_by_student(results))
+
+
+def test_an_upload_without_the_file_says_so(container):
+    results = container.grade({"essay.txt": "hello"})
+    assert results["score"] == 0
+    assert "sums.py is missing" in results["output"]
+
+
+@pytest.mark.parametrize(
+    "sabotage", ["raise KeyError('secret')", "import os; os.kill(os.getpid(), 9)"]
+)
+def test_a_fault_of_the_grader_gives_no_score(container, sums, sabotage):
+    check = container.home / "source/course/test_cases/hidden/sums/test_broken.py"
+    check.write_text(sabotage)
+    try:
+        results = container.grade({"sums.py": solution_text(sums)})
+    finally:
+        check.unlink()
+    assert "score" not in results
+    assert "grader itself failed" in results["output"]
+    assert "secret" not in json.dumps(results)
+    assert container.run.returncode != 0
+
+
+@pytest.mark.skipif(sys.platform != "linux" or os.geteuid() != 0, reason="this takes root")
+@pytest.mark.parametrize(
+    ("path", "mode", "reason"),
+    [
+        ("opt/grader/venv", 0o700, "the user cannot read"),
+        (f"opt/grader/library/{WITHHELD.replace('.', '/')}.py", 0o644, "the user can read"),
+    ],
+)
+def test_wrong_permissions_are_the_graders_fault(container, sums, path, mode, reason):
+    place = container.root / path
+    before = place.stat().st_mode
+    place.chmod(mode)
+    try:
+        results = container.grade({"sums.py": solution_text(sums)}, *WITHOUT_LANDLOCK)
+    finally:
+        place.chmod(before)
+    assert "score" not in results
+    assert reason in container.run.stderr
+
+
+def test_the_zip_has_the_scripts_at_its_root_and_no_solution(tmp_path):
+    assert main(["--out", str(tmp_path / "a.zip")], Course(ROOT)) == 0
+    files = contents(tmp_path / "a.zip")
+    assert files["setup.sh"].startswith(b"#!")
+    assert "course/test_cases/hidden/qlearning/test_hidden.py" in files
+    assert not any(b"self.qValues" in content for content in files.values())
+
+
+def test_missing_hidden_checks_are_refused(tmp_path):
+    assignment = make_course(tmp_path)
+    shutil.rmtree(assignment.hidden)
+    with pytest.raises(UsageError, match="hidden checks are missing"):
+        main(["--out", str(tmp_path / "a.zip")], assignment.course)
+
+
+@pytest.mark.slow
+def test_qlearning_from_nothing_on_python_3_10():
+    """GRADESCOPE_PYTHON names the interpreter, if the python3.10 on PATH will not do."""
+    python = os.environ.get("GRADESCOPE_PYTHON") or shutil.which("python3.10")
+    prefix = python and call(python, "-c", "import sys; print(sys.base_prefix)").stdout.strip()
+    with empty_container() as container:
+        if sys.version_info[:2] == (3, 10):
+            python = python_for_any_user(container.root / "python")
+        elif not prefix or not readable_by_all(prefix):
+            pytest.skip("there is no Python 3.10 that every user can read; set GRADESCOPE_PYTHON")
+        assert succeed(python, "--version").startswith("Python 3.10")
+        kernel = WITHOUT_LANDLOCK if os.geteuid() == 0 else ()
+        built = container.build(Course(ROOT), python, *kernel)
+        assert built.returncode == 0, built.stderr
+        files = {path.name: path.read_text("utf-8") for path in (ROOT / "solutions").glob("*.py")}
+        assert container.grade(files, *kernel)["score"] == 45

@@ -1,0 +1,97 @@
+"""The wheel, the sdist, and the program as it is installed outside the checkout."""
+
+import shutil
+import sys
+import tarfile
+
+import pytest
+from support.commands import ROOT
+from support.courses import submit
+from support.publishing import contents, environment, succeed, unzip
+
+from autograder.assignment import Assignment
+from autograder.course import Course
+from autograder.publishing import leaks
+from rlcourse.cli import init
+
+PROGRAM = ("-c", "from rlcourse.cli.main import main; main()")
+ASSIGNMENTS = Assignment.load_all(Course(ROOT))
+
+
+@pytest.fixture(scope="module")
+def built(tmp_path_factory):
+    """The sdist, and the wheel that is built from it."""
+    pytest.importorskip("hatchling", reason="hatchling is not installed")
+    folder = tmp_path_factory.mktemp("dist")
+    succeed(sys.executable, "-m", "build", "--no-isolation", "--outdir", folder, ROOT)
+    return next(folder.glob("*.tar.gz")), next(folder.glob("*.whl"))
+
+
+def test_neither_archive_holds_solutions_or_hidden_checks(built):
+    with tarfile.open(built[0]) as sdist:
+        files = {member.name: sdist.extractfile(member).read() for member in sdist}
+    wheel = contents(built[1])
+    files |= wheel
+    assert not [name for name in files if {"solutions", "hidden", "tests"} & set(name.split("/"))]
+    secrets = [secret for each in ASSIGNMENTS for secret in leaks.hidden_material(each)]
+    secrets += leaks.answers(Assignment.load(Course(ROOT), "qlearning"))
+    assert leaks.search(files, secrets) == []
+    stubs = {name: content for name, content in files.items() if "/student/" in name}
+    passages = [secret for each in ASSIGNMENTS for secret in leaks.answers(each, leaks.PASSAGE)]
+    assert leaks.search(stubs, passages) == []
+    tops = {name.partition("/")[0] for name in wheel if ".dist-info" not in name}
+    assert tops == {"autograder", "rlcourse"}
+
+
+def try_as_a_student(program, folder):
+    succeed(*program, "init", "work", cwd=folder)
+    code = shutil.copytree(ROOT / "solutions", folder / "answers")
+    graded = succeed(*program, "grade", "--code", code, "-q", "q1", cwd=folder / "work")
+    assert "Total: 15/15" in graded
+    assert "did not run" in graded
+    assert "0.64" in succeed(*program, "gridworld", "-a", "value", "-i", "100", cwd=folder / "work")
+    assert (folder / "work" / "grader.py").is_file()
+
+
+def test_the_wheel_serves_a_student_and_an_author(built, tmp_path, sums):
+    python, packages = environment(tmp_path / "venv")
+    unzip(built[1], packages)
+    try_as_a_student((python, *PROGRAM), tmp_path)
+
+    (sums.course.root / "grader.py").unlink()
+    succeed(python, *PROGRAM, "release", "--out", tmp_path / "sums.zip", cwd=sums.course.root)
+    names = contents(tmp_path / "sums.zip")
+    assert {"sums/grader.py", "sums/run", "sums/pyproject.toml", "sums/LICENSE"} <= set(names)
+    assert not [name for name in names if "workspace" in name]
+
+
+@pytest.mark.slow
+def test_pip_installs_from_a_git_url(tmp_path):
+    if not shutil.which("git") or not (ROOT / ".git").exists():
+        pytest.skip("this is no git checkout")
+    python, _ = environment(tmp_path / "venv")
+    url = f"git+{ROOT.as_uri()}"
+    succeed(python, "-m", "pip", "install", "--no-deps", "--ignore-installed", url, cwd=tmp_path)
+    try_as_a_student([python.with_name("rlcourse")], tmp_path)
+
+
+def test_init_keeps_every_file_that_is_there(tmp_path, capsys):
+    assert init.main([str(tmp_path)], Course(tmp_path)) == 0
+    mine = [tmp_path / "student" / "analysis.py", tmp_path / "layouts" / "smallGrid.lay"]
+    for path in mine:
+        path.write_text("mine")
+    (tmp_path / "grader.py").unlink()
+    assert init.main([str(tmp_path)], Course(tmp_path)) == 0
+    assert [path.read_text() for path in mine] == ["mine", "mine"]
+    assert (tmp_path / "grader.py").is_file()
+    assert "smallGrid.lay differs" in capsys.readouterr().out
+    assert not (tmp_path / "solutions").exists()
+    assert not (tmp_path / "test_cases" / "hidden").exists()
+
+
+def test_init_from_the_staffs_copy_hands_out_stubs(sums):
+    submit(sums, sums.course.student)
+    (sums.course.student / "draft.py").write_text("answers")
+    files = init.workspace_files(sums.course)
+    assert b"NotImplementedError" in files["student/sums.py"]
+    assert "student/draft.py" not in files

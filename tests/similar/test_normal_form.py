@@ -1,0 +1,89 @@
+import random
+
+import pytest
+from support.commands import ROOT
+from support.copies import ANSWERS, DISGUISES, disguise, fill
+
+from autograder.similar.features import Skeleton, Unreadable, features_of
+from autograder.stubs import make_stub
+
+SKELETON = Skeleton([("stub.py", make_stub(ROOT / "solutions" / "qlearningAgents.py"))])
+
+
+def features(text):
+    return features_of(SKELETON.functions("file.py", text)) - SKELETON.features
+
+
+def function(body):
+    return features("import random\ndef f(a, b):\n    " + body.replace("\n", "\n    "))
+
+
+@pytest.mark.parametrize("disguises", [*((each,) for each in DISGUISES), DISGUISES])
+def test_a_disguise_changes_no_feature(disguises):
+    changed = 0
+    for name, blocks in ANSWERS.items():
+        original = fill(blocks)
+        copy = disguise(original, random.Random(name), disguises)
+        changed += copy != disguise(original, None, ())
+        assert features(copy) == features(original), name
+    assert changed > len(ANSWERS) / 3
+
+
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        ("if a: return g(1)\nreturn g(2)", "if not a: return g(2)\nelse: return g(1)"),
+        ("return g(1) if a < b else g(2)", "return g(2) if a >= b else g(1)"),
+        ("a[0] += b * 2", "a[0] = 2.0 * b + a[0]"),
+        ("return a - b + 1", "return 1 + -b + a"),
+        ("t = g(a)\nh(t)\nt = g(b)\nreturn t", "h(g(a))\nreturn g(b)"),
+        ("return g(a, b)", "n = 0\nn += 1\nif False: h(a)\nreturn g(a, b)\nh(b)"),
+        ("return random.choice(a + b)", "from random import choice as c\nreturn c(a + b)"),
+        ("return g(x=a, y=b)", "return g(y=b, x=a)"),
+    ],
+)
+def test_other_spellings_of_one_thing(one, other):
+    assert function(one) == function(other) != set()
+
+
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        ("return a - b", "return b - a"),
+        ("return a < b", "return b < a"),
+        ("return max(a, b)", "return min(a, b)"),
+        ("return g(a.keys())", "return g(a.values())"),
+        ("t = 0\nfor x in a: t += x\nreturn t", "t = 1\nfor x in a: t += x\nreturn t"),
+    ],
+)
+def test_different_things_stay_different(one, other):
+    assert function(one) != function(other)
+
+
+def test_the_stub_has_no_features_even_when_disguised():
+    stub = make_stub(ROOT / "solutions" / "qlearningAgents.py")
+    assert not features(disguise(stub, random.Random(0), DISGUISES[1:]))
+
+
+def test_doubling_a_temporary_again_and_again_stays_small():
+    assert 0 < len(function("a = a + a\nb = g(b, b)\n" * 200 + "return a, b")) < 2000
+
+
+def test_all_kinds_of_syntax_are_read():
+    for path in sorted((ROOT / "autograder" / "similar").glob("*.py"))[1:]:
+        assert features(path.read_text(encoding="utf-8"))
+    assert function(
+        "with g(a) as c, h():\n  try: yield from c\n  except E as e: raise F from e\n"
+        "  finally: del a\nwhile (n := {**b, 1: f'{a!r:>{b}}'}):\n  class K: x = a[1:, ::2]\n"
+        f"async def g(*r, k=1):\n  async for x in await r: return 0x{'f' * 5000}"
+    )
+
+
+@pytest.mark.parametrize(
+    ("text", "reason"),
+    [("print 'hello'", "Python 2"), ("x = 1\0", "null"), ("x = " + "1 + " * 5000 + "1", "deeply")],
+    ids=["Python 2", "binary", "deep"],
+)
+def test_a_file_that_cannot_be_read_says_why(text, reason):
+    with pytest.raises(Unreadable, match=reason):
+        features(text)

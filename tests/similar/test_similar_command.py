@@ -1,0 +1,122 @@
+import csv
+import random
+import zipfile
+
+import pytest
+from support.browser import browser, page  # noqa: F401
+from support.commands import ROOT
+from support.copies import ANSWERS, disguise, fill, hand_in
+
+from autograder.commands.similar import main
+from autograder.course import Course
+from autograder.errors import UsageError
+from autograder.similar import ranking
+
+ORIGINALS = {name: fill(blocks) for name, blocks in ANSWERS.items()}
+SCRIPT = "<script>document.title = 'run'</script>"
+
+
+def copy_of(text):
+    return disguise(text, random.Random(0))
+
+
+def similar(source, out, *options):
+    assert main([str(source), "--out", str(out), *map(str, options)], Course(ROOT)) == 0
+    with (out / "similarity.csv").open(encoding="utf-8") as table:
+        return list(csv.DictReader(table))
+
+
+@pytest.fixture(scope="module")
+def compared(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("similar")
+    students = folder / "class"
+    for name in list(ORIGINALS)[:-1]:
+        partner = {"bo": "I worked with Bo Two", "cy": "cy two"}.get(name)
+        hand_in(students / name, ORIGINALS[name], partner)
+    hand_in(students / "bo two", ORIGINALS["bo"], partner="bo")
+    hand_in(students / "cy two", ORIGINALS["cy"])
+    marked = copy_of(ORIGINALS["fay"]).replace("None\n", f"None  # {SCRIPT}\n")
+    hand_in(students / "=1+1", marked)
+    hand_in(students / "heir", copy_of(ORIGINALS["pia"]))
+    solution = (ROOT / "solutions" / "qlearningAgents.py").read_text(encoding="utf-8")
+    hand_in(students / "spy", copy_of(solution))
+    hand_in(students / "old", "print 'hello'\n")
+    for name in ("idle", "idle too"):
+        hand_in(students / name, fill(["pass"] * 7 + ["return reward + 1"]))
+    hand_in(students / "blank", fill(["pass"] * 8))
+    (students / "empty").mkdir()
+    (students / "notes.txt").touch()
+    for name in ("pia", "pia again"):
+        hand_in(folder / "2025" / name, ORIGINALS["pia"])
+    return similar(students, folder, "--earlier", folder / "2025"), folder
+
+
+def test_copies_come_first_and_are_told_apart(compared):
+    rows, folder = compared
+    assert {(row["a"], row["b"], row["note"]) for row in rows[:6]} == {
+        ("'=1+1", "fay", ""),
+        ("bo", "bo two", "declared partners"),
+        ("cy", "cy two", "partners, declared by one"),
+        ("heir", f"{folder / '2025'}/pia", "earlier work"),
+        ("heir", f"{folder / '2025'}/pia again", "earlier work"),
+        ("spy", "solutions/", "the solution"),
+    }
+    scores = [float(row["score"]) for row in rows]
+    assert scores == sorted(scores, reverse=True)
+    assert scores[5] > 0.95
+    assert scores[6] < 0.4  # the two idle students are alike too, with nothing to show for it
+    assert not any("2025" in row["a"] for row in rows)
+
+
+def test_the_page_shows_the_evidence_and_what_was_left_out(compared, page):  # noqa: F811
+    page.goto((compared[1] / "similarity.html").as_uri())
+    first = page.locator("details").first
+    assert "=1+1 and fay" in first.locator("summary").inner_text()
+    left, right = (first.locator(".listing").nth(side) for side in (0, 1))
+    assert left.bounding_box()["y"] == right.bounding_box()["y"]
+    assert "ties.append(a)" in " ".join(right.locator(".rare").all_inner_texts())
+    assert SCRIPT in first.inner_text()
+    assert page.locator("script").count() == 0
+    assert "bo and bo two" not in page.locator("#pairs").inner_text()
+    assert "bo two" in page.locator("#partners").inner_text()
+    omitted = page.locator("#omitted").inner_text()
+    assert all(text in omitted for text in ("Python 2", "empty", "blank", "notes.txt"))
+
+
+def test_a_canvas_zip_with_a_roster_and_a_lone_earlier_solution(tmp_path):
+    windows = "\ufeff" + ORIGINALS["ida"].replace("\n", "\r\n")
+    with zipfile.ZipFile(tmp_path / "canvas.zip", "w") as archive:
+        archive.writestr("leesam_11_901_qlearningAgents-1.py", ORIGINALS["ida"])
+        archive.writestr("leesam_11_902_partner.txt", "aovale")
+        archive.writestr("ovaleana_12_903_QLearningAgents (1).py", windows)
+        archive.writestr("ovaleana_12_904_partner.txt", "Sam Lee")
+        archive.writestr("leesam_13_905_qlearningAgents.py", ORIGINALS["kit"])
+    roster = tmp_path / "roster.csv"
+    roster.write_text("name,id,login\nSam Lee,11,slee\nAna Ovale,12,aovale\n")
+    hand_in(tmp_path / "found", ORIGINALS["kit"])
+    options = "--roster", roster, "--earlier", tmp_path / "found"
+    rows = similar(tmp_path / "canvas.zip", tmp_path, *options)
+    assert [(row["a"], row["b"]) for row in rows[:2]] == [
+        ("leesam (11)", "ovaleana (12)"),
+        ("leesam (13)", str(tmp_path / "found")),
+    ]
+    assert rows[0]["score"] == "1.0000"
+    assert "partners" in rows[0]["note"]
+
+
+def test_code_that_was_handed_out_counts_for_nothing(tmp_path):
+    for name in ("a", "b"):
+        hand_in(tmp_path / "class" / name, ORIGINALS["ada"])
+    assert similar(tmp_path / "class", tmp_path)[0]["score"] == "1.0000"
+    assert similar(tmp_path / "class", tmp_path, "--skeleton", tmp_path / "class" / "a") == []
+    with pytest.raises(UsageError, match="holds none of"):
+        similar(tmp_path / "class", tmp_path, "--skeleton", tmp_path)
+
+
+def test_scoring_in_pieces_gives_the_same_ranking(tmp_path, monkeypatch):
+    for name in list(ORIGINALS)[:7]:
+        hand_in(tmp_path / "class" / name, ORIGINALS[name])
+    whole = similar(tmp_path / "class", tmp_path, "--show", 1)
+    assert len(whole) == 8 * 7 // 2
+    monkeypatch.setattr(ranking, "ROWS_AT_ONCE", 3)
+    assert similar(tmp_path / "class", tmp_path, "--show", 1, "--pairs", 10) == whole[:10]
