@@ -1,5 +1,7 @@
 """The campus as a picture."""
 
+from typing import Literal
+
 from rlcourse.display.palette import Colour
 from rlcourse.display.scene import Picture, Scene
 from rlcourse.display.shapes import Circle, Line, Rect, Shape, Sprite, Text
@@ -7,6 +9,7 @@ from rlcourse.worlds.campus import Campus, Trip
 from rlcourse.worlds.campus_map import ROAD, Light
 
 _NAME_SIZE = 0.55
+_ALIGN: dict[float, Literal["left", "center", "right"]] = {0: "left", 0.5: "center", 1: "right"}
 _STRIPES = (0.17, 0.435, 0.7)
 
 
@@ -54,11 +57,15 @@ def _light(light: Light, is_open: bool) -> list[Shape]:
 
 def _place(campus: Campus, index: int, is_target: bool) -> list[Shape]:
     place = campus.places[index]
-    half_width = 0.32 * _NAME_SIZE * len(place.name)
-    x = min(max(place.x + 0.5, half_width), campus.length - half_width)
-    y = -0.5 if place.y == 0 else 3.5
+    # Near an end of the street, the name runs inwards.
+    shift = 0.5
+    if min(place.x, campus.length - 1 - place.x) < len(place.name) / 2:
+        shift = float(place.x >= campus.length / 2)
+    x, y = place.x + shift, -0.5 if place.y == 0 else 3.5
     fill, glyph = ("yellow", "*") if is_target else ("rule", "")
     return [
         Rect(place.x + 0.08, place.y + 0.08, 0.84, 0.84, 0.15, fill=fill, glyph=glyph),
-        Text(x, y, place.name, _NAME_SIZE, "ink" if is_target else "muted", bold=is_target),
+        Text(
+            x, y, place.name, _NAME_SIZE, "ink" if is_target else "muted", _ALIGN[shift], is_target
+        ),
     ]

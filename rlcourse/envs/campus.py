@@ -44,8 +44,8 @@ class CampusEnv(RenderedEnv[int, int]):
         bits = [sum(on << i for i, on in enumerate(lights)) for lights in campus.patterns]
         self._signals = list(range(phases)) if full_state else [bits[p] for p in campus.pattern_of]
         self._signal_count = phases if full_state else 2 ** len(campus.lights)
-        self.action_space = Discrete(len(ACTIONS))  # type: ignore[assignment]
-        self.observation_space = Discrete(campus.distances.size * self._signal_count)  # type: ignore[assignment]
+        self.action_space = Discrete(len(ACTIONS))
+        self.observation_space = Discrete(campus.distances.size * self._signal_count)
         self._trip: Trip | None = None
 
     @property

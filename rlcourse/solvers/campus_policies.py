@@ -75,8 +75,8 @@ def naive_policy(campus: Campus, walker: str) -> Integers:
     def choose(view: View) -> int:
         target = campus.places[view.target]
         heading_for = target.x
-        if view.y != target.y and (crossings := campus.crossings_on_the_way(view)):
-            heading_for = crossings[0 if walker == "first" else -1]
+        if view.y != target.y:
+            heading_for = campus.crossings_on_the_way(view)[0 if walker == "first" else -1]
             is_open = campus.crossing_is_open(view)
             if is_open and (walker == "any green" or view.x == heading_for):
                 return CROSS_TO_0 if target.y == 0 else CROSS_TO_2

@@ -142,8 +142,7 @@ class Campus:
                 queue += found
             for place, goal in zip(self.places, self.goals, strict=True):
                 if goal not in steps:
-                    no_crossing = place.y != origin.y and not self.crossings
-                    cause = "no light is on the road" if no_crossing else "the way is never open"
+                    cause = "the way is never open"
                 elif steps[goal] > self.max_steps:
                     cause = f"it is {steps[goal]} steps away, and max_steps is {self.max_steps}"
                 else:

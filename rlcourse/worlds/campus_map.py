@@ -54,12 +54,14 @@ class Light(Struct, frozen=True, forbid_unknown_fields=True):
 class CampusMap(Struct, frozen=True, forbid_unknown_fields=True):
     length: Annotated[int, Meta(ge=1, le=1000)]
     places: Annotated[tuple[Place, ...], Meta(min_length=2, max_length=20)]
-    lights: Annotated[tuple[Light, ...], Meta(max_length=12)] = ()
+    lights: Annotated[tuple[Light, ...], Meta(max_length=12)]
     max_steps: _Positive = 150
 
     def __post_init__(self) -> None:
         _check_positions("place", self.places, self.length)
         _check_positions("light", self.lights, self.length)
+        if all(light.y != ROAD for light in self.lights):
+            raise ValueError("no light is on the road (y = 1), so there is nowhere to cross")
         names = [place.name.casefold() for place in self.places]
         for name in names:
             if names.count(name) > 1:

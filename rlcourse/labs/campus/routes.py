@@ -125,5 +125,4 @@ def _draw_routes(path: Path, campus: Campus, walkers: Walkers) -> None:
                 axes.barh(rows, share, 0.65, end - share, label=f"x={x}")
             axes.set_title(f"Where the {name} crosses")
             axes.xaxis.set_major_formatter(PercentFormatter(1))
-            if campus.crossings:
-                axes.legend(loc="upper center", bbox_to_anchor=(0.5, -0.07), ncols=3, fontsize=10)
+            axes.legend(loc="upper center", bbox_to_anchor=(0.5, -0.07), ncols=3, fontsize=10)

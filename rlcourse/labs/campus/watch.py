@@ -14,7 +14,7 @@ from rlcourse.worlds.campus import Trip
 
 _LANES = {
     "Agent": ("The agent, greedy", "blue"),
-    "Best": ("The best policy for this reward, which reads the clock", "purple"),
+    "Best": ("Best for this reward, knowing the clock", "purple"),
     "Any green": ("Cross at any green", "orange"),
 }
 _PAUSE = 4  # frames between two races
