@@ -1,5 +1,4 @@
 import shutil
-import sys
 import textwrap
 import zipfile
 
@@ -166,4 +165,4 @@ def test_every_release_has_all_that_its_public_checks_need(name, tmp_path):
     withheld = Assignment.load(COURSE, name).manifest.withhold
     names = "\n".join(contents(tmp_path / "release.zip"))
     assert not any(f"{module.replace('.', '/')}.py" in names for module in withheld)
-    succeed(sys.executable, "grader.py", "--code", ROOT / "solutions", cwd=home)
+    succeed(environment(tmp_path / "venv")[0], "grader.py", "--code", ROOT / "solutions", cwd=home)
