@@ -69,8 +69,8 @@ class QLearner:
         self, n_states: int, n_actions: int, discount: float, epsilon: float, seed: int
     ) -> None:
         self.n_actions, self.discount, self.epsilon = n_actions, discount, epsilon
-        self.q = np.zeros((n_states, n_actions))
-        self.visits = np.zeros((n_states, n_actions), dtype=int)
+        shape = (n_states, n_actions)
+        self.q, self.visits = np.zeros(shape), np.zeros(shape, dtype=int)
         self.rng = np.random.default_rng(seed)
 
     def learning_rate(self, visits: int) -> float:

@@ -42,6 +42,10 @@ def floor_picture(
         shapes.append(Text(column + 0.16, row + 0.18, "S", 0.26, bold=True))
     if q_values is not None and side <= MOST_WITH_ARROWS:
         shapes += _labels(floor, q_values, numbered=side <= MOST_WITH_NUMBERS)
+    elif side <= MOST_WITH_ARROWS:  # text has no background, so the floor needs marks there
+        shapes += [
+            Circle(x + 0.5, y + 0.5, 0, fill="muted", glyph="·") for y, x in floor.find(OPEN)
+        ]
     for row, column in trail[-1:]:
         token = Circle(0, 0, 0.24, fill="yellow", stroke="#161d2a", stroke_width=0.05)
         shapes.append(Sprite(f"walker {title}", column + 0.5, row + 0.5, [token], glyph="●"))

@@ -43,9 +43,11 @@ def draw_values(
     size = min(12, 80 / side)
     for row, column in floor.goals:
         axes.add_patch(Rectangle((column - 0.5, row - 0.5), 1, 1, facecolor=COLOURS["green"]))
-        axes.text(column, row, "G", ha="center", va="center", size=1.6 * size, weight="bold")
+        axes.text(
+            column, row, "G", ha="center", va="center", size=max(9, 1.6 * size), weight="bold"
+        )
     for row, column in floor.starts:
-        axes.text(column - 0.43, row - 0.42, "S", va="top", size=size, weight="bold")
+        axes.text(column - 0.43, row - 0.42, "S", va="top", size=max(7, size), weight="bold")
     numbered = side <= MOST_WITH_NUMBERS
     for row, column in np.argwhere(walked) if numbered else ():
         text = format_number(grid[row, column])

@@ -108,7 +108,7 @@ def _read_answer(name: str, answer: Any) -> tuple[float, float, float]:
         and len(parts) == (2 if bridge else 3)
         and all(isinstance(part, int | float | np.integer | np.floating) for part in parts)
     ):
-        raise InputError(f"{name}() should return the numbers {form}; they do exist")
+        raise InputError(f"{name}() should return the numbers {form}")
     discount, noise, reward = (*parts, 0.0) if bridge else parts
     if not (0 <= discount <= 1 and 0 <= noise <= 1 and abs(reward) <= LARGEST_REWARD):
         raise InputError(

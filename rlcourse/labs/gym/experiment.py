@@ -97,6 +97,8 @@ def _draw(results: Sequence[Result], output: Output) -> None:
             if min(means) < -500:  # a few early disasters would flatten all the rest
                 axes.set_yscale("symlog", linthresh=10)
                 axes.yaxis.set_major_formatter("{x:g}")
+                top = max(*means, result.test_return, result.optimal_return or min(means))
+                axes.set_ylim(1.5 * min(means), top + abs(top) / 2 + 1)
             (legend["training, still exploring"],) = axes.plot(ends, means)
             (legend["learned policy"],) = axes.plot(ends[-1], result.test_return, "oC1", zorder=3)
             if result.optimal_return is not None:
@@ -104,4 +106,6 @@ def _draw(results: Sequence[Result], output: Output) -> None:
                     result.optimal_return, ls="--", lw=1.2, color=COLOURS["ink"]
                 )
             axes.set(title=result.name, xlabel="episode", ylabel="mean return")
-        drawing.legend(legend.values(), legend, loc="outside lower center", ncols=columns)
+        drawing.legend(
+            legend.values(), legend, loc="outside lower center", ncols=3 if columns > 1 else 1
+        )

@@ -56,6 +56,7 @@ def expect_updates(student, lab, draw, table, gamma, steps):
                 moved(RATES[count - 1], gamma * best)
             ),
             "The rate has to come from self.learning_rate.": moved(count**-0.7, gamma * best),
+            "The Q-value has not changed. Is the result stored?": table,
             "The discount is left out.": moved(alpha, best),
             "The next state is worth its best action, not the same action.": (
                 moved(alpha, gamma * ahead[action])
