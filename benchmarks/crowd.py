@@ -41,11 +41,11 @@ CUTOFFS = (2.0, 1.0, 0.5)  # in radii
 CASES = [
     (
         Scenario(agents=100, exit=Exit(radius=0.06)),
-        {"free": range(0, 10, 2), "congested": range(70, 95, 5)},
+        {"free": range(10), "congested": range(60, 100, 4)},
     ),
     (
         Scenario(agents=1000, radius=0.006, exit=Exit(radius=0.018)),
-        {"free": range(0, 10, 2), "congested": range(220, 295, 15)},
+        {"free": range(10), "congested": range(200, 300, 10)},
     ),
 ]
 
@@ -105,7 +105,7 @@ def moments_of(scenario: Scenario, last: int) -> list[Moment]:
 
 def measure(contenders: dict[str, Contender], moment: Moment, repeats: int) -> Array:
     """Return each contender's least CPU time in ms, its worst velocity error, and its overlap."""
-    exact = ours(partial(projected_step, tolerance=1e-12), moment)()
+    exact = ours(partial(projected_step, tolerance=1e-11), moment)()
     calls = [contender(moment) for contender in contenders.values()]
     figures = np.full((len(calls), 3), np.inf)
     for _ in range(repeats):  # in turns, so that a busy spell slows all alike

@@ -17,10 +17,10 @@ from rlcourse.worlds.crowd.quadratic import Array, SolverFailed, solve_qp
 
 Indices = NDArray[np.intp]
 
-TOLERANCE = 1e-6
+TOLERANCE = 1e-8
 LIKELY = 1.25  # a gap that this speed would close within the step is in the problem from the start
 
-_BROKEN = -2e-8  # a speed just beyond the solver's own error
+_BROKEN = -5e-8  # a speed just beyond the solver's own error
 _MAX_ROUNDS = 100
 _WALL_NORMALS = np.array([(1.0, 0.0), (0.0, 1.0), (-1.0, 0.0), (0.0, -1.0)])
 

@@ -28,6 +28,7 @@ def solve_qp(P: Any, q: Array, A: Any, b: Array, tolerance: float = 1e-10) -> tu
     P @ x + q = A.T @ multipliers.
     """
     P, A = sparse.csc_matrix(P, dtype=float), sparse.csc_matrix(A, dtype=float)
+    A.sum_duplicates()
     q, b = np.asarray(q, dtype=float), np.asarray(b, dtype=float)
     if (P.shape, q.shape, A.shape, b.ndim) != ((q.size, q.size), (q.size,), (b.size, q.size), 1):
         raise ValueError(
@@ -37,16 +38,21 @@ def solve_qp(P: Any, q: Array, A: Any, b: Array, tolerance: float = 1e-10) -> tu
     if not all(np.isfinite(numbers).all() for numbers in (P.data, q, A.data, b)):
         raise SolverFailed("the problem holds NaN or infinity")
 
+    # Rows of length 1 give the solver's tolerances one meaning, however the caller scaled them.
+    lengths = np.sqrt(np.bincount(A.indices, A.data**2, len(b)))
+    lengths[lengths == 0] = 1
+    A.data = A.data / lengths[A.indices]
+
     solver = piqp.SparseSolver()
     solver.settings.kkt_solver = piqp.KKTSolver.sparse_ldlt_ineq_cond
-    solver.settings.preconditioner_iter = 0  # rows of unit normals need no scaling
-    solver.settings.eps_abs = 1e-9
+    solver.settings.preconditioner_iter = 0
+    solver.settings.eps_abs = 1e-8
     solver.settings.eps_duality_gap_abs = 1e-10
     solver.settings.eps_duality_gap_rel = tolerance
-    solver.setup(P, q, None, None, A, b, None)
+    solver.setup(P, q, None, None, A, b / lengths, None)
     status = solver.solve()
     if status == piqp.PIQP_PRIMAL_INFEASIBLE:
         raise Infeasible("the constraints contradict each other")
     if status != piqp.PIQP_SOLVED:
         raise SolverFailed(f"the solver ended with {status.name}")
-    return np.array(solver.result.x), np.array(solver.result.z_l)
+    return np.array(solver.result.x), solver.result.z_l / lengths

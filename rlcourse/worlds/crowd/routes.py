@@ -8,6 +8,8 @@ A `turn` is a row of x, y and a signed radius: a circle that is kept on the left
 positive and on the right if it is negative, or a mere point if it is 0.
 """
 
+from collections.abc import Iterable, Iterator
+
 import numpy as np
 
 from rlcourse.worlds.crowd.quadratic import Array
@@ -37,7 +39,7 @@ class ShortestWays:
         # The leg from each circle to each turn, and how far the exit is from that leg's start.
         self._headings, lengths = self._legs(self._circles)
         self._barriers = [self._barriers_on(circle) for circle in self._circles]
-        arcs = self._arcs(self._headings)
+        arcs = list(self._arcs(self._headings))
         self._to_go = np.full_like(lengths, np.inf)
         while not np.array_equal(better := self._via(lengths, arcs), self._to_go):
             self._to_go = better
@@ -97,21 +99,20 @@ class ShortestWays:
         barriers: Array = bearings[room < -_GRAZE] + np.sign(circle[2]) * np.pi / 2
         return barriers
 
-    def _arcs(self, headings: Array) -> Array:
-        """Return the walk round each circle, from each arriving heading to each leg that leaves."""
-        arcs = np.empty((len(headings), len(self._circles), len(self._turns)))
+    def _arcs(self, headings: Array) -> Iterator[Array]:
+        """Yield, for each circle, the walk from each arriving heading to each leg that leaves."""
         for index, signed_radius in enumerate(self._circles[:, 2]):
             arriving, sense = headings[:, index, None], np.sign(signed_radius)
             angles = (sense * (self._headings[index] - arriving)) % (2 * np.pi)
             barriers = (sense * (self._barriers[index] - arriving)) % (2 * np.pi)
             is_free = angles < barriers.min(axis=1, initial=np.inf, keepdims=True)
-            arcs[:, index] = np.where(is_free, angles * abs(signed_radius), np.inf)
-        return arcs
+            yield np.where(is_free, angles * abs(signed_radius), np.inf)
 
-    def _via(self, lengths: Array, arcs: Array) -> Array:
+    def _via(self, lengths: Array, arcs: Iterable[Array]) -> Array:
         """Bellman's equation: a leg's length, plus the best arc and leg to follow it, if any."""
         totals = lengths.copy()
-        totals[:, : len(self._circles)] += (arcs + self._to_go).min(axis=2)
+        for index, round_circle in enumerate(arcs):
+            totals[:, index] += (round_circle + self._to_go[index]).min(axis=1)
         return totals
 
 

@@ -9,7 +9,7 @@ from msgspec import Meta
 
 from autograder.manifest import Table, read_toml
 from rlcourse.errors import InputError, choose
-from rlcourse.maps import LAYOUTS, find_map
+from rlcourse.maps import LAYOUTS
 from rlcourse.worlds.crowd.quadratic import Array
 
 SCENARIOS = LAYOUTS / "crowd"
@@ -123,11 +123,12 @@ class Scenario(Table, frozen=True):
 
 def load_scenario(name: str) -> Scenario:
     """Read a TOML file, or one of the course's scenarios by its name."""
-    if Path(name).stem == name:
-        known = (path.stem for path in SCENARIOS.glob("*.toml"))
-        path = SCENARIOS / f"{choose('scenario', name, known)}.toml"
-    else:
-        path = find_map("scenario", str(Path(name).absolute()), ".toml")
+    path = Path(name)
+    if not path.is_file():
+        if path.name != name:
+            raise InputError(f"there is no scenario file {name}")
+        known = (each.stem for each in SCENARIOS.glob("*.toml"))
+        path = SCENARIOS / f"{choose('scenario', name.removesuffix('.toml'), known)}.toml"
     if path.stat().st_size > MAX_FILE_BYTES:
         raise InputError(f"{path} is larger than {MAX_FILE_BYTES // 1_000_000} MB")
     return read_toml(path, Scenario)
