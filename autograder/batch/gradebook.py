@@ -81,7 +81,7 @@ def _read_canvas(table: Table, grade: int) -> Gradebook:
     for line, row in table.rows.items():
         person = read_person(table, row)
         if plain(person.name) == POINTS_ROW:
-            points = row[grade]
+            points = row[grade] and _points(row[grade], table, line)
             heading[1:] = [["    Points Possible", *[""] * (len(kept) + 2), points]]
         elif person.name:
             if not person.id.isdecimal():
@@ -129,9 +129,7 @@ def _read_moodle(table: Table, grade: int) -> Gradebook:
     for line, row in table.rows.items():
         if not (participant := _MOODLE_PARTICIPANT.fullmatch(row[0])):
             raise table.error(line, f"expected a cell such as 'Participant 731', not {row[0]!r}")
-        points = row[grade + 1]
-        if _number(points) is None:
-            raise table.error(line, f"the maximum grade is {points!r}, not a number")
+        points = _points(row[grade + 1], table, line)
         labels = set(map(printable, row[1:grade]))
         aliases = read_person(table, row).aliases | {cell for cell in labels if "@" in cell}
         name = row[0] if table.column("Status") == 1 else row[1]  # blind marking hides names
@@ -161,6 +159,12 @@ def _note_id(person: Person, seen: set[str], table: Table, line: int) -> None:
     if person.id in seen:
         raise table.error(line, f"{person} is listed twice")
     seen.add(person.id)
+
+
+def _points(cell: str, table: Table, line: int) -> str:
+    if _number(cell) is None:
+        raise table.error(line, f"the assignment's points are {cell!r}, not a number like 45.00")
+    return cell
 
 
 def _number(cell: str) -> float | None:

@@ -1,6 +1,8 @@
 """Writing a run's files. Results are read back one at a time, so a large class costs no memory."""
 
+import os
 import re
+import sys
 from collections.abc import Iterator
 from contextlib import ExitStack
 from zipfile import ZipFile
@@ -117,8 +119,9 @@ def _file_stems(rows: list[Row]) -> Iterator[str]:
     """Name each student's files so that no two clash, even where letter case is ignored."""
     taken = set()
     for row in rows:
-        parts = [row.name[:40], row.person.id[:12]]
-        stem = base = re.sub(r"[^\w-]+", "_", " ".join(parts)).strip("_-") or "student"
+        name = f"{row.name[:40]} {row.person.id[:12]}"
+        storable = os.fsdecode(name.encode(sys.getfilesystemencoding(), "replace"))
+        stem = base = re.sub(r"[^\w-]+", "_", storable).strip("_-") or "student"
         repeat = 1
         while stem.casefold() in taken:
             stem = f"{base}-{(repeat := repeat + 1)}"

@@ -1,5 +1,6 @@
 """A class list: any CSV with a name, id, login or e-mail column."""
 
+import re
 from pathlib import Path
 
 from autograder.batch.people import Directory, Person
@@ -28,7 +29,7 @@ def read_roster(path: Path) -> list[Person]:
     people: dict[object, Person] = {}
     for line, row in table.rows.items():
         person = read_person(table, row)
-        if not person.name or plain(person.name) == POINTS_ROW:
+        if plain(person.name) in ("", POINTS_ROW):
             continue
         # A student in two sections is often listed twice.
         known = people.setdefault(person.id or frozenset(person.aliases) or line, person)
@@ -44,7 +45,8 @@ def read_roster(path: Path) -> list[Person]:
 def read_person(table: Table, row: list[str]) -> Person:
     def cell(*titles: str) -> str:
         column = table.column(*titles)
-        return "" if column is None else printable(row[column])
+        text = "" if column is None else printable(row[column])
+        return re.sub(r"^(\d+)\.0+$", r"\1", text)  # a spreadsheet took the id for a number
 
     aliases = {cell(title) for title in (*IDS, *ALIASES)} - {""}
     name = cell(*NAMES) or ", ".join(filter(None, [cell(*FAMILY_NAMES), cell(*GIVEN_NAMES)]))

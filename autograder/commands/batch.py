@@ -7,6 +7,8 @@ Exit status: 0 when done, 2 for a wrong call, 3 if the grader itself failed on s
 """
 
 import argparse
+import io
+import sys
 from collections import Counter
 from pathlib import Path
 
@@ -67,7 +69,9 @@ def main(argv: list[str], course: Course) -> int:
     Outputs(out, assignment, rows, store).write(warnings)
     out.finish()
 
-    print(f"{len(works)} submissions ({download.layout}), {graded} graded in this run.")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # not every console can show every name
+    print(f"Submissions: {len(works)} from {download.layout}, {graded} graded in this run.")
     _summarise(rows, warnings, out, [GRADES, REPORT, *[GRADEBOOK] * bool(gradebook)])
     if faults := [row for row in rows if row.status == "fault" and row.work]:
         assert faults[0].counted
@@ -116,7 +120,7 @@ def _warnings(download: Download, assignment: Assignment, options: argparse.Name
 
 def _summarise(rows: list[Row], warnings: list[str], out: OutFolder, files: list[str]) -> None:
     statuses = Counter(row.status for row in rows).most_common()
-    print(f"{len(rows)} students: {', '.join(f'{n} {status}' for status, n in statuses)}.")
+    print(f"Students: {', '.join(f'{n} {status}' for status, n in statuses)}.")
     for warning in warnings:
         print(warning)
     if needy := [row for row in rows if row.attention]:

@@ -98,6 +98,7 @@ def test_a_roster_of_registrars_ids_is_matched_by_name(batch, code):
     ("export", "message"),
     [
         (CANVAS.replace("10.00", "100.00"), "pass --scale"),
+        (CANVAS.replace("10.00", "#REF!"), "line 3: the assignment's points are '#REF!'"),
         (CANVAS.replace("Sums", "Other"), "--column, from: 'Quiz"),
         (CANVAS.replace("Quiz", "Sums quiz"), "--column"),
         (CANVAS.replace(",12,", ",11,"), "line 5: Lee, Sam .11. is listed twice"),
@@ -125,7 +126,7 @@ def test_a_column_can_be_named(sums, tmp_path, column):
     [
         "Last name,First name,ID,Email,Section\nItō,Ben,7,b@x.edu,A\n",
         "\ufeffCS 101;;;;\r\n;;;;\r\nSURNAME;given_name;Student ID;E-Mail;section\r\n"
-        " Itō ;Ben;7;b@x.edu;A\r\n;;;;\r\n",
+        " Itō ;Ben;7.0;b@x.edu;A\r\n;;;;\r\n",
         'Name\n\n\tname\tid\temail\tsection\t\n\t"Itō, Ben"\t7\tb@x.edu\tA\t\n',
     ],
 )
