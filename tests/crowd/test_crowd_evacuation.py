@@ -118,7 +118,7 @@ def test_a_run_times_out():
 
 def test_only_runs_that_everyone_left_have_a_time():
     endings = [ALONE, replace(ALONE, time_limit=0.3), replace(ALONE, obstacles=PILLAR), ALONE]
-    result = Result("", 1, ALONE, [run(scenario) for scenario in endings])
+    result = Result("", 1, ALONE, [*map(run, endings), run(ALONE, step=lambda *_: None)])
     assert (result.time().value, result.jam_rate().value) == (pytest.approx(0.8), 25)
 
 

@@ -42,6 +42,7 @@ def test_random_starts_are_apart_and_in_the_left_half(tmp_path, agents):
         ("agents = 5000\nradius = 0.05", "do not fit"),
         ("agents = 5001", "<= 5000 - at `agents`"),
         ("agents = 0", ">= 1"),
+        ("\n", "is empty"),
         ("obstacles = [{centre = [0.25, 0.5], radius = 0.5}]", "do not fit"),
         ("start_area = [[1.5, 0], [2, 1]]", "outside the room"),
         (

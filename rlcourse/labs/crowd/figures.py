@@ -145,8 +145,8 @@ def _agents_inside(axes: Axes, results: Results) -> None:
             label = None if number else result.series
             axes.step(times, inside, where="post", color=COLOURS[colour], lw=1.2, label=label)
             if outcome.status != "evacuated":
-                axes.plot(times[-1], inside[-1], "x", color=COLOURS[colour], markeredgewidth=2)
-    axes.plot([], [], "x", color=COLOURS["muted"], markeredgewidth=2, label="not evacuated")
+                axes.plot(times[-1], inside[-1], "x", color=COLOURS[colour], ms=10, mew=2, zorder=3)
+    axes.plot([], [], "x", color=COLOURS["muted"], mew=2, label="not evacuated")
     axes.set(title="Agents inside, run by run", xlabel="time")
     axes.set_ylim(0, 1.3 * results[0].scenario.size)
     axes.legend(loc="upper right")

@@ -34,7 +34,9 @@ class Result(NamedTuple):
         return mean(outcome.time for outcome in self.evacuated)
 
     def jam_rate(self) -> Estimate:
-        return percentage(self.endings["jammed"], len(self.outcomes))
+        """A run that the solver failed says nothing about the crowd, so it is left out."""
+        endings = self.endings
+        return percentage(endings["jammed"], endings.total() - endings["solver failed"])
 
     def peak_pressure(self) -> Estimate:
         return mean(outcome.exit_pressure.max() for outcome in self.outcomes if outcome.steps)

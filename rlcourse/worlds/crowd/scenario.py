@@ -131,4 +131,6 @@ def load_scenario(name: str) -> Scenario:
         path = SCENARIOS / f"{choose('scenario', name.removesuffix('.toml'), known)}.toml"
     if path.stat().st_size > MAX_FILE_BYTES:
         raise InputError(f"{path} is larger than {MAX_FILE_BYTES // 1_000_000} MB")
+    if not path.read_bytes().strip():
+        raise InputError(f"{path} is empty")
     return read_toml(path, Scenario)
