@@ -59,6 +59,14 @@ class Assignment:
     def hidden_checks_present(self) -> bool:
         return any(self.hidden.glob("test_*.py"))
 
+    def withheld_in_course(self) -> set[str]:
+        return {m for other in self.load_all(self.course) for m in other.manifest.withhold}
+
+    def withheld(self) -> list[str]:
+        """Return what this assignment withholds, and what others do that it does not preload."""
+        others = self.withheld_in_course() - set(self.manifest.library.preload)
+        return sorted(others.union(self.manifest.withhold))
+
     def hidden_seed(self) -> str:
         return str(read_toml(self.hidden / "hidden.toml", HiddenSettings).seed)
 

@@ -41,7 +41,7 @@ class Release:
             if (text := read_source(path)).count("\n") > 1
         ]
         # A module that is asked for by name may do another assignment's task.
-        needed = selection.files_of(selection.withheld_in_course(own)) - self._withheld
+        needed = selection.files_of(own.withheld_in_course()) - self._withheld
         exempt = [name for name, path in self._copied.items() if path in needed]
         # Assignments on one subject share single lines by chance.
         rest = [other for other in everyone if other.name != own.name]

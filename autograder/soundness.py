@@ -9,6 +9,7 @@ from autograder.apart import grade_apart
 from autograder.assignment import Assignment
 from autograder.generated import stale_stubs
 from autograder.job import Job
+from autograder.release import find_leaks
 from autograder.results import Result
 from autograder.stubs import make_stub
 from autograder.variants import Variant, Wrong, failures, read_variants
@@ -20,6 +21,7 @@ def claims(assignment: Assignment, seeds: int) -> Iterator[Claim]:
     yield "the manifest tells of hidden checks truly", partial(_hidden_declared, assignment)
     yield "the stubs are current", partial(_stubs_current, assignment)
     yield "the stubs get 0", partial(_stubs_get_nothing, assignment)
+    yield "the release leaks nothing", lambda: "\n".join(find_leaks(assignment)) or None
     for seed in range(seeds):
         yield f"the solution gets full marks, seed {seed}", partial(_solution, assignment, seed)
     variants = read_variants(assignment)

@@ -1,3 +1,5 @@
+import os
+
 import pytest
 from hypothesis import settings
 from support.courses import make_course
@@ -5,6 +7,8 @@ from support.courses import make_course
 # Property tests repeat exactly, keep no database, and are never timed.
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
 settings.load_profile("seeded")
+
+os.environ["CI"] = "true"  # so that no demo opens the desktop's browser
 
 
 @pytest.fixture

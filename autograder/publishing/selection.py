@@ -37,19 +37,13 @@ def library(assignment: Assignment) -> Selection:
 
 
 def withheld(assignment: Assignment) -> set[Path]:
-    """Return what this assignment withholds, and what others do that it does not preload."""
+    """Return the files that the download must leave out."""
     for module in assignment.manifest.withhold:
         if not any(module_files(module)):
             raise UsageError(
                 f"`withhold` of {assignment.name} names {module}, which does not exist"
             )
-    others = withheld_in_course(assignment) - set(assignment.manifest.library.preload)
-    return files_of({*assignment.manifest.withhold, *others})
-
-
-def withheld_in_course(assignment: Assignment) -> set[str]:
-    everyone = Assignment.load_all(assignment.course)
-    return {module for other in everyone for module in other.manifest.withhold}
+    return files_of(assignment.withheld())
 
 
 def files_of(modules: Iterable[str]) -> set[Path]:

@@ -32,9 +32,10 @@ _FIXED = {
     "OMP_NUM_THREADS": "1",
     "MKL_NUM_THREADS": "1",
 }
+# The judge's own search path, so that both run the same copy of the library.
 _BOOT = (
-    "import runpy, sys; sys.path += sys.argv[3:];"
-    " runpy.run_module('autograder.worker', run_name='__main__')"
+    "import sys; sys.path[:] = sys.argv[3:];"
+    " import runpy; runpy.run_module('autograder.worker', run_name='__main__')"
 )
 
 
@@ -131,9 +132,9 @@ def _start(mode: str, setup: Setup, folder: Path, **streams: Any) -> "subprocess
         for name, value in os.environ.items()
         if name in _INHERITED or name.startswith(_INHERITED_PREFIXES)
     }
-    library_parents = {str(Path(package).parent) for package in setup.library}
+    search_path = [str(Path(entry).absolute()) for entry in sys.path]
     return subprocess.Popen(
-        [sys.executable, "-c", _BOOT, mode, json.dumps(setup), *sorted(library_parents)],
+        [sys.executable, "-c", _BOOT, mode, json.dumps(setup), *search_path],
         cwd=folder,
         env=inherited | _FIXED | {"TMPDIR": str(folder)},
         **streams,

@@ -49,11 +49,12 @@ def make_setup(assignment: Assignment, code: Path, canary: Path, run_as: str | N
     library = [package_folder(name) for name in ("autograder", *manifest.library.packages)]
     text = b"".join(path.read_bytes() for path in code.iterdir())
     named = [m for m in SLOW_IMPORTS if all(part.encode() in text for part in m.split("."))]
+    withheld = assignment.withheld()
     off_limits = [
         course.solutions,
         course.public.parent,
         *(folder for package in library for folder in package.glob("*/test_cases")),
-        *(path for module in manifest.withhold for path in module_files(module)),
+        *(path for module in withheld for path in module_files(module)),
     ]
     return Setup(
         code=str(code),
@@ -61,7 +62,7 @@ def make_setup(assignment: Assignment, code: Path, canary: Path, run_as: str | N
         library=[str(folder) for folder in library],
         prepare=manifest.library.prepare,
         preload=[*manifest.library.packages, *manifest.library.preload, *named],
-        withhold=manifest.withhold,
+        withhold=withheld,
         off_limits=[str(path) for path in off_limits],
         canary=str(canary),
         run_as=run_as,

@@ -35,7 +35,7 @@ class _Withholder(importlib.abc.MetaPathFinder):
         self, name: str, path: Sequence[str] | None = None, target: ModuleType | None = None
     ) -> None:
         if name in self._modules:
-            raise ImportError(f"{name} does this assignment's task, so it is not available here")
+            raise ImportError(f"{name} does an assignment's task, so it is not available here")
 
 
 def prepare(setup: Setup, *, withhold: bool = True) -> None:

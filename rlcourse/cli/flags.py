@@ -41,7 +41,7 @@ def between(low: float, high: float) -> Callable[[str], float]:
 
 
 rate = between(0, 1)
-positive = between(0.001, LARGEST)
+above_zero = between(0.001, LARGEST)
 
 
 def seed_everything(seed: int | None) -> None:

@@ -12,7 +12,7 @@ from argparse import Namespace
 from functools import partial
 
 from autograder.arguments import Parser, add_code, add_seed
-from rlcourse.cli.flags import LARGEST, add_option, add_switch, between, count, positive, rate
+from rlcourse.cli.flags import LARGEST, above_zero, add_option, add_switch, between, count, rate
 from rlcourse.display.options import add_display_options
 from rlcourse.errors import InputError, choose
 
@@ -51,7 +51,7 @@ def _parser() -> Parser:
     switch("--compare", "show value iteration's values beside your agent's")
     switch("--trace", "print every step")
     switch("-p --pause", "start paused")
-    option("-s --speed", "FACTOR", 1.0, "how fast to animate", positive)
+    option("-s --speed", "FACTOR", 1.0, "how fast to animate", above_zero)
     option("-w --windowSize", "N", None, "has no effect: the picture fills its window", count)
     add_display_options(parser)
     return parser

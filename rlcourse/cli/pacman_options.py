@@ -11,8 +11,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from autograder.arguments import Parser, add_code
-from rlcourse.cli.flags import LARGEST, add_option, add_switch, between, count, positive
+from autograder.arguments import Parser, add_code, add_seed
+from rlcourse.cli.flags import LARGEST, above_zero, add_option, add_switch, between, count
 from rlcourse.display.options import add_display_options
 from rlcourse.errors import InputError
 
@@ -50,18 +50,18 @@ def _parser() -> Parser:
     option("-n --numGames", "N", 1, "games to play, training included", count)
     option("-x --numTraining", "N", 0, "how many of them are unseen training", count)
     option("-m --maxMoves", "N", None, "cut a game short after N moves of Pacman's", _move_cap)
-    option("--seed", "N", None, "repeat a run exactly", int)
+    add_seed(parser)
     switch("-f --fixRandomSeed", "use the same seed every time")
 
     add_display_options(parser, text="--textGraphics", quiet="--quietTextGraphics")
-    option("-z --zoom", "FACTOR", None, "has no effect: the picture fills its window", positive)
+    option("-z --zoom", "FACTOR", None, "has no effect: the picture fills its window", above_zero)
     option("--frameTime", "SECONDS", 0.1, "the pause between moves on show", _pause)
     switch("--pause", "start paused")
     switch("-r --recordActions", "save each game after training as recorded-game-N.json")
     option("--replay", "FILE", None, "show a game that -r saved", Path)
 
     switch("-c --catchExceptions", "count a crash or a timeout as a loss, and play on")
-    option("--timeout", "SECONDS", 30, "with -c, how long Pacman may think per game", positive)
+    option("--timeout", "SECONDS", 30, "with -c, how long Pacman may think per game", above_zero)
     return parser
 
 

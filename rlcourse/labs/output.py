@@ -1,11 +1,10 @@
-"""Where an experiment's results go: tables to the terminal and to CSV, figures to PNG."""
+"""Where an experiment's results go: tables to the terminal and to CSV, and figures beside them."""
 
 import csv
 import io
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from matplotlib.figure import Figure
 from rich import box
 from rich.console import Console
 from rich.table import Table
@@ -35,12 +34,6 @@ class Output:
         text = io.StringIO()
         csv.writer(text).writerows([header, *rows])
         write_atomically(self.path(f"{name}.csv"), text.getvalue().encode())
-
-    def figure(self, name: str, figure: Figure) -> None:
-        """Write NAME.png."""
-        picture = io.BytesIO()
-        figure.savefig(picture, format="png", dpi=120)
-        write_atomically(self.path(f"{name}.png"), picture.getvalue())
 
     def path(self, filename: str) -> Path:
         """Return where a file of the experiment goes."""

@@ -6,8 +6,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from support.commands import ROOT
 
+from rlcourse.labs.estimates import mean, percentage
 from rlcourse.labs.evacuation.density import measure
-from rlcourse.labs.evacuation.trials import Trials, mean, percentage
+from rlcourse.labs.evacuation.trials import Trials
 from rlcourse.loader import load_student_file
 from rlcourse.solvers import evacuation as library
 from rlcourse.worlds.evacuation.rules import CheckedRules, manhattan_field

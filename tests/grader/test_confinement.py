@@ -136,7 +136,7 @@ def test_a_withheld_module_can_be_neither_imported_nor_read(sums, tmp_path, monk
     attempts = ["import toolbox.helpers", f"open({str(library / 'answers.py')!r})"]
     assert outcomes(sums, tmp_path, attempts) == "['import toolbox.helpers']"
     result = grade(sums, submit(sums, tmp_path / "code", mean="import toolbox.answers"))
-    assert "does this assignment's task" in check(result, "mean_of_a_pair").message
+    assert "does an assignment's task" in check(result, "mean_of_a_pair").message
 
 
 def test_a_link_to_the_solution_is_not_followed(sums, tmp_path):
@@ -152,3 +152,16 @@ def test_without_confinement_a_student_is_graded_and_a_class_is_refused(sums):
     assert (result.score, result.confinement) == (10, "none")
     with pytest.raises(UsageError, match="Linux container or WSL"):
         grade(sums, sums.course.solutions, fork=False, require_confinement=True)
+
+
+def test_the_worker_runs_the_judges_copy_of_the_library(sums, tmp_path, monkeypatch):
+    """A student's download must win over an older one that is installed."""
+    download = tmp_path / "download" / "rlcourse"
+    download.mkdir(parents=True)
+    (download / "__init__.py").write_text("NEWER = True")
+    monkeypatch.syspath_prepend(download.parent)
+    keys = 'has_hidden_checks = true\nlibrary.packages = ["rlcourse"]'
+    edit(sums.public / "assignment.toml", "has_hidden_checks = true", keys)
+    assert (
+        grade(sums, submit(sums, tmp_path / "code", top="from rlcourse import NEWER")).score == 10
+    )

@@ -7,7 +7,7 @@ from rlcourse.labs.crowd import figures
 from rlcourse.labs.crowd.plan import STUDIES, Setting
 from rlcourse.labs.crowd.results import Measure, Result, by_series, tabulate
 from rlcourse.labs.crowd.runs import Runner
-from rlcourse.labs.evacuation.trials import Estimate
+from rlcourse.labs.estimates import Estimate
 from rlcourse.labs.output import Output
 from rlcourse.worlds.crowd.wishes import COOPERATIVE
 

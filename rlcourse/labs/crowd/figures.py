@@ -12,7 +12,7 @@ from rlcourse.display.figures import COLOURS, figure
 from rlcourse.display.files import rgb_array
 from rlcourse.display.palette import SERIES_COLOURS
 from rlcourse.labs.crowd.results import Measure, Result, by_series
-from rlcourse.labs.evacuation.trials import Estimate
+from rlcourse.labs.estimates import Estimate
 from rlcourse.worlds.crowd.evacuation import Evacuation
 from rlcourse.worlds.crowd.scenario import Scenario
 from rlcourse.worlds.crowd.wishes import COOPERATIVE, PUSHER

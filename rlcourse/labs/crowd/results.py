@@ -6,7 +6,7 @@ from typing import NamedTuple, get_args
 
 import numpy as np
 
-from rlcourse.labs.evacuation.trials import Estimate, cells, mean, percent, percentage
+from rlcourse.labs.estimates import Estimate, cells, mean, percent, percentage
 from rlcourse.labs.output import Output, print_table
 from rlcourse.worlds.crowd.evacuation import Outcome, Status
 from rlcourse.worlds.crowd.scenario import Scenario

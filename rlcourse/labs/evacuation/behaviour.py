@@ -7,17 +7,8 @@ from typing import NamedTuple
 from rlcourse.display.evacuation import ROLE_COLOURS
 from rlcourse.display.figures import figure
 from rlcourse.display.progress import track
-from rlcourse.labs.evacuation.trials import (
-    Estimate,
-    Outcome,
-    Trials,
-    cells,
-    columns,
-    endings,
-    legend_below,
-    mean,
-    plot_band,
-)
+from rlcourse.labs.estimates import Estimate, cells, columns, legend_below, mean, plot_band
+from rlcourse.labs.evacuation.trials import Outcome, Trials, endings
 from rlcourse.labs.output import Output, print_table
 from rlcourse.worlds.evacuation.scenario import Scenario
 from rlcourse.worlds.evacuation.simulation import Role

@@ -6,19 +6,17 @@ from typing import NamedTuple
 
 from rlcourse.display.figures import figure
 from rlcourse.display.progress import track
-from rlcourse.labs.evacuation.trials import (
+from rlcourse.labs.estimates import (
     Estimate,
-    Outcome,
-    Trials,
     cells,
     columns,
-    endings,
     legend_below,
     mean,
     percent,
     percentage,
     plot_band,
 )
+from rlcourse.labs.evacuation.trials import Outcome, Trials, endings
 from rlcourse.labs.output import Output, print_table
 from rlcourse.worlds.evacuation.rules import CheckedRules, manhattan_field
 from rlcourse.worlds.evacuation.scenario import Scenario

@@ -11,7 +11,8 @@ from rlcourse.display.figures import figure
 from rlcourse.display.files import rgb_array
 from rlcourse.display.progress import track
 from rlcourse.display.scene import Picture
-from rlcourse.labs.evacuation.trials import Outcome, Trials, cells, columns, endings, mean
+from rlcourse.labs.estimates import cells, columns, mean
+from rlcourse.labs.evacuation.trials import Outcome, Trials, endings
 from rlcourse.labs.output import Output, print_table
 from rlcourse.worlds.evacuation.scenario import Door, Scenario
 from rlcourse.worlds.evacuation.simulation import Evacuation, Status

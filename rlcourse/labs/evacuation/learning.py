@@ -8,11 +8,8 @@ from typing import NamedTuple
 from rlcourse.display.figures import COLOURS, figure
 from rlcourse.display.progress import track
 from rlcourse.envs.evacuation import EvacuationEnv
-from rlcourse.labs.evacuation.dqn import train
-from rlcourse.labs.evacuation.policy import Policy
-from rlcourse.labs.evacuation.trials import (
+from rlcourse.labs.estimates import (
     Estimate,
-    Trials,
     cells,
     columns,
     legend_below,
@@ -21,6 +18,9 @@ from rlcourse.labs.evacuation.trials import (
     percentage,
     plot_band,
 )
+from rlcourse.labs.evacuation.dqn import train
+from rlcourse.labs.evacuation.policy import Policy
+from rlcourse.labs.evacuation.trials import Trials
 from rlcourse.labs.output import Output, Row, print_table
 from rlcourse.worlds.evacuation.scenario import Scenario
 from rlcourse.worlds.evacuation.simulation import Evacuation, Status

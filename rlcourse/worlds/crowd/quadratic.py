@@ -3,7 +3,7 @@
 from typing import Any
 
 import numpy as np
-import piqp  # type: ignore[import-untyped, unused-ignore]
+import piqp
 from numpy.typing import NDArray
 from scipy import sparse
 
