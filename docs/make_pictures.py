@@ -1,8 +1,19 @@
 """Make the pictures that the README and the docs show, in docs/pictures/."""
 
+import shutil
 import subprocess
 import sys
 from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from playwright.sync_api import sync_playwright
+
+from autograder.apart import grade_apart
+from autograder.assignment import Assignment
+from autograder.course import Course
+from autograder.job import Job
+from autograder.pages import render_page
+from autograder.variants import read_variants
 
 ROOT = Path(__file__).resolve().parents[1]
 PICTURES = ROOT / "docs" / "pictures"
@@ -22,10 +33,25 @@ def save_demo(name: str, command: str) -> None:
     )
 
 
+def save_report() -> None:
+    """Photograph the page that a solution without its discount gets. This needs Chromium."""
+    assignment = Assignment.load(Course(ROOT), "qlearning")
+    slip = next(v for v in read_variants(assignment).wrong if v.name == "the discount is left out")
+    with TemporaryDirectory() as folder, sync_playwright() as driver:
+        slip.write(assignment, Path(folder))
+        checks = ("first_update", "ties_break_randomly", "update_rule", "gridworld_replay")
+        result = grade_apart(Job(assignment, Path(folder), checks=checks)).for_student()
+        browser = driver.chromium.launch(executable_path=shutil.which("chromium"))
+        page = browser.new_page(viewport={"width": 1040, "height": 400})
+        page.set_content(render_page("result.html", result=result, command="python grader.py"))
+        page.locator("section").screenshot(path=PICTURES / "report.png")
+
+
 def main() -> None:
     PICTURES.mkdir(exist_ok=True)
     for name, command in DEMOS.items():
         save_demo(name, command)
+    save_report()
 
 
 if __name__ == "__main__":
