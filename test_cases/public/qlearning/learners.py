@@ -93,6 +93,14 @@ class Learner:
             else:
                 setattr(self.agent, attribute, value)
 
+    def expect_unchanged(self, *names: str) -> None:
+        """Fail if the agent has altered any of these settings by itself."""
+        cause = "The agent changes its own settings, as with a decay. Leave that to the world."
+        for name in names:
+            attribute, value = _SETTERS[name][0], getattr(self.settings, name)
+            with situation(f"The grader had set {name} to {value:g}.", cause):
+                expect_close(getattr(self.agent, attribute), value, f"self.{attribute}")
+
 
 _SETTERS = {
     "alpha": ("alpha", "setLearningRate"),
@@ -155,6 +163,7 @@ class Learners:
         learner = self.fresh(legal, settings)
         for (state, action), value in values.items():
             learner.update(Step(state, action, ELSEWHERE, value))
+        learner.agent.epsilon = epsilon  # an update that alters it is charged by another check
         return learner
 
 

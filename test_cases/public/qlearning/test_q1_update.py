@@ -47,6 +47,8 @@ def check_changed_settings(learner, legal, rng, check):
             with situation(f"While the agent ran, its {next(iter(change))} was changed."):
                 for step in random_steps(rng, legal, 10, negative=False):
                     check(learner, step)
+    with situation("The agent made a series of updates."):
+        learner.expect_unchanged("alpha", "gamma", "epsilon")
 
 
 def test_first_update(student, rng):
@@ -73,7 +75,7 @@ def test_update_rule(lenient_tabular, rng, passed):
 
 
 def test_update_follows_settings(lenient_tabular, rng):
-    """update uses the current alpha and discount, even after they change."""
+    """update uses the current alpha and discount, and leaves the settings as they are."""
     legal = random_world(rng)
     check_changed_settings(lenient_tabular.fresh(legal), legal, rng, check_update)
 

@@ -16,6 +16,14 @@ from rlcourse.worlds.gridworld import Gridworld
 
 TRAINING_STEPS = 4000
 
+# Each row comes with the rule of question 1 that charges for the same slip in getPolicy.
+LOW_ROWS = [
+    ("negative_values", {"up": -3e30, "down": -1e30, "left": -2e30}),
+    ("unseen_actions_count", {"up": -1.0, "down": None, "left": -2.0}),
+    ("unseen_actions_count", {"up": None, "down": 2.0, "left": 0.0}),
+]
+LOW_CAUSE = "getAction departs from the policy where Q-values are negative, 0 or never updated."
+
 
 def pacman_row(rng, size=4):
     actions = ["Stop", *rng.sample(["North", "South", "East", "West"], size - 1)]
@@ -29,6 +37,8 @@ def diagnose(row, epsilon, seen):
     best = seen[best_of(row)]
     if epsilon == 0:
         return "It explores although epsilon is 0. Is the coin missing, or the wrong way round?"
+    if None in row.values():
+        return "Exploring should treat the tried and the untried actions alike."
     if best == 1:
         return "It never explores."
     if any(share == 0 for action, share in seen.items() if action != best_of(row)):
@@ -47,10 +57,19 @@ def expect_epsilon_greedy(learner, row, epsilon, **how):
         expect_shares(learner, "getAction", shares, partial(diagnose, row, epsilon), **how)
 
 
+def expect_greedy_at_low_values(learners, passed):
+    for rule, row in LOW_ROWS:
+        if passed(rule):
+            with situation("Epsilon is 0.", LOW_CAUSE), given(row):
+                learner = learners.knowing({"A": row}, epsilon=0.0)
+                learner.expect_choice("getAction", "A", best_of(row))
+
+
 def test_greedy_at_epsilon_zero(lenient_tabular, rng, passed):
     """With epsilon 0, getAction always follows the policy."""
     for row in rows(rng):
         expect_epsilon_greedy(lenient_tabular.knowing({"A": row}, epsilon=0.0), row, 0, pairs=100)
+    expect_greedy_at_low_values(lenient_tabular, passed)
     if passed("any_state_or_action"):
         for first, falsy, _ in ODD_ACTIONS:
             row = {first: 1.0, falsy: 2.0}
@@ -64,7 +83,8 @@ def test_greedy_at_epsilon_zero(lenient_tabular, rng, passed):
 
 def test_uniform_at_epsilon_one(lenient_tabular, rng):
     """With epsilon 1, every legal action is equally likely, the best one included."""
-    for row, pairs in ((pacman_row(rng), 3000), (pacman_row(rng, 2), 1000), ({"exit": 1.0}, 10)):
+    half_tried = {"tried": rng.randint(1, 9) * 1.0, "untried": None}
+    for row, pairs in ((pacman_row(rng), 3000), (half_tried, 1000), ({"exit": 1.0}, 10)):
         learner = lenient_tabular.knowing({"A": row}, epsilon=1.0)
         expect_epsilon_greedy(learner, row, 1, pairs=pairs)
 
@@ -78,7 +98,7 @@ def test_explores_with_probability_epsilon(lenient_tabular, rng, passed):
 
 
 def test_action_follows_epsilon(lenient_tabular, rng, passed):
-    """getAction uses the current epsilon, even after it changes."""
+    """getAction uses the current epsilon, and leaves it as it is."""
     row = {"up": 1.0, "down": rng.randint(3, 9) * 1.0, "left": 2.0}
     cause = "The chance of exploring is not the agent's current self.epsilon."
     for by_setter in (True, False):
@@ -96,6 +116,8 @@ def test_action_follows_epsilon(lenient_tabular, rng, passed):
                         actual="it explored" if explored else "it took the best action 80 times",
                         cause=cause,
                     )
+            with situation("The agent chose 80 actions."):
+                learner.expect_unchanged("epsilon")
 
 
 def answer_to(method, state):

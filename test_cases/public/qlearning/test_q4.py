@@ -5,7 +5,7 @@ from dataclasses import replace
 import test_q1_values as q1
 import test_q2 as q2
 from arithmetic import bracketed, random_settings, random_steps, random_world
-from learners import DEFAULTS, ELSEWHERE, Learners, Settings, Step
+from learners import DEFAULTS, ELSEWHERE, Learner, Learners, Settings, Step
 from practice import best_of_several, expect_identity_wins, expect_simple_wins
 from test_q1_update import EXTREME_SETTINGS, check_changed_settings, check_many_updates
 from weights import LinearLearner, listed, random_features, random_vector
@@ -87,6 +87,8 @@ def test_approximate_choices(approximate, rng, passed):
             q1.test_any_state_or_action(approximate, rng)
         if passed("ties_break_randomly"):
             q1.expect_even_ties(approximate, q1.THREE_WAY_TIE, pairs=1000)
+        if passed("greedy_at_epsilon_zero"):
+            q2.expect_greedy_at_low_values(approximate, passed)
         if passed("explores_with_probability_epsilon"):
             row = q2.pacman_row(rng)
             q2.expect_epsilon_greedy(approximate.knowing({"A": row}, 0.7), row, 0.7, pairs=1000)
@@ -133,7 +135,7 @@ def test_weight_rule(lenient_approximate, rng, passed):
 
 
 def test_weights_follow_settings(lenient_approximate, rng):
-    """The weight update uses the current alpha and discount, even after they change."""
+    """The weight update uses the current alpha and discount, and leaves the settings alone."""
     legal = random_world(rng)
     linear = LinearLearner(lenient_approximate, legal, random_features(rng, legal), DEFAULTS)
     negative = not lenient_approximate.lift_values
@@ -156,11 +158,19 @@ def test_identity_acts_like_a_table(lenient_approximate, rng, passed):
 def test_training_ends(lenient_approximate, open_maze, passed):
     """Games of Pacman run to their end, and after training the agent stops exploring."""
     # As on the command line, the settings arrive as text.
-    settings = {"extractor": "SimpleExtractor", "numTraining": "2", "alpha": "0.2", "gamma": "0.8"}
-    agent = lenient_approximate.workshop().for_pacman(settings)
+    settings = Settings(alpha=0.2, gamma=0.8, epsilon=0.05)
+    as_text = {name: str(value) for name, value in settings._asdict().items()}
+    as_text |= {"extractor": "SimpleExtractor", "numTraining": "2"}
+    harness = lenient_approximate.student.harness
+    agent = lenient_approximate.workshop().for_pacman(as_text)
+    table = harness.PacmanTable(agent, open_maze)
     cause = "`final` must call the inherited one, and must not fail once training is over."
+    with relying_on(passed, *ACTING), situation("The agent played 1 game of 2 to train.", cause):
+        table.train(1)
+        if passed("weights_follow_settings") and passed("action_follows_epsilon"):
+            Learner(harness, agent, {}, settings).expect_unchanged("alpha", "gamma", "epsilon")
     with relying_on(passed, *ACTING), situation("The agent played 3 games, 2 to train.", cause):
-        lenient_approximate.student.harness.PacmanTable(agent, open_maze).train(3)
+        table.train(2)
         expect_close(agent.episodesSoFar, 3, "self.episodesSoFar")
         expect_close(agent.epsilon, 0, "self.epsilon")
         expect_close(agent.alpha, 0, "self.alpha")
