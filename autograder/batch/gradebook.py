@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from itertools import combinations
 from pathlib import Path
 
 from autograder.assignment import Assignment
@@ -32,6 +33,10 @@ class Gradebook:
     @property
     def max_score(self) -> float | None:
         return _number(self.points)
+
+    @property
+    def title(self) -> str:
+        return self.heading[0][self.column]
 
     def current(self, person: Person) -> float | None:
         return _number(self.rows[person][self.column])
@@ -101,7 +106,7 @@ def _canvas_column(table: Table, assignment: Assignment, wanted: str | None) -> 
         raise UsageError(f"{table.path} has no assignment's column, such as 'Project 3 (5512)'")
     names = set(map(plain, [wanted] if wanted else [assignment.manifest.title, assignment.name]))
     found = [at for at, m in columns.items() if names & set(map(plain, [m[0], m[1], m[2]]))]
-    found = found or [at for at, m in columns.items() if any(n in plain(m[1]) for n in names if n)]
+    found = found or [at for at, m in columns.items() if names & _phrases(m[1])]
     if not found and not wanted and len(columns) == 1:
         who = table.column("ID") or 0
         found = [at for at in columns if not any(r[who] and r[at] for r in table.rows.values())]
@@ -109,6 +114,12 @@ def _canvas_column(table: Table, assignment: Assignment, wanted: str | None) -> 
         choices = ", ".join(repr(table.header[at]) for at in found or columns)
         raise UsageError(f"{table.path}: name the column to fill with --column, from: {choices}")
     return found[0]
+
+
+def _phrases(title: str) -> set[str]:
+    """Return each run of whole words, so that "Lab 1" is not found in "Lab 12"."""
+    parts = re.findall(r"[^\W_]+", title.casefold())
+    return {"".join(parts[start:end]) for start, end in combinations(range(len(parts) + 1), 2)}
 
 
 def _is_moodle_header(row: list[str], below: list[str]) -> bool:

@@ -7,8 +7,6 @@ Exit status: 0 when done, 2 for a wrong call, 3 if the grader itself failed on s
 """
 
 import argparse
-import io
-import sys
 from collections import Counter
 from pathlib import Path
 
@@ -69,9 +67,9 @@ def main(argv: list[str], course: Course) -> int:
     Outputs(out, assignment, rows, store).write(warnings)
     out.finish()
 
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="replace")  # not every console can show every name
     print(f"Submissions: {len(works)} from {download.layout}, {graded} graded in this run.")
+    if gradebook:
+        print(f"The grades go into {gradebook.lms}'s column {gradebook.title!r}.")
     _summarise(rows, warnings, out, [GRADES, REPORT, *[GRADEBOOK] * bool(gradebook)])
     if faults := [row for row in rows if row.status == "fault" and row.work]:
         assert faults[0].counted

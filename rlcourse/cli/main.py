@@ -1,5 +1,6 @@
 """The `rlcourse` program, and the way in for the launchers."""
 
+import io
 import os
 import sys
 from importlib import import_module
@@ -58,6 +59,8 @@ def run(command: str, argv: list[str], course: Course) -> int:
     if command == "grade" and argv and argv[0] in GRADER_COMMANDS:
         command, *argv = argv
     package = "autograder.commands" if command in GRADER_COMMANDS else "rlcourse.cli"
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # not every console can show every name
     try:
         status: int = import_module(f"{package}.{command}").main(argv, course)
         sys.stdout.flush()

@@ -133,3 +133,12 @@ def test_a_column_can_be_named(sums, tmp_path, column):
 def test_rosters_as_people_save_them(tmp_path, text):
     [ben] = read_roster(lay_out(tmp_path, {"r": text}) / "r")
     assert (str(ben), ben.aliases, ben.sections) == ("Itō, Ben (7)", {"7", "b@x.edu"}, ["A"])
+
+
+def test_a_column_is_found_by_whole_words_only(sums, tmp_path):
+    path = tmp_path / "export.csv"
+    path.write_text(CANVAS.replace("Quiz", "Checksums"))
+    assert read_gradebook(path, sums).title == "Project 3: Sums (51)"
+    path.write_text(CANVAS.replace("Project 3: Sums", "Lab 12"))
+    with pytest.raises(UsageError, match="name the column"):
+        read_gradebook(path, sums, "Lab 1")
