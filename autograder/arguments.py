@@ -14,7 +14,7 @@ class Parser(argparse.ArgumentParser):
 
     def __init__(self, description: str | None, command: str = "") -> None:
         super().__init__(
-            prog=f"{program_name()} {command}".strip(),
+            prog=command_line(command) if command else program_name(),
             description=description,
             formatter_class=argparse.RawDescriptionHelpFormatter,
         )
@@ -27,6 +27,11 @@ def program_name() -> str:
     """Return what the user typed to start this program."""
     name = Path(sys.argv[0]).name
     return f"python {name}" if name.endswith(".py") else name
+
+
+def command_line(command: str) -> str:
+    """Return what the user would type for a command: `python grader.py new`, or `rlcourse new`."""
+    return f"{program_name().removesuffix(' grade')} {command}"
 
 
 def positive(text: str) -> int:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from autograder.course import Course
-from autograder.errors import UsageError
+from autograder.errors import UsageError, choose
 from autograder.manifest import Manifest, Table, read_manifest, read_toml
 
 DEFAULT_ASSIGNMENT_FILE = "default.txt"
@@ -28,11 +28,8 @@ class Assignment:
         names = course.assignment_names()
         if not names:
             raise UsageError(f"{course.root} holds no assignment under test_cases/public")
-        wanted = name or _default_name(course, names)
-        for known in names:
-            if known.casefold() == wanted.casefold():
-                return cls(course, known, read_manifest(course.public / known / "assignment.toml"))
-        raise UsageError(f"unknown assignment {wanted!r}; choose from: {', '.join(names)}")
+        name = choose("assignment", name or _default_name(course, names), names)
+        return cls(course, name, read_manifest(course.public / name / "assignment.toml"))
 
     @classmethod
     def load_all(cls, course: Course, name: str | None = None) -> list["Assignment"]:
@@ -56,6 +53,10 @@ class Assignment:
         return self.public / "harness.py"
 
     @property
+    def seed_file(self) -> Path:
+        return self.hidden / "hidden.toml"
+
+    @property
     def hidden_checks_present(self) -> bool:
         return any(self.hidden.glob("test_*.py"))
 
@@ -68,7 +69,9 @@ class Assignment:
         return sorted(others.union(self.manifest.withhold))
 
     def hidden_seed(self) -> str:
-        return str(read_toml(self.hidden / "hidden.toml", HiddenSettings).seed)
+        if not self.seed_file.is_file():
+            raise UsageError(f"there is no {self.seed_file}; the `generate` command writes one")
+        return str(read_toml(self.seed_file, HiddenSettings).seed)
 
 
 def _default_name(course: Course, names: list[str]) -> str:

@@ -1,5 +1,7 @@
 """The two ways a command can fail that are no fault of the code being graded."""
 
+from collections.abc import Collection
+
 
 class UsageError(Exception):
     """The call or one of its input files is wrong. The message says how, in one line."""
@@ -11,3 +13,13 @@ class GraderFault(Exception):
 
 class HiddenFault(GraderFault):
     """The fault lies in a hidden check, so its story is for the staff alone."""
+
+
+def choose(kind: str, name: str, choices: Collection[str]) -> str:
+    """Return the choice that `name` spells, in any letter case, or refuse with the valid ones."""
+    if name in choices:
+        return name
+    for choice in choices:
+        if choice.casefold() == name.casefold():
+            return choice
+    raise UsageError(f"unknown {kind} {name!r}; choose from: {', '.join(choices)}")

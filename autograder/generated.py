@@ -1,7 +1,6 @@
-"""The files that are made from the solutions: the stubs, and the stored expected values."""
+"""The files that `generate` makes: the stubs, the stored expected values, and a first seed."""
 
-import hashlib
-import json
+import secrets
 from pathlib import Path
 
 from autograder.apart import grade_apart
@@ -9,38 +8,45 @@ from autograder.assignment import Assignment
 from autograder.errors import UsageError
 from autograder.files import write_atomically
 from autograder.job import Job
+from autograder.ledger import read_ledger, write_ledger
 from autograder.source import read_source
-from autograder.stubs import make_stub
+from autograder.stubs import make_stubs
 from autograder.variants import failures
 
-# The fingerprints of the stubs as last written, which tell a stale stub from a student's work.
-LEDGER = "stubs.json"
 
-
-def stale_stubs(assignment: Assignment) -> list[Path]:
-    """Return the files in student/ that are not the stubs of today's solutions."""
-    course = assignment.course
-    return [
-        course.student / name
-        for name in assignment.manifest.files
-        if not (course.student / name).is_file()
-        or read_source(course.student / name) != make_stub(course.solutions / name)
-    ]
+def stale_stubs(assignment: Assignment) -> dict[Path, str]:
+    """Return today's stub for each file in student/ that differs from it. Refuse an edited one."""
+    ledger, stale = read_ledger(assignment), {}
+    for name, stub in make_stubs(assignment).items():
+        path = assignment.course.student / name
+        if not path.is_file():
+            stale[path] = stub
+        elif (text := read_source(path)) != stub:
+            if not ledger.is_stub(name, text):
+                raise UsageError(
+                    f"{path} has been edited; move it away to get a fresh stub."
+                    f" A change that students should get belongs in solutions/{name}"
+                )
+            stale[path] = stub
+    return stale
 
 
 def write_stubs(assignment: Assignment) -> list[Path]:
-    """Bring the stubs up to date and return those that changed. An edited file is refused."""
-    solutions, ledger = assignment.course.solutions, assignment.public / LEDGER
-    written = json.loads(ledger.read_bytes())["stubs"] if ledger.is_file() else {}
+    """Bring the stubs up to date and return those that changed."""
     stale = stale_stubs(assignment)
-    for path in stale:
-        if path.is_file() and _fingerprint(read_source(path)) != written.get(path.name):
-            raise UsageError(f"{path} has been edited; move it away to get a fresh stub")
-    for path in stale:
-        write_atomically(path, make_stub(solutions / path.name).encode())
-    stubs = {name: _fingerprint(make_stub(solutions / name)) for name in assignment.manifest.files}
-    write_atomically(ledger, json.dumps({"format": 1, "stubs": stubs}, indent=2).encode() + b"\n")
-    return stale
+    for path, stub in stale.items():
+        write_atomically(path, stub.encode())
+    write_ledger(assignment, make_stubs(assignment))
+    return list(stale)
+
+
+def write_first_seed(assignment: Assignment) -> list[Path]:
+    """Give hidden checks that have no seed one that cannot be guessed, and return its file."""
+    path = assignment.seed_file
+    if path.exists() or not assignment.hidden_checks_present:
+        return []
+    write_atomically(path, f'seed = "{secrets.token_hex(8)}"\n'.encode())
+    return [path]
 
 
 def record_values(assignment: Assignment) -> None:
@@ -48,7 +54,3 @@ def record_values(assignment: Assignment) -> None:
     result = grade_apart(Job(assignment, assignment.course.solutions, record=True))
     if lost := failures(result):
         raise UsageError(f"the solution of {assignment.name} fails {lost}")
-
-
-def _fingerprint(text: str) -> str:
-    return hashlib.sha256(text.encode()).hexdigest()

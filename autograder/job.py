@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from autograder.assignment import Assignment
-from autograder.errors import UsageError
+from autograder.errors import choose
 
 HIDDEN_SUFFIX = "_hidden"
 
@@ -38,17 +38,10 @@ class Job:
             return set(manifest.rules)
         questions = {question.name: question for question in manifest.questions}
         selected = {
-            _match("check", Path(name).name.removesuffix(HIDDEN_SUFFIX), list(manifest.rules))
+            choose("check", Path(name).name.removesuffix(HIDDEN_SUFFIX), manifest.rules)
             for name in self.checks
         }
         for name in self.questions:
             spelt = f"q{name}" if name.isdigit() else name
-            selected.update(questions[_match("question", spelt, list(questions))].checks)
+            selected.update(questions[choose("question", spelt, questions)].checks)
         return selected
-
-
-def _match(kind: str, name: str, choices: list[str]) -> str:
-    for choice in choices:
-        if choice.casefold() == name.casefold():
-            return choice
-    raise UsageError(f"unknown {kind} {name!r}; choose from: {', '.join(choices)}")

@@ -1,17 +1,20 @@
 """The claims that together prove an assignment sound. Each returns its objection, or None."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from autograder.apart import grade_apart
+from autograder.arguments import command_line
 from autograder.assignment import Assignment
+from autograder.errors import GraderFault
 from autograder.generated import stale_stubs
 from autograder.job import Job
-from autograder.release import find_leaks
+from autograder.publishing.release import find_leaks
 from autograder.results import Result
-from autograder.stubs import make_stub
+from autograder.source import read_source
+from autograder.stubs import Blank, blanks, make_stubs
 from autograder.variants import Variant, Wrong, failures, read_variants
 
 Claim = tuple[str, Callable[[], str | None]]
@@ -20,10 +23,15 @@ Claim = tuple[str, Callable[[], str | None]]
 def claims(assignment: Assignment, seeds: int) -> Iterator[Claim]:
     yield "the manifest tells of hidden checks truly", partial(_hidden_declared, assignment)
     yield "the stubs are current", partial(_stubs_current, assignment)
-    yield "the stubs get 0", partial(_stubs_get_nothing, assignment)
+    yield "the stubs get 0", partial(stubs_get_nothing, assignment)
     yield "the release leaks nothing", lambda: "\n".join(find_leaks(assignment)) or None
     for seed in range(seeds):
         yield f"the solution gets full marks, seed {seed}", partial(_solution, assignment, seed)
+    for name in assignment.manifest.files:
+        if (solution := assignment.course.solutions / name).is_file():
+            for blank in blanks(solution):
+                claim = partial(_none_is_graded, assignment, name, blank)
+                yield f"None from {blank.function} gets a grade", claim
     variants = read_variants(assignment)
     for wrong in variants.wrong:
         yield f"wrong: {wrong.name}", partial(_wrong_is_caught, assignment, wrong)
@@ -40,21 +48,27 @@ def _hidden_declared(assignment: Assignment) -> str | None:
 
 def _stubs_current(assignment: Assignment) -> str | None:
     stale = ", ".join(path.name for path in stale_stubs(assignment))
-    return f"{stale} differs from its solution's stub; run `generate`" if stale else None
+    return f"{stale} is out of date; run `{command_line('generate')}`" if stale else None
 
 
-def _stubs_get_nothing(assignment: Assignment) -> str | None:
-    with TemporaryDirectory() as folder:
-        for name in assignment.manifest.files:
-            stub = make_stub(assignment.course.solutions / name)
-            Path(folder, name).write_text(stub, encoding="utf-8")
-        result = grade_apart(Job(assignment, Path(folder), hidden=False))
+def stubs_get_nothing(assignment: Assignment) -> str | None:
+    result = _grade_publicly(assignment, make_stubs(assignment))
     earning = [check.name for check in result.checks() if check.status == "passed" and check.points]
     return f"they pass {', '.join(earning)}" if earning else None
 
 
 def _solution(assignment: Assignment, seed: int) -> str | None:
     return _shortfall(grade_apart(Job(assignment, assignment.course.solutions, seed=seed)))
+
+
+def _none_is_graded(assignment: Assignment, name: str, blank: Blank) -> str | None:
+    solutions = assignment.course.solutions
+    files = {other: read_source(solutions / other) for other in assignment.manifest.files}
+    try:
+        _grade_publicly(assignment, files | {name: blank.source}, blank.question)
+    except GraderFault as fault:
+        return f"{fault}\nA check must vet what student code returns; see autograder.expect."
+    return None
 
 
 def _wrong_is_caught(assignment: Assignment, wrong: Wrong) -> str | None:
@@ -71,6 +85,13 @@ def _grade_variant(assignment: Assignment, variant: Variant, checks: tuple[str, 
     with TemporaryDirectory() as folder:
         variant.write(assignment, Path(folder))
         return grade_apart(Job(assignment, Path(folder), checks=checks))
+
+
+def _grade_publicly(assignment: Assignment, files: Mapping[str, str], *questions: str) -> Result:
+    with TemporaryDirectory() as folder:
+        for name, text in files.items():
+            Path(folder, name).write_text(text, encoding="utf-8")
+        return grade_apart(Job(assignment, Path(folder), questions, hidden=False))
 
 
 def _shortfall(result: Result) -> str | None:

@@ -5,9 +5,13 @@
 # END SOLUTION               ends either kind
 """
 
+import ast
 import re
+from collections.abc import Iterator
 from pathlib import Path
+from typing import NamedTuple
 
+from autograder.assignment import Assignment
 from autograder.errors import UsageError
 from autograder.source import read_source
 
@@ -17,8 +21,31 @@ _BLOCK = re.compile(
     r"^[ \t]*# END SOLUTION[ \t]*$",
     re.MULTILINE | re.DOTALL,
 )
-_MARKER = re.compile(r"#\s*(BEGIN|END)\s+SOLUTION", re.IGNORECASE)
+# Whatever may have been meant as a marker.
+_MARKER = re.compile(r"#\s*((?i:(begin|start|end)[ _-]*sol[un])|(BEGIN|END)\b|\w+ SOLUTION)")
 _DEFINITION = re.compile(r"^(?P<indent>[ \t]*)(?:def|class) (?P<name>\w+)", re.MULTILINE)
+
+
+class Blank(NamedTuple):
+    """A solution in which one answer has been left out, so that its function returns None."""
+
+    function: str
+    question: str
+    source: str
+
+
+def make_stubs(assignment: Assignment) -> dict[str, str]:
+    """Return the assignment's stubs by file name, refusing any that is unfit to hand out."""
+    questions = [question.name for question in assignment.manifest.questions]
+    stubs = {}
+    for name in assignment.manifest.files:
+        solution = assignment.course.solutions / name
+        if not solution.is_file():
+            raise UsageError(f"there is no {solution}, from which the students' stub is made")
+        stubs[name] = make_stub(solution)
+        if flaw := _flaw(read_source(solution), stubs[name], questions):
+            raise UsageError(f"{solution}{flaw}")
+    return stubs
 
 
 def make_stub(solution: Path) -> str:
@@ -28,9 +55,8 @@ def make_stub(solution: Path) -> str:
     # A misspelt marker would otherwise leave its answer in the stub.
     for marker in _MARKER.finditer(source):
         if not any(_delimits(block, marker.start()) for block in blocks):
-            line = source.count("\n", 0, marker.start()) + 1
             raise UsageError(
-                f"{solution}, line {line}: expected '# BEGIN SOLUTION q1' or"
+                f"{solution}, line {_line(marker)}: expected '# BEGIN SOLUTION q1' or"
                 " '# BEGIN SOLUTION: a hint', closed by '# END SOLUTION'"
             )
     return _BLOCK.sub(_placeholder, source)
@@ -41,9 +67,37 @@ def marked_answers(solution: Path) -> list[str]:
     return [block["answer"] for block in _BLOCK.finditer(read_source(solution))]
 
 
+def blanks(solution: Path) -> Iterator[Blank]:
+    source = read_source(solution)
+    for block in _BLOCK.finditer(source):
+        if block["question"]:
+            text = f"{source[: block.start()]}{block['indent']}return None{source[block.end() :]}"
+            yield Blank(_enclosing_name(block), block["question"], text)
+
+
 def is_untouched(stub: Path, solution: Path) -> bool:
     """Tell whether a student's file is still exactly the stub of `solution`."""
     return stub.is_file() and solution.is_file() and read_source(stub) == make_stub(solution)
+
+
+def _flaw(source: str, stub: str, questions: list[str]) -> str | None:
+    if stub == source:
+        return " has no '# BEGIN SOLUTION', so its stub would be the solution"
+    for block in _BLOCK.finditer(source):
+        if (question := block["question"]) and question not in questions:
+            return f", line {_line(block)}: {question} is none of {', '.join(questions)}"
+        if question and not _enclosing_name(block):
+            return f", line {_line(block)}: indent the marker as far as the function's body"
+    for what, text in (("it", source), ("its stub", stub)):
+        try:
+            ast.parse(text)
+        except SyntaxError as error:
+            return f": line {error.lineno} of {what} is not valid Python: {error.msg}"
+    return None
+
+
+def _line(match: re.Match[str]) -> int:
+    return match.string.count("\n", 0, match.start()) + 1
 
 
 def _delimits(block: re.Match[str], position: int) -> bool:
@@ -55,11 +109,11 @@ def _placeholder(block: re.Match[str]) -> str:
     indent = block["indent"]
     if block["hint"]:
         return f"{indent}# {block['hint'].strip()}"
-    name = _enclosing_name(block.string[: block.start()], len(indent))
-    return f'{indent}raise NotImplementedError("{name} ({block["question"]})")'
+    return f'{indent}raise NotImplementedError("{_enclosing_name(block)} ({block["question"]})")'
 
 
-def _enclosing_name(code_above: str, depth: int) -> str:
+def _enclosing_name(block: re.Match[str]) -> str:
+    code_above, depth = block.string[: block.start()], len(block["indent"])
     names: list[str] = []
     for definition in reversed(list(_DEFINITION.finditer(code_above))):
         if len(definition["indent"]) < depth:

@@ -4,7 +4,7 @@ import shutil
 from pathlib import Path
 
 from autograder.assignment import Assignment
-from autograder.errors import UsageError
+from autograder.errors import UsageError, choose
 from autograder.manifest import Table, read_toml
 from autograder.results import Result
 from autograder.source import read_source
@@ -20,7 +20,8 @@ class Variant(Table, frozen=True, kw_only=True):
         folder.mkdir(parents=True, exist_ok=True)
         for name in assignment.manifest.files:
             shutil.copyfile(assignment.course.solutions / name, folder / name)
-        path = folder / (self.file or assignment.manifest.files[0])
+        files = assignment.manifest.files
+        path = folder / choose("file", self.file or files[0], files)
         text = read_source(path)
         for old, new in self.edits:
             if text.count(old) != 1:

@@ -6,15 +6,15 @@ A file in student/ that someone has edited is never overwritten.
 from autograder.arguments import Parser, add_assignment
 from autograder.assignment import Assignment
 from autograder.course import Course
-from autograder.generated import record_values, write_stubs
+from autograder.generated import record_values, write_first_seed, write_stubs
 
 
 def main(argv: list[str], course: Course) -> int:
     parser = Parser(__doc__, "generate")
     add_assignment(parser, default="all of them")
     for assignment in Assignment.load_all(course, parser.parse_args(argv).assignment):
-        record_values(assignment)
-        for path in write_stubs(assignment):
+        for path in [*write_stubs(assignment), *write_first_seed(assignment)]:
             print(f"Wrote {path.relative_to(course.root)}")
+        record_values(assignment)
         print(f"{assignment.name}: the stubs and stored values are current.")
     return 0

@@ -9,7 +9,7 @@ from autograder.errors import UsageError
 from autograder.gradescope.build import autograder_files
 from autograder.gradescope.settings import RESERVED_MB, Settings, Visibility
 from autograder.publishing.bundle import write_zip, zip_path
-from autograder.release import find_leaks
+from autograder.publishing.release import find_leaks
 
 MIN_WORKER_MB = 64
 

@@ -2,17 +2,16 @@
 
 import keyword
 import re
-import secrets
 import sys
 from pathlib import Path
 from string import Template
 
-from autograder.arguments import Parser
+from autograder.arguments import Parser, command_line
 from autograder.assignment import DEFAULT_ASSIGNMENT_FILE, Assignment
 from autograder.course import Course
 from autograder.errors import UsageError
 from autograder.files import write_atomically
-from autograder.generated import write_stubs
+from autograder.generated import write_first_seed, write_stubs
 
 STARTER = Path(__file__).parents[1] / "starter"
 
@@ -23,7 +22,9 @@ def main(argv: list[str], course: Course) -> int:
     name = parser.parse_args(argv).name
     for path in start_assignment(course, name):
         print(f"Wrote {path.relative_to(course.root)}")
-    print(f"Make it your own, then run the commands `generate -A {name}` and `verify -A {name}`.")
+    print("Make it your own, then run:")
+    for command in ("generate", "verify"):
+        print(f"  {command_line(command)} -A {name}")
     return 0
 
 
@@ -34,7 +35,7 @@ def start_assignment(course: Course, name: str) -> list[Path]:
     files = {
         course.solutions / f"{name}.py": "solution.py",
         **{public / file: file for file in ("assignment.toml", "handout.md", "test_public.py")},
-        **{hidden / file: file for file in ("hidden.toml", "test_hidden.py", "variants.toml")},
+        **{hidden / file: file for file in ("test_hidden.py", "variants.toml")},
     }
     for path in (*files, course.student / f"{name}.py"):
         if path.exists():
@@ -45,8 +46,9 @@ def start_assignment(course: Course, name: str) -> list[Path]:
         write_atomically(default, f"{[*course.assignment_names(), name][0]}\n".encode())
     for path, template in files.items():
         text = Template((STARTER / f"{template}.in").read_text(encoding="utf-8"))
-        write_atomically(path, text.substitute(name=name, seed=secrets.token_hex(8)).encode())
-    return [*files, *write_stubs(Assignment.load(course, name))]
+        write_atomically(path, text.substitute(name=name).encode())
+    assignment = Assignment.load(course, name)
+    return [*files, *write_first_seed(assignment), *write_stubs(assignment)]
 
 
 def _refuse_bad_name(course: Course, name: str) -> None:

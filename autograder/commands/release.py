@@ -9,7 +9,8 @@ from autograder.arguments import Parser, add_assignment
 from autograder.assignment import Assignment
 from autograder.course import Course
 from autograder.publishing.bundle import write_zip, zip_path
-from autograder.release import Release
+from autograder.publishing.release import Release
+from autograder.soundness import stubs_get_nothing
 
 
 def main(argv: list[str], course: Course) -> int:
@@ -19,7 +20,10 @@ def main(argv: list[str], course: Course) -> int:
     options = parser.parse_args(argv)
     assignment = Assignment.load(course, options.assignment)
     release = Release(assignment)
-    if leaks := release.leaks():
+    leaks = release.leaks()
+    if earned := stubs_get_nothing(assignment):  # no search can find an answer that is not marked
+        leaks.append(f"the stubs hold an answer that lies outside the markers: {earned}")
+    if leaks:
         print("Nothing was written, because the release would leak:", file=sys.stderr)
         print(*(f"  {leak}" for leak in leaks), sep="\n", file=sys.stderr)
         return 1

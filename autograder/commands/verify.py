@@ -1,7 +1,8 @@
 """Prove assignments sound, before students meet them.
 
 The points add up, the stubs and stored values are current, the solution gets full marks on several
-seeds, the stubs get 0, every variant gets its due, and the release leaks nothing.
+seeds, the stubs get 0, an answer that returns None still gets a grade, every variant gets its due,
+and the release leaks nothing.
 """
 
 import textwrap
@@ -21,13 +22,16 @@ def main(argv: list[str], course: Course) -> int:
     parser.add_argument("--seeds", type=positive, default=3, help="how many to try (default: 3)")
     parser.add_argument("-k", metavar="TEXT", default="", help="only claims with TEXT in the name")
     options = parser.parse_args(argv)
-    sound = True
-    for assignment in Assignment.load_all(course, options.assignment):
-        if not course.solutions.is_dir():
-            raise UsageError(f"{course.root} has no solutions/ to verify against")
-        due = [claim for claim in claims(assignment, options.seeds) if options.k in claim[0]]
-        sound &= _verify(assignment, due, options.jobs)
-    return 0 if sound else 1
+    assignments = Assignment.load_all(course, options.assignment)
+    if not course.solutions.is_dir():
+        raise UsageError(f"{course.root} has no solutions/ to verify against")
+    verdicts = []
+    for assignment in assignments:
+        if due := [claim for claim in claims(assignment, options.seeds) if options.k in claim[0]]:
+            verdicts.append(_verify(assignment, due, options.jobs))
+    if not verdicts:
+        raise UsageError(f"no claim has {options.k!r} in its name")
+    return 0 if all(verdicts) else 1
 
 
 def _verify(assignment: Assignment, due: list[Claim], jobs: int) -> bool:

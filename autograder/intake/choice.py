@@ -1,14 +1,12 @@
 """Choosing, from all that a student sent, the one copy of each file that counts."""
 
-import hashlib
-import json
 from collections.abc import Collection, Iterable
 
 from autograder.assignment import Assignment
-from autograder.generated import LEDGER
 from autograder.intake.entries import Entry, Refused
 from autograder.intake.search import Candidate, Search
 from autograder.intake.submission import Submission, Upload
+from autograder.ledger import read_ledger
 
 MAX_LISTED = 12
 
@@ -18,8 +16,7 @@ class Chooser:
         """`preferred` holds the paths that an instructor has picked among rival copies."""
         self._manifest = assignment.manifest
         self._preferred = preferred
-        ledger = assignment.public / LEDGER
-        self._stubs = json.loads(ledger.read_bytes())["stubs"] if ledger.is_file() else {}
+        self._ledger = read_ledger(assignment)
 
     def read(self, upload: Upload, entries: Iterable[tuple[str, Entry]]) -> Submission:
         """Make a submission of entries, each given with the path to show for it."""
@@ -82,7 +79,7 @@ class Chooser:
                 submission.partner_text = _text(chosen).strip()
 
     def _is_stub(self, name: str, candidate: Candidate) -> bool:
-        return bool(hashlib.sha256(_text(candidate).encode()).hexdigest() == self._stubs.get(name))
+        return self._ledger.is_stub(name, _text(candidate))
 
 
 def listing(names: list[str]) -> str:

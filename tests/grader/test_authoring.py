@@ -5,11 +5,12 @@ from support.commands import run
 from support.courses import MEAN, edit, submit
 from support.grading import grade
 
+from autograder.arguments import Parser
 from autograder.assignment import Assignment
 from autograder.commands.new import start_assignment
 from autograder.errors import GraderFault, UsageError
-from autograder.generated import record_values, write_stubs
-from autograder.stubs import make_stub
+from autograder.generated import record_values, write_first_seed, write_stubs
+from autograder.stubs import make_stub, make_stubs
 
 
 def verify(assignment, *args):
@@ -61,12 +62,45 @@ def test_a_stub_names_the_method_and_its_question(tmp_path):
 
 @pytest.mark.parametrize(
     ("old", "new"),
-    [("# BEGIN SOLUTION q1", "# begin solution q1"), ("    # END SOLUTION\n\n", "\n")],
+    [
+        ("# BEGIN SOLUTION q1", "# begin solution q1"),
+        ("    # END SOLUTION\n\n", "\n"),
+        (" SOLUTION", " SOLUTON"),
+        (" SOLUTION", "_SOLUTION"),
+        (" SOLUTION", " ANSWER"),
+    ],
 )
 def test_a_misspelt_marker_never_lets_an_answer_through(sums, old, new):
     edit(sums.course.solutions / "sums.py", old, new)
     with pytest.raises(UsageError, match=r"sums\.py, line \d+"):
         make_stub(sums.course.solutions / "sums.py")
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "words"),
+    [
+        ("SOLUTION q2", "SOLUTION q7", "line 13: q7 is none of q1, q2"),
+        ("    # BEGIN SOLUTION q2", "# BEGIN SOLUTION q2", "line 13: indent the marker"),
+        (
+            "# BEGIN SOLUTION q1",
+            "if numbers:\n        # BEGIN SOLUTION: Add.\n        1",
+            "of its stub",
+        ),
+    ],
+)
+def test_a_stub_that_would_mislead_is_refused(sums, old, new, words):
+    edit(sums.course.solutions / "sums.py", old, new)
+    with pytest.raises(UsageError, match=words):
+        make_stubs(sums)
+
+
+def test_hidden_checks_get_a_first_seed_and_keep_it(sums):
+    sums.seed_file.unlink()
+    with pytest.raises(UsageError, match="`generate`"):
+        sums.hidden_seed()
+    assert write_first_seed(sums) == [sums.seed_file]
+    seed = sums.hidden_seed()
+    assert (write_first_seed(sums), sums.hidden_seed()) == ([], seed)
 
 
 def test_a_stale_stub_is_rewritten_and_an_edited_one_never(sums):
@@ -113,6 +147,12 @@ def test_a_new_assignment_is_sound(sums):
         ("test_cases/hidden/sums/variants.toml", "// len", "/ len", "wrong: the mean"),
         ("test_cases/hidden/sums/variants.toml", '"rounds down"', '"up"', "wrong: the mean"),
         ("test_cases/hidden/sums/variants.toml", "[-1]", "[1]", "correct: the spread"),
+        (
+            "test_cases/public/sums/test_public.py",
+            "spread(numbers)",
+            "spread(numbers) + 0",
+            "None from spread",
+        ),
         ("test_cases/public/sums/assignment.toml", "= true", "= false", "hidden checks"),
     ],
 )
@@ -121,6 +161,19 @@ def test_verify_finds_what_is_unsound(sums, file, old, new, claim):
     done = verify(sums, "-k", claim)
     assert done.returncode == 1
     assert "0 passed, 1 failed" in done.stdout
+
+
+def test_verify_does_not_pass_by_trying_nothing(sums):
+    assert verify(sums, "-k", "no such claim").returncode == 2
+
+
+@pytest.mark.parametrize(
+    ("program", "line"),
+    [("rlcourse grade", "rlcourse new"), ("a/grader.py", "python grader.py new")],
+)
+def test_a_command_is_spelt_as_the_user_would_type_it(monkeypatch, program, line):
+    monkeypatch.setattr("sys.argv", [program])
+    assert Parser(None, "new").prog == line
 
 
 @pytest.mark.parametrize("name", ["sums", "Sums", "two words", "../up", "random", "class"])

@@ -14,7 +14,7 @@ from autograder.commands.release import main
 from autograder.course import Course
 from autograder.errors import UsageError
 from autograder.publishing import leaks
-from autograder.release import Release, find_leaks
+from autograder.publishing.release import Release, find_leaks
 
 COURSE = Course(ROOT)
 PLANNER = "rlcourse.classic.valueIterationAgents"
@@ -87,6 +87,14 @@ def test_a_leak_stops_the_release(sums, tmp_path, capsys):
     edit(sums.public / "handout.md", "never empty.", f"never empty: `{MEAN.replace(' / ', '/')}`")
     assert main(["--out", str(tmp_path / "release.zip")], sums.course) == 1
     assert "handout.md holds text of solutions/sums.py" in capsys.readouterr().err
+    assert not (tmp_path / "release.zip").exists()
+
+
+def test_an_answer_outside_the_markers_stops_the_release(sums, tmp_path, capsys):
+    marked = f"# BEGIN SOLUTION q1\n    {MEAN}\n    # END SOLUTION"
+    edit(sums.course.solutions / "sums.py", marked, MEAN)
+    assert main(["--out", str(tmp_path / "release.zip")], sums.course) == 1
+    assert "they pass mean_of_a_pair" in capsys.readouterr().err
     assert not (tmp_path / "release.zip").exists()
 
 

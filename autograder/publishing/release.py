@@ -4,16 +4,15 @@ from pathlib import Path
 from string import Template
 
 from autograder.assignment import DEFAULT_ASSIGNMENT_FILE, Assignment
-from autograder.errors import UsageError
 from autograder.publishing import leaks, selection
 from autograder.publishing.bundle import read_script
 from autograder.publishing.project import project_folder, student_pyproject
 from autograder.source import read_source
-from autograder.stubs import make_stub
+from autograder.stubs import make_stubs
 
 # Each comes from the course if it has one, or else from the project.
 COMMON_FILES = ("grader.py", "LICENSE", "docs/students.md", "docs/display.md")
-README = Path(__file__).parent / "publishing" / "README.md.in"
+README = Path(__file__).with_name("README.md.in")
 
 
 class Release:
@@ -72,8 +71,8 @@ class Release:
         }
         if "README.md" not in self._copied:
             files["README.md"] = self._readme().encode()
-        for name in assignment.manifest.files:
-            files[f"student/{name}"] = _stub(course.solutions / name).encode()
+        for name, stub in make_stubs(assignment).items():
+            files[f"student/{name}"] = stub.encode()
         return files
 
     def _readme(self) -> str:
@@ -90,12 +89,3 @@ class Release:
 def find_leaks(assignment: Assignment) -> list[str]:
     """Return a sentence for each leak in the assignment's release."""
     return Release(assignment).leaks()
-
-
-def _stub(solution: Path) -> str:
-    if not solution.is_file():
-        raise UsageError(f"there is no {solution}, from which the students' stub is made")
-    stub = make_stub(solution)
-    if stub == read_source(solution):
-        raise UsageError(f"{solution} has no '# BEGIN SOLUTION', so its stub would be the solution")
-    return stub
