@@ -4,12 +4,13 @@ from pathlib import Path
 from typing import Literal
 
 from msgspec import field
+from msgspec.structs import replace
 
 from autograder.assignment import Assignment
 from autograder.batch.people import Directory, Person
-from autograder.errors import UsageError
+from autograder.errors import UsageError, choose
 from autograder.files import write_atomically
-from autograder.manifest import Amount, Table, read_toml
+from autograder.manifest import Amount, Manifest, Table, read_toml
 
 _TEMPLATE = """\
 # Your decisions, which every rerun applies. Students see the score, and never the reason.
@@ -60,10 +61,13 @@ def read_overrides(path: Path, assignment: Assignment) -> list[Override]:
             f"{path} is for {file.assignment}, not {assignment.name};"
             " give each assignment an --out of its own"
         )
+    overrides = []
     for override in file.override:
-        if problem := _problem(override, assignment):
-            raise UsageError(f"{path}: the override for {override.student} {problem}")
-    return list(file.override)
+        try:
+            overrides.append(_vetted(override, assignment.manifest))
+        except UsageError as error:
+            raise UsageError(f"{path}: the override for {override.student}: {error}") from None
+    return overrides
 
 
 def by_student(
@@ -77,19 +81,21 @@ def by_student(
     return assigned
 
 
-def _problem(override: Override, assignment: Assignment) -> str | None:
-    points = {question.name: question.points for question in assignment.manifest.questions}
+def _vetted(override: Override, manifest: Manifest) -> Override:
+    """Return the override with its questions spelt as the manifest spells them."""
     if not override.reason.strip():
-        return "needs a `reason`"
+        raise UsageError("it needs a `reason`")
     if override.total is None and not override.scores and not override.use:
-        return "needs `total`, `scores` or `use`"
+        raise UsageError("it needs `total`, `scores` or `use`")
     if override.total is not None and override.scores:
-        return "has both `total` and `scores`; give one"
-    if (override.total or 0) > assignment.manifest.points:
-        return f"has a `total` above the maximum of {assignment.manifest.points:g}"
-    for name, score in override.scores.items():
-        if name not in points:
-            return f"names the question {name!r}; choose from: {', '.join(points)}"
+        raise UsageError("it has both `total` and `scores`; give one")
+    if (override.total or 0) > manifest.points:
+        raise UsageError(f"it has a `total` above the maximum of {manifest.points:g}")
+    points = {question.name: question.points for question in manifest.questions}
+    scores = {choose("question", name, points): score for name, score in override.scores.items()}
+    if len(scores) < len(override.scores):
+        raise UsageError("it scores one question twice")
+    for name, score in scores.items():
         if score > points[name]:
-            return f"gives {name} more than its {points[name]:g} points"
-    return None
+            raise UsageError(f"it gives {name} more than its {points[name]:g} points")
+    return replace(override, scores=scores)

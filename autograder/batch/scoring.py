@@ -38,6 +38,7 @@ def settle(
         override = overrides.get(row.person) or overrides.get(uploader.person)
         if override:
             _apply(override, row, manifest)
+            _note_picks(override, row)
         if row.total is None and row.raw is not None:
             row.penalty = policy.penalty(lateness, row.raw, manifest.points)
             row.total = round(row.raw - row.penalty, 4)
@@ -89,7 +90,6 @@ def _apply(override: Override, row: Row, manifest: Manifest) -> None:
     if override.total is not None:
         row.total = override.total
     elif not override.scores:
-        row.notes.append(f"The instructor picked {', '.join(override.paths)}: {override.reason}")
         return
     elif len(scores) == len(manifest.questions):
         row.scores = scores
@@ -99,3 +99,12 @@ def _apply(override: Override, row: Row, manifest: Manifest) -> None:
     row.status = "overridden"
     row.notes += [*row.attention, f"Overridden, from {before}: {override.reason}"]
     row.attention = []  # a person has now looked
+
+
+def _note_picks(override: Override, row: Row) -> None:
+    taken = row.counted.submission.paths if row.counted else []
+    for path in override.paths:
+        if path in taken:
+            row.notes.append(f"The instructor picked {path}: {override.reason}")
+        else:
+            row.attention.append(f"The override's `use` names {path}, which was not used.")

@@ -68,6 +68,7 @@ class Chooser:
                 (submission.problems if is_code else submission.notes).append(f"{name} is missing.")
         else:
             [chosen] = best
+            submission.paths.append(chosen.path)
             if not (chosen.certain and chosen.path.endswith(name)):
                 remarks = submission.notes if chosen.certain else submission.problems
                 remarks.append(f"{chosen.path} was taken as {name}.")

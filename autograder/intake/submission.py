@@ -38,6 +38,7 @@ class Upload:
 class Submission:
     upload: Upload
     files: dict[str, bytes] = field(default_factory=dict)  # code, under the manifest's names
+    paths: list[str] = field(default_factory=list)  # of the files that were taken
     partner_text: str = ""
     hold: Hold | None = None  # why there must be no grade until a person has looked
     problems: list[str] = field(default_factory=list)  # a person should read these

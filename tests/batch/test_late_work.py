@@ -137,7 +137,7 @@ def test_overrides_apply_on_every_run_and_their_reasons_stay_private(batch, code
     assert outcomes(batch(files, **options))["3"] == ("ambiguous", "")
     text = (out / "overrides.toml").read_text()
     for student, decision in [
-        ("ana", "scores = {q2 = 2}"),
+        ("ana", "scores = {Q2 = 2}"),
         ("2", "total = 9"),
         ("Cy", 'use = "cy_3_5_sums-1.py"'),
         ("eli", "total = 0"),
@@ -170,3 +170,10 @@ def test_overrides_apply_on_every_run_and_their_reasons_stay_private(batch, code
 def test_a_mistake_in_the_overrides_is_named(batch, code, text, message):
     with pytest.raises(UsageError, match=message):
         batch({"ana/sums.py": code.ten}, overrides=text)
+
+
+def test_a_pick_that_names_no_file_is_flagged(batch, code):
+    files = {"cy_3_4_sums.py": code.six, "cy_3_5_sums_final.py": code.ten}
+    overrides = '[[override]]\nstudent = 3\nreason = "asked"\nuse = "sums_final.py"'
+    grades = batch(files, overrides=overrides)
+    assert "sums_final.py, which was not used" in grades["3"]["attention"]
