@@ -11,6 +11,7 @@ from autograder.assignment import Assignment
 from autograder.errors import GraderFault
 from autograder.generated import stale_stubs
 from autograder.job import Job
+from autograder.ledger import read_ledger
 from autograder.publishing.release import find_leaks
 from autograder.results import Result
 from autograder.source import read_source
@@ -47,8 +48,17 @@ def _hidden_declared(assignment: Assignment) -> str | None:
 
 
 def _stubs_current(assignment: Assignment) -> str | None:
-    stale = ", ".join(path.name for path in stale_stubs(assignment))
-    return f"{stale} is out of date; run `{command_line('generate')}`" if stale else None
+    # A course need not keep stubs in student/, since a release makes its own.
+    stale = [path.name for path in stale_stubs(assignment) if path.parent.is_dir()]
+    ledger = read_ledger(assignment)
+    stale += [
+        name for name, stub in make_stubs(assignment).items() if not ledger.is_stub(name, stub)
+    ]
+    return (
+        f"the stub of {stale[0]} is out of date; run `{command_line('generate')}`"
+        if stale
+        else None
+    )
 
 
 def stubs_get_nothing(assignment: Assignment) -> str | None:

@@ -1,5 +1,7 @@
 """Manifests, stubs, stored values and `verify`."""
 
+import shutil
+
 import pytest
 from support.commands import run
 from support.courses import MEAN, edit, submit
@@ -10,6 +12,7 @@ from autograder.assignment import Assignment
 from autograder.commands.new import start_assignment
 from autograder.errors import GraderFault, UsageError
 from autograder.generated import record_values, write_first_seed, write_stubs
+from autograder.soundness import claims
 from autograder.stubs import make_stub, make_stubs
 
 
@@ -161,6 +164,14 @@ def test_verify_finds_what_is_unsound(sums, file, old, new, claim):
     done = verify(sums, "-k", claim)
     assert done.returncode == 1
     assert "0 passed, 1 failed" in done.stdout
+
+
+def test_a_course_need_not_keep_its_stubs(sums):
+    shutil.rmtree(sums.course.student)
+    current = dict(claims(sums, seeds=0))["the stubs are current"]
+    assert current() is None
+    edit(sums.course.solutions / "sums.py", "the average", "the mean")
+    assert "out of date" in current()
 
 
 def test_verify_does_not_pass_by_trying_nothing(sums):
