@@ -18,12 +18,14 @@ from test_q2_agent import (
     test_table_starts_at_zero,
     test_ties_take_the_lowest,
     test_update_rule,
+    test_values_of_any_size,
 )
 from test_q3_loop import (
     rehearse,
     test_decays_after_each_episode,
     test_learns_a_maze,
     test_learns_from_every_step,
+    test_plays_to_the_end,
     test_plays_whole_episodes,
     test_reports_each_episode,
     test_truncation_is_not_the_end,

@@ -44,7 +44,7 @@ class TooLong(BaseException):
 class ScriptedEnv(gymnasium.Env):
     """Plays back episodes whatever the agent does, and notes each call in `log`."""
 
-    observation_space, action_space, max_steps = Discrete(1000), Discrete(ACTIONS), 200
+    observation_space, action_space, max_steps = Discrete(1000), Discrete(ACTIONS), 2000
 
     def __init__(self, episodes: list[tuple[int, list[Any]]], log: list[Any]) -> None:
         self._episodes, self._log = list(episodes), log
@@ -94,7 +94,7 @@ class Listener:
 
 def _note(log: list[Any], name: str, *arguments: Any) -> None:
     log.append((name, arguments))
-    if len(log) > 1000:
+    if len(log) > 10_000:
         raise TooLong
 
 

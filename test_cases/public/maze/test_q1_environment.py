@@ -1,6 +1,6 @@
 """Question 1: the environment's `step`."""
 
-from walks import EDGE, moves_into, on_map, sample, taking, walk
+from walks import EDGE, Move, moves_into, on_map, sample, taking, walk
 
 from autograder.expect import expect_close, same, show
 from autograder.failures import Failure, situation
@@ -141,6 +141,12 @@ def test_time_limit(student, lab, rng, passed):
                         why = "Running out of time is truncation. Only the goal terminates."
                         expect_flag(step, "terminated", False, why)
                     expect_flag(step, "truncated", count == limit, cause)
+    if passed("step_reward"):
+        why = "The step that is truncated moves and pays like any other."
+        with situation(on_map(floor, "step(1), with self.max_steps = 1"), why):
+            (last,) = walk(student, lab, floor, [[RIGHT]], 1)
+            expect_arrival(last, Move(floor, RIGHT), why)
+            expect_close(last.reward, -0.012, "reward", working="-0.01 - 0.001 * 2")
     if passed("goal_ends_the_episode"):
         with situation(on_map(floor, "step(1) three times, with self.max_steps = 3")):
             last = walk(student, lab, floor, [[RIGHT] * 3], 3)[-1]

@@ -80,8 +80,7 @@ def test_greedy_action(student, knowing, rng):
     for size in (2, 4, 6):
         table = [[value / 1024 for value in rng.sample(range(-9, 9), size)] for _ in range(8)]
         expect_greedy(student, knowing, table, cause)
-    table = [[value * 1e12 for value in rng.sample(range(-9, 0), 4)] for _ in range(8)]
-    expect_greedy(student, knowing, table, "The largest value can be far below 0.")
+    expect_greedy(student, knowing, [[-3.0, -1.0, -2.0]], "The largest value can be below 0.")
 
 
 def test_ties_take_the_lowest(student, knowing, rng):
@@ -141,7 +140,10 @@ def expect_update(agent, table, alpha, gamma, step):
             towards(reward + gamma * ahead.max())
         ),
         "The discount is left out.": towards(reward + best),
-        "The next state's value is left out.": towards(reward),
+        "Only the next state's value is discounted, not the reward.": (
+            towards(gamma * (reward + best))
+        ),
+        "The next state's value is left out, or its search starts too high.": towards(reward),
         "The old value is not subtracted from the target.": old + alpha * (reward + gamma * best),
         "The learning rate is left out.": reward + gamma * best,
         "The step replaces the old value, and should be added to it.": (
@@ -156,7 +158,6 @@ def expect_update(agent, table, alpha, gamma, step):
         "The maximum is over this state, not the next.": (
             towards(reward + gamma * table[state].max())
         ),
-        "The next state's value can be below 0.": towards(reward + gamma * max(best, 0.0)),
         "The Q-value has not changed. Is the result stored?": old,
     }
     with situation(
@@ -183,7 +184,7 @@ def expect_updates(knowing, rng, terminated):
     table = [[2.0, 0.0, 3.0], [5.0, 8.0, 4.0]]
     step = (0, 0, 1.0, 1, terminated)
     expect_update(knowing(table, alpha=0.25, gamma=0.5), table, 0.25, 0.5, step)
-    for low, high in ((-9, 9), (-9, -1), (-9000, 9000)) * 3:
+    for low, high in ((-9, 9), (-9, -1), (-90, 90)) * 3:
         table = [[rng.randint(4 * low, 4 * high) / 4 for _ in range(4)] for _ in range(3)]
         alpha, gamma = rng.randint(1, 10) / 10, rng.randint(0, 10) / 10
         state, next_state = rng.randrange(3), rng.randrange(3)
@@ -201,6 +202,20 @@ def test_update_rule(knowing, rng):
 def test_nothing_follows_the_end(knowing, rng):
     """After a step that terminates, the target is the reward alone."""
     expect_updates(knowing, rng, terminated=True)
+
+
+def test_values_of_any_size(student, knowing, rng):
+    """greedy_action and update work on Q-values that are huge, tiny or far below 0."""
+    for unit, cause in (
+        (-1e12, "The search for the largest value starts from a number that is too high."),
+        (1e12, "Q-values have no upper limit."),
+        (1e-12, "Values that differ, however little, are not tied."),
+    ):
+        table = [[value * unit for value in rng.sample(range(1, 9), 4)] for _ in range(8)]
+        expect_greedy(student, knowing, table, cause)
+        with situation("Q-values can be of any size.", cause):
+            agent = knowing(table, alpha=0.25, gamma=0.5)
+            expect_update(agent, table, 0.25, 0.5, (0, 0, unit / 8, 1, False))
 
 
 def test_epsilon_decays(lab, rng):

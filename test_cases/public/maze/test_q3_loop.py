@@ -62,6 +62,8 @@ def follow(script, log):
 
     turns = []
     for episode, (state, steps) in enumerate(script, start=1):
+        if episode == len(script) and len(actions) == len(turns):
+            break  # one episode too few is a small slip, which plays_to_the_end charges
         for index, result in enumerate(steps):
             before = stretches[len(turns)]
             with situation(str(turns[-1]) if turns else "The grader called train."):
@@ -106,12 +108,16 @@ def expect_turn(before, actions, state, first, turns):
         )
 
 
+def play(student, lab, script):
+    shape = tuple[list[tuple[str, tuple[object, ...]]], object]
+    return shaped(student.harness.rehearse(lab, script), shape, "The record of calls")
+
+
 @pytest.fixture
 def rehearse(student, lab, rng):
     def run():
         script = write_script(rng)
-        shape = tuple[list[tuple[str, tuple[object, ...]]], object]
-        log, history = shaped(student.harness.rehearse(lab, script), shape, "The record of calls")
+        log, history = play(student, lab, script)
         return follow(script, log), history
 
     return run
@@ -120,6 +126,21 @@ def rehearse(student, lab, rng):
 def test_plays_whole_episodes(rehearse):
     """train resets, and takes the agent's actions until the episode is terminated or truncated."""
     rehearse()
+
+
+def test_plays_to_the_end(student, lab, rng):
+    """train plays every episode that it is asked for, however long one lasts."""
+    length = rng.randint(1100, 1200)
+    steps = [(count % 1000, 0.0, False, count == length) for count in range(1, length + 1)]
+    log, _ = play(student, lab, [(0, steps)])
+    if (taken := sum(name == "step" for name, _ in log)) != length:
+        own_limit = "The loop has a limit of its own. Go on until terminated or truncated."
+        raise Failure(
+            f"The grader asked for one episode, which is truncated at step {length}.",
+            expected=f"{length} steps",
+            actual=f"{taken} steps",
+            cause=own_limit if taken else "It plays one episode fewer than `episodes`.",
+        )
 
 
 def expect_update(turn, cause):
