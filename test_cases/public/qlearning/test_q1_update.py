@@ -8,14 +8,14 @@ from autograder.failures import Failure, relying_on, situation
 from rlcourse.worlds.gridworld import Gridworld, GridworldEnvironment
 
 TWO_STATES = {"A": ["left", "right"], "B": ["left", "right", "up"]}
-# The last step has an old value, a reward and a look-ahead that all differ.
+# The last step has an old value, a reward and a look-ahead on which the common slips all differ.
 TIDY_STEPS = [
     Step("B", "left", ELSEWHERE, 12),
     Step("B", "right", ELSEWHERE, 40),
     Step("B", "up", ELSEWHERE, 4),
     Step("A", "right", ELSEWHERE, 28),
     Step("A", "left", "B", 10),
-    Step("A", "left", "B", 5),
+    Step("A", "left", "A", 5),
 ]
 EXTREME_SETTINGS = [
     Settings(alpha=1.0),

@@ -105,9 +105,15 @@ def test_approximate_no_legal_action(approximate, rng, passed):
             q2.test_no_action_to_take(approximate, rng, passed)
 
 
+def copes_with_negatives(learners, passed):
+    return not learners.lift_values and passed("unseen_actions_count")
+
+
 def check_weight_updates(linear, steps, *, negative):
+    """Unless `negative`, pass over steps whose look-ahead would meet a fault already charged."""
     for step in steps:
-        if negative or max(linear.learner.q_values_in(step.next_state), default=0) >= 0:
+        ahead = [] if negative else linear.learner.q_values_in(step.next_state)
+        if not any(ahead) or max(ahead) > 0:
             linear.check_update(step)
 
 
@@ -120,7 +126,7 @@ def test_weight_rule(lenient_approximate, rng, passed):
         ("B", "left"): {"f2": 1.0},
         ("B", "right"): {"f1": 1.0, "f2": 2.0},
     }
-    negative = not lenient_approximate.lift_values
+    negative = copes_with_negatives(lenient_approximate, passed)
     with relying_on(passed, *INHERITED):
         linear = LinearLearner(lenient_approximate, legal, features, DEFAULTS)
         linear.check_update(Step("A", "go", ELSEWHERE, 16))
@@ -134,11 +140,11 @@ def test_weight_rule(lenient_approximate, rng, passed):
             check_weight_updates(linear, steps, negative=negative)
 
 
-def test_weights_follow_settings(lenient_approximate, rng):
+def test_weights_follow_settings(lenient_approximate, rng, passed):
     """The weight update uses the current alpha and discount, and leaves the settings alone."""
     legal = random_world(rng)
     linear = LinearLearner(lenient_approximate, legal, random_features(rng, legal), DEFAULTS)
-    negative = not lenient_approximate.lift_values
+    negative = copes_with_negatives(lenient_approximate, passed)
     check_changed_settings(
         linear.learner,
         legal,
@@ -150,7 +156,7 @@ def test_weights_follow_settings(lenient_approximate, rng):
 def test_identity_acts_like_a_table(lenient_approximate, rng, passed):
     """With IdentityExtractor, the approximate agent learns just what a table would."""
     learners = replace(lenient_approximate, extractor="IdentityExtractor")
-    negative = not learners.lift_values and passed("unseen_actions_count")
+    negative = copes_with_negatives(learners, passed)
     with relying_on(passed, "weight_rule"), situation("The extractor is IdentityExtractor."):
         check_many_updates(learners, rng, negative=negative)
 
