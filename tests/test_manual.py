@@ -15,7 +15,7 @@ PAGES = [ROOT / "README.md", *ROOT.glob("docs/**/*.md"), *COURSE.public.glob("*/
 PARTS = ("solutions", "student", "test_cases", "examples", "layouts")
 
 # A command that is marked as long runs at a small size: the last flag wins.
-SMALL = {"campus": ["--episodes", "2000"], "evacuation": ["--runs", "5"], "crowd": ["--seeds", "1"]}
+SMALL = {"campus": ["--episodes", "2000"], "evacuation": ["--runs", "5"], "crowd": ["--runs", "1"]}
 
 
 def commands(page):

@@ -11,7 +11,7 @@ from rlcourse.cli.flags import add_option, add_switch, between, count, rate, see
 from rlcourse.cli.student_code import StudentCode
 from rlcourse.display.controls import Button, Slider
 from rlcourse.display.crawler_view import CrawlerView
-from rlcourse.display.options import add_display_options, open_display
+from rlcourse.display.options import add_display_options
 from rlcourse.display.player import Display
 from rlcourse.display.progress import track
 from rlcourse.display.scene import Scene, format_number
@@ -27,15 +27,15 @@ def main(argv: list[str], course: Course) -> int:
     options = _parse(argv)
     code = StudentCode(course, options.code)
     environment = CrawlingRobotEnvironment(CrawlingRobot())
-    with code.errors_explained():
+    with code.errors_explained(options):
         agent_class = load_class(code, "qlearningAgents.py", "QLearningAgent")
         seed_everything(options.seed)
         agent = agent_class(actionFn=environment.getPossibleActions)
         agent.setEpsilon(options.epsilon)
         agent.setLearningRate(options.learningRate)
         agent.setDiscount(options.discount)
-        with open_display(
-            options, delay=options.delay, speed=None, paused=options.pause, explain=code.describe
+        with code.open_display(
+            options, delay=options.delay, speed=None, paused=options.pause
         ) as display:
             demo = Demo(environment, agent, display)
             before = policy_speed(agent)

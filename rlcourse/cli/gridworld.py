@@ -13,7 +13,6 @@ from rlcourse.cli.gridworld_options import parse
 from rlcourse.cli.student_code import StudentCode
 from rlcourse.display.gridworld_text import q_values_text, values_text
 from rlcourse.display.gridworld_view import GridworldView, Step, read_values
-from rlcourse.display.options import open_display
 from rlcourse.display.player import Display
 from rlcourse.display.progress import track
 from rlcourse.worlds.gridworld import EXIT, Gridworld, GridworldEnvironment, load_grid
@@ -33,20 +32,19 @@ def main(argv: list[str], course: Course) -> int:
     world.setLivingReward(options.livingReward)
     code = StudentCode(course, options.code)
     planner = (options.code or course.student) / "valueIterationAgents.py"
-    with code.errors_explained():
+    with code.errors_explained(options):
         agent_class: Any = ValueIterationAgent
         if options.agent == "q":
             agent_class = load_class(code, "qlearningAgents.py", "QLearningAgent")
         elif options.agent == "value" and planner.is_file():
             agent_class = load_class(code, planner.name, "ValueIterationAgent")
         seed_everything(options.seed)
-        with open_display(
+        with code.open_display(
             options,
             delay=STEP_SECONDS,
             speed=options.speed,
             paused=options.pause and not options.manual,
             keyboard=options.manual,
-            explain=code.describe,
         ) as display:
             Demo(world, options, display).run(agent_class)
     return 0

@@ -42,7 +42,7 @@ def main(argv: list[str], course: Course) -> int:
         raise InputError(f"there is no folder {options.code}")
 
     try:
-        with code.errors_explained():
+        with code.errors_explained(options):
             match = set_up(options, AgentFinder(code, options.code or course.student))
             if options.catchExceptions and not isinstance(match.pacman, KeyboardAgent):
                 match = GuardedMatch(match, options.timeout, code.describe)

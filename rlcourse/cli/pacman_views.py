@@ -8,7 +8,7 @@ from typing import Any
 from rlcourse.cli.pacman_agents import KeyboardAgent
 from rlcourse.cli.pacman_games import Outcome
 from rlcourse.cli.student_code import StudentCode
-from rlcourse.display.options import choose_place, open_display
+from rlcourse.display.options import choose_place
 from rlcourse.errors import InputError
 from rlcourse.worlds.pacman import GameState
 
@@ -80,11 +80,10 @@ def open_view(
 
     from rlcourse.cli.pacman_live import LiveView
 
-    with open_display(
+    with code.open_display(
         options,
         delay=options.frameTime or 0.001,
         paused=options.pause,
         keyboard=by_hand,
-        explain=code.describe,
     ) as display:
         yield LiveView(display, options, start, agent)

@@ -2,16 +2,22 @@
 
 import sys
 import traceback
+from argparse import Namespace
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from types import ModuleType
+from typing import TYPE_CHECKING, Any
 
 from autograder.course import Course
 from autograder.source import describe_error
 from autograder.stubs import is_untouched
+from rlcourse.display.options import open_display, show_error
 from rlcourse.errors import InputError
 from rlcourse.loader import load_student_file
+
+if TYPE_CHECKING:
+    from rlcourse.display.player import Display
 
 
 class StudentCode:
@@ -21,6 +27,7 @@ class StudentCode:
         self._course = course
         self._folder = folder
         self._loaded: set[str] = set()
+        self._has_display = False
 
     def find(self, filename: str) -> Path:
         """Return the student's file, or the reference while the stub is untouched, saying so."""
@@ -47,9 +54,18 @@ class StudentCode:
             files.add(error.filename or "")
         return describe_error(error, self._loaded) if files & self._loaded else None
 
+    def open_display(self, options: Namespace, **settings: Any) -> "Display":
+        """Open the display that the flags ask for, which will show the student's errors."""
+        self._has_display = True
+        return open_display(options, explain=self.describe, **settings)
+
     @contextmanager
-    def errors_explained(self) -> Iterator[None]:
-        """End the program with the student's own frames if their code raises."""
+    def errors_explained(self, watching: Namespace | None = None) -> Iterator[None]:
+        """End the program with the student's own frames if their code raises.
+
+        `watching` is the flags of a run that is to be shown. Its page then gets even an error
+        that comes before the display is open, such as a syntax error.
+        """
         try:
             yield
         except (InputError, BrokenPipeError):
@@ -58,4 +74,7 @@ class StudentCode:
             description = self.describe(error)
             if description is None:
                 raise
-            sys.exit(description)
+            print(description, file=sys.stderr)
+            if watching and not self._has_display:
+                show_error(watching, description)
+            sys.exit(1)

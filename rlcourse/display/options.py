@@ -90,11 +90,7 @@ def open_display(
 
     options = options or Namespace(display=None, save=None, theme="light")
     place = choose_place(options.display, options.save is not None, keyboard)
-    screen: Screen | None = None
-    if place in ("auto", "page"):
-        from rlcourse.display.page import open_page
-
-        screen = open_page(insist=place == "page", browse=_on_desktop())
+    screen = _open_page(place)
     on_page = screen is not None
     if not on_page and place != "none" and _in_terminal() and (sys.stdin.isatty() or not keyboard):
         from rlcourse.display.terminal import Terminal
@@ -113,6 +109,20 @@ def open_display(
         theme=options.theme,
         explain=explain,
     )
+
+
+def show_error(options: Namespace, error: str) -> None:
+    """Put an error on the page that the run would have opened, if it would have opened one."""
+    if page := _open_page(choose_place(options.display, options.save is not None)):
+        page.close(error)
+
+
+def _open_page(place: str) -> "Screen | None":
+    if place not in ("auto", "page"):
+        return None
+    from rlcourse.display.page import open_page
+
+    return open_page(insist=place == "page", browse=_on_desktop())
 
 
 def _on_desktop() -> bool:

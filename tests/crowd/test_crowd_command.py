@@ -59,7 +59,9 @@ def test_a_seed_repeats_a_run(lab):
 
 
 def test_a_gif_has_a_frame_for_each_step(lab, tmp_path):
-    _, said = lab("--map door --agents 6 --pushers 1 --blockers 1 --time-limit 0.04 --save a.gif")
+    _, said = lab(
+        "--scenario door --agents 6 --pushers 1 --blockers 1 --time-limit 0.04 --save a.gif"
+    )
     assert "timed out after 4 steps, with 6 of 6 still inside" in said
     with Image.open(tmp_path / "a.gif") as gif:
         assert gif.n_frames == 5
@@ -74,8 +76,8 @@ def test_a_gif_has_a_frame_for_each_step(lab, tmp_path):
         ("--exit-radius 0.01", "reaching the exit"),
         ("--heading up", "choose from: shortest, straight"),
         ("--save run.txt", "must end in .npz, .png or .gif"),
-        ("--agents 5 --seeds 3", "do not go with"),
-        ("--map gate --study doors", "takes no --map"),
+        ("--agents 5 --runs 3", "do not go with"),
+        ("--scenario gate --study doors", "takes no --scenario"),
         ("--agents 4000 --radius 0.001 --save big.npz", "too many to record"),
     ],
 )
@@ -102,7 +104,7 @@ def test_an_own_room_is_studied_without_the_withheld_module(lab, tmp_path, monke
     monkeypatch.setitem(sys.modules, "rlcourse.solvers.crowd", None)
     monkeypatch.setattr(plan, "CROWD_SIZES", (1, 3, 400))
     (tmp_path / "mine.toml").write_text("dt = 0.04\nexit = {centre = [0.6, 0.5]}")
-    status, said = lab("--map mine.toml --study size --seeds 2 --jobs 1 --out here")
+    status, said = lab("--scenario mine.toml --study size --runs 2 --jobs 1 --out here")
     assert status == 0
     assert "Left out (mine, agents 400): 400 agents of radius 0.02 do not fit" in said
     runs, (_, summary) = rows(tmp_path / "here" / "runs.csv"), rows(tmp_path / "here" / "size.csv")
@@ -116,7 +118,7 @@ def test_every_study_writes_its_figure_and_table(lab, tmp_path, monkeypatch):
     smaller = {"CROWD_SIZES": (5, 10), "RADII": (0.02, 0.03), "TIME_STEPS": (4, 2, 1)}
     for name, values in smaller.items():
         monkeypatch.setattr(plan, name, values)
-    assert lab("--library --seeds 1 --jobs 1 --out here")[0] == 0
+    assert lab("--library --runs 1 --jobs 1 --out here")[0] == 0
     for study in plan.STUDIES:
         assert rows(tmp_path / "here" / f"{study}.csv")
         with Image.open(tmp_path / "here" / f"{study}.png") as picture:

@@ -4,7 +4,7 @@ import signal
 
 import pytest
 from support.altered import UPDATE, altered_agent
-from support.browser import browser, page, watch  # noqa: F401
+from support.browser import browser, page, serve, watch  # noqa: F401
 from support.commands import ROOT
 
 # ruff: noqa: F811
@@ -82,6 +82,28 @@ def test_a_students_error_shows_as_text_on_the_page_and_in_the_terminal(page, wa
     expect(page.get_by_role("alert")).to_contain_text("in update")
     assert "KeyError: '<b>bold</b>'" in demo.communicate(timeout=60)[1]
     assert demo.returncode == 1
+
+
+@pytest.mark.parametrize(
+    ("call", "filename"),
+    [
+        ("gridworld.py -a q", "qlearningAgents.py"),
+        pytest.param("pacman.py -p PacmanQAgent", "qlearningAgents.py", marks=pytest.mark.slow),
+        pytest.param("lab.py crowd --watch", "crowdLab.py", marks=pytest.mark.slow),
+    ],
+)
+def test_a_file_that_cannot_load_says_so_on_the_page(page, tmp_path, call, filename):
+    (tmp_path / filename).write_text("class PacmanQAgent(:\n")
+    with serve(call, "--code", tmp_path) as demo:
+        page.goto(demo.url)
+        expect(page.get_by_role("alert")).to_contain_text("SyntaxError")
+    assert demo.returncode == 1
+
+
+def test_a_chart_fills_the_width_of_its_panel(page, watch):
+    watch("lab.py evacuation --watch", *SOLUTIONS)
+    box = page.locator("#panels canvas").bounding_box()
+    assert box["width"] / box["height"] == pytest.approx(380 / 300, rel=0.02)
 
 
 @pytest.mark.slow

@@ -5,9 +5,9 @@ from argparse import Namespace
 from autograder.arguments import positive
 from autograder.course import Course
 from rlcourse.cli.flags import add_option, add_switch, rate, seed_everything
-from rlcourse.cli.labs.options import lab_parser
+from rlcourse.cli.labs.options import lab_parser, watching
 from rlcourse.cli.student_code import StudentCode
-from rlcourse.display.options import add_display_options, open_display
+from rlcourse.display.options import add_display_options
 from rlcourse.labs.bellman import scenes
 from rlcourse.labs.bellman.planner import Planner
 from rlcourse.solvers.floor_mdp import floor_mdp
@@ -34,8 +34,7 @@ def parse(argv: list[str]) -> Namespace:
     add_switch(parser, "--watch", "show value iteration instead of writing figures")
     add_display_options(parser)
     options = parser.parse_args(argv)
-    options.watch = options.watch or options.save or options.display
-    if sum(map(bool, (options.watch, options.evaluate, options.answers))) > 1:
+    if sum(map(bool, (watching(options), options.evaluate, options.answers))) > 1:
         parser.error("choose one of --evaluate, --answers, and --watch or --save")
     if options.discount > LARGEST_DISCOUNT and not options.evaluate:
         parser.error(f"only --evaluate takes a discount above {LARGEST_DISCOUNT}")
@@ -48,12 +47,12 @@ def main(argv: list[str], course: Course) -> int:
     options = parse(argv)
     floor = require_route(load_floor(options.map))
     code = StudentCode(course, options.code)
-    with code.errors_explained():
+    with code.errors_explained(watching(options)):
         planner = Planner(code.load("bellmanLab.py"))
         seed_everything(options.seed)
-        if options.watch:
+        if watching(options):
             mdp = floor_mdp(floor, options.noise / 2, options.discount)
-            with open_display(options, delay=0.2, explain=code.describe) as display:
+            with code.open_display(options, delay=0.2) as display:
                 print(scenes.show(planner, floor, mdp, options.seed, display))
         else:
             _experiment(planner, floor, options)

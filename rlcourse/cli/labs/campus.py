@@ -14,9 +14,9 @@ import msgspec
 
 from autograder.arguments import Parser, positive
 from autograder.course import Course
-from rlcourse.cli.labs.options import lab_parser
+from rlcourse.cli.labs.options import lab_parser, watching
 from rlcourse.cli.student_code import StudentCode
-from rlcourse.display.options import add_display_options, open_display
+from rlcourse.display.options import add_display_options
 from rlcourse.errors import InputError
 from rlcourse.labs.campus import rewards, routes, size
 from rlcourse.labs.campus.checkpoint import Checkpoint
@@ -35,8 +35,7 @@ STEP_SECONDS = 0.2
 
 def main(argv: list[str], course: Course) -> int:
     options = _parser().parse_args(argv)
-    racing = options.watch or options.save or options.display
-    if racing and options.study:
+    if watching(options) and options.study:
         raise InputError("--study runs an experiment, so it does not go with --watch or --save")
     if options.study in ("rewards", "size") and (options.checkpoint or options.reward != "plain"):
         raise InputError(f"--checkpoint and --reward are for routes, not for {options.study}")
@@ -45,10 +44,10 @@ def main(argv: list[str], course: Course) -> int:
 
     campus = load_campus(options.map)
     code = StudentCode(course, options.code)
-    with code.errors_explained():
+    with code.errors_explained(watching(options)):
         source = code.find(FILE)
         setting = Setting(campus, Work(code.load_path(source)), options.seed, options.fast)
-        if racing:
+        if watching(options):
             _race(options, setting, source, code)
         else:
             _experiment(options, setting, source)
@@ -92,7 +91,7 @@ def _experiment(options: Namespace, setting: Setting, source: Path) -> None:
 def _race(options: Namespace, setting: Setting, source: Path, code: StudentCode) -> None:
     run, after_block = _main_run(options, setting, source)
     race = Race(run, options.seed)
-    with open_display(options, delay=STEP_SECONDS, explain=code.describe) as display:
+    with code.open_display(options, delay=STEP_SECONDS) as display:
         race.train(display, after_block)
         race.play(display, options.races)
         display.finish(race.scene)

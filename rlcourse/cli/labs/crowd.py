@@ -1,6 +1,6 @@
 """A crowd of disks leaves a room, by the projected step in your crowdLab.py.
 
-With no flags, this runs every study and writes its table and figure. With --map, it varies the
+With no flags, this runs every study and writes its table and figure. With --scenario, it varies the
 crowd size, radius and time step in that room. Any flag under "one evacuation" runs just one.
 """
 
@@ -15,7 +15,7 @@ from autograder.arguments import Parser, add_jobs, positive
 from autograder.course import Course
 from autograder.parallel import add_scheduler
 from autograder.source import read_source
-from rlcourse.cli.labs.options import lab_parser
+from rlcourse.cli.labs.options import lab_parser, watching
 from rlcourse.cli.student_code import StudentCode
 from rlcourse.display.options import add_display_options, open_display, picture_file
 from rlcourse.errors import InputError
@@ -25,7 +25,7 @@ from rlcourse.labs.crowd.single import describe, play
 from rlcourse.worlds.crowd.scenario import HEADINGS, Scenario, load_scenario
 
 STEP_SECONDS = 0.06
-MAX_SEEDS = 10_000
+MAX_RUNS = 10_000
 SOLVER_FAILED = 1
 
 # For each flag that changes the scenario: the key that it sets, its type and its meaning.
@@ -44,13 +44,15 @@ CHANGES: dict[str, tuple[str, type, str]] = {
 def main(argv: list[str], course: Course) -> int:
     options = _parser().parse_args(argv)
     changes = {flag: vars(options)[flag] for flag in CHANGES if vars(options)[flag] is not None}
-    is_single = changes or options.watch or options.save or options.display
-    if is_single and (options.study or options.seeds or options.scheduler):
-        raise InputError("--study, --seeds and --scheduler do not go with one evacuation's flags")
-    if (options.seeds or 0) > MAX_SEEDS:
-        raise InputError(f"--seeds can be at most {MAX_SEEDS}")
-    scenario = _changed(load_scenario(options.map) if options.map else Scenario(), changes)
-    seeds = range(options.seed, options.seed + (options.seeds or 6))
+    is_single = changes or watching(options)
+    if is_single and (options.study or options.runs or options.scheduler):
+        raise InputError("--study, --runs and --scheduler do not go with one evacuation's flags")
+    if (options.runs or 0) > MAX_RUNS:
+        raise InputError(f"--runs can be at most {MAX_RUNS}")
+    scenario = _changed(
+        load_scenario(options.scenario) if options.scenario else Scenario(), changes
+    )
+    seeds = range(options.seed, options.seed + (options.runs or 6))
     runner = Runner(_source(options, course), seeds, options.jobs, options.scheduler)
     try:
         return (_evacuate_once if is_single else _experiment)(options, scenario, runner)
@@ -61,10 +63,10 @@ def main(argv: list[str], course: Course) -> int:
 def _parser() -> Parser:
     parser = lab_parser("crowd", __doc__)
     add = parser.add_argument
-    add("--map", "--scenario", metavar="NAME|PATH", help="a TOML file, or one in layouts/crowd")
+    add("--scenario", metavar="NAME|PATH", help="a TOML file, or one in layouts/crowd")
     add("--library", action="store_true", help="use the library's faster step, not your file")
     add("--study", type=str.lower, choices=STUDIES, help="run only this study")
-    add("--seeds", type=positive, metavar="N", help="runs of each setting (default: 6)")
+    add("--runs", type=positive, metavar="N", help="runs of each setting (default: 6)")
     add_jobs(parser)
     add_scheduler(parser)
 
@@ -106,7 +108,7 @@ def _source(options: Namespace, course: Course) -> str | None:
         return None
     code = StudentCode(course, options.code)
     path = code.find(STUDENT_FILE)
-    with code.errors_explained():
+    with code.errors_explained(watching(options)):
         code.load_path(path)
     return read_source(path)
 
@@ -134,10 +136,10 @@ def _experiment(options: Namespace, scenario: Scenario, runner: Runner) -> int:
     from rlcourse.labs.crowd.experiment import run_experiment  # matplotlib is slow to import
     from rlcourse.labs.output import Output
 
-    studies = plan({Path(options.map).stem: scenario} if options.map else {})
+    studies = plan({Path(options.scenario).stem: scenario} if options.scenario else {})
     if options.study:
         if options.study not in studies:
-            raise InputError(f"the {options.study} study has its own rooms, so it takes no --map")
+            raise InputError(f"the {options.study} study has its own rooms; it takes no --scenario")
         studies = {options.study: studies[options.study]}
     runner.start(scenario).step()  # a faulty room or an unwritten function shows at once
     run_experiment(studies, runner, Output(options.out))

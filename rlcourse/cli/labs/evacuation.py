@@ -13,10 +13,10 @@ import numpy as np
 
 from autograder.arguments import Parser, positive
 from autograder.course import Course
-from rlcourse.cli.labs.options import lab_parser
+from rlcourse.cli.labs.options import lab_parser, watching
 from rlcourse.cli.student_code import StudentCode
 from rlcourse.display.evacuation import evacuation_scene
-from rlcourse.display.options import add_display_options, open_display
+from rlcourse.display.options import add_display_options
 from rlcourse.errors import InputError
 from rlcourse.worlds.evacuation.rules import CheckedRules, Rules, manhattan_field
 from rlcourse.worlds.evacuation.scenario import Scenario, load_scenario
@@ -37,16 +37,15 @@ STEP_SECONDS = 0.35
 
 def main(argv: list[str], course: Course) -> int:
     options = _parser().parse_args(argv)
-    single = options.watch or options.save or options.display
-    if single and options.study:
+    if watching(options) and options.study:
         raise InputError("--study runs an experiment, so it does not go with --watch or --save")
     if options.policy and options.study:
         raise InputError("--policy scores a saved policy, so it does not go with --study")
     code = StudentCode(course, options.code)
-    with code.errors_explained():
+    with code.errors_explained(watching(options)):
         field = manhattan_field if options.field == "manhattan" else None
         rules = CheckedRules(code.load("evacuationLab.py"), field)
-        if single:
+        if watching(options):
             _play_one(options, rules, code)
         else:
             _experiment(options, rules)
@@ -101,7 +100,7 @@ def _play_one(options: Namespace, rules: Rules, code: StudentCode) -> None:
         scenario = shortened(scenario, options.max_steps)
     run = Evacuation(scenario, rules, np.random.default_rng([options.seed, 0]))
     scene = partial(evacuation_scene, run)
-    with open_display(options, delay=STEP_SECONDS, explain=code.describe) as display:
+    with code.open_display(options, delay=STEP_SECONDS) as display:
         while run.status is Status.RUNNING:
             display.frame(scene)
             run.step(policy.actions(run, list(run.positions)) if policy else None)

@@ -6,9 +6,9 @@ from pathlib import Path
 from autograder.arguments import positive
 from autograder.course import Course
 from rlcourse.cli.flags import add_option, add_switch, rate, seed_everything
-from rlcourse.cli.labs.options import lab_parser
+from rlcourse.cli.labs.options import lab_parser, watching
 from rlcourse.cli.student_code import StudentCode
-from rlcourse.display.options import add_display_options, open_display
+from rlcourse.display.options import add_display_options
 from rlcourse.envs.maze_base import DEFAULT_MAP, MAX_STEPS
 from rlcourse.errors import InputError
 from rlcourse.labs.maze import scenes
@@ -37,13 +37,13 @@ def main(argv: list[str], course: Course) -> int:
     settings = _settings(options)
     table = load_table(options.load, settings.floor) if options.load else None
     code = StudentCode(course, options.code)
-    with code.errors_explained():
+    with code.errors_explained(watching(options)):
         lab = code.load("mazeLab.py")
         seed_everything(options.seed)
         trainer = Trainer(lab, settings)
         if table is not None:
             trainer.agent.q = table
-        if options.watch or options.save or options.display:
+        if watching(options):
             _watch(trainer, options, code)
         else:
             _experiment(trainer, options)
@@ -64,7 +64,7 @@ def _settings(options: Namespace) -> Settings:
 
 
 def _watch(trainer: Trainer, options: Namespace, code: StudentCode) -> None:
-    with open_display(options, delay=0.12, explain=code.describe) as display:
+    with code.open_display(options, delay=0.12) as display:
         if not options.load:
             scenes.show_training(trainer, display)
         scenes.play(scenes.race(trainer), display)

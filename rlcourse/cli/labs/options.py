@@ -1,5 +1,6 @@
 """The flags that mean the same in every lab."""
 
+from argparse import Namespace
 from pathlib import Path
 
 from autograder.arguments import Parser, add_code, add_seed
@@ -17,3 +18,8 @@ def lab_parser(name: str, description: str | None) -> Parser:
         help="where figures and data go (default: %(default)s)",
     )
     return parser
+
+
+def watching(options: Namespace) -> Namespace | None:
+    """Return the flags if they ask to show one run in place of the experiment."""
+    return options if options.watch or options.save or options.display else None
