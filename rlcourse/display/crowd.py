@@ -48,9 +48,9 @@ def crowd_scene(evacuation: Evacuation) -> Scene:
         Chart("Pressure at the exit", [Series("", evacuation.exit_pressure, colour="red")], "step"),
     ]
     stats = {
-        "time": f"{evacuation.time:.2f}",
-        "inside": f"{len(evacuation.inside)} of {scenario.size}",
-        "status": evacuation.status or "running",
+        "Time": f"{evacuation.time:.2f}",
+        "Inside": f"{len(evacuation.inside)} of {scenario.size}",
+        "Status": evacuation.status or "running",
     }
     key = ["The redder an agent, the harder it is pressed."]
     key += ["A purple dot marks a pusher."] * bool(scenario.pushers.count)

@@ -34,10 +34,10 @@ def evacuation_scene(run: Evacuation, marked: int | None = None) -> Scene:
     series = Series("inside", inside, range(len(inside)))
     chart = Chart("Agents inside", [series], "step", levels={"empty": 0})
     stats = {
-        "step": str(run.time),
-        "inside": str(len(run.positions)),
-        "out": str(len(run.exit_times)),
-        "cut off": str(len(run.cut_off)),
+        "Step": str(run.time),
+        "Inside": str(len(run.positions)),
+        "Out": str(len(run.exit_times)),
+        "Cut off": str(len(run.cut_off)),
     }
     caption = "" if run.status is Status.RUNNING else describe(run)
     picture = evacuation_picture(run, marked)

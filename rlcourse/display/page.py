@@ -16,13 +16,9 @@ from rlcourse.display.server import PageServer
 
 _RELOAD_SECONDS = 3.0  # a tab that stays away for longer was closed
 _WIDEST_BESIDE_PANELS = 3.5
-# The shape of the room that a chart gets, by (whether it is under the pictures, one of three).
-_CHART_SIZES = {
-    (False, False): (380, 300),
-    (False, True): (400, 150),
-    (True, False): (560, 220),
-    (True, True): (400, 220),
-}
+# The shape of the room that a chart gets, by the number of panels.
+_CHART_BESIDE = {1: (380, 480), 2: (380, 300), 3: (400, 150)}
+_CHART_BELOW = {1: (560, 220), 2: (560, 220), 3: (400, 220)}
 _PATIENCE, _LONG_PATIENCE = 30.0, 600.0
 
 
@@ -36,7 +32,7 @@ class Page:
     def show(self, frame: Frame) -> None:
         scene = frame.scene
         wide = scene.aspect > _WIDEST_BESIDE_PANELS
-        size = _CHART_SIZES[wide, len(scene.panels) > 2]
+        size = (_CHART_BELOW if wide else _CHART_BESIDE).get(len(scene.panels), ())
         self._shown = {
             "title": scene.title,
             "stats": list(scene.stats.items()),
