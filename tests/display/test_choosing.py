@@ -119,7 +119,7 @@ def test_a_long_run_is_filmed_evenly(tmp_path, monkeypatch):
 
 
 def test_the_example_in_the_docs_runs(tmp_path):
-    page = (ROOT / "docs" / "display.md").read_text(encoding="utf-8")
+    page = (ROOT / "docs" / "drawing.md").read_text(encoding="utf-8")
     (tmp_path / "walk.py").write_text(page.split("```python")[1].split("```")[0])
     assert "Ended at" in run("walk.py", "--save", "walk.png", cwd=tmp_path).stdout
     assert (tmp_path / "walk.png").stat().st_size > 10_000
