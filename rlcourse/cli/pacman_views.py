@@ -68,14 +68,7 @@ def open_view(
                 "there is no keyboard to play with; name an agent, as in -p GreedyAgent"
             )
         if not options.save:
-            every_board = options.display == "terminal" or options.replay
-            yield (
-                View()
-                if options.display == "none"
-                else EveryBoard()
-                if every_board
-                else LastBoard()
-            )
+            yield _printed_view(options)
             return
 
     from rlcourse.cli.pacman_live import LiveView
@@ -87,3 +80,9 @@ def open_view(
         keyboard=by_hand,
     ) as display:
         yield LiveView(display, options, start, agent)
+
+
+def _printed_view(options: Namespace) -> View:
+    if options.display == "none":
+        return View()
+    return EveryBoard() if options.display == "terminal" or options.replay else LastBoard()

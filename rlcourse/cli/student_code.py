@@ -74,7 +74,6 @@ class StudentCode:
             description = self.describe(error)
             if description is None:
                 raise
-            print(description, file=sys.stderr)
             if watching and not self._has_display:
                 show_error(watching, description)
-            sys.exit(1)
+            sys.exit(description)

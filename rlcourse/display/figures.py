@@ -6,16 +6,12 @@ from pathlib import Path
 from typing import Any
 
 from matplotlib import rc_context
-from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 from matplotlib.rcsetup import cycler
 
 from rlcourse.display.palette import SERIES_COLOURS, THEMES
 
 COLOURS = THEMES["light"]
-DIVERGING = LinearSegmentedColormap.from_list(
-    "diverging", [COLOURS["loss"], COLOURS["floor"], COLOURS["gain"]]
-)
 
 _STYLE: dict[Any, Any] = {
     "axes.prop_cycle": cycler(color=[COLOURS[name] for name in SERIES_COLOURS]),
