@@ -2,17 +2,20 @@
 
 import pytest
 from test_campus_q1 import test_encode_any_campus, test_relative_any_street, test_relative_state
-from test_campus_q2 import (
-    test_arrival_has_no_future,
-    test_campus_replay,
+from test_campus_q2_acting import (
     test_epsilon_falls_linearly,
     test_explores,
     test_follows_the_seed,
     test_greedy_action,
-    test_returns_td_error,
     test_ties_take_lowest,
-    test_update_rule,
     test_values_are_kept,
+)
+from test_campus_q2_learning import (
+    test_arrival_has_no_future,
+    test_campus_replay,
+    test_returns_td_error,
+    test_update_rule,
+    test_values_of_any_size,
 )
 from test_campus_q3 import (
     rewards,

@@ -24,14 +24,18 @@ class Rewards:
     def __init__(self, student, lab, campus):
         calls = []
         reward_table(campus, lambda *call: calls.append(call) or 0.0)
+        calls += calls[::-1]  # a reward with a memory gives itself away the second time
         answers = shaped(student.harness.call_all(lab.reward, calls), list, "The list of rewards")
         if len(answers) != len(calls):
             raise Failure("The list of rewards does not add up.")
-        self.campus = campus
-        self.of = {
-            call[:3]: number(answer, f"reward{call}")
-            for call, answer in zip(calls, answers, strict=True)
-        }
+        self.campus, self.of = campus, {}
+        for call, answer in zip(calls, answers, strict=True):
+            value = number(answer, f"reward{call}")
+            if (earlier := self.of.setdefault(call[:3], value)) != value:
+                raise Failure(
+                    f"reward{call} gave {earlier}, and later {value}.",
+                    cause="The reward must depend on its arguments alone: no memory, no chance.",
+                )
         self.table = reward_table(campus, lambda *call: self.of[call[:3]])
 
     def best_loop(self):
