@@ -27,4 +27,5 @@ from test_q4_q_learning import (
     test_nothing_follows_the_end,
     test_q_converges,
     test_update_rule,
+    test_values_of_any_size,
 )

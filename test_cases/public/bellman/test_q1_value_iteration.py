@@ -105,7 +105,7 @@ def test_values_converge(solver, draw):
 
 def test_accuracy_is_met(solver, draw):
     """The result is within `accuracy` of V*, also when the discount is near 1."""
-    cause = "A small change is not yet a small error. See the bound in the handout."
+    cause = "A small change is not yet a small error. Stop by the handout's bound, and by no count."
     cases = [(*treadmill(1.0, 0.9), 0.01), (*treadmill(-float(draw.integers(2, 9)), 0.995), 1e-3)]
     for discount, accuracy in ((0.95, 1e-9), (0.99, 1e-2)):
         optimum = draw.integers(100, 200, 5).astype(float)

@@ -111,6 +111,23 @@ def test_nothing_follows_the_end(student, lab, draw):
     expect_learning(student, lab, draw, terminated=True)
 
 
+def test_values_of_any_size(student, lab, draw, passed):
+    """update and choose_action work on Q-values that are huge or far below 0."""
+    for unit, cause in (
+        (-1e12, "The search for the largest value starts from a number that is too high."),
+        (1e12, "Q-values have no upper limit."),
+    ):
+        table = unit * draw.permuted(np.tile([1.0, 2.0, 3.0], (8, 1)), axis=1)
+        with situation("Q-values can be of any size.", cause):
+            expect_updates(student, lab, draw, table, 0.5, [(0, 0, unit, 1, False)])
+        if passed("exploring"):
+            learner = knowing(student, lab, draw, table, epsilon=0.0)
+            for state, row in enumerate(table):
+                with situation(f"self.q[{state}] is {row.tolist()}, and epsilon is 0.", cause):
+                    action = learner.choose_action(state)
+                    expect_close(action, int(row.argmax()), f"choose_action({state})")
+
+
 def test_exploring(student, lab, draw):
     """choose_action draws from all actions with probability epsilon, and is greedy otherwise."""
     for size, epsilon in ((4, 0.0), (3, 1.0), (5, int(draw.integers(20, 40)) / 100)):
