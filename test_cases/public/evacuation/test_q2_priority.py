@@ -93,6 +93,10 @@ def test_order_of_directions(lab, rng):
         for first, second in combinations(DIRECTIONS, 2):
             field = crossing(here, here + 1, **{first: here - 1, second: here - 1 - lead})
             expect_step(lab, MIDDLE, field, set(), beside(MIDDLE, first), cause)
+    for direction in DIRECTIONS:
+        field = crossing(here, np.inf, **{direction: here - 3})
+        cause = "A neighbour can be nearer by more than 1."
+        expect_step(lab, MIDDLE, field, set(), beside(MIDDLE, direction), cause)
 
 
 def test_avoids_taken_cells(lab, rng):
