@@ -12,6 +12,7 @@ from test_crowd_q1 import (
 from test_crowd_q2 import test_forces, test_nearest_velocities, test_pressures, test_weights
 from test_crowd_q3 import (
     test_crowd_leaves,
+    test_head_on,
     test_known_answers,
     test_large_step,
     test_no_contact_is_missed,

@@ -22,6 +22,10 @@ def agree(actual, expected):
     return np.allclose(actual, expected, rtol=0, atol=TOLERANCE)
 
 
+def is_sequence(value):
+    return value.ndim > 0 if isinstance(value, np.ndarray) else isinstance(value, list | tuple)
+
+
 def two_parts(answer, function, parts):
     if not isinstance(answer, tuple | list) or len(answer) != 2:
         cause = "A path through the function ends without `return`." if answer is None else ""

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from calls import NO_OBSTACLES, Lab
+from calls import NO_OBSTACLES, Lab, is_sequence
 
 
 @pytest.fixture
@@ -31,7 +31,7 @@ def step(lab, passed):
             np.vstack([obstacles, ball]),
             dt,
         )
-        if bystanders and isinstance(pressures, np.ndarray | list):
+        if bystanders and is_sequence(pressures):
             pressures = pressures[:-bystanders]
         return velocities[:count], pressures
 

@@ -134,7 +134,7 @@ def test_moving_obstacles(lab, rng):
     _expect_crowd_rows(lab, rng, speed=1)
 
 
-def test_nothing_in_reach(lab):
+def test_nothing_in_reach(lab, passed):
     """With no gap in reach, A has no rows and still 2n columns."""
     far_ball = np.array([(0.8, 0.2, 0.05, 0, 0)])
     for positions in ([(0.5, 0.5)], [(0.3, 0.5), (0.6, 0.7)]):
@@ -146,7 +146,10 @@ def test_nothing_in_reach(lab):
         ):
             balls = [] if obstacles is None else [obstacles]
             call = called(function, positions, 0.02, 0.01, 0.04, obstacles)
-            with situation(call, "The case of no contacts at all is not handled."):
+            with (
+                relying_on(passed, "wall_rows", "obstacle_rows"),
+                situation(call, "The case of no contacts at all is not handled."),
+            ):
                 rows = lab.rows(function, positions, 0.02, *balls, 0.01, 0.04)
                 if rows:
                     raise Failure(expected="no rows", actual=f"{len(rows)} rows")

@@ -11,10 +11,12 @@ from autograder.expect import array
 from autograder.failures import Failure, relying_on, situation
 
 MISSED = "A gap that was out of reach closed within the step. Check the answer, and solve again."
+BOTH_SIDES = "The gap was out of reach, and closed: it shrinks by the speeds of both its sides."
+CAPPED = "Is a speed capped or scaled? Only the projection may change a velocity."
 
 
-def reach_is_right(passed):
-    return relying_on(passed, "pairs_within_reach")
+def rows_are_right(passed, *more):
+    return relying_on(passed, "pairs_within_reach", "wall_rows", "obstacle_rows", *more)
 
 
 def least_gap(positions, radius, obstacles=NO_OBSTACLES):
@@ -51,7 +53,7 @@ def test_known_answers(step, rng, passed):
                 mistakes["The weights are not passed on."] = desired.mean(axis=0)
             expect_velocities(velocities, np.broadcast_to(expected, desired.shape), mistakes)
 
-    with reach_is_right(passed):
+    with rows_are_right(passed):
         expect(f"An agent alone wants {text(along)}.", [start], [along], along)
         expect(
             f"{count} agents touch in a line, and only the rear one wants to walk, along it.",
@@ -106,7 +108,7 @@ def test_packed_crowd(step, rng, stored, passed):
     desired = np.array([unit(rng.uniform(3.2, 4.7)) for _ in positions])
     together = "Pairs, walls and obstacles must go into one projection, not one after another."
     with (
-        reach_is_right(passed),
+        rows_are_right(passed),
         situation("18 agents press into a corner, round an obstacle.", together),
     ):
         velocities, _ = step(positions, desired, radius, dt, obstacles=obstacles)
@@ -121,7 +123,7 @@ def test_step_pressures(step, rng, passed):
     # The contact in front of agent k holds back everyone from k on.
     expected = [2 * (count - k) - 1 for k in range(count)]
     story = f"{count} agents touch in a line from the left wall, and all want (-1, 0)."
-    with reach_is_right(passed), situation(story):
+    with rows_are_right(passed), situation(story):
         _, pressures = step(positions, [(-1, 0)] * count, 0.02, 0.01)
         pressures = array(pressures, (count,), "The array of pressures")
         if not agree(pressures, expected):
@@ -147,7 +149,7 @@ def test_no_contact_is_missed(step, rng, passed):
 
     def expect_clear(story, positions, desired, weights, obstacles=NO_OBSTACLES):
         with (
-            reach_is_right(passed),
+            rows_are_right(passed),
             situation(f"{story}, {far / radius:.0f} radii away. dt is one radius."),
         ):
             velocities, _ = step(positions, desired, radius, dt, weights, obstacles)
@@ -171,6 +173,34 @@ def test_no_contact_is_missed(step, rng, passed):
         expect_clear(story, np.array([centre]), [(0, 0)], [1], ball)
 
 
+def test_head_on(step, rng, passed):
+    """At any speed, a gap that closes from both sides gets the answer that its row would give."""
+    radius = dt = rng.choice((0.004, 0.005))
+    along, start = unit(math.pi / 4 + rng.randrange(4) * math.pi / 2), np.array([0.45, 0.45])
+
+    def expect(story, positions, desired, expected, obstacles=NO_OBSTACLES):
+        with rows_are_right(passed), situation(f"{story} The radius and dt are {dt}.", CAPPED):
+            velocities, _ = step(np.array(positions), desired, radius, dt, obstacles=obstacles)
+            expect_velocities(velocities, expected, {BOTH_SIDES: desired})
+
+    # The reach is the student's choice, so the gaps grow slowly enough for one to lie just past it.
+    for closing in np.geomspace(1, 30, 40):
+        gap, excess = 0.97 * closing * dt, 0.03 * closing
+        story = f"Two agents, {text(gap)} apart, each want {text(closing / 2)} towards the other."
+        desired = np.array([along, -along]) * closing / 2
+        expect(story, [start, start + (gap + 2 * radius) * along], desired, 0.97 * desired)
+        for share in (0.42, 0.58) if passed("moving_obstacles") else ():
+            own, other = share * closing, (1 - share) * closing
+            ball = np.array([(*(start + (gap + radius + 0.05) * along), 0.05, *(-other * along))])
+            story = (
+                f"An agent wants {text(own)} towards an obstacle, which is {text(gap)} away\n"
+                f"and comes to meet it at {text(other)}."
+            )
+            expect(
+                story, [start], np.array([own * along]), np.array([(own - excess) * along]), ball
+            )
+
+
 def test_large_step(step, rng, passed):
     """A step of 4,900 agents, of whom few are close, is taken in time."""
     radius, dt = 0.002, 0.001
@@ -179,7 +209,10 @@ def test_large_step(step, rng, passed):
     for i, j in couples:
         desired[i] = (positions[j] - positions[i]) / math.dist(positions[i], positions[j])
         expected[i], expected[j] = 0.7 * desired[i], 0.3 * desired[i]
-    with reach_is_right(passed):
+    if passed("head_on"):  # one agent walks in the open, so fast that a short reach is widened
+        alone = min(set(range(0, len(positions), 2)) - {i for i, _ in couples})
+        desired[alone] = expected[alone] = (2.2, 0)
+    with rows_are_right(passed):
         with situation("The grader took a step of 4,900 agents.", "The reach is far too long."):
             velocities, _ = step(positions, desired, radius, dt)
         expect_velocities(velocities, expected, {})
@@ -189,7 +222,7 @@ def test_crowd_leaves(step, lattice, stored, passed):
     """Step after step, a crowd leaves the room without overlap, and on time."""
     positions, steps, radius, dt = np.array(lattice), 0, 0.02, 0.01
     story = f"{len(lattice)} agents walk to an exit of radius 0.1 at (1, 0.5)."
-    with relying_on(passed, "pairs_within_reach", "no_contact_is_missed"), situation(story):
+    with rows_are_right(passed, "no_contact_is_missed"), situation(story):
         while len(positions) and steps < 120:
             to_exit = (1, 0.5) - positions
             desired = to_exit / np.linalg.norm(to_exit, axis=1, keepdims=True)
