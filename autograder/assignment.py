@@ -5,7 +5,9 @@ from pathlib import Path
 
 from autograder.course import Course
 from autograder.errors import UsageError, choose
-from autograder.manifest import Manifest, Table, read_manifest, read_toml
+from autograder.manifest import Manifest, read_manifest
+from autograder.stubs import make_sound_stub
+from autograder.toml_files import Table, read_toml
 
 DEFAULT_ASSIGNMENT_FILE = "default.txt"
 
@@ -59,6 +61,12 @@ class Assignment:
     @property
     def hidden_checks_present(self) -> bool:
         return any(self.hidden.glob("test_*.py"))
+
+    def stubs(self) -> dict[str, str]:
+        """Return the text that students start from, by file name."""
+        questions = [question.name for question in self.manifest.questions]
+        solutions = self.course.solutions
+        return {name: make_sound_stub(solutions / name, questions) for name in self.manifest.files}
 
     def withheld_in_course(self) -> set[str]:
         return {m for other in self.load_all(self.course) for m in other.manifest.withhold}

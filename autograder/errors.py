@@ -15,11 +15,13 @@ class HiddenFault(GraderFault):
     """The fault lies in a hidden check, so its story is for the staff alone."""
 
 
-def choose(kind: str, name: str, choices: Collection[str]) -> str:
+def choose(
+    kind: str, name: str, choices: Collection[str], refusal: type[Exception] = UsageError
+) -> str:
     """Return the choice that `name` spells, in any letter case, or refuse with the valid ones."""
     if name in choices:
         return name
     for choice in choices:
         if choice.casefold() == name.casefold():
             return choice
-    raise UsageError(f"unknown {kind} {name!r}; choose from: {', '.join(choices)}")
+    raise refusal(f"unknown {kind} {name!r}; choose from: {', '.join(choices)}")

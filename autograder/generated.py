@@ -10,14 +10,13 @@ from autograder.files import write_atomically
 from autograder.job import Job
 from autograder.ledger import read_ledger, write_ledger
 from autograder.source import read_source
-from autograder.stubs import make_stubs
 from autograder.variants import failures
 
 
 def stale_stubs(assignment: Assignment) -> dict[Path, str]:
     """Return today's stub for each file in student/ that differs from it. Refuse an edited one."""
     ledger, stale = read_ledger(assignment), {}
-    for name, stub in make_stubs(assignment).items():
+    for name, stub in assignment.stubs().items():
         path = assignment.course.student / name
         if not path.is_file():
             stale[path] = stub
@@ -36,7 +35,7 @@ def write_stubs(assignment: Assignment) -> list[Path]:
     stale = stale_stubs(assignment)
     for path, stub in stale.items():
         write_atomically(path, stub.encode())
-    write_ledger(assignment, make_stubs(assignment))
+    write_ledger(assignment, assignment.stubs())
     return list(stale)
 
 

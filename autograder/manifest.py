@@ -1,24 +1,19 @@
 """assignment.toml: what is handed in, what each check is worth, and the limits it runs under."""
 
 from pathlib import Path
-from typing import Annotated, Any, Literal, TypeVar
+from typing import Annotated, Any, Literal
 
 import msgspec
 from msgspec import Meta, Struct
 
 from autograder.errors import UsageError
-
-T = TypeVar("T")
+from autograder.toml_files import Table, read_toml
 
 Name = Annotated[str, Meta(pattern=r"^\w+$")]
 FileName = Annotated[str, Meta(pattern=r"^\w[\w.-]*$")]
 PythonFile = Annotated[str, Meta(pattern=r"^\w+\.py$")]
 Amount = Annotated[float, Meta(ge=0, le=1e6)]
 Limit = Annotated[float, Meta(gt=0, le=1e6)]
-
-
-class Table(Struct, frozen=True, forbid_unknown_fields=True):
-    """A TOML table in which a misspelt key is an error."""
 
 
 class Rule(Table, frozen=True):
@@ -88,14 +83,6 @@ class Manifest(Table, frozen=True):
             if name in wanted:
                 wanted.update(rule.needs, rule.after)
         return [name for name in self.rules if name in wanted]
-
-
-def read_toml(path: Path, shape: type[T]) -> T:
-    """Read a TOML file into `shape`, naming the key or line of any mistake."""
-    try:
-        return msgspec.toml.decode(path.read_text(encoding="utf-8-sig"), type=shape)
-    except (msgspec.MsgspecError, UnicodeError) as error:
-        raise UsageError(f"{path}: {str(error).replace('`$.', '`')}") from None
 
 
 def read_manifest(path: Path) -> Manifest:

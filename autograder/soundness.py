@@ -15,7 +15,7 @@ from autograder.ledger import read_ledger
 from autograder.publishing.release import find_leaks
 from autograder.results import Result
 from autograder.source import read_source
-from autograder.stubs import Blank, blanks, make_stubs
+from autograder.stubs import Blank, blanks
 from autograder.variants import Variant, Wrong, failures, read_variants
 
 Claim = tuple[str, Callable[[], str | None]]
@@ -51,9 +51,7 @@ def _stubs_current(assignment: Assignment) -> str | None:
     # A course need not keep stubs in student/, since a release makes its own.
     stale = [path.name for path in stale_stubs(assignment) if path.parent.is_dir()]
     ledger = read_ledger(assignment)
-    stale += [
-        name for name, stub in make_stubs(assignment).items() if not ledger.is_stub(name, stub)
-    ]
+    stale += [name for name, stub in assignment.stubs().items() if not ledger.is_stub(name, stub)]
     return (
         f"the stub of {stale[0]} is out of date; run `{command_line('generate')}`"
         if stale
@@ -62,7 +60,7 @@ def _stubs_current(assignment: Assignment) -> str | None:
 
 
 def stubs_get_nothing(assignment: Assignment) -> str | None:
-    result = _grade_publicly(assignment, make_stubs(assignment))
+    result = _grade_publicly(assignment, assignment.stubs())
     earning = [check.name for check in result.checks() if check.status == "passed" and check.points]
     return f"they pass {', '.join(earning)}" if earning else None
 

@@ -11,7 +11,6 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from autograder.assignment import Assignment
 from autograder.errors import UsageError
 from autograder.source import read_source
 
@@ -34,18 +33,14 @@ class Blank(NamedTuple):
     source: str
 
 
-def make_stubs(assignment: Assignment) -> dict[str, str]:
-    """Return the assignment's stubs by file name, refusing any that is unfit to hand out."""
-    questions = [question.name for question in assignment.manifest.questions]
-    stubs = {}
-    for name in assignment.manifest.files:
-        solution = assignment.course.solutions / name
-        if not solution.is_file():
-            raise UsageError(f"there is no {solution}, from which the students' stub is made")
-        stubs[name] = make_stub(solution)
-        if flaw := _flaw(read_source(solution), stubs[name], questions):
-            raise UsageError(f"{solution}{flaw}")
-    return stubs
+def make_sound_stub(solution: Path, questions: list[str]) -> str:
+    """Return the stub, refusing one that is unfit to hand out."""
+    if not solution.is_file():
+        raise UsageError(f"there is no {solution}, from which the students' stub is made")
+    stub = make_stub(solution)
+    if flaw := _flaw(read_source(solution), stub, questions):
+        raise UsageError(f"{solution}{flaw}")
+    return stub
 
 
 def make_stub(solution: Path) -> str:

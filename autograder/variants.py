@@ -5,9 +5,9 @@ from pathlib import Path
 
 from autograder.assignment import Assignment
 from autograder.errors import UsageError, choose
-from autograder.manifest import Table, read_toml
 from autograder.results import Result
 from autograder.source import read_source
+from autograder.toml_files import Table, read_toml
 
 
 class Variant(Table, frozen=True, kw_only=True):

@@ -2,17 +2,13 @@
 
 from collections.abc import Iterable
 
+from autograder import errors
+
 
 class InputError(ValueError):
     """Something the user typed or saved is wrong. The message says how, in one line."""
 
 
 def choose(kind: str, name: str, choices: Iterable[str]) -> str:
-    """Return the choice that `name` spells, in any letter case, or refuse with the valid ones."""
-    known = sorted(set(choices), key=str.casefold)
-    if name in known:
-        return name
-    for choice in known:
-        if choice.casefold() == name.casefold():
-            return choice
-    raise InputError(f"unknown {kind} {name!r}; choose from: {', '.join(known)}")
+    """Return the choice that `name` spells, or refuse with the valid ones from A to Z."""
+    return errors.choose(kind, name, sorted(set(choices), key=str.casefold), InputError)

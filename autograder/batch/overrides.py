@@ -10,7 +10,8 @@ from autograder.assignment import Assignment
 from autograder.batch.people import Directory, Person
 from autograder.errors import UsageError, choose
 from autograder.files import write_atomically
-from autograder.manifest import Amount, Manifest, Table, read_toml
+from autograder.manifest import Amount, Manifest
+from autograder.toml_files import Table, read_toml
 
 _TEMPLATE = """\
 # Your decisions, which every rerun applies. Students see the score, and never the reason.

@@ -13,7 +13,7 @@ from autograder.batch.people import Directory, Person
 from autograder.batch.times import read_time, to_minute
 from autograder.errors import UsageError
 from autograder.intake import Upload
-from autograder.manifest import Table, read_toml
+from autograder.toml_files import Table, read_toml
 
 Percent = Annotated[float, Meta(ge=0, le=100)]
 

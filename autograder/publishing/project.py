@@ -10,7 +10,7 @@ import msgspec
 
 from autograder.course import Course
 from autograder.errors import UsageError
-from autograder.manifest import read_toml
+from autograder.toml_files import read_toml
 
 ENGINE = Path(__file__).parents[1]
 _STAFF_EXTRAS = ("lint", "cluster")

@@ -8,7 +8,6 @@ from autograder.publishing import leaks, selection
 from autograder.publishing.bundle import read_script
 from autograder.publishing.project import project_folder, student_pyproject
 from autograder.source import read_source
-from autograder.stubs import make_stubs
 
 # Each comes from the course if it has one, or else from the project.
 COMMON_FILES = ("grader.py", "LICENSE", "docs/students.md", "docs/display.md")
@@ -71,7 +70,7 @@ class Release:
         }
         if "README.md" not in self._copied:
             files["README.md"] = self._readme().encode()
-        for name, stub in make_stubs(assignment).items():
+        for name, stub in assignment.stubs().items():
             files[f"student/{name}"] = stub.encode()
         return files
 

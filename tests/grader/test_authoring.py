@@ -13,7 +13,7 @@ from autograder.commands.new import start_assignment
 from autograder.errors import GraderFault, UsageError
 from autograder.generated import record_values, write_first_seed, write_stubs
 from autograder.soundness import claims
-from autograder.stubs import make_stub, make_stubs
+from autograder.stubs import make_stub
 
 
 def verify(assignment, *args):
@@ -94,7 +94,7 @@ def test_a_misspelt_marker_never_lets_an_answer_through(sums, old, new):
 def test_a_stub_that_would_mislead_is_refused(sums, old, new, words):
     edit(sums.course.solutions / "sums.py", old, new)
     with pytest.raises(UsageError, match=words):
-        make_stubs(sums)
+        sums.stubs()
 
 
 def test_hidden_checks_get_a_first_seed_and_keep_it(sums):

@@ -141,7 +141,6 @@ def test_the_worker_ends_with_its_judge(sums, tmp_path, how):
         [sys.executable, "grader.py", "--code", code],
         cwd=sums.course.root,
         stderr=subprocess.PIPE,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     )
     while len(workers := workers_under(tmp_path / "tmp")) < 2 or not all(
         worker.is_running() for worker in time.sleep(0.3) or workers

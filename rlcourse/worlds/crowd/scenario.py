@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 import numpy as np
 from msgspec import Meta
 
-from autograder.manifest import Table, read_toml
+from autograder.toml_files import Table, read_toml
 from rlcourse.errors import InputError, choose
 from rlcourse.maps import LAYOUTS
 from rlcourse.worlds.crowd.quadratic import Array

@@ -8,7 +8,7 @@ from typing import Any, Literal
 from msgspec import ValidationError, convert
 from msgspec.structs import asdict
 
-from autograder.manifest import Table, read_toml
+from autograder.toml_files import Table, read_toml
 from rlcourse.errors import InputError, choose
 from rlcourse.maps import LAYOUTS
 from rlcourse.worlds.floor import OPEN, START, SUFFIX, Cell, Floor, load_floor, parse_floor

@@ -1,0 +1,23 @@
+"""Reading the TOML files that people write."""
+
+from pathlib import Path
+from typing import TypeVar
+
+import msgspec
+from msgspec import Struct
+
+from autograder.errors import UsageError
+
+T = TypeVar("T")
+
+
+class Table(Struct, frozen=True, forbid_unknown_fields=True):
+    """A TOML table in which a misspelt key is an error."""
+
+
+def read_toml(path: Path, shape: type[T]) -> T:
+    """Read a TOML file into `shape`, naming the key or line of any mistake."""
+    try:
+        return msgspec.toml.decode(path.read_text(encoding="utf-8-sig"), type=shape)
+    except (msgspec.MsgspecError, UnicodeError) as error:
+        raise UsageError(f"{path}: {str(error).replace('`$.', '`')}") from None
