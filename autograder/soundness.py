@@ -80,8 +80,10 @@ def _none_is_graded(assignment: Assignment, name: str, blank: Blank) -> str | No
 
 
 def _wrong_is_caught(assignment: Assignment, wrong: Wrong) -> str | None:
-    # Only a limit on the cost needs the whole grade.
-    checks = (wrong.check,) if wrong.costs_at_most is None else ()
+    # One check is enough, unless the cost has a limit or lies in the checks that this one blocks.
+    rule = assignment.manifest.rules.get(wrong.check)
+    needs_whole_grade = wrong.costs_at_most is not None or (rule and not rule.weight)
+    checks = () if needs_whole_grade else (wrong.check,)
     return wrong.objection(_grade_variant(assignment, wrong, checks))
 
 
