@@ -1,6 +1,7 @@
 """Rebuild sample-class/submissions.zip from the solution and its variants. Everyone is invented."""
 
 import io
+import re
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
@@ -19,7 +20,11 @@ def variant(name: str) -> tuple[bytes, bytes]:
     [chosen] = [each for each in (*variants.wrong, *variants.correct) if each.name == name]
     with TemporaryDirectory() as folder:
         chosen.write(ASSIGNMENT, Path(folder))
-        return Path(folder, AGENTS).read_bytes(), Path(folder, ANALYSIS).read_bytes()
+        return unmarked(Path(folder, AGENTS)), unmarked(Path(folder, ANALYSIS))
+
+
+def unmarked(path: Path) -> bytes:
+    return re.sub(rb" *# (BEGIN|END) SOLUTION.*\n", b"", path.read_bytes())
 
 
 def zipped(files: dict[str, bytes]) -> bytes:

@@ -38,13 +38,6 @@ class View:
         """There will be no more games."""
 
 
-class LastBoard(View):
-    """Prints how each game ended."""
-
-    def end(self, outcome: Outcome) -> None:
-        print(outcome.state)
-
-
 class EveryBoard(View):
     """Prints the board after each round of moves, for a file or a pipe."""
 
@@ -83,6 +76,5 @@ def open_view(
 
 
 def _printed_view(options: Namespace) -> View:
-    if options.display == "none":
-        return View()
-    return EveryBoard() if options.display == "terminal" or options.replay else LastBoard()
+    wants_boards = options.display == "terminal" or (options.replay and options.display != "none")
+    return EveryBoard() if wants_boards else View()

@@ -52,7 +52,7 @@ def crowd_scene(evacuation: Evacuation) -> Scene:
         "Inside": f"{len(evacuation.inside)} of {scenario.size}",
         "Status": evacuation.status or "running",
     }
-    key = ["The redder an agent, the harder it is pressed."]
+    key = ["The deeper the orange, the harder an agent is pressed."]
     key += ["A purple dot marks a pusher."] * bool(scenario.pushers.count)
     key += ["A square marks a blocker."] * bool(scenario.blockers.count)
     caption = f"{evacuation.reason.capitalize()}." if evacuation.status else " ".join(key)

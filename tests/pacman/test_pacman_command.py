@@ -36,9 +36,11 @@ def write_agent(folder, body):
     (folder / "myAgents.py").write_text(f"{header}        {body}\n")
 
 
-def test_the_classic_lines(pacman, tmp_path):
+@pytest.mark.parametrize("quiet", ["-q", ""])
+def test_the_classic_lines(pacman, tmp_path, quiet):
     (tmp_path / "bite.lay").write_text("%%%%\n%P.%\n%%%%\n")
-    status, out, _ = pacman("-p pacmanqagent -a EPSILON=0,alpha=1 -l bite -x 100 -n 102 -q -f")
+    flags = "-p pacmanqagent -a EPSILON=0,alpha=1 -l bite -x 100 -n 102 -f"
+    status, out, _ = pacman(f"{flags} {quiet}")
     lines = out.splitlines()
     assert status == 0
     assert lines[0].startswith("Running solutions/qlearningAgents.py")
