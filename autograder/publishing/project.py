@@ -55,7 +55,11 @@ def student_pyproject(course: Course, packages: list[str], files: Collection[str
     project["dependencies"] = dependencies(course)
     wheel["only-include"] = sorted({*wheel["only-include"], *packages})
     wheel["force-include"] = {k: v for k, v in wheel["force-include"].items() if k in files}
-    tool = {"hatch": {"build": {"targets": {"wheel": wheel}}}}
+    tool = {
+        "hatch": {"build": {"targets": {"wheel": wheel}}},
+        # An editor's test runner would show every check as broken: they run only in the grader.
+        "pytest": {"ini_options": {"addopts": "--ignore=test_cases"}},
+    }
     return msgspec.toml.encode(
         {"build-system": settings["build-system"], "project": project, "tool": tool}
     )

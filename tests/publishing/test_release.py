@@ -1,4 +1,6 @@
 import shutil
+import subprocess
+import sys
 import textwrap
 import zipfile
 
@@ -44,6 +46,8 @@ def test_the_release_grades_and_runs_a_demo_elsewhere(tmp_path):
     assert (home / "run").stat().st_mode & 0o100
     project = msgspec.toml.decode((home / "pyproject.toml").read_bytes())["project"]
     assert project["optional-dependencies"]["test"] == []
+    plain_pytest = subprocess.run([sys.executable, "-m", "pytest"], cwd=home, capture_output=True)
+    assert plain_pytest.returncode == pytest.ExitCode.NO_TESTS_COLLECTED
 
 
 def test_a_course_in_its_own_folder_gets_launchers_and_fresh_stubs(sums, tmp_path):
