@@ -10,6 +10,7 @@ from calls import text
 from autograder.failures import Failure
 
 NUDGE = 1e-7
+MISSED = "`reach` is a limit on the gap, and every gap below it needs a row."
 WALLS = {"left": (0, 0), "right": (0, 1), "bottom": (1, 0), "top": (1, 1)}  # axis and place
 
 
@@ -137,12 +138,12 @@ def expect_rows(rows, gaps, positions, dt, reach):
     for gap, wanted, count in zip(near, expected, found, strict=True):
         if count != 1:
             is_far = gap.now(positions) > min(each.now(positions) for each in near)
-            missed = "`reach` is a limit on the gap, and every gap below it needs a row."
+            missed = MISSED if is_far or not rows else ""
             raise Failure(
                 f"The gap between {gap.name} is {text(gap.now(positions))}, which is in reach.",
                 expected=f"one row {inequality(wanted)}",
                 actual=f"{count} such rows, among {len(rows)}",
-                cause="A contact is listed twice." if count else missed * (is_far or not rows),
+                cause="A contact is listed twice." if count else missed,
             )
     if len(rows) > len(near):
         raise Failure(
