@@ -81,12 +81,17 @@ def test_greedy_at_epsilon_zero(lenient_tabular, rng, passed):
             expect_even_ties(lenient_tabular, THREE_WAY_TIE, pairs=1000, method="getAction")
 
 
-def test_uniform_at_epsilon_one(lenient_tabular, rng):
+def test_uniform_at_epsilon_one(lenient_tabular, rng, passed):
     """With epsilon 1, every legal action is equally likely, the best one included."""
     half_tried = {"tried": rng.randint(1, 9) * 1.0, "untried": None}
     for row, pairs in ((pacman_row(rng), 3000), (half_tried, 1000), ({"exit": 1.0}, 10)):
         learner = lenient_tabular.knowing({"A": row}, epsilon=1.0)
         expect_epsilon_greedy(learner, row, 1, pairs=pairs)
+    if passed("any_state_or_action") and passed("greedy_at_epsilon_zero"):
+        for actions in ODD_ACTIONS:
+            row = dict(zip(actions, (3.0, 1.0, 2.0), strict=True))
+            learner = lenient_tabular.knowing({"A": row}, epsilon=1.0)
+            expect_epsilon_greedy(learner, row, 1, pairs=200)
 
 
 def test_explores_with_probability_epsilon(lenient_tabular, rng, passed):
