@@ -11,7 +11,6 @@ from autograder.assignment import Assignment
 from autograder.course import Course
 from autograder.files import write_atomically
 from autograder.publishing.bundle import files_under
-from autograder.stubs import make_stub
 from rlcourse.errors import InputError
 from rlcourse.maps import WORKSPACE
 
@@ -54,6 +53,6 @@ def workspace_files(source: Course) -> dict[str, bytes]:
     if source.solutions.is_dir():  # in the staff's copy, student/ may hold someone's answers
         files = {name: text for name, text in files.items() if not name.startswith("student/")}
         for assignment in Assignment.load_all(source):
-            for name in assignment.manifest.files:
-                files[f"student/{name}"] = make_stub(source.solutions / name).encode()
+            for name, stub in assignment.stubs().items():
+                files[f"student/{name}"] = stub.encode()
     return files

@@ -11,6 +11,7 @@ from support.publishing import contents, environment, succeed, unzip
 
 from autograder.assignment import Assignment
 from autograder.course import Course
+from autograder.errors import UsageError
 from autograder.publishing import leaks
 from rlcourse.cli import init
 
@@ -95,3 +96,9 @@ def test_init_from_the_staffs_copy_hands_out_stubs(sums):
     files = init.workspace_files(sums.course)
     assert b"NotImplementedError" in files["student/sums.py"]
     assert "student/draft.py" not in files
+
+
+def test_init_refuses_a_solution_whose_answers_are_not_marked(sums):
+    (sums.course.solutions / "sums.py").write_text("def total(numbers): return sum(numbers)\n")
+    with pytest.raises(UsageError, match="its stub would be the solution"):
+        init.workspace_files(sums.course)
