@@ -8,7 +8,7 @@ import msgspec
 
 from autograder.assignment import Assignment
 from autograder.errors import UsageError
-from autograder.files import write_atomically
+from autograder.results import write_json
 
 FILE_NAME = "stubs.json"
 
@@ -31,8 +31,7 @@ def read_ledger(assignment: Assignment) -> Ledger:
 
 def write_ledger(assignment: Assignment, stubs: Mapping[str, str]) -> None:
     ledger = Ledger(stubs={name: _fingerprint(text) for name, text in stubs.items()})
-    text = msgspec.json.format(msgspec.json.encode(ledger))
-    write_atomically(assignment.public / FILE_NAME, text + b"\n")
+    write_json(assignment.public / FILE_NAME, ledger)
 
 
 def _fingerprint(text: str) -> str:

@@ -70,6 +70,11 @@ class Manifest(Table, frozen=True):
     settings: dict[str, Any] = {}
 
     @property
+    def text_files(self) -> list[str]:
+        """What is handed in beside the code."""
+        return [*self.attachments, *filter(None, [self.partner_file])]
+
+    @property
     def rules(self) -> dict[str, Rule]:
         return {name: rule for q in self.questions for name, rule in q.checks.items()}
 
@@ -86,15 +91,18 @@ class Manifest(Table, frozen=True):
 
 
 def read_manifest(path: Path) -> Manifest:
-    _name_faulty_rule(path)
-    manifest = read_toml(path, Manifest)
+    try:
+        manifest = read_toml(path, Manifest)
+    except UsageError:
+        _name_faulty_rule(path)
+        raise
     if problem := _inconsistency(manifest):
         raise UsageError(f"{path}: {problem}")
     return manifest
 
 
 def _name_faulty_rule(path: Path) -> None:
-    """msgspec writes a table's key as `[...]`, so each rule is first validated by name."""
+    """msgspec writes a table's key as `[...]`, so each rule is validated again, by name."""
 
     class LooseQuestion(Struct):
         checks: dict[str, Any] = {}

@@ -84,5 +84,10 @@ class Fault(Struct, frozen=True, kw_only=True):
     fault: str
 
 
+def to_json(record: object) -> bytes:
+    """Lay a record out as a JSON file that people can read."""
+    return msgspec.json.format(msgspec.json.encode(record)) + b"\n"
+
+
 def write_json(path: Path, record: Struct) -> None:
-    write_atomically(path, msgspec.json.format(msgspec.json.encode(record)) + b"\n")
+    write_atomically(path, to_json(record))

@@ -20,4 +20,9 @@ def read_toml(path: Path, shape: type[T]) -> T:
     try:
         return msgspec.toml.decode(path.read_text(encoding="utf-8-sig"), type=shape)
     except (msgspec.MsgspecError, UnicodeError) as error:
-        raise UsageError(f"{path}: {str(error).replace('`$.', '`')}") from None
+        raise UsageError(f"{path}: {describe_mistake(error)}") from None
+
+
+def describe_mistake(error: Exception) -> str:
+    """Return msgspec's message with each key spelt as the file spells it."""
+    return str(error).replace("`$.", "`")

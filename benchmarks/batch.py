@@ -22,7 +22,6 @@ from zipfile import ZIP_DEFLATED, ZipFile
 from autograder.assignment import Assignment
 from autograder.commands.new import start_assignment
 from autograder.course import Course
-from autograder.stubs import make_stub
 from autograder.variants import read_variants
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -69,7 +68,7 @@ def qlearning_programs(assignment: Assignment) -> tuple[dict[str, Program], ...]
     variants, solutions = read_variants(assignment), assignment.course.solutions
     solution, main_file = read(solutions), assignment.manifest.files[0]
     correct = {"the solution": solution}
-    wrong = {"the stubs": {name: make_stub(solutions / name) for name in solution}}
+    wrong = {"the stubs": assignment.stubs()}
     for programs, kind in ((correct, variants.correct), (wrong, variants.wrong)):
         for variant in kind:
             with TemporaryDirectory() as folder:

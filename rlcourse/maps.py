@@ -10,6 +10,7 @@ WORKSPACE = _PACKAGE / "workspace" if (_PACKAGE / "workspace").is_dir() else _PA
 LAYOUTS = WORKSPACE / "layouts"
 
 MAX_MAP_BYTES = 16_000_000
+MAX_SCENARIO_BYTES = 1_000_000
 
 
 def find_map(kind: str, name: str, suffix: str) -> Path:
@@ -27,8 +28,24 @@ def find_map(kind: str, name: str, suffix: str) -> Path:
     return known[choose(kind, stem, known)]
 
 
+def find_scenario(name: str, folder: Path) -> Path:
+    """Find a TOML scenario by path, or by name in `folder`."""
+    path = Path(name)
+    if not path.is_file():
+        if path.name != name:
+            raise InputError(f"there is no scenario file {name}")
+        known = {each.stem: each for each in folder.glob("*.toml")}
+        path = known[choose("scenario", name.removesuffix(".toml"), known)]
+    refuse_if_larger(path, MAX_SCENARIO_BYTES)
+    return path
+
+
 def read_map(path: Path) -> list[str]:
     """Return a map file's lines, less any blank ones at the end."""
-    if path.stat().st_size > MAX_MAP_BYTES:
-        raise InputError(f"{path} is larger than {MAX_MAP_BYTES // 1_000_000} MB")
+    refuse_if_larger(path, MAX_MAP_BYTES)
     return path.read_text(encoding="utf-8-sig", errors="replace").rstrip().splitlines()
+
+
+def refuse_if_larger(path: Path, max_bytes: int) -> None:
+    if path.stat().st_size > max_bytes:
+        raise InputError(f"{path} is larger than {max_bytes // 1_000_000} MB")

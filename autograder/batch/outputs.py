@@ -17,7 +17,7 @@ from autograder.batch.rows import Row, Work
 from autograder.batch.store import Store
 from autograder.batch.tables import as_text, to_csv
 from autograder.pages import render_page
-from autograder.results import Result
+from autograder.results import Result, to_json
 
 GRADES = "grades.csv"
 REPORT = "report.html"
@@ -65,7 +65,7 @@ class Outputs:
         record = msgspec.to_builtins(result.for_student()) if result else ungraded
         grade = {"status": row.status, "late": row.late, "penalty": row.penalty, "total": row.total}
         who = {"student": row.name, "id": row.person.id}
-        return msgspec.json.format(msgspec.json.encode(who | grade | record)) + b"\n"
+        return to_json(who | grade | record)
 
     def _write_grades(self) -> None:
         manifest = self._assignment.manifest

@@ -59,7 +59,7 @@ def read_table(path: Path, is_header: HeaderTest) -> Table | None:
     return _under(header, rows, path, delimiter)
 
 
-def to_csv(rows: Iterable[Sequence[str]], delimiter: str = ",") -> str:
+def to_csv(rows: Iterable[Sequence[object]], delimiter: str = ",") -> str:
     text = io.StringIO()
     csv.writer(text, delimiter=delimiter).writerows(rows)
     return text.getvalue()

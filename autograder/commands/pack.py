@@ -72,9 +72,8 @@ def _add_text_files(
 ) -> list[str]:
     """Add the attachments and the partner file to `files`, and return what to say of them."""
     manifest, remarks = assignment.manifest, []
-    names = [*manifest.attachments, *filter(None, [manifest.partner_file])]
-    for name in names:
-        found = (_copies(name, [*manifest.files, *names], folder) for folder in folders)
+    for name in manifest.text_files:
+        found = (_copies(name, manifest.files + manifest.text_files, folder) for folder in folders)
         copies = next(filter(None, found), [])
         if len(copies) > 1:
             rivals = ", ".join(path.name for path in copies)

@@ -6,13 +6,12 @@ course/   the public and hidden checks. They stay where only root can read them.
 
 from pathlib import Path
 
-import msgspec
-
 from autograder.assignment import Assignment
 from autograder.gradescope.settings import FILE_NAME, Settings
 from autograder.publishing import selection
 from autograder.publishing.bundle import read_script
 from autograder.publishing.project import dependencies
+from autograder.results import to_json
 
 SCRIPTS = ("setup.sh", "run_autograder")
 
@@ -29,7 +28,7 @@ def autograder_files(assignment: Assignment, settings: Settings) -> dict[str, by
         **{name: read_script(Path(__file__).with_name(name)) for name in SCRIPTS},
         "requirements.txt": _lines(dependencies(assignment.course)),
         "withheld.txt": _lines([name for name, path in library.items() if path in withheld]),
-        FILE_NAME: msgspec.json.format(msgspec.json.encode(settings)) + b"\n",
+        FILE_NAME: to_json(settings),
     }
 
 

@@ -21,8 +21,7 @@ class Chooser:
     def read(self, upload: Upload, entries: Iterable[tuple[str, Entry]]) -> Submission:
         """Make a submission of entries, each given with the path to show for it."""
         manifest, submission = self._manifest, Submission(upload)
-        others = [*manifest.attachments, *filter(None, [manifest.partner_file])]
-        search = Search(manifest.files, others, manifest.limits.file_kb)
+        search = Search(manifest.files, manifest.text_files, manifest.limits.file_kb)
         try:
             for path, entry in entries:
                 search.visit(entry, path)

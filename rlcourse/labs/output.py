@@ -1,7 +1,5 @@
 """Where an experiment's results go: tables to the terminal and to CSV, and figures beside them."""
 
-import csv
-import io
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
@@ -10,6 +8,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from autograder.batch.tables import to_csv
 from autograder.files import write_atomically
 
 Row = Sequence[object]
@@ -31,9 +30,7 @@ class Output:
 
     def data(self, name: str, header: Sequence[str], rows: Iterable[Row]) -> None:
         """Write NAME.csv."""
-        text = io.StringIO()
-        csv.writer(text).writerows([header, *rows])
-        write_atomically(self.path(f"{name}.csv"), text.getvalue().encode())
+        write_atomically(self.path(f"{name}.csv"), to_csv([header, *rows]).encode())
 
     def path(self, filename: str) -> Path:
         """Return where a file of the experiment goes."""

@@ -19,7 +19,6 @@ from rlcourse.maps import find_map, read_map
 from rlcourse.worlds.campus_map import ROAD, CampusMap, parse_map
 
 LEFT, RIGHT, CROSS_TO_0, CROSS_TO_2, WAIT = ACTIONS = range(5)
-ACTION_NAMES = ("left", "right", "cross to y=0", "cross to y=2", "wait")
 STEP_REWARD = -0.1
 DEFAULT_MAP = "university"
 

@@ -5,9 +5,10 @@ from math import lcm
 from typing import Annotated, Literal
 
 import msgspec
-from msgspec import Meta, Struct
+from msgspec import Meta
 from msgspec.structs import replace
 
+from autograder.toml_files import Table, describe_mistake
 from rlcourse.errors import InputError
 
 ROAD = 1  # the row between the pavements y = 0 and y = 2
@@ -17,7 +18,7 @@ _Count = Annotated[int, Meta(ge=0, le=10_000)]
 _Positive = Annotated[int, Meta(ge=1, le=10_000)]
 
 
-class Place(Struct, frozen=True, forbid_unknown_fields=True):
+class Place(Table, frozen=True):
     """Where a trip can start or end."""
 
     name: Annotated[str, Meta(min_length=1, max_length=30)]
@@ -25,7 +26,7 @@ class Place(Struct, frozen=True, forbid_unknown_fields=True):
     y: Literal[0, 2]
 
 
-class Light(Struct, frozen=True, forbid_unknown_fields=True):
+class Light(Table, frozen=True):
     """On the road, a crossing. On a pavement, a side street whose cell it closes.
 
     Either it is open for `green` steps of every `period`, first when the clock reads `opens`,
@@ -51,7 +52,7 @@ class Light(Struct, frozen=True, forbid_unknown_fields=True):
         return (clock - self.opens) % (self.period or 1) < (self.green or 0)
 
 
-class CampusMap(Struct, frozen=True, forbid_unknown_fields=True):
+class CampusMap(Table, frozen=True):
     length: Annotated[int, Meta(ge=1, le=1000)]
     places: Annotated[tuple[Place, ...], Meta(min_length=2, max_length=20)]
     lights: Annotated[tuple[Light, ...], Meta(max_length=12)]
@@ -91,7 +92,7 @@ def parse_map(text: str) -> CampusMap:
     try:
         plan = msgspec.toml.decode(text, type=CampusMap)
     except msgspec.ValidationError as error:
-        raise InputError(str(error).replace("`$.", "`")) from None
+        raise InputError(describe_mistake(error)) from None
     except (msgspec.DecodeError, RecursionError) as error:
         raise InputError(f"a campus map is TOML in UTF-8, and this is not: {error}") from None
     if plan.full_states > MAX_FULL_STATES:

@@ -113,7 +113,7 @@ def _methods(planner: Planner, world: World, optimum: Values) -> list[Row]:
         rounds = planner.policy_iteration(mdp)
         results[f"policy iteration, {len(rounds)} rounds"] = rounds[-1]
     if mdp.n_states <= MEDIUM:
-        greedy = np.eye(mdp.n_actions)[planner.q_values(mdp, optimum).argmax(axis=1)]
+        greedy = planner.greedy_policy(mdp, optimum)
         results["linear solve, greedy policy"] = planner.evaluate(mdp, greedy)
         uniform = np.full(mdp.rewards.shape, 1 / mdp.n_actions)
         results["linear solve, random policy"] = planner.evaluate(mdp, uniform)

@@ -26,6 +26,11 @@ class Planner:
     def q_values(self, mdp: FiniteMDP, values: Values) -> Values:
         return self._numbers("q_from_values", mdp.rewards.shape, mdp, values)
 
+    def greedy_policy(self, mdp: FiniteMDP, values: Values) -> Values:
+        """Return each state's best action, as the probabilities that `evaluate` takes."""
+        policy: Values = np.eye(mdp.n_actions)[self.q_values(mdp, values).argmax(axis=1)]
+        return policy
+
     def backup(self, mdp: FiniteMDP, values: Values) -> Values:
         return self._numbers("backup", (mdp.n_states,), mdp, values)
 

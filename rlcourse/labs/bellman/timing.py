@@ -3,8 +3,6 @@
 from collections.abc import Callable
 from timeit import timeit
 
-import numpy as np
-
 from rlcourse.display.figures import figure
 from rlcourse.display.progress import track
 from rlcourse.labs.bellman.planner import Planner
@@ -40,7 +38,7 @@ def _measure(planner: Planner, side: int) -> tuple[float, float]:
     mdp = floor_mdp(open_floor(side), SLIP, DISCOUNT)
     found = []
     sweeping = _seconds(lambda: found.append(planner.optimum(mdp, ACCURACY)))
-    greedy = np.eye(mdp.n_actions)[planner.q_values(mdp, found[0]).argmax(axis=1)]
+    greedy = planner.greedy_policy(mdp, found[0])
     return sweeping, _seconds(lambda: planner.evaluate(mdp, greedy))
 
 

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from rlcourse.errors import InputError
+from rlcourse.labs.answers import written
 from rlcourse.worlds.campus import Campus, Floats, Integers
 
 FILE = "campusLab.py"
@@ -48,9 +49,7 @@ class Work:
         return float(earned)
 
     def _part(self, name: str) -> Any:
-        if not hasattr(self._module, name):
-            raise InputError(f"{FILE} has no {name}")
-        return getattr(self._module, name)
+        return getattr(written(self._module, name), name)
 
 
 def numbers_from(name: str, answers: list[Any], shape: tuple[int, ...] = ()) -> Floats:

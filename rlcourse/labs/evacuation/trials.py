@@ -1,7 +1,7 @@
 """Running a scenario many times, and summing the runs up without counting a failure as a time."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -37,10 +37,8 @@ class Trials:
     def start(self, scenario: Scenario, number: int = 0) -> Evacuation:
         return Evacuation(scenario, self.rules, np.random.default_rng([self.seed, number]))
 
-    def outcomes(
-        self, scenario: Scenario, play: Callable[[Evacuation], Evacuation] = Evacuation.run
-    ) -> list[Outcome]:
-        return [Outcome.of(play(self.start(scenario, number))) for number in range(self.runs)]
+    def outcomes(self, scenario: Scenario) -> list[Outcome]:
+        return [Outcome.of(self.start(scenario, number).run()) for number in range(self.runs)]
 
 
 def endings(outcomes: Iterable[Outcome]) -> str:

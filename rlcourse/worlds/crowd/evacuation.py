@@ -94,7 +94,7 @@ class Evacuation:
 
         self.steps += 1
         self.positions[self.inside], self.pressures[self.inside] = positions, pressures
-        to_exit = np.linalg.norm(positions - scenario.exit.centre, axis=1) - scenario.exit.radius
+        to_exit = scenario.exit.distances(positions)
         near_exit = pressures[to_exit <= EXIT_ZONE * scenario.radius]
         self.exit_pressure.append(float(near_exit.mean()) if len(near_exit) else 0.0)
         leaving, self.inside = self.inside[to_exit <= 0], self.inside[to_exit > 0]

@@ -53,7 +53,7 @@ class ShortestWays:
         totals = self._via(lengths, self._arcs(headings))
         heading = headings[np.arange(len(positions)), totals.argmin(axis=1)]
         distances = totals.min(axis=1)
-        distances[np.linalg.norm(positions - self._exit.centre, axis=1) <= self._exit.radius] = 0
+        distances[self._exit.distances(positions) <= 0] = 0
         has_way = (distances > 0) & np.isfinite(distances)
         straight = straight_directions(positions, self._exit)
         return np.where(has_way[:, None], _unit(heading), straight), distances

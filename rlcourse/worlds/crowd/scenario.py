@@ -1,7 +1,6 @@
 """A scenario: the room, the crowd and the clock, as a TOML file gives them."""
 
 import math
-from pathlib import Path
 from typing import Annotated, Literal
 
 import numpy as np
@@ -9,7 +8,7 @@ from msgspec import Meta
 
 from autograder.toml_files import Table, read_toml
 from rlcourse.errors import InputError, choose
-from rlcourse.maps import LAYOUTS
+from rlcourse.maps import LAYOUTS, find_scenario
 from rlcourse.worlds.crowd.quadratic import Array
 
 SCENARIOS = LAYOUTS / "crowd"
@@ -17,7 +16,6 @@ HEADINGS = ("straight", "shortest")
 
 MAX_AGENTS = 5000
 MAX_OBSTACLES = 40
-MAX_FILE_BYTES = 1_000_000
 
 Coordinate = Annotated[float, Meta(ge=-2, le=3)]  # an obstacle may wait outside the room
 Point = tuple[Coordinate, Coordinate]
@@ -32,6 +30,11 @@ class Exit(Table, frozen=True):
 
     centre: Point = (1.0, 0.5)
     radius: Length = 0.1
+
+    def distances(self, positions: Array) -> Array:
+        """Return how far each position is from the edge; 0 or less once it is inside."""
+        to_centre: Array = np.linalg.norm(positions - self.centre, axis=1)
+        return to_centre - self.radius
 
 
 class Obstacle(Table, frozen=True):
@@ -123,14 +126,7 @@ class Scenario(Table, frozen=True):
 
 def load_scenario(name: str) -> Scenario:
     """Read a TOML file, or one of the course's scenarios by its name."""
-    path = Path(name)
-    if not path.is_file():
-        if path.name != name:
-            raise InputError(f"there is no scenario file {name}")
-        known = (each.stem for each in SCENARIOS.glob("*.toml"))
-        path = SCENARIOS / f"{choose('scenario', name.removesuffix('.toml'), known)}.toml"
-    if path.stat().st_size > MAX_FILE_BYTES:
-        raise InputError(f"{path} is larger than {MAX_FILE_BYTES // 1_000_000} MB")
+    path = find_scenario(name, SCENARIOS)
     if not path.read_bytes().strip():
         raise InputError(f"{path} is empty")
     return read_toml(path, Scenario)

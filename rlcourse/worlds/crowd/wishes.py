@@ -36,7 +36,7 @@ class Wishes:
         else:
             directions = straight_directions(positions, scenario.exit)
 
-        to_exit = np.linalg.norm(positions - scenario.exit.centre, axis=1) - scenario.exit.radius
+        to_exit = scenario.exit.distances(positions)
         arrived = (kinds == BLOCKER) & (to_exit <= scenario.blockers.within)
         stopping = agents[arrived & np.isnan(self._waits_until[agents])]
         self._waits_until[stopping] = time + scenario.blockers.wait

@@ -8,9 +8,9 @@ from typing import Any, Literal
 from msgspec import ValidationError, convert
 from msgspec.structs import asdict
 
-from autograder.toml_files import Table, read_toml
-from rlcourse.errors import InputError, choose
-from rlcourse.maps import LAYOUTS
+from autograder.toml_files import Table, describe_mistake, read_toml
+from rlcourse.errors import InputError
+from rlcourse.maps import LAYOUTS, find_scenario
 from rlcourse.worlds.floor import OPEN, START, SUFFIX, Cell, Floor, load_floor, parse_floor
 
 SCENARIOS = LAYOUTS / "evacuation"
@@ -21,7 +21,6 @@ MAX_CELLS = 40_000
 MAX_AGENTS = 2_000
 MAX_STEPS = 100_000
 MAX_DOORS = 200
-MAX_FILE_BYTES = 1_000_000
 
 
 class Door(Table, frozen=True):
@@ -160,14 +159,7 @@ class Scenario(Table, frozen=True, dict=True):
 
 def load_scenario(name: str) -> Scenario:
     """Load a scenario by its path, or by its name in layouts/evacuation/."""
-    path = Path(name)
-    if not path.is_file():
-        if path.name != name:
-            raise InputError(f"there is no scenario file {name}")
-        known = {each.stem: each for each in SCENARIOS.glob("*.toml")}
-        path = known[choose("scenario", name.removesuffix(".toml"), known)]
-    if path.stat().st_size > MAX_FILE_BYTES:
-        raise InputError(f"{path} is larger than {MAX_FILE_BYTES // 1_000_000} MB")
+    path = find_scenario(name, SCENARIOS)
     keys = read_toml(path, dict[str, Any])
     if not keys:
         raise InputError(f"{path} is empty")
@@ -177,4 +169,4 @@ def load_scenario(name: str) -> Scenario:
     try:
         return convert(keys, Scenario)
     except ValidationError as error:
-        raise InputError(f"{path}: {str(error).replace('`$.', '`')}") from None
+        raise InputError(f"{path}: {describe_mistake(error)}") from None

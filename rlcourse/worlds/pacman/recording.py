@@ -8,6 +8,7 @@ from typing import Annotated
 import msgspec
 
 from rlcourse.errors import InputError
+from rlcourse.maps import refuse_if_larger
 from rlcourse.worlds.pacman.layout import Layout
 from rlcourse.worlds.pacman.state import GameState, IllegalMove
 
@@ -31,8 +32,7 @@ class Recording(_Header):
     @classmethod
     def load(cls, path: Path) -> "Recording":
         """Read a recording, and refuse it unless all of it can be played."""
-        if path.stat().st_size > MAX_BYTES:
-            raise InputError(f"{path} is larger than {MAX_BYTES // 1_000_000} MB")
+        refuse_if_larger(path, MAX_BYTES)
         text = path.read_text(encoding="utf-8-sig", errors="replace")
         try:
             version = msgspec.json.decode(text, type=_Header).format

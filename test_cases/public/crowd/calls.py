@@ -4,7 +4,7 @@ from collections import defaultdict
 
 import numpy as np
 
-from autograder.expect import array, shaped, show
+from autograder.expect import NO_RETURN, array, shaped, show
 from autograder.failures import Failure
 
 NO_OBSTACLES = np.empty((0, 5))
@@ -28,7 +28,7 @@ def is_sequence(value):
 
 def two_parts(answer, function, parts):
     if not isinstance(answer, tuple | list) or len(answer) != 2:
-        cause = "A path through the function ends without `return`." if answer is None else ""
+        cause = NO_RETURN if answer is None else ""
         raise Failure(f"{function} must return ({parts}).", actual=show(answer), cause=cause)
     return answer
 
