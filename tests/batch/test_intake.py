@@ -134,7 +134,7 @@ def test_what_is_no_class_is_refused(sums, tmp_path, name):
 UUID = "-0f8fad5b-d9cb-469f-a165-70867728950e"
 
 
-@settings(derandomize=True, max_examples=60, database=None, deadline=None)
+@settings(max_examples=60)
 @given(
     st.sampled_from(["myAgents", "myagents", "MYAGENTS"]),
     st.lists(st.sampled_from(["-1", "-12", " (1)", "(2)", UUID, " copy", " - Copy"]), max_size=3),

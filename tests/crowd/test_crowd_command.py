@@ -1,6 +1,5 @@
 """`lab.py crowd`, as a user runs it."""
 
-import csv
 import sys
 
 import numpy as np
@@ -8,6 +7,7 @@ import pytest
 from PIL import Image
 from support.browser import browser, page, watch  # noqa: F401
 from support.commands import ROOT
+from support.lab_runs import read_csv
 
 from autograder.course import Course
 from rlcourse.cli.main import run as run_command
@@ -31,11 +31,6 @@ def lab(tmp_path, monkeypatch, capsys):
         return status, "".join(capsys.readouterr())
 
     return call
-
-
-def rows(path):
-    with path.open(newline="") as file:
-        return list(csv.DictReader(file))
 
 
 def test_a_recording_has_every_step_and_nan_once_an_agent_has_left(lab, tmp_path):
@@ -107,7 +102,8 @@ def test_an_own_room_is_studied_without_the_withheld_module(lab, tmp_path, monke
     status, said = lab("--scenario mine.toml --study size --runs 2 --jobs 1 --out here")
     assert status == 0
     assert "Left out (mine, agents 400): 400 agents of radius 0.02 do not fit" in said
-    runs, (_, summary) = rows(tmp_path / "here" / "runs.csv"), rows(tmp_path / "here" / "size.csv")
+    runs = read_csv(tmp_path / "here" / "runs.csv")
+    _, summary = read_csv(tmp_path / "here" / "size.csv")
     assert float(summary["time"]) == pytest.approx(np.mean([float(r["time"]) for r in runs[2:]]))
     assert (summary["agents"], summary["evacuated"], summary["jam %"]) == ("3", "2", "0.0")
     assert lab("--library --agents 1")[1].startswith("error: this download leaves out")
@@ -120,10 +116,10 @@ def test_every_study_writes_its_figure_and_table(lab, tmp_path, monkeypatch):
         monkeypatch.setattr(plan, name, values)
     assert lab("--library --runs 1 --jobs 1 --out here")[0] == 0
     for study in plan.STUDIES:
-        assert rows(tmp_path / "here" / f"{study}.csv")
+        assert read_csv(tmp_path / "here" / f"{study}.csv")
         with Image.open(tmp_path / "here" / f"{study}.png") as picture:
             assert picture.width > 1000
-    straight, shortest = rows(tmp_path / "here" / "routes.csv")
+    straight, shortest = read_csv(tmp_path / "here" / "routes.csv")
     assert (straight["time"], straight["jammed"], shortest["evacuated"]) == ("", "1", "1")
 
 

@@ -121,7 +121,7 @@ def test_a_series_is_a_thinned_snapshot_that_keeps_its_end():
     assert (series.xs[-1], series.ys[-1]) == (5000, 4999)
 
 
-@settings(derandomize=True, max_examples=100, deadline=None, database=None)
+@settings(max_examples=100)
 @given(st.lists(st.floats(), max_size=6), st.floats())
 def test_a_chart_of_any_numbers_stays_inside_its_frame(values, level):
     picture = chart_picture(Chart("", [Series("a", values)], levels={"b": level}))

@@ -1,11 +1,11 @@
 """`lab.py evacuation`, as a user runs it."""
 
-import csv
 import sys
 
 import pytest
 from PIL import Image
 from support.commands import ROOT
+from support.lab_runs import read_csv
 
 from autograder.course import Course
 from autograder.stubs import make_stub
@@ -28,28 +28,24 @@ def lab(capsys, tmp_path, monkeypatch):
     return call
 
 
-def rows(path):
-    return list(csv.DictReader(path.read_text(encoding="utf-8").splitlines()))
-
-
 def test_the_experiment_writes_figures_and_data_that_agree(lab, tmp_path):
     assert lab("--runs", 6, "--agents", 5)[0] == 0
     figures = {path.name for path in tmp_path.glob("*.png")}
     assert figures == {"density.png", "doors.png", "behaviour.png"}
-    runs = rows(tmp_path / "density_runs.csv")
+    runs = read_csv(tmp_path / "density_runs.csv")
     assert all(int(each["got_out"]) + int(each["cut_off"]) == 5 for each in runs)
-    for level in rows(tmp_path / "density.csv"):
+    for level in read_csv(tmp_path / "density.csv"):
         own = [each for each in runs if each["obstacles"] == level["obstacles"]]
         times = [int(each["last_exit"]) for each in own if each["last_exit"]]
         assert float(level["time"]) == pytest.approx(sum(times) / len(times), abs=1e-4)
-    doors = {row["timetable"]: float(row["last_exit"]) for row in rows(tmp_path / "doors.csv")}
+    doors = {row["timetable"]: float(row["last_exit"]) for row in read_csv(tmp_path / "doors.csv")}
     assert doors["nothing moves"] < doors["the whole timetable"] < doors["only the doors close"]
 
 
 def test_timeouts_are_counted_and_never_averaged(lab, tmp_path):
     status, output = lab("--study", "behaviour", "--runs", 2, "--max-steps", 8)
     assert (status, "2 timed out" in output) == (0, True)
-    for row in rows(tmp_path / "behaviour.csv"):
+    for row in read_csv(tmp_path / "behaviour.csv"):
         assert row["last_exit"] == row["theirs"] == row["others"] == ""
 
 

@@ -24,8 +24,6 @@ from rlcourse.worlds.evacuation.simulation import (
 SOLUTION = CheckedRules(load_student_file(ROOT / "solutions" / "evacuationLab.py"))
 UP, RIGHT, DOWN, LEFT, WAIT = range(5)
 
-seeded = settings(max_examples=120, derandomize=True, deadline=None, database=None)
-
 
 def start(scenario, seed=0, rules=SOLUTION):
     return Evacuation(scenario, rules, np.random.default_rng(seed))
@@ -57,7 +55,7 @@ def scenarios(draw):
     )
 
 
-@seeded
+@settings(max_examples=120)
 @given(st.integers(0, 2**32), st.integers(1, 55), st.integers(0, 40))
 def test_exit_times_follow_the_formula(seed, agents, obstacles):
     run = start(Scenario(agents=agents, obstacles=obstacles), seed)
@@ -72,7 +70,7 @@ def test_the_formula_by_hand():
     assert predicted_exit_times([9, 2, 3, 2]) == [2, 3, 4, 9]
 
 
-@seeded
+@settings(max_examples=120)
 @given(scenarios(), st.integers(0, 2**32), st.sampled_from([0, 0, 0.5, 1]))
 def test_nobody_shares_a_cell_jumps_vanishes_or_is_in_a_wall(scenario, seed, steered):
     rng = np.random.default_rng(seed)
@@ -89,7 +87,7 @@ def test_nobody_shares_a_cell_jumps_vanishes_or_is_in_a_wall(scenario, seed, ste
         assert run.status not in (Status.JAMMED, Status.TIMED_OUT)
 
 
-@seeded
+@settings(max_examples=120)
 @given(scenarios(), st.integers(0, 2**32))
 def test_the_library_and_the_solution_agree(scenario, seed):
     ours, theirs = start(scenario, seed, library).run(), start(scenario, seed).run()

@@ -14,10 +14,6 @@ from rlcourse.worlds.pacman import GameState, Layout, getLayout
 seeds = strategies.integers(0, 2**32)
 
 
-def examples(count):
-    return settings(max_examples=count, derandomize=True, deadline=None, database=None)
-
-
 def side_by_side(lines, seed, moves):
     """Play both engines alike, and yield them with whose turn it is."""
     rng, state, plain = random.Random(seed), GameState.initial(Layout(lines)), PlainGame(lines)
@@ -43,7 +39,7 @@ def assert_same(state, plain):
         assert state.getLegalActions(index) == plain.legal_actions(index)
 
 
-@examples(300)
+@settings(max_examples=300)
 @given(mazes(), seeds)
 def test_every_move_follows_the_rules(lines, seed):
     for _, state, plain in side_by_side(lines, seed, 300):
@@ -59,7 +55,7 @@ def test_scared_timers_run_out_as_the_rules_say():
     assert expiries > 10
 
 
-@examples(40)
+@settings(max_examples=40)
 @given(mazes(), seeds)
 def test_states_are_equal_exactly_when_the_rules_see_no_difference(lines, seed):
     seen = [
@@ -72,7 +68,7 @@ def test_states_are_equal_exactly_when_the_rules_see_no_difference(lines, seed):
         assert state != other or hash(state) == hash(other)
 
 
-@examples(80)
+@settings(max_examples=80)
 @given(mazes(), seeds)
 def test_simple_features_match_their_definition(lines, seed):
     for index, state, plain in side_by_side(lines, seed, 40):
@@ -83,7 +79,7 @@ def test_simple_features_match_their_definition(lines, seed):
                 assert SimpleExtractor().getFeatures(state, action) == plain.simple_features(action)
 
 
-@examples(150)
+@settings(max_examples=150)
 @given(mazes(), seeds)
 def test_lookahead_warns_of_a_ghost_exactly_when_the_round_can_kill(lines, seed):
     for index, state, _ in side_by_side(lines, seed, 100):

@@ -1,4 +1,3 @@
-import csv
 import random
 import zipfile
 
@@ -6,6 +5,7 @@ import pytest
 from support.browser import browser, page  # noqa: F401
 from support.commands import ROOT
 from support.copies import ANSWERS, disguise, fill, hand_in
+from support.lab_runs import read_csv
 
 from autograder.commands.similar import main
 from autograder.course import Course
@@ -22,8 +22,7 @@ def copy_of(text):
 
 def similar(source, out, *options):
     assert main([str(source), "--out", str(out), *map(str, options)], Course(ROOT)) == 0
-    with (out / "similarity.csv").open(encoding="utf-8") as table:
-        return list(csv.DictReader(table))
+    return read_csv(out / "similarity.csv")
 
 
 @pytest.fixture(scope="module")

@@ -77,7 +77,7 @@ def test_an_illegal_action_raises(state, action):
         getBookGrid().getTransitionStatesAndProbs(state, action)
 
 
-@settings(derandomize=True, max_examples=40, deadline=None, database=None)
+@settings(max_examples=40)
 @given(
     st.lists(st.lists(st.sampled_from([" ", "#", 0, 2.5]), min_size=3, max_size=3), min_size=1),
     st.floats(0, 1),
