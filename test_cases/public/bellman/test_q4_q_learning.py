@@ -1,6 +1,7 @@
 """Question 4: Q-learning."""
 
 from collections import Counter
+from itertools import product
 
 import numpy as np
 from problems import expect_array, numbers, tangle, with_optimum, worst
@@ -146,6 +147,11 @@ def test_exploring(student, lab, draw):
                     actual=f"shares of {[round(count / DRAWS, 2) for count in counts]}",
                     cause="Exploring happens with probability epsilon, and draws from all actions.",
                 )
+            pairs = Counter(zip(actions[::2], actions[1::2], strict=True))
+            for a, b in product(range(size), repeat=2):
+                if not is_plausible(pairs[a, b], DRAWS // 2, chances[a] * chances[b]):
+                    cause = "Each call has to draw afresh."
+                    raise Failure("The actions follow a pattern.", cause=cause)
 
 
 def test_q_converges(student, lab, draw, passed):
