@@ -23,6 +23,17 @@ class Parser(argparse.ArgumentParser):
         raise UsageError(f"{message} (see {self.prog} --help)")
 
 
+class _StoreOnce(argparse.Action):
+    """Refuses a repeated option, of which argparse would keep only the last."""
+
+    def __call__(
+        self, parser: object, options: argparse.Namespace, value: object, flag: str | None = None
+    ) -> None:
+        if getattr(options, self.dest) is not None:
+            raise argparse.ArgumentError(self, "give it once, and run the command once for each")
+        setattr(options, self.dest, value)
+
+
 def program_name() -> str:
     """Return what the user typed to start this program."""
     name = Path(sys.argv[0]).name
@@ -42,7 +53,11 @@ def positive(text: str) -> int:
 
 def add_assignment(parser: Parser, default: str = "the course's first") -> None:
     parser.add_argument(
-        "-A", "--assignment", metavar="NAME", help=f"the assignment (default: {default})"
+        "-A",
+        "--assignment",
+        action=_StoreOnce,
+        metavar="NAME",
+        help=f"the assignment (default: {default})",
     )
 
 

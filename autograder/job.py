@@ -19,6 +19,7 @@ class Job:
     hidden: bool = True  # run the hidden checks where they are present
     seed: int = 0  # any other number redraws all random data, to test the checks themselves
     require_confinement: bool = False
+    second_try: bool = False  # a timeout or a lost worker counts only if it happens again
     run_as: str | None = None  # a user for the worker, when the judge is root
     fork: bool = sys.platform == "linux"  # False takes the path of the other platforms
     debug: bool = False

@@ -61,6 +61,7 @@ class Result(Struct, frozen=True, kw_only=True):
     confinement: Confinement
     hidden_checks: HiddenChecks
     questions: list[QuestionResult]
+    concerns: list[str] = []  # what staff should see before this grade goes out
 
     def checks(self) -> Iterator[CheckResult]:
         for question in self.questions:
@@ -72,7 +73,7 @@ class Result(Struct, frozen=True, kw_only=True):
             replace(question, checks=[replace(c, staff_message="") for c in question.checks])
             for question in self.questions
         ]
-        return replace(self, questions=questions)
+        return replace(self, questions=questions, concerns=[])
 
 
 class Fault(Struct, frozen=True, kw_only=True):

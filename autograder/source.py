@@ -1,8 +1,10 @@
 """Loading a student's file by path, and describing what goes wrong in it."""
 
+import io
 import linecache
 import re
 import sys
+import tokenize
 import traceback
 from collections.abc import Collection, Iterable
 from functools import lru_cache
@@ -21,8 +23,17 @@ _PYTHON_2_LINE = re.compile(r"^\s*(print\s+[^\s(=]|raise\s+\w+\s*,|except\s+[\w.
 
 
 def read_source(path: Path) -> str:
-    """Read a file as editors save it. A stray byte in a comment does no harm."""
-    return path.read_text(encoding="utf-8-sig", errors="replace")
+    return decode_source(path.read_bytes())
+
+
+def decode_source(content: bytes) -> str:
+    """Decode a file as Python does, except that a stray byte in a comment does no harm."""
+    start = io.BytesIO(content[:1000].decode(errors="replace").encode())
+    try:
+        encoding, _ = tokenize.detect_encoding(start.readline)
+        return io.TextIOWrapper(io.BytesIO(content), encoding, "replace").read()
+    except (SyntaxError, LookupError, UnicodeError):  # its `coding` comment is wrong
+        return io.TextIOWrapper(io.BytesIO(content), "utf-8-sig", "replace").read()
 
 
 def load_module(path: Path) -> ModuleType:

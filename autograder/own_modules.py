@@ -1,0 +1,112 @@
+"""The modules that a student wrote and imports from the assignment's files.
+
+Grading, `pack`, `batch` and `similar` all ask here, so they agree on what a submission is. A name
+that belongs to a library is never the student's: a stale util.py beside their code shadows nothing.
+"""
+
+import ast
+import pkgutil
+import re
+import sys
+from collections.abc import Callable, Iterator, Mapping
+from functools import cache
+from importlib.machinery import PathFinder
+from pathlib import Path
+
+from autograder.manifest import Manifest
+from autograder.source import decode_source
+
+MAX_OWN_MODULES = 100
+
+# Statements are found one by one, so that a syntax error elsewhere in the file hides none of them.
+_STATEMENT = re.compile(
+    r"\b(from[ \t]+[\w.]{1,200}[ \t]+)?import[ \t]*(\([^()]{0,2000}\)|[ \t*][\w.,* \t]{0,2000})"
+)
+_CALL = re.compile(r"""\b(?:import_module|__import__)\(\s*["'](\w[\w.]{0,200})["']""")
+
+
+class TooManyModules(Exception):
+    """The submission imports more of its own files than we accept."""
+
+
+def find_own_modules(
+    manifest: Manifest, files: Mapping[str, bytes], read: Callable[[str], bytes | None]
+) -> dict[str, bytes]:
+    """Return the other files that `files` import, directly or through each other.
+
+    `read` gets a path such as "helpers.py" or "tools/maths.py", relative to the student's code. It
+    returns that file's content, whatever the letter case of its name, or None.
+    """
+    found: dict[str, bytes] = {}
+    tried = {*files, *manifest.files}
+    waiting = list(files.items())
+    while waiting:
+        for module in imported_modules(*waiting.pop()):
+            stem = module.replace(".", "/")
+            for path in (f"{stem}.py", f"{stem}/__init__.py"):
+                if path in tried:
+                    continue
+                tried.add(path)
+                content = read(path)
+                if content is not None and not is_library(module.partition(".")[0], manifest):
+                    found[path] = content
+                    waiting.append((path, content))
+            if len(found) > MAX_OWN_MODULES:
+                raise TooManyModules(f"The code imports more than {MAX_OWN_MODULES} of its files.")
+    return found
+
+
+def imported_modules(path: str, content: bytes) -> list[str]:
+    """Return each dotted name that the file at `path` may import, after the packages around it."""
+    text = decode_source(content).replace("\\\n", " ")
+    names = _CALL.findall(text)
+    for statement in _STATEMENT.finditer(text):
+        names.extend(_names_in(statement[0], package=path.split("/")[:-1]))
+    modules = []
+    for name in names:
+        parts = name.split(".")[:10]
+        if all(part.isidentifier() for part in parts):
+            modules.extend(".".join(parts[:end]) for end in range(1, len(parts) + 1))
+    return list(dict.fromkeys(modules))
+
+
+def _names_in(statement: str, package: list[str]) -> Iterator[str]:
+    try:
+        [node] = ast.parse(statement).body
+    except (SyntaxError, ValueError):  # prose in a comment
+        return
+    if isinstance(node, ast.Import):
+        yield from (alias.name for alias in node.names)
+    elif isinstance(node, ast.ImportFrom):
+        start = package[: len(package) + 1 - node.level] if node.level else []
+        module = [*start, node.module] if node.module else start
+        yield ".".join(module)
+        yield from (".".join([*module, alias.name]) for alias in node.names)
+
+
+def is_library(name: str, manifest: Manifest) -> bool:
+    """Tell whether Python, an installed package or the course has a top-level module `name`."""
+    if name in {*sys.stdlib_module_names, *manifest.library.packages, "autograder", "harness"}:
+        return True
+    if manifest.library.prepare:
+        _prepare(manifest.library.prepare)
+    for finder in sys.meta_path:
+        spec = finder.find_spec(name, library_path() if finder is PathFinder else None)
+        if spec and spec.loader:  # a bare folder has none, and a real module comes before it
+            return True
+    return False
+
+
+def library_path() -> list[str]:
+    """Return the search path, without a course's own folders: they hold checks and solutions."""
+    folders = [Path(entry).absolute() for entry in sys.path]
+    return [
+        str(folder)
+        for folder in folders
+        if not (folder / "test_cases").is_dir() and not (folder / "assignment.toml").is_file()
+    ]
+
+
+@cache
+def _prepare(function: str) -> None:
+    pkgutil.resolve_name(function)()
