@@ -39,7 +39,7 @@ def sampleFromCounter(ctr: Mapping[Any, float]) -> Any:
 
 def nSample(distribution: Sequence[float], values: Sequence[Any], n: int) -> list[Any]:
     """Draw n of `values`, with replacement, in proportion to their weights."""
-    return random.choices(values, distribution, k=n)
+    return random.choices(values, normalize(distribution), k=n)
 
 
 def chooseFromDistribution(distribution: Mapping[Any, float] | Iterable[tuple[float, Any]]) -> Any:
@@ -59,4 +59,4 @@ class FixedRandom:
     """Holds a generator, `random`, that yields the same numbers in every run."""
 
     def __init__(self) -> None:
-        self.random = random.Random(0)
+        self.random = random.Random(3)

@@ -63,5 +63,10 @@ class Counter(dict[Any, float]):
             total[key] += value
         return total
 
+    def __radd__(self, other: Mapping[Any, float]) -> None:  # type: ignore[misc]
+        """Add `other` to this Counter in place. Call it by name: `a.__radd__(b)`."""
+        for key, value in other.items():
+            self[key] += value
+
     def __sub__(self, other: Mapping[Any, float]) -> "Counter":
         return self + {key: -value for key, value in other.items()}

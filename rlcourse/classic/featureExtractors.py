@@ -73,7 +73,7 @@ class SimpleExtractor(FeatureExtractor):
 def _simple_features(state: GameState, action: str) -> dict[str, float]:
     maze: Maze = state.maze
     step = _cell_after(state, action)
-    nearby = maze.spread(step)
+    nearby = maze.spread(step & maze.openCells)  # no ghost can step into a wall
     ghosts = len([ghost for ghost in state.getGhostCells() if ghost & nearby])
 
     features = {"bias": 1 / 10, "#-of-ghosts-1-step-away": ghosts / 10}

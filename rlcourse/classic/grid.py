@@ -36,11 +36,17 @@ class Grid:
         ]
 
     def copy(self) -> "Grid":
-        twin = Grid(0, self.height)
-        twin.width, twin.data = self.width, list(map(list.copy, self.data))
+        twin = self.shallowCopy()
+        twin.data = list(map(list.copy, self.data))
         return twin
 
     deepCopy = copy
+
+    def shallowCopy(self) -> "Grid":
+        """Return a grid that shares its cells with this one."""
+        twin = Grid(0, self.height)
+        twin.width, twin.data = self.width, self.data
+        return twin
 
     def packBits(self) -> tuple[int, ...]:
         """Return a grid of truth values as a few integers, which `reconstituteGrid` reads."""

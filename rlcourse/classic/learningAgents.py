@@ -1,9 +1,13 @@
 """The classes that your agents extend. They keep the books, so that yours only have to learn."""
 
+# Classic files get some of these names from `from learningAgents import *`.
+import random  # noqa: F401
+import time  # noqa: F401
 from collections.abc import Callable
 from typing import Any
 
-from rlcourse.classic.game import Agent
+from rlcourse.classic import util  # noqa: F401
+from rlcourse.classic.game import Actions, Agent, Directions  # noqa: F401
 
 State = Any
 Action = Any
@@ -14,7 +18,7 @@ class ValueEstimationAgent(Agent):
 
     alpha        the learning rate
     epsilon      the probability of exploring
-    gamma        the discount, kept as `self.discount`
+    gamma        the discount, kept as `self.discount` (and, for old handouts, as `self.gamma`)
     numTraining  how many episodes to learn for
 
     Each may be given as text, which is how it arrives from the command line.
@@ -29,17 +33,8 @@ class ValueEstimationAgent(Agent):
     ) -> None:
         self.alpha = float(alpha)
         self.epsilon = float(epsilon)
-        self.discount = float(gamma)
+        self.discount = self.gamma = float(gamma)
         self.numTraining = int(numTraining)
-
-    @property
-    def gamma(self) -> float:
-        """Another name for `discount`."""
-        return self.discount
-
-    @gamma.setter
-    def gamma(self, gamma: float | str) -> None:
-        self.discount = float(gamma)
 
     def getQValue(self, state: State, action: Action) -> float:
         """Return Q(s, a), the discounted reward to expect from taking the action in the state."""
@@ -97,7 +92,7 @@ class ReinforcementAgent(ValueEstimationAgent):
         self.alpha = alpha
 
     def setDiscount(self, discount: float) -> None:
-        self.discount = discount
+        self.discount = self.gamma = discount
 
     # The world calls these as an episode goes by.
 

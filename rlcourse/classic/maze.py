@@ -48,7 +48,7 @@ class Maze:
         return _shared_grid(self, members).copy()
 
     def contains(self, members: CellSet, cell: Cell) -> bool:
-        x, y = cell
+        x, y = int(cell[0]), int(cell[1])  # numpy's integers are too small for the shift
         return x >= 0 and 0 <= y < self.height and members >> x * self.height + y & 1 == 1
 
     def spread(self, members: CellSet) -> CellSet:

@@ -1,11 +1,17 @@
 """The flat modules, the grids and directions, and the books that learning agents keep."""
 
+import numpy as np
 import pytest
 
-from rlcourse.classic.featureExtractors import CoordinateExtractor, IdentityExtractor
+from rlcourse.classic.featureExtractors import (
+    CoordinateExtractor,
+    IdentityExtractor,
+    SimpleExtractor,
+)
 from rlcourse.classic.game import Actions, Configuration, Directions, Grid, reconstituteGrid
 from rlcourse.classic.learningAgents import ReinforcementAgent, ValueEstimationAgent
 from rlcourse.loader import load_student_file
+from rlcourse.worlds.pacman import GameState, Layout, getLayout
 
 
 @pytest.mark.parametrize(
@@ -22,6 +28,7 @@ from rlcourse.loader import load_student_file
             "FeatureExtractor IdentityExtractor CoordinateExtractor SimpleExtractor"
             " LookaheadExtractor closestFood Directions Actions util",
         ),
+        ("from learningAgents import *", "ReinforcementAgent Directions Actions random util time"),
         ("import nn, model; from backend import ReplayMemory", "nn model ReplayMemory"),
         ("from pacman import GameState; import layout, ghostAgents, pacmanAgents", "GameState"),
     ],
@@ -37,6 +44,7 @@ def test_a_grid_is_a_value():
     twin = grid.copy()
     assert (twin, hash(twin)) == (grid, hash(grid))
     assert reconstituteGrid(grid.packBits()) == grid
+    assert grid.shallowCopy()[0] is grid[0]
     twin[0][1] = False
     assert (grid.asList(), grid.count(), twin.count(False)) == ([(0, 1), (6, 8)], 2, 62)
     assert str(grid).splitlines()[0] == "FFFFFFT"
@@ -75,10 +83,27 @@ class Listener(ReinforcementAgent):
 def test_settings_may_be_text_and_gamma_is_the_discount():
     agent = Listener(alpha="0.1", epsilon="0.2", gamma="0.3", numTraining="4")
     assert (agent.alpha, agent.epsilon, agent.gamma, agent.numTraining) == (0.1, 0.2, 0.3, 4)
-    agent.gamma = "0.7"
-    assert agent.discount == 0.7
     agent.setDiscount(0.9)
     assert (agent.gamma, agent.index) == (0.9, 0)
+
+
+@pytest.mark.parametrize("own", [0.9, None])
+def test_a_students_own_gamma_leaves_the_discount_alone(own):
+    agent = Listener(gamma=0.3)
+    agent.gamma = own
+    assert (agent.gamma, agent.discount) == (own, 0.3)
+
+
+def test_the_board_takes_numpy_coordinates():
+    state = GameState.initial(getLayout("mediumClassic"))
+    for x, y in np.array(state.getFood().asList()):
+        assert state.hasFood(x, y)
+        assert not state.hasWall(x, y)
+
+
+def test_no_ghost_is_one_step_from_a_wall():
+    state = GameState.initial(Layout(["%%%%%%", "%P%G.%", "%%%%%%"]))
+    assert SimpleExtractor().getFeatures(state, "East")["#-of-ghosts-1-step-away"] == 0
 
 
 def test_an_agent_that_skips_the_base_constructor_still_has_an_index():

@@ -36,6 +36,12 @@ def test_arithmetic_leaves_its_operands_alone():
     assert {type(result) for result in (alias, a - b, a.copy())} == {Counter}
 
 
+def test_radd_adds_in_place():
+    weights, steps = Counter(x=1, y=2), Counter(y=2, z=3)
+    assert weights.__radd__(steps) is None
+    assert (weights, steps) == ({"x": 1, "y": 4, "z": 3}, {"y": 2, "z": 3})
+
+
 def test_changes_in_place():
     counter = Counter(a=1)
     counter.incrementAll("ab", 1)
@@ -65,6 +71,7 @@ def test_flip_coin_is_one_global_draw():
     [
         lambda: util.sample(Counter(a=1, b=3, c=0)),
         lambda: util.sample([1, 3, 0], "abc"),
+        lambda: util.sample([-1, -3, 0], "abc"),
         lambda: util.nSample([0.25, 0.75, 0], "abc", 2)[1],
         lambda: util.chooseFromDistribution([(0.25, "a"), (0.75, "b")]),
         lambda: util.chooseFromDistribution(Counter(a=0.25, b=0.75)),
@@ -106,7 +113,7 @@ def test_small_helpers():
     assert util.getProbability("a", [0.25, 0.25, 0.5], "aba") == 0.75
     assert util.arrayInvert([[1, 2, 3], [4, 5, 6]]) == [[1, 4], [2, 5], [3, 6]]
     assert util.matrixAsList([[False, True], [True, False]]) == [(0, 1), (1, 0)]
-    assert util.FixedRandom().random.random() == util.FixedRandom().random.random()
+    assert util.FixedRandom().random.random() == random.Random(3).random()
 
 
 def test_lookup():
