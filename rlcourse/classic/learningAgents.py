@@ -81,6 +81,16 @@ class ReinforcementAgent(ValueEstimationAgent):
         """Learn from one step: taking `action` in `state` led to `nextState` and paid `reward`."""
         raise NotImplementedError(f"{type(self).__name__}.update")
 
+    # Some handouts ask for these two under other names. Either name will do.
+
+    def getValue(self, state: State) -> float:
+        method = getattr(self, "computeValueFromQValues", super().getValue)
+        return method(state)
+
+    def getPolicy(self, state: State) -> Action:
+        method = getattr(self, "computeActionFromQValues", super().getPolicy)
+        return method(state)
+
     def getLegalActions(self, state: State) -> Any:
         """Return the actions on offer in a state. A terminal state has none."""
         return self.actionFn(state)

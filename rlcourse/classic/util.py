@@ -88,8 +88,9 @@ def pause() -> None:
 class NotDefined(SystemExit):
     """Ends the program, with status 1, at a method that has not been written yet."""
 
-    def __init__(self, message: str) -> None:
-        super().__init__(message)
+    def __init__(self, place: str) -> None:
+        super().__init__(f"Not written yet: {place}")
+        self.not_written = place  # the grader reads this
         self.code = 1
 
 
@@ -97,6 +98,6 @@ def raiseNotDefined() -> NoReturn:
     """Stand in for the body of a method: name it, and end the program."""
     caller = sys._getframe(1)
     method, file = caller.f_code.co_name, Path(caller.f_code.co_filename).name
-    error = NotDefined(f"Not written yet: {method}, at line {caller.f_lineno} of {file}")
+    error = NotDefined(f"{method}, at line {caller.f_lineno} of {file}")
     print(error, file=sys.stderr)  # Python ends on a SystemExit without a word
     raise error

@@ -106,6 +106,20 @@ def test_no_ghost_is_one_step_from_a_wall():
     assert SimpleExtractor().getFeatures(state, "East")["#-of-ghosts-1-step-away"] == 0
 
 
+def test_the_other_names_for_value_and_policy_will_do():
+    class Computes(Listener):
+        def computeValueFromQValues(self, state):
+            return 2 * state
+
+        def computeActionFromQValues(self, state):
+            return f"leave {state}"
+
+    assert (Computes().getValue(3), Computes().getPolicy(3)) == (6, "leave 3")
+    for method in ("getValue", "getPolicy"):
+        with pytest.raises(NotImplementedError, match=f"Listener.{method}"):
+            getattr(Listener(), method)(3)
+
+
 def test_an_agent_that_skips_the_base_constructor_still_has_an_index():
     assert ValueEstimationAgent.__new__(ValueEstimationAgent).index == 0
 

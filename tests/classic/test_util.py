@@ -132,6 +132,7 @@ def test_raise_not_defined_names_its_caller(capsys):
     line = getValue.__code__.co_firstlineno + 1
     assert caught.value.code == 1
     assert str(caught.value) == f"Not written yet: getValue, at line {line} of test_util.py"
+    assert caught.value.not_written == f"getValue, at line {line} of test_util.py"
     assert str(caught.value) in capsys.readouterr().err
 
 
