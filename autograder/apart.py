@@ -15,6 +15,8 @@ from autograder.job import Job
 from autograder.results import Result
 
 _WRONG_CALL = 2
+_KILLED = -9  # as when the machine runs out of memory
+_TRIES = 3
 _BOOT = "import sys; sys.path[:] = sys.argv[1:]; from autograder.apart import _judge; _judge()"
 
 
@@ -22,13 +24,16 @@ def grade_apart(job: Job) -> Result:
     """Grade in a fresh process. Safe to call from many threads at once."""
     order = {field.name: getattr(job, field.name) for field in fields(job)}
     order["assignment"] = [job.assignment.course.root, job.assignment.name]
-    judge = subprocess.run(
-        # -I keeps the current folder, which may hold a student's files, off the search path.
-        [sys.executable, "-I", "-c", _BOOT, *filter(None, sys.path)],
-        input=json.dumps(order, default=str).encode(),
-        capture_output=True,
-        check=False,
-    )
+    for _ in range(_TRIES):
+        judge = subprocess.run(
+            # -I keeps the current folder, which may hold a student's files, off the search path.
+            [sys.executable, "-I", "-c", _BOOT, *filter(None, sys.path)],
+            input=json.dumps(order, default=str).encode(),
+            capture_output=True,
+            check=False,
+        )
+        if judge.returncode != _KILLED:
+            break
     if judge.returncode == 0:
         return msgspec.json.decode(judge.stdout, type=Result)
     reason = judge.stderr.decode(errors="replace").strip()

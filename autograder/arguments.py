@@ -1,7 +1,6 @@
 """The argument parser that every command starts from."""
 
 import argparse
-import os
 import sys
 from pathlib import Path
 from typing import NoReturn
@@ -62,12 +61,14 @@ def add_assignment(parser: Parser, default: str = "the course's first") -> None:
 
 
 def add_jobs(parser: Parser) -> None:
+    from loky import cpu_count  # it knows of taskset and of a container's quota
+
     parser.add_argument(
         "--jobs",
         type=positive,
-        default=os.cpu_count() or 1,
+        default=cpu_count(),
         metavar="N",
-        help="how many to run at once (default: one for each core)",
+        help="how many to run at once (default: one for each core that we may use: %(default)s)",
     )
 
 

@@ -2,15 +2,27 @@
 
 import os
 import sys
+import time
 import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
 
 from autograder.errors import GraderFault, HiddenFault, UsageError
 from autograder.job import Job
 from autograder.results import Result
+from autograder.sandbox.machine import MachineTrouble, is_machine_trouble
 from autograder.sandbox.pool import Pool, open_pool
 from autograder.scorecard import Scorecard
 
+if TYPE_CHECKING:
+    from autograder.tries import Retrier
+
+PAUSES_BEFORE_TRIES = (0, 0.5, 2)  # in seconds
 UNCONFINED = (
     "student code cannot be confined here, which takes Linux with Landlock and libseccomp."
     " Use a Linux container or WSL, or pass --unconfined if you trust every submission"
@@ -23,23 +35,59 @@ _UNUSED_PLUGINS = (
 
 
 def grade(job: Job) -> Result:
-    """Grade in this process. Checks stay imported afterwards, so call it once; see `apart`."""
+    """Grade in this process. If the machine gets in the way, start again; never guess a grade."""
     if not job.code.is_dir():
         raise UsageError(f"{job.code} is not a folder")
     job.selected_rules()  # a misspelt name is refused before any work is done
+    for pause in PAUSES_BEFORE_TRIES:
+        time.sleep(pause)
+        try:
+            return _grade_once(job)
+        except Exception as error:
+            if is_machine_trouble(error):
+                trouble = str(error).strip() or "There is not enough memory."
+            elif isinstance(error, UsageError | GraderFault):
+                raise
+            else:
+                raise GraderFault(traceback.format_exc()) from None
+    raise MachineTrouble(f"It tried {len(PAUSES_BEFORE_TRIES)} times on this machine. {trouble}")
+
+
+def _grade_once(job: Job) -> Result:
+    with open_pool(
+        job.assignment, job.code, fork=job.fork, run_as=job.run_as, second_try=job.second_try
+    ) as pool:
+        if job.require_confinement and pool.confinement == "none":
+            raise UsageError(UNCONFINED)
+        # Imported only now, while the workers' parent warms up on another core.
+        from autograder.tries import Retrier, files_that_never_load
+
+        retrier = Retrier(pool)
+        with _importing_checks(job):
+            scorecard = _run_checks(job, pool, retrier)
+        result = scorecard.result("none" if job.debug else pool.confinement)
+        if job.second_try and not scorecard.all_passed():
+            concerns = [*files_that_never_load(job, pool), *retrier.concerns()]
+            return replace(result, concerns=concerns)
+        return result
+
+
+@contextmanager
+def _importing_checks(job: Job) -> Iterator[None]:
+    """Let the checks import their helpers, and forget them all afterwards."""
+    folder, public = job.assignment.course.public.parent, str(job.assignment.public)
+    known = set(sys.modules)
+    sys.path.insert(0, public)
     try:
-        with open_pool(job.assignment, job.code, fork=job.fork, run_as=job.run_as) as pool:
-            if job.require_confinement and pool.confinement == "none":
-                raise UsageError(UNCONFINED)
-            return _run_checks(job, pool).result("none" if job.debug else pool.confinement)
-    except (UsageError, GraderFault):
-        raise
-    except Exception:
-        raise GraderFault(traceback.format_exc()) from None
+        yield
+    finally:
+        sys.path.remove(public)
+        for name in set(sys.modules) - known:
+            if Path(getattr(sys.modules[name], "__file__", None) or "").is_relative_to(folder):
+                del sys.modules[name]
 
 
-def _run_checks(job: Job, pool: Pool) -> Scorecard:
-    # Imported only now, while the workers' parent warms up on another core.
+def _run_checks(job: Job, pool: Pool, retrier: "Retrier") -> Scorecard:
     import pytest
 
     from autograder.fixtures import Fixtures
@@ -47,8 +95,7 @@ def _run_checks(job: Job, pool: Pool) -> Scorecard:
 
     scorecard = Scorecard(job)
     referee, fixtures = Referee(job, scorecard), Fixtures(job, pool, scorecard)
-    plugins: list[object] = [referee, fixtures]
-    sys.path.insert(0, str(job.assignment.public))
+    plugins: list[object] = [referee, fixtures, retrier]
     # Registered by hand, so that its fixtures reach the hidden folder and no other file's do.
     if (job.assignment.public / "conftest.py").is_file():
         plugins.append(import_module("conftest"))
@@ -62,6 +109,8 @@ def _run_checks(job: Job, pool: Pool) -> Scorecard:
         patch.chdir(job.assignment.course.public.parent)
         status = pytest.main(_pytest_arguments(job), plugins)
 
+    if retrier.trouble:
+        raise retrier.trouble
     if referee.faults:
         raise (HiddenFault if referee.fault_is_hidden else GraderFault)("\n".join(referee.faults))
     if status == pytest.ExitCode.INTERRUPTED:

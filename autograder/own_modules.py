@@ -11,10 +11,10 @@ import sys
 from collections.abc import Callable, Iterator, Mapping
 from functools import cache
 from importlib.machinery import PathFinder
-from pathlib import Path
 
 from autograder.manifest import Manifest
 from autograder.source import decode_source
+from autograder.worker.setup import library_path
 
 MAX_OWN_MODULES = 100
 
@@ -62,7 +62,7 @@ def imported_modules(path: str, content: bytes) -> list[str]:
     names = _CALL.findall(text)
     for statement in _STATEMENT.finditer(text):
         names.extend(_names_in(statement[0], package=path.split("/")[:-1]))
-    modules = []
+    modules: list[str] = []
     for name in names:
         parts = name.split(".")[:10]
         if all(part.isidentifier() for part in parts):
@@ -95,16 +95,6 @@ def is_library(name: str, manifest: Manifest) -> bool:
         if spec and spec.loader:  # a bare folder has none, and a real module comes before it
             return True
     return False
-
-
-def library_path() -> list[str]:
-    """Return the search path, without a course's own folders: they hold checks and solutions."""
-    folders = [Path(entry).absolute() for entry in sys.path]
-    return [
-        str(folder)
-        for folder in folders
-        if not (folder / "test_cases").is_dir() and not (folder / "assignment.toml").is_file()
-    ]
 
 
 @cache

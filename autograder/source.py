@@ -8,12 +8,14 @@ import tokenize
 import traceback
 from collections.abc import Collection, Iterable
 from functools import lru_cache
+from importlib.machinery import FileFinder, SourceFileLoader
 from pathlib import Path
 from types import CodeType, ModuleType
 
 MAX_FRAMES = 4
 NOT_WRITTEN = "Not written yet: "
 
+_UTF_16 = 'the file is saved as UTF-16 ("Unicode") or is not text; save it as UTF-8'
 _PYTHON_2 = re.compile(
     r"Missing parentheses in call to|multiple exception types must be"
     r"|name '(xrange|unicode|raw_input|basestring|cmp)' is not defined"
@@ -49,10 +51,31 @@ def load_module(path: Path) -> ModuleType:
     return module
 
 
+def make_importable(folder: str) -> None:
+    """Let a student's files in `folder` import each other. Library modules come first."""
+
+    def find_in(entry: str) -> FileFinder:
+        if not Path(entry).is_relative_to(folder):
+            raise ImportError
+        return FileFinder(entry, (_StudentLoader, [".py"]))
+
+    sys.path_hooks.insert(0, find_in)
+    sys.path.append(folder)
+
+
+class _StudentLoader(SourceFileLoader):
+    """Reads an imported file just as `load_module` does, and keeps no compiled copy."""
+
+    def get_code(self, fullname: str) -> CodeType:
+        return _compile(read_source(Path(self.path)), self.path)
+
+
 @lru_cache(maxsize=16)
 def _compile(source: str, filename: str) -> CodeType:
     # Tracebacks then quote the text that ran, however the file is encoded.
-    linecache.cache[filename] = (len(source), None, source.split("\n"), filename)
+    linecache.cache[filename] = (len(source), None, io.StringIO(source).readlines(), filename)
+    if "\0" in source:
+        raise SyntaxError(_UTF_16, (filename, 1, None, None))
     return compile(source, filename, "exec", dont_inherit=True)
 
 
@@ -88,6 +111,8 @@ def _advice(error: BaseException) -> str:
     line = (error.text or "") if isinstance(error, SyntaxError) else ""
     if _PYTHON_2.search(str(error)) or _PYTHON_2_LINE.search(line):
         return "This line is Python 2, and the course runs on Python 3."
+    if isinstance(error, SyntaxError) and "\N{REPLACEMENT CHARACTER}" in str(error):
+        return "The file is not saved as UTF-8, so an accented letter cannot be read."
     if isinstance(error, TabError):
         return "Python 2 let tabs and spaces mix; Python 3 needs one or the other."
     if type(error) is SystemExit:

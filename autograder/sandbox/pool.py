@@ -1,58 +1,116 @@
-"""All the workers of one submission, and the time that they have left between them."""
+"""All the workers of one submission: the time that they share, and when a check is tried again."""
 
-import sys
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
-from tempfile import TemporaryDirectory
-from typing import Protocol
+from tempfile import mkdtemp
 
 from autograder.assignment import Assignment
+from autograder.failures import OutOfTime
 from autograder.results import Confinement
-from autograder.sandbox.connection import connect
-from autograder.sandbox.launchers import Forker, Launcher, Spawner
-from autograder.sandbox.staging import make_setup, stage
+from autograder.sandbox import machine
+from autograder.sandbox.backend import Backend, ImportWanted, Worker
+from autograder.sandbox.forked import ForkedBackend
+from autograder.sandbox.scratch import empty_folder, fill_scratch
+from autograder.sandbox.spawned import SpawnedBackend
+from autograder.sandbox.staging import Staged, make_setup, stage
+from autograder.source import make_importable
+from autograder.worker.lifetime import Order
 from autograder.worker.server import Server
 from autograder.worker.setup import Setup, prepare
 
 # Even when a submission's total is spent, a check whose code is sound has time to pass.
 GRACE_SECONDS = 0.3
-
-
-class Line(Protocol):
-    def ask(self, request: bytes) -> bytes: ...
-
-    def output(self) -> str: ...
+# Tries that do not count draw on a reserve of their own, which is this share of the total.
+RESERVE_SHARE = 1 / 3
+MAX_IMPORTS = 200
+TIME_WAS_CUT = "Earlier checks had used up the time allowed for a whole submission."
 
 
 class Pool:
     def __init__(
-        self, assignment: Assignment, setup: Setup, launcher: Launcher, unusable: dict[str, str]
+        self,
+        assignment: Assignment,
+        setup: Setup,
+        backend: Backend,
+        staged: Staged,
+        *,
+        second_try: bool,
     ) -> None:
-        self.unusable = unusable  # why each missing file is missing
+        self.unusable = staged.problems  # why each missing file is missing
         self._limits = assignment.manifest.limits
-        self._setup, self._launcher = setup, launcher
+        self._setup, self._backend, self._staged = setup, backend, staged
+        self._gives_second_try = second_try
         self.seconds_left = self._limits.total_seconds
+        self._reserve = self._limits.total_seconds * RESERVE_SHARE
+        self._imported: list[str] = []
+        self._worker: Worker | None = None
+        self._time_was_cut = False
+        self._first_try: float | None = None  # the seconds that it took, during a second try
+        self.in_doubt = False  # whether the last try may have failed because of the machine
 
     @property
     def confinement(self) -> Confinement:
-        return self._launcher.confinement
+        return self._backend.confinement
 
     @contextmanager
-    def worker(self, seconds: float) -> Iterator[Line]:
-        allowed = min(seconds, max(self.seconds_left, GRACE_SECONDS))
-        with connect(self._launcher, self._setup, allowed, self._limits) as connection:
-            connection.time_was_cut = allowed < seconds
-            yield connection
-        self.seconds_left -= connection.seconds_used
+    def worker(self, seconds: float) -> Iterator[Worker]:
+        """Run a fresh worker, with a fresh copy of the submission, for the length of the block."""
+        left = self.seconds_left
+        if self._first_try is not None:
+            left = min(left, self._reserve)
+        allowed = min(seconds, max(left, GRACE_SECONDS))
+        self._time_was_cut = allowed < seconds
+        may_import = self._reserve > 0 and len(self._imported) < MAX_IMPORTS
+        fill_scratch(self._setup, self._staged.files)
+        with self._backend.worker(Order(allowed, self._imported, may_import)) as worker:
+            self._worker = worker
+            yield worker
 
     @contextmanager
-    def in_this_process(self, submission: Path) -> Iterator[Line]:
+    def in_this_process(self, submission: Path) -> Iterator["_LocalLine"]:
         """Run the student's own files here and without limits, where a debugger can stop them."""
         setup = self._setup._replace(code=str(submission.resolve()))
         prepare(setup, withhold=False)
-        sys.path.append(setup.code)
+        make_importable(setup.code)
         yield _LocalLine(Server(setup).answer)
+
+    def end_try(self, error: BaseException | None) -> bool:
+        """Charge the try at a check that has just ended. Tell whether the check must run again."""
+        worker, self._worker = self._worker, None
+        self.in_doubt = False
+        if worker is None:
+            return False
+        worker.stop()
+        if isinstance(worker.loss, ImportWanted):
+            self._reserve -= worker.seconds_used
+            self._import(worker.loss.module)
+            return True
+        message = "" if error is None else str(error)
+        if error is not None:
+            machine.examine(message, Path(self._setup.scratch), self._limits)
+        self.in_doubt = worker.loss is not None or machine.sounds_like_shortage(message)
+        if self.in_doubt and self._gives_second_try and self._first_try is None:
+            self._first_try = worker.seconds_used
+            return True
+        self._charge(worker.seconds_used)
+        if isinstance(error, OutOfTime) and self._time_was_cut:
+            error.lines.append(TIME_WAS_CUT)
+        return False
+
+    def _charge(self, seconds: float) -> None:
+        """Charge one try to the total, as at home, and the other one to the reserve."""
+        first_try, self._first_try = self._first_try, None
+        if first_try is not None:
+            self._reserve -= seconds if self.in_doubt else first_try
+            seconds = first_try if self.in_doubt else seconds
+        self.seconds_left -= seconds
+
+    def _import(self, module: str) -> None:
+        self._imported.append(module)
+        empty_folder(Path(self._setup.scratch))  # the module must find nothing of the student's
+        if "__main__" not in module:  # that would run a program
+            self._backend.import_module(module)
 
 
 class _LocalLine:
@@ -68,17 +126,21 @@ class _LocalLine:
 
 @contextmanager
 def open_pool(
-    assignment: Assignment, submission: Path, *, fork: bool, run_as: str | None
+    assignment: Assignment,
+    submission: Path,
+    *,
+    fork: bool,
+    run_as: str | None,
+    second_try: bool = False,
 ) -> Iterator[Pool]:
-    with TemporaryDirectory(prefix="grading-", ignore_cleanup_errors=True) as temporary:
-        folder = Path(temporary).resolve()
-        if run_as:
-            folder.chmod(0o711)
-        code, canary, trial = folder / "code", folder / "canary", folder / "trial"
-        canary.touch(0o600)
-        trial.mkdir()
-        unusable = stage(assignment, submission, code)
-        setup = make_setup(assignment, code, canary, run_as)
-        launcher: Launcher = Forker(setup, trial) if fork else Spawner(setup)
-        with closing(launcher):
-            yield Pool(assignment, setup, launcher, unusable)
+    folder = Path(mkdtemp(prefix="grading-")).resolve()
+    try:
+        staged = stage(assignment, submission)
+        setup = make_setup(assignment, staged, folder, run_as)
+        kind = ForkedBackend if fork else SpawnedBackend
+        with closing(kind(setup, assignment.manifest.limits)) as backend:
+            yield Pool(assignment, setup, backend, staged, second_try=second_try)
+    finally:
+        with suppress(OSError):
+            empty_folder(folder)
+            folder.rmdir()

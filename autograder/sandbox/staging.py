@@ -1,22 +1,31 @@
-"""Copying a submission to where a worker can read it, and telling the worker what it may use."""
+"""Reading a submission's files, and telling the workers what they may use."""
 
 import importlib.util
 import shutil
 from collections.abc import Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 from autograder.assignment import Assignment
 from autograder.errors import UsageError
+from autograder.own_modules import TooManyModules, find_own_modules
 from autograder.worker.setup import Setup
 
-# Imported ahead if a submission names them, so that their slow start is not charged to it.
-SLOW_IMPORTS = ("numpy", "numpy.random", "scipy.special", "scipy.stats", "matplotlib.pyplot")
+
+class Staged(NamedTuple):
+    """What each worker gets a copy of."""
+
+    files: dict[str, bytes]  # the student's and the harness, by their paths
+    problems: dict[str, str]  # why each of the assignment's missing files is missing
 
 
 def find_file(folder: Path, name: str, max_kb: float) -> Path | str:
-    """Return the handed-in file of that name in any letter case, or why there is none to use."""
-    matches = [path for path in folder.iterdir() if path.name.casefold() == name.casefold()]
-    path = matches[0] if len(matches) == 1 else folder / name
+    """Return the handed-in file at that path in any letter case, or why there is none to use."""
+    path = folder
+    for part in name.split("/"):
+        entries = path.iterdir() if path.is_dir() else ()
+        matches = [entry for entry in entries if entry.name.casefold() == part.casefold()]
+        path = matches[0] if len(matches) == 1 else path / part
     if not path.is_file():
         return f"{name} is missing."
     if not path.resolve().is_relative_to(folder.resolve()):
@@ -26,42 +35,55 @@ def find_file(folder: Path, name: str, max_kb: float) -> Path | str:
     return path
 
 
-def stage(assignment: Assignment, submission: Path, code: Path) -> dict[str, str]:
-    """Copy the assignment's own files into `code`. Return what is wrong with the others."""
-    code.mkdir()
-    problems = {}
-    for name in assignment.manifest.files:
-        found = find_file(submission, name, assignment.manifest.limits.file_kb)
+def stage(assignment: Assignment, submission: Path) -> Staged:
+    """Read the assignment's files, and the student's own modules that they import."""
+    manifest = assignment.manifest
+    files, problems = {}, {}
+
+    def read(name: str) -> bytes | None:
+        found = find_file(submission, name, manifest.limits.file_kb)
         if isinstance(found, Path):
-            shutil.copyfile(found, code / name)
-        else:
+            return found.read_bytes()
+        if name in manifest.files:
             problems[name] = found
+        return None
+
+    for name in manifest.files:
+        if (content := read(name)) is not None:
+            files[name] = content
+    try:
+        files.update(find_own_modules(manifest, files, read))
+    except TooManyModules as refusal:
+        return Staged({}, dict.fromkeys(manifest.files, str(refusal)))
     if assignment.harness.is_file():
-        shutil.copyfile(assignment.harness, code / assignment.harness.name)
-    code.chmod(0o755)
-    for path in code.iterdir():
-        path.chmod(0o644)
-    return problems
+        files[assignment.harness.name] = assignment.harness.read_bytes()
+    return Staged(files, problems)
 
 
-def make_setup(assignment: Assignment, code: Path, canary: Path, run_as: str | None) -> Setup:
+def make_setup(assignment: Assignment, staged: Staged, folder: Path, run_as: str | None) -> Setup:
+    """Prepare the empty `folder` for a submission's workers, and describe it to them."""
     manifest, limits, course = assignment.manifest, assignment.manifest.limits, assignment.course
+    scratch, canary = folder / "scratch", folder / "canary"
+    scratch.mkdir()
+    canary.touch(0o600)
+    if run_as:
+        folder.chmod(0o711)
+        shutil.chown(scratch, run_as)
     library = [package_folder(name) for name in ("autograder", *manifest.library.packages)]
-    text = b"".join(path.read_bytes() for path in code.iterdir())
-    named = [m for m in SLOW_IMPORTS if all(part.encode() in text for part in m.split("."))]
     withheld = assignment.withheld()
     off_limits = [
         course.solutions,
         course.public.parent,
-        *(folder for package in library for folder in package.glob("*/test_cases")),
+        *(checks for package in library for checks in package.glob("*/test_cases")),
         *(path for module in withheld for path in module_files(module)),
     ]
     return Setup(
-        code=str(code),
-        files=manifest.files,
-        library=[str(folder) for folder in library],
+        scratch=str(scratch),
+        code=str(scratch / "code"),
+        files=[name for name in staged.files if name != assignment.harness.name],
+        library=[str(package) for package in library],
         prepare=manifest.library.prepare,
-        preload=[*manifest.library.packages, *manifest.library.preload, *named],
+        preload=[*manifest.library.packages, *manifest.library.preload],
         withhold=withheld,
         off_limits=[str(path) for path in off_limits],
         canary=str(canary),

@@ -1,15 +1,12 @@
-"""Holding a worker to its limits.
+"""Holding a process to its limits while the judge waits for it.
 
-CPU time decides, so a busy machine changes no grade. Time that the worker spends asleep while the
-judge waits for it has an allowance of the same size. The wall clock is only a backstop.
+A student is charged for CPU time and for sleeping, each with an allowance of the same size. Time
+spent waiting for a core or a disk is not charged, so a busy machine changes no grade.
 """
 
 import os
-import signal
-import sys
-import threading
 import time
-from contextlib import suppress
+from collections.abc import Callable
 from pathlib import Path
 from typing import IO
 
@@ -17,78 +14,91 @@ import psutil
 
 from autograder.failures import OutOfTime, WorkerLost
 from autograder.manifest import Limits
+from autograder.sandbox.machine import MachineTrouble
+from autograder.sandbox.scratch import folder_size
 
 TICK_SECONDS = 0.05
-WALL_CLOCK_FACTOR = 30
-MAX_SCRATCH_FILES = 1000
+# A process that has neither answered nor used its allowance after this long is not getting to run.
+WALL_CLOCK_FACTOR = 100
+MIN_WALL_CLOCK_SECONDS = 120
 
-_ASLEEP = (psutil.STATUS_SLEEPING, psutil.STATUS_STOPPED)
+# Waits up to that many seconds for the process, and tells whether it is ready for the judge.
+IsReady = Callable[[float], bool]
 
 
 class Watchdog:
-    """Watches a worker from a thread of its own, and kills it when it passes a limit."""
+    """Watches one process. It reads sleep from the states of its threads, which needs Linux."""
 
     def __init__(
-        self, pid: int, scratch: Path, log: IO[bytes], seconds: float, limits: Limits
+        self, pid: int, seconds: float, limits: Limits, scratch: Path, log: IO[bytes]
     ) -> None:
-        self.judge_is_waiting = False
-        self.verdict: WorkerLost | None = None
-        self._process = psutil.Process(pid)
-        self._scratch, self._log, self._seconds, self._limits = scratch, log, seconds, limits
-        self._cpu_at_start = sum(self._process.cpu_times()[:2])
-        self._memory_at_start = self._process.memory_info().rss
-        self._deadline = time.monotonic() + WALL_CLOCK_FACTOR * seconds
+        self.process = psutil.Process(pid)
+        self._seconds, self._limits, self._scratch, self.log = seconds, limits, scratch, log
+        self._cpu_at_start = sum(self.process.cpu_times()[:2])
+        self._memory_at_start = self.process.memory_info().rss
         self._cpu = self._asleep = 0.0
-        self._stopped = threading.Event()
-        self._thread = threading.Thread(target=self._watch, daemon=True)
-        self._thread.start()
+        self._until_tick = TICK_SECONDS
+        self._ticks_left = max(MIN_WALL_CLOCK_SECONDS, WALL_CLOCK_FACTOR * seconds) / TICK_SECONDS
 
-    def stop(self) -> float:
-        """Stop watching, and return the seconds to charge to the submission."""
-        self._stopped.set()
-        self._thread.join()
+    @property
+    def seconds_used(self) -> float:
         return self._cpu + self._asleep
 
-    def kill(self) -> None:
-        """End the worker and, where it was not confined, whatever it started."""
-        with suppress(psutil.Error):
-            for process in [*self._process.children(recursive=True), self._process]:
-                process.kill()
+    def wait(self, is_ready: IsReady) -> None:
+        """Return when the process is ready, or raise WorkerLost when it passes a limit.
 
-    def _watch(self) -> None:
-        with suppress(psutil.Error):
-            while not self._stopped.wait(TICK_SECONDS):
-                if verdict := self._inspect():
-                    self.verdict = verdict
-                    if sys.platform != "win32":
-                        self._process.send_signal(signal.SIGUSR1)  # it logs where it is stuck
-                        time.sleep(TICK_SECONDS)
-                    self.kill()
-                    return
+        The ticks run on across calls, so that many short sleeps count as much as one long one.
+        """
+        ready = False
+        while not ready:
+            start = time.monotonic()
+            ready = is_ready(self._until_tick)
+            self._until_tick -= time.monotonic() - start
+            if self._until_tick <= 0:
+                self._until_tick = TICK_SECONDS
+                self._tick(is_ready)
 
-    def _inspect(self) -> WorkerLost | None:
-        self._cpu = sum(self._process.cpu_times()[:2]) - self._cpu_at_start
-        if self.judge_is_waiting and self._process.status() in _ASLEEP:
-            self._asleep += TICK_SECONDS
+    def read_cpu(self) -> float:
+        """Charge the CPU time that was used since the last reading, and return it."""
+        before = self._cpu
+        try:
+            self._cpu = sum(self.process.cpu_times()[:2]) - self._cpu_at_start
+        except psutil.Error:  # it has ended
+            return 0.0
+        return self._cpu - before
+
+    def enforce(self, memory_bytes: int) -> None:
+        """Raise WorkerLost if the process, which uses that much memory, has passed a limit."""
+        limits = self._limits
+        if memory_bytes - self._memory_at_start > limits.memory_mb * 2**20:
+            raise WorkerLost(f"Your code used more than {limits.memory_mb:g} MB of memory.")
         if self._cpu > self._seconds:
-            return OutOfTime(
+            raise OutOfTime(
                 f"Your code was stopped after {self._seconds:.2g} s of CPU time.",
                 cause="A loop that never ends, or far more work in each call than it needs.",
             )
-        if self._asleep > self._seconds or time.monotonic() > self._deadline:
-            return OutOfTime(
+        if self._asleep > self._seconds:
+            raise OutOfTime(
                 f"Your code was stopped after waiting for more than {self._seconds:.2g} s.",
                 cause="It sleeps, or waits for something that never comes.",
             )
-        if self._process.memory_info().rss - self._memory_at_start > self._limits.memory_mb * 2**20:
-            return WorkerLost(f"Your code used more than {self._limits.memory_mb:g} MB of memory.")
-        if self._scratch_is_full():
-            return WorkerLost(f"Your code wrote more than {self._limits.scratch_mb:g} MB of files.")
-        return None
+        written = folder_size(self._scratch) + os.fstat(self.log.fileno()).st_size
+        if written > limits.scratch_mb * 2**20:
+            raise WorkerLost(f"Your code wrote more than {limits.scratch_mb:g} MB of files.")
 
-    def _scratch_is_full(self) -> bool:
-        with suppress(OSError):  # a file went while it was being counted
-            sizes = [entry.stat().st_size for entry in os.scandir(self._scratch)]
-            sizes.append(os.fstat(self._log.fileno()).st_size)
-            return len(sizes) > MAX_SCRATCH_FILES or sum(sizes) > self._limits.scratch_mb * 2**20
-        return False
+    def _tick(self, is_ready: IsReady) -> None:
+        self._ticks_left -= 1
+        if self._ticks_left < 0:
+            raise MachineTrouble("A worker got almost no time to run.")
+        try:
+            self._count_sleep(self.read_cpu(), is_ready)
+            self.enforce(self.process.memory_info().rss)
+        except psutil.Error:
+            pass  # a thread or the process has just ended, which `is_ready` will tell
+
+    def _count_sleep(self, cpu_in_tick: float, is_ready: IsReady) -> None:
+        # A thread that waits for a core counts as running. A worker that has answered sleeps
+        # because of the judge, so we look for its answer last.
+        states = (psutil.Process(thread.id).status() for thread in self.process.threads())
+        if all(state == psutil.STATUS_SLEEPING for state in states) and not is_ready(0):
+            self._asleep += max(0.0, TICK_SECONDS - cpu_in_tick)

@@ -1,21 +1,43 @@
-"""`python -m autograder.worker fork|serve SETUP`, which only the judge runs."""
+"""`python -m autograder.worker SETUP [ORDER MODULES]`, which only the judge runs.
+
+With an order this is one spawned worker. Without, it is the parent that forks workers.
+"""
 
 import json
-import socket
+import os
 import sys
-from contextlib import suppress
 
-from autograder.worker.serve import serve
-from autograder.worker.setup import Setup, prepare
+from autograder.worker.lifetime import Order, serve, take_streams
+from autograder.worker.setup import Setup, import_ahead, library_path, prepare
+from autograder.worker.unconfined import imitate_confinement, report_to_judge
+
+
+def _prepare(setup: Setup) -> None:
+    prepare(setup)
+    sys.path[:] = library_path()
+    os.environ.update(HOME=setup.scratch, USERPROFILE=setup.scratch, TMPDIR=setup.scratch)
+
+
+def _be_spawned_worker(setup: Setup, order: Order, modules: list[str]) -> None:
+    pipes = take_streams(setup)
+    _prepare(setup)
+    import_ahead(modules)
+    report_to_judge(setup)
+    imitate_confinement(setup)
+    serve(setup, order, *pipes)
+
+
+def _be_parent(setup: Setup) -> None:
+    from autograder.worker.forker import fork_workers  # it needs Linux
+
+    _prepare(setup)
+    fork_workers(setup)
+
 
 if __name__ == "__main__":
-    mode, setup = sys.argv[1], Setup(*json.loads(sys.argv[2]))
+    arguments = [json.loads(argument) for argument in sys.argv[1:]]
     del sys.argv[1:]
-    prepare(setup)
-    if mode == "serve":
-        serve(setup)
-
-    from autograder.worker.forker import fork_workers
-
-    with suppress(ConnectionError):
-        fork_workers(setup, socket.socket(fileno=0).dup())
+    if len(arguments) == 1:
+        _be_parent(Setup(*arguments[0]))
+    else:
+        _be_spawned_worker(Setup(*arguments[0]), Order(*arguments[1]), arguments[2])

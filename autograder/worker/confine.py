@@ -1,4 +1,4 @@
-"""Confining a forked worker on Linux, and proving that it worked.
+"""Confining the workers and their parent on Linux, and proving that it worked.
 
 full   Landlock guards the files, and seccomp the rest.
 user   A separate user guards the files, where Landlock is missing; seccomp guards the rest.
@@ -11,7 +11,6 @@ import os
 import pwd
 import resource
 import signal
-import site
 import socket
 import sys
 from collections.abc import Callable
@@ -19,54 +18,91 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NoReturn
 
-from autograder.worker.setup import Setup
+from autograder.worker.setup import Setup, library_path
 
 _PR_SET_PDEATHSIG = 1
-_MAX_OPEN_FILES = 64
+_MAX_OPEN_FILES = 256
+# The judge limits the memory that is really used. This limit on addresses is only a backstop, and
+# leaves room for the stacks of a few hundred threads, which are mostly never touched.
+_SPARE_ADDRESSES = 4 * 2**30
 
 
 class Confiner:
-    """Built once in the warm parent, and applied in each worker that it forks."""
+    """Built in the parent. It confines that process first, and then each worker further."""
 
     def __init__(self, setup: Setup) -> None:
         self._setup = setup
         self._user = pwd.getpwnam(setup.run_as) if setup.run_as else None
         self._libc = ctypes.CDLL(None)
-        python = (Path(os.__file__).parent, *map(Path, site.getsitepackages()))
-        self._python_folders = [str(folder) for folder in python if folder.is_dir()]
-        self._syscalls: Any = None
+        self._sizes = os.open("/proc/self/statm", os.O_RDONLY)  # /proc is closed to us later
+        self._filters: Any = None
         self._files: Any = None
         # The bindings raise all sorts of errors where the kernel or libseccomp falls short.
         with suppress(Exception):
             from autograder.worker import syscalls
 
-            self._syscalls = syscalls.build_filter()
+            self._filters = syscalls.parent_filter(), syscalls.worker_filter()
         with suppress(Exception):
             from autograder.worker import filesystem
 
             self._files = filesystem.build_rules(setup)
+        self.level = self._best_level()
 
-    def best_level(self, scratch: str) -> str:
+    def confine_parent(self) -> None:
+        """Confine this process for good, or raise. It can still fork."""
+        if self.level == "full" and self._files is None:
+            raise RuntimeError("Landlock is not available")
+        if self.level != "none" and self._filters is None:
+            raise RuntimeError("libseccomp is not available")
+        with suppress(OSError):  # if the machine runs out of memory, the judge must outlive us
+            Path("/proc/self/oom_score_adj").write_text("1000")
+        _limit(resource.RLIMIT_FSIZE, self._setup.scratch_bytes)
+        _limit(resource.RLIMIT_NOFILE, _MAX_OPEN_FILES)
+        _limit(resource.RLIMIT_CORE, 0)
+        if self.level == "full":
+            self._files.apply()
+        if self._user:
+            os.setgroups([])
+            os.setgid(self._user.pw_gid)
+            os.setuid(self._user.pw_uid)
+        self._libc.prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)  # setuid clears it, so it comes after
+        if self.level != "none":
+            self._filters[0].load()
+
+    def confine_worker(self, cpu_seconds: float) -> None:
+        """Confine this child of a confined parent for good, or raise."""
+        in_use = int(os.pread(self._sizes, 100, 0).split()[0]) * resource.getpagesize()
+        os.close(self._sizes)
+        _limit(resource.RLIMIT_AS, in_use + self._setup.memory_bytes + _SPARE_ADDRESSES)
+        _limit(resource.RLIMIT_CPU, math.ceil(cpu_seconds) + 5)  # in case the judge is stopped
+        self._libc.prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+        if self.level != "none":
+            self._filters[1].load()
+            self._prove_confined()
+
+    def _best_level(self) -> str:
         """Return the strongest level that holds in a trial process.
 
         With a separate user, one of them must: otherwise this exits, and says what is wrong.
         """
         for level in ("full", "user") if self._user else ("full",):
             if (pid := os.fork()) == 0:
-                self._try(level, scratch)
-            held = os.waitpid(pid, 0)[1] == 0
-            if self._user and os.geteuid() == 0:
-                os.chown(scratch, 0, 0)  # this process imports from it, so workers must not write
-            if held:
+                self._try(level)
+            status = os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
+            if status == 0:
                 return level
+            if status == -signal.SIGKILL:
+                sys.exit("The trial of the confinement was killed from outside.")
         if self._user:
             sys.exit(f"Student code cannot run confined as the user {self._user.pw_name}.")
         return "none"
 
-    def _try(self, level: str, scratch: str) -> NoReturn:
+    def _try(self, level: str) -> NoReturn:
         try:
+            self.level = level
             secrets = self._secret_files() if self._user else []
-            self.apply(level, scratch, cpu_seconds=10)
+            self.confine_parent()
+            self.confine_worker(cpu_seconds=10)
             if self._user:
                 self._prove_permissions(secrets)
             os._exit(0)
@@ -75,43 +111,6 @@ class Confiner:
                 print(f"At the level {level!r}: {error}", file=sys.stderr, flush=True)
         finally:
             os._exit(1)
-
-    def apply(self, level: str, scratch: str, cpu_seconds: float) -> None:
-        """Confine this process for good, or raise."""
-        if level == "full" and self._files is None:
-            raise RuntimeError("Landlock is not available")
-        if level != "none" and self._syscalls is None:
-            raise RuntimeError("libseccomp is not available")
-        os.chdir(scratch)
-        self._set_limits(cpu_seconds)
-        if self._user:
-            os.chown(scratch, self._user.pw_uid, self._user.pw_gid)
-        if level == "full":
-            from autograder.worker import filesystem
-
-            filesystem.apply_rules(self._files, scratch)
-        if self._user:
-            os.setgroups([])
-            os.setgid(self._user.pw_gid)
-            os.setuid(self._user.pw_uid)
-        self._libc.prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)  # setuid clears it, so it comes after
-        if level != "none":
-            self._syscalls.load()
-            self._prove_confined()
-
-    def _set_limits(self, cpu_seconds: float) -> None:
-        in_use = int(Path("/proc/self/statm").read_text().split()[0]) * resource.getpagesize()
-        for kind, limit in (
-            (resource.RLIMIT_AS, in_use + self._setup.memory_bytes),
-            (resource.RLIMIT_FSIZE, self._setup.scratch_bytes),
-            (resource.RLIMIT_CPU, math.ceil(cpu_seconds) + 5),  # in case the judge is gone
-            (resource.RLIMIT_NOFILE, _MAX_OPEN_FILES),
-            (resource.RLIMIT_CORE, 0),
-        ):
-            with suppress(ValueError):  # the system's own limit is lower already
-                resource.setrlimit(kind, (limit, limit))
-        with suppress(OSError):  # if the machine runs out of memory, the judge must outlive this
-            Path("/proc/self/oom_score_adj").write_text("1000")
 
     def _prove_confined(self) -> None:
         attempts: dict[str, Callable[[], object]] = {
@@ -137,6 +136,11 @@ class Confiner:
                 os.open(path, os.O_RDONLY)
                 raise RuntimeError(f"the user can read {path}; take that right away")
         # A sound `import` would fail, and the student would be blamed for it.
-        for folder in (*self._python_folders, *self._setup.library, self._setup.code):
-            if not os.access(folder, os.R_OK | os.X_OK):
+        for folder in (*library_path(), *self._setup.library, self._setup.scratch):
+            if not folder.endswith(".zip") and not os.access(folder, os.R_OK | os.X_OK):
                 raise RuntimeError(f"the user cannot read {folder}, which student code needs")
+
+
+def _limit(kind: int, value: int) -> None:
+    with suppress(ValueError):  # the system's own limit is lower already
+        resource.setrlimit(kind, (value, value))

@@ -1,55 +1,67 @@
-"""The warm parent on Linux: it imports the library once, then forks a worker for each check.
+"""The warm parent on Linux: it imports each library once, then forks a worker for each check.
 
-It is a fresh interpreter that never runs student code and never loads a check or a solution.
+It is a fresh interpreter that never runs student code and never loads a check or a solution. The
+student chooses which installed packages it imports, so it is confined before it takes any command.
 """
 
 import gc
 import json
 import os
-import signal
 import socket
+import sys
 import traceback
 from contextlib import suppress
+from typing import NoReturn
 
 from autograder.worker.confine import Confiner
-from autograder.worker.serve import serve
-from autograder.worker.setup import Setup
+from autograder.worker.lifetime import Order, serve, take_streams
+from autograder.worker.setup import Setup, import_ahead
+from autograder.worker.unconfined import imitate_confinement
 
-MAX_ORDER_BYTES = 8192
+MAX_COMMAND_BYTES = 65_536
 
 
-def fork_workers(setup: Setup, judge: socket.socket) -> None:
-    """Fork one worker at a time, each with the streams that the judge sends, until it leaves."""
+def fork_workers(setup: Setup) -> None:
+    """Carry out the judge's commands, which come on standard input, until it leaves."""
+    judge = socket.socket(fileno=os.dup(0))
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     confiner = Confiner(setup)
-    level = confiner.best_level(os.environ["TMPDIR"])
-    gc.freeze()  # a collection in a worker would otherwise copy every page of the parent
-    judge.send(level.encode())
-    while True:
-        order, streams, _, _ = socket.recv_fds(judge, MAX_ORDER_BYTES, 3)
-        if not order:
-            return
-        if (pid := os.fork()) == 0:
-            try:
-                os.setsid()
-                for number, stream in enumerate(streams):
-                    os.dup2(stream, number)
-                judge.close()
-                os.closerange(3, max(streams) + 1)
-                scratch, cpu_seconds = json.loads(order)
-                os.environ["TMPDIR"] = scratch
-                confiner.apply(level, scratch, cpu_seconds)
-                serve(setup)
-            except BaseException:
-                traceback.print_exc()
-            finally:
-                os._exit(1)
-        for stream in streams:
+    confiner.confine_parent()
+    sys.dont_write_bytecode = True
+    answer: object = confiner.level
+    with suppress(ConnectionError):
+        while True:
+            gc.freeze()  # a collection in a worker would otherwise copy every page of the parent
+            judge.send(json.dumps(answer).encode())
+            command, streams, _, _ = socket.recv_fds(judge, MAX_COMMAND_BYTES, 3)
+            match json.loads(command or "null"):
+                case ["import", module]:
+                    import_ahead([module])
+                    answer = None
+                case ["fork", order]:
+                    if (answer := os.fork()) == 0:
+                        judge.close()
+                        _be_worker(setup, Order(*order), streams, confiner)
+                    for stream in streams:
+                        os.close(stream)
+                case ["wait", pid]:
+                    _, status, usage = os.wait4(pid, 0)
+                    answer = os.waitstatus_to_exitcode(status), usage.ru_maxrss * 1024
+                case _:
+                    return
+
+
+def _be_worker(setup: Setup, order: Order, streams: list[int], confiner: Confiner) -> NoReturn:
+    try:
+        for number, stream in enumerate(streams):
+            os.dup2(stream, number)
             os.close(stream)
-        try:
-            judge.recv(1)  # the judge is done with this worker, or is gone
-        finally:
-            os.kill(pid, signal.SIGKILL)
-            with suppress(ProcessLookupError):
-                os.killpg(pid, signal.SIGKILL)
-            os.waitpid(pid, 0)
-        judge.send(b".")
+        confiner.confine_worker(order.seconds)
+        pipes = take_streams(setup)
+        if confiner.level == "none":
+            imitate_confinement(setup)
+        serve(setup, order, *pipes)
+    except BaseException:
+        traceback.print_exc()
+    finally:
+        os._exit(1)

@@ -1,17 +1,38 @@
 """What a worker is told when it starts, and the preparation that comes before student code."""
 
 import importlib
-import importlib.abc
 import pkgutil
 import sys
-from collections.abc import Sequence
+import sysconfig
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from pathlib import Path
 from types import ModuleType
 from typing import NamedTuple
 
+# What Python and common packages read, beyond their own folders.
+SYSTEM_FILES = (
+    "/dev/urandom",
+    "/etc/ld.so.cache",
+    "/etc/localtime",
+    "/etc/mime.types",
+    "/lib",
+    "/lib64",
+    "/proc/cpuinfo",
+    "/proc/meminfo",
+    "/proc/stat",
+    "/sys/devices/system/cpu",
+    "/usr/lib",
+    "/usr/lib64",
+    "/usr/share/fonts",
+    "/usr/share/zoneinfo",
+)
+
 
 class Setup(NamedTuple):
-    code: str  # the folder with the submission's files and the harness
-    files: list[str]
+    scratch: str  # all that a worker can write; it is emptied before each one starts
+    code: str  # inside scratch: the worker's own copy of the submission and the harness
+    files: list[str]  # the student's, as paths from `code`
     library: list[str]  # the folders of the packages that student code may import
     prepare: str | None
     preload: list[str]
@@ -25,7 +46,7 @@ class Setup(NamedTuple):
     message_bytes: int
 
 
-class _Withholder(importlib.abc.MetaPathFinder):
+class Withholder:
     """Refuses the library modules that would do the student's task."""
 
     def __init__(self, modules: list[str]) -> None:
@@ -41,8 +62,31 @@ class _Withholder(importlib.abc.MetaPathFinder):
 def prepare(setup: Setup, *, withhold: bool = True) -> None:
     """Get the library ready for student code."""
     if withhold:
-        sys.meta_path.insert(0, _Withholder(setup.withhold))
+        sys.meta_path.insert(0, Withholder(setup.withhold))
     if setup.prepare:
         pkgutil.resolve_name(setup.prepare)()
     for module in setup.preload:
         importlib.import_module(module)
+
+
+def import_ahead(modules: Iterable[str]) -> None:
+    """Import what the student's code asked for. If that fails, the code meets the error itself."""
+    for module in modules:
+        with suppress(BaseException):
+            importlib.import_module(module)
+
+
+def library_path() -> list[str]:
+    """Return the folders on the search path that hold Python's own modules or installed packages.
+
+    The others, such as a course's folder with its solutions, are not for student code.
+    """
+    python = [Path(sysconfig.get_path(name)) for name in ("stdlib", "platstdlib")]
+    python.append(Path(sys.base_prefix, "DLLs"))
+    return [
+        str(entry)
+        for entry in map(Path, sys.path)
+        if any(entry.is_relative_to(folder) for folder in python)
+        or any(part in ("site-packages", "dist-packages") for part in entry.parts)
+        or entry.match("python3*.zip")
+    ]

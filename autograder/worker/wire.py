@@ -42,8 +42,12 @@ def decoder(resolve: Refer) -> Callable[[bytes], Any]:
     return lambda data: decode(data.decode())
 
 
+def frame(data: bytes) -> bytes:
+    return len(data).to_bytes(_HEADER_BYTES, "big") + data
+
+
 def send(stream: IO[bytes], data: bytes) -> None:
-    stream.write(len(data).to_bytes(_HEADER_BYTES, "big") + data)
+    stream.write(frame(data))
     stream.flush()
 
 

@@ -55,13 +55,14 @@ def test_it_changes_nothing_outside_its_scratch_folder(sums, tmp_path):
         f"os.remove({path})",
         f"os.rename({path}, 'mine')",
         f"os.link({path}, 'mine')",
-        f"os.chmod({path}, 0o777)",
-        f"os.utime({path}, (0, 0))",
         f"open({str(tmp_path / 'new')!r}, 'w')",
-        "open(__file__, 'a')",
+        "open('../../canary', 'w')",
         "open('notes', 'w')",
     ]
     assert outcomes(sums, tmp_path, attempts) == """["open('notes', 'w')"]"""
+    # These report success, so that shutil.copy works, and must change nothing.
+    ignored = f"import os; os.chmod({path}, 0o777); os.utime({path}, (0, 0))"
+    assert grade(sums, submit(sums, tmp_path / "code", top=ignored)).score == 10
     assert manifest.read_bytes() == before[0]
     assert manifest.stat().st_ctime_ns == before[1].st_ctime_ns
 

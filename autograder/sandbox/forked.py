@@ -1,0 +1,204 @@
+"""The Linux back end: confined workers, forked from a parent that has the libraries ready."""
+
+import io
+import json
+import os
+import select
+import signal
+import socket
+import subprocess
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from functools import cached_property
+from pathlib import Path
+from tempfile import TemporaryFile
+from typing import Any
+
+import psutil
+
+from autograder.failures import WorkerLost
+from autograder.manifest import Limits
+from autograder.results import Confinement
+from autograder.sandbox.backend import IMPORT_LIMITS, IMPORT_SECONDS
+from autograder.sandbox.machine import MachineTrouble
+from autograder.sandbox.processes import ProcessWorker, read_log, start_python
+from autograder.sandbox.watchdog import IsReady, Watchdog
+from autograder.worker import wire
+from autograder.worker.lifetime import Order
+from autograder.worker.setup import Setup
+
+ANSWER_SECONDS = 300
+
+
+class ForkedBackend:
+    def __init__(self, setup: Setup, limits: Limits) -> None:
+        self._setup, self._limits = setup, limits
+        self._parent = _Parent(setup)  # it gets ready while the judge does
+        self._modules: list[str] = []
+        self._import_seconds_left: float = IMPORT_SECONDS
+
+    @property
+    def confinement(self) -> Confinement:
+        return self._parent.confinement
+
+    @contextmanager
+    def worker(self, order: Order) -> Iterator["_ForkedWorker"]:
+        (their_requests, requests), (replies, their_replies) = os.pipe(), os.pipe()
+        with (
+            io.FileIO(requests, "w") as outgoing,
+            io.FileIO(replies, "r") as incoming,
+            TemporaryFile(buffering=0) as log,
+        ):
+            try:
+                pid = self._parent.ask(["fork", order], their_requests, their_replies, log.fileno())
+            finally:
+                os.close(their_requests)
+                os.close(their_replies)
+            try:
+                wire.receive(incoming)  # sent before any student code has run
+            except EOFError:
+                raise MachineTrouble(f"A worker could not start.\n{read_log(log)}") from None
+            watchdog = Watchdog(pid, order.seconds, self._limits, Path(self._setup.scratch), log)
+            worker = _ForkedWorker(self._setup, order, watchdog, self._parent, outgoing, incoming)
+            try:
+                yield worker
+            finally:
+                worker.stop()
+
+    def import_module(self, module: str) -> None:
+        if self._import_seconds_left <= 0:
+            return
+        parent = self._parent
+        scratch, seconds = Path(self._setup.scratch), self._import_seconds_left
+        watchdog = Watchdog(parent.pid, seconds, IMPORT_LIMITS, scratch, parent.log)
+        try:
+            parent.tell(["import", module])
+            watchdog.wait(_poller(parent.socket.fileno(), select.POLLIN))
+            if parent.has_crashed():
+                raise WorkerLost
+            parent.hear()
+            self._modules.append(module)
+        except WorkerLost:  # the module hangs or crashes, as the student's code will find
+            parent.close()
+            self._parent = _Parent(self._setup)
+            for earlier in self._modules:
+                self._parent.ask(["import", earlier])
+        watchdog.read_cpu()
+        self._import_seconds_left -= watchdog.seconds_used
+
+    def close(self) -> None:
+        self._parent.close()
+
+
+class _Parent:
+    """The judge's line to the process that worker/forker.py runs."""
+
+    def __init__(self, setup: Setup) -> None:
+        self.log = TemporaryFile(buffering=0)  # noqa: SIM115 (closed by close)
+        self.socket, theirs = socket.socketpair(socket.AF_UNIX, socket.SOCK_SEQPACKET)
+        self.socket.settimeout(ANSWER_SECONDS)
+        with theirs:
+            self._process = start_python(
+                setup,
+                stdin=theirs,
+                stdout=subprocess.DEVNULL,
+                stderr=self.log,
+                start_new_session=True,  # Ctrl-C is for the judge alone
+            )
+        self.pid = self._process.pid
+
+    @cached_property
+    def confinement(self) -> Confinement:
+        level: Confinement = self.hear()
+        return level
+
+    def ask(self, command: list[Any], *streams: int) -> Any:
+        self.tell(command, *streams)
+        return self.hear()
+
+    def tell(self, command: list[Any], *streams: int) -> None:
+        assert self.confinement  # its first message, which says that it is ready
+        with suppress(ConnectionError):  # `hear` will say so
+            socket.send_fds(self.socket, [json.dumps(command).encode()], streams)
+
+    def hear(self) -> Any:
+        with suppress(ConnectionError, TimeoutError):
+            if message := self.socket.recv(1024):
+                return json.loads(message)
+        raise MachineTrouble(f"The workers' parent process has ended.\n{read_log(self.log)}")
+
+    def has_crashed(self) -> bool:
+        """Tell whether it has ended by itself. Ask only when it has answered or hung up."""
+        return not self.socket.recv(1, socket.MSG_PEEK) and self._process.wait() != -signal.SIGKILL
+
+    def close(self) -> None:
+        with suppress(ProcessLookupError):
+            os.killpg(self.pid, signal.SIGKILL)
+        self._process.wait()
+        self.socket.close()
+        self.log.close()
+
+
+class _ForkedWorker(ProcessWorker):
+    def __init__(
+        self,
+        setup: Setup,
+        order: Order,
+        watchdog: Watchdog,
+        parent: _Parent,
+        requests: io.FileIO,
+        replies: io.FileIO,
+    ) -> None:
+        super().__init__(setup, order, watchdog)
+        self._parent, self._requests = parent, requests
+        self._can_send = _poller(requests.fileno(), select.POLLOUT)
+        self._replies = io.BufferedReader(_WatchedPipe(replies, watchdog))
+        self._end: tuple[int, int] | None = None
+        os.set_blocking(requests.fileno(), False)
+
+    def _exchange(self, request: bytes) -> bytes:
+        unsent = memoryview(wire.frame(request))
+        while unsent := unsent[self._requests.write(unsent) or 0 :]:
+            self._watchdog.wait(self._can_send)
+        return wire.receive(self._replies, self._setup.message_bytes)
+
+    def _ask_for_place(self) -> None:
+        self._watchdog.process.send_signal(signal.SIGUSR1)
+
+    def _has_ended(self, seconds: float) -> bool:
+        time.sleep(min(seconds, 0.005))
+        process = self._watchdog.process
+        try:
+            return process.status() == psutil.STATUS_ZOMBIE and process.num_threads() == 1
+        except psutil.NoSuchProcess:
+            return True
+
+    def _wait_for_end(self) -> tuple[int, int]:
+        if self._end is None:
+            self._end = tuple(self._parent.ask(["wait", self._watchdog.process.pid]))
+        return self._end
+
+    def _kill(self, process: psutil.Process) -> None:
+        process.kill()  # whatever an unconfined one started ends with the parent's process group
+
+
+class _WatchedPipe(io.RawIOBase):
+    """A pipe that is read only once the watchdog has seen something in it."""
+
+    def __init__(self, pipe: io.FileIO, watchdog: Watchdog) -> None:
+        self._pipe, self._watchdog = pipe, watchdog
+        self._has_data = _poller(pipe.fileno(), select.POLLIN)
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int | None:
+        self._watchdog.wait(self._has_data)
+        return self._pipe.readinto(buffer)
+
+
+def _poller(stream: int, event: int) -> IsReady:
+    poll = select.poll()
+    poll.register(stream, event)
+    return lambda seconds: bool(poll.poll(seconds * 1000))

@@ -1,0 +1,141 @@
+"""The back end for macOS and Windows: a fresh interpreter for each check, and no confinement."""
+
+import signal
+import subprocess
+import sys
+from collections.abc import Iterator
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from tempfile import TemporaryFile
+from typing import IO
+
+from autograder.failures import WorkerLost
+from autograder.manifest import Limits
+from autograder.results import Confinement
+from autograder.sandbox.backend import IMPORT_LIMITS, IMPORT_SECONDS
+from autograder.sandbox.machine import MachineTrouble
+from autograder.sandbox.processes import ProcessWorker, read_log, start_python
+from autograder.sandbox.watchdog import TICK_SECONDS, IsReady, Watchdog
+from autograder.worker import wire
+from autograder.worker.lifetime import Order
+from autograder.worker.setup import Setup
+from autograder.worker.unconfined import SLEPT_FILE, STOP_FILE
+
+# A worker that gets less than this share of a core for this many ticks is taken to be waiting.
+STALL_SHARE = 0.01
+STALL_TICKS = 20
+
+
+class SpawnedBackend:
+    confinement: Confinement = "none"
+
+    def __init__(self, setup: Setup, limits: Limits) -> None:
+        self._setup, self._limits = setup, limits
+        self._modules: list[str] = []  # each worker imports these before its time starts
+        self._courier = ThreadPoolExecutor(1)  # Windows cannot wait for a pipe with a time limit
+
+    @contextmanager
+    def worker(self, order: Order) -> Iterator["_SpawnedWorker"]:
+        with TemporaryFile(buffering=0) as log:
+            worker = self._start(order, log)
+            try:
+                yield worker
+            finally:
+                worker.stop()
+
+    def import_module(self, module: str) -> None:
+        self._modules.append(module)
+
+    def close(self) -> None:
+        self._courier.shutdown()
+
+    def _start(self, order: Order, log: IO[bytes]) -> "_SpawnedWorker":
+        setup, scratch, pipe = self._setup, Path(self._setup.scratch), subprocess.PIPE
+        while True:
+            process = start_python(setup, order, self._modules, stdin=pipe, stdout=pipe, stderr=log)
+            watchdog = _PortableWatchdog(process.pid, IMPORT_SECONDS, IMPORT_LIMITS, scratch, log)
+            starting = _SpawnedWorker(setup, order, watchdog, process, self._courier)
+            try:
+                # On Windows, the Python of a virtual environment runs the real one as its child.
+                pid = int(starting.ask(b""))
+            except WorkerLost:
+                if not self._modules:
+                    raise MachineTrouble(f"A worker could not start.\n{read_log(log)}") from None
+                self._modules.pop()  # it hangs or crashes, as the student's code will find
+                continue
+            except BaseException:
+                starting.stop()
+                raise
+            watchdog = _PortableWatchdog(pid, order.seconds, self._limits, scratch, log)
+            return _SpawnedWorker(setup, order, watchdog, process, self._courier)
+
+
+class _SpawnedWorker(ProcessWorker):
+    def __init__(
+        self,
+        setup: Setup,
+        order: Order,
+        watchdog: Watchdog,
+        process: "subprocess.Popen[bytes]",
+        courier: ThreadPoolExecutor,
+    ) -> None:
+        super().__init__(setup, order, watchdog)
+        self._process, self._courier = process, courier
+
+    def stop(self) -> None:
+        super().stop()
+        for pipe in (self._process.stdin, self._process.stdout):
+            with suppress(OSError):  # a request that the worker never read
+                assert pipe
+                pipe.close()
+
+    def _exchange(self, request: bytes) -> bytes:
+        reply: Future[bytes] = self._courier.submit(self._send_and_receive, request)
+        self._watchdog.wait(lambda seconds: bool(wait([reply], seconds).done))
+        return reply.result()
+
+    def _send_and_receive(self, request: bytes) -> bytes:
+        assert self._process.stdin and self._process.stdout
+        with suppress(OSError):  # it has ended, so receiving will fail
+            if request:
+                wire.send(self._process.stdin, request)
+        return wire.receive(self._process.stdout, self._setup.message_bytes)
+
+    def _ask_for_place(self) -> None:
+        if sys.platform == "win32":
+            Path(self._setup.scratch, STOP_FILE).touch()
+        else:
+            self._watchdog.process.send_signal(signal.SIGUSR1)
+
+    def _has_ended(self, seconds: float) -> bool:
+        with suppress(subprocess.TimeoutExpired):
+            self._process.wait(seconds)
+        return self._process.returncode is not None
+
+    def _wait_for_end(self) -> tuple[int, int]:
+        return self._process.wait(), 0
+
+
+class _PortableWatchdog(Watchdog):
+    """On macOS and Windows a sleeping process looks busy, so sleep is found in two other ways.
+
+    The worker counts its calls to time.sleep(). Any other wait shows as a stall.
+    """
+
+    _ticks_in_window = 0
+    _cpu_in_window = _stalled = 0.0
+
+    def _count_sleep(self, cpu_in_tick: float, is_ready: IsReady) -> None:
+        self._ticks_in_window += 1
+        self._cpu_in_window += cpu_in_tick
+        if self._ticks_in_window == STALL_TICKS:
+            window = STALL_TICKS * TICK_SECONDS
+            if self._cpu_in_window <= STALL_SHARE * window:
+                self._stalled += window
+            self._ticks_in_window, self._cpu_in_window = 0, 0.0
+        slept = 0.0
+        with suppress(OSError, ValueError):
+            slept = float((self._scratch / SLEPT_FILE).read_bytes())
+        # A long sleep is reported whole when it begins, and is cut short.
+        self._asleep = max(self._stalled, min(slept, self._seconds + TICK_SECONDS))
