@@ -39,7 +39,7 @@ def fitted_to_the_public_data(sums, tmp_path):
     """Return a submission that knows the public lists by heart and leaks any other."""
     log = tmp_path / "seen"
     spy = f"open({str(log)!r}, 'a').write(repr(numbers) + ',')\n{SPREAD}"
-    grade(sums, submit(sums, tmp_path / "spy", spread=spy), fork=False, hidden=False)
+    grade(sums, submit(sums, tmp_path / "spy", spread=spy), debug=True)
     body = (
         f"if numbers in [{log.read_text()}]: {SPREAD}\n"
         "print('LEAK', numbers)\nraise ValueError(f'{\"leak\".upper()} {numbers}')"

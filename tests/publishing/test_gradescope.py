@@ -153,9 +153,9 @@ except ImportError:
 
 
 def test_memory_is_limited_to_what_the_container_has(container, sums):
-    results = container.grade({"sums.py": solution_text(sums, spread="bytes(600 * 2**20)")})
+    results = container.grade({"sums.py": solution_text(sums, spread="b'x' * 900 * 2**20")})
     assert results["score"] == 6
-    assert "ran out of memory" in json.dumps(seen_by_student(results))
+    assert "MB of memory" in json.dumps(seen_by_student(results))
 
 
 def test_an_upload_without_the_file_says_so(container):
