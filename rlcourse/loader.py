@@ -23,7 +23,7 @@ FLAT_NAMES = {
     "model": "rlcourse.classic.unused",
     "nn": "rlcourse.classic.unused",
     "util": "rlcourse.classic.util",
-    "valueIterationAgents": "rlcourse.classic.valueIterationAgents",
+    "valueIterationAgents": "rlcourse.classic.default_planner",
     "crawler": "rlcourse.worlds.crawler",
     "gridworld": "rlcourse.worlds.gridworld",
     "ghostAgents": "rlcourse.worlds.pacman.ghostAgents",

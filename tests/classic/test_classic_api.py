@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from support.commands import run
 
 from rlcourse.classic.featureExtractors import (
     CoordinateExtractor,
@@ -136,3 +137,19 @@ def test_learning_stops_after_training_but_updates_go_on(capsys):
     assert (agent.accumTrainRewards, agent.accumTestRewards, agent.updates) == (3, 4, 3)
     assert agent.getLegalActions(state="s") == ["s"]
     assert capsys.readouterr().out == ""
+
+
+@pytest.mark.parametrize("withheld", [False, True])
+def test_value_iteration_can_be_imported_even_if_it_is_withheld(tmp_path, withheld):
+    (tmp_path / "plan.py").write_text(
+        "import sys, rlcourse.loader\n"
+        "rlcourse.loader.install()\n"
+        f"if {withheld}: sys.modules['rlcourse.classic.valueIterationAgents'] = None\n"
+        "from valueIterationAgents import ValueIterationAgent\n"
+        "import gridworld\n"
+        "print('imported')\n"
+        "print(ValueIterationAgent(gridworld.getBookGrid()).getPolicy((0, 0)))\n"
+    )
+    done = run("plan.py", cwd=tmp_path)
+    assert done.stdout.split() == (["imported"] if withheld else ["imported", "north"])
+    assert ("NotImplementedError: ValueIterationAgent" in done.stderr) == withheld
