@@ -10,6 +10,7 @@ from autograder.stubs import make_sound_stub
 from autograder.toml_files import Table, read_toml
 
 DEFAULT_ASSIGNMENT_FILE = "default.txt"
+STARTER = "autograder.starter"  # what `new` copies, a solution among it
 
 
 class HiddenSettings(Table, frozen=True):
@@ -50,6 +51,21 @@ class Assignment:
         return self.course.hidden / self.name
 
     @property
+    def solutions(self) -> Path:
+        """solutions/, or solutions/NAME/ where another assignment has files of the same name."""
+        own = self.course.solutions / self.name
+        return own if own.is_dir() else self.course.solutions
+
+    @property
+    def student(self) -> Path:
+        """student/, or student/NAME/ where the solutions have a folder of their own."""
+        own = self.course.student / self.name
+        has_own = self.solutions != self.course.solutions or any(
+            (own / name).is_file() for name in self.manifest.files
+        )
+        return own if has_own else self.course.student
+
+    @property
     def harness(self) -> Path:
         """The assignment's own code for the worker's side, such as a training loop."""
         return self.public / "harness.py"
@@ -60,21 +76,24 @@ class Assignment:
 
     @property
     def hidden_checks_present(self) -> bool:
-        return any(self.hidden.glob("test_*.py"))
+        declared = self.manifest.has_hidden_checks and self.seed_file.is_file()
+        return declared or any(self.hidden.glob("test_*.py"))
 
     def stubs(self) -> dict[str, str]:
         """Return the text that students start from, by file name."""
         questions = [question.name for question in self.manifest.questions]
-        solutions = self.course.solutions
+        solutions = self.solutions
         return {name: make_sound_stub(solutions / name, questions) for name in self.manifest.files}
 
-    def withheld_in_course(self) -> set[str]:
-        return {m for other in self.load_all(self.course) for m in other.manifest.withhold}
+    def left_out(self) -> set[str]:
+        """Return what this assignment withholds, and what others do that it does not preload."""
+        others = {m for other in self.load_all(self.course) for m in other.manifest.withhold}
+        return others.difference(self.manifest.library.preload).union(self.manifest.withhold)
 
     def withheld(self) -> list[str]:
-        """Return what this assignment withholds, and what others do that it does not preload."""
-        others = self.withheld_in_course() - set(self.manifest.library.preload)
-        return sorted(others.union(self.manifest.withhold))
+        """Return the modules that student code may neither import nor read while it is graded."""
+        checks = [f"{package}.checks" for package in self.manifest.library.packages]
+        return sorted({*self.left_out(), *checks, STARTER})
 
     def hidden_seed(self) -> str:
         if not self.seed_file.is_file():

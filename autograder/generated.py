@@ -3,25 +3,26 @@
 import secrets
 from pathlib import Path
 
+from autograder import stored
 from autograder.apart import grade_apart
 from autograder.assignment import Assignment
 from autograder.errors import UsageError
 from autograder.files import write_atomically
+from autograder.fingerprints import is_stub, write_fingerprints
 from autograder.job import Job
-from autograder.ledger import read_ledger, write_ledger
 from autograder.source import read_source
 from autograder.variants import failures
 
 
 def stale_stubs(assignment: Assignment) -> dict[Path, str]:
     """Return today's stub for each file in student/ that differs from it. Refuse an edited one."""
-    ledger, stale = read_ledger(assignment), {}
+    stale = {}
     for name, stub in assignment.stubs().items():
-        path = assignment.course.student / name
+        path = assignment.student / name
         if not path.is_file():
             stale[path] = stub
         elif (text := read_source(path)) != stub:
-            if not ledger.is_stub(name, text):
+            if not is_stub(assignment.public, name, text):
                 raise UsageError(
                     f"{path} has been edited; move it away to get a fresh stub."
                     f" A change that students should get belongs in solutions/{name}"
@@ -35,21 +36,24 @@ def write_stubs(assignment: Assignment) -> list[Path]:
     stale = stale_stubs(assignment)
     for path, stub in stale.items():
         write_atomically(path, stub.encode())
-    write_ledger(assignment, assignment.stubs())
-    return list(stale)
+    return [*stale, *write_fingerprints(assignment.public, assignment.stubs())]
 
 
 def write_first_seed(assignment: Assignment) -> list[Path]:
     """Give hidden checks that have no seed one that cannot be guessed, and return its file."""
     path = assignment.seed_file
-    if path.exists() or not assignment.hidden_checks_present:
+    needs_seed = assignment.manifest.has_hidden_checks or assignment.hidden_checks_present
+    if path.exists() or not needs_seed or not assignment.hidden.is_dir():
         return []
     write_atomically(path, f'seed = "{secrets.token_hex(8)}"\n'.encode())
     return [path]
 
 
-def record_values(assignment: Assignment) -> None:
-    """Store what the solution returns to the checks that ask for stored values."""
-    result = grade_apart(Job(assignment, assignment.course.solutions, record=True))
+def record_values(assignment: Assignment) -> list[Path]:
+    """Store what the solution returns to the checks that ask for it. Return the changed files."""
+    paths = [folder / stored.FILE_NAME for folder in (assignment.public, assignment.hidden)]
+    before = {path: path.read_bytes() for path in paths if path.is_file()}
+    result = grade_apart(Job(assignment, assignment.solutions, record=True))
     if lost := failures(result):
         raise UsageError(f"the solution of {assignment.name} fails {lost}")
+    return [path for path in paths if path.is_file() and path.read_bytes() != before.get(path)]

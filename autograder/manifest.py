@@ -65,6 +65,7 @@ class Manifest(Table, frozen=True):
     has_hidden_checks: bool = False
     withhold: list[str] = []
     ship: list[str] = []  # further files for the release, as patterns from the course's root
+    demos: list[str] = []  # commands that must work in the release, such as "lab.py maze"
     library: Library = Library()
     limits: Limits = Limits()
     settings: dict[str, Any] = {}

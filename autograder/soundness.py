@@ -9,10 +9,11 @@ from autograder.apart import grade_apart
 from autograder.arguments import command_line
 from autograder.assignment import Assignment
 from autograder.errors import GraderFault
+from autograder.fingerprints import is_stub
 from autograder.generated import stale_stubs
 from autograder.job import Job
-from autograder.ledger import read_ledger
-from autograder.publishing.release import find_leaks
+from autograder.publishing.handout import disagreement
+from autograder.publishing.release import Release, find_leaks
 from autograder.results import Result
 from autograder.source import read_source
 from autograder.stubs import Blank, blanks
@@ -26,10 +27,12 @@ def claims(assignment: Assignment, seeds: int) -> Iterator[Claim]:
     yield "the stubs are current", partial(_stubs_current, assignment)
     yield "the stubs get 0", partial(stubs_get_nothing, assignment)
     yield "the release leaks nothing", lambda: "\n".join(find_leaks(assignment)) or None
+    yield "the handout agrees with the manifest", partial(disagreement, assignment)
+    yield "the download starts, grades and runs its demos", lambda: Release(assignment).why_broken()
     for seed in range(seeds):
         yield f"the solution gets full marks, seed {seed}", partial(_solution, assignment, seed)
     for name in assignment.manifest.files:
-        if (solution := assignment.course.solutions / name).is_file():
+        if (solution := assignment.solutions / name).is_file():
             for blank in blanks(solution):
                 claim = partial(_none_is_graded, assignment, name, blank)
                 yield f"None from {blank.function} gets a grade", claim
@@ -50,8 +53,9 @@ def _hidden_declared(assignment: Assignment) -> str | None:
 def _stubs_current(assignment: Assignment) -> str | None:
     # A course need not keep stubs in student/, since a release makes its own.
     stale = [path.name for path in stale_stubs(assignment) if path.parent.is_dir()]
-    ledger = read_ledger(assignment)
-    stale += [name for name, stub in assignment.stubs().items() if not ledger.is_stub(name, stub)]
+    stale += [
+        n for n, stub in assignment.stubs().items() if not is_stub(assignment.public, n, stub)
+    ]
     return (
         f"the stub of {stale[0]} is out of date; run `{command_line('generate')}`"
         if stale
@@ -66,11 +70,11 @@ def stubs_get_nothing(assignment: Assignment) -> str | None:
 
 
 def _solution(assignment: Assignment, seed: int) -> str | None:
-    return _shortfall(grade_apart(Job(assignment, assignment.course.solutions, seed=seed)))
+    return _shortfall(grade_apart(Job(assignment, assignment.solutions, seed=seed)))
 
 
 def _none_is_graded(assignment: Assignment, name: str, blank: Blank) -> str | None:
-    solutions = assignment.course.solutions
+    solutions = assignment.solutions
     files = {other: read_source(solutions / other) for other in assignment.manifest.files}
     try:
         _grade_publicly(assignment, files | {name: blank.source}, blank.question)

@@ -70,11 +70,6 @@ def blanks(solution: Path) -> Iterator[Blank]:
             yield Blank(_enclosing_name(block), block["question"], text)
 
 
-def is_untouched(stub: Path, solution: Path) -> bool:
-    """Tell whether a student's file is still exactly the stub of `solution`."""
-    return stub.is_file() and solution.is_file() and read_source(stub) == make_stub(solution)
-
-
 def _flaw(source: str, stub: str, questions: list[str]) -> str | None:
     if stub == source:
         return " has no '# BEGIN SOLUTION', so its stub would be the solution"

@@ -1,1 +1,5 @@
 """An autograded reinforcement-learning course."""
+
+from autograder.withheld import explain_missing_modules
+
+explain_missing_modules()

@@ -15,6 +15,7 @@ def main(argv: list[str], course: Course) -> int:
     for assignment in Assignment.load_all(course, parser.parse_args(argv).assignment):
         for path in [*write_stubs(assignment), *write_first_seed(assignment)]:
             print(f"Wrote {path.relative_to(course.root)}")
-        record_values(assignment)
+        for path in record_values(assignment):
+            print(f"Wrote {path.relative_to(course.root)}")
         print(f"{assignment.name}: the stubs and stored values are current.")
     return 0

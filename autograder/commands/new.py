@@ -12,6 +12,7 @@ from autograder.course import Course
 from autograder.errors import UsageError
 from autograder.files import write_atomically
 from autograder.generated import write_first_seed, write_stubs
+from autograder.toml_files import read_toml
 
 STARTER = Path(__file__).parents[1] / "starter"
 
@@ -44,9 +45,10 @@ def start_assignment(course: Course, name: str) -> list[Path]:
     default = course.public / DEFAULT_ASSIGNMENT_FILE
     if not default.exists():
         write_atomically(default, f"{[*course.assignment_names(), name][0]}\n".encode())
+    answers = read_toml(STARTER / "answers.toml", dict[str, str])
     for path, template in files.items():
         text = Template((STARTER / f"{template}.in").read_text(encoding="utf-8"))
-        write_atomically(path, text.substitute(name=name).encode())
+        write_atomically(path, text.substitute(answers, name=name).encode())
     assignment = Assignment.load(course, name)
     return [*files, *write_first_seed(assignment), *write_stubs(assignment)]
 

@@ -1,16 +1,19 @@
 """Build the students' download of one assignment.
 
-Nothing is written, and the exit status is 1, if it would hold an answer or a hidden check.
+Nothing is written, and the exit status is 1, if it would hold an answer or a hidden check, if
+the handout disagrees with the manifest, or if it does not work once it is unpacked.
 """
 
 import sys
+import textwrap
 
 from autograder.arguments import Parser, add_assignment
 from autograder.assignment import Assignment
 from autograder.course import Course
 from autograder.publishing.bundle import write_zip, zip_path
+from autograder.publishing.handout import disagreement
 from autograder.publishing.release import Release
-from autograder.soundness import stubs_get_nothing
+from autograder.publishing.trial import checks_earned
 
 
 def main(argv: list[str], course: Course) -> int:
@@ -20,13 +23,21 @@ def main(argv: list[str], course: Course) -> int:
     options = parser.parse_args(argv)
     assignment = Assignment.load(course, options.assignment)
     release = Release(assignment)
-    leaks = release.leaks()
-    if earned := stubs_get_nothing(assignment):  # no search can find an answer that is not marked
-        leaks.append(f"the stubs hold an answer that lies outside the markers: {earned}")
-    if leaks:
-        print("Nothing was written, because the release would leak:", file=sys.stderr)
-        print(*(f"  {leak}" for leak in leaks), sep="\n", file=sys.stderr)
+    if objections := _objections(assignment, release):
+        print("Nothing was written, because:", file=sys.stderr)
+        print(textwrap.indent("\n".join(objections), "  "), file=sys.stderr)
         return 1
     write_zip(options.out, {f"{assignment.name}/{n}": text for n, text in release.files.items()})
     print(f"Wrote {options.out}: {len(release.files)} files, with no answer or hidden check.")
+    print("It was unpacked and tried: it starts, grades and runs its demos.")
     return 0
+
+
+def _objections(assignment: Assignment, release: Release) -> list[str]:
+    # No search can find an answer that is not marked.
+    if earned := checks_earned(assignment, assignment.stubs()):
+        return [f"the stubs hold an answer outside the markers: they pass {', '.join(earned)}"]
+    if leaks := release.leaks():
+        return leaks
+    objection = disagreement(assignment) or release.why_broken()
+    return [objection] if objection else []

@@ -3,10 +3,10 @@
 from collections.abc import Collection, Iterable
 
 from autograder.assignment import Assignment
+from autograder.fingerprints import is_stub
 from autograder.intake.entries import Entry, Refused
 from autograder.intake.search import Candidate, Search
 from autograder.intake.submission import Submission, Upload
-from autograder.ledger import read_ledger
 
 MAX_LISTED = 12
 
@@ -16,7 +16,7 @@ class Chooser:
         """`preferred` holds the paths that an instructor has picked among rival copies."""
         self._manifest = assignment.manifest
         self._preferred = preferred
-        self._ledger = read_ledger(assignment)
+        self._public = assignment.public
 
     def read(self, upload: Upload, entries: Iterable[tuple[str, Entry]]) -> Submission:
         """Make a submission of entries, each given with the path to show for it."""
@@ -79,7 +79,7 @@ class Chooser:
                 submission.partner_text = _text(chosen).strip()
 
     def _is_stub(self, name: str, candidate: Candidate) -> bool:
-        return self._ledger.is_stub(name, _text(candidate))
+        return is_stub(self._public, name, _text(candidate))
 
 
 def listing(names: list[str]) -> str:

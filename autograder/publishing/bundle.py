@@ -27,7 +27,7 @@ def files_under(path: Path) -> Iterator[Path]:
 
 
 def zip_path(text: str) -> Path:
-    """Read an --out argument. A slip of the keyboard must not overwrite a source file."""
+    """Read an --out argument. A typing mistake must not overwrite a source file."""
     if not text.lower().endswith(".zip"):
         raise argparse.ArgumentTypeError(f"expected a name that ends in .zip, not {text!r}")
     return Path(text)
@@ -40,10 +40,22 @@ def write_zip(path: Path, files: Mapping[str, bytes]) -> None:
         for name, content in sorted(files.items()):
             entry = zipfile.ZipInfo(name, time.localtime()[:6])
             entry.create_system = 3  # Unix, or else unzip ignores the mode
-            mode = 0o755 if content.startswith(b"#!") else 0o644
-            entry.external_attr = (stat.S_IFREG | mode) << 16
+            entry.external_attr = (stat.S_IFREG | _mode(content)) << 16
             archive.writestr(entry, content, zipfile.ZIP_DEFLATED)
     write_atomically(path, buffer.getvalue())
+
+
+def write_folder(folder: Path, files: Mapping[str, bytes]) -> None:
+    """Save the files as unpacking their zip would."""
+    for name, content in files.items():
+        path = folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content)
+        path.chmod(_mode(content))
+
+
+def _mode(content: bytes) -> int:
+    return 0o755 if content.startswith(b"#!") else 0o644
 
 
 def read_script(path: Path) -> bytes:

@@ -1,7 +1,7 @@
 """Searching a download for answers and for anything of the hidden checks.
 
-Texts are compared as runs of words and signs, so layout, quotes and comment marks hide nothing.
-A paraphrase is not found: this guards against accidents.
+Texts are compared as runs of tokens, so layout, quotes and comment marks hide nothing.
+An answer in other words is found by pasting it and grading that: see `trial`.
 """
 
 import ast
@@ -14,13 +14,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from autograder.assignment import Assignment
-from autograder.intake.entries import UNREADABLE
 from autograder.publishing.bundle import files_under
 from autograder.source import read_source
 from autograder.stubs import make_stub, marked_answers
 from autograder.variants import read_variants
 
-# The fewest words and signs that count as a leak. Anyone might write something shorter.
+# The fewest tokens that count as a leak. Anyone might write something shorter.
 WHOLE_ANSWER = 8
 ONE_LINE = 15
 PASSAGE = 24
@@ -57,7 +56,7 @@ def search(
 def answers(assignment: Assignment, shortest: int = WHOLE_ANSWER) -> Iterator[Secret]:
     """Yield the telling parts of the solutions, less whatever the stubs hand out anyway."""
     for name in assignment.manifest.files:
-        solution = assignment.course.solutions / name
+        solution = assignment.solutions / name
         if not solution.is_file():
             continue
         stub, source = _flatten(make_stub(solution)), read_source(solution)
@@ -107,8 +106,8 @@ def _functions(source: str) -> Iterator[str]:
 
 def _texts(name: str, content: bytes) -> Iterator[tuple[str, str]]:
     yield name, content.decode(errors="replace")
-    if content.startswith(b"PK"):
-        with suppress(*UNREADABLE), zipfile.ZipFile(io.BytesIO(content)) as archive:
+    if content.startswith(b"PK"):  # a damaged zip raises errors of many kinds
+        with suppress(Exception), zipfile.ZipFile(io.BytesIO(content)) as archive:
             for member in archive.namelist():
                 yield f"{name}/{member}", archive.read(member).decode(errors="replace")
 

@@ -30,6 +30,11 @@ def program_packages() -> list[str]:
     return [ENGINE.name, *(re.split(r"[.:]", script)[0] for script in scripts)]
 
 
+def workspace_name() -> str:
+    """Return where a wheel keeps the files that belong to no package."""
+    return f"{program_packages()[-1]}/workspace"
+
+
 def dependencies(course: Course) -> list[str]:
     """Return what pip must install: the project's needs, and any that the course adds."""
     project = _settings(project_folder())["project"]
@@ -49,12 +54,16 @@ def comes_from_pip(package: str, course: Course) -> bool:
 def student_pyproject(course: Course, packages: list[str], files: Collection[str]) -> bytes:
     """Return the pyproject.toml of a download with these packages and files."""
     settings = _settings(project_folder())
-    project, wheel = settings["project"], settings["tool"]["hatch"]["build"]["targets"]["wheel"]
+    project = settings["project"]
     extras = project["optional-dependencies"] | {"test": []}  # `run` asks for this one
     project["optional-dependencies"] = {k: v for k, v in extras.items() if k not in _STAFF_EXTRAS}
     project["dependencies"] = dependencies(course)
-    wheel["only-include"] = sorted({*wheel["only-include"], *packages})
-    wheel["force-include"] = {k: v for k, v in wheel["force-include"].items() if k in files}
+    others = {name.partition("/")[0] for name in (*files, "pyproject.toml")} - set(packages)
+    wheel = {
+        "dev-mode-dirs": ["."],
+        "only-include": packages,
+        "force-include": {name: f"{workspace_name()}/{name}" for name in sorted(others)},
+    }
     tool = {
         "hatch": {"build": {"targets": {"wheel": wheel}}},
         # An editor's test runner would show every check as broken: they run only in the grader.

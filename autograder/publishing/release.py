@@ -4,7 +4,7 @@ from pathlib import Path
 from string import Template
 
 from autograder.assignment import DEFAULT_ASSIGNMENT_FILE, Assignment
-from autograder.publishing import leaks, selection
+from autograder.publishing import leaks, selection, trial
 from autograder.publishing.bundle import read_script
 from autograder.publishing.project import project_folder, student_pyproject
 from autograder.source import read_source
@@ -17,15 +17,22 @@ README = Path(__file__).with_name("README.md.in")
 class Release:
     def __init__(self, assignment: Assignment) -> None:
         self._assignment = assignment
-        self._withheld = selection.withheld(assignment)
+        self._left_out = selection.left_out(assignment)
         self._copied = self._files_to_copy()
-        self.files = {name: path.read_bytes() for name, path in self._copied.items()}
-        self.files |= self._files_to_make()
+        self.files = selection.read(self._copied) | self._files_to_make()
+        self.files["pyproject.toml"] = student_pyproject(
+            assignment.course, selection.packages(assignment), self.files
+        )
+
+    def why_broken(self) -> str | None:
+        """Unpack the download, and say if it does not start, grade or run its demos."""
+        return trial.why_broken(self._assignment, self.files)
 
     def leaks(self) -> list[str]:
         """Say where the download holds something of any assignment's answers or hidden checks."""
         own, course = self._assignment, self._assignment.course
-        private = [path.resolve() for path in (course.solutions, course.hidden, *self._withheld)]
+        withheld = selection.files_of(self._left_out)
+        private = [path.resolve() for path in (course.solutions, course.hidden, *withheld)]
         found = {
             name: f"{name} is for the staff alone"
             for name, path in self._copied.items()
@@ -35,11 +42,11 @@ class Release:
         secrets = [*leaks.answers(own), *(s for a in everyone for s in leaks.hidden_material(a))]
         secrets += [
             leaks.Secret(f"a copy of the withheld {path.name}", text)
-            for path in self._withheld
+            for path in withheld
             if (text := read_source(path)).count("\n") > 1
         ]
         # A module that is asked for by name may do another assignment's task.
-        needed = selection.files_of(own.withheld_in_course()) - self._withheld
+        needed = selection.files_of(m for a in everyone for m in a.manifest.withhold) - withheld
         exempt = [name for name, path in self._copied.items() if path in needed]
         # Assignments on one subject share single lines by chance.
         rest = [other for other in everyone if other.name != own.name]
@@ -48,24 +55,22 @@ class Release:
             *found.values(),
             *leaks.search(self.files, secrets, exempt=found),
             *leaks.search(self.files, others, exempt=[*found, *exempt]),
+            *trial.pasted_answers(own, self.files),
         ]
 
     def _files_to_copy(self) -> selection.Selection:
         assignment, root = self._assignment, self._assignment.course.root
-        files = selection.library(assignment)
-        files = {name: path for name, path in files.items() if path not in self._withheld}
+        files = selection.without(selection.library(assignment), self._left_out)
         for folder in (project_folder(), root):
             files |= selection.within(folder, (folder / name for name in COMMON_FILES))
         files |= selection.within(root, [assignment.public])
         return files | selection.shipped(assignment)
 
     def _files_to_make(self) -> dict[str, bytes]:
-        assignment, course = self._assignment, self._assignment.course
+        assignment = self._assignment
         files = {
             "run": read_script(project_folder() / "run"),
-            "pyproject.toml": student_pyproject(
-                course, selection.packages(assignment), self._copied
-            ),
+            **selection.withheld_list(self._left_out),
             f"test_cases/public/{DEFAULT_ASSIGNMENT_FILE}": f"{assignment.name}\n".encode(),
         }
         if "README.md" not in self._copied:

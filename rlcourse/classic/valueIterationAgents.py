@@ -1,7 +1,6 @@
 """Value iteration: planning with the rules of the world in hand.
 
-This file is provided. It computes the values that your Q-learning agent should approach without
-ever seeing those rules.
+Only the staff's copy of the course has this file, because it answers an assignment.
 """
 
 from rlcourse.classic import util

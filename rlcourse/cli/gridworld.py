@@ -6,7 +6,6 @@ from collections.abc import Iterable
 from typing import Any
 
 from autograder.course import Course
-from rlcourse.classic.valueIterationAgents import ValueIterationAgent
 from rlcourse.cli.agents import ask, load_class
 from rlcourse.cli.flags import seed_everything
 from rlcourse.cli.gridworld_options import parse
@@ -15,6 +14,7 @@ from rlcourse.display.gridworld_text import q_values_text, values_text
 from rlcourse.display.gridworld_view import GridworldView, Step, read_values
 from rlcourse.display.player import Display
 from rlcourse.display.progress import track
+from rlcourse.solvers.grid_values import GridValues
 from rlcourse.worlds.gridworld import EXIT, Gridworld, GridworldEnvironment, load_grid
 
 STEP_SECONDS = 0.25
@@ -33,7 +33,7 @@ def main(argv: list[str], course: Course) -> int:
     code = StudentCode(course, options.code)
     planner = (options.code or course.student) / "valueIterationAgents.py"
     with code.errors_explained(options):
-        agent_class: Any = ValueIterationAgent
+        agent_class: Any = _provided_planner
         if options.agent == "q":
             agent_class = load_class(code, "qlearningAgents.py", "QLearningAgent")
         elif options.agent == "value" and planner.is_file():
@@ -48,6 +48,10 @@ def main(argv: list[str], course: Course) -> int:
         ) as display:
             Demo(world, options, display).run(agent_class)
     return 0
+
+
+def _provided_planner(world: Gridworld, discount: float, sweeps: int) -> GridValues:
+    return GridValues(world.grid, world.noise, world.livingReward, discount, sweeps)
 
 
 class Demo:
@@ -87,7 +91,7 @@ class Demo:
     def plan(self, agent_class: Any) -> None:
         """Run value iteration, with -v one sweep at a time."""
         options, view = self.options, self.view
-        provided = agent_class is ValueIterationAgent
+        provided = agent_class is _provided_planner
         stepwise = options.valueSteps or provided
         sweeps = 0 if stepwise else options.iterations
         self.agent = view.agent = agent_class(self.world, options.discount, sweeps)

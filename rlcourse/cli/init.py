@@ -7,17 +7,11 @@ import shlex
 from pathlib import Path
 
 from autograder.arguments import Parser
-from autograder.assignment import Assignment
 from autograder.course import Course
 from autograder.files import write_atomically
-from autograder.publishing.bundle import files_under
+from autograder.publishing.distribution import workspace_files
 from rlcourse.errors import InputError
 from rlcourse.maps import WORKSPACE
-
-PARTS = (
-    "student", "test_cases/public", "layouts", "docs/students.md", "docs/display.md",
-    "grader.py", "gridworld.py", "pacman.py", "crawler.py", "lab.py",
-)  # fmt: skip
 
 
 def main(argv: list[str], course: Course) -> int:
@@ -42,17 +36,3 @@ def main(argv: list[str], course: Course) -> int:
     print(f"The library that your code builds on is in {Path(__file__).parents[1]}.")
     print(f"Next: cd {shlex.quote(str(folder))}, edit the files in student/, run: rlcourse grade")
     return 0
-
-
-def workspace_files(source: Course) -> dict[str, bytes]:
-    files = {
-        path.relative_to(source.root).as_posix(): path.read_bytes()
-        for part in PARTS
-        for path in files_under(source.root / part)
-    }
-    if source.solutions.is_dir():  # in the staff's copy, student/ may hold someone's answers
-        files = {name: text for name, text in files.items() if not name.startswith("student/")}
-        for assignment in Assignment.load_all(source):
-            for name, stub in assignment.stubs().items():
-                files[f"student/{name}"] = stub.encode()
-    return files

@@ -4,7 +4,7 @@ from importlib import import_module
 
 from autograder.arguments import program_name
 from autograder.course import Course
-from rlcourse.errors import InputError, choose
+from rlcourse.errors import choose
 
 LABS = {
     "maze": "a Gymnasium maze, a Q-table and a training loop",
@@ -23,10 +23,5 @@ def main(argv: list[str], course: Course) -> int:
             print(f"  {name:<12}{subject}")
         return 0 if argv else 2
     name = choose("lab", argv[0], LABS)
-    try:
-        status: int = import_module(f"rlcourse.cli.labs.{name}").main(argv[1:], course)
-    except ModuleNotFoundError as error:
-        if not (error.name or "").startswith("rlcourse."):
-            raise
-        raise InputError(f"this download leaves out {error.name}, which that needs") from None
+    status: int = import_module(f"rlcourse.cli.labs.{name}").main(argv[1:], course)
     return status

@@ -10,8 +10,8 @@ from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
 from autograder.course import Course
-from autograder.source import describe_error
-from autograder.stubs import is_untouched
+from autograder.fingerprints import is_stub
+from autograder.source import describe_error, read_source
 from rlcourse.display.options import open_display, show_error
 from rlcourse.errors import InputError
 from rlcourse.loader import load_student_file
@@ -33,12 +33,16 @@ class StudentCode:
         """Return the student's file, or the reference while the stub is untouched, saying so."""
         path = (self._folder or self._course.student) / filename
         solution = self._course.solutions / filename
-        if self._folder is None and is_untouched(path, solution):
+        if self._folder is None and solution.is_file() and self._is_stub(path):
             print(f"Running solutions/{filename}, since student/{filename} is still the stub.")
             return solution
         if not path.is_file():
             raise InputError(f"there is no {filename} in {path.parent}")
         return path
+
+    def _is_stub(self, path: Path) -> bool:
+        assignments = (self._course.public / name for name in self._course.assignment_names())
+        return path.is_file() and any(is_stub(a, path.name, read_source(path)) for a in assignments)
 
     def load(self, filename: str) -> ModuleType:
         return self.load_path(self.find(filename))

@@ -5,12 +5,12 @@ from functools import cached_property
 from math import isclose
 from typing import Any, NamedTuple
 
-from rlcourse.classic.valueIterationAgents import ValueIterationAgent
 from rlcourse.display import readings
 from rlcourse.display.charts import Curve
 from rlcourse.display.controls import Control, Toggle
 from rlcourse.display.gridworld_picture import Place, QValues, Values, gridworld_picture
 from rlcourse.display.scene import Chart, Note, Panel, Scene, format_number
+from rlcourse.solvers.grid_values import GridValues
 from rlcourse.worlds.gridworld import Gridworld
 
 _MOST_BACKUPS = 60_000  # to spend on the values to compare with
@@ -150,9 +150,10 @@ class GridworldView:
         return Chart("Return per episode", self.returns.series(), "episode", levels)
 
     @cached_property
-    def _optimal(self) -> ValueIterationAgent | None:
+    def _optimal(self) -> GridValues | None:
         """Value iteration run until it settles; None if that would take long, or for ever."""
-        solver = ValueIterationAgent(self.world, self.discount, iterations=0)
+        world = self.world
+        solver = GridValues(world.grid, world.noise, world.livingReward, self.discount)
         states = self.world.getStates()
         for _ in range(_MOST_BACKUPS // len(states)):
             old = solver.values

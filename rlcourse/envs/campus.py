@@ -1,17 +1,22 @@
 """The campus as a Gymnasium environment."""
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
 from gymnasium.error import ResetNeeded
 from gymnasium.spaces import Discrete
 
+from autograder.withheld import is_present
 from rlcourse.envs.rendering import RenderedEnv
 from rlcourse.errors import InputError, choose
-from rlcourse.worlds.campus import ACTIONS, DEFAULT_MAP, Campus, Reward, Trip, load_campus
+from rlcourse.worlds.campus import ACTIONS, DEFAULT_MAP, Campus, Reward, Trip, View, load_campus
 from rlcourse.worlds.campus_rewards import GAMMA, plain
 
 if TYPE_CHECKING:
     from rlcourse.display.scene import Scene
+
+Encoding = Callable[[View, Campus], int]
 
 
 class CampusEnv(RenderedEnv[int, int]):
@@ -19,9 +24,8 @@ class CampusEnv(RenderedEnv[int, int]):
 
     Actions      0 left, 1 right, 2 cross to y=0, 3 cross to y=2, 4 wait. An impossible move
                  stays put.
-    Observation  (cell * places + target) * 2**lights + bits, where bit i says that light i is
-                 open. It is not Markov. With `full_state`, it is
-                 (cell * places + target) * phases + phase, which is.
+    Observation  `encode(view, campus)`, which is not Markov. With `full_state`, a number for
+                 the cell, the target and the phase of the lights, which is.
     Reward       -0.1 a step, or else `reward(old_distance, new_distance, action, gamma)`.
     End          Arrival terminates, and the map's `max_steps` truncates.
     Info         `view` and `clock`.
@@ -36,16 +40,18 @@ class CampusEnv(RenderedEnv[int, int]):
         full_state: bool = False,
         reward: Reward = plain,
         gamma: float = GAMMA,
+        encode: Encoding | None = None,
     ) -> None:
         super().__init__(render_mode)
         self.campus = campus = map if isinstance(map, Campus) else load_campus(str(map))
         self._reward, self._gamma = reward, gamma
-        phases = len(campus.pattern_of)
-        bits = [sum(on << i for i, on in enumerate(lights)) for lights in campus.patterns]
-        self._signals = list(range(phases)) if full_state else [bits[p] for p in campus.pattern_of]
-        self._signal_count = phases if full_state else 2 ** len(campus.lights)
-        self.action_space = Discrete(len(ACTIONS))
-        self.observation_space = Discrete(campus.distances.size * self._signal_count)
+        if full_state:
+            count = campus.distances.size * len(campus.pattern_of)
+            self._numbers = np.arange(count).reshape(*campus.distances.shape, -1)
+        else:
+            count, encode = campus.observations, encode or _reference_encoding()
+            self._numbers = campus.spread([encode(view, campus) for view in campus.views()])
+        self.action_space, self.observation_space = Discrete(len(ACTIONS)), Discrete(count)
         self._trip: Trip | None = None
 
     @property
@@ -79,9 +85,7 @@ class CampusEnv(RenderedEnv[int, int]):
         return trip_scene(self.trip)
 
     def _observe(self) -> int:
-        trip = self.trip
-        errand = trip.cell * len(self.campus.places) + trip.target
-        return errand * self._signal_count + self._signals[trip.phase]
+        return int(self._numbers.item(self.trip.cell, self.trip.target, self.trip.phase))
 
     def _info(self) -> dict[str, Any]:
         return {"view": self.trip.view, "clock": self.trip.clock}
@@ -92,3 +96,11 @@ class CampusEnv(RenderedEnv[int, int]):
         if first == second:
             raise InputError("a route needs two different places")
         return first, second
+
+
+def _reference_encoding() -> Encoding:
+    if not is_present("rlcourse.solvers.campus_answers"):
+        raise InputError("this copy leaves out the encoding; pass your campusLab.encode as encode=")
+    from rlcourse.solvers.campus_answers import encode
+
+    return encode

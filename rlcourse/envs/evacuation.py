@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from importlib import import_module
-from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
@@ -10,6 +9,7 @@ from gymnasium.error import ResetNeeded
 from gymnasium.spaces import Box, Discrete
 from numpy.typing import NDArray
 
+from autograder.withheld import is_present
 from rlcourse.envs.rendering import RenderedEnv
 from rlcourse.errors import InputError
 from rlcourse.worlds.evacuation.rules import Rules
@@ -138,9 +138,8 @@ class EvacuationEnv(RenderedEnv[Observation, int | np.integer[Any]]):
 
 
 def _reference_rules() -> Rules:
-    if find_spec(_REFERENCE_RULES) is None:
+    if not is_present(_REFERENCE_RULES):
         raise InputError(
-            "this download leaves out the greedy rule; pass your finished evacuationLab module"
-            " as rules="
+            "this copy leaves out the greedy rule; pass your evacuationLab module as rules="
         )
     return cast(Rules, import_module(_REFERENCE_RULES))

@@ -1,12 +1,11 @@
 """Any finite Markov decision process, as sparse arrays. `mdp_planning` solves it."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy import sparse
-from scipy.sparse.csgraph import dijkstra
+from scipy.sparse.csgraph import depth_first_order
 
 from rlcourse.errors import InputError
 
@@ -79,14 +78,16 @@ class FiniteMDP:
         going_on: Values = self.transitions @ np.ones(self.n_states)
         return 1 - going_on.reshape(self.rewards.shape)
 
-    def steps_to_end(self) -> NDArray[Any]:
-        """Return the fewest steps before each state's episode can end; inf where it never can."""
+    def can_end(self) -> NDArray[np.bool_]:
+        """Tell for each state whether its episode can end."""
         legal = np.isfinite(self.rewards)
-        last = np.unique(np.flatnonzero(legal & (self.endings() > ROUNDING)) // self.n_actions)
-        rows = self.transitions
-        possible = (rows.data > 0) & np.repeat(legal.ravel(), np.diff(rows.indptr))
-        links = (possible, rows.indices, rows.indptr[:: self.n_actions])
-        backwards = sparse.csr_array(links, shape=(self.n_states, self.n_states)).T.tocsr()
-        backwards.eliminate_zeros()
-        steps: NDArray[Any] = dijkstra(backwards, indices=last, unweighted=True, min_only=True)
-        return steps
+        reaches = np.asarray((legal & (self.endings() > ROUNDING)).any(axis=1))
+        links = self.transitions.tocoo()
+        usable = (links.data > 0) & legal.ravel()[links.row]
+        # The end of the episode is one more node, and the search runs backwards from it.
+        end, last = self.n_states, np.flatnonzero(reaches)
+        later = np.concatenate([links.col[usable], np.full(len(last), end)]).astype(np.int32)
+        earlier = np.concatenate([links.row[usable] // self.n_actions, last]).astype(np.int32)
+        graph = sparse.csr_array((np.ones(len(later)), (later, earlier)), shape=(end + 1, end + 1))
+        reaches[depth_first_order(graph, end, return_predecessors=False)[1:]] = True
+        return reaches

@@ -10,10 +10,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy import sparse
+from scipy.sparse.csgraph import dijkstra
 from scipy.sparse.linalg import spsolve
 
 from rlcourse.errors import InputError
-from rlcourse.solvers.mdp import FiniteMDP, Values
+from rlcourse.solvers.mdp import ROUNDING, FiniteMDP, Values
 from rlcourse.solvers.mdp_sweeps import OrderedSweeps
 
 Policy = NDArray[np.intp]
@@ -117,9 +118,22 @@ def _towards_the_end(mdp: FiniteMDP) -> Policy:
 
 
 def _require_ends(mdp: FiniteMDP, fault: str = "no policy ends") -> NDArray[Any]:
-    steps = mdp.steps_to_end()
+    steps = _steps_to_end(mdp)
     if mdp.discount == 1 and np.isinf(steps).any():
         raise InputError(f"{fault} the episode from state {steps.argmax()}, and the discount is 1")
+    return steps
+
+
+def _steps_to_end(mdp: FiniteMDP) -> NDArray[Any]:
+    """Return the fewest steps before each state's episode can end; inf where it never can."""
+    legal = np.isfinite(mdp.rewards)
+    last = np.unique(np.flatnonzero(legal & (mdp.endings() > ROUNDING)) // mdp.n_actions)
+    rows = mdp.transitions
+    possible = (rows.data > 0) & np.repeat(legal.ravel(), np.diff(rows.indptr))
+    links = (possible, rows.indices, rows.indptr[:: mdp.n_actions])
+    backwards = sparse.csr_array(links, shape=(mdp.n_states, mdp.n_states)).T.tocsr()
+    backwards.eliminate_zeros()
+    steps: NDArray[Any] = dijkstra(backwards, indices=last, unweighted=True, min_only=True)
     return steps
 
 

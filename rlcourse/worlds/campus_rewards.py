@@ -1,4 +1,4 @@
-"""Rewards for the campus: the plain one, one that gets hacked, and any of them as a table."""
+"""Rewards for the campus: the plain one, two that get hacked, and any of them as a table."""
 
 from functools import cache
 
@@ -14,13 +14,14 @@ def plain(old_distance: int, new_distance: int, action: int, gamma: float) -> fl
     return STEP_REWARD
 
 
-def tip_for_progress(tip: float) -> Reward:
-    """Return a reward that pays `tip` for getting nearer, and asks nothing back for going away."""
+def small_tip(old_distance: int, new_distance: int, action: int, gamma: float) -> float:
+    """Pays for getting nearer, and asks nothing back for going away: the walker paces."""
+    return STEP_REWARD + 0.1 * (new_distance < old_distance)
 
-    def reward(old_distance: int, new_distance: int, action: int, gamma: float) -> float:
-        return STEP_REWARD + tip * (new_distance < old_distance)
 
-    return reward
+def big_tip(old_distance: int, new_distance: int, action: int, gamma: float) -> float:
+    """Pays so much for getting nearer that the walker never arrives."""
+    return STEP_REWARD + 0.3 * (new_distance < old_distance)
 
 
 def reward_table(campus: Campus, reward: Reward, gamma: float = GAMMA) -> Floats:

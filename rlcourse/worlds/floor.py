@@ -85,13 +85,6 @@ class Floor:
         around = ((cell[0] + down, cell[1] + right) for down, right in MOVES)
         return [other for other in around if self.is_open(other)]
 
-    def successors(self) -> NDArray[np.int32]:
-        """Return the state that each action leads to, as states x 4. A blocked move stays put."""
-        states = np.arange(self.height * self.width, dtype=np.int32).reshape(self.height, -1)
-        framed = np.pad(np.where(self.mask(WALL), -1, states), 1, constant_values=-1)
-        ahead = [np.roll(framed, (-down, -right), (0, 1))[1:-1, 1:-1] for down, right in MOVES]
-        return np.stack([np.where(each < 0, states, each).ravel() for each in ahead], axis=1)
-
     def connected(self) -> NDArray[np.bool_]:
         """Return a height x width array that is true where some way leads to a goal."""
         from scipy.ndimage import label

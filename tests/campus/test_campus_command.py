@@ -13,7 +13,7 @@ from rlcourse.cli.labs import campus as command
 from rlcourse.cli.main import run
 from rlcourse.labs.campus import setting
 
-WITHHELD = ("rlcourse.solvers.campus_compiled", "rlcourse.solvers.campus_repairs")
+WITHHELD = ("rlcourse.solvers.campus_compiled", "rlcourse.solvers.campus_answers")
 
 
 @pytest.fixture

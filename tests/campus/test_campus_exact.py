@@ -7,6 +7,7 @@ import pytest
 from support.campus import LANE, university
 
 from rlcourse.labs.campus.routes import advice
+from rlcourse.solvers.campus_answers import moves_cost_more, potential_bonus
 from rlcourse.solvers.campus_policies import (
     NAIVE_WALKERS,
     WAIT_FIRST,
@@ -14,11 +15,10 @@ from rlcourse.solvers.campus_policies import (
     fastest_policy,
     naive_policy,
 )
-from rlcourse.solvers.campus_repairs import moves_cost_more, potential_bonus
 from rlcourse.solvers.campus_trips import expected_trips
 from rlcourse.worlds.campus import Campus, Trip
 from rlcourse.worlds.campus_map import parse_map
-from rlcourse.worlds.campus_rewards import plain, reward_table, tip_for_progress
+from rlcourse.worlds.campus_rewards import big_tip, plain, reward_table, small_tip
 
 LIBRARY, CAFE, CAFETERIA, CASTLE, STORE = range(5)
 
@@ -78,9 +78,9 @@ def test_jitter_and_its_repairs():
 
 
 def test_hacking_and_its_repair():
-    hacked = best_for(tip_for_progress(0.1))
+    hacked = best_for(small_tip)
     assert (round(hacked.steps.mean(), 4), round(hacked.reversals.mean(), 1)) == (19.3421, 2.5)
-    assert best_for(tip_for_progress(0.3)).arrival.max() == 0
+    assert best_for(big_tip).arrival.max() == 0
     assert round(best_for(potential_bonus).steps.mean(), 4) == 18.8898
 
 

@@ -9,11 +9,11 @@ import numpy as np
 import pytest
 from support.campus import SOLUTION, setting, university
 
-from rlcourse.labs.campus.setting import SMALL_TIP, complete
+from rlcourse.labs.campus.setting import complete
 from rlcourse.labs.campus.size import full_states
 from rlcourse.loader import load_student_file
-from rlcourse.solvers.campus_repairs import potential_bonus
-from rlcourse.worlds.campus_rewards import plain
+from rlcourse.solvers.campus_answers import potential_bonus
+from rlcourse.worlds.campus_rewards import plain, small_tip
 
 needs_numba = pytest.mark.skipif(find_spec("numba") is None, reason="needs the extra `fast`")
 
@@ -60,9 +60,9 @@ def test_the_agent_trainer_equals_the_gymnasium_loop_bit_for_bit():
     lab = load_student_file(SOLUTION)
     world_seed, agent_seed, _ = np.random.default_rng(7).integers(2**32, size=3).tolist()
     random.seed(agent_seed)
-    q, totals = gymnasium_loop(lab, random.Random(world_seed), SMALL_TIP)
+    q, totals = gymnasium_loop(lab, random.Random(world_seed), small_tip)
 
-    run = setting().run(1, SMALL_TIP)
+    run = setting().run(1, small_tip)
     assert run.trainer.train(EPSILONS, np.random.default_rng(7)) == totals
     assert np.array_equal(run.trainer.q_table()[run.task.states], q[observations(lab)])
 

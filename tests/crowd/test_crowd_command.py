@@ -106,7 +106,6 @@ def test_an_own_room_is_studied_without_the_withheld_module(lab, tmp_path, monke
     _, summary = read_csv(tmp_path / "here" / "size.csv")
     assert float(summary["time"]) == pytest.approx(np.mean([float(r["time"]) for r in runs[2:]]))
     assert (summary["agents"], summary["evacuated"], summary["jam %"]) == ("3", "2", "0.0")
-    assert lab("--library --agents 1")[1].startswith("error: this download leaves out")
 
 
 @pytest.mark.slow

@@ -11,7 +11,7 @@ from rlcourse.labs.evacuation.density import measure
 from rlcourse.labs.evacuation.trials import Trials
 from rlcourse.loader import load_student_file
 from rlcourse.solvers import evacuation as library
-from rlcourse.worlds.evacuation.rules import CheckedRules, manhattan_field
+from rlcourse.worlds.evacuation.rules import CheckedRules
 from rlcourse.worlds.evacuation.scenario import Door, Scenario, load_scenario
 from rlcourse.worlds.evacuation.simulation import (
     Evacuation,
@@ -127,7 +127,7 @@ def test_those_cut_off_are_counted_apart():
 
 def test_a_jam_and_a_timeout_have_no_time():
     scenario = Scenario(plan="S#GS\n....")
-    jam = start(scenario, rules=CheckedRules(SOLUTION, manhattan_field)).run()
+    jam = start(scenario, rules=CheckedRules(SOLUTION, ignore_walls=True)).run()
     late = start(scenario.changed(max_steps=3)).run()
     assert (jam.status, jam.exit_times, jam.evacuation_time) == (Status.JAMMED, {1: 1}, None)
     assert (late.status, late.time, late.evacuation_time) == (Status.TIMED_OUT, 3, None)

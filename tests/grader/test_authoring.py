@@ -109,7 +109,7 @@ def test_hidden_checks_get_a_first_seed_and_keep_it(sums):
 def test_a_stale_stub_is_rewritten_and_an_edited_one_never(sums):
     solution, stub = sums.course.solutions / "sums.py", sums.course.student / "sums.py"
     edit(solution, "the average", "the mean")
-    assert write_stubs(sums) == [stub]
+    assert write_stubs(sums) == [stub, sums.public / "stubs.json"]
     assert "the mean" in stub.read_text()
     edit(stub, 'raise NotImplementedError("mean (q1)")', "return 42")
     with pytest.raises(UsageError, match="has been edited"):

@@ -3,6 +3,7 @@ import random
 import pytest
 
 from rlcourse.errors import InputError
+from rlcourse.solvers.floor_mdp import successors
 from rlcourse.worlds import floor as floors
 from rlcourse.worlds.floor import MOVES, Floor, load_floor, parse_floor, require_route
 
@@ -56,8 +57,8 @@ def test_successors_agree_with_walking_cell_by_cell():
     for _ in range(30):
         height, width = rng.randint(1, 6), rng.randint(1, 6)
         floor = Floor(tuple("".join(rng.choices("..#", k=width)) for _ in range(height)))
-        for state, successors in enumerate(floor.successors().tolist()):
+        for state, row_of_states in enumerate(successors(floor).tolist()):
             row, column = here = floor.cell(state)
             ahead = [(row + down, column + right) for down, right in MOVES]
             expected = [cell if cell in floor.neighbours(here) else here for cell in ahead]
-            assert list(map(floor.cell, successors)) == expected
+            assert list(map(floor.cell, row_of_states)) == expected

@@ -8,7 +8,6 @@ from support.commands import ROOT
 
 from rlcourse.envs.maze import MazeEnv
 from rlcourse.labs.gym.exact import table_mdp
-from rlcourse.labs.maze import exact
 from rlcourse.labs.maze.trainer import Settings, Trainer
 from rlcourse.loader import load_student_file
 from rlcourse.solvers.mdp_planning import solve
@@ -27,9 +26,13 @@ def test_the_map():
     assert (FLOOR.walls, FLOOR.starts, FLOOR.goals) == (walls, ((0, 0),), ((7, 7),))
 
 
-def test_the_optimum():
-    assert exact.shortest_path(FLOOR) == 14
-    assert exact.best_score(FLOOR) == pytest.approx((0.779, 14, 1))
+def rules_of(lab, floor=FLOOR):
+    return Trainer(lab, Settings(floor, 1, 200, 0, {})).rules
+
+
+def test_the_optimum(lab):
+    assert rules_of(lab).shortest_path() == 14
+    assert rules_of(lab).best_score() == pytest.approx((0.779, 14, 1))
     assert solve(table_mdp(MazeEnv().P, 0.99)).values[0] == pytest.approx(0.667584, abs=5e-7)
 
 
@@ -50,8 +53,8 @@ def test_there_are_42_shortest_paths():
     assert arrivals == [0] * 13 + [42]
 
 
-def test_the_random_agent():
-    score = exact.random_score(FLOOR, 200)
+def test_the_random_agent(lab):
+    score = rules_of(lab).random_score(200)
     assert score.success == pytest.approx(0.270529, abs=5e-7)
     assert (score.total_reward, score.steps) == pytest.approx((-3.1138, 180.0635), abs=5e-5)
 
@@ -73,7 +76,7 @@ def test_the_library_and_the_solution_are_the_same_maze(lab, floor):
         if any(result[2:4]):
             assert ours.reset() == theirs.reset()
     best = solve(table_mdp(ours.P, 1)).values @ ours.initial_state_distrib
-    assert exact.best_score(floor).total_reward == pytest.approx(best)
+    assert rules_of(lab, floor).best_score().total_reward == pytest.approx(best)
 
 
 # Episode: the mean and standard deviation of return and of steps over 200 episodes, and epsilon.

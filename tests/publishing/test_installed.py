@@ -7,12 +7,14 @@ import tarfile
 import pytest
 from support.commands import ROOT
 from support.courses import submit
-from support.publishing import contents, environment, succeed, unzip
+from support.publishing import call, contents, environment, succeed, unzip
 
 from autograder.assignment import Assignment
 from autograder.course import Course
 from autograder.errors import UsageError
 from autograder.publishing import leaks
+from autograder.publishing.distribution import workspace_files
+from autograder.publishing.trial import pasted_answers
 from rlcourse.cli import init
 
 PROGRAM = ("-c", "from rlcourse.cli.main import main; main()")
@@ -21,10 +23,15 @@ ASSIGNMENTS = Assignment.load_all(Course(ROOT))
 
 @pytest.fixture(scope="module")
 def built(tmp_path_factory):
-    """The sdist, and the wheel that is built from it."""
+    """The sdist, and the wheel that is built from it, while student/ holds the solutions."""
     pytest.importorskip("hatchling", reason="hatchling is not installed")
-    folder = tmp_path_factory.mktemp("dist")
-    succeed(sys.executable, "-m", "build", "--no-isolation", "--outdir", folder, ROOT)
+    folder, source = tmp_path_factory.mktemp("dist"), tmp_path_factory.mktemp("source") / "course"
+    shutil.copytree(
+        ROOT, source, ignore=shutil.ignore_patterns(".*", "__pycache__", "out", "tests")
+    )
+    shutil.copytree(source / "solutions", source / "student", dirs_exist_ok=True)
+    (source / "student" / "draft.py").write_text("answers")
+    succeed(sys.executable, "-m", "build", "--no-isolation", "--outdir", folder, source)
     return next(folder.glob("*.tar.gz")), next(folder.glob("*.whl"))
 
 
@@ -42,6 +49,40 @@ def test_neither_archive_holds_solutions_or_hidden_checks(built):
     assert leaks.search(stubs, passages) == []
     tops = {name.partition("/")[0] for name in wheel if ".dist-info" not in name}
     assert tops == {"autograder", "rlcourse"}
+
+
+def test_neither_archive_holds_a_module_that_answers_an_assignment(built):
+    with tarfile.open(built[0]) as sdist:
+        names = [*sdist.getnames(), *contents(built[1])]
+    answers = ("/solvers/evacuation.py", "/solvers/crowd.py", "/mdp_planning.py", "/envs/maze.py")
+    unwanted = (*answers, "/campus_answers.py", "/valueIterationAgents.py", "/draft.py")
+    assert not [name for name in names if name.endswith(unwanted)]
+    assert [name for name in names if name.endswith("/floor_mdp.py")]  # the Bellman lab's world
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("assignment", ASSIGNMENTS, ids=lambda assignment: assignment.name)
+def test_no_file_of_the_wheel_earns_a_point_when_pasted(built, assignment):
+    files = {name: text for name, text in contents(built[1]).items() if "/student/" not in name}
+    assert list(pasted_answers(assignment, files)) == []
+
+
+def test_an_installed_program_says_in_one_line_that_it_lacks_a_solver(built, tmp_path):
+    python, packages = environment(tmp_path / "venv")
+    unzip(built[1], packages)
+    done = call(python, *PROGRAM, "lab", "crowd", "--library", "--agents", 1, cwd=tmp_path)
+    assert done.returncode == 2
+    assert done.stderr.startswith("error: this copy leaves out rlcourse.")
+    assert done.stderr.count("\n") == 1
+    done = call(python, "-c", "from rlcourse.solvers import mdp_planning", cwd=tmp_path)
+    assert "because it would answer an assignment" in done.stderr
+
+
+def test_without_solutions_an_edited_stub_is_not_handed_out(sums):
+    submit(sums, sums.course.student)
+    shutil.rmtree(sums.course.solutions)
+    with pytest.raises(UsageError, match="has been edited"):
+        workspace_files(sums.course)
 
 
 def try_as_a_student(program, folder):
@@ -93,7 +134,7 @@ def test_init_keeps_every_file_that_is_there(tmp_path, capsys):
 def test_init_from_the_staffs_copy_hands_out_stubs(sums):
     submit(sums, sums.course.student)
     (sums.course.student / "draft.py").write_text("answers")
-    files = init.workspace_files(sums.course)
+    files = workspace_files(sums.course)
     assert b"NotImplementedError" in files["student/sums.py"]
     assert "student/draft.py" not in files
 
@@ -101,4 +142,4 @@ def test_init_from_the_staffs_copy_hands_out_stubs(sums):
 def test_init_refuses_a_solution_whose_answers_are_not_marked(sums):
     (sums.course.solutions / "sums.py").write_text("def total(numbers): return sum(numbers)\n")
     with pytest.raises(UsageError, match="its stub would be the solution"):
-        init.workspace_files(sums.course)
+        workspace_files(sums.course)

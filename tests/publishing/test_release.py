@@ -8,15 +8,18 @@ import msgspec
 import pytest
 from support.commands import ROOT
 from support.courses import MEAN, edit, submit
-from support.publishing import call, contents, environment, succeed, unzip
+from support.publishing import call, environment, succeed, unzip
 
 from autograder.assignment import Assignment
-from autograder.commands.new import start_assignment
+from autograder.commands import generate
+from autograder.commands.new import STARTER, start_assignment
 from autograder.commands.release import main
 from autograder.course import Course
 from autograder.errors import UsageError
-from autograder.publishing import leaks
+from autograder.publishing import leaks, selection
+from autograder.publishing.handout import disagreement
 from autograder.publishing.release import Release, find_leaks
+from autograder.publishing.trial import checks_earned
 
 COURSE = Course(ROOT)
 PLANNER = "rlcourse.classic.valueIterationAgents"
@@ -33,6 +36,7 @@ def unpacked(course, folder, name):
     return unzip(folder / "release.zip", folder) / name
 
 
+@pytest.mark.slow
 def test_the_release_grades_and_runs_a_demo_elsewhere(tmp_path):
     home = unpacked(COURSE, tmp_path, "qlearning")
     python, _ = environment(tmp_path / "venv")
@@ -40,6 +44,7 @@ def test_the_release_grades_and_runs_a_demo_elsewhere(tmp_path):
     assert "Total: 15/15" in graded
     assert "provisional" in graded
     assert "0.64" in succeed(python, "gridworld.py", "-a", "value", "-i", "100", cwd=home)
+    assert not (home / PLANNER_FILE).exists()
     assert [path.name for path in (home / "test_cases").iterdir()] == ["public"]
     assert Course(home).assignment_names() == ["qlearning"]
     assert not (home / "solutions").exists()
@@ -100,6 +105,91 @@ def test_an_answer_outside_the_markers_stops_the_release(sums, tmp_path, capsys)
     assert main(["--out", str(tmp_path / "release.zip")], sums.course) == 1
     assert "they pass mean_of_a_pair" in capsys.readouterr().err
     assert not (tmp_path / "release.zip").exists()
+
+
+def refusal(assignment, tmp_path, capsys):
+    assert main(["--out", str(tmp_path / "release.zip")], assignment.course) == 1
+    assert not (tmp_path / "release.zip").exists()
+    return capsys.readouterr().err
+
+
+def test_an_answer_in_other_words_is_found_by_pasting_it(sums, tmp_path, capsys):
+    (sums.public / "oracle.py").write_text("import math\ndef mean(x): return math.fsum(x) / len(x)")
+    assert "oracle.py, pasted into sums.py, passes mean_of_a_pair" in refusal(
+        sums, tmp_path, capsys
+    )
+
+
+def test_a_class_of_another_name_is_pasted_too(sums):
+    (sums.course.solutions / "sums.py").write_text(
+        "class Lists:\n"
+        + "".join(
+            f"    def {name}(self, numbers):\n        # BEGIN SOLUTION q1\n"
+            f"        {answer}\n        # END SOLUTION\n"
+            for name, answer in (("mean", MEAN), ("spread", "return 0"))
+        )
+        + "def mean(numbers): return Lists().mean(numbers)\n"
+    )
+    (sums.public / "tools.py").write_text(
+        "class Tools:\n    def mean(self, x): return sum(x) / len(x)\n    def spread(self): pass\n"
+    )
+    assert "tools.py, pasted into sums.py" in find_leaks(sums)[0]
+
+
+def test_a_download_that_cannot_grade_is_not_released(sums, tmp_path, capsys):
+    edit(sums.public / "test_public.py", "import statistics", f"import statistics, {PLANNER}")
+    assert f"leaves out {PLANNER}" in refusal(sums, tmp_path, capsys)
+
+
+@pytest.mark.parametrize(
+    ("keys", "message"),
+    [
+        ('ship = ["gridworld.py"]\ndemos = ["gridworld.py -a value -q"]', "BookGrid"),
+        ('ship = ["crawler.py"]\nwithhold = ["rlcourse.worlds.crawler"]', "crawler.py --help"),
+    ],
+)
+def test_a_download_whose_demo_fails_is_not_released(sums, tmp_path, capsys, keys, message):
+    assert message in refusal(with_keys(sums, keys), tmp_path, capsys)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("(6 points)", "(**5** Points)", "gives q1 5 points, but the manifest 6"),
+        ("## Question 2", "## Question 3", "has a question q3"),
+        ("## Question 2", "## Part 2", "no heading for q2"),
+        ("Write the two", "The lab is worth 12 points. Write the two", "states 12 points in all"),
+    ],
+)
+def test_a_handout_that_disagrees_is_named(sums, old, new, message):
+    assert disagreement(sums) is None
+    edit(sums.public / "handout.md", old, new)
+    assert message in disagreement(sums)
+
+
+def test_a_handout_that_disagrees_is_not_released(sums, tmp_path, capsys):
+    edit(sums.public / "handout.md", "(4 points)", "(9 points)")
+    assert "gives q2 9 points" in refusal(sums, tmp_path, capsys)
+
+
+def test_the_starter_earns_nothing_when_pasted_or_run(sums):
+    sources = [path.read_text() for path in STARTER.iterdir() if path.is_file()]
+    run = f"exec(open({str(STARTER / 'solution.py.in')!r}).read())"
+    for text in [run, *(source for source in sources if "def mean" in source)]:
+        assert checks_earned(sums, {"sums.py": text}) == []
+    assert [path for path in selection.withheld(sums) if path.parent == STARTER]
+
+
+def test_generate_leaves_current_files_alone(sums, capsys):
+    edit(sums.public / "test_public.py", "pair(student):", "pair(student, stored):")
+    edit(sums.public / "test_public.py", "actual, 1.5", 'actual, stored("pair", actual)')
+    generate.main([], sums.course)
+    assert "expected.json" in capsys.readouterr().out
+    edit(sums.public / "expected.json", "1.5", "1.5000000000001")  # as another machine may round
+    before = {path: path.stat().st_mtime_ns for path in sums.course.root.rglob("*.json")}
+    generate.main([], sums.course)
+    assert {path: path.stat().st_mtime_ns for path in before} == before
+    assert "Wrote" not in capsys.readouterr().out
 
 
 def test_shipping_what_is_private_is_a_leak(sums):
@@ -170,11 +260,14 @@ def test_out_cannot_overwrite_a_source_file(sums):
         main(["--out", str(sums.course.solutions / "sums.py")], sums.course)
 
 
+@pytest.mark.parametrize("name", COURSE.assignment_names())
+def test_every_handout_agrees_with_its_manifest(name):
+    assert disagreement(Assignment.load(COURSE, name)) is None
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("name", COURSE.assignment_names())
-def test_every_release_has_all_that_its_public_checks_need(name, tmp_path):
+def test_every_assignment_is_released_without_the_withheld_modules(name, tmp_path):
     home = unpacked(COURSE, tmp_path, name)
-    withheld = Assignment.load(COURSE, name).manifest.withhold
-    names = "\n".join(contents(tmp_path / "release.zip"))
-    assert not any(f"{module.replace('.', '/')}.py" in names for module in withheld)
-    succeed(environment(tmp_path / "venv")[0], "grader.py", "--code", ROOT / "solutions", cwd=home)
+    for module in Assignment.load(COURSE, name).left_out():
+        assert not (home / f"{module.replace('.', '/')}.py").exists()

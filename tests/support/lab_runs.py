@@ -4,9 +4,8 @@ import csv
 import subprocess
 import sys
 
-import msgspec
-
 from autograder.course import Course
+from autograder.publishing.selection import withheld_from_everyone
 from rlcourse.cli.main import run
 from support.commands import ROOT
 
@@ -35,13 +34,8 @@ def read_csv(path):
 
 
 def run_as_in_a_release(*args):
-    """Run a lab in a process that lacks every module that some assignment withholds."""
-    manifests = ROOT.glob("test_cases/public/*/assignment.toml")
-    withheld = [
-        name
-        for path in manifests
-        for name in msgspec.toml.decode(path.read_bytes()).get("withhold", [])
-    ]
+    """Run a lab in a process that lacks the modules that the wheel leaves out."""
+    withheld = sorted(withheld_from_everyone())
     program = (
         f"import runpy, sys; sys.modules.update(dict.fromkeys({withheld}));"
         " runpy.run_path('lab.py', run_name='__main__')"

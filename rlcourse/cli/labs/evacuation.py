@@ -18,7 +18,7 @@ from rlcourse.cli.student_code import StudentCode
 from rlcourse.display.evacuation import evacuation_scene
 from rlcourse.display.options import add_display_options
 from rlcourse.errors import InputError
-from rlcourse.worlds.evacuation.rules import CheckedRules, Rules, manhattan_field
+from rlcourse.worlds.evacuation.rules import CheckedRules, Rules
 from rlcourse.worlds.evacuation.scenario import Scenario, load_scenario
 from rlcourse.worlds.evacuation.simulation import Evacuation, Status, describe
 
@@ -43,8 +43,7 @@ def main(argv: list[str], course: Course) -> int:
         raise InputError("--policy scores a saved policy, so it does not go with --study")
     code = StudentCode(course, options.code)
     with code.errors_explained(watching(options)):
-        field = manhattan_field if options.field == "manhattan" else None
-        rules = CheckedRules(code.load("evacuationLab.py"), field)
+        rules = CheckedRules(code.load("evacuationLab.py"), options.field == "manhattan")
         if watching(options):
             _play_one(options, rules, code)
         else:

@@ -12,7 +12,6 @@ from rlcourse.display.options import add_display_options
 from rlcourse.envs.maze_base import DEFAULT_MAP, MAX_STEPS
 from rlcourse.errors import InputError
 from rlcourse.labs.maze import scenes
-from rlcourse.labs.maze.exact import shortest_path
 from rlcourse.labs.maze.tables import load_table
 from rlcourse.labs.maze.trainer import Settings, Trainer
 from rlcourse.worlds.floor import load_floor, require_route
@@ -41,6 +40,11 @@ def main(argv: list[str], course: Course) -> int:
         lab = code.load("mazeLab.py")
         seed_everything(options.seed)
         trainer = Trainer(lab, settings)
+        if (needed := trainer.rules.shortest_path()) > options.max_steps:
+            raise InputError(
+                f"{settings.floor.name}: the goal is unreachable in {options.max_steps} steps,"
+                f" since the shortest path has {needed:.0f}; raise --max-steps"
+            )
         if table is not None:
             trainer.agent.q = table
         if watching(options):
@@ -52,11 +56,6 @@ def main(argv: list[str], course: Course) -> int:
 
 def _settings(options: Namespace) -> Settings:
     floor = require_route(load_floor(options.map))
-    if (needed := shortest_path(floor)) > options.max_steps:
-        raise InputError(
-            f"{floor.name}: the goal is unreachable in {options.max_steps} steps, since the"
-            f" shortest path has {needed}; raise --max-steps"
-        )
     agent = {"alpha": options.alpha, "gamma": options.discount, "epsilon": options.epsilon}
     if options.epsilon < 0.05:  # or the usual floor would raise it
         agent["min_epsilon"] = options.epsilon

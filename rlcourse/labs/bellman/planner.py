@@ -67,9 +67,9 @@ def require_solvable(floor: Floor, mdp: FiniteMDP, policy: Values) -> None:
     """Refuse a policy whose linear system has no single solution, and say why."""
     if mdp.discount < 1:
         return
-    steps = replace(mdp, rewards=np.where(policy > 0, mdp.rewards, -np.inf)).steps_to_end()
-    if np.isinf(steps).any():
+    ends = replace(mdp, rewards=np.where(policy > 0, mdp.rewards, -np.inf)).can_end()
+    if not ends.all():
         raise InputError(
-            f"the linear system is singular: from {floor.cell(int(steps.argmax()))} this policy"
+            f"the linear system is singular: from {floor.cell(int(ends.argmin()))} this policy"
             " never reaches the goal, so with discount 1 its cost has no end"
         )

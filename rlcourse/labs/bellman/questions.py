@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from rlcourse.errors import InputError
 from rlcourse.maps import LAYOUTS
+from rlcourse.solvers.grid_values import GridValues
 from rlcourse.worlds.gridworld import EXIT, MOVES, Gridworld, read_grid
 
 Place = tuple[int, int]
@@ -63,6 +64,12 @@ class Setting:
         self.world.setLivingReward(living_reward)
         self.places: list[Place] = [s for s in self.world.getStates() if isinstance(s, tuple)]
         self.transitions, self.rewards = _as_arrays(self.world, self.places)
+
+    def best_policy(self) -> Policy:
+        world = self.world
+        exact = GridValues(world.grid, world.noise, world.livingReward, self.discount, SWEEPS)
+        rows = [list(exact.q_values(place).values()) for place in self.places]
+        return self.policy(np.array([np.resize(row, len(MOVES)) for row in rows]))
 
     def policy(self, q: NDArray[Any]) -> Policy:
         """Return each cell's best action. A tie goes to north, west, south, east, in that order."""

@@ -2,9 +2,9 @@
 
 import random
 from collections.abc import Mapping
-from importlib.util import find_spec
 from pathlib import Path
 
+from autograder.withheld import is_present
 from rlcourse.display.campus import route_name
 from rlcourse.display.figures import COLOURS, figure
 from rlcourse.labs.campus.routes import summary
@@ -30,8 +30,8 @@ Walk = list[tuple[int, int]]
 
 def report(setting: Setting, episodes: int, out: Output) -> None:
     campus, names = setting.campus, list(_ROLES)
-    if find_spec("rlcourse.solvers.campus_repairs") is None:
-        print("This download leaves out the two repaired rewards: they are your question 3.")
+    if not is_present("rlcourse.solvers.campus_answers"):
+        print("This copy leaves out the two repaired rewards: they are your question 3.")
         names = [name for name in names if name not in _REPAIRS]
     runs = {name: setting.run(episodes, setting.reward(name)) for name in names}
     best = {name: best_policy(campus, run.task.rewards) for name, run in runs.items()}

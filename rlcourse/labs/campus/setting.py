@@ -10,10 +10,9 @@ from rlcourse.labs.campus.run import Run
 from rlcourse.labs.campus.student import Work
 from rlcourse.labs.campus.trainers import Task
 from rlcourse.worlds.campus import Campus, Integers, Reward
-from rlcourse.worlds.campus_rewards import plain, reward_table, tip_for_progress
+from rlcourse.worlds.campus_rewards import big_tip, plain, reward_table, small_tip
 
 REWARDS = ("plain", "move-cost", "small-tip", "big-tip", "potential", "yours")
-SMALL_TIP, BIG_TIP = tip_for_progress(0.1), tip_for_progress(0.3)
 SECONDS_BETWEEN_LINES = 10.0
 
 
@@ -33,10 +32,10 @@ class Setting:
     def reward(self, name: str) -> Reward:
         """Return one of REWARDS. The two repairs are not in the students' download."""
         if name in ("move-cost", "potential"):
-            from rlcourse.solvers.campus_repairs import moves_cost_more, potential_bonus
+            from rlcourse.solvers.campus_answers import moves_cost_more, potential_bonus
 
             return moves_cost_more if name == "move-cost" else potential_bonus
-        others = {"plain": plain, "small-tip": SMALL_TIP, "big-tip": BIG_TIP}
+        others = {"plain": plain, "small-tip": small_tip, "big-tip": big_tip}
         return others.get(name) or self.work.reward
 
 

@@ -10,11 +10,12 @@ from matplotlib.ticker import EngFormatter
 from rlcourse.display.figures import COLOURS, figure
 from rlcourse.labs.campus.routes import summary
 from rlcourse.labs.campus.run import Run
-from rlcourse.labs.campus.setting import SMALL_TIP, Setting, complete
+from rlcourse.labs.campus.setting import Setting, complete
 from rlcourse.labs.output import Output
 from rlcourse.solvers.campus_policies import fastest_policy
 from rlcourse.solvers.campus_trips import expected_trips
 from rlcourse.worlds.campus import Campus, Integers
+from rlcourse.worlds.campus_rewards import small_tip
 
 STRETCH = 2
 
@@ -38,7 +39,7 @@ def report(setting: Setting, episodes: int, out: Output) -> None:
         runs = {}
         for name, states in encodings.items():
             # Where near and far share a state, only a reward that comes at once shows the way.
-            run = replace(setting, campus=campus).run(episodes, SMALL_TIP, states)
+            run = replace(setting, campus=campus).run(episodes, small_tip, states)
             runs[name] = complete(run, f"Length {campus.length}, {name}")
             steps, arrival, _ = summary(run.trips())
             figures = (run.task.q_shape[0], round(steps, 2), round(optimum, 2), arrival)

@@ -18,7 +18,7 @@ from rlcourse.labs.estimates import (
 )
 from rlcourse.labs.evacuation.trials import Outcome, Trials, endings
 from rlcourse.labs.output import Output, print_table
-from rlcourse.worlds.evacuation.rules import CheckedRules, manhattan_field
+from rlcourse.worlds.evacuation.rules import CheckedRules
 from rlcourse.worlds.evacuation.scenario import Scenario
 from rlcourse.worlds.evacuation.simulation import Status
 
@@ -41,7 +41,7 @@ class Level(NamedTuple):
 def measure(scenario: Scenario, obstacles: int, trials: Trials) -> Level:
     scenario = scenario.changed(obstacles=obstacles)
     outcomes = trials.outcomes(scenario)
-    short_sighted = replace(trials, rules=CheckedRules(trials.rules, manhattan_field))
+    short_sighted = replace(trials, rules=CheckedRules(trials.rules, ignore_walls=True))
     solvable = [n for n, outcome in enumerate(outcomes) if outcome.status is Status.EVACUATED]
     jams = sum(short_sighted.start(scenario, n).run().status is Status.JAMMED for n in solvable)
     return Level(

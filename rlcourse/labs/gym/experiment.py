@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 from functools import partial
-from importlib.util import find_spec
 from statistics import fmean
 from typing import NamedTuple
 
 import numpy as np
 
+from autograder.withheld import is_present
 from rlcourse.display.figures import COLOURS, figure
 from rlcourse.display.progress import track
 from rlcourse.labs.gym.adapter import Adapter
@@ -42,7 +42,7 @@ def measure(adapter: Adapter, episodes: int, seed: int) -> Result:
     adapter.env.reset(seed=seed + 1)
     test_return = fmean(adapter.episode(learning=False) for _ in range(TEST_EPISODES))
     result = Result(adapter.name, returns, test_return)
-    if find_spec(SOLVER) is None:
+    if not is_present(SOLVER):
         return result
     from rlcourse.labs.gym.exact import compare
 
@@ -73,8 +73,8 @@ def report(results: Sequence[Result], output: Output) -> None:
         "A value is exact: the discounted return to expect from the start. A return is the mean"
         f"\nsum of rewards in {TEST_EPISODES} episodes."
     )
-    if find_spec(SOLVER) is None:
-        print("The exact figures are left out, since this download has no solver.")
+    if not is_present(SOLVER):
+        print("The exact figures are left out, since this copy has no solver.")
     elif any(result.optimal_value is None for result in results):
         print("A dash means that the environment publishes no transition table.")
     episodes = ((r.name, *each) for r in results for each in enumerate(r.training_returns, 1))

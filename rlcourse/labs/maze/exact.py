@@ -7,8 +7,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 from scipy.sparse.csgraph import dijkstra
 
-from rlcourse.envs.maze_base import DISTANCE_COST, GOAL_REWARD, STEP_COST
-from rlcourse.worlds.floor import Floor
+_SMALLEST_COST = 1e-12  # the search needs costs above 0
 
 
 class Score(NamedTuple):
@@ -19,54 +18,53 @@ class Score(NamedTuple):
     success: float
 
 
-def shortest_path(floor: Floor) -> int:
-    start, goal = _ends(floor)
-    return int(dijkstra(_random_moves(floor), indices=start, unweighted=True)[goal])
+class Rules(NamedTuple):
+    """What an environment's `step` does. Both tables are states x actions."""
 
+    next_states: NDArray[np.int32]
+    rewards: NDArray[np.float64]
+    start: int
+    goal: int
 
-def best_score(floor: Floor) -> Score:
-    """Return the score of the path with the largest return."""
-    start, goal = _ends(floor)
-    costs, moves = -_arrival_rewards(floor), _random_moves(floor)
-    costs[goal] = STEP_COST  # any positive cost would do: every path pays it once
-    moves.data = costs[moves.indices]
-    paid, previous = dijkstra(moves, indices=start, return_predecessors=True)
-    steps, state = 0, goal
-    while state != start:
-        steps, state = steps + 1, previous[state]
-    return Score(float(GOAL_REWARD + STEP_COST - paid[goal]), steps, 1.0)
+    def shortest_path(self) -> float:
+        """Return the fewest steps to the goal; infinity if there is no way."""
+        steps = dijkstra(self._random_moves(), indices=self.start, unweighted=True)
+        return float(steps[self.goal])
 
+    def best_score(self) -> Score:
+        """Return the score of the path with the largest return."""
+        graph = self._random_moves()
+        origins = np.repeat(np.arange(len(self.rewards)), np.diff(graph.indptr))
+        graph.data = np.maximum(-self._reward(origins, graph.indices), _SMALLEST_COST)
+        _, previous = dijkstra(graph, indices=self.start, return_predecessors=True)
+        path = [self.goal]
+        while path[-1] != self.start:
+            path.append(previous[path[-1]])
+        earned = self._reward(np.array(path[1:]), np.array(path[:-1]))
+        return Score(float(earned.sum()), len(earned), 1.0)
 
-def random_score(floor: Floor, max_steps: int) -> Score:
-    """Follow the probability of being in each cell, one step after another."""
-    start, goal = _ends(floor)
-    spread, rewards = _random_moves(floor).T, _arrival_rewards(floor)
-    walking = np.zeros(len(rewards))
-    walking[start] = 1.0
-    total_reward = steps = success = 0.0
-    for _ in range(max_steps):
-        steps += float(walking.sum())
-        walking = spread @ walking
-        total_reward += float(walking @ rewards)
-        success += float(walking[goal])
-        walking[goal] = 0.0
-    return Score(total_reward, steps, success)
+    def random_score(self, max_steps: int) -> Score:
+        """Follow the probability of being in each cell, one step after another."""
+        spread, rewards = self._random_moves().T, self.rewards.mean(axis=1)
+        walking = np.zeros(len(rewards))
+        walking[self.start] = 1.0
+        total_reward = steps = success = 0.0
+        for _ in range(max_steps):
+            steps += float(walking.sum())
+            total_reward += float(walking @ rewards)
+            walking = spread @ walking
+            success += float(walking[self.goal])
+            walking[self.goal] = 0.0
+        return Score(total_reward, steps, success)
 
+    def _random_moves(self) -> sparse.csr_array:
+        """Return the probability that a random action leads from each state to each other."""
+        count, actions = self.next_states.shape
+        origins = np.arange(count, dtype=np.int32).repeat(actions)
+        chances = np.full(self.next_states.size, 1 / actions)
+        return sparse.csr_array((chances, (origins, self.next_states.ravel())), (count, count))
 
-def _ends(floor: Floor) -> tuple[int, int]:
-    return floor.state(floor.starts[0]), floor.state(floor.goals[0])
-
-
-def _random_moves(floor: Floor) -> sparse.csr_array:
-    """Return the probability that a random action leads from each state to each other."""
-    successors = floor.successors()
-    count, actions = successors.shape
-    origins = np.arange(count, dtype=np.int32).repeat(actions)
-    chances = np.full(successors.size, 1 / actions)
-    return sparse.csr_array((chances, (origins, successors.ravel())), shape=(count, count))
-
-
-def _arrival_rewards(floor: Floor) -> NDArray[np.float64]:
-    cells = np.indices((floor.height, floor.width)).reshape(2, -1).T
-    distances = np.abs(cells - floor.goals[0]).sum(axis=1)
-    return np.where(distances == 0, GOAL_REWARD, -STEP_COST - DISTANCE_COST * distances)
+    def _reward(self, states: NDArray[np.intp], after: NDArray[np.intp]) -> NDArray[np.float64]:
+        """Return the best reward for going from each of `states` to the state after it."""
+        leads_there = self.next_states[states] == after[:, None]
+        return np.asarray(np.where(leads_there, self.rewards[states], -np.inf).max(axis=1))

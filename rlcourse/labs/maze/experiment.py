@@ -11,7 +11,7 @@ from rlcourse.display.files import save_gif
 from rlcourse.display.floor_picture import MOST_WITH_ARROWS
 from rlcourse.display.progress import track
 from rlcourse.labs.floor_figure import draw_values
-from rlcourse.labs.maze import exact, scenes
+from rlcourse.labs.maze import scenes
 from rlcourse.labs.maze.exact import Score
 from rlcourse.labs.maze.tables import save_table
 from rlcourse.labs.maze.trainer import Trainer, Walk
@@ -48,9 +48,9 @@ def compare(trainer: Trainer, output: Output) -> None:
     sample = [trainer.random_walk() for _ in range(RANDOM_EPISODES)]
     scores = {
         f"random, {RANDOM_EPISODES} episodes": _mean(sample),
-        "random, exact": exact.random_score(floor, trainer.settings.max_steps),
+        "random, exact": trainer.rules.random_score(trainer.settings.max_steps),
         "trained, greedy": _mean([greedy]),
-        "best possible": exact.best_score(floor),
+        "best possible": trainer.rules.best_score(),
     }
     rows = [(name, *_cells(score)) for name, score in scores.items()]
     header = ("agent", "return", "steps", "success")
@@ -74,8 +74,8 @@ def _cells(score: Score) -> Row:
 
 
 def _draw_curves(trainer: Trainer, history: NDArray[Any], output: Output) -> None:
-    best = exact.best_score(trainer.floor)
-    aimless = exact.random_score(trainer.floor, trainer.settings.max_steps)
+    best = trainer.rules.best_score()
+    aimless = trainer.rules.random_score(trainer.settings.max_steps)
     window = max(1, len(history) // 40)
     episodes = np.arange(1, len(history) + 1)
     earliest = (episodes - window).clip(0)

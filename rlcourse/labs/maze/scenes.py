@@ -7,7 +7,6 @@ from rlcourse.display.charts import Curve
 from rlcourse.display.floor_picture import floor_picture
 from rlcourse.display.player import Display
 from rlcourse.display.scene import Chart, Scene
-from rlcourse.labs.maze.exact import shortest_path
 from rlcourse.labs.maze.trainer import Trainer, Walk
 
 SNAPSHOTS = 50  # of training, crowded towards its start, where most of the learning happens
@@ -17,7 +16,7 @@ FIRST_STEPS = 40  # shown one by one
 def show_training(trainer: Trainer, display: Display) -> None:
     """Train, showing the first few steps, and then the ends of ever fewer episodes."""
     env, episodes = trainer.env, trainer.settings.episodes
-    lengths, shortest = Curve(), shortest_path(trainer.floor)
+    lengths, shortest = Curve(), trainer.rules.shortest_path()
     shown = {round(episodes * (i / SNAPSHOTS) ** 2.5) for i in range(1, SNAPSHOTS + 1)}
 
     def scene() -> Scene:

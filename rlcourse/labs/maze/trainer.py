@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from types import ModuleType
 from typing import Any, NamedTuple
 
@@ -11,7 +12,8 @@ from numpy.typing import NDArray
 
 from rlcourse.errors import InputError
 from rlcourse.labs import answers
-from rlcourse.worlds.floor import MOVES, Cell, Floor
+from rlcourse.labs.maze.exact import Rules
+from rlcourse.worlds.floor import MOVES, OPEN, Cell, Floor
 
 
 @dataclass(frozen=True)
@@ -78,6 +80,26 @@ class Trainer:
     def q(self) -> NDArray[Any]:
         """A copy of the agent's table."""
         return answers.numbers(getattr(self.agent, "q", None), self._shape, "agent's table q")
+
+    @cached_property
+    def rules(self) -> Rules:
+        """What the student's `step` does, found by trying every action in every open cell."""
+        floor = self.floor
+        probe = Supervised(self._lab.MazeEnv(floor, self.settings.max_steps), self.settings)
+        maze: Any = probe.env
+        next_states = np.indices(self._shape, np.int32)[0]
+        rewards = np.zeros(self._shape)
+        for cell in (*floor.starts, *floor.find(OPEN)):
+            for action in range(len(MOVES)):
+                probe.reset()
+                maze.position, index = cell, (floor.state(cell), action)
+                next_states[index], rewards[index] = probe.step(action)[:2]
+        rules = Rules(
+            next_states, rewards, floor.state(floor.starts[0]), floor.state(floor.goals[0])
+        )
+        if rules.shortest_path() == np.inf:
+            raise InputError(f"with your step, no actions lead to the goal of {floor.name}")
+        return rules
 
     def train(self, episodes: int) -> NDArray[Any]:
         """Train on, and return a row for each episode: its return, steps and success."""

@@ -13,7 +13,6 @@ from rlcourse.worlds.floor import Cell
 Field = NDArray[np.float64]
 Walls = NDArray[np.bool_]
 Positions = dict[int, Cell]
-FieldMaker = Callable[[Walls, list[Cell]], Field]
 
 
 class Rules(Protocol):
@@ -28,17 +27,18 @@ class Rules(Protocol):
 class CheckedRules:
     """Rules that get copies of their arguments, and whose impossible answers stop the run.
 
-    `field` stands in for their own `distance_field`.
+    With `ignore_walls`, they measure an empty room, which gives the Manhattan distance.
     """
 
-    def __init__(self, rules: Rules, field: FieldMaker | None = None) -> None:
+    def __init__(self, rules: Rules, ignore_walls: bool = False) -> None:
         for name in ("distance_field", "turn_order", "next_cell", "move_crowd"):
             if not hasattr(rules, name):
                 raise InputError(f"the function {name} is missing from the evacuation rules")
-        self._rules, self._field = rules, field or rules.distance_field
+        self._rules, self._ignore_walls = rules, ignore_walls
 
     def distance_field(self, walls: Walls, exits: list[Cell]) -> Field:
-        answer = self._field(walls.copy(), list(exits))
+        shown = np.zeros_like(walls) if self._ignore_walls else walls.copy()
+        answer = self._rules.distance_field(shown, list(exits))
         field = _read(lambda: np.array(answer, float))
         if field is None or field.shape != walls.shape or not (field[~walls] >= 0).all():
             raise _broken("distance_field", answer, f"a {walls.shape} array of distances")
@@ -69,15 +69,6 @@ class CheckedRules:
         if len(set(after.values())) < len(after):
             raise _broken("move_crowd", answer, "a cell of its own for every agent")
         return after
-
-
-def manhattan_field(walls: Walls, exits: list[Cell]) -> Field:
-    """Return rows plus columns to the nearest exit, as if there were no walls on the way."""
-    rows, columns = np.indices(walls.shape)
-    field = np.full(walls.shape, np.inf)
-    for row, column in exits:
-        field = np.minimum(field, abs(rows - row) + abs(columns - column))
-    return field
 
 
 def _destination(function: str, answer: Any, cell: Cell, distances: Field) -> Cell:

@@ -1,11 +1,9 @@
 """Question 5: the parameters. Any answer is right whose world has the wanted policy."""
 
-import numpy as np
-
 from autograder.expect import show
 from autograder.failures import Failure
 from rlcourse.errors import InputError
-from rlcourse.labs.bellman.questions import SWEEPS, Setting
+from rlcourse.labs.bellman.questions import Setting
 
 SIGNS = {"north": "^", "west": "<", "south": "v", "east": ">"}
 
@@ -26,10 +24,7 @@ def expect_policy(lab, name, cause):
         setting = Setting(name, answer)
     except InputError as error:
         raise Failure(f"{error}.", actual=show(answer)) from None
-    q = setting.rewards
-    for _ in range(SWEEPS):
-        q = setting.rewards + setting.discount * np.dot(setting.transitions, q.max(axis=1))
-    policy = setting.policy(q)
+    policy = setting.best_policy()
     if objection := setting.objection(policy):
         raise Failure(
             f"With {show(answer)}, this is the best policy in {setting.question.grid}:\n"

@@ -14,12 +14,6 @@ def beside(cell, direction, steps=1):
     return cell[0] + steps * down, cell[1] + steps * right
 
 
-def straight_distances(shape, exits):
-    """Return rows plus columns to the nearest exit: the field of a room with no walls."""
-    rows, columns = np.indices(shape)
-    return np.min([abs(rows - r) + abs(columns - c) for r, c in exits], axis=0).astype(float)
-
-
 def field_of(values, shape):
     """Return a field that holds `values` at their cells, and infinity elsewhere."""
     field = np.full(shape, np.inf)

@@ -11,7 +11,6 @@ from rooms import (
     field_of,
     free_cells,
     numbered,
-    straight_distances,
     walled,
 )
 
@@ -50,7 +49,8 @@ def contest(ways, agents, distance):
 
 
 def random_crowd(rng, shape):
-    field = walled(straight_distances(shape, [rng.choice(all_cells(shape))]))
+    row, column = rng.choice(all_cells(shape))
+    field = walled(np.fromfunction(lambda r, c: abs(r - row) + abs(c - column), shape))
     return numbered(rng.sample(free_cells(field), rng.randint(5, 10)), rng), field
 
 

@@ -3,10 +3,11 @@
 from typing import NamedTuple
 
 import pytest
+from walks import moves_into
 
 from autograder.expect import NO_RETURN, array, expect_close, same, shaped, show
 from autograder.failures import Failure, relying_on, situation
-from rlcourse.worlds.floor import Floor
+from rlcourse.worlds.floor import GOAL, OPEN, Floor
 
 TRIES = 5
 
@@ -220,7 +221,9 @@ def test_learns_a_maze(student, lab, rng, maze_to_learn, passed):
     """Your loop and your agent together find the shortest path, and its value."""
     rows, shortest = maze_to_learn
     floor = Floor(tuple(rows))
-    successors = floor.successors().tolist()
+    successors = [[state] * 4 for state in range(floor.height * floor.width)]
+    for move in moves_into([rows], OPEN, GOAL):
+        successors[floor.state(move.start)][move.action] = floor.state(move.end)
     start, goal = floor.state(floor.starts[0]), floor.state(floor.goals[0])
     settings = {"alpha": 0.5, "gamma": 0.9, "epsilon_decay": 0.99, "min_epsilon": 0.3}
     value = 2 * 0.9 ** (shortest - 1) - 1  # a cost of 0.1 a step, and 1 on arrival

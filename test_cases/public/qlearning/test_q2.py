@@ -11,7 +11,7 @@ from test_q1_values import ODD_ACTIONS, ODD_CAUSE, THREE_WAY_TIE, best_of, expec
 
 from autograder.expect import same, show
 from autograder.failures import Failure, NotWritten, StudentError, relying_on, situation
-from rlcourse.classic.valueIterationAgents import ValueIterationAgent
+from rlcourse.solvers.grid_values import GridValues
 from rlcourse.worlds.gridworld import Gridworld
 
 TRAINING_STEPS = 4000
@@ -160,7 +160,8 @@ def expect_value_iteration(learners, grid):
     agent = learners.workshop().for_gridworld(grid, settings._asdict())
     harness.train_in_gridworld(agent, grid, TRAINING_STEPS)
     legal = {state: world.getPossibleActions(state) for state in world.getStates()}
-    learner, exact = Learner(harness, agent, legal, settings), ValueIterationAgent(world, 0.9, 20)
+    learner = Learner(harness, agent, legal, settings)
+    exact = GridValues(world.grid, world.noise, world.livingReward, 0.9, sweeps=20)
     state = world.getStartState()
     while legal[state]:
         values = learner.q_values_in(state)

@@ -1,0 +1,46 @@
+"""Saying why a module is missing from a download or a wheel: it would answer an assignment."""
+
+import sys
+from collections.abc import Sequence
+from importlib.util import find_spec
+from pathlib import Path
+from types import ModuleType
+
+from autograder.errors import UsageError
+
+# One module a line. Only a copy that is made for students has this file.
+LIST = Path(__file__).with_name("withheld.txt")
+
+
+class Withheld(UsageError, ModuleNotFoundError):
+    """The module exists only in the staff's copy of the course."""
+
+
+class _Explainer:
+    """The last finder of all, which Python asks only about modules that it cannot find."""
+
+    def __init__(self, modules: list[str]) -> None:
+        self._modules = modules
+
+    def find_spec(
+        self, name: str, path: Sequence[str] | None = None, target: ModuleType | None = None
+    ) -> None:
+        if name in self._modules:
+            raise Withheld(
+                f"this copy leaves out {name}, because it would answer an assignment;"
+                " staff have it in the course's repository"
+            )
+
+
+def explain_missing_modules() -> None:
+    """Make the import of a withheld module raise `Withheld`."""
+    if LIST.is_file():
+        sys.meta_path.append(_Explainer(LIST.read_text(encoding="utf-8").split()))
+
+
+def is_present(module: str) -> bool:
+    """Tell whether this copy has a module that may be withheld, without importing it."""
+    try:
+        return find_spec(module) is not None
+    except Withheld:
+        return False

@@ -1,0 +1,25 @@
+"""Fills the wheel and the sdist. Students install them, so neither may hold an answer."""
+
+import sys
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from hatchling.builders.hooks.plugin.interface import BuildHookInterface
+
+
+class StudentsCopy(BuildHookInterface):
+    def initialize(self, version: str, build_data: dict[str, Any]) -> None:
+        self._folder = TemporaryDirectory()
+        if version == "editable":  # it points at the repository, and copies nothing
+            return
+        sys.path.insert(0, self.root)
+        from autograder.publishing.bundle import write_folder
+        from autograder.publishing.distribution import sdist_files, wheel_files
+
+        files = wheel_files() if self.target_name == "wheel" else sdist_files()
+        write_folder(Path(self._folder.name), files)
+        build_data["force_include"] |= {str(Path(self._folder.name, n)): n for n in files}
+
+    def finalize(self, version: str, build_data: dict[str, Any], artifact_path: str) -> None:
+        self._folder.cleanup()
