@@ -6,7 +6,10 @@ import numpy as np
 import pytest
 from scipy import sparse
 from scipy.optimize import nnls
+from scipy.spatial.distance import cdist, pdist
+from support.commands import ROOT
 
+from rlcourse.loader import load_student_file
 from rlcourse.worlds.crowd.quadratic import Infeasible, SolverFailed, solve_qp
 from rlcourse.worlds.crowd.room import starting_places
 from rlcourse.worlds.crowd.scenario import Obstacle, Scenario
@@ -122,3 +125,21 @@ def test_the_solver_names_what_is_wrong():
         solve_qp(np.eye(1), [np.nan], [[1]], [1])
     with pytest.raises(ValueError, match=r"not \(2, 2\), \(1, 2\)"):
         solve_qp(np.eye(2), [[0, 0]], [[1, 0]], [1])
+
+
+def test_the_solutions_rows_predict_the_gaps_after_a_small_move():
+    """The checks store these rows, so here they are compared with plain geometry."""
+    lab, rng = load_student_file(ROOT / "solutions" / "crowdLab.py"), np.random.default_rng(0)
+    positions, velocities = rng.random((6, 2)), rng.normal(size=(6, 2))
+    balls, radius, dt = np.array([(2, 0.3, 0.1, -1, 2), (0.5, -1, 0.2, 0, 0)]), 1e-3, 1e-5
+    moved, centres = positions + dt * velocities, balls[:, :2] + dt * balls[:, 3:]
+    for (A, b), gaps in (
+        (lab.pair_constraints(positions, radius, dt, 9), pdist(moved) - 2 * radius),
+        (lab.wall_constraints(positions, radius, dt, 9), np.hstack([moved, 1 - moved]) - radius),
+        (
+            lab.obstacle_constraints(positions, radius, balls, dt, 9),
+            cdist(moved, centres) - balls[:, 2] - radius,
+        ),
+    ):
+        predicted = dt * (A @ velocities.ravel() - b)
+        assert np.sort(predicted) == pytest.approx(np.sort(gaps, axis=None), abs=1e-8)

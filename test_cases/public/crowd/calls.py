@@ -1,4 +1,4 @@
-"""Calling the student's functions, and vetting what they return."""
+"""Calling the student's functions, and validating what they return."""
 
 from collections import defaultdict
 
@@ -59,10 +59,10 @@ class Lab:
             if not (0 <= row < len(b) and 0 <= column < positions.size):
                 raise Failure("A has an entry outside its shape.")
             rows[int(row)][int(column)] += value
-        return [(rows[row], bound) for row, bound in enumerate(b.tolist())]
+        return [(dict(rows[row]), bound) for row, bound in enumerate(b.tolist())]
 
     def project(self, desired, weights, A, b):
-        """Return the vetted velocities, and the forces as they came."""
+        """Return the validated velocities, and the forces as they came."""
         arrays = (np.array(each, dtype=float) for each in (desired, weights, A, b))
         answer = self._harness.project(self._module.project, *arrays)
         velocities, forces = two_parts(answer, "project", "velocities, forces")
@@ -74,7 +74,7 @@ class Lab:
         return array(answer, (len(A[0]) // 2,), "The array of pressures")
 
     def step(self, positions, desired, weights, radius, obstacles, dt):
-        """Return the vetted velocities, and the pressures as they came."""
+        """Return the validated velocities, and the pressures as they came."""
         answer = self._module.projected_step(positions, desired, weights, radius, obstacles, dt)
         velocities, pressures = two_parts(answer, "projected_step", "velocities, pressures")
         return array(velocities, positions.shape, "The array of velocities"), pressures

@@ -1,15 +1,10 @@
 """Question 1: the constraints."""
 
+import math
+
 import numpy as np
 from calls import NO_OBSTACLES, text
-from gaps import (
-    expect_row,
-    expect_rows,
-    obstacle_gaps,
-    pair_gap,
-    pair_gaps,
-    wall_gaps,
-)
+from rows import agents_in, expect_row, expect_rows, normalised
 from scenes import lattice_with_pairs, scattered, slanted
 
 from autograder.failures import Failure, relying_on, situation
@@ -28,14 +23,13 @@ def called(function, positions, radius, dt, reach, obstacles=None):
     return f"The grader called {function}({crowd}, radius={radius},{balls} dt={dt}, reach={reach})."
 
 
-def test_pair_row(lab, rng):
+def test_pair_row(lab, rng, stored):
     """A pair's row says that gap + dt * (its rate of change) is 0 or more."""
-    for _ in range(3):
+    for case in range(3):
         radius, dt = sizes(rng)
         apart = 2 * radius + rng.uniform(0.005, 0.015)
         positions = np.round([(0.4, 0.5), (0.4, 0.5) + apart * slanted(rng)], 3)
-        gap = pair_gap(0, 1, radius)
-        size = gap.now(positions)
+        size = math.dist(*positions) - 2 * radius
         wrong_bounds = {
             "The gap takes off only one radius.": -(size + radius) / dt,
             "The gap is taken between centres; it lies between edges.": -(size + 2 * radius) / dt,
@@ -43,10 +37,10 @@ def test_pair_row(lab, rng):
         }
         with situation(called("pair_constraints", positions, radius, dt, 0.2)):
             rows = lab.rows("pair_constraints", positions, radius, dt, 0.2)
-            expect_row(rows, gap, positions, dt, wrong_bounds)
+            expect_row(rows, stored(f"pair {case}", rows)[0], size, dt, wrong_bounds)
 
 
-def test_pairs_within_reach(lab, rng):
+def test_pairs_within_reach(lab, rng, stored):
     """Each pair whose gap is below reach has one row, and no other pair has any."""
     radius, dt = sizes(rng)
     in_line = [(0.3, 0.5), (0.31 + 2 * radius, 0.5), (0.355 + 4 * radius, 0.5)]
@@ -54,13 +48,13 @@ def test_pairs_within_reach(lab, rng):
     for positions, reach in ((in_line, 0.0501), (in_line, 0.0401), (crowd, 0.06013)):
         with situation(called("pair_constraints", positions, radius, dt, reach)):
             rows = lab.rows("pair_constraints", positions, radius, dt, reach)
-            expect_rows(rows, pair_gaps(positions, radius), positions, dt, reach)
+            expect_rows(rows, stored(f"reach {reach}", rows))
 
 
-def test_many_agents(lab, rng, passed):
+def test_many_agents(lab, rng, stored, passed):
     """Among 40,000 agents, the close pairs are found in time, and A is sparse."""
     radius, dt, reach = 0.001, 0.0005, 0.0005
-    positions, couples = lattice_with_pairs(rng, 200, 20, radius, gap=0.0002)
+    positions, _ = lattice_with_pairs(rng, 200, 20, radius, gap=0.0002)
     too_slow = "Trying every pair, or a dense A, takes too much time or memory."
     with situation(called("pair_constraints", positions, radius, dt, reach)):
         with situation("Only 20 pairs are close.", too_slow):
@@ -70,36 +64,37 @@ def test_many_agents(lab, rng, passed):
         if len(rows) > 1000:
             raise Failure(expected="20 rows", actual=f"{len(rows)} rows", cause=too_slow)
         with relying_on(passed, "pairs_within_reach"):
-            for i, j in couples:
-                expect_row(rows, pair_gap(i, j, radius), positions, dt, {})
+            for expected in stored("close pairs", rows):
+                size = math.dist(*positions[agents_in(expected)]) - 2 * radius
+                expect_row(rows, expected, size, dt, {})
 
 
-def test_wall_rows(lab, rng):
+def test_wall_rows(lab, rng, stored):
     """Each agent has a row for each of the four walls that is within reach."""
     radius, dt = sizes(rng)
     size = rng.choice((0.006, 0.007, 0.009))
     near, reach = radius + size, 0.0601
-    for wall, place in enumerate([(near, 0.4), (1 - near, 0.3), (0.6, near), (0.7, 1 - near)]):
+    places = [(near, 0.4), (1 - near, 0.3), (0.6, near), (0.7, 1 - near)]
+    for wall, place in zip(("left", "right", "bottom", "top"), places, strict=True):
         no_radius = {"The gap is taken from the centre; it starts at the edge.": -near / dt}
         with situation(called("wall_constraints", [place], radius, dt, reach)):
             rows = lab.rows("wall_constraints", [place], radius, dt, reach)
             with situation("It is near one wall.", "" if rows else "A wall is left out."):
-                expect_row(rows, wall_gaps([place], radius)[wall], [place], dt, no_radius)
+                expect_row(rows, stored(wall, rows)[0], size, dt, no_radius, f"the {wall} wall")
     in_corner = [(0.5, 0.5), (1 - near, radius + 0.05), (radius + 0.07, 0.4)]
     for positions in (in_corner, scattered(rng, 20, radius)):
         with situation(called("wall_constraints", positions, radius, dt, reach)):
             rows = lab.rows("wall_constraints", positions, radius, dt, reach)
-            expect_rows(rows, wall_gaps(positions, radius), positions, dt, reach)
+            expect_rows(rows, stored(f"{len(positions)} agents", rows), "a wall")
 
 
-def test_obstacle_rows(lab, rng):
+def test_obstacle_rows(lab, rng, stored):
     """Each agent has a row for each obstacle that is within reach."""
     radius, dt = sizes(rng)
     ball = rng.choice((0.08, 0.11, 0.13))
     obstacles = np.array([(0.6, 0.4, ball, 0, 0)])
     positions = np.round([(0.6, 0.4) + (ball + radius + 0.01) * slanted(rng)], 3)
-    (gap,) = obstacle_gaps(positions, radius, obstacles)
-    size = gap.now(positions)
+    size = math.dist(positions[0], (0.6, 0.4)) - ball - radius
     wrong_bounds = {
         "The gap leaves out the agent's radius.": -(size + radius) / dt,
         "The gap leaves out the obstacle's radius.": -(size + ball) / dt,
@@ -108,30 +103,31 @@ def test_obstacle_rows(lab, rng):
     }
     with situation(called("obstacle_constraints", positions, radius, dt, 0.3, obstacles)):
         rows = lab.rows("obstacle_constraints", positions, radius, obstacles, dt, 0.3)
-        expect_row(rows, gap, positions, dt, wrong_bounds)
-    _expect_crowd_rows(lab, rng, speed=0)
+        expect_row(rows, stored("one agent", rows)[0], size, dt, wrong_bounds, "the obstacle")
+    _expect_crowd_rows(lab, rng, stored, speed=0)
 
 
-def test_moving_obstacles(lab, rng):
+def test_moving_obstacles(lab, rng, stored):
     """A gap also changes as its obstacle moves."""
     radius, dt = sizes(rng)
     outward = slanted(rng)
     positions = np.round([(0.5, 0.5) + (0.11 + radius) * outward], 3)
     velocity = np.round(0.8 * outward + 0.5 * outward[::-1] * (1, -1), 2)
     obstacles = np.array([(0.5, 0.5, 0.1, *velocity)])
-    (gap,) = obstacle_gaps(positions, radius, obstacles)
-    still, moving = -gap.now(positions) / dt, gap.row(positions, dt)[1]
-    wrong_bounds = {
-        "The obstacle's velocity is left out.": still,
-        "The obstacle's velocity has the wrong sign.": 2 * still - moving,
-        "Only the part of the obstacle's velocity along the normal counts.": (
-            still + np.hypot(*velocity)
-        ),
-    }
+    size = math.dist(positions[0], (0.5, 0.5)) - 0.1 - radius
     with situation(called("obstacle_constraints", positions, radius, dt, 0.3, obstacles)):
         rows = lab.rows("obstacle_constraints", positions, radius, obstacles, dt, 0.3)
-        expect_row(rows, gap, positions, dt, wrong_bounds)
-    _expect_crowd_rows(lab, rng, speed=1)
+        (expected,) = stored("one agent", rows)
+        still, moving = -size / dt, normalised(expected)[1]
+        wrong_bounds = {
+            "The obstacle's velocity is left out.": still,
+            "The obstacle's velocity has the wrong sign.": 2 * still - moving,
+            "Only the part of the obstacle's velocity along the normal counts.": (
+                still + np.hypot(*velocity)
+            ),
+        }
+        expect_row(rows, expected, size, dt, wrong_bounds, "the obstacle")
+    _expect_crowd_rows(lab, rng, stored, speed=1)
 
 
 def test_nothing_in_reach(lab, passed):
@@ -155,11 +151,11 @@ def test_nothing_in_reach(lab, passed):
                     raise Failure(expected="no rows", actual=f"{len(rows)} rows")
 
 
-def _expect_crowd_rows(lab, rng, speed):
+def _expect_crowd_rows(lab, rng, stored, speed):
     radius, dt = sizes(rng)
     balls = ((0.2, 0.2, 0.07), (0.42, 0.25, 0.1), (0.3, 0.45, 0.05))
     obstacles = np.array([(*ball, *np.round(speed * slanted(rng), 2)) for ball in balls])
     positions, reach = scattered(rng, 14, radius, obstacles, side=0.6), 0.08013
     with situation(called("obstacle_constraints", positions, radius, dt, reach, obstacles)):
         rows = lab.rows("obstacle_constraints", positions, radius, obstacles, dt, reach)
-        expect_rows(rows, obstacle_gaps(positions, radius, obstacles), positions, dt, reach)
+        expect_rows(rows, stored("crowd", rows), "an obstacle")
