@@ -1,13 +1,15 @@
 """Comparing what student code returned with what it should have.
 
-Student code can return anything at all. These helpers turn a value of the wrong kind into a
-failure of the student's, where plain arithmetic on it would be a fault of the grader's.
+Student code can return anything. These helpers report a value of the wrong kind as the student's
+failure. Plain arithmetic on that value would raise an exception, which is the grader's fault.
 """
 
 import math
 import reprlib
-from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Iterable, Mapping
+from contextvars import ContextVar
+from itertools import combinations, product
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import msgspec
 
@@ -17,7 +19,9 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
 
 TOLERANCE = 1e-6  # relative; wide enough for tables of 32-bit floats
-NO_RETURN = "A path through the function ends without `return`."
+NO_RETURN = "The function returns nothing: a path through it gives None, or ends without `return`."
+
+Mistakes = Mapping[str, float | list[float]]
 
 
 def show(value: object) -> str:
@@ -81,25 +85,88 @@ def same(actual: object, expected: object) -> bool:
         return False
 
 
+class Comparison(NamedTuple):
+    """A number that a check expects, and what each named mistake gives in its place."""
+
+    expected: float
+    mistakes: Mistakes | Callable[[], Mistakes]
+    scale: float
+
+    def wrong_numbers(self) -> dict[str, list[float]]:
+        """Return the numbers of the mistakes that show here."""
+        mistakes = self.mistakes() if callable(self.mistakes) else self.mistakes
+        wrong: dict[str, list[float]] = {}
+        for cause, numbers in mistakes.items():
+            for value in numbers if isinstance(numbers, list) else [numbers]:
+                if is_number(value) and not is_close(value, self.expected, self.scale):
+                    wrong.setdefault(cause, []).append(value)
+        return wrong
+
+    def causes_of(self, actual: object) -> list[str]:
+        return [
+            cause
+            for cause, numbers in self.wrong_numbers().items()
+            if any(is_close(actual, value, self.scale) for value in numbers)
+        ]
+
+    def likely_cause(self, actual: object, earlier: Iterable["Comparison"] = ()) -> str:
+        """Name the one mistake that gives `actual`, or none if the evidence fits several.
+
+        The student got the `earlier` numbers right, which counts against the mistakes shown there.
+        """
+        if actual is None:
+            return NO_RETURN
+        causes = self.causes_of(actual)
+        if len(causes) > 1:
+            ruled_out = {cause for other in earlier for cause in other.wrong_numbers()}
+            causes = [cause for cause in causes if cause not in ruled_out]
+        return causes[0] if len(causes) == 1 else ""
+
+
+# The comparisons that the running check has passed so far. The judge sets it for each check.
+PASSED_COMPARISONS: ContextVar[list[Comparison]] = ContextVar("passed comparisons")
+
+
 def expect_close(
     actual: object,
     expected: float,
     what: str,
     *,
     working: str = "",
-    mistakes: Mapping[str, float] | None = None,
+    mistakes: Mistakes | Callable[[], Mistakes] | None = None,
     scale: float = 1.0,
 ) -> None:
     """Fail unless `actual` is close to `expected`.
 
-    `working` is the arithmetic behind `expected`. `mistakes` maps the cause of each known slip to
-    the number that it would give; the first that matches is named.
+    `working` is the arithmetic behind `expected`. `mistakes` maps the cause of each known mistake
+    to the number that it gives, or to a list of such numbers. If they are slow to work out, pass
+    a function that returns them.
     """
-    if is_close(actual, expected, scale):
-        return
-    causes = (cause for cause, value in (mistakes or {}).items() if is_close(actual, value, scale))
-    raise Failure(
-        expected=" = ".join(filter(None, [what, working, show(expected)])),
-        actual=f"{what} = {show(actual)}",
-        cause=NO_RETURN if actual is None else next(causes, ""),
-    )
+    comparison, earlier = Comparison(expected, mistakes or {}, scale), PASSED_COMPARISONS.get([])
+    if not is_close(actual, expected, scale):
+        raise Failure(
+            expected=" = ".join(filter(None, [what, working, show(expected)])),
+            actual=f"{what} = {show(actual)}",
+            cause=comparison.likely_cause(actual, earlier),
+        )
+    earlier.append(comparison)
+
+
+def find_ambiguity(comparisons: Iterable[Comparison]) -> str | None:
+    """Name two mistakes that give the same number in the case where they first show.
+
+    That is the case that a student with either mistake would see.
+    """
+    shown: set[str] = set()
+    for comparison in comparisons:
+        new = {c: numbers for c, numbers in comparison.wrong_numbers().items() if c not in shown}
+        for first, second in combinations(new, 2):
+            for value, other in product(new[first], new[second]):
+                if is_close(value, other, comparison.scale):
+                    return (
+                        f"Two named mistakes both give {show(value)} in place of"
+                        f" {show(comparison.expected)}. Choose numbers that tell them apart.\n"
+                        f"  {first}\n  {second}"
+                    )
+        shown.update(new)
+    return None

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from autograder.results import Grids, Status
+from autograder.source import NOT_WRITTEN
 
 
 class Failure(AssertionError):
@@ -51,13 +52,17 @@ class StudentError(Failure):
 
     status = "error"
 
-    def __init__(self, description: str, kind: str = "") -> None:
-        super().__init__(description)
+    def __init__(self, description: str, kind: str = "", cause: str = "") -> None:
+        super().__init__(description, cause=cause)
         self.kind = kind
 
 
 class NotWritten(StudentError):
-    """The student's code reached a part that is still the stub."""
+    """The student's code reached a `part` that is still the stub."""
+
+    def __init__(self, part: str) -> None:
+        super().__init__(NOT_WRITTEN + part)
+        self.part = part
 
 
 class WorkerLost(Failure):
@@ -71,21 +76,28 @@ class OutOfTime(WorkerLost):
 
 
 @contextmanager
-def situation(description: str, cause: str = "") -> Iterator[None]:
-    """Begin any failure inside the block with `description`, and offer `cause` if it has none."""
+def situation(
+    description: object, cause: str = "", *, explains: type[Failure] | None = None
+) -> Iterator[None]:
+    """Begin any failure inside the block with `description`.
+
+    A wrong answer that has no cause of its own gets `cause`. An exception or a timeout can come
+    from anywhere, so it gets `cause` only if its class is named in `explains`.
+    """
     try:
         yield
     except (Blocked, NotWritten):
         raise
     except Failure as failure:
-        failure.lines.insert(0, description)
-        failure.cause = failure.cause or cause
+        failure.lines.insert(0, str(description))
+        if failure.status == "failed" or isinstance(failure, explains or ()):
+            failure.cause = failure.cause or cause
         raise
 
 
 @contextmanager
 def relying_on(passed: Callable[[str], bool], *rules: str) -> Iterator[None]:
-    """Try the block anyway, but blame a failure in it on the first of `rules` that has failed."""
+    """Run the block. If it fails and one of `rules` has failed, report that it waits for that."""
     try:
         yield
     except (Blocked, NotWritten):

@@ -2,13 +2,16 @@
 
 import random
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any
 
 import pytest
 
+from autograder.collection import CHECK
 from autograder.errors import GraderFault
 from autograder.job import Job
-from autograder.plugin import CHECK, OUTPUT
+from autograder.plugin import OUTPUT
+from autograder.prerequisites import with_prerequisites
 from autograder.sandbox.pool import Pool
 from autograder.scorecard import Check, Scorecard
 from autograder.stored import StoredValues
@@ -58,12 +61,13 @@ class Fixtures:
     def passed(self, request: pytest.FixtureRequest) -> Callable[[str], bool]:
         """`passed(rule)` tells how an earlier rule went, so that no mistake is charged twice."""
         check = _check(request)
-        earlier = self._job.assignment.manifest.with_prerequisites({check.rule})
+        earlier = with_prerequisites({check.rule}, self._scorecard.prerequisites)
+        declared = self._scorecard.prerequisites[check.rule].declared
 
         def has_passed(rule: str) -> bool:
-            if rule not in earlier:
-                raise GraderFault(f"To ask about {rule}, list it in `checks.{check.rule}.after`.")
-            return self._scorecard.first_failed(rule, hidden=check.hidden) is None
+            if rule not in earlier and rule not in declared:
+                raise GraderFault(f"To ask about {rule}, {check.rule} needs `after=[{rule!r}]`.")
+            return rule not in earlier or not self._scorecard.first_failed(rule, hidden=check.hidden)
 
         return has_passed
 
@@ -71,7 +75,7 @@ class Fixtures:
     def stored(self, request: pytest.FixtureRequest) -> Callable[[str, Any], Any]:
         """`stored(key, actual)` returns what the reference solution gave in place of `actual`."""
         store = self._stores[_check(request).hidden]
-        return lambda key, actual: store.look_up(f"{request.node.name}: {key}", actual)
+        return partial(store.look_up, request.node.name)
 
     def save_stored_values(self) -> None:
         for store in self._stores.values():

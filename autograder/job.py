@@ -23,6 +23,7 @@ class Job:
     run_as: str | None = None  # a user for the worker, when the judge is root
     fork: bool = sys.platform == "linux"  # False takes the path of the other platforms
     debug: bool = False
+    verifying: bool = False  # a check that cannot tell two named mistakes apart is a fault
     record: bool = False  # write the stored values, in place of reading them
 
     def __post_init__(self) -> None:

@@ -5,13 +5,15 @@ from typing import Annotated, Any, Literal
 
 import msgspec
 from msgspec import Meta, Struct
+from msgspec.structs import replace
 
-from autograder.errors import UsageError
+from autograder.errors import UsageError, choose
 from autograder.toml_files import Table, read_toml
 
 Name = Annotated[str, Meta(pattern=r"^\w+$")]
 FileName = Annotated[str, Meta(pattern=r"^\w[\w.-]*$")]
 PythonFile = Annotated[str, Meta(pattern=r"^\w+\.py$")]
+QuestionPath = Annotated[str, Meta(pattern=r"^\w+\.\w+$")]
 Amount = Annotated[float, Meta(ge=0, le=1e6)]
 Limit = Annotated[float, Meta(gt=0, le=1e6)]
 
@@ -20,16 +22,19 @@ class Rule(Table, frozen=True):
     """One graded rule: a public check and, perhaps, a hidden one of the same name."""
 
     weight: Amount = 1
-    needs: list[str] = []  # must pass first
-    after: list[str] = []  # must run first, so that `passed` can ask about them
     seconds: Limit | None = None
+    hidden: bool = True  # whether the public check may run again on hidden data
+    # These two add to what `@needs` says beside the check.
+    needs: list[str] = []
+    after: list[str] = []
 
 
 class Question(Table, frozen=True):
     name: Name
-    title: str
     points: Amount
-    checks: dict[Name, Rule]
+    title: str = ""
+    checks: dict[Name, Rule] = {}
+    same_as: QuestionPath | None = None  # a question of another assignment, whose checks it has
 
     def share(self, rule: str) -> float:
         """Return the points that one of this question's rules is worth."""
@@ -63,6 +68,7 @@ class Manifest(Table, frozen=True):
     attachments: list[FileName] = []
     partner_file: FileName | None = None
     has_hidden_checks: bool = False
+    checks_from: list[Name] = []  # other assignments, whose checks the questions may list
     withhold: list[str] = []
     ship: list[str] = []  # further files for the release, as patterns from the course's root
     demos: list[str] = []  # commands that must work in the release, such as "lab.py maze"
@@ -82,24 +88,48 @@ class Manifest(Table, frozen=True):
     def seconds_for(self, rule: str) -> float:
         return self.rules[rule].seconds or self.limits.check_seconds
 
-    def with_prerequisites(self, names: set[str]) -> list[str]:
-        """Return these rules and all that must run before them, in running order."""
-        wanted = set(names)
-        for name, rule in reversed(self.rules.items()):
-            if name in wanted:
-                wanted.update(rule.needs, rule.after)
-        return [name for name in self.rules if name in wanted]
-
 
 def read_manifest(path: Path) -> Manifest:
-    try:
-        manifest = read_toml(path, Manifest)
-    except UsageError:
-        _name_faulty_rule(path)
-        raise
+    manifest = _with_shared_questions(_read(path), path)
     if problem := _inconsistency(manifest):
         raise UsageError(f"{path}: {problem}")
     return manifest
+
+
+def _read(path: Path) -> Manifest:
+    try:
+        return read_toml(path, Manifest)
+    except UsageError:
+        _name_faulty_rule(path)
+        raise
+
+
+def _with_shared_questions(manifest: Manifest, path: Path) -> Manifest:
+    """Fill in what the manifest takes from other assignments. What it states itself wins."""
+    sources = [q.same_as.partition(".")[0] for q in manifest.questions if q.same_as]
+    others: dict[str, Manifest] = {}
+    for name in dict.fromkeys([*manifest.checks_from, *sources]):
+        other = path.parent.parent / name / path.name
+        if other == path or not other.is_file():
+            raise UsageError(f"{path}: there is no other assignment {name} to take checks from")
+        others[name] = _read(other)
+
+    def filled_in(question: Question) -> Question:
+        if not question.same_as:
+            return question
+        source, _, name = question.same_as.partition(".")
+        offered = {q.name: q for q in others[source].questions}
+        original = offered[choose(f"question of {source}", name, offered)]
+        checks = original.checks | question.checks
+        return replace(question, title=question.title or original.title, checks=checks)
+
+    settings = {key: value for other in others.values() for key, value in other.settings.items()}
+    return replace(
+        manifest,
+        questions=[filled_in(question) for question in manifest.questions],
+        checks_from=list(others),
+        settings=settings | manifest.settings,
+    )
 
 
 def _name_faulty_rule(path: Path) -> None:
@@ -127,6 +157,8 @@ def _inconsistency(manifest: Manifest) -> str | None:
         return "two `questions` share a `name`"
     earlier: set[str] = set()
     for question in manifest.questions:
+        if not question.title:
+            return f"{question.name} needs a `title`"
         if not any(rule.weight for rule in question.checks.values()):
             return f"`checks` of {question.name} needs a check with a `weight` above 0"
         for name, rule in question.checks.items():

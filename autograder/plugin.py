@@ -2,17 +2,19 @@
 
 import inspect
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Generator
 
 import pytest
 
+from autograder.collection import CHECK, all_checks
 from autograder.errors import GraderFault
+from autograder.expect import PASSED_COMPARISONS, Comparison, find_ambiguity
 from autograder.failures import Blocked, Failure
 from autograder.job import Job
+from autograder.prerequisites import MARK, Prerequisites, with_prerequisites
 from autograder.sandbox.watchdog import WALL_CLOCK_FACTOR
-from autograder.scorecard import Check, Outcome, Scorecard
+from autograder.scorecard import Scorecard, Verdict
 
-CHECK = pytest.StashKey[Check]()
 OUTPUT = pytest.StashKey[Callable[[], str]]()
 
 BACKSTOP_MARGIN_SECONDS = 300
@@ -22,28 +24,47 @@ class Referee:
     def __init__(self, job: Job, scorecard: Scorecard) -> None:
         self._job, self._scorecard = job, scorecard
         self._manifest = job.assignment.manifest
-        self.faults: list[str] = []
-        self.fault_is_hidden = False
+        self._faults: dict[bool, list[str]] = {False: [], True: []}  # by whether they are hidden
+        self._files: list[pytest.Module] = []
+
+    @property
+    def faults(self) -> list[str]:
+        """What went wrong in the grader. A public fault may be the cause of the hidden ones."""
+        return self._faults[self.fault_is_hidden]
+
+    @property
+    def fault_is_hidden(self) -> bool:
+        return bool(self._faults[True]) and not self._faults[False]
+
+    def pytest_configure(self, config: pytest.Config) -> None:
+        config.addinivalue_line("markers", f"{MARK}: what a check builds on")
+
+    def pytest_collectstart(self, collector: pytest.Collector) -> None:
+        if type(collector) is pytest.Module:
+            self._files.append(collector)
 
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
         if report.failed:
-            self.faults.append(report.longreprtext)
-            self.fault_is_hidden |= report.nodeid.startswith(
-                self._job.assignment.course.hidden.name
-            )
+            hidden = report.nodeid.startswith(self._job.assignment.course.hidden.name)
+            self._faults[hidden].append(report.longreprtext)
 
-    def pytest_collection_modifyitems(self, items: list[pytest.Function]) -> None:
+    def pytest_collection_modifyitems(
+        self, session: pytest.Session, items: list[pytest.Function]
+    ) -> None:
         """Keep what is due. All public checks run first, so no hidden data can reach them."""
-        for item in items:
-            hidden = item.path.is_relative_to(self._job.assignment.hidden)
-            item.stash[CHECK] = Check(item.originalname.removeprefix("test_"), hidden)
-        self._match_with_manifest({item.stash[CHECK] for item in items})
+        if not self.faults:
+            items[:] = all_checks(self._job, session, self._files, items)
+        if not self.faults:
+            self._match_with_manifest(items)
+        if self.faults:
+            items.clear()
+            return
         selected = self._job.selected_rules()
-        due = self._manifest.with_prerequisites(selected)
+        due = with_prerequisites(selected, self._scorecard.prerequisites)
         if self._job.debug:  # the first breakpoint should be in the check that was asked for
             due = [rule for rule in due if rule in selected]
         items[:] = sorted(
-            (item for item in items if item.stash[CHECK].rule in due and not self.faults),
+            (item for item in items if item.stash[CHECK].rule in due),
             key=lambda item: (item.stash[CHECK].hidden, due.index(item.stash[CHECK].rule)),
         )
         for item in items:
@@ -59,6 +80,15 @@ class Referee:
         if blocker := self._scorecard.blocker(item.stash[CHECK]):
             raise Blocked(blocker)
 
+    @pytest.hookimpl(wrapper=True)
+    def pytest_runtest_call(self, item: pytest.Item) -> Generator[None, None, None]:
+        comparisons: list[Comparison] = []
+        PASSED_COMPARISONS.set(comparisons)
+        yield
+        shown_to_students = self._job.verifying and not item.stash[CHECK].hidden
+        if shown_to_students and (ambiguity := find_ambiguity(comparisons)):
+            raise GraderFault(ambiguity)
+
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_makereport(
         self, item: pytest.Item, call: pytest.CallInfo[None]
@@ -66,13 +96,13 @@ class Referee:
         check = item.stash[CHECK]
         if call.excinfo is None:
             if call.when == "call":
-                self._scorecard.record(check, Outcome(None))
+                self._scorecard.record(check, Verdict(None))
         elif failure := _as_failure(call.excinfo.value):
             output = item.stash[OUTPUT]() if OUTPUT in item.stash else ""
-            self._scorecard.record(check, Outcome(failure, output))
+            self._scorecard.record(check, Verdict(failure, output))
         else:
-            self.faults.append(f"In the check {check.name}:\n{_story(call.excinfo.value)}")
-            self.fault_is_hidden |= check.hidden
+            story = f"In the check {check.name}:\n{_story(call.excinfo.value)}"
+            self._faults[check.hidden].append(story)
             item.session.shouldfail = "the grader failed"
         # pytest's own report would spend longer on its traceback than most checks take.
         assert call.when != "collect"
@@ -80,13 +110,25 @@ class Referee:
             item.nodeid, item.location, {}, "failed" if call.excinfo else "passed", None, call.when
         )
 
-    def _match_with_manifest(self, found: set[Check]) -> None:
-        for check in sorted(found):
-            if check.rule not in self._manifest.rules:
-                self.faults.append(f"test_{check.rule} is not under `checks` in assignment.toml.")
-        for rule in self._manifest.rules:
-            if Check(rule, False) not in found and not self.faults:
-                self.faults.append(f"`checks.{rule}` has no public function test_{rule}.")
+    def _match_with_manifest(self, items: list[pytest.Function]) -> None:
+        """Make sure that the manifest and the checks agree, and note each rule's prerequisites."""
+        rules, faults = self._manifest.rules, self._faults[False]
+        for rule in sorted({item.stash[CHECK].rule for item in items} - rules.keys()):
+            faults.append(f"test_{rule} is not under `checks` in assignment.toml.")
+        public = {i.stash[CHECK].rule: i for i in items if not i.stash[CHECK].hidden}
+        known = self._scorecard.prerequisites
+        for name, rule in rules.items():
+            if name not in public:
+                faults.append(f"`checks.{name}` has no public function test_{name}.")
+                return
+            marks = [mark.kwargs for mark in public[name].iter_markers(MARK)]
+            needed = [*rule.needs, *(other for mark in marks for other in mark["needs"])]
+            declared = [*rule.after, *(other for mark in marks for other in mark["after"])]
+            for other in needed:
+                if other not in known:
+                    faults.append(f"{name} needs {other}, so assignment.toml must list that above.")
+            after = [other for other in declared if other in known]
+            known[name] = Prerequisites(needed, after, declared)
 
 
 def _story(error: BaseException) -> str:

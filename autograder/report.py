@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from rich.text import Text
 
 from autograder.results import CheckResult, QuestionResult, Result
-from autograder.source import NOT_WRITTEN
 
 HIDDEN_NOTES = {
     "ran": "The hidden checks ran.",
@@ -36,9 +35,9 @@ def next_step(result: Result) -> str:
     """Say what to work on first."""
     for check in result.checks():
         if check.status not in ("passed", "blocked"):
-            if check.message.startswith(NOT_WRITTEN):
-                return f"Next: write {check.message.removeprefix(NOT_WRITTEN)}."
-            return f"Next: mend {check.name}."
+            if check.not_written:
+                return f"Next: write {check.not_written}."
+            return f"Next: fix {check.name}."
     return ""
 
 
@@ -73,7 +72,7 @@ def render_text(result: Result, command: str) -> Text:
 def _details(check: CheckResult, shown: dict[str, str], command: str) -> Iterator[str]:
     if check.status == "passed":
         return
-    if check.message.startswith(NOT_WRITTEN):
+    if check.not_written:
         yield check.message
     elif not check.hidden and check.message in shown:
         yield f"The same as {shown[check.message]}, above."

@@ -42,6 +42,7 @@ class CheckResult(Struct, frozen=True):
     output: str = ""
     grids: Grids | None = None
     staff_message: str = ""  # the whole story of a hidden failure; never for the student
+    not_written: str = ""  # the stub that the check reached, if it reached one
 
 
 class QuestionResult(Struct, frozen=True):

@@ -1,10 +1,11 @@
-"""Keeping each check's outcome, and turning the outcomes into points."""
+"""Keeping each check's verdict, and turning the verdicts into points."""
 
 from typing import NamedTuple
 
-from autograder.failures import Failure
+from autograder.failures import Failure, NotWritten
 from autograder.job import HIDDEN_SUFFIX, Job
 from autograder.manifest import Question
+from autograder.prerequisites import Prerequisites
 from autograder.results import CheckResult, Confinement, HiddenChecks, QuestionResult, Result
 
 MAX_MESSAGE_LINES = 24
@@ -26,7 +27,7 @@ class Check(NamedTuple):
         return self.rule + HIDDEN_SUFFIX * self.hidden
 
 
-class Outcome(NamedTuple):
+class Verdict(NamedTuple):
     failure: Failure | None
     output: str = ""
 
@@ -34,17 +35,17 @@ class Outcome(NamedTuple):
 class Scorecard:
     def __init__(self, job: Job) -> None:
         self._job = job
-        self._rules = job.assignment.manifest.rules
+        self.prerequisites: dict[str, Prerequisites] = {}  # of every rule, in running order
         self.titles: dict[Check, str] = {}  # of every check that is due to run
-        self._outcomes: dict[Check, Outcome] = {}
+        self._verdicts: dict[Check, Verdict] = {}
 
-    def record(self, check: Check, outcome: Outcome) -> None:
-        """Note an outcome. Of a parametrized check's many, the first failure stands."""
-        if check not in self._outcomes or self._outcomes[check].failure is None:
-            self._outcomes[check] = outcome
+    def record(self, check: Check, verdict: Verdict) -> None:
+        """Note a verdict. A parametrized check has many, and its first failure counts."""
+        if check not in self._verdicts or self._verdicts[check].failure is None:
+            self._verdicts[check] = verdict
 
     def has_failed(self, check: Check) -> bool:
-        return check in self._outcomes and self._outcomes[check].failure is not None
+        return check in self._verdicts and self._verdicts[check].failure is not None
 
     def first_failed(self, rule: str, *, hidden: bool) -> Check | None:
         """Return the rule's failed check. Public checks never learn how hidden ones went."""
@@ -53,16 +54,16 @@ class Scorecard:
 
     def blocker(self, check: Check) -> str | None:
         """Name the failure at the root of why `check` cannot run, if there is one."""
-        for rule in [*self._rules[check.rule].needs, check.rule]:
+        for rule in [*self.prerequisites[check.rule].needs, check.rule]:
             if failed := self.first_failed(rule, hidden=check.hidden):
                 return (failed != check and self.blocker(failed)) or failed.name
         return None
 
     def all_passed(self) -> bool:
-        return not any(map(self.has_failed, self._outcomes))
+        return not any(map(self.has_failed, self._verdicts))
 
     def never_ran(self) -> list[str]:
-        return [check.name for check in self.titles if check not in self._outcomes]
+        return [check.name for check in self.titles if check not in self._verdicts]
 
     def result(self, confinement: Confinement) -> Result:
         assignment, selected = self._job.assignment, self._job.selected_rules()
@@ -100,8 +101,8 @@ class Scorecard:
         )
 
     def _check_result(self, check: Check, points: float) -> CheckResult:
-        failure, output = self._outcomes[check]
-        # A hidden check's own docstring might tell of its data.
+        failure, output = self._verdicts[check]
+        # A hidden check's own docstring might give away its data.
         title = self.titles[Check(check.rule, False)]
         status = failure.status if failure else "passed"
         heading = (check.name, check.rule, title, status, check.hidden, round(points, 4))
@@ -111,7 +112,9 @@ class Scorecard:
         if check.hidden and status != "blocked":
             return CheckResult(*heading, message=HIDDEN_FAILURE, staff_message=message)
         shown = "" if check.hidden else _tidy(output, MAX_OUTPUT_LINES)
-        return CheckResult(*heading, message, failure.cause, shown, failure.grids)
+        part = _tidy(failure.part, MAX_MESSAGE_LINES) if isinstance(failure, NotWritten) else ""
+        cause = _tidy(failure.cause, MAX_MESSAGE_LINES)
+        return CheckResult(*heading, message, cause, shown, failure.grids, not_written=part)
 
 
 def _tidy(text: str, max_lines: int) -> str:

@@ -79,12 +79,20 @@ def _compile(source: str, filename: str) -> CodeType:
     return compile(source, filename, "exec", dont_inherit=True)
 
 
+def unwritten_part(error: BaseException) -> str:
+    """Name the function that is still a stub, if that is what the exception reports.
+
+    A stub raises NotImplementedError with that name, or any exception that has `not_written`.
+    """
+    if isinstance(error, NotImplementedError):
+        return str(error)
+    return str(getattr(error, "not_written", ""))
+
+
 def describe_error(error: BaseException, own_files: Collection[str]) -> str:
     """Describe an exception, showing only the frames that lie in the student's own files."""
-    if isinstance(error, NotImplementedError) and str(error):
-        return f"{NOT_WRITTEN}{error}"
-    if str(error).startswith(NOT_WRITTEN):  # a course's own kind of placeholder
-        return str(error)
+    if part := unwritten_part(error):
+        return NOT_WRITTEN + part
     frames = [
         (frame.filename, frame.lineno or 0, frame.name, frame.line or "")
         for frame in traceback.extract_tb(error.__traceback__)

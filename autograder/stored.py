@@ -20,14 +20,21 @@ class StoredValues:
     def __init__(self, folder: Path, seed: str, *, record: bool) -> None:
         self._path, self._seed, self._record = folder / FILE_NAME, seed, record
         self._saved: dict[str, Any] = {}
+        self._keys: list[str] = []  # whichever seed they were stored for
         with suppress(FileNotFoundError, ValueError):  # then the values count as out of date
             saved = json.loads(self._path.read_bytes())
+            self._keys = list(saved["values"])
             if saved["seed"] == seed:
                 self._saved = saved["values"]
         self._values = {} if record else self._saved
 
-    def look_up(self, key: str, actual: Any) -> Any:
-        """Return the reference's value for `key`. While recording, `actual` is that value."""
+    def covers(self, check: str) -> bool:
+        """Tell whether values of this check have been stored, or are being stored now."""
+        return self._record or any(key.startswith(f"{check}: ") for key in self._keys)
+
+    def look_up(self, check: str, label: str, actual: Any) -> Any:
+        """Return what the reference gave at this point. While recording, that is `actual`."""
+        key = f"{check}: {label}"
         if self._record:
             new = wire.to_plain(actual, _not_plain)
             is_current = key in self._saved and _agree(_decode(self._saved[key]), _decode(new))

@@ -1,12 +1,14 @@
-"""Stand-ins, in the judge, for the objects that live in the worker."""
+"""Proxies, in the judge, for the objects that live in the worker."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
-from autograder.failures import NotWritten, StudentError, WorkerLost
-from autograder.source import NOT_WRITTEN
+from autograder.expect import show
+from autograder.failures import Failure, NotWritten, StudentError, WorkerLost
 from autograder.worker import wire
+
+INTERFERENCE = "Your code wrote into the grader's connection."
 
 
 class Remote:
@@ -41,6 +43,18 @@ class Remote:
         return f"<{self._kind}>"
 
 
+class Call(NamedTuple):
+    """One entry of a batch: a method of some object, which may be dotted as in "q.tolist"."""
+
+    method: str
+    args: tuple[Any, ...] = ()
+    times: int = 1
+    keep: bool = True  # False gives None, so that an unwanted result never has to travel
+
+    def __str__(self) -> str:
+        return f"{self.method}({', '.join(map(show, self.args))})"
+
+
 class Student:
     """The submission, as one check sees it: a worker of its own, with nothing loaded yet."""
 
@@ -48,18 +62,40 @@ class Student:
         self, ask: Callable[[bytes], bytes], unusable: Mapping[str, str], harness: str
     ) -> None:
         self._ask, self._unusable, self._harness = ask, unusable, harness
+        self._library: dict[str, Remote] = {}
         self._decode = wire.decoder(lambda ref: Remote(self, int(ref[0]), str(ref[1])[:40]))
 
     def load(self, module: str) -> Any:
         """Run one of the student's files afresh, and return the module."""
         if problem := self._unusable.get(f"{module}.py"):
             raise StudentError(problem)
-        return self._load(f"{module}.py")
+        return self._module("load", f"{module}.py")
 
     @cached_property
     def harness(self) -> Any:
         """The assignment's harness.py, running beside the student's code and no more trusted."""
-        return self._load(self._harness)
+        return self._module("load", self._harness)
+
+    def library(self, module: str) -> Any:
+        """Import a module of the course's library in the worker, and return it."""
+        if module not in self._library:
+            self._library[module] = self._module("import", module)
+        return self._library[module]
+
+    def call_all(self, remote: Remote, calls: Sequence[Call]) -> Iterator[Any]:
+        """Make all the calls in one round trip, and return an iterator over their results.
+
+        If one call raises, the later ones are not made. The iterator gives the results before it
+        and then raises, just as if each call were made when its result is asked for.
+        """
+        batch = [[call.method, list(call.args), call.times, call.keep] for call in calls]
+        total = sum(call.times for call in calls)
+        match self.request("calls", remote, batch):
+            case [list(results), None] if len(results) == total:
+                return iter(results)
+            case [list(results), error] if len(results) < total:
+                return _then_raise(results, _failure_in(error))
+        raise WorkerLost(INTERFERENCE)
 
     def has(self, remote: Remote, attribute: str) -> bool:
         return self.request("has", remote, attribute) is True
@@ -77,16 +113,28 @@ class Student:
         match reply:
             case [str(tag), value] if tag == "value":
                 return value
-            case [str(tag), str(kind), str(description)] if tag == "error":
-                error = NotWritten if description.startswith(NOT_WRITTEN) else StudentError
-                raise error(description, kind)
-        raise WorkerLost("Your code wrote into the grader's connection.")
+        raise _failure_in(reply)
 
-    def _load(self, file: str) -> Any:
-        module = self.request("load", file)
+    def _module(self, operation: str, name: str) -> Remote:
+        module = self.request(operation, name)
         if not isinstance(module, Remote):
             raise WorkerLost("Your code interfered with the loading of its own file.")
         return module
+
+
+def _failure_in(reply: object) -> Failure:
+    """Return the failure that a worker reports. Nothing in a reply can be trusted."""
+    match reply:
+        case [str(tag), str(part)] if tag == "not written":
+            return NotWritten(part)
+        case [str(tag), str(kind), str(description), str(cause)] if tag == "error":
+            return StudentError(description, kind, cause)
+    return WorkerLost(INTERFERENCE)
+
+
+def _then_raise(results: list[Any], failure: Failure) -> Iterator[Any]:
+    yield from results
+    raise failure
 
 
 def _number_of(remote: object) -> int:

@@ -8,7 +8,6 @@ from typing import NamedTuple
 from autograder.batch.rows import Row
 from autograder.report import deciding_checks
 from autograder.results import CheckResult, Result
-from autograder.source import NOT_WRITTEN
 
 BINS = 10
 MAX_MISTAKES = 12
@@ -79,7 +78,7 @@ def _diagnosis(check: CheckResult) -> str:
         return ""
     if check.hidden:
         return "Passes a public check, and fails the same rule on hidden data."
-    if check.message.startswith(NOT_WRITTEN):
+    if check.not_written:
         return check.message
     # An error's last line names the exception, or gives advice on it.
     return check.cause or (check.message.rpartition("\n")[2] if check.status == "error" else "")

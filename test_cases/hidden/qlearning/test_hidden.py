@@ -1,54 +1,19 @@
-"""The public rules again, on data drawn from the hidden seed and on other grids and mazes."""
+"""Other grids and mazes for the public checks to run on again, and the bridge's answer."""
 
 import pytest
-from test_q1_update import (
-    test_first_update,
-    test_gridworld_replay,
-    test_update_follows_settings,
-    test_update_rule,
-)
-from test_q1_values import (
-    test_any_state_or_action,
-    test_negative_values,
-    test_no_legal_action,
-    test_policy_is_best_action,
-    test_reads_through_getQValue,
-    test_ties_break_randomly,
-    test_unseen_actions_count,
-    test_unseen_q_is_zero,
-    test_value_is_best_q,
-)
-from test_q2 import (
-    test_action_follows_epsilon,
-    test_explores_with_probability_epsilon,
-    test_greedy_at_epsilon_zero,
-    test_learns_gridworld,
-    test_no_action_to_take,
-    test_uniform_at_epsilon_one,
-)
-from test_q3 import read_bridge_answer
-from test_q4 import (
-    test_approximate_choices,
-    test_approximate_no_legal_action,
-    test_first_weight_update,
-    test_identity_acts_like_a_table,
-    test_q_is_weighted_sum,
-    test_weight_rule,
-    test_weights_follow_settings,
-    test_wins_with_identity_features,
-    test_wins_with_simple_features,
-)
+from test_q3_crawler_and_bridge import read_bridge_answer
 
 from autograder.failures import Failure
 
 
 @pytest.fixture
 def grid(rng):
-    return [
+    rows = [
         [rng.randint(6, 9), " ", " ", "#"],
         [" ", "#", " ", " "],
         [" ", " ", "S", rng.randint(1, 2)],
     ]
+    return rows, 4
 
 
 @pytest.fixture

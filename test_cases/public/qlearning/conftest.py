@@ -1,53 +1,54 @@
 """What the checks ask for by name: makers of agents, and the public grids and mazes.
 
-A small fault costs points once. The `lenient` makers work round it in every later check.
+A mistake costs points once. After its check has failed, the makers work around it.
 """
 
 from dataclasses import replace
 
 import pytest
-from learners import Learners
 
+from rlcourse.checks.classic import ClassicAgents
+from rlcourse.checks.linear import LinearAgents
 from rlcourse.maps import LAYOUTS, read_map
+
+
+def workarounds(passed):
+    methods = {"getValue": "value_is_best_q", "getPolicy": "policy_is_best_action"}
+    broken = tuple(method for method, rule in methods.items() if not passed(rule))
+    low_values = passed("negative_values") and passed("unseen_actions_count")
+    return {
+        "broken": broken,
+        "pad_terminals": not passed("no_legal_action"),
+        "lift_values": not passed("negative_values"),
+        "skip_negative": not low_values,
+        "supply_to_update": bool(broken) or not low_values,
+    }
 
 
 @pytest.fixture
 def tabular(student, passed):
-    return Learners(student, "QLearningAgent", update_works=passed("first_update"))
+    agents = ClassicAgents(student, "qlearningAgents", "QLearningAgent", **workarounds(passed))
+    return replace(agents, update_works=passed("first_update"))
 
 
 @pytest.fixture
-def lenient_tabular(tabular, passed):
-    return replace(
-        tabular,
-        pad_terminals=not passed("no_legal_action"),
-        lift_values=not passed("negative_values"),
-    )
-
-
-@pytest.fixture
-def approximate(lenient_tabular, passed):
-    return replace(
-        lenient_tabular, name="ApproximateQAgent", update_works=passed("first_weight_update")
-    )
-
-
-@pytest.fixture
-def lenient_approximate(approximate, passed):
-    return replace(
-        approximate,
-        pad_terminals=approximate.pad_terminals or not passed("approximate_no_legal_action"),
-        lift_values=approximate.lift_values or not passed("approximate_choices"),
-    )
+def approximate(student, passed):
+    agents = LinearAgents(student, "qlearningAgents", "ApproximateQAgent", **workarounds(passed))
+    if not passed("first_weight_update"):
+        agents = replace(agents, must_learn=True)
+    if not passed("reads_through_getQValue"):
+        agents = replace(agents, supply_to_update=True)
+    elif not passed("approximate_choices"):
+        agents = replace(agents, supply_to_update=True, lift_values=True, skip_negative=True)
+    if not passed("approximate_no_legal_action"):
+        agents = replace(agents, pad_terminals=True)
+    return agents
 
 
 @pytest.fixture
 def grid():
-    return [
-        [" ", " ", " ", 4],
-        [" ", "#", " ", 1],
-        ["S", " ", " ", " "],
-    ]
+    """A Gridworld, and the number of moves from its start to its best exit."""
+    return [[" ", " ", " ", 4], [" ", "#", " ", 1], ["S", " ", " ", " "]], 5
 
 
 @pytest.fixture

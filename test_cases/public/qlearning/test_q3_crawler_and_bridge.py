@@ -1,10 +1,13 @@
 """Question 3: the same agent in another body, and the limits of exploring at random."""
 
-from learners import Settings
-from practice import best_of_several, legal_choice
+from test_q1_values import CHARGED_ONCE
+from test_q2_exploring import ACTING
 
 from autograder.expect import is_number, show
 from autograder.failures import Failure, NotWritten, relying_on
+from autograder.prerequisites import needs
+from rlcourse.checks.learner import Settings
+from rlcourse.checks.training import best_of_several, legal_choice, trained
 from rlcourse.worlds.crawler import CrawlingRobot, CrawlingRobotEnvironment
 
 TRAINING_STEPS = 8000
@@ -12,10 +15,9 @@ SCORED_STEPS = 100
 SPEED_NEEDED = 0.5
 
 
-def expect_walking(learners):
+def expect_walking(agents):
     settings = Settings(alpha=0.8, gamma=0.8, epsilon=0.5)
-    agent = learners.workshop().for_crawler(settings._asdict())
-    learners.student.harness.train_crawler(agent, TRAINING_STEPS)
+    agent = trained(agents, agents.harness.crawler(), settings, TRAINING_STEPS)
     world, distance = CrawlingRobotEnvironment(CrawlingRobot()), 0.0
     for _ in range(SCORED_STEPS):
         state = world.getCurrentState()
@@ -26,14 +28,14 @@ def expect_walking(learners):
             f"With {settings}, your agent trained the crawler for {TRAINING_STEPS} steps.",
             expected=f"its policy gains at least {SPEED_NEEDED} a step",
             actual=f"{distance / SCORED_STEPS:.2f} a step",
-            cause="Something in the agent holds only for Gridworld.",
         )
 
 
-def test_crawler_walks(lenient_tabular, passed):
+@needs("update_rule", after=[*CHARGED_ONCE, *ACTING])
+def test_crawler_walks(tabular, passed):
     """With no new code, your agent teaches the crawler to walk."""
-    with relying_on(passed, "greedy_at_epsilon_zero", "uniform_at_epsilon_one"):
-        best_of_several(lambda: expect_walking(lenient_tabular))
+    with relying_on(passed, *ACTING):
+        best_of_several(lambda: expect_walking(tabular))
 
 
 def read_bridge_answer(student, names):
@@ -57,7 +59,7 @@ def read_bridge_answer(student, names):
             actual=show(answer),
             cause="The answer is not in either of the two forms.",
         )
-    raise NotWritten(f"Not written yet: {names[0]} (q3)")
+    raise NotWritten(f"{names[0]} in analysis.py")
 
 
 def test_bridge_answer(student, settings):

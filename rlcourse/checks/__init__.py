@@ -1,0 +1,10 @@
+"""The kit from which the assignments build their checks. It runs in the judge, never in a worker.
+
+td.py         the arithmetic of one update, and the named mistakes; plain numbers only
+learner.py    the adapter through which the kit talks to any kind of agent
+updates.py    checks of an update rule
+choices.py    checks of greedy choice, ties and exploration
+classic.py    the adapter for agents with the classic API
+linear.py     the same for agents that learn weights
+training.py   checks that train an agent for real
+"""

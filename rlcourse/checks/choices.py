@@ -1,0 +1,197 @@
+"""Checks of greedy choice and of exploration.
+
+Random choices are judged by how often each comes up, never by their order.
+"""
+
+import math
+import random
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager
+from functools import partial
+from itertools import product
+from typing import Any
+
+from autograder.chance import is_plausible
+from autograder.expect import NO_RETURN, same, show
+from autograder.failures import Failure, situation
+from autograder.student import Call
+from rlcourse.checks.learner import Adapter, Learner, Row
+
+Shares = Mapping[Hashable, float]
+
+DRAWS = 6000
+FALSY = "A state or action such as 0, '' or () is valid, although it counts as false."
+NOT_EPSILON = "The chance of exploring is not the agent's current epsilon."
+UNEVEN = "Exploring should give every legal action the same chance."
+
+
+def rows(adapter: Adapter, rng: random.Random) -> Iterator[Row]:
+    """Yield positive Q-values with one best action: an example, then the best in every place."""
+    yield adapter.row([2.0, 5.0, 3.0])
+    for size in (1, 2, 5):
+        values = [number / 4 for number in rng.sample(range(4, 400), size)]
+        for turn in range(size):
+            yield adapter.row(values[turn:] + values[:turn])
+    yield adapter.row([1.001, 1.002, 1.0])
+
+
+def best_of(row: Row) -> Hashable:
+    return max(row, key=lambda action: row[action] or 0)
+
+
+def knowing(adapter: Adapter, row: Row, epsilon: float) -> Learner:
+    """Make an agent whose first state has these Q-values, and whose second has misleading ones."""
+    state, other = adapter.states[:2]
+    misleading = {action: 400.0 if action == best_of(row) else 500.0 for action in row}
+    return adapter.knowing({state: row, other: misleading}, epsilon)
+
+
+def given(state: Hashable, row: Row) -> AbstractContextManager[None]:
+    """Begin any failure in the block with the Q-values of a state."""
+    cells = [f"{action!r}: {'never updated' if q is None else show(q)}" for action, q in row.items()]
+    return situation(f"In state {state!r} the Q-values are {', '.join(cells)}.")
+
+
+def expect_answer(learner: Learner, call: Call, expected: Hashable) -> None:
+    """Fail unless the call always gives `expected`. A wrong agent may be right once by luck."""
+    for answer in learner.ask(call._replace(times=16)):
+        if not same(answer, expected):
+            raise Failure(expected=f"{call} = {show(expected)}", actual=f"{call} = {show(answer)}")
+
+
+def expect_greedy(adapter: Adapter, row: Row, cause: str = "", epsilon: float = 1.0) -> None:
+    """Fail unless the greedy action is the best of `row`."""
+    learner, call = knowing(adapter, row, epsilon), adapter.best(adapter.states[0])
+    with given(adapter.states[0], row):
+        answers = draw(learner, call, list(row), 16)
+        if wrong := [answer for answer in answers if answer != best_of(row)]:
+            raise Failure(
+                expected=f"{call} = {show(best_of(row))}",
+                actual=f"{call} = {show(wrong[0])}",
+                cause=cause or _why_not_greedy(row, set(answers)),
+            )
+
+
+def check_greedy(adapter: Adapter, rng: random.Random, epsilon: float = 1.0) -> None:
+    """Check the greedy action. Pass `epsilon=0` if the agent gives it only by not exploring."""
+    for row in rows(adapter, rng):
+        expect_greedy(adapter, row, epsilon=epsilon)
+
+
+def expect_ties(adapter: Adapter, row: Row, call: Call | None = None) -> None:
+    """Fail unless ties for the best action are settled as the adapter says."""
+    draws = 2400 if adapter.random_ties else 40
+    learner, call = knowing(adapter, row, 0.0), call or adapter.best(adapter.states[0])
+    shares = epsilon_greedy(row, 0, adapter.random_ties)
+    with given(adapter.states[0], row):
+        expect_shares(learner, call, shares, partial(_why_not_ties, shares), draws)
+
+
+def check_ties(adapter: Adapter, rng: random.Random) -> None:
+    top = rng.randint(3, 99) / 2
+    for values in ([2.0, 1.0, 2.0, 2.0], rng.sample([top, top, 1.0, 1.0, 1.0], 5)):
+        expect_ties(adapter, adapter.row(values))
+
+
+def expect_epsilon_greedy(adapter: Adapter, row: Row, epsilon: float, draws: int = DRAWS) -> None:
+    """Fail unless the agent draws from all actions with probability epsilon, or else is greedy."""
+    learner, call = knowing(adapter, row, epsilon), adapter.act(adapter.states[0], epsilon)
+    shares = epsilon_greedy(row, epsilon, adapter.random_ties)
+    with situation(f"Epsilon is {epsilon:g}."), given(adapter.states[0], row):
+        expect_shares(learner, call, shares, partial(_why_not_exploring, row, epsilon), draws)
+
+
+def check_exploring(adapter: Adapter, rng: random.Random) -> None:
+    """Check epsilon-greedy choice at epsilon 0, at 1 and in between."""
+    for size, epsilon, draws in ((4, 0, 200), (3, 1, DRAWS), (5, rng.randint(20, 40) / 100, DRAWS)):
+        row = adapter.row([float(value) for value in rng.sample(range(1, 10), size)])
+        expect_epsilon_greedy(adapter, row, epsilon, draws)
+
+
+def epsilon_greedy(row: Row, epsilon: float, random_ties: bool) -> Shares:
+    """Return the share of the calls in which each action should come up."""
+    top = row[best_of(row)] or 0
+    best = [action for action, q in row.items() if (q or 0) == top][: None if random_ties else 1]
+    return {a: epsilon / len(row) + (1 - epsilon) * (a in best) / len(best) for a in row}
+
+
+def draw(learner: Learner, call: Call, actions: Sequence[Hashable], times: int) -> list[Any]:
+    """Make the call many times, and fail unless each answer is one of `actions`."""
+    answers, kinds = learner.ask(call._replace(times=times)), set(map(type, actions))
+    for answer in answers:
+        if type(answer) not in kinds or answer not in actions:
+            raise Failure(
+                expected=f"{call} is one of {list(actions)}",
+                actual=f"{call} = {show(answer)}",
+                cause=NO_RETURN if all(each is None for each in answers) else "",
+            )
+    return answers
+
+
+def expect_shares(
+    learner: Learner, call: Call, expected: Shares, explain: Callable[[Shares], str], draws: int
+) -> None:
+    """Fail unless the call gives each action its expected share, and draws afresh every time."""
+    answers = draw(learner, call, list(expected), draws)
+    counts = Counter(answers)
+    if not all(is_plausible(counts[action], draws, share) for action, share in expected.items()):
+        seen = {action: counts[action] / draws for action in expected}
+        raise Failure(
+            f"The grader called {call} {draws} times.",
+            expected=f"about {_percentages(expected)}",
+            actual=f"      {_percentages(seen)}",
+            cause=explain(seen),
+        )
+    pairs = Counter(zip(answers[::2], answers[1::2], strict=True))
+    for first, second in product(expected, repeat=2):
+        chance = expected[first] * expected[second]
+        if not is_plausible(pairs[first, second], draws // 2, chance):
+            raise Failure(
+                f"The grader called {call} twice in a row, {draws // 2} times.",
+                expected=f"{show(first)} and then {show(second)} in about {chance:.0%} of them",
+                actual=f"{2 * pairs[first, second] / draws:.0%}",
+                cause="The choices follow a pattern. Each call should draw afresh.",
+            )
+
+
+def _why_not_greedy(row: Row, answers: set[Hashable]) -> str:
+    values = sorted(q or 0 for q in row.values())
+    if len(values) > 1 and math.isclose(values[-1], values[-2], rel_tol=0.01):
+        return "Q-values that differ only a little are treated as equal. Do not round them."
+    if len(answers) > 1:
+        return "The answer changes from call to call. The greedy action never explores."
+    if len(row) > 2 and (row[answers.pop()] or 0) == values[0]:
+        return "This is the action with the smallest Q-value."
+    return ""
+
+
+def _why_not_ties(expected: Shares, seen: Shares) -> str:
+    if any(share and not expected[action] for action, share in seen.items()):
+        return "A tie should go to the first best action." if 1 in expected.values() else ""
+    if 1 in seen.values():
+        return "Ties always go the same way. Collect all the best actions, then draw one."
+    return "Each of the tied actions should have the same chance."
+
+
+def _why_not_exploring(row: Row, epsilon: float, seen: Shares) -> str:
+    best = seen[best_of(row)]
+    others = {action: share for action, share in seen.items() if action != best_of(row)}
+    missing = [action for action, share in others.items() if not share]
+    expected = epsilon / len(row) + 1 - epsilon
+    if epsilon == 0:
+        explores = "It explores although epsilon is 0. Is the coin missing, or the wrong way round?"
+        return "" if 1 in seen.values() else explores
+    if best == 1 and None not in row.values():
+        return "It never explores."
+    if None in row.values():
+        return "Exploring should treat the tried and the untried actions alike."
+    if missing:
+        return "Exploring leaves out some of the legal actions." if any(missing) else FALSY
+    if abs(best - (1 - epsilon)) < 0.03 < abs(best - expected):
+        return "Exploring leaves out the best action. It should draw from all of them."
+    return UNEVEN if epsilon == 1 or abs(best - expected) < 0.01 else NOT_EPSILON
+
+
+def _percentages(shares: Shares) -> str:
+    return ", ".join(f"{show(action)} {share:.1%}" for action, share in shares.items())

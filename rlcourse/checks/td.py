@@ -1,0 +1,291 @@
+"""One temporal-difference update: its arithmetic, and the mistakes that give other numbers.
+
+Everything here works on plain numbers, so it can judge an update wherever that was observed:
+
+>>> update = Update({"go": 2.0}, "go", reward=7, ahead={"on": 10.0}, alpha=0.25, gamma=0.6)
+>>> diagnose(update, 5.75)
+Diagnosis(expected=4.75, working='2 + 0.25 * (7 + 0.6 * 10 - 2)', cause='The discount is left out.')
+"""
+
+from collections.abc import Callable, Hashable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from itertools import takewhile
+from statistics import fmean
+from typing import Any, NamedTuple
+
+from autograder.expect import Comparison, Mistakes, expect_close, is_close, show
+
+Values = Mapping[Hashable, float]  # by action, or by feature
+Errors = dict[str, list[float]]
+
+UNCHANGED = "The update changes nothing: the new value is not stored where it is read from."
+STILL_ZERO = "The update changes nothing: the new value is not stored, or the reward is left out."
+FIXED_ALPHA = "The learning rate is not the agent's current alpha."
+FIXED_GAMMA = "The discount is not the agent's current one."
+STRAY_ALPHA = "Alpha is subtracted as a term of its own. It should only multiply."
+NOT_BEST = "The next state's value is not its largest Q-value"
+
+
+class Target(NamedTuple):
+    """What the next state is worth. This is where one TD method differs from another."""
+
+    value: Callable[["Update"], float]
+    mistakes: Callable[["Update"], Mistakes] = lambda update: {}  # other values, by their causes
+    working: Callable[["Update"], str] | None = None  # the arithmetic behind `value`
+
+
+def _not_the_best(update: "Update") -> Mistakes:
+    values = list(update.ahead.values())
+    best_action = max(update.ahead, key=update.ahead.__getitem__)
+    return {
+        f"{NOT_BEST}, but that of another action.": values,
+        f"{NOT_BEST}, but their mean.": fmean(values),
+        f"{NOT_BEST}, but their sum.": sum(values),
+        f"{NOT_BEST}, but the number of the best action.": (
+            [best_action] if isinstance(best_action, int) else []
+        ),
+    }
+
+
+Q_LEARNING = Target(lambda update: max(update.ahead.values()), _not_the_best)
+
+
+@dataclass(frozen=True)
+class Update:
+    """Q(s, a) <- Q(s, a) + alpha * (reward + gamma * V(s') - Q(s, a)), with its numbers.
+
+    `here` and `ahead` are the Q-values of s and s' as the agent itself gave them just before. So
+    an earlier mistake is not charged again.
+    """
+
+    here: Values
+    action: Hashable
+    reward: float
+    ahead: Values  # empty if s' has no actions
+    alpha: float
+    gamma: float
+    epsilon: float = 0.0
+    terminated: bool = False
+    target: Target = Q_LEARNING
+    returned: Any = None  # the result of the update's last call, such as SARSA's next action
+
+    @property
+    def old(self) -> float:
+        return self.here[self.action]
+
+    @property
+    def goes_on(self) -> bool:
+        return bool(self.ahead) and not self.terminated
+
+    @cached_property
+    def future(self) -> float:
+        """V(s')."""
+        return self.target.value(self) if self.goes_on else 0.0
+
+    @cached_property
+    def error(self) -> float:
+        return self.reward + self.gamma * self.future - self.old
+
+    @property
+    def new(self) -> float:
+        return self.old + self.alpha * self.error
+
+    @property
+    def scale(self) -> float:
+        """The size of the terms, against which a rounding error is measured."""
+        return max(map(abs, [self.old, self.reward, *self.ahead.values()]))
+
+    def working(self) -> str:
+        return f"{show(self.old)} + {self.step_working()}"
+
+    def step_working(self) -> str:
+        future = bracketed(self.future)
+        if self.goes_on and self.target.working:
+            future = f"({self.target.working(self)})"
+        error = f"{show(self.reward)} + {show(self.gamma)} * {future} - {bracketed(self.old)}"
+        return f"{show(self.alpha)} * ({error})"
+
+    def mistakes(self) -> Errors:
+        """Return the new Q-value that each named mistake gives."""
+        old, alpha, error = self.old, self.alpha, self.error
+        mistakes = {c: [old + step for step in steps] for c, steps in self.wrong_steps().items()}
+        return mistakes | {
+            "The old Q-value is replaced by the step, not moved by it.": [alpha * error],
+            "The old Q-value is dropped from the blend.": [alpha * (error + old)],
+            "The old Q-value is counted twice.": [self.new + old],
+            "1 - alpha needs brackets around it.": [1 + alpha * error],
+        }
+
+    def guesses(self, actual: float) -> Errors:
+        """Return what a learning rate or discount that was typed in, or copied early, gives."""
+        steps = self.steps_at_other_rates(actual - self.old)
+        return {cause: [self.old + step] for cause, step in steps.items()}
+
+    def wrong_steps(self) -> Errors:
+        """Return the step, in place of alpha times the error, that each named mistake gives."""
+        alpha, error, reward = self.alpha, self.error, self.reward
+        steps = {c: [alpha * e for e in errors] for c, errors in self._wrong_errors().items()}
+        unscaled = alpha * reward + self.gamma * self.future
+        return steps | {
+            "The learning rate is left out.": [error],
+            "Alpha and 1 - alpha have changed places.": [(1 - alpha) * error],
+            "Epsilon is used in place of the learning rate.": [self.epsilon * error],
+            "The discount is used in place of the learning rate.": [self.gamma * error],
+            "Alpha multiplies only the reward. Check the brackets.": [
+                unscaled - self.old,
+                unscaled - alpha * self.old,
+            ],
+            STRAY_ALPHA: [alpha * error - alpha, alpha * (error - alpha)],
+        }
+
+    def steps_at_other_rates(self, step: float) -> dict[str, float]:
+        """Return the steps, nearest to `step`, of a learning rate and a discount of two decimals."""
+        rest, steps = self.reward - self.old, {}
+        if self.error and 0 < (alpha := round(step / self.error, 2)) <= 1:
+            steps[FIXED_ALPHA] = alpha * self.error
+        if self.alpha * self.future:
+            gamma = round((step / self.alpha - rest) / self.future, 2)
+            if 0 < gamma <= 1:
+                steps[FIXED_GAMMA] = self.alpha * (rest + gamma * self.future)
+        return steps
+
+    def _wrong_errors(self) -> Errors:
+        r, gamma, v, old = self.reward, self.gamma, self.future, self.old
+        errors = {
+            "The discount is left out.": r + v - old,
+            "The next state's value is left out, or it counts as 0.": r - old,
+            "The old Q-value is not subtracted from the target.": r + gamma * v,
+            "The difference has the wrong sign.": -self.error,
+            "The reward is discounted too. Only the future should be.": gamma * (r + v) - old,
+            "The discount covers the old Q-value too.": r + gamma * (v - old),
+            "Epsilon is used in place of the discount.": r + self.epsilon * v - old,
+            "Alpha is used in place of the discount.": r + self.alpha * v - old,
+            "V(s) is subtracted in place of Q(s, a).": r + gamma * v - max(self.here.values()),
+        }
+        if gamma * v == old:  # as in a first update, where these two mistakes look the same
+            errors[STILL_ZERO] = 0.0
+        else:
+            errors |= {UNCHANGED: 0.0, "The reward is left out.": gamma * v - old}
+        return {cause: [error] for cause, error in errors.items()} | {
+            cause: [r + gamma * value - old for value in values]
+            for cause, values in self._wrong_futures().items()
+        }
+
+    def _wrong_futures(self) -> Errors:
+        if not self.ahead:
+            return {}
+        if self.terminated:
+            return {"The step terminated, so the next state is worth 0.": [self.target.value(self)]}
+        futures = {
+            cause: values if isinstance(values, list) else [values]
+            for cause, values in self.target.mistakes(self).items()
+        }
+        with suppress(KeyError):  # a target may need an action that this state does not have
+            from_here = self.target.value(replace(self, ahead=self.here))
+            futures["The target uses this state in place of the next one."] = [from_here]
+        return futures
+
+
+@dataclass(frozen=True)
+class WeightUpdate:
+    """w <- w + alpha * error * f(s, a), for the weight of the feature `name`."""
+
+    update: Update
+    weights: Values  # before the update
+    features: Values  # of (s, a)
+    name: Hashable
+
+    @property
+    def old(self) -> float:
+        return self.weights.get(self.name, 0.0)
+
+    @property
+    def feature(self) -> float:
+        return self.features.get(self.name, 0.0)
+
+    @property
+    def new(self) -> float:
+        return self.old + self.update.alpha * self.update.error * self.feature
+
+    @property
+    def scale(self) -> float:
+        size = max([self.update.scale, *map(abs, self.weights.values())])
+        return size * max(1, abs(self.feature))
+
+    def working(self) -> str:
+        return f"{show(self.old)} + {self.update.step_working()} * {bracketed(self.feature)}"
+
+    def mistakes(self) -> Errors:
+        """Return the new weight that each named mistake gives."""
+        old, feature, alpha = self.old, self.feature, self.update.alpha
+        step = alpha * self.update.error
+        mistakes = {
+            cause: [old + wrong * feature for wrong in steps]
+            for cause, steps in self.update.wrong_steps().items()
+        }
+        if self.name not in self.features:
+            return mistakes
+        mistakes[STRAY_ALPHA].append(self.new - alpha)
+        drifted = step
+        for earlier in takewhile(lambda name: name != self.name, self.features):
+            drifted -= alpha * drifted * self.features[earlier] ** 2
+        return mistakes | {
+            "The step is not multiplied by the feature's value.": [old + step],
+            "The difference is worked out again while the weights change. Work it out once.": [
+                old + drifted * feature
+            ],
+            "The weight is replaced by the step, not moved by it.": [step * feature],
+            "The weight is blended like a table entry. It should only gain the step.": [
+                self.new - alpha * old
+            ],
+        }
+
+    def guesses(self, actual: float) -> Errors:
+        if not self.feature:
+            return {}
+        steps = self.update.steps_at_other_rates((actual - self.old) / self.feature)
+        return {cause: [self.old + step * self.feature] for cause, step in steps.items()}
+
+
+class Diagnosis(NamedTuple):
+    expected: float
+    working: str
+    cause: str  # empty unless exactly one named mistake gives the number
+
+
+def diagnose(update: Update | WeightUpdate, actual: float) -> Diagnosis | None:
+    """Explain a wrong new value, or return None if it is right."""
+    if is_close(actual, update.new, update.scale):
+        return None
+    comparison = Comparison(update.new, _suspects(update, actual, {}), update.scale)
+    return Diagnosis(update.new, update.working(), comparison.likely_cause(actual))
+
+
+def expect_new_value(
+    update: Update | WeightUpdate, actual: float, what: str, mistakes: Mistakes | None = None
+) -> None:
+    """Fail unless `actual` is the new value. `mistakes` adds an assignment's own."""
+    right = is_close(actual, update.new, update.scale)
+    expect_close(
+        actual,
+        update.new,
+        what,
+        working="" if right else update.working(),
+        mistakes=partial(_suspects, update, actual, mistakes or {}),
+        scale=update.scale,
+    )
+
+
+def _suspects(update: Update | WeightUpdate, actual: float, more: Mistakes) -> Mistakes:
+    """Return the named mistakes. Only if none of them explains a wrong number, guess a rate."""
+    named = {**update.mistakes(), **more}
+    right = is_close(actual, update.new, update.scale)
+    if right or Comparison(update.new, named, update.scale).causes_of(actual):
+        return named
+    return update.guesses(actual)
+
+
+def bracketed(value: float) -> str:
+    return f"({show(value)})" if value < 0 else show(value)

@@ -1,0 +1,133 @@
+"""Checks that train an agent for real. Training is random, so a poor run is tried again."""
+
+import random
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+from autograder.expect import same, shaped, show
+from autograder.failures import Failure
+from autograder.results import Grids
+from rlcourse.checks.classic import ClassicAgents
+from rlcourse.checks.learner import Learner, Settings, Table, q_name
+from rlcourse.checks.updates import check_example
+from rlcourse.harness import MAX_MOVES
+from rlcourse.worlds.gridworld import Gridworld
+from rlcourse.worlds.pacman import GameState, Layout, RandomGhost
+
+ATTEMPTS = 5
+GRIDWORLD_STEPS = 4000
+SCORED_GAMES = 20
+WINS_NEEDED = 17
+ARROWS = {"north": "↑", "west": "←", "south": "↓", "east": "→", "exit": "exit"}
+
+
+def best_of_several(attempt: Callable[[], None]) -> None:
+    """Pass if any attempt does. Only a poor result is tried again: an error is not bad luck."""
+    for _ in range(ATTEMPTS - 1):
+        try:
+            return attempt()
+        except Failure as failure:
+            if failure.status != "failed":
+                raise
+    return attempt()
+
+
+def trained(agents: ClassicAgents, world: Any, settings: Settings, steps: int) -> Any:
+    """Return an agent that has taken that many steps in `world`, which is in the worker."""
+    _expect_update_unaided(agents)
+    agent = agents.build(world.getPossibleActions, settings._asdict())
+    agents.harness.train(agent, world, steps)
+    return agent
+
+
+def _expect_update_unaided(agents: ClassicAgents) -> None:
+    """A wrong update earns nothing for learning, even if the mistake is in a method it calls."""
+    if agents.supply_to_update:
+        check_example(replace(agents, supply_to_update=False, broken=()))
+
+
+def legal_choice(action: Any, legal: Sequence[str]) -> str:
+    """Return the judge's own copy of the action that the agent chose."""
+    for candidate in legal:
+        if same(action, candidate):
+            return candidate
+    raise Failure(expected=f"getPolicy returns one of {list(legal)}", actual=show(action))
+
+
+def expect_best_path(agents: ClassicAgents, rows: list[list[Any]], moves: int) -> None:
+    """Train without noise, then follow the largest Q-values. The best exit is `moves` away."""
+    world, settings = Gridworld(rows), Settings(alpha=0.5, gamma=0.9, epsilon=0.8)
+    world.setNoise(0)
+    agent = trained(agents, agents.harness.gridworld(rows), settings, GRIDWORLD_STEPS)
+    legal = {state: world.getPossibleActions(state) for state in world.getStates()}
+    table = Learner(agents, agent, legal, settings).table()
+    prize = max(cell for row in rows for cell in row if not isinstance(cell, str))
+    state = world.getStartState()
+    for moves_left in range(moves, -1, -1):
+        row = table[state]
+        action, expected = max(row, key=row.__getitem__), prize * settings.gamma**moves_left
+        if abs(row[action] - expected) > 0.05 * expected or (action == "exit") != (moves_left == 0):
+            raise Failure(
+                f"With {settings}, your agent took {GRIDWORLD_STEPS} steps in a grid with no noise.",
+                expected=f"a best Q-value near value iteration's {expected:.3f} in {state}",
+                actual=f"{q_name(state, action)} = {row[action]:.3f}",
+                grids=q_grids(world, table, state, action, expected),
+            )
+        state = world.getTransitionStatesAndProbs(state, str(action))[0][0]
+
+
+def q_grids(world: Gridworld, table: Table, state: Any, action: Hashable, right: float) -> Grids:
+    """Draw the agent's Q-values as they are, and with one of them put right."""
+
+    def drawn(values: Table) -> list[list[str]]:
+        columns, rows = range(world.grid.width), reversed(range(world.grid.height))
+        return [[_cell(values.get((x, y), {})) for x in columns] for y in rows]
+
+    return Grids(drawn(table | {state: table[state] | {action: right}}), drawn(table))
+
+
+def _cell(row: Mapping[Hashable, float]) -> str:
+    return "\n".join(f"{ARROWS[str(action)]} {value:.5g}" for action, value in row.items())
+
+
+def expect_wins(
+    agents: ClassicAgents, maze: list[str], games: int, rng: random.Random, extractor: str = ""
+) -> None:
+    """Let the agent train beside its own code, then score games that only the judge can change."""
+    _expect_update_unaided(agents)
+    # Training never ends here, so that a mistake at its end does not cost these points too.
+    arguments = {"numTraining": 10 * games} | ({"extractor": extractor} if extractor else {})
+    agent = agents.build(None, arguments)
+    agents.harness.train_at_pacman(agent, maze, games)
+    wins = _count_wins(agents.harness.PacmanGames(agent, maze, SCORED_GAMES), maze, rng)
+    if wins < WINS_NEEDED:
+        forgets = "The agent never learns from its moves: its getAction must call doAction."
+        raise Failure(
+            f"Your agent trained for {games} games on this maze:\n" + "\n".join(maze),
+            expected=f"at least {WINS_NEEDED} wins in the next {SCORED_GAMES} games",
+            actual=f"{wins} wins",
+            cause=forgets if agent.lastState is None else "",
+        )
+
+
+def _count_wins(games: Any, maze: list[str], rng: random.Random) -> int:
+    """Play all the games side by side, with one round trip for each turn."""
+    start = GameState.initial(Layout(maze))
+    ghosts = [RandomGhost(index, rng) for index in range(1, start.getNumAgents())]
+    states = [start] * SCORED_GAMES
+    moves: dict[int, list[str]] = {game: [] for game in range(SCORED_GAMES)}
+    for _ in range(MAX_MOVES):
+        answers = shaped(games.next_moves(moves), dict[int, Any], "The list of moves")
+        for game in moves:
+            moves[game] = [legal_choice(answers.get(game), states[game].getLegalActions())]
+            state = states[game].generateSuccessor(0, moves[game][0])
+            for ghost in ghosts:
+                if not state.isOver():
+                    moves[game].append(ghost.getAction(state))
+                    state = state.generateSuccessor(ghost.index, moves[game][-1])
+            states[game] = state
+        moves = {game: made for game, made in moves.items() if not states[game].isOver()}
+        if not moves:
+            break
+    return sum(state.isWin() for state in states)

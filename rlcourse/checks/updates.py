@@ -1,0 +1,94 @@
+"""Checks of an update rule. Each starts from a new agent, and gives it steps to learn from."""
+
+import random
+from collections.abc import Iterator
+
+from rlcourse.checks.learner import DEFAULTS, Adapter, Legal, Settings, Step
+from rlcourse.checks.td import Q_LEARNING, Target
+
+EXTREME_SETTINGS = [
+    Settings(alpha=1.0),
+    Settings(gamma=0.0),
+    Settings(gamma=1.0),
+    Settings(alpha=0.0),
+]
+
+
+def check_first_updates(adapter: Adapter, rng: random.Random) -> None:
+    """Check updates in which the old value and the next state's value are both still 0."""
+    legal = adapter.world(2, 2, 2)
+    first, second, untouched = list(legal)[:3]
+    for settings, rewards in (
+        (DEFAULTS, (7, 23)),
+        (random_settings(rng), (-rng.randint(1, 99), rng.randint(1, 99))),
+        (Settings(alpha=1.0, gamma=1.0), (1.002, 500)),
+    ):
+        steps = [
+            Step(state, legal[state][1], reward, untouched)
+            for state, reward in zip((first, second), rewards, strict=True)
+        ]
+        adapter.new(legal, settings).expect_updates(steps)
+
+
+def check_updates(
+    adapter: Adapter, rng: random.Random, target: Target = Q_LEARNING, *, endings: float = 0.2
+) -> None:
+    """Check many updates. `endings` is the share of the random steps that end an episode."""
+    check_example(adapter, target, ends=endings > 0)
+    for legal, settings, steps in random_runs(adapter, rng, endings):
+        adapter.new(legal, settings).expect_updates(steps, target)
+
+
+def check_example(adapter: Adapter, target: Target = Q_LEARNING, *, ends: bool = False) -> None:
+    """Check a few updates that are easy to follow, and on which the named mistakes all differ."""
+    legal = adapter.world(2, 3, 1)
+    a, b, untouched = list(legal)[:3]
+    steps = [
+        Step(b, legal[b][0], 28, untouched),
+        Step(b, legal[b][1], 76, untouched),
+        Step(b, legal[b][2], 12, untouched),
+        Step(a, legal[a][1], 44, untouched),
+        Step(a, legal[a][0], 10, b),
+        Step(a, legal[a][0], 17, b),
+        Step(a, legal[a][0], 2, a),
+    ]
+    if ends:
+        steps.append(_ending(adapter, Step(a, legal[a][1], 29, b)))
+    adapter.new(legal).expect_updates(steps, target)
+
+
+def random_runs(
+    adapter: Adapter, rng: random.Random, endings: float = 0.2
+) -> Iterator[tuple[Legal, Settings, list[Step]]]:
+    """Yield worlds, settings and steps: rewards of every size, and settings at their limits."""
+    varied = [(random_settings(rng), size) for size in (10, 0.01, 1e30)]
+    for settings, size in varied + [(settings, 10) for settings in EXTREME_SETTINGS]:
+        legal = adapter.world(*rng.sample([1, 2, 3], 3))
+        yield legal, settings, random_steps(adapter, rng, legal, 12, size, endings)
+
+
+def random_settings(rng: random.Random) -> Settings:
+    return Settings(*(percent / 100 for percent in rng.sample(range(5, 96), 3)))
+
+
+def random_steps(
+    adapter: Adapter,
+    rng: random.Random,
+    legal: Legal,
+    count: int,
+    size: float = 10,
+    endings: float = 0.2,
+) -> list[Step]:
+    """Return steps that revisit pairs, stay in place, end episodes and sometimes pay nothing."""
+    states, steps = [state for state, actions in legal.items() if actions], []
+    for _ in range(count):
+        state = rng.choice(states)
+        reward = rng.randint(-100, 100) * size / 100 if rng.random() < 0.8 else 0
+        step = Step(state, rng.choice(legal[state]), reward, rng.choice(states))
+        steps.append(_ending(adapter, step) if rng.random() < endings else step)
+    return steps
+
+
+def _ending(adapter: Adapter, step: Step) -> Step:
+    next_state = step.next_state if adapter.terminal is None else adapter.terminal
+    return step._replace(next_state=next_state, terminated=True)

@@ -1,0 +1,157 @@
+"""The part of the checks that runs beside your agent: it builds agents and trains them.
+
+It knows no expected value. The judge, in another process, decides what is right.
+"""
+
+import random
+from collections.abc import Callable, Hashable, Mapping
+from types import ModuleType
+from typing import Any
+
+from rlcourse.classic import featureExtractors, util
+from rlcourse.classic.environment import Environment
+from rlcourse.worlds.crawler import CrawlingRobot, CrawlingRobotEnvironment
+from rlcourse.worlds.gridworld import Gridworld, GridworldEnvironment
+from rlcourse.worlds.pacman import GameState, Layout, RandomGhost, play
+
+Agent = Any
+
+REST = "rest"  # an action whose Q-value stays 0
+ELSEWHERE = "elsewhere"  # a state of every made-up world, whose only action is REST
+LIFT = 10_000.0
+MAX_MOVES = 300
+OTHER_NAMES = {"getValue": "computeValueFromQValues", "getPolicy": "computeActionFromQValues"}
+
+
+class NoFeatures(ValueError):
+    likely_cause = "getQValue is asked about an action that is not legal, such as None."
+
+
+def build(
+    module: ModuleType,
+    name: str,
+    actions: Any,
+    arguments: dict[str, Any],
+    features: Mapping[Any, Any] | None,
+    pad_terminals: bool,
+    lift_values: bool,
+) -> Agent:
+    """Make an agent. rlcourse/checks/classic.py explains the parameters."""
+    if not isinstance(getattr(module, name, None), type):
+        raise LookupError(f"{module.__name__}.py has no class {name}")
+    if isinstance(actions, dict):
+        legal = {ELSEWHERE: [REST], **actions}
+        actions = lambda state: legal[state][:]  # noqa: E731
+    if features is not None:
+        arguments["extractor"] = _offer_extractor(module, actions, features)
+    if pad_terminals:
+        _give_rest_no_features(featureExtractors.SimpleExtractor)
+        arguments["actionFn"] = lambda state: (actions or GameState.getLegalActions)(state) or [REST]
+    elif actions:
+        arguments["actionFn"] = actions
+    agent = getattr(module, name)(**arguments)
+    if lift_values:
+        for method in ("getAction", "getPolicy", OTHER_NAMES["getPolicy"]):
+            if hasattr(agent, method):
+                setattr(agent, method, _with_lifted_values(agent, getattr(agent, method)))
+    return agent
+
+
+def _offer_extractor(module: ModuleType, actions: Any, features: Mapping[Any, Any]) -> str:
+    """Offer an extractor with these features, and with one of its own for any other pair."""
+
+    class ScriptedExtractor(featureExtractors.FeatureExtractor):
+        def getFeatures(self, state: Hashable, action: Hashable) -> util.Counter:
+            if action != REST and action not in actions(state):
+                raise NoFeatures(f"{action!r} is not legal in {state!r}, so it has no features")
+            return util.Counter(features.get((state, action), {(state, action): 1.0}))
+
+    for home in (module, featureExtractors):
+        setattr(home, ScriptedExtractor.__name__, ScriptedExtractor)
+    return ScriptedExtractor.__name__
+
+
+def _give_rest_no_features(extractor: Any) -> None:
+    original = extractor.getFeatures
+    extractor.getFeatures = lambda self, state, action: (
+        util.Counter() if action == REST else original(self, state, action)
+    )
+
+
+def _with_lifted_values(agent: Agent, choose: Callable[[Any], Any]) -> Callable[[Any], Any]:
+    def lifted(state: Hashable) -> Any:
+        before = agent.getQValue
+        agent.getQValue = lambda state, action: before(state, action) + LIFT
+        try:
+            return choose(state)
+        finally:
+            agent.getQValue = before
+
+    return lifted
+
+
+def supply(agent: Agent, answers: dict[str, dict[Hashable, Any]]) -> None:
+    """Replace methods by the judge's answers, which are given for each state."""
+    for method, by_state in answers.items():
+        for name in (method, OTHER_NAMES[method]):
+            setattr(agent, name, lambda state, by_state=by_state: by_state[state])
+
+
+def supply_q_values(agent: Agent, table: dict[Hashable, dict[Hashable, float]]) -> None:
+    """Replace getQValue by this table, as a subclass might."""
+
+    def getQValue(state: Hashable, action: Hashable) -> float:
+        agent.supplied_q_was_read = True
+        return table.get(state, {}).get(action, 0.0)
+
+    agent.getQValue, agent.supplied_q_was_read = getQValue, False
+
+
+def set_weights(agent: Agent, weights: dict[Hashable, float]) -> None:
+    agent.getWeights().update(weights)
+
+
+def gridworld(rows: list[list[Any]]) -> Environment:
+    world = Gridworld(rows)
+    world.setNoise(0)
+    return GridworldEnvironment(world)
+
+
+def crawler() -> Environment:
+    return CrawlingRobotEnvironment(CrawlingRobot())
+
+
+def train(agent: Agent, world: Environment, steps: int) -> None:
+    agent.startEpisode()
+    for _ in range(steps):
+        state = world.getCurrentState()
+        if not (legal := world.getPossibleActions(state)):
+            world.reset()
+            agent.startEpisode()
+            state = world.getCurrentState()
+            legal = world.getPossibleActions(state)
+        if (action := agent.getAction(state)) not in legal:
+            raise ValueError(f"getAction returned {action!r}, but the legal actions are {legal}")
+        agent.observeTransition(state, action, *world.doAction(action))
+
+
+def train_at_pacman(agent: Agent, maze: list[str], games: int) -> None:
+    start, rng = GameState.initial(Layout(maze)), random.Random(random.getrandbits(64))
+    ghosts = [RandomGhost(index, rng) for index in range(1, start.getNumAgents())]
+    for _ in range(games):
+        play(start, agent, ghosts, max_moves=MAX_MOVES)
+
+
+class PacmanGames:
+    """Follows the games that the judge scores, so as to show the agent each position."""
+
+    def __init__(self, agent: Agent, maze: list[str], games: int) -> None:
+        self.agent = agent
+        self.states = [GameState.initial(Layout(maze))] * games
+
+    def next_moves(self, last_round: dict[int, list[str]]) -> dict[int, Any]:
+        """Make the last round's moves in each game, and return the agent's best action there."""
+        for game, moves in last_round.items():
+            for mover, action in enumerate(moves):
+                self.states[game] = self.states[game].generateSuccessor(mover, action)
+        return {game: self.agent.getPolicy(self.states[game]) for game in last_round}

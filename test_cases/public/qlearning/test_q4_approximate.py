@@ -1,0 +1,135 @@
+"""Question 4: learning weights in place of a table."""
+
+from dataclasses import replace
+
+import test_q1_values as q1
+import test_q2_exploring as q2
+
+from autograder.expect import expect_close
+from autograder.failures import Blocked, relying_on, situation
+from autograder.prerequisites import needs
+from rlcourse.checks import choices
+from rlcourse.checks.classic import check_current_settings, expect_unchanged
+from rlcourse.checks.learner import Settings
+from rlcourse.checks.linear import LinearAgents, check_weight_updates, check_weighted_sum
+from rlcourse.checks.training import best_of_several, expect_wins
+from rlcourse.checks.updates import check_first_updates, check_updates
+
+ACTING = [*q2.ACTING, "reads_through_getQValue"]
+OWN = ["first_weight_update", "approximate_choices", "approximate_no_legal_action"]
+pytestmark = needs("agent_can_be_made", after=[*q1.CHARGED_ONCE, "reads_through_getQValue", *OWN])
+
+
+def test_approximate_agent_can_be_made(student):
+    """An ApproximateQAgent can be made, with an extractor of the grader's choice."""
+    LinearAgents(student, "qlearningAgents", "ApproximateQAgent").new({})
+
+
+@needs("approximate_agent_can_be_made")
+def test_first_weight_update(approximate, rng):
+    """With one feature of value 1, a first update moves its weight by alpha times the reward."""
+    with situation("Each pair of a state and an action has one feature, whose value is 1."):
+        check_first_updates(approximate, rng)
+
+
+@needs("approximate_agent_can_be_made")
+def test_q_is_weighted_sum(approximate, rng):
+    """Q(s, a) is the sum of each weight times its feature's value."""
+    check_weighted_sum(approximate, rng, waits_for="first_weight_update")
+
+
+@needs(
+    "approximate_agent_can_be_made",
+    "reads_through_getQValue",
+    after=["ties_break_randomly", "any_state_or_action", "explores_with_probability_epsilon"],
+)
+def test_approximate_choices(approximate, rng, passed):
+    """The approximate agent values and chooses actions by the rules of questions 1 and 2."""
+    with relying_on(passed, "first_weight_update"), situation("The agent is an ApproximateQAgent."):
+        q1.check_plain_case(approximate)
+        # A rule that the plain agent broke has cost points already.
+        for rule, check in {
+            "unseen_q_is_zero": lambda: q1.test_unseen_q_is_zero(approximate, rng),
+            "negative_values": lambda: q1.test_negative_values(approximate, rng),
+            "unseen_actions_count": lambda: q1.test_unseen_actions_count(approximate, rng, passed),
+            "any_state_or_action": lambda: q1.test_any_state_or_action(approximate, rng),
+            "ties_break_randomly": lambda: choices.expect_ties(approximate, {"a": 2, "b": 2, "c": 1}),
+            "greedy_at_epsilon_zero": lambda: q2.expect_greedy_in_special_rows(approximate, passed),
+        }.items():
+            if passed(rule):
+                check()
+        if passed("explores_with_probability_epsilon") and passed("uniform_at_epsilon_one"):
+            choices.expect_epsilon_greedy(approximate, q2.pacman_row(rng), 0.7, draws=2000)
+
+
+@needs("approximate_agent_can_be_made", after=["no_action_to_take"])
+def test_approximate_no_legal_action(approximate, rng, passed):
+    """The approximate agent copes with terminal states, which have no features."""
+    with relying_on(passed, "first_weight_update"), situation("The agent is an ApproximateQAgent."):
+        expect_close(q1.after_update(approximate, {"A": {"go": None}}, "A"), 1, "Q('B', 'go')")
+        q1.expect_terminal_answers(approximate, rng, in_update=True)
+        if passed("no_action_to_take"):
+            q2.test_no_action_to_take(approximate, rng)
+
+
+@needs("first_weight_update")
+def test_identity_acts_like_a_table(approximate, rng):
+    """With IdentityExtractor, the approximate agent learns just what a table would."""
+    with situation("The extractor is IdentityExtractor."):
+        check_updates(replace(approximate, extractor="IdentityExtractor"), rng)
+
+
+@needs("first_weight_update", after=["q_is_weighted_sum"])
+def test_weight_rule(approximate, rng, passed):
+    """update moves the weights by the formula, with one difference for all of them."""
+    with relying_on(passed, "q_is_weighted_sum"):
+        check_weight_updates(approximate, rng)
+
+
+@needs("identity_acts_like_a_table")
+def test_weights_follow_settings(approximate, rng):
+    """The weight update uses the current alpha and discount, and leaves the settings alone."""
+    check_current_settings(approximate, rng)
+
+
+@needs(
+    "approximate_agent_can_be_made",
+    after=[*ACTING, "q_is_weighted_sum", "weights_follow_settings", "action_follows_epsilon"],
+)
+def test_training_ends(approximate, open_maze, passed):
+    """Games of Pacman run to their end, and after training the agent stops exploring."""
+    if not passed("first_weight_update") and not passed("q_is_weighted_sum"):
+        raise Blocked("first_weight_update")
+    # As on the command line, the settings arrive as text.
+    settings = Settings(alpha=0.2, gamma=0.8, epsilon=0.05)
+    as_text = {name: str(value) for name, value in settings._asdict().items()}
+    agent = approximate.build(None, as_text | {"extractor": "SimpleExtractor", "numTraining": "2"})
+    for games in (1, 2, 3):
+        played = f"The agent played game {games}. It trains for 2, and its settings came as text."
+        with relying_on(passed, *ACTING, "first_weight_update"), situation(played):
+            approximate.harness.train_at_pacman(agent, open_maze, 1)
+        mistakes = {
+            "`final` must call the inherited one, which ends the episode.": games - 1,
+            "The inherited `final` is called twice, so each game counts twice.": games + 1,
+        }
+        with situation(played):
+            expect_close(agent.episodesSoFar, games, "self.episodesSoFar", mistakes=mistakes)
+            if games > 1:
+                expect_close(agent.epsilon, 0, "self.epsilon")
+                expect_close(agent.alpha, 0, "self.alpha")
+            elif passed("weights_follow_settings") and passed("action_follows_epsilon"):
+                expect_unchanged(agent, settings)
+
+
+@needs("weight_rule", "identity_acts_like_a_table", after=[*ACTING, "training_ends"])
+def test_wins_with_identity_features(approximate, tiny_maze, rng, passed):
+    """With IdentityExtractor, it learns to win on a tiny maze."""
+    with relying_on(passed, *ACTING, "training_ends"):
+        best_of_several(lambda: expect_wins(approximate, tiny_maze, 400, rng, "IdentityExtractor"))
+
+
+@needs("weight_rule", "identity_acts_like_a_table", "q_is_weighted_sum", after=[*ACTING, "training_ends"])
+def test_wins_with_simple_features(approximate, open_maze, rng, passed):
+    """With SimpleExtractor, it learns to win nearly always within 50 games."""
+    with relying_on(passed, *ACTING, "training_ends"):
+        best_of_several(lambda: expect_wins(approximate, open_maze, 50, rng, "SimpleExtractor"))
