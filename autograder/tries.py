@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 import pytest
 
+from autograder.collection import CHECK
 from autograder.failures import Failure
 from autograder.job import Job
-from autograder.plugin import CHECK
 from autograder.sandbox.backend import ImportWanted
 from autograder.sandbox.machine import is_machine_trouble
 from autograder.sandbox.pool import Pool

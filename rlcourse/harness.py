@@ -46,7 +46,9 @@ def build(
         arguments["extractor"] = _offer_extractor(module, actions, features)
     if pad_terminals:
         _give_rest_no_features(featureExtractors.SimpleExtractor)
-        arguments["actionFn"] = lambda state: (actions or GameState.getLegalActions)(state) or [REST]
+        arguments["actionFn"] = lambda state: (
+            (actions or GameState.getLegalActions)(state) or [REST]
+        )
     elif actions:
         arguments["actionFn"] = actions
     agent = getattr(module, name)(**arguments)

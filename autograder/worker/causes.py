@@ -10,7 +10,9 @@ from types import FrameType
 NOT_KEPT = "A variable is set without `self.` in front, so it is lost when that method ends."
 NOT_THROUGH_SELF = "This name belongs to the object, so it needs `self.` in front."
 NUMBER_AS_TEXT = "A setting is kept as text, which is how the command line gives it. Use float()."
-KEY_FOR_VALUE = "A name is used in place of its value. A loop over a dictionary gives only its keys."
+KEY_FOR_VALUE = (
+    "A name is used in place of its value. A loop over a dictionary gives only its keys."
+)
 NONE_AS_VALUE = "None is used as a value. A function returns None if it ends without `return`."
 NOT_CALLED = "A function is used without the brackets that call it."
 MISSING_KEY = "A dictionary is read with a key that was never stored in it."

@@ -49,7 +49,9 @@ def knowing(adapter: Adapter, row: Row, epsilon: float) -> Learner:
 
 def given(state: Hashable, row: Row) -> AbstractContextManager[None]:
     """Begin any failure in the block with the Q-values of a state."""
-    cells = [f"{action!r}: {'never updated' if q is None else show(q)}" for action, q in row.items()]
+    cells = [
+        f"{action!r}: {'never updated' if q is None else show(q)}" for action, q in row.items()
+    ]
     return situation(f"In state {state!r} the Q-values are {', '.join(cells)}.")
 
 

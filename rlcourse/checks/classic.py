@@ -8,7 +8,17 @@ from typing import Any
 from autograder.expect import expect_close, is_close
 from autograder.failures import Failure, NotWritten, WorkerLost, situation
 from autograder.student import Call, Remote, Student
-from rlcourse.checks.learner import DEFAULTS, Adapter, Learner, Legal, Row, Settings, Step, Table, q_name
+from rlcourse.checks.learner import (
+    DEFAULTS,
+    Adapter,
+    Learner,
+    Legal,
+    Row,
+    Settings,
+    Step,
+    Table,
+    q_name,
+)
 from rlcourse.checks.td import Update
 from rlcourse.checks.updates import random_settings, random_steps
 from rlcourse.harness import ELSEWHERE, REST
@@ -72,7 +82,9 @@ class ClassicAgents(Adapter):
     def world(self, *sizes: int) -> Legal:
         """Each state has other actions than the one before it, and there is a terminal state."""
         starts = enumerate(zip(self.states, sizes, strict=False))
-        return {s: list(self.actions[i : i + size]) for i, (s, size) in starts} | {self.terminal: []}
+        return {s: list(self.actions[i : i + size]) for i, (s, size) in starts} | {
+            self.terminal: []
+        }
 
     def new(self, legal: Legal, settings: Settings = DEFAULTS) -> Learner:
         learner = super().new(legal, settings)
@@ -138,7 +150,9 @@ class ClassicAgents(Adapter):
 
     def _teach_by_updates(self, learner: Learner, table: Table) -> Table:
         entries = [(state, action, q) for state, row in table.items() for action, q in row.items()]
-        updates = [self.update(Step(state, action, q, ELSEWHERE))[0] for state, action, q in entries]
+        updates = [
+            self.update(Step(state, action, q, ELSEWHERE))[0] for state, action, q in entries
+        ]
         reads = [self.read(state, action) for state, action, _ in entries]
         # Another check charges for an update that changes epsilon.
         restore = Call("__setattr__", ("epsilon", learner.settings.epsilon))
@@ -170,10 +184,14 @@ def change(learner: Learner, name: str, value: float, *, by_setter: bool) -> Non
     if by_setter:
         learner.ask(Call(_SETTERS[name], (value,)))
     else:
-        learner.ask(*(Call("__setattr__", (key, value)) for key in sorted({name, _ATTRIBUTES[name]})))
+        learner.ask(
+            *(Call("__setattr__", (key, value)) for key in sorted({name, _ATTRIBUTES[name]}))
+        )
 
 
-def expect_unchanged(agent: Any, settings: Settings, names: Sequence[str] = Settings._fields) -> None:
+def expect_unchanged(
+    agent: Any, settings: Settings, names: Sequence[str] = Settings._fields
+) -> None:
     """Fail if the agent has altered one of these settings by itself."""
     cause = "The agent changes its own settings, as with a decay. Leave that to the world."
     for name in names:

@@ -118,7 +118,9 @@ class Observation:
     def update(self, target: Target = Q_LEARNING) -> Update:
         state, action, reward, next_state, terminated = self.step
         here, ahead = self.before[state], self.before[next_state]
-        return Update(here, action, reward, ahead, *self.settings, terminated, target, self.returned)
+        return Update(
+            here, action, reward, ahead, *self.settings, terminated, target, self.returned
+        )
 
     def __str__(self) -> str:
         state, action, _, next_state, _ = self.step
@@ -171,7 +173,9 @@ class Learner:
             with situation(seen):
                 self.expect_update(seen, update)
 
-    def expect_update(self, seen: Observation, update: Update, mistakes: Mistakes | None = None) -> None:
+    def expect_update(
+        self, seen: Observation, update: Update, mistakes: Mistakes | None = None
+    ) -> None:
         """Fail unless the step's own Q-value follows the formula, and no other has changed."""
         state, action = seen.step[:2]
         expect_new_value(update, seen.after[state][action], q_name(state, action), mistakes)

@@ -12,7 +12,16 @@ from typing import Any
 from autograder.expect import Mistakes, expect_close, show
 from autograder.failures import Blocked, StudentError, situation
 from rlcourse.checks.classic import ClassicAgents
-from rlcourse.checks.learner import DEFAULTS, Learner, Legal, Observation, Settings, Step, Table, q_name
+from rlcourse.checks.learner import (
+    DEFAULTS,
+    Learner,
+    Legal,
+    Observation,
+    Settings,
+    Step,
+    Table,
+    q_name,
+)
 from rlcourse.checks.td import Update, Values, WeightUpdate, bracketed, expect_new_value
 from rlcourse.checks.updates import random_runs
 from rlcourse.harness import ELSEWHERE

@@ -53,7 +53,9 @@ def test_approximate_choices(approximate, rng, passed):
             "negative_values": lambda: q1.test_negative_values(approximate, rng),
             "unseen_actions_count": lambda: q1.test_unseen_actions_count(approximate, rng, passed),
             "any_state_or_action": lambda: q1.test_any_state_or_action(approximate, rng),
-            "ties_break_randomly": lambda: choices.expect_ties(approximate, {"a": 2, "b": 2, "c": 1}),
+            "ties_break_randomly": lambda: choices.expect_ties(
+                approximate, {"a": 2, "b": 2, "c": 1}
+            ),
             "greedy_at_epsilon_zero": lambda: q2.expect_greedy_in_special_rows(approximate, passed),
         }.items():
             if passed(rule):
@@ -128,7 +130,12 @@ def test_wins_with_identity_features(approximate, tiny_maze, rng, passed):
         best_of_several(lambda: expect_wins(approximate, tiny_maze, 400, rng, "IdentityExtractor"))
 
 
-@needs("weight_rule", "identity_acts_like_a_table", "q_is_weighted_sum", after=[*ACTING, "training_ends"])
+@needs(
+    "weight_rule",
+    "identity_acts_like_a_table",
+    "q_is_weighted_sum",
+    after=[*ACTING, "training_ends"],
+)
 def test_wins_with_simple_features(approximate, open_maze, rng, passed):
     """With SimpleExtractor, it learns to win nearly always within 50 games."""
     with relying_on(passed, *ACTING, "training_ends"):
