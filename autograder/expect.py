@@ -102,11 +102,14 @@ class Comparison(NamedTuple):
                     wrong.setdefault(cause, []).append(value)
         return wrong
 
-    def causes_of(self, actual: object) -> list[str]:
+    def causes_of(self, actual: Any) -> list[str]:
+        """Return the mistakes that give `actual`."""
+        # Beside huge terms, any two small numbers would count as close.
+        scale = min(self.scale, max(abs(actual), 1)) if is_number(actual) else 0
         return [
             cause
             for cause, numbers in self.wrong_numbers().items()
-            if any(is_close(actual, value, self.scale) for value in numbers)
+            if any(is_close(actual, value, scale) for value in numbers)
         ]
 
     def likely_cause(self, actual: object, earlier: Iterable["Comparison"] = ()) -> str:

@@ -113,8 +113,8 @@ class Referee:
     def _match_with_manifest(self, items: list[pytest.Function]) -> None:
         """Make sure that the manifest and the checks agree, and note each rule's prerequisites."""
         rules, faults = self._manifest.rules, self._faults[False]
-        for rule in sorted({item.stash[CHECK].rule for item in items} - rules.keys()):
-            faults.append(f"test_{rule} is not under `checks` in assignment.toml.")
+        for name in sorted({item.stash[CHECK].rule for item in items} - rules.keys()):
+            faults.append(f"test_{name} is not under `checks` in assignment.toml.")
         public = {i.stash[CHECK].rule: i for i in items if not i.stash[CHECK].hidden}
         known = self._scorecard.prerequisites
         for name, rule in rules.items():

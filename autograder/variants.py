@@ -35,7 +35,13 @@ class Variant(Table, frozen=True, kw_only=True):
 class Wrong(Variant, frozen=True, kw_only=True):
     check: str  # the rule that must fail
     says: str  # part of that failure's message
+    never_says: str | None = None  # a wrong cause, which no message may give
+    score: float | None = None
     costs_at_most: float | None = None
+
+    @property
+    def needs_whole_grade(self) -> bool:
+        return (self.never_says, self.score, self.costs_at_most) != (None, None, None)
 
     def objection(self, result: Result) -> str | None:
         """Say how `result` is not what this mistake should get."""
@@ -46,6 +52,11 @@ class Wrong(Variant, frozen=True, kw_only=True):
         message = failed[0].staff_message or failed[0].message
         if self.says not in message:
             return f"should be told {self.says!r}, but is told:\n{message}"
+        for check in result.checks():
+            if self.never_says and self.never_says in (check.staff_message or check.message):
+                return f"should never be told {self.never_says!r}, but {check.name} says so"
+        if self.score is not None and abs(result.score - self.score) > 1e-9:
+            return f"gets {result.score:g}, not {self.score:g}: it fails {failures(result)}"
         if lost <= 0:
             return "loses no points"
         if self.costs_at_most is not None and lost > self.costs_at_most + 1e-9:
@@ -64,7 +75,7 @@ def read_variants(assignment: Assignment) -> Variants:
 
 
 def failures(result: Result) -> str:
-    """Name the checks that did not pass, and tell the story of the first."""
+    """Name the checks that did not pass, and give the message of the first."""
     failed = [check for check in result.checks() if check.status != "passed"]
     story = f"\n{failed[0].staff_message or failed[0].message}" if failed else ""
     return ", ".join(check.name for check in failed) + story

@@ -24,8 +24,7 @@ _WRONG_OPERAND = re.compile(
 )
 _NAME_AND_NUMBER = re.compile(r"(?=.*(\bstr\b|\btuple\b|sequence)).*(\bint\b|\bfloat)")
 _TOO_MANY_ARGUMENTS = re.compile(r"(\w+)\(\) takes \d+ positional arguments? but")
-_LOOP_OVER_PAIRS = re.compile(r"\bfor \(?\w+, *\w+\)? in (?!.*\b(items|zip|enumerate)\()")
-_LOOP_VARIABLE = re.compile(r"\bfor (\w+) in\b")
+_LOOP_OVER_KEYS = re.compile(r"\bfor \(?(\w+)(?:, *(\w+))?\)? in (?!.*\b(?:items|zip|enumerate)\()")
 
 
 def likely_cause(error: BaseException, own_files: Collection[str]) -> str:
@@ -57,7 +56,7 @@ def _cause(error: BaseException, frames: list[tuple[FrameType, int]]) -> str:
         raised_here = list(traceback.walk_tb(error.__traceback__))[-1][0] is frame
         return MISSING_KEY if raised_here and "[" in line else ""
     if isinstance(error, ValueError) and "values to unpack" in message:
-        return KEY_FOR_VALUE if _LOOP_OVER_PAIRS.search(line) else ""
+        return KEY_FOR_VALUE if _LOOP_OVER_KEYS.search(line) else ""
     if isinstance(error, TypeError) and (method := _TOO_MANY_ARGUMENTS.search(message)):
         code = getattr(owner, method[1]).__code__
         return "" if code.co_varnames[:1] == ("self",) else NO_SELF_PARAMETER
@@ -93,6 +92,7 @@ def _is_local_in_init(owner: object, name: str | None) -> bool:
 
 
 def _loop_variables(frame: FrameType) -> list[str]:
-    """Return the names that the function's loops have set on the way to the failing line."""
+    """Return the names that loops over keys have set on the way to the failing line."""
     lines = linecache.getlines(frame.f_code.co_filename)
-    return _LOOP_VARIABLE.findall("".join(lines[frame.f_code.co_firstlineno - 1 : frame.f_lineno]))
+    text = "".join(lines[frame.f_code.co_firstlineno - 1 : frame.f_lineno])
+    return [name for names in _LOOP_OVER_KEYS.findall(text) for name in names if name]

@@ -185,7 +185,7 @@ def _why_not_exploring(row: Row, epsilon: float, seen: Shares) -> str:
         explores = "It explores although epsilon is 0. Is the coin missing, or the wrong way round?"
         return "" if 1 in seen.values() else explores
     if best == 1 and None not in row.values():
-        return "It never explores."
+        return "It never explores at this epsilon."
     if None in row.values():
         return "Exploring should treat the tried and the untried actions alike."
     if missing:

@@ -1,4 +1,4 @@
-"""The adapter for agents with the classic API: getQValue, getValue, getPolicy, getAction, update."""
+"""The adapter for agents with the classic API, such as QLearningAgent."""
 
 import random
 from collections.abc import Callable, Hashable, Iterator, Sequence

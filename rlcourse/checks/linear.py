@@ -77,7 +77,8 @@ class LinearLearner(Learner):
 def check_weighted_sum(agents: LinearAgents, rng: random.Random, waits_for: str) -> None:
     """Check Q(s, a) against the agent's own weights. If it can get none, wait for that check."""
     names: list[Hashable] = ["near", "food", "ghost", "never updated"]
-    vectors = [{"near": 2.0, "food": 5.0}, *(random_vector(rng, names) for _ in range(8))]
+    example: Values = {"near": 2.0, "food": 5.0}
+    vectors = [example, *(random_vector(rng, names) for _ in range(8))]
     choices = {f"action {number}": vector for number, vector in enumerate(vectors)}
     first: Values = {"near": 1.0, "food": 0.5, "ghost": -2.0}
     features: Features = {("A", "go"): first} | {("B", a): f for a, f in choices.items()}

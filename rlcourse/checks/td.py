@@ -141,7 +141,7 @@ class Update:
         }
 
     def steps_at_other_rates(self, step: float) -> dict[str, float]:
-        """Return the steps, nearest to `step`, of a learning rate and a discount of two decimals."""
+        """Return the steps nearest to `step` that a round learning rate or discount gives."""
         rest, steps = self.reward - self.old, {}
         if self.error and 0 < (alpha := round(step / self.error, 2)) <= 1:
             steps[FIXED_ALPHA] = alpha * self.error

@@ -69,7 +69,7 @@ def expect_best_path(agents: ClassicAgents, rows: list[list[Any]], moves: int) -
         action, expected = max(row, key=row.__getitem__), prize * settings.gamma**moves_left
         if abs(row[action] - expected) > 0.05 * expected or (action == "exit") != (moves_left == 0):
             raise Failure(
-                f"With {settings}, your agent took {GRIDWORLD_STEPS} steps in a grid with no noise.",
+                f"With {settings}, your agent took {GRIDWORLD_STEPS} steps with no noise.",
                 expected=f"a best Q-value near value iteration's {expected:.3f} in {state}",
                 actual=f"{q_name(state, action)} = {row[action]:.3f}",
                 grids=q_grids(world, table, state, action, expected),

@@ -35,7 +35,7 @@ def because(cause, description="The same calls work on other values."):
 
 def after_update(agents, table, state):
     """Return what an update makes of the value of `state`: that value, plus a reward of 1."""
-    learner = agents.knowing(table | {"B": {"go": None}})
+    learner = agents.knowing(table | {"B": {"go": None}}, epsilon=0.0)
     return learner.ask(*agents.update(Step("B", "go", 1, state)), agents.read("B", "go"))[-1]
 
 

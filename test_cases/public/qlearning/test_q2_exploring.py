@@ -110,6 +110,7 @@ def test_no_action_to_take(tabular, rng):
     for state, nothing in (("TERMINAL_STATE", ()), (f"end{rng.randrange(100)}", [])):
         for epsilon in (1.0, 0.0):
             learner = tabular.new({"A": ["go"], state: nothing}, Settings(epsilon=epsilon))
+            tabular.teach(learner, {})
             with situation("The only legal action of 'A' is 'go'."):
                 choices.draw(learner, GET_ACTION, ["go"], 8)
             with because(cause, f"Epsilon is {epsilon:g}, and {state!r} has no actions."):
