@@ -43,7 +43,7 @@ class Wrong(Variant, frozen=True, kw_only=True):
     def needs_whole_grade(self) -> bool:
         return (self.never_says, self.score, self.costs_at_most) != (None, None, None)
 
-    def objection(self, result: Result) -> str | None:
+    def problem(self, result: Result) -> str | None:
         """Say how `result` is not what this mistake should get."""
         lost = result.max_score - result.score
         failed = [c for c in result.checks() if c.rule == self.check and c.status != "passed"]

@@ -1,19 +1,19 @@
-"""Every claim of `grader.py verify`, for every assignment, as a test of its own."""
+"""Every requirement of `grader.py verify`, for every assignment, as a test of its own."""
 
 import pytest
 from support.grading import COURSE
 
 from autograder.assignment import Assignment
-from autograder.soundness import claims
+from autograder.verification import requirements
 
-CLAIMS = [
-    pytest.param(objection, id=f"{assignment.name}: {name}")
+REQUIREMENTS = [
+    pytest.param(problem, id=f"{assignment.name}: {name}")
     for assignment in Assignment.load_all(COURSE)
-    for name, objection in claims(assignment, seeds=2)
+    for name, problem in requirements(assignment, seeds=2)
 ]
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("objection", CLAIMS)
-def test_the_assignment_is_sound(objection):
-    assert objection() is None
+@pytest.mark.parametrize("problem", REQUIREMENTS)
+def test_the_assignment_meets_the_requirement(problem):
+    assert problem() is None

@@ -1,8 +1,8 @@
-"""Prove assignments sound, before students meet them.
+"""Test assignments before students get them.
 
-The points add up, the stubs and stored values are current, the solution gets full marks on several
-seeds, the stubs get 0, an answer that returns None still gets a grade, every variant gets its due,
-and the release leaks nothing.
+The points add up, and the stubs and stored values are current. The solution gets full marks on
+several seeds, the stubs get 0, and an answer that returns None still gets a grade. Every variant
+gets its expected grade, no two named mistakes look alike, and the release works and leaks nothing.
 """
 
 import textwrap
@@ -12,7 +12,7 @@ from autograder.arguments import Parser, add_assignment, add_jobs, positive
 from autograder.assignment import Assignment
 from autograder.course import Course
 from autograder.errors import GraderFault, UsageError
-from autograder.soundness import Claim, claims
+from autograder.verification import Requirement, requirements
 
 
 def main(argv: list[str], course: Course) -> int:
@@ -20,34 +20,35 @@ def main(argv: list[str], course: Course) -> int:
     add_assignment(parser, default="all of them")
     add_jobs(parser)
     parser.add_argument("--seeds", type=positive, default=3, help="how many to try (default: 3)")
-    parser.add_argument("-k", metavar="TEXT", default="", help="only claims with TEXT in the name")
+    parser.add_argument("-k", metavar="TEXT", default="", help="only tests with TEXT in the name")
     options = parser.parse_args(argv)
     assignments = Assignment.load_all(course, options.assignment)
     if not course.solutions.is_dir():
         raise UsageError(f"{course.root} has no solutions/ to verify against")
     verdicts = []
     for assignment in assignments:
-        if due := [claim for claim in claims(assignment, options.seeds) if options.k in claim[0]]:
+        everything = requirements(assignment, options.seeds)
+        if due := [(name, test) for name, test in everything if options.k in name]:
             verdicts.append(_verify(assignment, due, options.jobs))
     if not verdicts:
-        raise UsageError(f"no claim has {options.k!r} in its name")
+        raise UsageError(f"no test has {options.k!r} in its name")
     return 0 if all(verdicts) else 1
 
 
-def _verify(assignment: Assignment, due: list[Claim], jobs: int) -> bool:
-    held = 0
+def _verify(assignment: Assignment, due: list[Requirement], jobs: int) -> bool:
+    passed = 0
     with ThreadPoolExecutor(jobs) as pool:
-        for (name, _), objection in zip(due, pool.map(_objection, due), strict=True):
-            if objection:
-                print(f"FAILED {assignment.name}: {name}\n{textwrap.indent(objection, '    ')}")
+        for (name, _), problem in zip(due, pool.map(_problem, due), strict=True):
+            if problem:
+                print(f"FAILED {assignment.name}: {name}\n{textwrap.indent(problem, '    ')}")
             else:
-                held += 1
-    print(f"{assignment.name}: {held} passed, {len(due) - held} failed", flush=True)
-    return held == len(due)
+                passed += 1
+    print(f"{assignment.name}: {passed} passed, {len(due) - passed} failed", flush=True)
+    return passed == len(due)
 
 
-def _objection(claim: Claim) -> str | None:
+def _problem(requirement: Requirement) -> str | None:
     try:
-        return claim[1]()
+        return requirement[1]()
     except (GraderFault, UsageError) as error:
         return str(error)

@@ -117,13 +117,8 @@ class ClassicAgents(Adapter):
 
     def can_learn(self, row: Row) -> bool:
         """Tell whether `knowing` can give an agent these Q-values by its own `update`."""
-        try:
-            replace(self, must_learn=True).knowing({"A": row})
-        except WorkerLost:
-            raise
-        except Failure:
-            return False
-        return self.update_works
+        strict = replace(self, must_learn=True)
+        return self.update_works and succeeds(lambda: strict.knowing({"A": row}))
 
     def can_be_given_values(self, method: str) -> bool:
         """Tell whether the method sees the Q-values that `knowing` gives an agent."""
@@ -176,6 +171,17 @@ class ClassicAgents(Adapter):
             best = max(row, key=row.__getitem__, default=nothing)
             answers["getPolicy"][state], answers["getValue"][state] = best, row.get(best, 0.0)
         self.harness.supply(learner.agent, {method: answers[method] for method in methods})
+
+
+def succeeds(attempt: Callable[[], object]) -> bool:
+    """Try something that another check charges for, and tell whether it worked."""
+    try:
+        attempt()
+    except WorkerLost:
+        raise
+    except Failure:
+        return False
+    return True
 
 
 def change(learner: Learner, name: str, value: float, *, by_setter: bool) -> None:

@@ -3,7 +3,10 @@
 import random
 from collections.abc import Iterator
 
-from rlcourse.checks.learner import DEFAULTS, Adapter, Legal, Settings, Step
+from autograder.expect import expect_close
+from autograder.failures import situation
+from rlcourse.checks.choices import best_of, expect_greedy
+from rlcourse.checks.learner import DEFAULTS, Adapter, Legal, Settings, Step, q_name
 from rlcourse.checks.td import Q_LEARNING, Target
 
 EXTREME_SETTINGS = [
@@ -55,6 +58,30 @@ def check_example(adapter: Adapter, target: Target = Q_LEARNING, *, ends: bool =
     if ends:
         steps.append(_ending(adapter, Step(a, legal[a][1], 29, b)))
     adapter.new(legal).expect_updates(steps, target)
+
+
+def check_values_of_any_size(
+    adapter: Adapter, rng: random.Random, *, in_choice: bool = True
+) -> None:
+    """Check the Q-learning target and the greedy action on huge, tiny and negative Q-values."""
+    a, b = adapter.states[:2]
+    for unit, cause in (
+        (-1e12, "The search for the largest value starts from a number that is too high."),
+        (1e12, "Q-values have no upper limit. Do not clip them."),
+        (1e-12, "Q-values that differ only a little are not equal. Do not round them."),
+    ):
+        for _ in range(4):
+            values = [number * unit for number in rng.sample(range(1, 20), 8)]
+            here, ahead = adapter.row(values[:4]), adapter.row(values[4:])
+            if in_choice:
+                expect_greedy(adapter, here, cause, epsilon=0.0)
+            (seen,) = adapter.knowing({a: here, b: ahead}).observe(
+                [Step(a, best_of(here), unit, b)]
+            )
+            update, name = seen.update(), q_name(a, seen.step.action)
+            with situation(seen, cause):
+                actual = seen.after[a][seen.step.action]
+                expect_close(actual, update.new, name, working=update.working(), scale=update.scale)
 
 
 def random_runs(

@@ -12,8 +12,8 @@ from autograder.assignment import Assignment
 from autograder.commands.new import start_assignment
 from autograder.errors import GraderFault, UsageError
 from autograder.generated import record_values, write_first_seed, write_stubs
-from autograder.soundness import claims
 from autograder.stubs import make_stub
+from autograder.verification import requirements
 
 
 def verify(assignment, *args):
@@ -131,13 +131,13 @@ def test_stored_values_come_from_the_solution_and_hold_for_one_seed(sums, tmp_pa
         grade(sums, sums.course.solutions)
 
 
-def test_a_new_assignment_is_sound(sums):
+def test_a_new_assignment_passes_verify(sums):
     done = verify(sums)
     assert (done.returncode, "FAILED" in done.stdout) == (0, False)
 
 
 @pytest.mark.parametrize(
-    ("file", "old", "new", "claim"),
+    ("file", "old", "new", "requirement"),
     [
         ("solutions/sums.py", "the average", "the mean", "the stubs are current"),
         ("solutions/sums.py", "max(numbers) -", "0 -", "the solution gets full marks"),
@@ -159,23 +159,23 @@ def test_a_new_assignment_is_sound(sums):
         ("test_cases/public/sums/assignment.toml", "= true", "= false", "hidden checks"),
     ],
 )
-def test_verify_finds_what_is_unsound(sums, file, old, new, claim):
+def test_verify_finds_what_is_wrong(sums, file, old, new, requirement):
     edit(sums.course.root / file, old, new)
-    done = verify(sums, "-k", claim)
+    done = verify(sums, "-k", requirement)
     assert done.returncode == 1
     assert "0 passed, 1 failed" in done.stdout
 
 
 def test_a_course_need_not_keep_its_stubs(sums):
     shutil.rmtree(sums.course.student)
-    current = dict(claims(sums, seeds=0))["the stubs are current"]
+    current = dict(requirements(sums, seeds=0))["the stubs are current"]
     assert current() is None
     edit(sums.course.solutions / "sums.py", "the average", "the mean")
     assert "out of date" in current()
 
 
 def test_verify_does_not_pass_by_trying_nothing(sums):
-    assert verify(sums, "-k", "no such claim").returncode == 2
+    assert verify(sums, "-k", "no such test").returncode == 2
 
 
 @pytest.mark.parametrize(

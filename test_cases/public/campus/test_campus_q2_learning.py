@@ -34,7 +34,7 @@ class Step:
         with situation(self.story):
             self.returned = self.agent.remote.learn(*call)
 
-    def expect_update(self):
+    def expect_update(self, named=True):
         old, reward, alpha, gamma = self.old, self.reward, self.agent.alpha, self.agent.gamma
 
         def towards(target):
@@ -66,7 +66,7 @@ class Step:
                 old + alpha * self.error,
                 f"Q('A', {self.action})",
                 working=f"{old} + {alpha} * ({self.working})",
-                mistakes=mistakes,
+                mistakes=mistakes if named else {},
                 scale=abs(old) + 10,
             )
             self.rows["A"][self.action] = new
@@ -97,7 +97,7 @@ def test_values_of_any_size(student, lab, rng):
         for state in range(8):
             agent.expect_greedy(state, [value * unit for value in distinct_values(rng, 5)], cause)
         with situation("Q-values can be of any size.", cause):
-            Step(student, lab, rng, shift=round(unit)).expect_update()
+            Step(student, lab, rng, shift=round(unit)).expect_update(named=False)
 
 
 def test_returns_td_error(student, lab, rng, passed):

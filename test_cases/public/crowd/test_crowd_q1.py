@@ -57,7 +57,7 @@ def test_many_agents(lab, rng, stored, passed):
     positions, _ = lattice_with_pairs(rng, 200, 20, radius, gap=0.0002)
     too_slow = "Trying every pair, or a dense A, takes too much time or memory."
     with situation(called("pair_constraints", positions, radius, dt, reach)):
-        with situation("Only 20 pairs are close.", too_slow):
+        with situation("Only 20 pairs are close.", too_slow, explains=Failure):
             rows = lab.rows("pair_constraints", positions, radius, dt, reach)
         if not lab.was_sparse:
             raise Failure(cause="A is a dense array; it must be a scipy.sparse matrix.")

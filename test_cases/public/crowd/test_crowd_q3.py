@@ -213,7 +213,11 @@ def test_large_step(step, rng, passed):
         alone = min(set(range(0, len(positions), 2)) - {i for i, _ in couples})
         desired[alone] = expected[alone] = (2.2, 0)
     with rows_are_right(passed):
-        with situation("The grader took a step of 4,900 agents.", "The reach is far too long."):
+        with situation(
+            "The grader took a step of 4,900 agents.",
+            "The reach is far too long.",
+            explains=Failure,
+        ):
             velocities, _ = step(positions, desired, radius, dt)
         expect_velocities(velocities, expected, {})
 

@@ -126,7 +126,7 @@ def test_exploring(student, knowing, rng):
                     raise Failure("The actions follow a pattern.", cause=cause)
 
 
-def expect_update(agent, table, alpha, gamma, step):
+def expect_update(agent, table, alpha, gamma, step, named=True):
     state, action, reward, next_state, terminated = step
     table = np.array(table, float)
     old, ahead = table[state, action], table[next_state]
@@ -171,7 +171,7 @@ def expect_update(agent, table, alpha, gamma, step):
             towards(reward + gamma * best),
             f"self.q[{state}, {action}]",
             working=f"{old:g} + {alpha:g} * ({reward:g} + {gamma:g} * {best:g} - {old:g})",
-            mistakes=mistakes,
+            mistakes=mistakes if named else {},
             scale=max(1.0, abs(old), abs(best), abs(reward)),
         )
         after[state, action] = old
@@ -215,7 +215,7 @@ def test_values_of_any_size(student, knowing, rng):
         expect_greedy(student, knowing, table, cause)
         with situation("Q-values can be of any size.", cause):
             agent = knowing(table, alpha=0.25, gamma=0.5)
-            expect_update(agent, table, 0.25, 0.5, (0, 0, unit / 8, 1, False))
+            expect_update(agent, table, 0.25, 0.5, (0, 0, unit / 8, 1, False), named=False)
 
 
 def test_epsilon_decays(lab, rng):

@@ -1,14 +1,13 @@
 """Question 1: reading values and a policy from the Q-values."""
 
-from contextlib import suppress
 from dataclasses import replace
 
-from autograder.expect import expect_close, is_close
+from autograder.expect import expect_close
 from autograder.failures import Blocked, NotWritten, StudentError, relying_on, situation
 from autograder.prerequisites import needs
 from rlcourse.checks import choices
 from rlcourse.checks.choices import FALSY, best_of, expect_answer, given
-from rlcourse.checks.classic import METHODS
+from rlcourse.checks.classic import METHODS, succeeds
 from rlcourse.checks.learner import Settings, Step, q_name
 
 # The makers in conftest.py, and the checks below, ask how these went.
@@ -33,23 +32,23 @@ def because(cause, description="The same calls work on other values."):
     return situation(description, cause, explains=StudentError)
 
 
-def after_update(agents, table, state):
-    """Return what an update makes of the value of `state`: that value, plus a reward of 1."""
-    learner = agents.knowing(table | {"B": {"go": None}}, epsilon=0.0)
-    return learner.ask(*agents.update(Step("B", "go", 1, state)), agents.read("B", "go"))[-1]
+def expect_target(learner, state, value):
+    """With alpha = gamma = 1, a step into `state` is worth its reward plus that state's value."""
+    (update,) = learner.adapter.update(Step("B", "go", 1, state))
+    with situation(f"With alpha = gamma = 1, the grader called {update}."):
+        _, actual = learner.ask(update, learner.adapter.read("B", "go"))
+        expect_close(actual, 1 + value, "Q('B', 'go')")
 
 
-def expect_best(agents, table, state, in_update=False):
-    """Hold getValue, getPolicy and the target of an update to the state's best Q-value."""
-    row = table[state]
-    value = row[best_of(row)] or 0.0
+def expect_best(agents, row, in_update=False, state="A"):
+    """Hold getValue, getPolicy and the target of an update to the best Q-value of `row`."""
+    table, value = {state: row, "B": {"go": None}}, row[best_of(row)] or 0.0
     # Each question goes to a new agent, since reading a Q-value may leave a trace in a Counter.
     with given(state, row):
         expect_close(agents.knowing(table).agent.getValue(state), value, f"getValue({state!r})")
         expect_answer(agents.knowing(table), agents.best(state), best_of(row))
         if in_update:
-            with situation(f"With alpha = gamma = 1, update('B', 'go', {state!r}, 1) was called."):
-                expect_close(after_update(agents, table, state), 1 + value, "Q('B', 'go')")
+            expect_target(agents.knowing(table, epsilon=0.0), state, value)
 
 
 def check_plain_case(agents):
@@ -62,10 +61,8 @@ def check_plain_case(agents):
                 raise
     if agents.broken == METHODS:
         raise Blocked("value_is_best_q")
-    expect_best(agents, {"A": PLAIN}, "A")
-    with suppress(StudentError):  # update_rule charges for it
-        return agents.update_works and is_close(after_update(agents, {"A": PLAIN}, "A"), 1 + 5)
-    return False
+    expect_best(agents, PLAIN)
+    return agents.update_works and succeeds(lambda: expect_best(agents, PLAIN, in_update=True))
 
 
 def expect_values(agents, rng):
@@ -116,7 +113,7 @@ def test_reads_through_getQValue(tabular, rng):
     cause = "It reads your table directly, which cannot work for the approximate agent."
     with because(cause, "The grader replaced getQValue, as a subclass would."):
         for row in (PLAIN, tabular.row(rng.sample(range(1, 99), 5))):
-            expect_best(replace(tabular, update_works=False), {"A": row}, "A")
+            expect_best(replace(tabular, update_works=False), row)
 
 
 def expect_terminal_answers(agents, rng, in_update):
@@ -128,7 +125,7 @@ def expect_terminal_answers(agents, rng, in_update):
             if not agents.pad_terminals:
                 expect_answer(learner, agents.best(state), None)
             if in_update:
-                learner.expect_updates([Step("B", "go", 7, state)])
+                expect_target(learner, state, 0)
 
 
 def test_no_legal_action(tabular, rng):
@@ -143,7 +140,7 @@ def test_negative_values(tabular, rng):
         for size in (1.0, 1e6, rng.randint(2, 9) * 1e30, 1e300):
             row = {"up": -3 * size, "down": -size, "left": -2 * size}
             if size < 1e38 or tabular.can_learn(row):  # a table of 32-bit floats is no mistake
-                expect_best(tabular, {"A": row}, "A", in_update and tabular.can_learn(row))
+                expect_best(tabular, row, in_update and tabular.can_learn(row))
 
 
 @needs(after=["unseen_q_is_zero"])
@@ -155,7 +152,7 @@ def test_unseen_actions_count(tabular, rng, passed):
         values = [-1.0, -2.0] if place == 2 else [-rng.randint(1, 99) / 4 for _ in range(2)]
         values.insert(place, None)
         with relying_on(passed, "unseen_q_is_zero"), because(cause):
-            expect_best(tabular, {"A": tabular.row(values)}, "A", in_update)
+            expect_best(tabular, tabular.row(values), in_update)
 
 
 @needs("policy_is_best_action")
@@ -175,9 +172,9 @@ def test_any_state_or_action(tabular, rng):
         for actions in ODD_ACTIONS:
             for best in actions[:2]:
                 row = {action: 5.0 if action == best else rng.randint(1, 4) for action in actions}
-                expect_best(agents, {"A": row}, "A", in_update)
+                expect_best(agents, row, in_update)
         values = rng.sample(range(2, 99), len(ODD_STATES))
         table = {s: {"up": 1.0, "down": q} for s, q in zip(ODD_STATES, values, strict=True)}
         agents.knowing(table)  # each state must keep its own values
         for state in (0, "", (), frozenset({1})):
-            expect_best(agents, {state: table[state]}, state, in_update)
+            expect_best(agents, table[state], in_update, state)

@@ -68,7 +68,7 @@ def test_approximate_choices(approximate, rng, passed):
 def test_approximate_no_legal_action(approximate, rng, passed):
     """The approximate agent copes with terminal states, which have no features."""
     with relying_on(passed, "first_weight_update"), situation("The agent is an ApproximateQAgent."):
-        expect_close(q1.after_update(approximate, {"A": {"go": None}}, "A"), 1, "Q('B', 'go')")
+        q1.expect_target(approximate.knowing({"A": {"go": None}, "B": {"go": None}}), "A", 0)
         q1.expect_terminal_answers(approximate, rng, in_update=True)
         if passed("no_action_to_take"):
             q2.test_no_action_to_take(approximate, rng)

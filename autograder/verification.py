@@ -1,4 +1,4 @@
-"""The claims that together prove an assignment sound. Each returns its objection, or None."""
+"""What `verify` requires of an assignment. Each requirement returns its problem, or None."""
 
 from collections.abc import Callable, Iterator, Mapping
 from functools import partial
@@ -19,23 +19,24 @@ from autograder.source import read_source
 from autograder.stubs import Blank, blanks
 from autograder.variants import Variant, Wrong, failures, read_variants
 
-Claim = tuple[str, Callable[[], str | None]]
+Requirement = tuple[str, Callable[[], str | None]]
 
 
-def claims(assignment: Assignment, seeds: int) -> Iterator[Claim]:
-    yield "the manifest tells of hidden checks truly", partial(_hidden_declared, assignment)
+def requirements(assignment: Assignment, seeds: int) -> Iterator[Requirement]:
+    yield "the manifest says whether there are hidden checks", partial(_hidden_declared, assignment)
     yield "the stubs are current", partial(_stubs_current, assignment)
     yield "the stubs get 0", partial(stubs_get_nothing, assignment)
     yield "the release leaks nothing", lambda: "\n".join(find_leaks(assignment)) or None
     yield "the handout agrees with the manifest", partial(disagreement, assignment)
     yield "the download starts, grades and runs its demos", lambda: Release(assignment).why_broken()
+    yield "no two named mistakes give the same number", partial(_mistakes_differ, assignment)
     for seed in range(seeds):
         yield f"the solution gets full marks, seed {seed}", partial(_solution, assignment, seed)
     for name in assignment.manifest.files:
         if (solution := assignment.solutions / name).is_file():
             for blank in blanks(solution):
-                claim = partial(_none_is_graded, assignment, name, blank)
-                yield f"None from {blank.function} gets a grade", claim
+                test = partial(_none_is_graded, assignment, name, blank)
+                yield f"None from {blank.function} gets a grade", test
     variants = read_variants(assignment)
     for wrong in variants.wrong:
         yield f"wrong: {wrong.name}", partial(_wrong_is_caught, assignment, wrong)
@@ -73,22 +74,26 @@ def _solution(assignment: Assignment, seed: int) -> str | None:
     return _shortfall(grade_apart(Job(assignment, assignment.solutions, seed=seed)))
 
 
+def _mistakes_differ(assignment: Assignment) -> None:
+    grade_apart(Job(assignment, assignment.solutions, hidden=False, verifying=True))
+
+
 def _none_is_graded(assignment: Assignment, name: str, blank: Blank) -> str | None:
     solutions = assignment.solutions
     files = {other: read_source(solutions / other) for other in assignment.manifest.files}
     try:
         _grade_publicly(assignment, files | {name: blank.source}, blank.question)
     except GraderFault as fault:
-        return f"{fault}\nA check must vet what student code returns; see autograder.expect."
+        return f"{fault}\nA check must validate what student code returns; see autograder.expect."
     return None
 
 
 def _wrong_is_caught(assignment: Assignment, wrong: Wrong) -> str | None:
-    # One check is enough, unless the cost has a limit or lies in the checks that this one blocks.
+    # One check is enough, unless the variant asks for more or its cost lies in blocked checks.
     rule = assignment.manifest.rules.get(wrong.check)
-    needs_whole_grade = wrong.costs_at_most is not None or (rule and not rule.weight)
+    needs_whole_grade = wrong.needs_whole_grade or (rule and not rule.weight)
     checks = () if needs_whole_grade else (wrong.check,)
-    return wrong.objection(_grade_variant(assignment, wrong, checks))
+    return wrong.problem(_grade_variant(assignment, wrong, checks))
 
 
 def _correct_is_accepted(assignment: Assignment, variant: Variant) -> str | None:
