@@ -5,10 +5,11 @@ A check fails only if all its attempts do, so its false-alarm rate is that rate 
 
 import random
 import sys
+from collections import Counter
 from collections.abc import Callable
+from functools import partial
 from importlib import import_module
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from scipy.stats import binomtest
 
@@ -18,41 +19,45 @@ from autograder.course import Course
 from autograder.failures import Failure
 from autograder.sandbox.pool import open_pool
 from autograder.student import Student
-from autograder.variants import read_variants
+from rlcourse.checks.classic import ClassicAgents
+from rlcourse.checks.linear import LinearAgents
+from rlcourse.checks.training import ATTEMPTS, expect_best_path, expect_wins
 
 CONFIDENCE = 0.999
 
 
 def attempts(student: Student, rng: random.Random) -> dict[str, Callable[[], None]]:
     """Return one attempt at each training check, on the public and on the hidden data."""
-    learners, practice, q2, q3 = map(import_module, ("learners", "practice", "test_q2", "test_q3"))
-    tabular = learners.Learners(student, "QLearningAgent")
-    approximate = learners.Learners(student, "ApproximateQAgent")
-    found = {"crawler": lambda: q3.expect_walking(tabular)}
-    for kind, module in (("public", "conftest"), ("hidden", "test_hidden")):
-        data = import_module(module)
-        grid = data.grid.__wrapped__(*[rng] * (kind == "hidden"))
-        tiny, roomy = data.tiny_maze.__wrapped__(), data.open_maze.__wrapped__()
-        found |= {
-            f"gridworld, {kind}": lambda g=grid: q2.expect_value_iteration(tabular, g),
-            f"identity, {kind}": lambda m=tiny: practice.expect_identity_wins(approximate, m, rng),
-            f"simple, {kind}": lambda m=roomy: practice.expect_simple_wins(approximate, m, rng),
-        }
+    tabular = ClassicAgents(student, "qlearningAgents", "QLearningAgent")
+    approximate = LinearAgents(student, "qlearningAgents", "ApproximateQAgent")
+    public, hidden = import_module("conftest"), import_module("test_hidden")
+    q3, q4 = import_module("test_q3_crawler_and_bridge"), import_module("test_q4_approximate")
+    found = {"crawler": partial(q3.expect_walking, tabular)}
+    for kind, data, grid in (
+        ("public", public, public.grid.__wrapped__()),
+        ("hidden", hidden, hidden.grid.__wrapped__(rng)),
+    ):
+        found[f"gridworld, {kind}"] = partial(expect_best_path, tabular, *grid)
+        for extractor, maze in (("Identity", data.tiny_maze), ("Simple", data.open_maze)):
+            name = f"{extractor}Extractor"
+            found[f"{extractor.lower()}, {kind}"] = partial(
+                expect_wins, approximate, maze.__wrapped__(), q4.GAMES[name], rng, name
+            )
     return found
 
 
-def count_failures(assignment: Assignment, code: Path, runs: int) -> dict[str, int]:
-    failures: dict[str, int] = {}
+def count_failures(assignment: Assignment, code: Path, runs: int) -> Counter[str]:
+    failures: Counter[str] = Counter()
     with open_pool(assignment, code, fork=sys.platform == "linux", run_as=None) as pool:
         for seed in range(runs):
             pool.seconds_left = 600
-            with pool.worker(seconds=600) as line:
-                student = Student(line.ask, {}, assignment.harness.name)
+            with pool.worker(seconds=600) as worker:
+                student = Student(worker.ask, {}, "")
                 student.seed(seed)
                 for name, attempt in attempts(student, random.Random(-seed)).items():
-                    failures.setdefault(name, 0)
                     try:
                         attempt()
+                        failures[name] += 0
                     except Failure:
                         failures[name] += 1
     return failures
@@ -61,23 +66,14 @@ def count_failures(assignment: Assignment, code: Path, runs: int) -> dict[str, i
 def main() -> None:
     parser = Parser(__doc__)
     parser.add_argument("--runs", type=positive, default=500)
-    parser.add_argument("--variant", help="measure the variant of this name, not the solution")
     options = parser.parse_args()
     assignment = Assignment.load(Course(Path(__file__).resolve().parents[1]), "qlearning")
     sys.path += [str(assignment.public), str(assignment.hidden)]
-    with TemporaryDirectory() as folder:
-        code = assignment.course.solutions
-        if options.variant:
-            variants, code = read_variants(assignment), Path(folder)
-            by_name = {v.name: v for v in (*variants.wrong, *variants.correct)}
-            by_name[options.variant].write(assignment, code)
-        failures = count_failures(assignment, code, options.runs)
-
-    tries = import_module("practice").ATTEMPTS
-    print(f"{'check':<20}{'failed':>12}{'rate at most':>14}{f'all {tries} fail':>12}")
+    failures = count_failures(assignment, assignment.solutions, options.runs)
+    print(f"{'check':<20}{'failed':>12}{'rate at most':>14}{f'all {ATTEMPTS} fail':>12}")
     for name, failed in failures.items():
         bound = binomtest(failed, options.runs, alternative="less").proportion_ci(CONFIDENCE).high
-        print(f"{name:<20}{f'{failed}/{options.runs}':>12}{bound:>14.3f}{bound**tries:>12.0e}")
+        print(f"{name:<20}{f'{failed}/{options.runs}':>12}{bound:>14.3f}{bound**ATTEMPTS:>12.0e}")
 
 
 if __name__ == "__main__":

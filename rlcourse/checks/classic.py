@@ -19,8 +19,8 @@ from rlcourse.checks.learner import (
     Table,
     q_name,
 )
-from rlcourse.checks.td import Update
-from rlcourse.checks.updates import random_settings, random_steps
+from rlcourse.checks.td import Q_LEARNING, Target, Update
+from rlcourse.checks.updates import check_example, random_settings, random_steps
 from rlcourse.harness import ELSEWHERE, REST
 
 METHODS = ("getValue", "getPolicy")
@@ -206,18 +206,18 @@ def expect_unchanged(
             expect_close(getattr(agent, attribute), value, f"self.{attribute}")
 
 
-def check_current_settings(agents: ClassicAgents, rng: random.Random) -> None:
+def check_current_settings(
+    agents: ClassicAgents, rng: random.Random, target: Target = Q_LEARNING
+) -> None:
     """Check that updates use the alpha and discount of the moment, and change no setting."""
-    legal = agents.world(2, 3, 1)
-    learner = agents.new(legal)
-    first = [Step(state, a, rng.randint(11, 99), "A") for state in legal for a in legal[state]]
-    learner.expect_updates(first)
+    learner = check_example(agents, target)
     for by_setter in (True, False):
         for name in ("alpha", "gamma"):
             old = getattr(learner.settings, name)
             new = next(value for value in random_settings(rng) if value != old)
             change(learner, name, new, by_setter=by_setter)
             with situation(f"While the agent ran, its {name} was changed."):
-                learner.expect_updates(first[:1] + random_steps(agents, rng, legal, 5))
+                steps = random_steps(agents, rng, learner.legal, 5)
+                learner.expect_updates([Step("A", "up", rng.randint(11, 99), "B"), *steps], target)
     with situation("The agent made a series of updates."):
         expect_unchanged(learner.agent, learner.settings)

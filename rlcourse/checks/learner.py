@@ -5,7 +5,7 @@ from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from autograder.expect import NO_RETURN, Mistakes, is_number, show
+from autograder.expect import NO_RETURN, Mistakes, expect_close, is_number, show
 from autograder.failures import Failure, situation
 from autograder.student import Call, Remote, Student
 from rlcourse.checks.td import Q_LEARNING, Target, Update, expect_new_value
@@ -122,6 +122,13 @@ class Observation:
             here, action, reward, ahead, *self.settings, terminated, target, self.returned
         )
 
+    def expect_arithmetic(self, cause: str = "") -> None:
+        """Fail unless this is a Q-learning update. Its numbers are not searched for a cause."""
+        update, (state, action) = self.update(), self.step[:2]
+        actual, name = self.after[state][action], q_name(state, action)
+        with situation(self, cause):
+            expect_close(actual, update.new, name, working=update.working(), scale=update.scale)
+
     def __str__(self) -> str:
         state, action, _, next_state, _ = self.step
         ahead = ", ".join(map(show, self.before[next_state].values())) or "none, as it is terminal"
@@ -166,12 +173,9 @@ class Learner:
     def expect_updates(self, steps: Sequence[Step], target: Target = Q_LEARNING) -> None:
         """Let the agent learn from the steps, and fail at the first wrong update."""
         for seen in self.observe(steps):
-            self.judge(seen, target)
-
-    def judge(self, seen: Observation, target: Target = Q_LEARNING) -> None:
-        if self.adapter.can_judge(update := seen.update(target)):
-            with situation(seen):
-                self.expect_update(seen, update)
+            if self.adapter.can_judge(update := seen.update(target)):
+                with situation(seen):
+                    self.expect_update(seen, update)
 
     def expect_update(
         self, seen: Observation, update: Update, mistakes: Mistakes | None = None

@@ -3,10 +3,8 @@
 import random
 from collections.abc import Iterator
 
-from autograder.expect import expect_close
-from autograder.failures import situation
 from rlcourse.checks.choices import best_of, expect_greedy
-from rlcourse.checks.learner import DEFAULTS, Adapter, Legal, Settings, Step, q_name
+from rlcourse.checks.learner import DEFAULTS, Adapter, Learner, Legal, Settings, Step
 from rlcourse.checks.td import Q_LEARNING, Target
 
 EXTREME_SETTINGS = [
@@ -42,8 +40,11 @@ def check_updates(
         adapter.new(legal, settings).expect_updates(steps, target)
 
 
-def check_example(adapter: Adapter, target: Target = Q_LEARNING, *, ends: bool = False) -> None:
-    """Check a few updates that are easy to follow, and on which the named mistakes all differ."""
+def check_example(adapter: Adapter, target: Target = Q_LEARNING, *, ends: bool = False) -> Learner:
+    """Check a few updates that are easy to follow, and on which the named mistakes all differ.
+
+    Return the agent, whose Q-values are now mostly not 0.
+    """
     legal = adapter.world(2, 3, 1)
     a, b, untouched = list(legal)[:3]
     steps = [
@@ -57,7 +58,9 @@ def check_example(adapter: Adapter, target: Target = Q_LEARNING, *, ends: bool =
     ]
     if ends:
         steps.append(_ending(adapter, Step(a, legal[a][1], 29, b)))
-    adapter.new(legal).expect_updates(steps, target)
+    learner = adapter.new(legal)
+    learner.expect_updates(steps, target)
+    return learner
 
 
 def check_values_of_any_size(
@@ -75,13 +78,9 @@ def check_values_of_any_size(
             here, ahead = adapter.row(values[:4]), adapter.row(values[4:])
             if in_choice:
                 expect_greedy(adapter, here, cause, epsilon=0.0)
-            (seen,) = adapter.knowing({a: here, b: ahead}).observe(
-                [Step(a, best_of(here), unit, b)]
-            )
-            update, name = seen.update(), q_name(a, seen.step.action)
-            with situation(seen, cause):
-                actual = seen.after[a][seen.step.action]
-                expect_close(actual, update.new, name, working=update.working(), scale=update.scale)
+            learner = adapter.knowing({a: here, b: ahead})
+            for seen in learner.observe([Step(a, best_of(here), unit, b)]):
+                seen.expect_arithmetic(cause)
 
 
 def random_runs(

@@ -59,8 +59,8 @@ def test_games_cannot_be_declared_won(tmp_path):
 def test_a_failure_fits_a_screen_and_shows_its_arithmetic(tmp_path):
     qlearning(tmp_path, ("target = reward + self.discount *", "target = reward +"))
     done = run("grader.py", "--code", tmp_path, "-t", "update_rule")
-    assert "Expected: Q('A', 'left') = 0 + 0.25 * (10 + 0.6 * 10 - 0) = 4\n" in done.stdout
-    assert "when the discount is left out" in done.stdout
+    assert "Expected: Q('A', 'up') = 0 + 0.25 * (10 + 0.6 * 19 - 0) = 5.35\n" in done.stdout
+    assert "The discount is left out." in done.stdout
     assert f"Rerun: python grader.py --code {tmp_path} -t update_rule" in done.stdout
     assert done.stdout.count("\n") <= 24
 

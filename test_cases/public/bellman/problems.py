@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from autograder.expect import NO_RETURN, array, expect_close, shaped, show
-from autograder.failures import Failure, situation
+from autograder.failures import Failure, WorkerLost, situation
 
 LARGE = 20_000  # states; as a dense array, such a matrix takes 3.2 GB
 
@@ -110,7 +110,8 @@ class Solver(NamedTuple):
     def calling(self, name, problem, *arguments, cause=""):
         """Yield the result of a call. A failure in the block begins with what was called."""
         listed = ", ".join(show(np.asarray(each).tolist()) for each in arguments)
-        with situation(f"{problem}\nThe grader called {name}(mdp, {listed}).", cause):
+        called = f"{problem}\nThe grader called {name}(mdp, {listed})."
+        with situation(called, cause, explains=WorkerLost):
             reply = self.harness.call(self.lab, name, tuple(problem), *arguments)
             result, unchanged = shaped(reply, tuple[object, bool], "The result")
             yield result

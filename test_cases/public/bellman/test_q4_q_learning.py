@@ -89,9 +89,8 @@ def expect_updates(student, lab, draw, table, gamma, steps):
 
 
 def expect_learning(student, lab, draw, terminated):
-    steps = [(0, action, 1.0, 1, terminated) for action in (0, 0, 1, 0)] + [
-        (1, 1, -2.0, 1, terminated)
-    ]
+    steps = [(0, action, 1.0, 1, terminated) for action in (0, 0, 1, 0)]
+    steps.insert(1, (1, 1, -2.0, 1, terminated))
     expect_updates(student, lab, draw, [[2.0, 0.0], [5.0, 8.0]], 0.5, steps)
     for high in (40, -1):
         steps = [

@@ -36,8 +36,8 @@ def test_update_follows_settings(tabular, rng):
     check_current_settings(tabular, rng)
 
 
-@needs("first_update", after=["update_rule"])
-def test_gridworld_replay(tabular, grid, rng, passed):
+@needs("first_update")
+def test_gridworld_replay(tabular, grid, rng):
     """A walk through a slippery Gridworld leaves exactly the right Q-values."""
     world, steps = Gridworld(grid[0]), []
     world.setLivingReward(0.5)
@@ -54,9 +54,7 @@ def test_gridworld_replay(tabular, grid, rng, passed):
     for number, seen in enumerate(learner.observe(steps), 1):
         try:
             with situation(f"Step {number} of a random walk is the first to go wrong."):
-                learner.judge(seen)
+                seen.expect_arithmetic()
         except Failure as failure:
             failure.grids = q_grids(world, seen.after, *seen.step[:2], seen.update().new)
-            if not passed("update_rule"):  # its numbers tell the mistakes apart, and these may not
-                failure.cause = ""
             raise

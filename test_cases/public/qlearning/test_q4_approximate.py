@@ -15,6 +15,8 @@ from rlcourse.checks.linear import LinearAgents, check_weight_updates, check_wei
 from rlcourse.checks.training import best_of_several, expect_wins
 from rlcourse.checks.updates import check_first_updates, check_updates
 
+GAMES = {"IdentityExtractor": 400, "SimpleExtractor": 50}  # of training
+UPDATING = ["identity_acts_like_a_table", "weight_rule"]
 ACTING = [*q2.ACTING, "reads_through_getQValue"]
 OWN = ["first_weight_update", "approximate_choices", "approximate_no_legal_action"]
 pytestmark = needs("agent_can_be_made", after=[*q1.CHARGED_ONCE, "reads_through_getQValue", *OWN])
@@ -123,20 +125,18 @@ def test_training_ends(approximate, open_maze, passed):
                 expect_unchanged(agent, settings)
 
 
-@needs("weight_rule", "identity_acts_like_a_table", after=[*ACTING, "training_ends"])
+def expect_learning(agents, extractor, maze, rng, passed):
+    with relying_on(passed, *ACTING, "training_ends"):
+        best_of_several(lambda: expect_wins(agents, maze, GAMES[extractor], rng, extractor))
+
+
+@needs(*UPDATING, after=[*ACTING, "training_ends"])
 def test_wins_with_identity_features(approximate, tiny_maze, rng, passed):
     """With IdentityExtractor, it learns to win on a tiny maze."""
-    with relying_on(passed, *ACTING, "training_ends"):
-        best_of_several(lambda: expect_wins(approximate, tiny_maze, 400, rng, "IdentityExtractor"))
+    expect_learning(approximate, "IdentityExtractor", tiny_maze, rng, passed)
 
 
-@needs(
-    "weight_rule",
-    "identity_acts_like_a_table",
-    "q_is_weighted_sum",
-    after=[*ACTING, "training_ends"],
-)
+@needs(*UPDATING, "q_is_weighted_sum", after=[*ACTING, "training_ends"])
 def test_wins_with_simple_features(approximate, open_maze, rng, passed):
     """With SimpleExtractor, it learns to win nearly always within 50 games."""
-    with relying_on(passed, *ACTING, "training_ends"):
-        best_of_several(lambda: expect_wins(approximate, open_maze, 50, rng, "SimpleExtractor"))
+    expect_learning(approximate, "SimpleExtractor", open_maze, rng, passed)
