@@ -5,13 +5,12 @@ To write your own, extend FeatureExtractor in a file of yours, and run it with
 the weights overshoot and diverge.
 """
 
-from functools import lru_cache
+from collections.abc import Callable
+from functools import lru_cache, wraps
 from typing import Any
 
 from rlcourse.classic import util
-from rlcourse.classic.directions import VECTORS, Actions, Cell, Directions
-from rlcourse.classic.grid import Grid
-from rlcourse.classic.maze import CellSet, Maze
+from rlcourse.classic.game import Actions, Cell, Directions, Grid
 
 __all__ = [
     "Actions",
@@ -21,16 +20,29 @@ __all__ = [
     "IdentityExtractor",
     "LookaheadExtractor",
     "SimpleExtractor",
+    "cached",
     "closestFood",
     "util",
 ]
 
-GameState = Any  # a pacman.GameState
+GameState = Any  # see rlcourse/worlds/pacman/state.py for all that you can ask of one
+GetFeatures = Callable[[Any, GameState, str], util.Counter]
 
 HORIZON = 10  # how many moves LookaheadExtractor looks ahead
 
-# An agent asks about the same state and action several times within a move or two.
-_remember_recent = lru_cache(maxsize=32)
+
+def cached(getFeatures: GetFeatures) -> GetFeatures:
+    """Reuse recent answers, since an agent asks the same question several times in a row.
+
+    This only saves time. Your own extractor works without it.
+    """
+    recent = lru_cache(maxsize=32)(getFeatures)
+
+    @wraps(getFeatures)
+    def copy_of_features(self: Any, state: GameState, action: str) -> util.Counter:
+        return util.Counter(recent(self, state, action))
+
+    return copy_of_features
 
 
 class FeatureExtractor:
@@ -62,27 +74,23 @@ class SimpleExtractor(FeatureExtractor):
     bias                      always 1
     #-of-ghosts-1-step-away   how many ghosts, scared or not, are on that cell or next to it
     eats-food                 1 if it holds a pellet and there is no such ghost
-    closest-food              the moves from there to a pellet, over the maze's area
+    closest-food              the moves from there to a pellet, divided by the maze's area
     """
 
+    @cached
     def getFeatures(self, state: GameState, action: str) -> util.Counter:
-        return util.Counter(_simple_features(state, action))
+        cell = state.getCellAfter(action)
+        ghosts = state.countGhostsNear(cell)
+        distance = state.getFoodDistance(cell)
 
-
-@_remember_recent
-def _simple_features(state: GameState, action: str) -> dict[str, float]:
-    maze: Maze = state.maze
-    step = _cell_after(state, action)
-    nearby = maze.spread(step & maze.openCells)  # no ghost can step into a wall
-    ghosts = len([ghost for ghost in state.getGhostCells() if ghost & nearby])
-
-    features = {"bias": 1 / 10, "#-of-ghosts-1-step-away": ghosts / 10}
-    distance = maze.distance(step, state.foodCells)
-    if distance == 0 and not ghosts:
-        features["eats-food"] = 1 / 10
-    if distance is not None:
-        features["closest-food"] = distance / (maze.width * maze.height) / 10
-    return features
+        features = util.Counter()
+        features["bias"] = 1 / 10
+        features["#-of-ghosts-1-step-away"] = ghosts / 10
+        if distance == 0 and ghosts == 0:
+            features["eats-food"] = 1 / 10
+        if distance is not None:
+            features["closest-food"] = distance / state.getMazeArea() / 10
+        return features
 
 
 class LookaheadExtractor(FeatureExtractor):
@@ -94,81 +102,56 @@ class LookaheadExtractor(FeatureExtractor):
     near-food    1 / (1 + the moves from that cell to a pellet)
     near-prey    the same for a scared ghost that he has time to catch
 
-    Distances go through the maze. The last two are left out of a move into a trap, so that no
-    bait can outweigh it.
+    Distances go through the maze. A move into a trap does not get the last two features, so that
+    food never makes a trap look good.
     """
 
+    @cached
     def getFeatures(self, state: GameState, action: str) -> util.Counter:
-        return util.Counter(_lookahead_features(state, action))
+        cell = state.getCellAfter(action)
+        safe_moves = state.generatePacmanSuccessor(action).countSafeMoves(HORIZON)
+
+        features = util.Counter()
+        features["bias"] = 1 / 10
+        if safe_moves < HORIZON:
+            features["ghost-next"] = 1 / 10 if safe_moves == 0 else 0.0
+            features["trapped"] = (1 - safe_moves / HORIZON) / 10
+        else:
+            to_food = state.getFoodDistance(cell)
+            if to_food is not None:
+                features["near-food"] = 1 / (1 + to_food) / 10
+            to_prey = _closest_prey(state, cell)
+            if to_prey is not None:
+                features["near-prey"] = 1 / (1 + to_prey) / 10
+        return features
 
 
-@_remember_recent
-def _lookahead_features(state: GameState, action: str) -> dict[str, float]:
-    maze: Maze = state.maze
-    step = _cell_after(state, action)
-    safe_moves = _safe_moves(state.generatePacmanSuccessor(action), step)
-
-    features = {"bias": 1.0}
-    if safe_moves < HORIZON:
-        features["ghost-next"] = 1.0 if safe_moves == 0 else 0.0
-        features["trapped"] = 1 - safe_moves / HORIZON
-    else:
-        to_food = maze.distance(step, state.foodCells)
-        if to_food is not None:
-            features["near-food"] = 1 / (1 + to_food)
-        if to_prey := _moves_to_prey(state, step):
-            features["near-prey"] = 1 / (1 + min(to_prey))
-    return {name: value / 10 for name, value in features.items()}
-
-
-def _moves_to_prey(state: GameState, pacman: CellSet) -> list[int]:
-    """Return the distance to each ghost that would still be scared if it fled at half speed."""
-    maze: Maze = state.maze
+def _closest_prey(state: GameState, cell: Cell) -> int | None:
+    """Return the distance to the nearest ghost that Pacman can reach while it is still scared."""
     distances = []
-    for ghost, timer in zip(state.getGhostCells(), state.getScaredTimers(), strict=True):
-        if timer:
-            distance = maze.distance(pacman, ghost)
-            if distance is not None and 2 * distance < timer:
+    for position, timer in zip(state.getGhostPositions(), state.getScaredTimers(), strict=True):
+        if timer > 0:
+            distance = state.getMazeDistance(cell, position)
+            if distance is not None and 2 * distance < timer:  # it runs away at half speed
                 distances.append(distance)
-    return distances
-
-
-def _safe_moves(state: GameState, pacman: CellSet) -> int:
-    """Return how many of the ghosts' moves Pacman can be sure to outlive, up to HORIZON.
-
-    It is a race. His possible cells spread by a step each turn, and lose those that a ghost
-    could have reached. Ghosts cannot turn back, so the way behind one is safe.
-    """
-    if state.isOver():
-        return HORIZON if state.isWin() else 0
-    maze: Maze = state.maze
-    for moves, threatened in enumerate(state.getThreats(HORIZON)):
-        pacman &= ~threatened
-        if not pacman:
-            return moves
-        pacman = maze.spread(pacman) & ~threatened
-        if pacman & state.capsuleCells:
-            break
-    return HORIZON
-
-
-def _cell_after(state: GameState, action: str) -> CellSet:
-    """Return the cell that Pacman steps into, as a set of one."""
-    x, y = state.getPacmanPosition()
-    dx, dy = VECTORS[action]
-    maze: Maze = state.maze
-    return 1 << maze.number((x + dx, y + dy))
+    return min(distances, default=None)
 
 
 def closestFood(pos: Cell, food: Grid, walls: Grid) -> int | None:
-    """Return the fewest moves from `pos` to a pellet, or None if none can be reached."""
-    layer = {util.nearestPoint(pos)}
-    seen = set(layer)
-    moves = 0
-    while layer:
-        if any(food[x][y] for x, y in layer):
-            return moves
-        layer = {near for cell in layer for near in Actions.getLegalNeighbors(cell, walls)} - seen
-        seen |= layer
-        moves += 1
+    """Return the fewest moves from `pos` to a pellet, or None if none can be reached.
+
+    This is a breadth-first search. `state.getFoodDistance(pos)` gives the same answer faster.
+    """
+    start = util.nearestPoint(pos)
+    distances = {start: 0}
+    queue = util.Queue()
+    queue.push(start)
+    while not queue.isEmpty():
+        x, y = cell = queue.pop()
+        if food[x][y]:
+            return distances[cell]
+        for neighbor in Actions.getLegalNeighbors(cell, walls):
+            if neighbor not in distances:
+                distances[neighbor] = distances[cell] + 1
+                queue.push(neighbor)
     return None

@@ -33,6 +33,10 @@ MOVES_PER_CELL = 10  # a large maze needs more than MAX_MOVES to clear
 
 
 def main(argv: list[str], course: Course) -> int:
+    import gc
+
+    gc.freeze()
+    gc.set_threshold(100_000)
     options = parse(argv)
     code = StudentCode(course, options.code)
     if options.replay:

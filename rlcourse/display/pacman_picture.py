@@ -5,8 +5,7 @@ from functools import lru_cache
 from itertools import groupby
 from math import atan2, cos, pi, sin
 
-from rlcourse.classic.directions import VECTORS
-from rlcourse.classic.snapshots import AgentState
+from rlcourse.classic.game import VECTORS, AgentState
 from rlcourse.display.palette import THEMES
 from rlcourse.display.scene import Picture
 from rlcourse.display.shapes import Circle, Line, Point, Polygon, Rect, Shape, Sprite

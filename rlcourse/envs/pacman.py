@@ -8,7 +8,7 @@ import numpy as np
 from gymnasium.spaces import Box, Discrete
 from numpy.typing import NDArray
 
-from rlcourse.classic.directions import VECTORS
+from rlcourse.classic.game import VECTORS
 from rlcourse.envs.rendering import RenderedEnv
 from rlcourse.worlds.pacman import SCARED_TIME, GameState, RandomGhost
 from rlcourse.worlds.pacman.layout import load_layout
@@ -76,7 +76,7 @@ class PacmanEnv(RenderedEnv[Planes, int]):
     def _observation(self) -> Planes:
         state, planes = self.state, self._empty.copy()
         for plane, cells in (
-            (PELLETS, state.maze.cellList(state.foodCells)),
+            (PELLETS, state.getFoodPositions()),
             (CAPSULES, state.getCapsules()),
             (PACMAN, [state.getPacmanPosition()]),
         ):

@@ -30,7 +30,7 @@ def test_sizes(name, facts):
 @pytest.mark.parametrize("path", sorted(LAYOUTS.glob("*.lay")), ids=lambda path: path.stem)
 def test_every_open_cell_can_be_reached(path):
     layout = load_layout(str(path))
-    maze, start = layout.maze, layout.maze.cellSet([layout.pacmanStart.position])
+    maze, start = layout.maze, layout.pacmanStart.position
     for cell in layout.walls.asList(False):
         assert maze.distance(start, maze.cellSet([cell])) is not None
 

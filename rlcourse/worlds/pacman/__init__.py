@@ -3,6 +3,7 @@
 state.py          GameState: what an agent can ask, and how moves are scored
 pieces.py         how Pacman and the ghosts move
 layout.py         mazes, and the text files that hold them
+maze.py           fast distances
 ghostAgents.py    the ghosts' policies
 pacmanAgents.py   two simple policies for Pacman
 recording.py      saving a game and playing it back
@@ -11,8 +12,7 @@ recording.py      saving a game and playing it back
 from collections.abc import Sequence
 from typing import Any
 
-from rlcourse.classic.game import Actions, Directions, Game
-from rlcourse.classic.turns import MAX_MOVES, MoveListener
+from rlcourse.classic.game import MAX_MOVES, Actions, Directions, Game, MoveListener
 from rlcourse.worlds.pacman.ghostAgents import DirectionalGhost, RandomGhost
 from rlcourse.worlds.pacman.layout import Layout, getLayout
 from rlcourse.worlds.pacman.pieces import SCARED_TIME

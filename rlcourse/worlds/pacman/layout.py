@@ -13,11 +13,10 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import Any
 
-from rlcourse.classic.directions import Cell
-from rlcourse.classic.grid import Grid
-from rlcourse.classic.maze import Maze
+from rlcourse.classic.game import Cell, Grid
 from rlcourse.errors import InputError
 from rlcourse.maps import find_map, read_map
+from rlcourse.worlds.pacman.maze import Maze
 from rlcourse.worlds.pacman.pieces import Ghost, Pacman
 
 MAX_SIDE = 200
@@ -40,7 +39,7 @@ class Layout:
         walls = Grid(self.width, self.height)
         for x, y in cells["%"]:
             walls[x][y] = True
-        self.maze = Maze.fromWalls(walls)
+        self.maze = Maze.of(walls)
         self._walls = walls
         self.foodCells = self.maze.cellSet(cells["."])
         self.capsuleCells = self.maze.cellSet(cells["o"])

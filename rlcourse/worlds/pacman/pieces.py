@@ -7,19 +7,16 @@ occurs in. Playing a move is then one dictionary look-up.
 
 from functools import cached_property, lru_cache
 from math import ceil, floor
-from typing import Any, TypeVar
-from weakref import WeakValueDictionary
+from typing import Any, NamedTuple, TypeVar
 
-from rlcourse.classic.directions import VECTORS, Cell, Directions, Position
-from rlcourse.classic.maze import CellSet, Maze
+from rlcourse.classic.game import VECTORS, Cell, Directions, Position
 from rlcourse.classic.util import nearestPoint
+from rlcourse.worlds.pacman.maze import CellSet, Maze
 
 SCARED_TIME = 40  # how many of its own moves a ghost stays scared for
 SCARED_SPEED = 0.5
 
 Kind = TypeVar("Kind", bound="Piece")
-
-_pieces: "WeakValueDictionary[tuple[Any, ...], Any]" = WeakValueDictionary()
 
 
 class Piece:
@@ -30,7 +27,7 @@ class Piece:
         self.position = position
         self.heading = heading
         self.timer = timer
-        self.cell = maze.number(nearestPoint(position))
+        self.cell, self.bit, self.touches, self.neighbors = _surroundings(maze, position)
         # Made of numbers alone, because the hash of a string differs from run to run.
         self.fingerprint = hash((position, VECTORS[heading], timer))
 
@@ -38,10 +35,10 @@ class Piece:
     def at(
         cls: type[Kind], maze: Maze, position: Position, heading: str = "Stop", timer: int = 0
     ) -> Kind:
-        key = (cls, maze, position, heading, timer)
-        piece: Kind | None = _pieces.get(key)
+        key = (cls, position, heading, timer)
+        piece: Kind | None = maze.pieces.get(key)
         if piece is None:
-            piece = _pieces[key] = cls(maze, position, heading, timer)
+            piece = maze.pieces[key] = cls(maze, position, heading, timer)
         return piece
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -52,61 +49,74 @@ class Pacman(Piece):
     @cached_property
     def moves(self) -> dict[str, "Pacman"]:
         """Map each legal action to its result. Pacman may always stop, and keeps his heading."""
-        x, y = nearestPoint(self.position)
-        return {action: self._after(x, y, action) for action in _exits(self.maze, (x, y))}
-
-    def _after(self, x: int, y: int, action: str) -> "Pacman":
-        dx, dy = VECTORS[action]
-        heading = self.heading if action == Directions.STOP else action
-        return Pacman.at(self.maze, (x + dx, y + dy), heading)
+        return {
+            action: Pacman.at(self.maze, cell, self.heading if cell == self.cell else action)
+            for action, cell in _exits(self.maze, self.cell).items()
+        }
 
 
 class Ghost(Piece):
     @cached_property
     def moves(self) -> dict[str, "Ghost"]:
         """Map each legal action to its result."""
-        return {action: self._after(action) for action in self._legal_actions()}
+        speed = SCARED_SPEED if self.timer else 1
+        timer = self.timer - 1 if self.timer else 0
+        moves = {}
+        for action, position in _ghost_steps(self.maze, self.position, self.heading, speed):
+            # A ghost that is not scared goes from cell to cell.
+            place = position if timer else nearestPoint(position)
+            moves[action] = Ghost.at(self.maze, place, action, timer)
+        return moves
 
     @cached_property
     def scared(self) -> "Ghost":
         """This ghost, once Pacman has eaten a capsule."""
         return Ghost.at(self.maze, self.position, self.heading, SCARED_TIME)
 
-    @cached_property
-    def touches(self) -> frozenset[int]:
-        """The cells on which Pacman collides with this ghost: two, if it is between them."""
-        x, y = self.position
-        return frozenset(map(self.maze.number, [(floor(x), floor(y)), (ceil(x), ceil(y))]))
 
-    def _legal_actions(self) -> list[str]:
-        """A ghost turns only on a cell, reverses only in a dead end, and stops only if shut in."""
-        cell = nearestPoint(self.position)
-        if cell != self.position:
-            return [self.heading]
-        exits = [action for action in _exits(self.maze, cell) if action != Directions.STOP]
-        onward = [action for action in exits if action != Directions.REVERSE[self.heading]]
-        return onward or exits or [Directions.STOP]
-
-    def _after(self, action: str) -> "Ghost":
-        dx, dy = VECTORS[action]
-        speed = SCARED_SPEED if self.timer else 1
-        position: Position = (self.position[0] + dx * speed, self.position[1] + dy * speed)
-        timer = max(self.timer - 1, 0)
-        cell = nearestPoint(position)
-        if timer == 0 or position == cell:  # at full speed a ghost goes from cell to cell
-            position = cell
-        return Ghost.at(self.maze, position, action, timer)
+class _Surroundings(NamedTuple):
+    cell: Cell  # the nearest one
+    bit: CellSet  # that cell, as a set of one
+    touches: CellSet  # where another piece would collide with this one: two cells, if between them
+    neighbors: frozenset[Cell]  # the open cells at most one move from the nearest one
 
 
 @lru_cache(maxsize=1024)
-def _exits(maze: Maze, cell: Cell) -> tuple[str, ...]:
-    """Return the moves from a cell that no wall blocks, Stop among them."""
-    x, y = cell
-    return tuple(
-        action
-        for action, (dx, dy) in VECTORS.items()
-        if maze.contains(maze.openCells, (x + dx, y + dy))
-    )
+def _surroundings(maze: Maze, position: Position) -> _Surroundings:
+    cell, (x, y) = nearestPoint(position), position
+    touches = maze.cellSet([(floor(x), floor(y)), (ceil(x), ceil(y))])
+    neighbors = frozenset(_exits(maze, cell).values())
+    return _Surroundings(cell, maze.cellSet([cell]), touches, neighbors)
+
+
+@lru_cache(maxsize=2048)
+def _ghost_steps(
+    maze: Maze, position: Position, heading: str, speed: float
+) -> list[tuple[str, Position]]:
+    """Return a ghost's legal actions, each with the position that it leads to.
+
+    A ghost turns only on a cell, reverses only in a dead end, and stops only if it is shut in.
+    """
+    actions = [heading]
+    cell = nearestPoint(position)
+    if cell == position:
+        exits = [action for action in _exits(maze, cell) if action != Directions.STOP]
+        onward = [action for action in exits if action != Directions.REVERSE[heading]]
+        actions = onward or exits or [Directions.STOP]
+    steps = []
+    for action in actions:
+        dx, dy = VECTORS[action]
+        after = (position[0] + dx * speed, position[1] + dy * speed)
+        cell = nearestPoint(after)
+        steps.append((action, cell if cell == after else after))  # whole numbers stay integers
+    return steps
+
+
+@lru_cache(maxsize=1024)
+def _exits(maze: Maze, cell: Cell) -> dict[str, Cell]:
+    """Map each move that no wall blocks, Stop among them, to the cell that it leads to."""
+    cells = {action: (cell[0] + dx, cell[1] + dy) for action, (dx, dy) in VECTORS.items()}
+    return {action: cell for action, cell in cells.items() if maze.contains(maze.openCells, cell)}
 
 
 @lru_cache(maxsize=1024)
@@ -116,5 +126,5 @@ def forecast(ghost: Ghost, moves: int) -> tuple[CellSet, ...]:
     futures = {ghost}
     for _ in range(moves):
         futures = {after for future in futures for after in future.moves.values()}
-        threats.append(sum({1 << future.cell for future in futures if not future.timer}))
+        threats.append(sum({future.bit for future in futures if not future.timer}))
     return tuple(threats)

@@ -4,13 +4,19 @@ from functools import lru_cache
 from operator import or_
 from typing import Any
 
-from rlcourse.classic.directions import Cell, Configuration, Position
-from rlcourse.classic.grid import Grid
-from rlcourse.classic.maze import CellSet, Maze
-from rlcourse.classic.snapshots import AgentState, GameStateData
+from rlcourse.classic.game import (
+    VECTORS,
+    AgentState,
+    Cell,
+    Configuration,
+    GameStateData,
+    Grid,
+    Position,
+)
+from rlcourse.classic.util import nearestPoint
 from rlcourse.worlds.pacman.layout import Layout
+from rlcourse.worlds.pacman.maze import CellSet, Maze
 from rlcourse.worlds.pacman.pieces import Ghost, Pacman, Piece, forecast
-from rlcourse.worlds.pacman.text import draw
 
 TIME_PENALTY = 1
 PELLET_REWARD = 10
@@ -87,7 +93,7 @@ class GameState:
         try:
             if agentIndex == 0:
                 return self._after_pacman(self._pacman.moves[action])
-            return self._after_ghost(agentIndex - 1, self._ghost(agentIndex).moves[action])
+            return self._after_ghost(agentIndex, self._ghost(agentIndex).moves[action])
         except (KeyError, TypeError):
             who = f"Ghost {agentIndex}" if agentIndex else "Pacman"
             legal = ", ".join(self.getLegalActions(agentIndex))
@@ -99,7 +105,7 @@ class GameState:
     def _after_pacman(self, pacman: Pacman) -> "GameState":
         ghosts, food, capsules = self._ghosts, self._food, self._capsules
         score, status = self._score - TIME_PENALTY, PLAYING
-        here = 1 << pacman.cell
+        here = pacman.bit
         if food & here:
             food ^= here
             score += PELLET_REWARD
@@ -109,27 +115,32 @@ class GameState:
             capsules ^= here
             ghosts = tuple(ghost.scared for ghost in ghosts)
 
-        state = _shared_state(self._layout, pacman, ghosts, food, capsules, score, status)
-        for slot, ghost in enumerate(ghosts):
-            if pacman.cell in ghost.touches:
-                state = state._after_collision(slot)
+        make = GameState if ghosts else _shared_state
+        state = make(self._layout, pacman, ghosts, food, capsules, score, status)
+        for ghost in ghosts:
+            if here & ghost.touches:
+                return state._after_collisions()
         return state
 
-    def _after_ghost(self, slot: int, ghost: Ghost) -> "GameState":
-        state = self._with_ghost(slot, ghost, self._score, PLAYING)
-        return state._after_collision(slot) if self._pacman.cell in ghost.touches else state
+    def _after_ghost(self, agentIndex: int, ghost: Ghost) -> "GameState":
+        ghosts = [*self._ghosts]
+        ghosts[agentIndex - 1] = ghost
+        make = _shared_state if agentIndex == len(ghosts) else GameState
+        pacman = self._pacman
+        state = make(
+            self._layout, pacman, tuple(ghosts), self._food, self._capsules, self._score, PLAYING
+        )
+        return state._after_collisions(agentIndex) if pacman.bit & ghost.touches else state
 
-    def _after_collision(self, slot: int) -> "GameState":
-        ghost, home = self._ghosts[slot], self._layout.ghostStarts[slot]
-        if ghost.timer:
-            return self._with_ghost(slot, home, self._score + GHOST_REWARD, self._status)
-        if self._status == PLAYING:
-            return self._with_ghost(slot, ghost, self._score - DEATH_PENALTY, LOST)
-        return self  # the last pellet wins even with a ghost on it, and Pacman dies only once
-
-    def _with_ghost(self, slot: int, ghost: Ghost, score: float, status: int) -> "GameState":
-        ghosts = list(self._ghosts)
-        ghosts[slot] = ghost
+    def _after_collisions(self, only_with: int | None = None) -> "GameState":
+        """Send home the scared ghosts that touch Pacman. Any other ghost that does, kills him."""
+        ghosts, score, status = list(self._ghosts), self._score, self._status
+        for slot, ghost in enumerate(self._ghosts):
+            if self._pacman.bit & ghost.touches and only_with in (None, slot + 1):
+                if ghost.timer:
+                    ghosts[slot], score = self._layout.ghostStarts[slot], score + GHOST_REWARD
+                elif status == PLAYING:  # the last pellet wins even with a ghost on it
+                    score, status = score - DEATH_PENALTY, LOST
         return _shared_state(
             self._layout, self._pacman, tuple(ghosts), self._food, self._capsules, score, status
         )
@@ -154,7 +165,7 @@ class GameState:
         return 1 + len(self._ghosts)
 
     def getPacmanPosition(self) -> Cell:
-        return divmod(self._pacman.cell, self._pacman.maze.height)
+        return self._pacman.cell
 
     def getGhostPosition(self, agentIndex: int) -> Position:
         """Return a ghost's (x, y). A scared ghost can be between cells, at (2.5, 1) say."""
@@ -177,7 +188,7 @@ class GameState:
         return list(map(_snapshot, self._ghosts, self._layout.ghostStarts))
 
     def _ghost(self, agentIndex: int) -> Ghost:
-        if not 1 <= agentIndex <= len(self._ghosts):
+        if not 0 < agentIndex <= len(self._ghosts):
             raise IndexError(f"there is no ghost {agentIndex}; Pacman is 0 and ghosts count from 1")
         return self._ghosts[agentIndex - 1]
 
@@ -198,6 +209,9 @@ class GameState:
     def getNumFood(self) -> int:
         return self._food.bit_count()
 
+    def getFoodPositions(self) -> list[Cell]:
+        return self.maze.cellList(self._food)
+
     def getCapsules(self) -> list[Cell]:
         return self.maze.cellList(self._capsules)
 
@@ -206,31 +220,60 @@ class GameState:
         agents = [self.getPacmanState(), *self.getGhostStates()]
         return GameStateData(self._score, self.getFood(), self.getCapsules(), agents, self._layout)
 
-    # The board again, as the sets of cells in maze.py. Fast feature extractors use these.
-
     @property
     def maze(self) -> Maze:
-        return self._pacman.maze
+        return self._layout.maze
 
-    @property
-    def foodCells(self) -> CellSet:
-        return self._food
+    # Fast answers for feature extractors. A distance counts moves through the maze.
 
-    @property
-    def capsuleCells(self) -> CellSet:
-        return self._capsules
+    def getCellAfter(self, action: str) -> Cell:
+        """Return the cell that Pacman steps into."""
+        x, y = self._pacman.cell
+        dx, dy = VECTORS[action]
+        return x + dx, y + dy
 
-    def getGhostCells(self) -> list[CellSet]:
-        """Return the cell nearest to each ghost, as a set of one."""
-        return [1 << ghost.cell for ghost in self._ghosts]
-
-    def getThreats(self, moves: int) -> list[CellSet]:
-        """Return where a dangerous ghost could be after each ghost's next 1, 2, ... moves."""
-        threats = [0] * moves
+    def countGhostsNear(self, cell: Cell) -> int:
+        """Return how many ghosts, scared or not, are on the cell or one move from it."""
+        count = 0
         for ghost in self._ghosts:
-            if ghost.timer <= moves:
-                threats = list(map(or_, threats, forecast(ghost, moves)))
-        return threats
+            if cell in ghost.neighbors:
+                count += 1
+        return count
+
+    def getFoodDistance(self, cell: Cell) -> int | None:
+        """Return the distance to the nearest pellet, or None if none can be reached."""
+        return self._layout.maze.distance(cell, self._food)
+
+    def getMazeDistance(self, start: Position, end: Position) -> int | None:
+        """Return the distance between the cells nearest to two positions, or None if no way."""
+        maze = self._layout.maze
+        return maze.distance(nearestPoint(start), maze.cellSet([nearestPoint(end)]))
+
+    def getMazeArea(self) -> int:
+        """Return the maze's width times its height."""
+        return self._layout.width * self._layout.height
+
+    def countSafeMoves(self, limit: int) -> int:
+        """Return how many rounds Pacman is sure to survive, up to `limit`. The ghosts move next.
+
+        In each round, the cells where he can be spread by one move, and lose those that a
+        dangerous ghost can reach. Ghosts cannot turn back, so the way behind one is safe.
+        """
+        if self._status != PLAYING:
+            return limit if self._status == WON else 0
+        threats = [0] * limit
+        for ghost in self._ghosts:
+            if ghost.timer <= limit:
+                threats = list(map(or_, threats, forecast(ghost, limit)))
+        spread, places = self._layout.maze.spread, self._pacman.bit
+        for rounds, threatened in enumerate(threats):
+            places &= ~threatened
+            if not places:
+                return rounds
+            places = spread(places) & ~threatened
+            if places & self._capsules:
+                break
+        return limit
 
     # A state as a value
 
@@ -252,16 +295,30 @@ class GameState:
 
     def __hash__(self) -> int:
         if not self._hash:
-            pieces = [piece.fingerprint for piece in (self._pacman, *self._ghosts)]
-            self._hash = hash((self._score, self._food, self._capsules, *pieces))
+            parts = [self._score, self._food, self._capsules, self._pacman.fingerprint]
+            for ghost in self._ghosts:
+                parts.append(ghost.fingerprint)
+            self._hash = hash(tuple(parts))
         return self._hash
 
     def __str__(self) -> str:
-        return draw(self.data)
+        """Draw the board in the symbols of a layout file. A scared ghost is a small g."""
+        symbols = dict.fromkeys(self.getWalls().asList(), "%")
+        symbols |= dict.fromkeys(self.getFoodPositions(), ".")
+        symbols |= dict.fromkeys(self.getCapsules(), "o")
+        symbols[self._pacman.cell] = "P"
+        for ghost in self._ghosts:
+            symbols[ghost.cell] = "g" if ghost.timer else "G"
+        rows = [
+            "".join(symbols.get((x, y), " ") for x in range(self._layout.width))
+            for y in reversed(range(self._layout.height))
+        ]
+        return "\n".join([*rows, f"Score: {self._score:.0f}"])
 
 
-# A state that comes up again is the same object again, which a Q-table finds without comparing.
-_shared_state = lru_cache(maxsize=8192)(GameState)
+# Used where Pacman moves next, since agents learn about those states. One that comes up again is
+# then the same object again, which a Q-table finds without comparing.
+_shared_state = lru_cache(maxsize=4096)(GameState)
 
 
 def _snapshot(piece: Piece, start: Piece) -> AgentState:

@@ -6,31 +6,36 @@ breadth-first search takes a few operations, however many cells it holds.
 """
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 from functools import lru_cache
+from typing import Any
+from weakref import WeakValueDictionary
 
-from rlcourse.classic.directions import Cell
-from rlcourse.classic.grid import Grid
+from rlcourse.classic.game import Cell, Grid
 
 CellSet = int
 
 
-@dataclass(frozen=True, slots=True)
 class Maze:
-    """The shape of a maze that has a wall all round. It never changes."""
+    """The shape of a maze that has a wall all round. It never changes.
 
-    width: int
-    height: int
-    openCells: CellSet
+    Get one with `of`, so that equal mazes are the same object.
+    """
+
+    _in_use: "WeakValueDictionary[Grid, Maze]" = WeakValueDictionary()
+
+    def __init__(self, walls: Grid) -> None:
+        self.width = walls.width
+        self.height = walls.height
+        self.openCells = self.cellSet(walls.asList(False))
+        self.pieces: dict[tuple[Any, ...], Any] = {}  # see pieces.py
 
     @classmethod
-    def fromWalls(cls, walls: Grid) -> "Maze":
-        solid = cls(walls.width, walls.height, 0)
-        return cls(walls.width, walls.height, solid.cellSet(walls.asList(False)))
+    def of(cls, walls: Grid) -> "Maze":
+        return cls._in_use.setdefault(walls.copy(), cls(walls))
 
-    def number(self, cell: Cell) -> int:
-        """Return which bit stands for a cell."""
-        return cell[0] * self.height + cell[1]
+    def __reduce__(self) -> tuple[Any, ...]:
+        every_cell = (1 << self.width * self.height) - 1
+        return Maze.of, (self.grid(every_cell ^ self.openCells),)
 
     def cellSet(self, cells: Iterable[Cell]) -> CellSet:
         members = 0
@@ -57,9 +62,10 @@ class Maze:
         east_or_west = members << self.height | members >> self.height
         return (members | north_or_south | east_or_west) & self.openCells
 
-    def distance(self, sources: CellSet, targets: CellSet) -> int | None:
-        """Return the fewest moves from any source to any target, or None if there is no way."""
-        moves, reached = 0, sources
+    def distance(self, start: Cell, targets: CellSet) -> int | None:
+        """Return the fewest moves from `start` to any target, or None if there is no way."""
+        x, y = start
+        moves, reached = 0, 1 << int(x * self.height + y)
         while not reached & targets:
             further = self.spread(reached)
             if further == reached:
