@@ -3,8 +3,8 @@
 from collections.abc import Collection
 
 
-class UsageError(Exception):
-    """The call or one of its input files is wrong. The message says how, in one line."""
+class UsageError(ValueError):
+    """Something that the user typed or saved is wrong. The message says how, in one line."""
 
 
 class GraderFault(Exception):
@@ -12,16 +12,14 @@ class GraderFault(Exception):
 
 
 class HiddenFault(GraderFault):
-    """The fault lies in a hidden check, so its story is for the staff alone."""
+    """The fault lies in a hidden check, so only the staff may read about it."""
 
 
-def choose(
-    kind: str, name: str, choices: Collection[str], refusal: type[Exception] = UsageError
-) -> str:
+def choose(kind: str, name: str, choices: Collection[str]) -> str:
     """Return the choice that `name` spells, in any letter case, or refuse with the valid ones."""
     if name in choices:
         return name
     for choice in choices:
         if choice.casefold() == name.casefold():
             return choice
-    raise refusal(f"unknown {kind} {name!r}; choose from: {', '.join(choices)}")
+    raise UsageError(f"unknown {kind} {name!r}; choose from: {', '.join(choices)}")

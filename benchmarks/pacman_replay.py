@@ -6,17 +6,16 @@ from typing import Any
 
 from autograder.course import Course
 from rlcourse.classic.featureExtractors import IdentityExtractor
-from rlcourse.cli.pacman import set_up
-from rlcourse.cli.pacman_agents import AgentFinder
-from rlcourse.cli.pacman_games import Match
-from rlcourse.cli.pacman_options import parse
-from rlcourse.cli.student_code import StudentCode
+from rlcourse.cli.pacman.agents import AgentFinder
+from rlcourse.cli.pacman.command import parse, set_up
+from rlcourse.cli.pacman.games import Match
+from rlcourse.student_code import StudentCode
 from rlcourse.worlds.pacman import GameState
 
 COURSE = Course(Path(__file__).resolve().parents[1])
 
 
-class StandIn:
+class StoredState:
     """A state with every answer worked out beforehand. It hashes and compares by identity."""
 
     def __init__(self, state: GameState, extractor: Any) -> None:
@@ -33,7 +32,7 @@ class StandIn:
 
 
 class StoredFeatures:
-    def getFeatures(self, state: StandIn, action: str) -> Any:
+    def getFeatures(self, state: StoredState, action: str) -> Any:
         return state.features[action]
 
 
@@ -42,9 +41,9 @@ class Replay:
 
     def __init__(self, argv: list[str]) -> None:
         self._argv = argv
-        self._calls: list[tuple[str, StandIn]] = []
+        self._calls: list[tuple[str, StoredState]] = []
         self.actions: list[str] = []
-        self._stand_ins: dict[GameState, StandIn] = {}
+        self._stored: dict[GameState, StoredState] = {}
         match = match_for(argv)
         self._agent, match.pacman = match.pacman, self
         extractor = getattr(self._agent, "featExtractor", None)
@@ -54,9 +53,9 @@ class Replay:
 
     def __getattr__(self, hook: str) -> Any:
         def note(state: GameState) -> Any:
-            if state not in self._stand_ins:
-                self._stand_ins[state] = StandIn(state, self._extractor)
-            self._calls.append((hook, self._stand_ins[state]))
+            if state not in self._stored:
+                self._stored[state] = StoredState(state, self._extractor)
+            self._calls.append((hook, self._stored[state]))
             answer = getattr(self._agent, hook)(state)
             if hook == "getAction":
                 self.actions.append(answer)
@@ -80,5 +79,5 @@ class Replay:
 
 def match_for(argv: list[str]) -> Match:
     """Set up what the Pacman command would, with the reference agents."""
-    agents = AgentFinder(StudentCode(COURSE, COURSE.solutions), COURSE.solutions)
+    agents = AgentFinder(StudentCode(COURSE, COURSE.solutions))
     return set_up(parse(argv), agents)

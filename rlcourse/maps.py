@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from rlcourse.errors import InputError, choose
+from autograder.errors import UsageError, choose
 
 _PACKAGE = Path(__file__).parent
 # A wheel carries the students' workspace inside the package; a checkout has it alongside.
@@ -19,13 +19,13 @@ def find_map(kind: str, name: str, suffix: str) -> Path:
         for path in (Path(name), Path(name + suffix)):
             if path.is_file():
                 return path
-        raise InputError(f"there is no {kind} file {name}")
+        raise UsageError(f"there is no {kind} file {name}")
     folders = (LAYOUTS, Path(), Path("layouts"))  # later ones win
     known = {path.stem: path for folder in folders for path in folder.glob(f"*{suffix}")}
     stem = name[: -len(suffix)] if name.lower().endswith(suffix) else name
     if stem not in known and Path(name).is_file():
         return Path(name)
-    return known[choose(kind, stem, known)]
+    return known[choose(kind, stem, sorted(known, key=str.casefold))]
 
 
 def find_scenario(name: str, folder: Path) -> Path:
@@ -33,9 +33,9 @@ def find_scenario(name: str, folder: Path) -> Path:
     path = Path(name)
     if not path.is_file():
         if path.name != name:
-            raise InputError(f"there is no scenario file {name}")
+            raise UsageError(f"there is no scenario file {name}")
         known = {each.stem: each for each in folder.glob("*.toml")}
-        path = known[choose("scenario", name.removesuffix(".toml"), known)]
+        path = known[choose("scenario", name.removesuffix(".toml"), sorted(known))]
     refuse_if_larger(path, MAX_SCENARIO_BYTES)
     return path
 
@@ -48,4 +48,4 @@ def read_map(path: Path) -> list[str]:
 
 def refuse_if_larger(path: Path, max_bytes: int) -> None:
     if path.stat().st_size > max_bytes:
-        raise InputError(f"{path} is larger than {max_bytes // 1_000_000} MB")
+        raise UsageError(f"{path} is larger than {max_bytes // 1_000_000} MB")

@@ -14,8 +14,8 @@ from zipfile import BadZipFile
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from autograder.errors import UsageError
 from autograder.files import write_atomically
-from rlcourse.errors import InputError
 
 MAX_BYTES = 2_000_000_000  # once unpacked
 
@@ -42,31 +42,31 @@ def load_arrays(
     A single number or string comes back as an array without axes: `.item()` unwraps it.
     """
     if not path.is_file():
-        raise InputError(f"there is no {kind} file {path}")
+        raise UsageError(f"there is no {kind} file {path}")
     arrays = _unpack(path, kind)
     if "kind" not in arrays or not str(arrays.get("format")).isdecimal():
-        raise InputError(f"{path} is not a {kind} file: another program wrote it")
+        raise UsageError(f"{path} is not a {kind} file: another program wrote it")
     if str(arrays["kind"]) != kind:
-        raise InputError(f"{path} is a {str(arrays['kind'])[:40]} file, not a {kind} file")
+        raise UsageError(f"{path} is a {str(arrays['kind'])[:40]} file, not a {kind} file")
     if int(arrays["format"]) > version:
-        raise InputError(
+        raise UsageError(
             f"{path} has format {arrays['format']}, and this release reads up to {version};"
             " update rlcourse"
         )
     if missing := [name for name in names if name not in arrays]:
-        raise InputError(f"{path} is damaged: it lacks {', '.join(missing)}")
+        raise UsageError(f"{path} is damaged: it lacks {', '.join(missing)}")
     return arrays
 
 
 def _unpack(path: Path, kind: str) -> dict[str, NDArray[Any]]:
     with path.open("rb") as file:
         if not _ZIP_SIGNATURE.startswith(file.read(len(_ZIP_SIGNATURE))):
-            raise InputError(f"{path} is not a {kind} file: it is not in the .npz format")
+            raise UsageError(f"{path} is not a {kind} file: it is not in the .npz format")
         file.seek(0)
         try:
             with np.load(file, allow_pickle=False) as archive:
                 if sum(member.file_size for member in archive.zip.infolist()) <= MAX_BYTES:
                     return {name: np.asarray(archive[name]) for name in archive.files}
         except (*_DAMAGE, ValueError, zlib.error):
-            raise InputError(f"{path} is cut short or damaged, so it cannot be read") from None
-    raise InputError(f"{path} unpacks to more than {MAX_BYTES // 10**9} GB")
+            raise UsageError(f"{path} is cut short or damaged, so it cannot be read") from None
+    raise UsageError(f"{path} unpacks to more than {MAX_BYTES // 10**9} GB")

@@ -1,1 +1,51 @@
-"""One module per grader command, each with `main(argv, course)` returning the exit status."""
+"""The grader's commands, and the dispatcher that every table of commands uses."""
+
+from collections.abc import Mapping
+from importlib import import_module
+from typing import NamedTuple
+
+from autograder.arguments import program_name
+from autograder.course import Course
+from autograder.errors import choose
+
+USAGE_ERROR = 2  # an exit status
+
+
+class Command(NamedTuple):
+    """A module whose `main(argv, course)` returns the exit status. It is imported only to run."""
+
+    module: str
+    purpose: str
+
+    def run(self, argv: list[str], course: Course) -> int:
+        status: int = import_module(self.module).main(argv, course)
+        return status
+
+
+COMMANDS = {
+    "grade": Command("autograder.commands.grade", "grade one submission"),
+    "pack": Command("autograder.commands.pack", "check and zip what a student hands in"),
+    "batch": Command("autograder.commands.batch", "grade a whole class"),
+    "similar": Command("autograder.commands.similar", "find the most similar submissions"),
+    "release": Command("autograder.commands.release", "build the students' download"),
+    "gradescope": Command("autograder.commands.gradescope", "build the Gradescope autograder"),
+    "new": Command("autograder.commands.new", "start a new assignment"),
+    "generate": Command("autograder.commands.generate", "update the stubs and stored values"),
+    "verify": Command("autograder.commands.verify", "test that assignments are graded correctly"),
+}
+
+
+def main(argv: list[str], course: Course) -> int:
+    """Run the grader command that `argv` starts with, or else grade."""
+    named = argv and argv[0] in COMMANDS
+    return dispatch("command", COMMANDS, argv if named else ["grade", *argv], course)
+
+
+def dispatch(kind: str, commands: Mapping[str, Command], argv: list[str], course: Course) -> int:
+    """Run the command that `argv` starts with. If it names none, list them."""
+    if argv and argv[0] not in ("-h", "--help"):
+        return commands[choose(kind, argv[0], commands)].run(argv[1:], course)
+    print(f"usage: {program_name()} {kind.upper()} [--help]\n")
+    for name, command in commands.items():
+        print(f"  {name:<12}{command.purpose}")
+    return 0 if argv else USAGE_ERROR

@@ -88,7 +88,7 @@ class Counter(dict[Any, float]):
             total[key] += value
         return total
 
-    def __radd__(self, other: Mapping[Any, float]) -> None:  # type: ignore[misc]
+    def __radd__(self, other: Mapping[Any, float]) -> None:
         """Add `other` to this Counter in place. Call it by name: `a.__radd__(b)`."""
         for key, value in other.items():
             self[key] += value

@@ -6,20 +6,20 @@ from typing import Any
 
 from autograder.arguments import Parser, add_code, add_seed
 from autograder.course import Course
-from rlcourse.cli.agents import ask, load_class
-from rlcourse.cli.flags import add_option, add_switch, between, count, rate, seed_everything
-from rlcourse.cli.student_code import StudentCode
+from rlcourse.answers import legal_action
 from rlcourse.display.controls import Button, Slider
 from rlcourse.display.crawler_view import CrawlerView
 from rlcourse.display.options import add_display_options
 from rlcourse.display.player import Display
 from rlcourse.display.progress import track
 from rlcourse.display.scene import Scene, format_number
+from rlcourse.flags import add_option, add_switch, between, count, rate, seed_everything
+from rlcourse.student_code import StudentCode
 from rlcourse.worlds.crawler import CrawlingRobot, CrawlingRobotEnvironment
 
 TRIAL_STEPS = 1000  # over which a policy's speed is measured
 FILMED_STEPS = 30  # of the first, clumsy ones
-PARADE_STEPS = 100  # of the finished gait, on show
+SHOWN_STEPS = 100  # of the learned policy
 DELAYS = (0.001, 0.003, 0.01, 0.03, 0.05, 0.1, 0.2, 0.5, 1.0)
 
 
@@ -28,7 +28,7 @@ def main(argv: list[str], course: Course) -> int:
     code = StudentCode(course, options.code)
     environment = CrawlingRobotEnvironment(CrawlingRobot())
     with code.errors_explained(options):
-        agent_class = load_class(code, "qlearningAgents.py", "QLearningAgent")
+        agent_class = code.load_class("qlearningAgents.py", "QLearningAgent")
         seed_everything(options.seed)
         agent = agent_class(actionFn=environment.getPossibleActions)
         agent.setEpsilon(options.epsilon)
@@ -41,7 +41,7 @@ def main(argv: list[str], course: Course) -> int:
             before = policy_speed(agent)
             demo.learn(options.steps)
             after = policy_speed(agent)
-            demo.parade(after)
+            demo.show_policy(after)
             display.finish(demo.view.scene)
             print(f"Speed before learning: {format_number(before)} per step")
             print(
@@ -57,9 +57,9 @@ def _parse(argv: list[str]) -> Namespace:
     option("-k --steps", "N", 20_000, "steps to learn for", count)
     option("-e --epsilon", "P", 0.5, "how often the agent explores", rate)
     option("-l --learningRate", "ALPHA", 0.8, "the learning rate", rate)
-    option("-d --discount", "GAMMA", 0.8, "what a reward is worth a step earlier", rate)
+    option("-d --discount", "GAMMA", 0.8, "the discount of future rewards", rate)
     add_seed(parser)
-    option("--delay", "SECONDS", 0.1, "the pause between steps on show", between(0, 60))
+    option("--delay", "SECONDS", 0.1, "the pause between steps that are shown", between(0, 60))
     add_switch(parser, "-p --pause", "start paused")
     add_display_options(parser)
     return parser.parse_args(argv)
@@ -76,7 +76,7 @@ def _act(
 ) -> tuple[Any, str, Any, float]:
     """Take the action that a method of the agent asks for, and return the transition."""
     state = environment.getCurrentState()
-    action = ask(agent, method, state, environment.getPossibleActions(state))
+    action = legal_action(agent, method, state, environment.getPossibleActions(state))
     return state, action, *environment.doAction(action)
 
 
@@ -98,13 +98,13 @@ class Demo:
             self.view.speeds.add(transition[-1])
             self.view.caption = f"{transition[1]}, reward {format_number(transition[-1])}"
 
-    def parade(self, speed: float) -> None:
-        """Show the gait that was learned."""
+    def show_policy(self, speed: float) -> None:
+        """Show how the learned policy walks."""
         self.view.caption = (
             f"The learned policy, with no exploring: {format_number(speed)} per step"
         )
         self.display.hurrying = False
-        for _ in range(PARADE_STEPS):
+        for _ in range(SHOWN_STEPS):
             _act(self.environment, self.agent, "getPolicy")
             self.display.frame(self.view.scene)
 

@@ -1,20 +1,40 @@
-"""The Gridworld command: plan or learn, run episodes, and print what the agent believes."""
+"""Watch an agent learn in Gridworld.
+
+examples:
+  -m                      walk around yourself, with the arrow keys
+  -a q -k 5 -m            steer, and watch your agent learn from your steps
+  -a q -k 100             let your agent find its own way
+  -a value -i 100         the values that your agent should learn
+  -a value -i 12 -v       value iteration, sweep by sweep
+"""
 
 import random
 from argparse import Namespace
 from collections.abc import Iterable
+from functools import partial
 from typing import Any
 
+from autograder.arguments import Parser, add_code, add_seed
 from autograder.course import Course
-from rlcourse.cli.agents import ask, load_class
-from rlcourse.cli.flags import seed_everything
-from rlcourse.cli.gridworld_options import parse
-from rlcourse.cli.student_code import StudentCode
+from autograder.errors import UsageError, choose
+from rlcourse.answers import legal_action
 from rlcourse.display.gridworld_text import q_values_text, values_text
-from rlcourse.display.gridworld_view import GridworldView, Step, read_values
+from rlcourse.display.gridworld_view import GridworldView, Transition, read_values
+from rlcourse.display.options import add_display_options
 from rlcourse.display.player import Display
 from rlcourse.display.progress import track
+from rlcourse.flags import (
+    LARGEST,
+    above_zero,
+    add_option,
+    add_switch,
+    between,
+    count,
+    rate,
+    seed_everything,
+)
 from rlcourse.solvers.grid_values import GridValues
+from rlcourse.student_code import StudentCode
 from rlcourse.worlds.gridworld import EXIT, Gridworld, GridworldEnvironment, load_grid
 
 STEP_SECONDS = 0.25
@@ -26,18 +46,18 @@ _DIRECTIONS = {"up": "north", "left": "west", "down": "south", "right": "east"}
 
 
 def main(argv: list[str], course: Course) -> int:
-    options = parse(argv)
+    options = _parse(argv)
     world = load_grid(options.grid)
     world.setNoise(options.noise)
     world.setLivingReward(options.livingReward)
     code = StudentCode(course, options.code)
-    planner = (options.code or course.student) / "valueIterationAgents.py"
+    planner = code.folder / "valueIterationAgents.py"
     with code.errors_explained(options):
         agent_class: Any = _provided_planner
         if options.agent == "q":
-            agent_class = load_class(code, "qlearningAgents.py", "QLearningAgent")
+            agent_class = code.load_class("qlearningAgents.py", "QLearningAgent")
         elif options.agent == "value" and planner.is_file():
-            agent_class = load_class(code, planner.name, "ValueIterationAgent")
+            agent_class = code.load_class(planner.name, "ValueIterationAgent")
         seed_everything(options.seed)
         with code.open_display(
             options,
@@ -52,6 +72,44 @@ def main(argv: list[str], course: Course) -> int:
 
 def _provided_planner(world: Gridworld, discount: float, sweeps: int) -> GridValues:
     return GridValues(world.grid, world.noise, world.livingReward, discount, sweeps)
+
+
+def _parse(argv: list[str]) -> Namespace:
+    options = _parser().parse_args(argv)
+    options.agent = choose("agent", options.agent, sorted(_TITLES))
+    if options.valueSteps and options.agent != "value":
+        raise UsageError("-v shows the sweeps of value iteration; add -a value")
+    if options.compare and options.agent != "q":
+        raise UsageError("--compare shows the values that Q-learning should learn; add -a q")
+    return options
+
+
+def _parser() -> Parser:
+    parser = Parser(__doc__)
+    add_code(parser)
+    option, switch = partial(add_option, parser), partial(add_switch, parser)
+
+    option("-g --grid", "GRID", "BookGrid", "a name in layouts/, or the path of a .grid file")
+    option("-n --noise", "P", 0.2, "how often a move slips sideways", rate)
+    option("-r --livingReward", "R", 0.0, "the reward per move", between(-LARGEST, LARGEST))
+    option("-d --discount", "GAMMA", 0.9, "the discount of future rewards", rate)
+
+    option("-a --agent", "AGENT", "random", "random, value (iteration) or q (yours)")
+    option("-k --episodes", "N", 1, "episodes to run", count)
+    option("-e --epsilon", "P", 0.3, "how often your agent explores", rate)
+    option("-l --learningRate", "ALPHA", 0.5, "your agent's learning rate", rate)
+    option("-i --iterations", "N", 10, "sweeps of value iteration", count)
+    add_seed(parser)
+
+    switch("-m --manual", "choose the actions yourself, with the arrow keys")
+    switch("-v --valueSteps", "show value iteration sweep by sweep")
+    switch("--compare", "show value iteration's values beside your agent's")
+    switch("--trace", "print every step")
+    switch("-p --pause", "start paused")
+    option("-s --speed", "FACTOR", 1.0, "how fast to animate", above_zero)
+    option("-w --windowSize", "N", None, "has no effect: the picture fills its window", count)
+    add_display_options(parser)
+    return parser
 
 
 class Demo:
@@ -130,10 +188,10 @@ class Demo:
                 # The first steps are slow enough to follow; a long run gathers speed.
                 beats = min(3 / (2 + episode), 30 / (steps + 1))
                 self.display.frame(view.scene, 0 if options.manual else beats)
-            action = self.choose(state)
+            action = self.next_action(state)
             if action is None:
                 return False
-            step = Step(state, action, *environment.doAction(action))
+            step = Transition(state, action, *environment.doAction(action))
             self.observe(step)
             earned, weight, steps = (
                 earned + weight * step.reward,
@@ -152,16 +210,16 @@ class Demo:
             print(f"EPISODE {episode} {ending}: RETURN WAS {earned:.6g}")
         return True
 
-    def choose(self, state: Any) -> str | None:
+    def next_action(self, state: Any) -> str | None:
         legal = self.world.getPossibleActions(state)
         if self.options.manual:
             arrow = self.display.wait_for_arrow(self.view.scene)
             return arrow and (EXIT if EXIT in legal else _DIRECTIONS[arrow])
         if self.agent is None:
             return random.choice(legal)
-        return ask(self.agent, "getAction", state, legal)
+        return str(legal_action(self.agent, "getAction", state, legal))
 
-    def observe(self, step: Step) -> None:
+    def observe(self, step: Transition) -> None:
         if self.options.trace:
             print(
                 f"Started in state: {step.state}\nTook action: {step.action}\n"

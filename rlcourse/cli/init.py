@@ -8,9 +8,9 @@ from pathlib import Path
 
 from autograder.arguments import Parser
 from autograder.course import Course
+from autograder.errors import UsageError
 from autograder.files import write_atomically
 from autograder.publishing.distribution import workspace_files
-from rlcourse.errors import InputError
 from rlcourse.maps import WORKSPACE
 
 
@@ -19,7 +19,7 @@ def main(argv: list[str], course: Course) -> int:
     parser.add_argument("folder", type=Path, metavar="DIR", help="made if it does not exist")
     folder = parser.parse_args(argv).folder
     if folder.exists() and not folder.is_dir():
-        raise InputError(f"{folder} is a file; name a folder")
+        raise UsageError(f"{folder} is a file; name a folder")
 
     written = kept = 0
     for name, content in workspace_files(Course(WORKSPACE)).items():

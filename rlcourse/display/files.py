@@ -7,9 +7,9 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from rlcourse.display.painter import Painter, Pixels
+from rlcourse.display.backends.image import draw_scene
+from rlcourse.display.backends.painter import Painter, Pixels
 from rlcourse.display.palette import THEMES, rgba
-from rlcourse.display.poster import draw_poster
 from rlcourse.display.scene import Picture, Scene
 from rlcourse.display.shapes import Cells, Shape, Sprite
 
@@ -28,7 +28,7 @@ def rgb_array(picture: Picture, size: int = 512, theme: str = "light") -> Pixels
 
 
 def save_png(scene: Scene, path: Path, theme: str = "light") -> None:
-    Image.fromarray(draw_poster(scene, 2.0, theme)).save(path, "PNG")
+    Image.fromarray(draw_scene(scene, 2.0, theme)).save(path, "PNG")
 
 
 def save_gif(
@@ -36,13 +36,13 @@ def save_gif(
 ) -> None:
     """Write an animation that shows each scene for `delay` seconds and lingers on the last."""
     # With one palette for all, only what changes from frame to frame has to be stored.
-    samples = [draw_poster(scenes[index], zoom, theme) for index in _typical(scenes)]
+    samples = [draw_scene(scenes[index], zoom, theme) for index in _typical(scenes)]
     size = (samples[0].shape[1], max(len(sample) for sample in samples))
     palette = _palette(np.vstack(samples), theme)
 
     def frame(scene: Scene) -> Image.Image:
         sheet = Image.new("RGB", size, THEMES[theme]["paper"])
-        sheet.paste(Image.fromarray(draw_poster(scene, zoom, theme)))
+        sheet.paste(Image.fromarray(draw_scene(scene, zoom, theme)))
         return sheet.quantize(palette=palette, dither=Image.Dither.NONE)
 
     durations = [max(_SHORTEST_FRAME_MS, round(delay * 1000))] * (len(scenes) - 1)

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from autograder.errors import UsageError
 from rlcourse.display.palette import tint
 from rlcourse.display.scene import Picture, format_number
 from rlcourse.display.shapes import Cells, Circle, Line, Rect, Shape, Sprite, Text, arrow, ruling
-from rlcourse.errors import InputError
 from rlcourse.worlds.floor import MOVES, OPEN, START, WALL, Cell, Floor
 
 # Cells in a row or column: on a larger map, numbers and then arrows would be too small to read.
@@ -25,7 +25,7 @@ def floor_picture(
     """Draw a walker at the end of its `trail`, over each cell's best Q-value and best action."""
     side = max(floor.height, floor.width)
     if side > MOST_DRAWN:
-        raise InputError(f"{floor.name} is too large to watch: the limit is {MOST_DRAWN} a side")
+        raise UsageError(f"{floor.name} is too large to watch: the limit is {MOST_DRAWN} a side")
     walls = [["wall" if symbol == WALL else None for symbol in row] for row in floor.rows]
     shapes: list[Shape] = [Rect(0, 0, floor.width, floor.height, fill="floor"), Cells(walls)]
     if q_values is not None:

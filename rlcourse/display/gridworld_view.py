@@ -17,7 +17,7 @@ _MOST_BACKUPS = 60_000  # to spend on the values to compare with
 _SETTLED = 1e-5
 
 
-class Step(NamedTuple):
+class Transition(NamedTuple):
     state: Any
     action: str
     next_state: Any
@@ -48,11 +48,11 @@ class GridworldView:
         self.position: Any = None
         self.stats: dict[str, str] = {}
         self.returns = Curve()
-        self._step: Step | None = None
+        self._step: Transition | None = None
         self._before_update = (0.0, 0.0)
         self._sweep_note = "Every value starts at 0."
 
-    def note_step(self, step: Step) -> None:
+    def note_step(self, step: Transition) -> None:
         """Call this before the agent learns from the step."""
         self._step, self.position = step, step.next_state
         if self.learns:

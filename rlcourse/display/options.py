@@ -7,11 +7,11 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from rlcourse.errors import InputError, choose
+from autograder.errors import UsageError, choose
 
 if TYPE_CHECKING:
+    from rlcourse.display.backends import Screen
     from rlcourse.display.player import Display
-    from rlcourse.display.screen import Screen
 
 PLACES = ("auto", "page", "terminal", "none")
 VARIABLE = "RLCOURSE_DISPLAY"
@@ -93,11 +93,11 @@ def open_display(
     screen = _open_page(place)
     on_page = screen is not None
     if not on_page and place != "none" and _in_terminal() and (sys.stdin.isatty() or not keyboard):
-        from rlcourse.display.terminal import Terminal
+        from rlcourse.display.backends.terminal import Terminal
 
         screen = Terminal()
     if keyboard and screen is None:
-        raise InputError("playing by keyboard needs a terminal or a browser (--display page)")
+        raise UsageError("playing by keyboard needs a terminal or a browser (--display page)")
     return Display(
         screen,
         delay=delay,
@@ -120,7 +120,7 @@ def show_error(options: Namespace, error: str) -> None:
 def _open_page(place: str) -> "Screen | None":
     if place not in ("auto", "page"):
         return None
-    from rlcourse.display.page import open_page
+    from rlcourse.display.backends.page import open_page
 
     return open_page(insist=place == "page", browse=_on_desktop())
 

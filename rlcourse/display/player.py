@@ -8,9 +8,9 @@ from pathlib import Path
 from time import monotonic
 from types import TracebackType
 
+from rlcourse.display.backends import LEAVE_KEY, Event, Frame, Screen
 from rlcourse.display.controls import Button, Control, Slider, operate, press
 from rlcourse.display.scene import Scene
-from rlcourse.display.screen import LEAVE_KEY, Event, Frame, Screen
 
 Draw = Callable[[], Scene]
 

@@ -4,19 +4,20 @@ from collections.abc import Iterable, Mapping
 from math import isfinite
 from typing import Any
 
+from rlcourse.answers import number
 from rlcourse.display.palette import Colour, heat
-from rlcourse.errors import InputError
 
 
 def q_values(agent: Any, state: Any, actions: Iterable[str]) -> dict[str, float]:
-    return {
-        action: _number(agent.getQValue(state, action), "getQValue", state, action)
-        for action in actions
-    }
+    values = {}
+    for action in actions:
+        call = f"getQValue({_name(state)}, {action!r})"
+        values[action] = number(agent.getQValue(state, action), call)
+    return values
 
 
 def value(agent: Any, state: Any) -> float:
-    return _number(agent.getValue(state), "getValue", state)
+    return number(agent.getValue(state), f"getValue({_name(state)})")
 
 
 def best_actions(values: Mapping[str, float]) -> list[str]:
@@ -37,11 +38,5 @@ class HeatScale:
         return heat(value, self._highest if value > 0 else -self._lowest)
 
 
-def _number(answer: Any, method: str, *arguments: Any) -> float:
-    try:
-        return float(answer)
-    except (TypeError, ValueError):
-        call = (
-            f"{method}({', '.join(str(a) if isinstance(a, tuple) else repr(a) for a in arguments)})"
-        )
-        raise InputError(f"your {call} returned {answer!r}, which is not a number") from None
+def _name(state: Any) -> str:
+    return str(state) if isinstance(state, tuple) else "state"

@@ -7,9 +7,9 @@ import numpy as np
 from gymnasium.error import ResetNeeded
 from gymnasium.spaces import Discrete
 
+from autograder.errors import UsageError, choose
 from autograder.withheld import is_present
 from rlcourse.envs.rendering import RenderedEnv
-from rlcourse.errors import InputError, choose
 from rlcourse.worlds.campus import ACTIONS, DEFAULT_MAP, Campus, Reward, Trip, View, load_campus
 from rlcourse.worlds.campus_rewards import GAMMA, plain
 
@@ -94,13 +94,13 @@ class CampusEnv(RenderedEnv[int, int]):
         names = [place.name for place in self.campus.places]
         first, second = (names.index(choose("place", name, names)) for name in (start, target))
         if first == second:
-            raise InputError("a route needs two different places")
+            raise UsageError("a route needs two different places")
         return first, second
 
 
 def _reference_encoding() -> Encoding:
     if not is_present("rlcourse.solvers.campus_answers"):
-        raise InputError("this copy leaves out the encoding; pass your campusLab.encode as encode=")
+        raise UsageError("this copy leaves out the encoding; pass your campusLab.encode as encode=")
     from rlcourse.solvers.campus_answers import encode
 
     return encode

@@ -9,9 +9,9 @@ from gymnasium.error import ResetNeeded
 from gymnasium.spaces import Box, Discrete
 from numpy.typing import NDArray
 
+from autograder.errors import UsageError
 from autograder.withheld import is_present
 from rlcourse.envs.rendering import RenderedEnv
-from rlcourse.errors import InputError
 from rlcourse.worlds.evacuation.rules import Rules
 from rlcourse.worlds.evacuation.scenario import Scenario, load_scenario
 from rlcourse.worlds.evacuation.simulation import STEERING, Evacuation, Status
@@ -139,7 +139,7 @@ class EvacuationEnv(RenderedEnv[Observation, int | np.integer[Any]]):
 
 def _reference_rules() -> Rules:
     if not is_present(_REFERENCE_RULES):
-        raise InputError(
+        raise UsageError(
             "this copy leaves out the greedy rule; pass your evacuationLab module as rules="
         )
     return cast(Rules, import_module(_REFERENCE_RULES))

@@ -7,10 +7,10 @@ import numpy as np
 from gymnasium.spaces import Discrete
 from numpy.typing import NDArray
 
+from autograder.errors import UsageError
 from rlcourse.classic.mdp import State
 from rlcourse.envs.rendering import RenderedEnv
 from rlcourse.envs.tables import Outcome, Table
-from rlcourse.errors import InputError
 from rlcourse.worlds.gridworld import EXIT, MOVES, TERMINAL_STATE, load_grid
 
 if TYPE_CHECKING:
@@ -34,7 +34,7 @@ class GridworldEnv(RenderedEnv[int, int]):
     ) -> None:
         super().__init__(render_mode)
         if not 0 <= noise <= 1:
-            raise InputError(f"the noise must be from 0 to 1, not {noise}")
+            raise UsageError(f"the noise must be from 0 to 1, not {noise}")
         self.world = load_grid(grid)
         self.world.setNoise(noise)
         self.world.setLivingReward(living_reward)

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import gymnasium
 
-from rlcourse.errors import choose
+from autograder.errors import choose
 
 if TYPE_CHECKING:
     from rlcourse.display.player import Display

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from autograder.errors import UsageError
 from autograder.expect import array
 from autograder.failures import Failure
-from rlcourse.errors import InputError
 
 
 def numbers(value: object, shape: tuple[int | None, ...], what: str) -> NDArray[Any]:
@@ -16,13 +16,13 @@ def numbers(value: object, shape: tuple[int | None, ...], what: str) -> NDArray[
     try:
         return array(value, shape, f"your {what}")
     except Failure as failure:
-        raise InputError(" ".join(str(failure).split())) from None
+        raise UsageError(" ".join(str(failure).split())) from None
 
 
 def index(value: object, count: int, what: str) -> int:
     """Return `value` as a state's or an action's number, below `count`."""
     if not isinstance(value, int | np.integer) or not 0 <= value < count:
-        raise InputError(f"your {what} is {reprlib.repr(value)}, not an int from 0 to {count - 1}")
+        raise UsageError(f"your {what} is {reprlib.repr(value)}, not an int from 0 to {count - 1}")
     return int(value)
 
 
@@ -30,5 +30,5 @@ def written(module: Any, *names: str) -> Any:
     """Return a student's module, if it still has all of these."""
     for name in names:
         if not hasattr(module, name):
-            raise InputError(f"{module.__name__}.py has no {name}")
+            raise UsageError(f"{module.__name__}.py has no {name}")
     return module

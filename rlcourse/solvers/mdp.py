@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike, NDArray
 from scipy import sparse
 from scipy.sparse.csgraph import depth_first_order
 
-from rlcourse.errors import InputError
+from autograder.errors import UsageError
 
 Values = NDArray[np.float64]
 
@@ -30,17 +30,17 @@ class FiniteMDP:
 
     def __post_init__(self) -> None:
         if not 0 <= self.discount <= 1:
-            raise InputError(f"the discount must be from 0 to 1, not {self.discount}")
+            raise UsageError(f"the discount must be from 0 to 1, not {self.discount}")
         if self.rewards.ndim != 2 or self.transitions.shape != (self.rewards.size, self.n_states):
-            raise InputError(
+            raise UsageError(
                 "rewards must be states x actions and transitions (states * actions) x states,"
                 f" not {self.rewards.shape} and {self.transitions.shape}"
             )
         if not np.isfinite(best := self.rewards.max(axis=1)).all():
             state = np.isfinite(best).argmin()
-            raise InputError(f"state {state} needs a legal action, and rewards that are finite")
+            raise UsageError(f"state {state} needs a legal action, and rewards that are finite")
         if not (self.transitions.data >= 0).all() or self.endings().min() < -ROUNDING:
-            raise InputError("an action's probabilities must be 0 or more, and sum to at most 1")
+            raise UsageError("an action's probabilities must be 0 or more, and sum to at most 1")
 
     @classmethod
     def from_outcomes(
@@ -54,7 +54,7 @@ class FiniteMDP:
         targets = np.asarray(next_states)
         n_states, n_actions, n_outcomes = targets.shape
         if targets.max() >= n_states:
-            raise InputError(f"there is no state {targets.max()}: the last is {n_states - 1}")
+            raise UsageError(f"there is no state {targets.max()}: the last is {n_states - 1}")
         chances = np.where(targets < 0, 0.0, probabilities).ravel()
         columns = targets.clip(0).astype(np.int32).ravel()
         row_starts = np.arange(0, targets.size + 1, n_outcomes, dtype=np.int32)

@@ -13,7 +13,7 @@ from scipy import sparse
 from scipy.sparse.csgraph import dijkstra
 from scipy.sparse.linalg import spsolve
 
-from rlcourse.errors import InputError
+from autograder.errors import UsageError
 from rlcourse.solvers.mdp import ROUNDING, FiniteMDP, Values
 from rlcourse.solvers.mdp_sweeps import OrderedSweeps
 
@@ -88,7 +88,7 @@ def policy_iteration(mdp: FiniteMDP, policy: ArrayLike | None = None) -> Solutio
         if not better.any():
             return Solution(values, q, actions, count)
         actions = np.where(better, q.argmax(axis=1), actions)
-    raise InputError(f"the policy still changes after {MAX_SWEEPS:,} rounds")
+    raise UsageError(f"the policy still changes after {MAX_SWEEPS:,} rounds")
 
 
 def follow(mdp: FiniteMDP, policy: ArrayLike) -> FiniteMDP:
@@ -97,9 +97,9 @@ def follow(mdp: FiniteMDP, policy: ArrayLike) -> FiniteMDP:
     if shares.ndim == 1:
         shares = shares[:, None] == np.arange(mdp.n_actions)
     if shares.shape != mdp.rewards.shape or shares.min() < 0 or not np.allclose(shares.sum(1), 1):
-        raise InputError("a policy gives each state an action, or probabilities that sum to 1")
+        raise UsageError("a policy gives each state an action, or probabilities that sum to 1")
     if not np.isfinite(mdp.rewards[shares > 0]).all():
-        raise InputError("this policy takes an action that is not legal")
+        raise UsageError("this policy takes an action that is not legal")
     taken = np.flatnonzero(shares)
     mixer = sparse.csr_array(
         (shares.ravel()[taken].astype(float), (taken // mdp.n_actions, taken)),
@@ -120,7 +120,7 @@ def _towards_the_end(mdp: FiniteMDP) -> Policy:
 def _require_ends(mdp: FiniteMDP, fault: str = "no policy ends") -> NDArray[Any]:
     steps = _steps_to_end(mdp)
     if mdp.discount == 1 and np.isinf(steps).any():
-        raise InputError(f"{fault} the episode from state {steps.argmax()}, and the discount is 1")
+        raise UsageError(f"{fault} the episode from state {steps.argmax()}, and the discount is 1")
     return steps
 
 
@@ -157,7 +157,7 @@ def _repeat(
         if max(before.max(), -before.min()) <= max(enough, _resolution(values)):
             return count
         between()
-    raise InputError(
+    raise UsageError(
         f"the values still change after {MAX_SWEEPS:,} sweeps: the discount is too near 1,"
         " or rewards can be collected for ever"
     )

@@ -14,7 +14,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from rlcourse.errors import InputError
+from autograder.errors import UsageError
 from rlcourse.maps import find_map, read_map
 from rlcourse.worlds.campus_map import ROAD, CampusMap, parse_map
 
@@ -146,7 +146,7 @@ class Campus:
                     cause = f"it is {steps[goal]} steps away, and max_steps is {self.max_steps}"
                 else:
                     continue
-                raise InputError(f"{place.name} cannot be reached from {origin.name}: {cause}")
+                raise UsageError(f"{place.name} cannot be reached from {origin.name}: {cause}")
 
 
 class Trip:
@@ -195,5 +195,5 @@ def load_campus(name: str = DEFAULT_MAP) -> Campus:
     text = "\n".join(read_map(path))
     try:
         return Campus(parse_map(text))
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from None
+    except UsageError as error:
+        raise UsageError(f"{path}: {error}") from None

@@ -8,8 +8,8 @@ import msgspec
 from msgspec import Meta
 from msgspec.structs import replace
 
+from autograder.errors import UsageError
 from autograder.toml_files import Table, describe_mistake
-from rlcourse.errors import InputError
 
 ROAD = 1  # the row between the pavements y = 0 and y = 2
 MAX_FULL_STATES = 1_000_000
@@ -92,11 +92,11 @@ def parse_map(text: str) -> CampusMap:
     try:
         plan = msgspec.toml.decode(text, type=CampusMap)
     except msgspec.ValidationError as error:
-        raise InputError(describe_mistake(error)) from None
+        raise UsageError(describe_mistake(error)) from None
     except (msgspec.DecodeError, RecursionError) as error:
-        raise InputError(f"a campus map is TOML in UTF-8, and this is not: {error}") from None
+        raise UsageError(f"a campus map is TOML in UTF-8, and this is not: {error}") from None
     if plan.full_states > MAX_FULL_STATES:
-        raise InputError(
+        raise UsageError(
             f"the lights repeat only every {plan.period:,} steps, which makes"
             f" {plan.full_states:,} states; the limit is {MAX_FULL_STATES:,}"
         )

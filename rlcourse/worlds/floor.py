@@ -15,7 +15,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from rlcourse.errors import InputError
+from autograder.errors import UsageError
 from rlcourse.maps import find_map, read_map
 
 Cell = tuple[int, int]
@@ -106,16 +106,16 @@ def parse_floor(lines: Iterable[str], name: str = "the map") -> Floor:
         if not (row := _read_row(line, f"{name}, line {number}")):
             continue
         if rows and len(row) != len(rows[0]):
-            raise InputError(
+            raise UsageError(
                 f"{name}, line {number} has {len(row)} cells, but the first row has {len(rows[0])}"
             )
         rows.append(row)
         if len(rows) * len(row) > MAX_CELLS:
-            raise InputError(f"{name} has more than {MAX_CELLS:,} cells")
+            raise UsageError(f"{name} has more than {MAX_CELLS:,} cells")
     if not rows:
-        raise InputError(f"{name} is empty")
+        raise UsageError(f"{name} is empty")
     if not any(GOAL in row for row in rows):
-        raise InputError(f"{name} has no goal; mark one with G")
+        raise UsageError(f"{name} has no goal; mark one with G")
     return Floor(tuple(rows), name)
 
 
@@ -123,9 +123,9 @@ def require_route(floor: Floor) -> Floor:
     """Return `floor` if it suits a lone walker: one start, one goal, and a way between them."""
     for what, symbol in (("start", START), ("goal", GOAL)):
         if (count := int(floor.mask(symbol).sum())) != 1:
-            raise InputError(f"{floor.name} needs exactly one {what} {symbol}, and it has {count}")
+            raise UsageError(f"{floor.name} needs exactly one {what} {symbol}, and it has {count}")
     if not floor.connected()[floor.starts[0]]:
-        raise InputError(
+        raise UsageError(
             f"{floor.name}: the goal at {floor.goals[0]} is unreachable, since walls cut it off"
             f" from the start at {floor.starts[0]}"
         )
@@ -134,9 +134,9 @@ def require_route(floor: Floor) -> Floor:
 
 def _read_row(line: str, where: str) -> str:
     if stranger := re.search(f"[^.#SGsg{_SEPARATORS}]", line):
-        raise InputError(f"{where}: {stranger[0]!r} is not a cell; a map has only . # S and G")
+        raise UsageError(f"{where}: {stranger[0]!r} is not a cell; a map has only . # S and G")
     words = re.findall(f"[^{_SEPARATORS}]+", line)
     row = "".join(words).upper()
     if 1 < len(words) < len(row) or re.search(r"[,;\t] *[,;\t]", line.strip(_SEPARATORS)):
-        raise InputError(f"{where} has a gap between its cells; write . for open floor")
+        raise UsageError(f"{where} has a gap between its cells; write . for open floor")
     return row

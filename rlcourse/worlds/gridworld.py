@@ -11,9 +11,9 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Protocol
 
+from autograder.errors import UsageError
 from rlcourse.classic.environment import Environment
 from rlcourse.classic.mdp import MarkovDecisionProcess, State
-from rlcourse.errors import InputError
 from rlcourse.maps import LAYOUTS, find_map, read_map
 
 Cell = str | float
@@ -167,15 +167,15 @@ def read_grid(path: Path) -> Gridworld:
         if not words:
             continue
         if (len(rows) + 1) * len(words) > MAX_CELLS:
-            raise InputError(f"{path.name} has more than {MAX_CELLS:,} cells")
+            raise UsageError(f"{path.name} has more than {MAX_CELLS:,} cells")
         rows.append([_read_cell(word, where) for word in words])
         if len(words) != len(rows[0]):
-            raise InputError(
+            raise UsageError(
                 f"{where} has {len(words)} cells, but the first row has {len(rows[0])}"
             )
     starts = sum(row.count(START) for row in rows)
     if starts != 1:
-        raise InputError(f"{path.name} needs exactly one start cell S, and it has {starts}")
+        raise UsageError(f"{path.name} needs exactly one start cell S, and it has {starts}")
     return Gridworld(rows)
 
 
@@ -184,7 +184,7 @@ def _read_cell(word: str, where: str) -> Cell:
     if word in symbols:
         return symbols[word]
     if not re.fullmatch(r"[-+]?(\d{1,15}(\.\d*)?|\.\d+)", word):
-        raise InputError(
+        raise UsageError(
             f"{where}: {word[:20]!r} is not a cell; write . # S or a number, with spaces between"
         )
     return float(word) if "." in word else int(word)

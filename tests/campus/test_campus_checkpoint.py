@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from support.campus import setting
 
-from rlcourse.errors import InputError
+from autograder.errors import UsageError
 from rlcourse.labs.campus import checkpoint
 from rlcourse.labs.campus.checkpoint import KIND, Checkpoint
 from rlcourse.labs.campus.setting import complete
@@ -46,16 +46,16 @@ def test_a_bad_checkpoint_is_refused_and_left_alone(path):
     Checkpoint(path, run, IDENTITY)
     whole = path.read_bytes()
     for key, message in {"map": "another map", "seed": "--seed 1", "code": "campusLab"}.items():
-        with pytest.raises(InputError, match=message):
+        with pytest.raises(UsageError, match=message):
             Checkpoint(path, run, IDENTITY | {key: "2"})
     assert path.read_bytes() == whole
 
     path.write_bytes(whole[: len(whole) // 2])
-    with pytest.raises(InputError, match="cut short"):
+    with pytest.raises(UsageError, match="cut short"):
         Checkpoint(path, run, IDENTITY)
     for q in (np.zeros((3, 5)), np.full((4480, 5), np.nan), np.full((4480, 5), "a")):
         save_arrays(path, KIND, IDENTITY | {"q": q, "log": np.zeros((0, 6))})
-        with pytest.raises(InputError, match="do not fit"):
+        with pytest.raises(UsageError, match="do not fit"):
             Checkpoint(path, run, IDENTITY)
 
 

@@ -7,7 +7,7 @@ import pytest
 from gymnasium.utils.env_checker import check_env
 from support.campus import LANE, SOLUTION, university
 
-from rlcourse.errors import InputError
+from autograder.errors import UsageError
 from rlcourse.loader import load_student_file
 from rlcourse.worlds.campus import WAIT, load_campus
 
@@ -87,7 +87,7 @@ def test_another_reward_and_wrong_calls():
     assert [env.step(action)[1] for action in (1, 0, 4)] == [1, -1, 0]
     with pytest.raises(ValueError, match="not an action"):
         env.step(-1)
-    with pytest.raises(InputError, match="two different places"):
+    with pytest.raises(UsageError, match="two different places"):
         env.reset(options={"route": ("cafe", "cafe")})
 
 
@@ -116,7 +116,7 @@ def test_another_reward_and_wrong_calls():
 def test_a_bad_map_is_explained(tmp_path, old, new, message):
     path = tmp_path / "bad.campus"
     path.write_text(LANE.replace(old, new))
-    with pytest.raises(InputError, match=f"bad.campus: .*{message}"):
+    with pytest.raises(UsageError, match=f"bad.campus: .*{message}"):
         load_campus(str(path))
 
 

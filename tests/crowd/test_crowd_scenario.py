@@ -5,7 +5,6 @@ import pytest
 from scipy.spatial.distance import pdist
 
 from autograder.errors import UsageError
-from rlcourse.errors import InputError
 from rlcourse.solvers.crowd import projected_step
 from rlcourse.worlds.crowd.evacuation import Evacuation
 from rlcourse.worlds.crowd.scenario import SCENARIOS, Scenario, load_scenario
@@ -74,7 +73,7 @@ def test_random_starts_are_apart_and_in_the_left_half(tmp_path, agents):
     ],
 )
 def test_bad_input_names_its_cause(tmp_path, text, message):
-    with pytest.raises((InputError, UsageError), match=message):
+    with pytest.raises((UsageError), match=message):
         start(tmp_path, text)
 
 
@@ -89,7 +88,7 @@ def test_an_exit_may_be_covered_until_a_door_slides_away(tmp_path):
 
 
 def test_an_unknown_scenario_lists_the_known_ones(tmp_path):
-    with pytest.raises(InputError, match="choose from: corridor, door"):
+    with pytest.raises(UsageError, match="choose from: corridor, door"):
         load_scenario("cellar")
-    with pytest.raises(InputError, match="there is no scenario file"):
+    with pytest.raises(UsageError, match="there is no scenario file"):
         load_scenario(str(tmp_path / "cellar.toml"))

@@ -8,9 +8,9 @@ import pytest
 from PIL import Image
 from support.commands import ROOT, run
 
+from autograder.errors import UsageError
 from rlcourse.display.options import choose_place
 from rlcourse.display.player import MAX_GIF_FRAMES, Display
-from rlcourse.errors import InputError
 
 SOLUTIONS = ("--code", ROOT / "solutions")
 DEMOS = [
@@ -47,7 +47,7 @@ def test_the_place_suits_the_surroundings(monkeypatch, variables, terminal, call
 
 def test_a_misspelt_default_is_refused(monkeypatch):
     monkeypatch.setenv("RLCOURSE_DISPLAY", "tk")
-    with pytest.raises(InputError, match="choose from: auto, none, page, terminal"):
+    with pytest.raises(UsageError, match="choose from: auto, none, page, terminal"):
         choose_place(None)
 
 

@@ -3,8 +3,8 @@ from http.client import HTTPConnection
 
 import pytest
 
-from rlcourse.display.screen import Event
-from rlcourse.display.server import PageServer
+from rlcourse.display.backends import Event
+from rlcourse.display.backends.server import PageServer
 
 
 @pytest.fixture(scope="module")

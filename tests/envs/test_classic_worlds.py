@@ -7,10 +7,10 @@ import numpy as np
 import pytest
 
 from autograder.chance import is_plausible
+from autograder.errors import UsageError
 from rlcourse.classic.valueIterationAgents import ValueIterationAgent
 from rlcourse.envs import crawler, pacman
 from rlcourse.envs.gridworld import GridworldEnv
-from rlcourse.errors import InputError
 from rlcourse.labs.gym.exact import table_mdp
 from rlcourse.solvers.mdp_planning import solve
 from rlcourse.worlds.crawler import CrawlingRobot, CrawlingRobotEnvironment
@@ -42,7 +42,7 @@ def test_gridworld_pays_on_the_way_out_of_a_numbered_cell():
 
 
 def test_gridworld_refuses_an_impossible_noise():
-    with pytest.raises(InputError, match="noise"):
+    with pytest.raises(UsageError, match="noise"):
         GridworldEnv(noise=20)
 
 

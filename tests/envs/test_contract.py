@@ -10,9 +10,9 @@ from gymnasium.utils.env_checker import check_env, data_equivalence
 from support.commands import ROOT
 
 import rlcourse.envs  # noqa: F401
+from autograder.errors import UsageError
 from rlcourse.display import options
 from rlcourse.display.player import Display
-from rlcourse.errors import InputError
 
 IDS = sorted(name for name in gymnasium.registry if name.startswith("rlcourse/"))
 ENDLESS = {"rlcourse/Crawler-v0"}
@@ -137,7 +137,7 @@ def test_human_mode_shows_every_step_by_itself(name, monkeypatch):
 
 @pytest.mark.filterwarnings("ignore::UserWarning")
 def test_an_unknown_render_mode_is_refused():
-    with pytest.raises(InputError, match="choose from: ansi, human, rgb_array"):
+    with pytest.raises(UsageError, match="choose from: ansi, human, rgb_array"):
         make("rlcourse/Maze-v0", render_mode="video")
 
 

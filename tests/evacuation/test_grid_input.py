@@ -7,7 +7,6 @@ import numpy as np
 import pytest
 
 from autograder.errors import UsageError
-from rlcourse.errors import InputError
 from rlcourse.solvers import evacuation as library
 from rlcourse.worlds.evacuation.rules import CheckedRules
 from rlcourse.worlds.evacuation.scenario import Scenario, load_scenario
@@ -47,7 +46,7 @@ from rlcourse.worlds.evacuation.simulation import Evacuation, Status
 )
 def test_a_bad_scenario_names_its_file_and_cause(tmp_path, text, message):
     (tmp_path / "mine.toml").write_text(text + "\n")
-    with pytest.raises((InputError, UsageError), match=f"mine.toml: .*{re.escape(message)}"):
+    with pytest.raises((UsageError), match=f"mine.toml: .*{re.escape(message)}"):
         load_scenario(str(tmp_path / "mine.toml"))
 
 
@@ -60,13 +59,13 @@ def test_a_scenario_from_windows_finds_the_map_beside_it(tmp_path):
 
 def test_an_empty_file_is_not_the_default_scenario(tmp_path):
     (tmp_path / "mine.toml").touch()
-    with pytest.raises(InputError, match="is empty"):
+    with pytest.raises(UsageError, match="is empty"):
         load_scenario(str(tmp_path / "mine.toml"))
 
 
 def test_scenarios_are_found_by_name():
     assert load_scenario("Doors.toml") == load_scenario("doors")
-    with pytest.raises(InputError, match="choose from: doors, offices, room, rush"):
+    with pytest.raises(UsageError, match="choose from: doors, offices, room, rush"):
         load_scenario("dors")
 
 
@@ -100,7 +99,7 @@ def run_with(pushers=0, **functions):
 )
 def test_an_impossible_answer_stops_the_run(function, answer):
     pushers = 2 if function in ("turn_order", "next_cell") else 0
-    with pytest.raises(InputError, match=f"^{function} gave .*grader.py -A evacuation"):
+    with pytest.raises(UsageError, match=f"^{function} gave .*grader.py -A evacuation"):
         run_with(pushers, **{function: lambda *_: answer})
 
 

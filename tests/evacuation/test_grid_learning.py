@@ -9,8 +9,8 @@ import pytest
 from gymnasium.error import ResetNeeded
 from gymnasium.utils.env_checker import check_env
 
+from autograder.errors import UsageError
 from rlcourse.envs.evacuation import EvacuationEnv, observation_size
-from rlcourse.errors import InputError
 from rlcourse.labs.evacuation import learning
 from rlcourse.labs.evacuation.dqn import make_model, policy_of
 from rlcourse.labs.evacuation.policy import HIDDEN_LAYERS, Policy, load_policy
@@ -132,17 +132,17 @@ def test_a_policy_is_saved_as_plain_arrays(tmp_path):
     always(LEFT).save(path)
     view, _ = EvacuationEnv(CORRIDOR).reset(seed=0)
     assert load_policy(path, CORRIDOR.floor).q_values(view).tolist() == [0, 0, 0, 1, 0]
-    with pytest.raises(InputError, match="trained on another map"):
+    with pytest.raises(UsageError, match="trained on another map"):
         load_policy(path, Scenario().floor)
 
     with np.load(path, allow_pickle=False) as file:
         arrays = {name: file[name] for name in file.files if name not in ("kind", "format")}
         kind = file["kind"].item()
     save_arrays(path, kind, arrays | {"biases_1": np.zeros(3)})
-    with pytest.raises(InputError, match="do not make a network"):
+    with pytest.raises(UsageError, match="do not make a network"):
         load_policy(path, CORRIDOR.floor)
     path.write_bytes(path.read_bytes()[:200])
-    with pytest.raises(InputError, match="cut short"):
+    with pytest.raises(UsageError, match="cut short"):
         load_policy(path, CORRIDOR.floor)
 
 

@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from rlcourse.errors import InputError
+from autograder.errors import UsageError
 from rlcourse.solvers.floor_mdp import successors
 from rlcourse.worlds import floor as floors
 from rlcourse.worlds.floor import MOVES, Floor, load_floor, parse_floor, require_route
@@ -42,13 +42,13 @@ def test_a_map_reads_the_same_however_it_was_typed(tmp_path, text):
     ],
 )
 def test_a_bad_map_is_told_its_fault(text, says):
-    with pytest.raises(InputError, match=says):
+    with pytest.raises(UsageError, match=says):
         require_route(parse_floor(text.splitlines()))
 
 
 def test_a_map_past_the_limit_is_refused(monkeypatch):
     monkeypatch.setattr(floors, "MAX_CELLS", 5)
-    with pytest.raises(InputError, match="more than 5 cells"):
+    with pytest.raises(UsageError, match="more than 5 cells"):
         parse_floor(["S..", "..G"])
 
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from rlcourse.errors import InputError
+from autograder.errors import UsageError
 from rlcourse.maps import LAYOUTS
 from rlcourse.worlds.pacman import GameState, Layout, getLayout
 from rlcourse.worlds.pacman.layout import MAX_SIDE, load_layout
@@ -80,7 +80,7 @@ def test_a_maze_loads_however_it_was_saved(tmp_path, text):
 )
 def test_a_bad_maze_is_refused_with_the_cause(tmp_path, text, cause):
     (tmp_path / "mine.lay").write_text(text)
-    with pytest.raises(InputError, match=rf"mine\.lay: .*{cause}"):
+    with pytest.raises(UsageError, match=rf"mine\.lay: .*{cause}"):
         getLayout(str(tmp_path / "mine.lay"))
 
 

@@ -138,7 +138,7 @@ def test_a_class_that_is_commented_out(pacman, tmp_path):
     (tmp_path / "myAgents.py").write_text('"""\nclass MyAgent:\n    pass\n"""\n')
     status, _, err = pacman("-p MyAgent")
     assert status == 2
-    assert "myAgents.py has no class MyAgent" in err
+    assert "myAgents.py has no MyAgent" in err
 
 
 def test_stale_and_broken_neighbours_do_no_harm(pacman, tmp_path):

@@ -5,7 +5,7 @@ import pytest
 from scipy import sparse
 from scipy.optimize import linprog
 
-from rlcourse.errors import InputError
+from autograder.errors import UsageError
 from rlcourse.solvers import mdp_planning, mdp_sweeps
 from rlcourse.solvers.floor_mdp import floor_mdp, open_floor
 from rlcourse.solvers.mdp import FiniteMDP
@@ -93,21 +93,21 @@ def test_ties_go_to_the_lowest_action(solver):
 
 
 def test_a_singular_system_names_its_state():
-    with pytest.raises(InputError, match=r"singular.*never ends.*state 0"):
+    with pytest.raises(UsageError, match=r"singular.*never ends.*state 0"):
         evaluate_policy(floor_mdp(open_floor(3), 0.1, 1), np.zeros(9, int))
 
 
 @SOLVERS
 def test_a_state_with_no_way_out_is_refused_without_a_discount(solver):
     mdp = FiniteMDP.from_outcomes([[[-1]], [[1]]], 1.0, -1.0, 1)
-    with pytest.raises(InputError, match="no policy ends the episode from state 1"):
+    with pytest.raises(UsageError, match="no policy ends the episode from state 1"):
         solver(mdp)
 
 
 @pytest.mark.parametrize("solver", [solve, value_iteration])
 def test_endless_rewards_are_refused(solver, monkeypatch):
     monkeypatch.setattr(mdp_planning, "MAX_SWEEPS", 50)
-    with pytest.raises(InputError, match="collected for ever"):
+    with pytest.raises(UsageError, match="collected for ever"):
         solver(FiniteMDP.from_outcomes([[[0], [-1]]], 1.0, 1.0, 1))
 
 
@@ -124,7 +124,7 @@ def test_endless_rewards_are_refused(solver, monkeypatch):
     ],
 )
 def test_a_malformed_mdp_is_refused(transitions, rewards, discount, says):
-    with pytest.raises(InputError, match=says):
+    with pytest.raises(UsageError, match=says):
         FiniteMDP(sparse.csr_array(transitions), np.array(rewards), discount)
 
 
@@ -133,5 +133,5 @@ def test_a_malformed_mdp_is_refused(transitions, rewards, discount, says):
 )
 def test_a_malformed_policy_is_refused(policy, says):
     mdp = FiniteMDP.from_outcomes([[[0], [0]]], 1.0, [[1.0, -np.inf]], 0.9)
-    with pytest.raises(InputError, match=says):
+    with pytest.raises(UsageError, match=says):
         evaluate_policy(mdp, policy)

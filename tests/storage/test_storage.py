@@ -4,8 +4,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from autograder.errors import UsageError
 from rlcourse import storage
-from rlcourse.errors import InputError
 from rlcourse.storage import load_arrays, save_arrays
 
 
@@ -27,7 +27,7 @@ def test_a_file_cut_short_anywhere_is_named_as_such(saved):
     whole = saved.read_bytes()
     for length in range(0, len(whole), 3):
         saved.write_bytes(whole[:length])
-        with pytest.raises(InputError, match="cut short"):
+        with pytest.raises(UsageError, match="cut short"):
             load_arrays(saved, "Q-table")
 
 
@@ -39,7 +39,7 @@ def test_a_damaged_byte_never_gives_other_numbers(saved):
         saved.write_bytes(damaged)
         try:
             assert load_arrays(saved, "Q-table", ["q"])["q"].ravel().tolist() == list(range(12))
-        except InputError:
+        except UsageError:
             refused += 1
     assert refused > len(whole) / 3
 
@@ -57,13 +57,13 @@ def test_a_damaged_byte_never_gives_other_numbers(saved):
 )
 def test_a_foreign_file_is_named_as_such(saved, write, says):
     write(saved)
-    with pytest.raises(InputError, match=says):
+    with pytest.raises(UsageError, match=says):
         load_arrays(saved, "Q-table", ["q"])
 
 
 def test_a_file_past_the_limit_is_not_unpacked(saved, monkeypatch):
     monkeypatch.setattr(storage, "MAX_BYTES", 100)
-    with pytest.raises(InputError, match="unpacks to more than"):
+    with pytest.raises(UsageError, match="unpacks to more than"):
         load_arrays(saved, "Q-table")
 
 

@@ -114,7 +114,7 @@ def test_bad_input_gets_one_line(call, message):
     [
         (UPDATE, "1 / 0", "in update\n    1 / 0\nZeroDivisionError"),
         (UPDATE, "if", "SyntaxError"),
-        ("return self.getPolicy(state)", "return None", "returned None; the legal actions are"),
+        ("return self.getPolicy(state)", "return None", "is None, but it must be a legal action: "),
     ],
 )
 def test_a_students_error_is_shown_as_theirs(tmp_path, call, old, new, message):

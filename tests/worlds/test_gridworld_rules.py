@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from autograder.errors import UsageError
 from rlcourse.classic.valueIterationAgents import ValueIterationAgent
-from rlcourse.errors import InputError
 from rlcourse.worlds import gridworld
 from rlcourse.worlds.gridworld import Gridworld, GridworldEnvironment, getBookGrid, load_grid
 
@@ -159,5 +159,5 @@ def test_a_grid_loads_as_people_save_it(tmp_path, text):
 )
 def test_a_bad_grid_names_its_fault(tmp_path, text, cause):
     (tmp_path / "mine.grid").write_text(text)
-    with pytest.raises(InputError, match=cause):
+    with pytest.raises(UsageError, match=cause):
         load_grid(str(tmp_path / "mine.grid"))

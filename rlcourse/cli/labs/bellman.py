@@ -4,13 +4,13 @@ from argparse import Namespace
 
 from autograder.arguments import positive
 from autograder.course import Course
-from rlcourse.cli.flags import add_option, add_switch, rate, seed_everything
 from rlcourse.cli.labs.options import lab_parser, watching
-from rlcourse.cli.student_code import StudentCode
 from rlcourse.display.options import add_display_options
+from rlcourse.flags import add_option, add_switch, rate, seed_everything
 from rlcourse.labs.bellman import scenes
 from rlcourse.labs.bellman.planner import Planner
 from rlcourse.solvers.floor_mdp import floor_mdp
+from rlcourse.student_code import StudentCode
 from rlcourse.worlds.floor import ACTIONS, Floor, load_floor, require_route
 
 LARGEST_DISCOUNT = 0.9999

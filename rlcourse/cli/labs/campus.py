@@ -14,10 +14,9 @@ import msgspec
 
 from autograder.arguments import Parser, positive
 from autograder.course import Course
+from autograder.errors import UsageError
 from rlcourse.cli.labs.options import lab_parser, watching
-from rlcourse.cli.student_code import StudentCode
 from rlcourse.display.options import add_display_options
-from rlcourse.errors import InputError
 from rlcourse.labs.campus import rewards, routes, size
 from rlcourse.labs.campus.checkpoint import Checkpoint
 from rlcourse.labs.campus.run import Run
@@ -25,6 +24,7 @@ from rlcourse.labs.campus.setting import REWARDS, Setting, complete
 from rlcourse.labs.campus.student import FILE, Work
 from rlcourse.labs.campus.watch import Race
 from rlcourse.labs.output import Output, print_table
+from rlcourse.student_code import StudentCode
 from rlcourse.worlds.campus import DEFAULT_MAP, load_campus
 
 STUDIES = ("routes", "rewards", "size")
@@ -36,11 +36,11 @@ STEP_SECONDS = 0.2
 def main(argv: list[str], course: Course) -> int:
     options = _parser().parse_args(argv)
     if watching(options) and options.study:
-        raise InputError("--study runs an experiment, so it does not go with --watch or --save")
+        raise UsageError("--study runs an experiment, so it does not go with --watch or --save")
     if options.study in ("rewards", "size") and (options.checkpoint or options.reward != "plain"):
-        raise InputError(f"--checkpoint and --reward are for routes, not for {options.study}")
+        raise UsageError(f"--checkpoint and --reward are for routes, not for {options.study}")
     if (options.episodes or 0) > MAX_EPISODES:
-        raise InputError(f"a run can have at most {MAX_EPISODES:,} episodes")
+        raise UsageError(f"a run can have at most {MAX_EPISODES:,} episodes")
 
     campus = load_campus(options.map)
     code = StudentCode(course, options.code)

@@ -13,15 +13,15 @@ import msgspec
 
 from autograder.arguments import Parser, add_jobs, positive
 from autograder.course import Course
+from autograder.errors import UsageError
 from autograder.parallel import add_scheduler
 from autograder.source import read_source
 from rlcourse.cli.labs.options import lab_parser, watching
-from rlcourse.cli.student_code import StudentCode
 from rlcourse.display.options import add_display_options, open_display, picture_file
-from rlcourse.errors import InputError
 from rlcourse.labs.crowd.plan import STUDIES, plan
 from rlcourse.labs.crowd.runs import STUDENT_FILE, Runner, StudentFault
 from rlcourse.labs.crowd.single import describe, play
+from rlcourse.student_code import StudentCode
 from rlcourse.worlds.crowd.scenario import HEADINGS, Scenario, load_scenario
 
 STEP_SECONDS = 0.06
@@ -46,9 +46,9 @@ def main(argv: list[str], course: Course) -> int:
     changes = {flag: vars(options)[flag] for flag in CHANGES if vars(options)[flag] is not None}
     is_single = changes or watching(options)
     if is_single and (options.study or options.runs or options.scheduler):
-        raise InputError("--study, --runs and --scheduler do not go with one evacuation's flags")
+        raise UsageError("--study, --runs and --scheduler do not go with one evacuation's flags")
     if (options.runs or 0) > MAX_RUNS:
-        raise InputError(f"--runs can be at most {MAX_RUNS}")
+        raise UsageError(f"--runs can be at most {MAX_RUNS}")
     scenario = _changed(
         load_scenario(options.scenario) if options.scenario else Scenario(), changes
     )
@@ -96,7 +96,7 @@ def _changed(scenario: Scenario, changes: dict[str, Any]) -> Scenario:
         try:
             scenario = msgspec.convert(fields, Scenario)
         except msgspec.ValidationError as error:
-            raise InputError(f"{flag} {value}: {str(error).partition(' - at ')[0]}") from None
+            raise UsageError(f"{flag} {value}: {str(error).partition(' - at ')[0]}") from None
     return scenario
 
 
@@ -104,7 +104,7 @@ def _source(options: Namespace, course: Course) -> str | None:
     """Return the text of the student's file, once it has been seen to load."""
     if options.library:
         if options.code:
-            raise InputError("--library runs no student's file, so it does not go with --code")
+            raise UsageError("--library runs no student's file, so it does not go with --code")
         return None
     code = StudentCode(course, options.code)
     path = code.find(STUDENT_FILE)
@@ -139,7 +139,7 @@ def _experiment(options: Namespace, scenario: Scenario, runner: Runner) -> int:
     studies = plan({Path(options.scenario).stem: scenario} if options.scenario else {})
     if options.study:
         if options.study not in studies:
-            raise InputError(f"the {options.study} study has its own rooms; it takes no --scenario")
+            raise UsageError(f"the {options.study} study has its own rooms; it takes no --scenario")
         studies = {options.study: studies[options.study]}
     runner.start(scenario).step()  # a faulty room or an unwritten function shows at once
     run_experiment(studies, runner, Output(options.out))

@@ -13,11 +13,11 @@ import numpy as np
 
 from autograder.arguments import Parser, positive
 from autograder.course import Course
+from autograder.errors import UsageError
 from rlcourse.cli.labs.options import lab_parser, watching
-from rlcourse.cli.student_code import StudentCode
 from rlcourse.display.evacuation import evacuation_scene
 from rlcourse.display.options import add_display_options
-from rlcourse.errors import InputError
+from rlcourse.student_code import StudentCode
 from rlcourse.worlds.evacuation.rules import CheckedRules, Rules
 from rlcourse.worlds.evacuation.scenario import Scenario, load_scenario
 from rlcourse.worlds.evacuation.simulation import Evacuation, Status, describe
@@ -38,9 +38,9 @@ STEP_SECONDS = 0.35
 def main(argv: list[str], course: Course) -> int:
     options = _parser().parse_args(argv)
     if watching(options) and options.study:
-        raise InputError("--study runs an experiment, so it does not go with --watch or --save")
+        raise UsageError("--study runs an experiment, so it does not go with --watch or --save")
     if options.policy and options.study:
-        raise InputError("--policy scores a saved policy, so it does not go with --study")
+        raise UsageError("--policy scores a saved policy, so it does not go with --study")
     code = StudentCode(course, options.code)
     with code.errors_explained(watching(options)):
         rules = CheckedRules(code.load("evacuationLab.py"), options.field == "manhattan")

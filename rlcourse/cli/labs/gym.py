@@ -4,13 +4,12 @@ from contextlib import ExitStack
 
 from autograder.arguments import positive
 from autograder.course import Course
-from rlcourse.cli.agents import load_class
-from rlcourse.cli.flags import add_option, between, seed_everything
 from rlcourse.cli.labs.options import lab_parser
-from rlcourse.cli.student_code import StudentCode
+from rlcourse.flags import add_option, between, seed_everything
 from rlcourse.labs.gym import experiment
 from rlcourse.labs.gym.adapter import MAX_STEPS, Adapter, make_env
 from rlcourse.labs.output import Output
+from rlcourse.student_code import StudentCode
 
 CLASSICS = ("FrozenLake", "CliffWalking", "Taxi")
 
@@ -33,7 +32,7 @@ def main(argv: list[str], course: Course) -> int:
     code = StudentCode(course, options.code)
     with code.errors_explained(), ExitStack() as stack:
         envs = [stack.enter_context(make_env(n, options.max_steps)) for n in options.environments]
-        agent_class = load_class(code, "qlearningAgents.py", "QLearningAgent")
+        agent_class = code.load_class("qlearningAgents.py", "QLearningAgent")
         settings = {"gamma": options.discount, "numTraining": options.episodes}
         adapters = [Adapter(env, agent_class, options.seed, **settings) for env in envs]
         output = Output(options.out)

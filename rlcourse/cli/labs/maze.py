@@ -5,15 +5,15 @@ from pathlib import Path
 
 from autograder.arguments import positive
 from autograder.course import Course
-from rlcourse.cli.flags import add_option, add_switch, rate, seed_everything
+from autograder.errors import UsageError
 from rlcourse.cli.labs.options import lab_parser, watching
-from rlcourse.cli.student_code import StudentCode
 from rlcourse.display.options import add_display_options
 from rlcourse.envs.maze_base import DEFAULT_MAP, MAX_STEPS
-from rlcourse.errors import InputError
+from rlcourse.flags import add_option, add_switch, rate, seed_everything
 from rlcourse.labs.maze import scenes
 from rlcourse.labs.maze.tables import load_table
 from rlcourse.labs.maze.trainer import Settings, Trainer
+from rlcourse.student_code import StudentCode
 from rlcourse.worlds.floor import load_floor, require_route
 
 
@@ -41,7 +41,7 @@ def main(argv: list[str], course: Course) -> int:
         seed_everything(options.seed)
         trainer = Trainer(lab, settings)
         if (needed := trainer.rules.shortest_path()) > options.max_steps:
-            raise InputError(
+            raise UsageError(
                 f"{settings.floor.name}: the goal is unreachable in {options.max_steps} steps,"
                 f" since the shortest path has {needed:.0f}; raise --max-steps"
             )

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from rlcourse.errors import InputError
+from autograder.errors import UsageError
 from rlcourse.labs import answers
 from rlcourse.solvers.mdp import FiniteMDP, Values
 from rlcourse.worlds.floor import Floor
@@ -69,7 +69,7 @@ def require_solvable(floor: Floor, mdp: FiniteMDP, policy: Values) -> None:
         return
     ends = replace(mdp, rewards=np.where(policy > 0, mdp.rewards, -np.inf)).can_end()
     if not ends.all():
-        raise InputError(
+        raise UsageError(
             f"the linear system is singular: from {floor.cell(int(ends.argmin()))} this policy"
             " never reaches the goal, so with discount 1 its cost has no end"
         )

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from rlcourse.errors import InputError
+from autograder.errors import UsageError
 from rlcourse.maps import LAYOUTS
 from rlcourse.solvers.grid_values import GridValues
 from rlcourse.worlds.gridworld import EXIT, MOVES, Gridworld, read_grid
@@ -115,15 +115,15 @@ def _read_answer(name: str, answer: Any) -> tuple[float, float, float]:
         and len(parts) == (2 if bridge else 3)
         and all(isinstance(part, int | float | np.integer | np.floating) for part in parts)
     ):
-        raise InputError(f"{name}() should return the numbers {form}")
+        raise UsageError(f"{name}() should return the numbers {form}")
     discount, noise, reward = (*parts, 0.0) if bridge else parts
     if not (0 <= discount <= 1 and 0 <= noise <= 1 and abs(reward) <= LARGEST_REWARD):
-        raise InputError(
+        raise UsageError(
             f"{name}(): the discount and the noise must be from 0 to 1, and a living reward within"
             f" {LARGEST_REWARD:,.0f} of 0"
         )
     if bridge and not np.isclose((discount, noise), (BRIDGE_DISCOUNT, BRIDGE_NOISE)).any():
-        raise InputError(f"{name}() may change only one of ({BRIDGE_DISCOUNT}, {BRIDGE_NOISE})")
+        raise UsageError(f"{name}() may change only one of ({BRIDGE_DISCOUNT}, {BRIDGE_NOISE})")
     return float(discount), float(noise), float(reward)
 
 

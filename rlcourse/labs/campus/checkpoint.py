@@ -6,7 +6,7 @@ from time import monotonic
 
 import numpy as np
 
-from rlcourse.errors import InputError
+from autograder.errors import UsageError
 from rlcourse.labs.campus.run import Block, Run
 from rlcourse.storage import load_arrays, save_arrays
 
@@ -49,7 +49,7 @@ class Checkpoint:
         saved = load_arrays(self.path, KIND, [*_CHANGES, "q", "log"])
         for key, change in _CHANGES.items():
             if str(saved[key]) != self._identity[key]:
-                raise InputError(
+                raise UsageError(
                     f"{self.path} {change.format(str(saved[key])[:40])};"
                     " to start afresh, name another file"
                 )
@@ -59,6 +59,6 @@ class Checkpoint:
             or len(log) > self._run.blocks_left
             or not all(array.dtype == float and np.isfinite(array).all() for array in (q, log))
         ):
-            raise InputError(f"{self.path} is damaged: its tables do not fit this run")
+            raise UsageError(f"{self.path} is damaged: its tables do not fit this run")
         self._run.trainer.restore(q)
         self._run.log = [Block(int(episode), *means) for episode, *means in log.tolist()]

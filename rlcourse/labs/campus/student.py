@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from rlcourse.errors import InputError
+from autograder.errors import UsageError
 from rlcourse.labs.answers import written
 from rlcourse.worlds.campus import Campus, Floats, Integers
 
@@ -65,9 +65,9 @@ def numbers_from(name: str, answers: list[Any], shape: tuple[int, ...] = ()) -> 
     return numbers
 
 
-def wrong_answer(name: str, answer: object, wanted: str) -> InputError:
+def wrong_answer(name: str, answer: object, wanted: str) -> UsageError:
     shown = str(answer) if isinstance(answer, TypeError) else reprlib.repr(answer)
-    return InputError(
+    return UsageError(
         f"{name} in {FILE} should return {wanted}, but gave {shown};"
         " `python grader.py -A campus` says more"
     )

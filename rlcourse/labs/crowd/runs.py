@@ -9,10 +9,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from autograder.errors import UsageError
 from autograder.parallel import run_tasks
 from autograder.source import describe_error
 from rlcourse.display.progress import track
-from rlcourse.errors import InputError
 from rlcourse.loader import load_student_file
 from rlcourse.worlds.crowd.evacuation import Evacuation, Outcome, ProjectedStep
 from rlcourse.worlds.crowd.quadratic import SolverFailed
@@ -68,7 +68,7 @@ def _start(source: str | None, scenario: Scenario, seed: int) -> Evacuation:
 def _evacuate(source: str | None, task: tuple[Scenario, int]) -> Outcome | str:
     try:
         evacuation = _start(source, *task)
-    except InputError as refusal:
+    except UsageError as refusal:
         return str(refusal)
     return evacuation.run()
 

@@ -7,9 +7,9 @@ import msgspec
 import numpy as np
 from numpy.typing import ArrayLike
 
+from autograder.errors import UsageError
 from rlcourse.display.crowd import crowd_scene
 from rlcourse.display.player import Display
-from rlcourse.errors import InputError
 from rlcourse.storage import save_arrays
 from rlcourse.worlds.crowd.evacuation import Evacuation, Outcome
 from rlcourse.worlds.crowd.wishes import KINDS
@@ -22,7 +22,7 @@ def play(evacuation: Evacuation, display: Display, record: Path | None = None) -
     """Run to the end. A recording has the starting places, then a row for each step."""
     scenario = evacuation.scenario
     if record and scenario.max_steps * scenario.size > MAX_RECORDED:
-        raise InputError(
+        raise UsageError(
             f"{scenario.max_steps:,} steps of {scenario.size} agents are too many to record;"
             " lower --time-limit"
         )

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from autograder.errors import UsageError
 from rlcourse.envs.evacuation import observation_size, observe
-from rlcourse.errors import InputError
 from rlcourse.storage import load_arrays, save_arrays
 from rlcourse.worlds.evacuation.simulation import STEERING, Evacuation
 from rlcourse.worlds.floor import Floor
@@ -50,7 +50,7 @@ class Policy:
 def load_policy(path: Path, floor: Floor) -> Policy:
     arrays = load_arrays(path, KIND, ["map", *(name for names in _LAYERS for name in names)])
     if arrays["map"].tolist() != list(floor.rows):
-        raise InputError(
+        raise UsageError(
             f"{path} was trained on another map than {floor.name};"
             " name the same --scenario or --map as in training"
         )
@@ -59,5 +59,5 @@ def load_policy(path: Path, floor: Floor) -> Policy:
     for layer, inputs, outputs in zip(layers, sizes, sizes[1:], strict=False):
         for array, shape in zip(layer, ((outputs, inputs), (outputs,)), strict=True):
             if array.shape != shape or array.dtype.kind != "f" or not np.isfinite(array).all():
-                raise InputError(f"{path} is damaged: its weights do not make a network")
+                raise UsageError(f"{path} is damaged: its weights do not make a network")
     return Policy(floor, layers)

@@ -8,7 +8,7 @@ from gymnasium import spaces
 from gymnasium.envs.registration import find_highest_version, get_env_id, parse_env_id
 
 import rlcourse.envs  # noqa: F401  (registers the course's own environments)
-from rlcourse.errors import InputError
+from autograder.errors import UsageError
 
 # Gymnasium marks the step that terminates; the classic interface marks the state after it.
 TERMINAL = "TERMINAL_STATE"
@@ -24,7 +24,7 @@ def make_env(name: str, max_steps: int | None = None) -> gymnasium.Env[Any, Any]
                 name = get_env_id(namespace, base, find_highest_version(namespace, base))
         env = gymnasium.make(name, max_episode_steps=max_steps)
     except (gymnasium.error.Error, ImportError) as error:
-        raise InputError(f"cannot make {name}: {str(error).splitlines()[0]}") from None
+        raise UsageError(f"cannot make {name}: {str(error).splitlines()[0]}") from None
     if env.spec is None or env.spec.max_episode_steps is None:
         env = gymnasium.wrappers.TimeLimit(env, MAX_STEPS)
     return env
@@ -61,7 +61,7 @@ class Adapter:
         """Return what `getAction` or `getPolicy` chooses, if it is an action."""
         action = getattr(self.agent, method)(state)
         if action not in self.actions:
-            raise InputError(
+            raise UsageError(
                 f"your {method}({state}) returned {action!r}; the legal actions are {self.actions}"
             )
         return int(action)
@@ -95,8 +95,8 @@ class Adapter:
             return lambda seen: tuple(seen.ravel().tolist())
         raise self._not_discrete("observations", space)
 
-    def _not_discrete(self, what: str, space: spaces.Space[Any]) -> InputError:
-        return InputError(
+    def _not_discrete(self, what: str, space: spaces.Space[Any]) -> UsageError:
+        return UsageError(
             f"the {what} of {self.name} are a {type(space).__name__} space; a Q-table needs"
             " Discrete actions, and observations that are whole numbers"
         )

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from rlcourse.errors import InputError
+from autograder.errors import UsageError
 from rlcourse.storage import load_arrays, save_arrays
 from rlcourse.worlds.floor import MOVES, Floor
 
@@ -22,11 +22,11 @@ def load_table(path: Path, floor: Floor) -> NDArray[Any]:
     if saved["map"].tolist() != list(floor.rows):
         name = str(saved["map_name"])[:80]
         which = f"an earlier or another {name}" if name == floor.name else name
-        raise InputError(
+        raise UsageError(
             f"{path} belongs to another map: it was learned on {which}; name that with --map"
         )
     q = saved["q"]
     shape = (floor.height * floor.width, len(MOVES))
     if q.shape != shape or q.dtype.kind != "f" or not np.isfinite(q).all():
-        raise InputError(f"{path} is damaged: q should hold {shape[0]} x {shape[1]} finite numbers")
+        raise UsageError(f"{path} is damaged: q should hold {shape[0]} x {shape[1]} finite numbers")
     return q

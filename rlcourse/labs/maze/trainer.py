@@ -10,7 +10,7 @@ import gymnasium
 import numpy as np
 from numpy.typing import NDArray
 
-from rlcourse.errors import InputError
+from autograder.errors import UsageError
 from rlcourse.labs import answers
 from rlcourse.labs.maze.exact import Rules
 from rlcourse.worlds.floor import MOVES, OPEN, Cell, Floor
@@ -47,19 +47,19 @@ class Supervised(gymnasium.Wrapper[int, int, int, int]):
 
     def step(self, action: int) -> Any:
         if self.over:
-            raise InputError("your train takes a step after its episode is over, without a reset")
+            raise UsageError("your train takes a step after its episode is over, without a reset")
         result = self.env.step(answers.index(action, len(MOVES), "agent's action"))
         if not isinstance(result, tuple | list) or len(result) != 5:
-            raise InputError(f"your step returned {result!r:.60}, and should return five values")
+            raise UsageError(f"your step returned {result!r:.60}, and should return five values")
         observation, reward, terminated, truncated, _ = result
         if not isinstance(reward, int | float | np.number):
-            raise InputError(f"your step's reward is {reward!r:.60}, which is not a number")
+            raise UsageError(f"your step's reward is {reward!r:.60}, which is not a number")
         cells = self.floor.height * self.floor.width
         self.trail.append(self.floor.cell(answers.index(observation, cells, "step's observation")))
         self.total_reward += float(reward)
         self.arrived, self.over = bool(terminated), bool(terminated or truncated)
         if len(self.trail) > self.max_steps and not self.over:
-            raise InputError(
+            raise UsageError(
                 f"your step has not truncated the episode after {self.max_steps} steps"
             )
         self.on_step()
@@ -98,7 +98,7 @@ class Trainer:
             next_states, rewards, floor.state(floor.starts[0]), floor.state(floor.goals[0])
         )
         if rules.shortest_path() == np.inf:
-            raise InputError(f"with your step, no actions lead to the goal of {floor.name}")
+            raise UsageError(f"with your step, no actions lead to the goal of {floor.name}")
         return rules
 
     def train(self, episodes: int) -> NDArray[Any]:

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from rlcourse.errors import InputError
+from autograder.errors import UsageError
 from rlcourse.worlds.crowd.quadratic import Array, Infeasible, SolverFailed
 from rlcourse.worlds.crowd.room import check_exit, starting_places, worst_overlap
 from rlcourse.worlds.crowd.scenario import Scenario
@@ -163,12 +163,12 @@ def _is_squeezed_out(velocities: Array, desired: Array, weights: Array, obstacle
 
 def _check_clock(scenario: Scenario) -> None:
     if scenario.time_step > 4 * scenario.radius:
-        raise InputError(
+        raise UsageError(
             f"a time step of {scenario.time_step:g} is too long for agents of radius"
             f" {scenario.radius:g}; the most is 4 radii"
         )
     if scenario.max_steps > MAX_STEPS:
-        raise InputError(
+        raise UsageError(
             f"a time limit of {scenario.time_limit:g} in steps of {scenario.time_step:g} is more"
             f" than {MAX_STEPS:,} steps; lower the limit or lengthen the step"
         )

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.spatial import cKDTree
 
-from rlcourse.errors import InputError
+from autograder.errors import UsageError
 from rlcourse.worlds.crowd.quadratic import Array
 from rlcourse.worlds.crowd.scenario import Exit, Scenario
 
@@ -55,12 +55,12 @@ def check_exit(scenario: Scenario) -> None:
         return bool(exit_edge(scenario.exit, scenario.radius, obstacles)[1].max() > 0)
 
     if not is_open(np.empty((0, 5))):
-        raise InputError(
+        raise UsageError(
             f"the walls keep agents of radius {scenario.radius:g} from reaching the exit;"
             " move it into the room or raise its radius"
         )
     if not any(is_open(scenario.obstacles_at(time)) for time in (0, scenario.still_from)):
-        raise InputError("the exit is covered: obstacles leave no room for an agent to enter it")
+        raise UsageError("the exit is covered: obstacles leave no room for an agent to enter it")
 
 
 def starting_places(scenario: Scenario, rng: np.random.Generator) -> Array:
@@ -73,12 +73,12 @@ def starting_places(scenario: Scenario, rng: np.random.Generator) -> Array:
     corners = np.sort(scenario.start_area, axis=0)
     low, high = np.maximum(corners[0], radius), np.minimum(corners[1], 1 - radius)
     if (low > high).any():
-        raise InputError("`start_area` lies outside the room, or too close to a wall")
+        raise UsageError("`start_area` lies outside the room, or too close to a wall")
     places = _scatter(scenario.size, low, high, radius, obstacles, rng)
     if len(places) < scenario.size:  # random placing stalls at little over half the floor
         places = max(places, rng.permutation(_honeycomb(low, high, radius, obstacles)), key=len)
     if len(places) < scenario.size:
-        raise InputError(
+        raise UsageError(
             f"{scenario.size} agents of radius {radius:g} do not fit in the start area,"
             f" which has room for about {len(places)}"
         )
@@ -92,7 +92,7 @@ def _refuse_overlap(starts: Array, radius: float, obstacles: Array) -> None:
     depth, agent, other = worst_overlap(starts, radius, obstacles)
     if depth > ROUNDING:
         met = "a wall or an obstacle" if other is None else named(other)
-        raise InputError(f"{named(agent)} overlaps {met}; agents have radius {radius:g}")
+        raise UsageError(f"{named(agent)} overlaps {met}; agents have radius {radius:g}")
 
 
 def _scatter(

@@ -6,8 +6,8 @@ from typing import Annotated, Literal
 import numpy as np
 from msgspec import Meta
 
+from autograder.errors import UsageError, choose
 from autograder.toml_files import Table, read_toml
-from rlcourse.errors import InputError, choose
 from rlcourse.maps import LAYOUTS, find_scenario
 from rlcourse.worlds.crowd.quadratic import Array
 
@@ -128,5 +128,5 @@ def load_scenario(name: str) -> Scenario:
     """Read a TOML file, or one of the course's scenarios by its name."""
     path = find_scenario(name, SCENARIOS)
     if not path.read_bytes().strip():
-        raise InputError(f"{path} is empty")
+        raise UsageError(f"{path} is empty")
     return read_toml(path, Scenario)

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from rlcourse.errors import InputError
+from autograder.errors import UsageError
 from rlcourse.worlds.crowd.quadratic import Array
 from rlcourse.worlds.crowd.routes import ShortestWays, straight_directions
 from rlcourse.worlds.crowd.scenario import Scenario
@@ -18,7 +18,7 @@ class Wishes:
     def __init__(self, scenario: Scenario, rng: np.random.Generator) -> None:
         pushers, blockers = scenario.pushers.count, scenario.blockers.count
         if pushers + blockers > scenario.size:
-            raise InputError(
+            raise UsageError(
                 f"{pushers} pushers and {blockers} blockers are more than the"
                 f" {scenario.size} agents"
             )

@@ -7,7 +7,7 @@ from typing import Any, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from rlcourse.errors import InputError
+from autograder.errors import UsageError
 from rlcourse.worlds.floor import Cell
 
 Field = NDArray[np.float64]
@@ -33,7 +33,7 @@ class CheckedRules:
     def __init__(self, rules: Rules, ignore_walls: bool = False) -> None:
         for name in ("distance_field", "turn_order", "next_cell", "move_crowd"):
             if not hasattr(rules, name):
-                raise InputError(f"the function {name} is missing from the evacuation rules")
+                raise UsageError(f"the function {name} is missing from the evacuation rules")
         self._rules, self._ignore_walls = rules, ignore_walls
 
     def distance_field(self, walls: Walls, exits: list[Cell]) -> Field:
@@ -92,9 +92,9 @@ def _read(convert: Callable[[], Any]) -> Any:
         return None
 
 
-def _broken(function: str, answer: object, expected: str) -> InputError:
+def _broken(function: str, answer: object, expected: str) -> UsageError:
     shown = " ".join(reprlib.repr(answer).split())
-    return InputError(
+    return UsageError(
         f"{function} gave {shown}, which is not {expected};"
         " `python grader.py -A evacuation` explains the mistake"
     )

@@ -8,8 +8,8 @@ from typing import Any, Literal
 from msgspec import ValidationError, convert
 from msgspec.structs import asdict
 
+from autograder.errors import UsageError
 from autograder.toml_files import Table, describe_mistake, read_toml
-from rlcourse.errors import InputError
 from rlcourse.maps import LAYOUTS, find_scenario
 from rlcourse.worlds.floor import OPEN, START, SUFFIX, Cell, Floor, load_floor, parse_floor
 
@@ -37,11 +37,11 @@ class Door(Table, frozen=True):
 
     def __post_init__(self) -> None:
         if not self.cells:
-            raise InputError("a door needs at least one cell")
+            raise UsageError("a door needs at least one cell")
         if self.closes == self.opens:
-            raise InputError("a door needs `closes` or `opens`, or both at different steps")
+            raise UsageError("a door needs `closes` or `opens`, or both at different steps")
         if min(self.closes or 0, self.opens or 0) < 0:
-            raise InputError("a door cannot move before step 0")
+            raise UsageError("a door cannot move before step 0")
 
     def is_due_shut(self, step: int) -> bool:
         closes = inf if self.closes is None else self.closes
@@ -95,9 +95,9 @@ class Scenario(Table, frozen=True, dict=True):
 
     def __post_init__(self) -> None:
         if self.map is not None and self.plan is not None:
-            raise InputError("give either `map` or `plan`, not both")
+            raise UsageError("give either `map` or `plan`, not both")
         if self.floor.height * self.floor.width > MAX_CELLS:
-            raise InputError(f"{self.floor.name} has more than {MAX_CELLS:,} cells")
+            raise UsageError(f"{self.floor.name} has more than {MAX_CELLS:,} cells")
         for name, value, least, most in (
             ("agents", self.crowd_size, 1, MAX_AGENTS),
             ("obstacles", self.obstacles, 0, MAX_CELLS),
@@ -108,7 +108,7 @@ class Scenario(Table, frozen=True, dict=True):
             ("the number of doors", len(self.doors), 0, MAX_DOORS),
         ):
             if not least <= value <= most:
-                raise InputError(f"{name} must be from {least} to {most:,}, not {value}")
+                raise UsageError(f"{name} must be from {least} to {most:,}, not {value}")
         self._check_exits_and_doors()
         self._check_starts()
         self._check_numbers()
@@ -116,11 +116,11 @@ class Scenario(Table, frozen=True, dict=True):
     def _check_exits_and_doors(self) -> None:
         for cell in self.floor.goals:
             if not self.floor.neighbours(cell):
-                raise InputError(f"the exit at {cell} is covered: it has no open cell beside it")
+                raise UsageError(f"the exit at {cell} is covered: it has no open cell beside it")
         exits = set(self.floor.goals)
         for cell in (cell for door in self.doors for cell in door.cells):
             if cell in exits:
-                raise InputError(f"a door covers the exit at {cell}; put it in front of the exit")
+                raise UsageError(f"a door covers the exit at {cell}; put it in front of the exit")
             self._require_open(cell, "the door")
 
     def _check_starts(self) -> None:
@@ -129,21 +129,21 @@ class Scenario(Table, frozen=True, dict=True):
         for cell in self.fixed_starts:
             self._require_open(cell, "the start")
             if cell in seen:
-                raise InputError(f"starts overlap: two agents are given the cell {cell}")
+                raise UsageError(f"starts overlap: two agents are given the cell {cell}")
             if cell in exits or cell in shut:
                 where = "on an exit" if cell in exits else "inside a shut door"
-                raise InputError(f"the start at {cell} is {where}")
+                raise UsageError(f"the start at {cell} is {where}")
             seen.add(cell)
 
     def _check_numbers(self) -> None:
         if self.obstacles > self.room_for_obstacles:
             obstacles = f" and {self.obstacles} obstacles" if self.obstacles else ""
-            raise InputError(
+            raise UsageError(
                 f"{self.crowd_size} agents{obstacles} do not fit: {self.floor.name} has"
                 f" {self.room_for_obstacles + self.crowd_size} free cells"
             )
         if self.pushers + self.blockers > self.crowd_size:
-            raise InputError(
+            raise UsageError(
                 f"{self.pushers} pushers and {self.blockers} blockers are more than the"
                 f" {self.crowd_size} agents"
             )
@@ -151,7 +151,7 @@ class Scenario(Table, frozen=True, dict=True):
     def _require_open(self, cell: Cell, what: str) -> None:
         if not self.floor.is_open(cell):
             where = "inside a wall of" if cell in self.floor.walls else "outside"
-            raise InputError(
+            raise UsageError(
                 f"{what} at {cell} is {where} {self.floor.name}, where a cell is [row, column]"
                 f" from [0, 0] to [{self.floor.height - 1}, {self.floor.width - 1}]"
             )
@@ -162,11 +162,11 @@ def load_scenario(name: str) -> Scenario:
     path = find_scenario(name, SCENARIOS)
     keys = read_toml(path, dict[str, Any])
     if not keys:
-        raise InputError(f"{path} is empty")
+        raise UsageError(f"{path} is empty")
     if isinstance(keys.get("map"), str):  # a map beside the scenario comes first
         beside = (path.parent / f"{keys['map']}{ending}" for ending in ("", SUFFIX))
         keys["map"] = str(next(filter(Path.is_file, beside), keys["map"]))
     try:
         return convert(keys, Scenario)
     except ValidationError as error:
-        raise InputError(f"{path}: {describe_mistake(error)}") from None
+        raise UsageError(f"{path}: {describe_mistake(error)}") from None

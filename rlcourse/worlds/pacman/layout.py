@@ -13,8 +13,8 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import Any
 
+from autograder.errors import UsageError
 from rlcourse.classic.game import Cell, Grid
-from rlcourse.errors import InputError
 from rlcourse.maps import find_map, read_map
 from rlcourse.worlds.pacman.maze import Maze
 from rlcourse.worlds.pacman.pieces import Ghost, Pacman
@@ -86,7 +86,7 @@ def getLayout(name: str) -> Layout | None:
     """Return the layout with that name or path, or None if there is none."""
     try:
         path = find_map("layout", name, ".lay")
-    except InputError:
+    except UsageError:
         return None
     return load_layout(str(path))
 
@@ -97,8 +97,8 @@ def load_layout(name: str) -> Layout:
     lines = read_map(path)
     try:
         return Layout(lines)
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from None
+    except UsageError as error:
+        raise UsageError(f"{path}: {error}") from None
 
 
 def _checked_rows(lines: Iterable[str]) -> tuple[str, ...]:
@@ -107,28 +107,28 @@ def _checked_rows(lines: Iterable[str]) -> tuple[str, ...]:
     for number, line in enumerate(lines, 1):
         if row := line.strip():
             if len(row) > MAX_SIDE or len(rows) == MAX_SIDE:
-                raise InputError(f"a maze can be at most {MAX_SIDE} by {MAX_SIDE} cells")
+                raise UsageError(f"a maze can be at most {MAX_SIDE} by {MAX_SIDE} cells")
             rows[number] = row.translate(_PLAIN_SPELLING)
     if not rows:
-        raise InputError("the maze is empty")
+        raise UsageError("the maze is empty")
 
     first, last = min(rows), max(rows)
     for number, row in rows.items():
         if unknown := row.strip(_SYMBOLS):
-            raise InputError(
+            raise UsageError(
                 f"line {number} has {unknown[0]!r}; a maze is made of % . o P G 1 2 3 4 and spaces"
             )
         if len(row) != len(rows[first]):
-            raise InputError(
+            raise UsageError(
                 f"line {number} is {len(row)} cells wide, but line {first} is {len(rows[first])}"
             )
         border = row if number in (first, last) else row[0] + row[-1]
         if set(border) != {"%"}:
-            raise InputError(f"line {number} leaves a gap; a maze needs a wall (%) all round")
+            raise UsageError(f"line {number} leaves a gap; a maze needs a wall (%) all round")
 
     pacmen = [number for number, row in rows.items() for _ in range(row.count("P"))]
     if not pacmen:
-        raise InputError("the maze has no Pacman; mark his start with P")
+        raise UsageError("the maze has no Pacman; mark his start with P")
     if len(pacmen) > 1:
-        raise InputError(f"line {pacmen[1]} has a second Pacman; a maze needs exactly one P")
+        raise UsageError(f"line {pacmen[1]} has a second Pacman; a maze needs exactly one P")
     return tuple(rows.values())

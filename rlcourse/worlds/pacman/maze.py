@@ -14,14 +14,14 @@ from rlcourse.classic.game import Cell, Grid
 
 CellSet = int
 
+_mazes: "WeakValueDictionary[Grid, Maze]" = WeakValueDictionary()
+
 
 class Maze:
     """The shape of a maze that has a wall all round. It never changes.
 
     Get one with `of`, so that equal mazes are the same object.
     """
-
-    _in_use: "WeakValueDictionary[Grid, Maze]" = WeakValueDictionary()
 
     def __init__(self, walls: Grid) -> None:
         self.width = walls.width
@@ -31,7 +31,7 @@ class Maze:
 
     @classmethod
     def of(cls, walls: Grid) -> "Maze":
-        return cls._in_use.setdefault(walls.copy(), cls(walls))
+        return _mazes.setdefault(walls.copy(), cls(walls))
 
     def __reduce__(self) -> tuple[Any, ...]:
         every_cell = (1 << self.width * self.height) - 1

@@ -3,9 +3,9 @@
 import random
 from collections.abc import Callable
 
+from autograder.errors import UsageError
 from rlcourse.classic.game import Agent, Directions
 from rlcourse.classic.util import lookup
-from rlcourse.errors import InputError
 from rlcourse.worlds.pacman.state import GameState
 
 
@@ -29,7 +29,7 @@ class GreedyAgent(Agent):
         try:
             self.evaluationFunction: Callable[[GameState], float] = lookup(str(evalFn), globals())
         except (NameError, ImportError):
-            raise InputError(
+            raise UsageError(
                 f"unknown evalFn {evalFn!r}; give scoreEvaluation or module.function"
             ) from None
 

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import msgspec
 
-from rlcourse.errors import InputError
+from autograder.errors import UsageError
 from rlcourse.maps import refuse_if_larger
 from rlcourse.worlds.pacman.layout import Layout
 from rlcourse.worlds.pacman.state import GameState, IllegalMove
@@ -37,12 +37,12 @@ class Recording(_Header):
         try:
             version = msgspec.json.decode(text, type=_Header).format
             if version != FORMAT:
-                raise InputError(f"it has format {version}, and this release reads {FORMAT}")
+                raise UsageError(f"it has format {version}, and this release reads {FORMAT}")
             recording = msgspec.json.decode(text, type=cls)
             for _ in recording.replay():
                 pass
-        except (msgspec.DecodeError, InputError, IllegalMove) as error:
-            raise InputError(f"{path} is not a game that -r recorded: {error}") from None
+        except (msgspec.DecodeError, UsageError, IllegalMove) as error:
+            raise UsageError(f"{path} is not a game that -r recorded: {error}") from None
         return recording
 
     def save(self, path: Path) -> None:

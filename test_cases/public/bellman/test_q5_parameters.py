@@ -1,8 +1,8 @@
 """Question 5: the parameters. Any answer is right whose world has the wanted policy."""
 
+from autograder.errors import UsageError
 from autograder.expect import show
 from autograder.failures import Failure
-from rlcourse.errors import InputError
 from rlcourse.labs.bellman.questions import Setting
 
 SIGNS = {"north": "^", "west": "<", "south": "v", "east": ">"}
@@ -22,7 +22,7 @@ def expect_policy(lab, name, cause):
     answer = getattr(lab, name)()
     try:
         setting = Setting(name, answer)
-    except InputError as error:
+    except UsageError as error:
         raise Failure(f"{error}.", actual=show(answer)) from None
     policy = setting.best_policy()
     if objection := setting.objection(policy):

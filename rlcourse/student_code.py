@@ -10,10 +10,11 @@ from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
 from autograder.course import Course
+from autograder.errors import UsageError
 from autograder.fingerprints import is_stub
 from autograder.source import describe_error, read_source
+from rlcourse.answers import defined
 from rlcourse.display.options import open_display, show_error
-from rlcourse.errors import InputError
 from rlcourse.loader import load_student_file
 
 if TYPE_CHECKING:
@@ -25,19 +26,20 @@ class StudentCode:
 
     def __init__(self, course: Course, folder: Path | None) -> None:
         self._course = course
-        self._folder = folder
+        self.folder = folder or course.student
+        self._may_run_solution = folder is None
         self._loaded: set[str] = set()
         self._has_display = False
 
     def find(self, filename: str) -> Path:
         """Return the student's file, or the reference while the stub is untouched, saying so."""
-        path = (self._folder or self._course.student) / filename
+        path = self.folder / filename
         solution = self._course.solutions / filename
-        if self._folder is None and solution.is_file() and self._is_stub(path):
+        if self._may_run_solution and solution.is_file() and self._is_stub(path):
             print(f"Running solutions/{filename}, since student/{filename} is still the stub.")
             return solution
         if not path.is_file():
-            raise InputError(f"there is no {filename} in {path.parent}")
+            raise UsageError(f"there is no {filename} in {path.parent}")
         return path
 
     def _is_stub(self, path: Path) -> bool:
@@ -46,6 +48,9 @@ class StudentCode:
 
     def load(self, filename: str) -> ModuleType:
         return self.load_path(self.find(filename))
+
+    def load_class(self, filename: str, name: str) -> Any:
+        return defined(self.load(filename), name)
 
     def load_path(self, path: Path) -> ModuleType:
         self._loaded.add(str(path))
@@ -72,7 +77,7 @@ class StudentCode:
         """
         try:
             yield
-        except (InputError, BrokenPipeError):
+        except (UsageError, BrokenPipeError):
             raise
         except Exception as error:
             description = self.describe(error)

@@ -17,13 +17,13 @@ from rich.segment import Segment, SegmentLines, Segments
 from rich.style import Style
 from rich.text import Text
 
+from rlcourse.display.backends import LEAVE_KEY, Event, Frame
+from rlcourse.display.backends.keyboard import open_keyboard
 from rlcourse.display.characters import RGB, Raster
 from rlcourse.display.charts import finite_points
 from rlcourse.display.controls import Control, Slider, Toggle
-from rlcourse.display.keys import open_keyboard
 from rlcourse.display.palette import THEMES
 from rlcourse.display.scene import Chart, Note, Panel, Picture, Scene, Table, format_number
-from rlcourse.display.screen import LEAVE_KEY, Event, Frame
 
 _NARROWEST_SIDE, _WIDEST_SIDE = 24, 48
 _CHART_ROWS = 4

@@ -13,8 +13,8 @@ from typing import Any
 
 import msgspec
 
+from rlcourse.display.backends import Event
 from rlcourse.display.palette import THEMES
-from rlcourse.display.screen import Event
 
 _ASSETS = {
     "": ("page.html", "text/html"),

@@ -6,7 +6,7 @@ import sys
 import time
 from collections import deque
 
-from rlcourse.display.screen import LEAVE_KEY
+from rlcourse.display.backends import LEAVE_KEY
 
 _ARROWS = {"A": "up", "B": "down", "C": "right", "D": "left"}
 _WINDOWS_ARROWS = {"H": "up", "P": "down", "M": "right", "K": "left"}

@@ -9,10 +9,10 @@ from typing import Any
 
 import msgspec
 
+from rlcourse.display.backends import LEAVE_KEY, Event, Frame
+from rlcourse.display.backends.server import PageServer
 from rlcourse.display.charts import chart_picture
 from rlcourse.display.scene import Chart
-from rlcourse.display.screen import LEAVE_KEY, Event, Frame
-from rlcourse.display.server import PageServer
 
 _RELOAD_SECONDS = 3.0  # a tab that stays away for longer was closed
 _WIDEST_BESIDE_PANELS = 3.5

@@ -1,4 +1,9 @@
-"""What the page and the terminal have in common."""
+"""The places where a scene is shown, and the interface that the live ones share.
+
+page.py, server.py, assets/   the live page in a browser
+terminal.py, keyboard.py      the animation in a terminal
+image.py, painter.py          the pixels of a saved file
+"""
 
 from collections.abc import Sequence
 from typing import NamedTuple, Protocol

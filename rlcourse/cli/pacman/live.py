@@ -3,10 +3,8 @@
 from argparse import Namespace
 from typing import Any
 
-from rlcourse.cli.pacman_agents import KeyboardAgent
-from rlcourse.cli.pacman_games import Outcome
-from rlcourse.cli.pacman_report import verdict
-from rlcourse.cli.pacman_views import PlayerLeft, View
+from rlcourse.cli.pacman.agents import KeyboardAgent
+from rlcourse.cli.pacman.games import GameResult, PlayerLeft, View
 from rlcourse.display.pacman_view import PacmanView
 from rlcourse.display.player import Display
 from rlcourse.display.scene import Scene
@@ -32,9 +30,9 @@ class LiveView(View):
         self._started = False
         self.animated = display.watched
 
-    def trained(self, outcome: Outcome) -> None:
-        self._view.training_scores.add(outcome.state.getScore())
-        self._view.state = outcome.state
+    def trained(self, result: GameResult) -> None:
+        self._view.training_scores.add(result.state.getScore())
+        self._view.state = result.state
         self._display.glimpse(self._training_scene)
 
     def begin(self, state: GameState) -> None:
@@ -53,9 +51,9 @@ class LiveView(View):
             self._display.frame(self._view.scene, film=self._game == self._games)
         self._view.state = state
 
-    def end(self, outcome: Outcome) -> None:
-        self._wins += outcome.state.isWin() and not outcome.crashed
-        self._view.caption = verdict(outcome)
+    def end(self, result: GameResult) -> None:
+        self._wins += result.won
+        self._view.caption = result.verdict
         self._show_progress()
         if self._game < self._games:
             self._display.frame(self._view.scene, _ENDING_BEATS, film=False)

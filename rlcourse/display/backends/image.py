@@ -1,9 +1,9 @@
-"""Laying a whole scene out on one sheet, as the page does, for a PNG or a GIF."""
+"""A whole scene as one image, arranged like the page, for a PNG or a GIF."""
 
 from textwrap import wrap
 
+from rlcourse.display.backends.painter import Painter, Pixels, text_width
 from rlcourse.display.charts import chart_picture
-from rlcourse.display.painter import Painter, Pixels, text_width
 from rlcourse.display.scene import Chart, Note, Panel, Picture, Scene, Table
 from rlcourse.display.shapes import Rect, Shape, Text
 
@@ -12,37 +12,37 @@ _GAP, _HEADER, _TITLE, _LINE, _FONT = 14, 64, 26, 22, 14
 _SIDE_WIDTH, _TALLEST_PICTURE, _TALLEST_PANEL = 330, 480, 230
 
 
-def draw_poster(scene: Scene, zoom: float = 1.0, theme: str = "light") -> Pixels:
+def draw_scene(scene: Scene, zoom: float = 1.0, theme: str = "light") -> Pixels:
     """Return the scene as an image that is WIDTH times `zoom` pixels wide."""
-    poster = _Poster()
-    poster.add_header(scene)
+    layout = _Layout()
+    layout.add_header(scene)
     inner = WIDTH - 2 * _GAP
     if scene.panels and scene.aspect < (2.5 if len(scene.panels) < 3 else 1.5):
         left = WIDTH - _GAP - _SIDE_WIDTH
         heights = [_card_height(panel, _SIDE_WIDTH) for panel in scene.panels]
         needed = _HEADER + sum(heights) + _GAP * (len(heights) - 1)
-        bottom = poster.add_main(scene, left - 2 * _GAP, at_least=needed)
+        bottom = layout.add_main(scene, left - 2 * _GAP, at_least=needed)
         top: float = _HEADER
         heights[-1] += bottom - needed
         for panel, height in zip(scene.panels, heights, strict=True):
-            poster.add_panel(panel, left, top, _SIDE_WIDTH, height)
+            layout.add_panel(panel, left, top, _SIDE_WIDTH, height)
             top += height + _GAP
     else:
-        bottom = poster.add_main(scene, inner, at_least=0)
+        bottom = layout.add_main(scene, inner, at_least=0)
         if scene.panels:
             pitch = (inner + _GAP) / len(scene.panels)
             height = max(_card_height(panel, pitch - _GAP) for panel in scene.panels)
             for index, panel in enumerate(scene.panels):
-                poster.add_panel(panel, _GAP + index * pitch, bottom + _GAP, pitch - _GAP, height)
+                layout.add_panel(panel, _GAP + index * pitch, bottom + _GAP, pitch - _GAP, height)
             bottom += _GAP + height
     painter = Painter(WIDTH, bottom + _GAP, zoom, theme, "paper")
-    painter.paint(Picture(poster.backdrop, WIDTH, bottom + _GAP, y_down=True), 0, 0, WIDTH)
-    for picture, *place in poster.pictures:
+    painter.paint(Picture(layout.backdrop, WIDTH, bottom + _GAP, y_down=True), 0, 0, WIDTH)
+    for picture, *place in layout.pictures:
         painter.paint(picture, *place)
     return painter.pixels()
 
 
-class _Poster:
+class _Layout:
     """Collects the cards and headings, and where each picture goes."""
 
     def __init__(self) -> None:

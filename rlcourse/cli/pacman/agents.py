@@ -3,16 +3,16 @@
 import inspect
 import os
 import re
-import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from autograder.errors import UsageError, choose
 from autograder.source import read_source
+from rlcourse.answers import defined
 from rlcourse.classic import featureExtractors
-from rlcourse.cli.student_code import StudentCode
-from rlcourse.errors import InputError, choose
-from rlcourse.loader import FLAT_NAMES
+from rlcourse.loader import DEFAULT_NAMES, FLAT_NAMES
+from rlcourse.student_code import StudentCode
 from rlcourse.worlds.pacman import GameState
 from rlcourse.worlds.pacman.ghostAgents import DirectionalGhost, RandomGhost
 from rlcourse.worlds.pacman.pacmanAgents import GreedyAgent, LeftTurnAgent
@@ -21,7 +21,7 @@ RATES = ("alpha", "epsilon", "gamma")
 EXTRACTORS = ("IdentityExtractor", "LookaheadExtractor", "SimpleExtractor")
 
 # Copies of these may lie beside a submission that was written for the classic project.
-_PROVIDED_MODULES = {*FLAT_NAMES, "keyboardAgents"}
+_PROVIDED_MODULES = {*FLAT_NAMES, *DEFAULT_NAMES, "keyboardAgents"}
 
 
 class KeyboardAgent:
@@ -42,12 +42,11 @@ class KeyboardAgent:
 class AgentFinder:
     """Finds classes in the *gents.py files of the code folder, this folder and PYTHONPATH."""
 
-    def __init__(self, code: StudentCode, folder: Path) -> None:
+    def __init__(self, code: StudentCode) -> None:
         self._code = code
-        self._folder = folder
         self._files: dict[str, Path] = {}
         search_path = filter(None, os.environ.get("PYTHONPATH", "").split(os.pathsep))
-        for place in (folder, Path(), *map(Path, search_path)):
+        for place in (code.folder, Path(), *map(Path, search_path)):
             for path in sorted(place.glob("*gents.py")):
                 if path.is_file() and path.stem not in _PROVIDED_MODULES:
                     # Read, not run: a fault in one file must not keep the others from playing.
@@ -76,8 +75,8 @@ class AgentFinder:
             # Only now is a key surely wrong: a constructor may take one out of its **args.
             for key in keywords:
                 if not known:
-                    raise InputError(f"{agent_class.__name__} takes no -a arguments") from None
-                choose(f"{agent_class.__name__} argument", key, known)
+                    raise UsageError(f"{agent_class.__name__} takes no -a arguments") from None
+                choose(f"{agent_class.__name__} argument", key, sorted(known))
             raise
 
     def _find(self, kind: str, name: str, provided: list[type]) -> type:
@@ -87,17 +86,13 @@ class AgentFinder:
             for found in self._files
             if found.casefold().endswith(kind) or found.casefold() == name.casefold()
         ]
-        name = choose(kind, name, [*classes, *written])
+        name = choose(kind, name, sorted({*classes, *written}))
         if name in classes:
             return classes[name]
         path = self._files[name]
-        if path.parent == self._folder:
+        if path.parent == self._code.folder:
             path = self._code.find(path.name)
-        if path.name != "qlearningAgents.py":  # it may build on that file, or on its neighbours
-            sys.path += [str(path.parent), str(self._folder)]
-        agent_class = getattr(self._code.load_path(path), name, None)
-        if not isinstance(agent_class, type):
-            raise InputError(f"{path.name} has no class {name}; is it commented out?")
+        agent_class: type = defined(self._code.load_path(path), name)
         return agent_class
 
     def _provide_extractor(self, name: str, agent_class: type) -> str:
@@ -114,7 +109,7 @@ class AgentFinder:
             extractors = {each: getattr(featureExtractors, each) for each in EXTRACTORS}
             for namespace in namespaces:
                 extractors |= _own_extractors(namespace)
-        name = choose("extractor", name, extractors)
+        name = choose("extractor", name, sorted(extractors))
         for namespace in namespaces:
             namespace[name] = extractors[name]
         return name
@@ -122,15 +117,15 @@ class AgentFinder:
     def _extractors_in_file(self, reference: str) -> tuple[str, dict[str, type]]:
         """Split `file.py:Class`, and return the class's name and what the file offers."""
         if reference.lower().endswith(".py"):
-            raise InputError(f"name the class too, as in extractor={reference}:MyExtractor")
+            raise UsageError(f"name the class too, as in extractor={reference}:MyExtractor")
         file, _, name = reference.rpartition(":")
-        places = (Path(file).expanduser(), self._folder / file)
+        places = (Path(file).expanduser(), self._code.folder / file)
         path = next((place for place in places if place.is_file()), None)
         if path is None:
-            raise InputError(f"there is no extractor file {file}")
+            raise UsageError(f"there is no extractor file {file}")
         extractors = _own_extractors(vars(self._code.load_path(path)))
         if not extractors:
-            raise InputError(f"{file} defines no class with a getFeatures method")
+            raise UsageError(f"{file} defines no class with a getFeatures method")
         return name, extractors
 
 
@@ -167,6 +162,6 @@ def _check_numbers(keywords: dict[str, Any]) -> None:
         except ValueError:
             in_range = False
         if not in_range:
-            raise InputError(f"{name} must be a number from 0 to 1, not {keywords[name]!r}")
+            raise UsageError(f"{name} must be a number from 0 to 1, not {keywords[name]!r}")
     if not str(keywords.get("numTraining", 0)).isdecimal():
-        raise InputError(f"numTraining must be a number of games, not {keywords['numTraining']!r}")
+        raise UsageError(f"numTraining must be a number of games, not {keywords['numTraining']!r}")
