@@ -55,15 +55,23 @@ def make_importable(folder: str) -> None:
     """Let a student's files in `folder` import each other. Library modules come first."""
 
     def find_in(entry: str) -> FileFinder:
-        if not Path(entry).is_relative_to(folder):
+        if not is_own_file(entry, folder):
             raise ImportError
-        return FileFinder(entry, (_StudentLoader, [".py"]))
+        return FileFinder(entry, (StudentLoader, [".py"]))
 
-    sys.path_hooks.insert(0, find_in)
-    sys.path.append(folder)
+    if folder not in sys.path:
+        sys.path_hooks.insert(0, find_in)
+        sys.path.append(folder)
 
 
-class _StudentLoader(SourceFileLoader):
+def is_own_file(path: str, folder: str) -> bool:
+    """Tell whether `path` lies in a student's folder, but not in a library there, as in .venv."""
+    libraries = [entry for entry in sys.path if Path(folder) in Path(entry).parents]
+    file = Path(path)
+    return file.is_relative_to(folder) and not any(map(file.is_relative_to, libraries))
+
+
+class StudentLoader(SourceFileLoader):
     """Reads an imported file just as `load_module` does, and keeps no compiled copy."""
 
     def get_code(self, fullname: str) -> CodeType:

@@ -1,18 +1,19 @@
 """Flat imports: `import util` and `from game import *` reach the course's own modules.
 
-Most names are served ahead of the search path, so a stale util.py beside a submission shadows
-nothing, and nothing called `util` or `game` has to be installed. The names of files that students
-write in some editions of the project are served after it, so the student's own file comes first.
+These names are served ahead of the search path, so a stale util.py beside a submission shadows
+nothing, and nothing called `util` or `game` has to be installed. The exceptions are the files
+that students write in some editions of the project: for those, the student's own file comes first.
 """
 
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from importlib import import_module
-from importlib.machinery import ModuleSpec
+from importlib.machinery import ModuleSpec, PathFinder
 from pathlib import Path
 from types import ModuleType
+from typing import Any
 
-from autograder.source import load_module
+from autograder.source import StudentLoader, load_module, make_importable
 
 FLAT_NAMES = {
     "backend": "rlcourse.classic.backend",
@@ -29,7 +30,8 @@ FLAT_NAMES = {
     "pacman": "rlcourse.worlds.pacman",
     "pacmanAgents": "rlcourse.worlds.pacman.pacmanAgents",
 }
-# Some classic stubs import `model` and `nn` and never use them, so an empty module will do.
+# What a name gives if the student has no such file. None is an empty module: some classic stubs
+# import `model` and `nn`, and never use them.
 DEFAULT_NAMES = {
     "model": None,
     "nn": None,
@@ -37,39 +39,69 @@ DEFAULT_NAMES = {
 }
 
 
-class _FlatImporter:
-    """Answers an import of a flat name with the library module that it stands for."""
-
-    def __init__(self, modules: Mapping[str, str | None]) -> None:
-        self._modules = modules
+class _FlatFinder:
+    """Answers an import of a flat name with the module that it stands for."""
 
     def find_spec(
         self, name: str, path: Sequence[str] | None = None, target: ModuleType | None = None
     ) -> ModuleSpec | None:
-        if name not in self._modules:
+        if name in FLAT_NAMES:
+            return self._alias(name, FLAT_NAMES[name])
+        if name not in DEFAULT_NAMES:
             return None
-        if self._modules[name] is None:
-            return ModuleSpec(name, None, is_package=True)  # like an empty folder
-        return ModuleSpec(name, self)  # type: ignore[arg-type]
+        spec = PathFinder.find_spec(name)
+        if spec is None or spec.loader is None:
+            default = DEFAULT_NAMES[name]
+            if default is None:
+                return ModuleSpec(name, None, is_package=True)  # like an empty folder
+            return self._alias(name, default)
+        if isinstance(spec.loader, StudentLoader):
+            spec.loader = _OnFirstUse(name, spec.loader.path)
+            return spec
+        return None
+
+    def _alias(self, name: str, library_name: str) -> ModuleSpec:
+        return ModuleSpec(name, self, loader_state=library_name)  # type: ignore[arg-type]
 
     def create_module(self, spec: ModuleSpec) -> None:
         return None
 
+    def exec_module(self, module: Any) -> None:
+        sys.modules[module.__name__] = import_module(module.__spec__.loader_state)
+
+
+class _OnFirstUse(StudentLoader):
+    """Runs a file only when a name in it is needed, so an import that is never used cannot fail.
+
+    importlib's LazyLoader would run it at a second `import`, which comes with every fresh agent.
+    """
+
     def exec_module(self, module: ModuleType) -> None:
-        sys.modules[module.__name__] = import_module(str(self._modules[module.__name__]))
+        def load(name: str) -> Any:
+            if name.startswith("__") and name != "__all__":  # the import system is asking
+                raise AttributeError(name)
+            del vars(module)["__getattr__"]
+            try:
+                StudentLoader.exec_module(self, module)
+            except BaseException:
+                vars(module)["__getattr__"] = load
+                raise
+            return getattr(module, name)
+
+        vars(module)["__getattr__"] = load
 
 
-_FIRST, _LAST = _FlatImporter(FLAT_NAMES), _FlatImporter(DEFAULT_NAMES)
+_FINDER = _FlatFinder()
 
 
 def install() -> None:
     """Make the flat names importable."""
-    if _FIRST not in sys.meta_path:
-        sys.meta_path.insert(0, _FIRST)
-        sys.meta_path.append(_LAST)
+    if _FINDER not in sys.meta_path:
+        sys.meta_path.insert(0, _FINDER)
 
 
 def load_student_file(path: Path) -> ModuleType:
-    """Run a student's file, with the flat names at its disposal."""
+    """Run a student's file. It can import the flat names, and the student's files beside it."""
     install()
+    make_importable(str(path.parent.resolve()))
     return load_module(path)

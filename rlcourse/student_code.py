@@ -9,16 +9,19 @@ from pathlib import Path
 from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
+import autograder
+import rlcourse
 from autograder.course import Course
 from autograder.errors import UsageError
-from autograder.fingerprints import is_stub
-from autograder.source import describe_error, read_source
+from autograder.source import describe_error, is_own_file, make_importable, read_source
 from rlcourse.answers import defined
 from rlcourse.display.options import open_display, show_error
 from rlcourse.loader import load_student_file
 
 if TYPE_CHECKING:
     from rlcourse.display.player import Display
+
+_LIBRARY = [*autograder.__path__, *rlcourse.__path__]  # a student's folder may contain these
 
 
 class StudentCode:
@@ -28,7 +31,7 @@ class StudentCode:
         self._course = course
         self.folder = folder or course.student
         self._may_run_solution = folder is None
-        self._loaded: set[str] = set()
+        self._folders: set[str] = set()  # of the files that have been loaded
         self._has_display = False
 
     def find(self, filename: str) -> Path:
@@ -43,6 +46,8 @@ class StudentCode:
         return path
 
     def _is_stub(self, path: Path) -> bool:
+        from autograder.fingerprints import is_stub  # most runs start faster without it
+
         assignments = (self._course.public / name for name in self._course.assignment_names())
         return path.is_file() and any(is_stub(a, path.name, read_source(path)) for a in assignments)
 
@@ -53,7 +58,11 @@ class StudentCode:
         return defined(self.load(filename), name)
 
     def load_path(self, path: Path) -> ModuleType:
-        self._loaded.add(str(path))
+        """Run a file. It can import its neighbours, and the files in the code folder."""
+        path = path.parent.resolve() / path.name
+        for folder in (str(path.parent), str(self.folder.resolve())):
+            self._folders.add(folder)
+            make_importable(folder)
         return load_student_file(path)
 
     def describe(self, error: BaseException) -> str | None:
@@ -61,7 +70,12 @@ class StudentCode:
         files = {frame.filename for frame in traceback.extract_tb(error.__traceback__)}
         if isinstance(error, SyntaxError):
             files.add(error.filename or "")
-        return describe_error(error, self._loaded) if files & self._loaded else None
+        own = set(filter(self._is_own, files))
+        return describe_error(error, own) if own else None
+
+    def _is_own(self, file: str) -> bool:
+        in_library = any(map(Path(file).is_relative_to, _LIBRARY))
+        return not in_library and any(is_own_file(file, folder) for folder in self._folders)
 
     def open_display(self, options: Namespace, **settings: Any) -> "Display":
         """Open the display that the flags ask for, which will show the student's errors."""

@@ -266,12 +266,12 @@ def lookup(name: str, namespace: Mapping[str, Any]) -> Any:
     """Return what `name` means in `namespace`. A dotted name is an attribute of a module."""
     module, _, attribute = name.rpartition(".")
     if module:
-        names = vars(namespace[module] if module in namespace else importlib.import_module(module))
-    else:
-        names = dict(namespace)
-    if attribute not in names:
-        raise NameError(f"there is no class or function called {name!r}")
-    return names[attribute]
+        owner = namespace[module] if module in namespace else importlib.import_module(module)
+        if hasattr(owner, attribute):
+            return getattr(owner, attribute)
+    elif name in namespace:
+        return namespace[name]
+    raise NameError(f"there is no class or function called {name!r}")
 
 
 def pause() -> None:

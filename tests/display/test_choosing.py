@@ -47,7 +47,7 @@ def test_the_place_suits_the_surroundings(monkeypatch, variables, terminal, call
 
 def test_a_misspelt_default_is_refused(monkeypatch):
     monkeypatch.setenv("RLCOURSE_DISPLAY", "tk")
-    with pytest.raises(UsageError, match="choose from: auto, none, page, terminal"):
+    with pytest.raises(UsageError, match="choose from: auto, page, terminal, none"):
         choose_place(None)
 
 

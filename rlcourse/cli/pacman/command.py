@@ -7,20 +7,19 @@ examples:
 """
 
 import gc
+import itertools
 import random
 import sys
 from argparse import Namespace
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
-from itertools import count
 from pathlib import Path
 from typing import Any
 
 from autograder.arguments import Parser, add_code, add_seed
 from autograder.course import Course
 from autograder.errors import UsageError
-from rlcourse import flags
 from rlcourse.classic.learningAgents import ReinforcementAgent
 from rlcourse.cli.pacman.agents import AgentFinder, KeyboardAgent
 from rlcourse.cli.pacman.games import (
@@ -35,6 +34,15 @@ from rlcourse.cli.pacman.games import (
 )
 from rlcourse.display.options import add_display_options, choose_place
 from rlcourse.display.progress import track
+from rlcourse.flags import (
+    LARGEST,
+    above_zero,
+    add_option,
+    add_switch,
+    between,
+    count,
+    seed_everything,
+)
 from rlcourse.student_code import StudentCode
 from rlcourse.worlds.pacman import MAX_MOVES, GameState, IllegalMove
 from rlcourse.worlds.pacman.ghostAgents import GhostAgent
@@ -83,7 +91,7 @@ def parse(argv: list[str]) -> Namespace:
 def _parser() -> Parser:
     parser = Parser(__doc__)
     add_code(parser)
-    option, switch = partial(flags.add_option, parser), partial(flags.add_switch, parser)
+    option, switch = partial(add_option, parser), partial(add_switch, parser)
 
     option("-l --layout", "MAZE", "mediumClassic", "a name in layouts/, or a path")
     option("-p --pacman", "CLASS", "KeyboardAgent", "Pacman's agent, from any *gents.py")
@@ -96,26 +104,22 @@ def _parser() -> Parser:
         help="arguments for that agent, such as epsilon=0.1,alpha=0.3",
     )
     option("-g --ghosts", "CLASS", "RandomGhost", "the ghosts' agent, or DirectionalGhost")
-    option("-k --numghosts", "N", 4, "the most ghosts to use", flags.count)
-    option("-n --numGames", "N", 1, "games to play, training included", flags.count)
-    option("-x --numTraining", "N", 0, "how many of them are training, and not shown", flags.count)
+    option("-k --numghosts", "N", 4, "the most ghosts to use", count)
+    option("-n --numGames", "N", 1, "games to play, training included", count)
+    option("-x --numTraining", "N", 0, "how many of them are training, and not shown", count)
     option("-m --maxMoves", "N", None, "end a game after N moves by Pacman", _move_cap)
     add_seed(parser)
     switch("-f --fixRandomSeed", "use the same seed every time")
 
     add_display_options(parser, text="--textGraphics", quiet="--quietTextGraphics")
-    option(
-        "-z --zoom", "FACTOR", None, "has no effect: the picture fills its window", flags.above_zero
-    )
+    option("-z --zoom", "FACTOR", None, "has no effect: the picture fills its window", above_zero)
     option("--frameTime", "SECONDS", 0.1, "the pause between moves that are shown", _pause)
     switch("--pause", "start paused")
     switch("-r --recordActions", "save each game after training as recorded-game-N.json")
     option("--replay", "FILE", None, "show a game that -r saved", Path)
 
     switch("-c --catchExceptions", "count a crash or a timeout as a loss, and play on")
-    option(
-        "--timeout", "SECONDS", 30, "with -c, how long Pacman may think per game", flags.above_zero
-    )
+    option("--timeout", "SECONDS", 30, "with -c, how long Pacman may think per game", above_zero)
     return parser
 
 
@@ -126,11 +130,11 @@ def _keywords(text: str) -> dict[str, Any]:
 
 
 def _move_cap(text: str) -> int | None:
-    return None if text == "-1" else flags.count(text)  # -1 is the classic way to set none
+    return None if text == "-1" else count(text)  # -1 is the classic way to set none
 
 
 def _pause(text: str) -> float:
-    return max(flags.between(-1, flags.LARGEST)(text), 0)  # classic scripts may pass -1
+    return max(between(-1, LARGEST)(text), 0)  # classic scripts may pass -1
 
 
 def set_up(options: Namespace, agents: AgentFinder) -> Match:
@@ -140,7 +144,7 @@ def set_up(options: Namespace, agents: AgentFinder) -> Match:
     pacman_class = agents.pacman_class(options.pacman)
     if pacman_class is KeyboardAgent and options.numTraining:
         raise UsageError("-x trains an agent; name one, as in -p PacmanQAgent")
-    flags.seed_everything(options.seed)
+    seed_everything(options.seed)
     pacman = agents.build(pacman_class, options.agentArgs, options.numTraining)
     ghosts = [ghost_class(index) for index in range(1, start.getNumAgents())]
     for ghost in ghosts:
@@ -227,7 +231,7 @@ def _play_and_show(match: Match, view: View, record: bool) -> GameResult:
 def _record(start: GameState, moves: list[str]) -> None:
     from rlcourse.worlds.pacman.recording import Recording
 
-    paths = (Path(f"recorded-game-{number}.json") for number in count(1))
+    paths = (Path(f"recorded-game-{number}.json") for number in itertools.count(1))
     path = next(path for path in paths if not path.exists())
     Recording.of(start, moves).save(path)
     print(f"Recorded as {path}")
