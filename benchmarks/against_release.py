@@ -42,9 +42,9 @@ def busy_seconds() -> float:
     return times.user + times.nice + times.system
 
 
-def run(command: str, tree: Path, cache: Path) -> Run:
+def run(command: str, tree: Path) -> Run:
     """Run a command with the code of `tree`, and with compiled files kept as users have them."""
-    environment = os.environ | {"PYTHONPATH": str(tree), "PYTHONPYCACHEPREFIX": str(cache)}
+    environment = os.environ | {"PYTHONPATH": str(tree)}
     environment.pop("PYTHONDONTWRITEBYTECODE", None)
     own_python = tree / ".venv" / "bin" / "python"
     argv = [own_python if own_python.exists() else sys.executable, *command.split()]
@@ -55,12 +55,12 @@ def run(command: str, tree: Path, cache: Path) -> Run:
     return Run(time.perf_counter() - started, busy_seconds() - busy, done.stdout)
 
 
-def compare(command: str, release: Path, cache: Path, repeats: int) -> None:
+def compare(command: str, release: Path, repeats: int) -> None:
     trees = (release, ROOT)
-    old, new = (run(command, tree, cache).output for tree in trees)  # also fills the caches
+    old, new = (run(command, tree).output for tree in trees)  # this also compiles the files
     if command != GRADE and old != new:
         sys.exit(f"{command} plays other games than in the release, so the times do not compare")
-    rounds = [[run(command, tree, cache) for tree in trees] for _ in range(repeats)]
+    rounds = [[run(command, tree) for tree in trees] for _ in range(repeats)]
     cells = [f"`{command}`"]
     for measure in ("wall", "cpu"):
         before, now = (median(getattr(pair[side], measure) for pair in rounds) for side in (0, 1))
@@ -89,7 +89,7 @@ def main() -> None:
         print("|---" * 7 + "|")
         for command in commands:
             if command.startswith(options.only or ""):
-                compare(command, release, Path(folder, "compiled"), options.repeats)
+                compare(command, release, options.repeats)
 
 
 if __name__ == "__main__":

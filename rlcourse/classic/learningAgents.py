@@ -1,4 +1,4 @@
-"""The classes that your agents extend. They keep the books, so that yours only have to learn."""
+"""The classes that your agents extend. They count episodes and rewards, so yours only learn."""
 
 # Classic files get some of these names from `from learningAgents import *`.
 import random  # noqa: F401
@@ -92,7 +92,7 @@ class ReinforcementAgent(ValueEstimationAgent):
         return method(state)
 
     def getLegalActions(self, state: State) -> Any:
-        """Return the actions on offer in a state. A terminal state has none."""
+        """Return the legal actions of a state. A terminal state has none."""
         return self.actionFn(state)
 
     def setEpsilon(self, epsilon: float) -> None:
@@ -134,7 +134,7 @@ class ReinforcementAgent(ValueEstimationAgent):
     def isInTesting(self) -> bool:
         return not self.isInTraining()
 
-    # Pacman hands out no rewards, only states with a score. So the agent remembers its last
+    # Pacman gives no rewards, only states with a score. So the agent remembers its last
     # move, and takes the change in score by its next turn as that move's reward.
 
     def registerInitialState(self, state: State) -> None:

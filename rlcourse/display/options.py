@@ -84,7 +84,7 @@ def open_display(
     """Open the display that the flags ask for or, without flags, the best one there is.
 
     `delay` is the seconds per step at speed 1, and a speed of None leaves out its slider.
-    With `keyboard`, the viewer steers with the arrow keys. `explain` words an error for the page.
+    With `keyboard`, the viewer steers with the arrow keys. `explain` describes an error.
     """
     from rlcourse.display.player import Display
 

@@ -87,7 +87,7 @@ class Display:
             self._hold(draw, 0.0)
 
     def release(self) -> None:
-        """End the frame that is on show now, even if it is paused. For a control's callback."""
+        """End the frame that is shown now, even if it is paused. For a control's callback."""
         self._stepping = True
 
     def wait_for_arrow(self, draw: Draw) -> str | None:

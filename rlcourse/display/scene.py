@@ -1,4 +1,4 @@
-"""A scene: everything on show at one moment. The page, the terminal and the files all draw it."""
+"""A scene: everything that is shown at one moment, on the page, in the terminal or in a file."""
 
 from collections.abc import Mapping, Sequence
 

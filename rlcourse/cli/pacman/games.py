@@ -118,7 +118,7 @@ class PlayerLeft(Exception):
 
 
 class View:
-    """Told of each game after training, move by move. This one shows nothing."""
+    """Shows the games after training, move by move. This base class shows nothing."""
 
     animated = False  # whether it shows the progress itself, so that no bar is wanted
 

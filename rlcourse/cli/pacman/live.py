@@ -37,7 +37,7 @@ class LiveView(View):
 
     def begin(self, state: GameState) -> None:
         if self._game == 0:
-            self._display.hurrying = False  # it was the training that they were tired of
+            self._display.hurrying = False  # Fast forward was meant for the training only
         self._game += 1
         self._started = False
         self._view.state, self._view.decision, self._view.caption = state, None, ""

@@ -14,7 +14,7 @@ _KEY = re.compile(r"\x1b[\[O][0-9;]*(.)|(.)", re.DOTALL)
 
 
 class NoKeyboard:
-    """Stands in where the input is not a terminal."""
+    """Used where the input is not a terminal."""
 
     def read(self, timeout: float) -> str | None:
         time.sleep(timeout)

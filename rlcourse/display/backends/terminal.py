@@ -31,7 +31,7 @@ _HOLD_SECONDS = 0.5
 
 
 class _HeldOutput(io.TextIOBase):
-    """Stands in for standard output. Each print means redrawing, so a burst goes out as one."""
+    """Replaces standard output. Each print means redrawing, so many are written at once."""
 
     def __init__(self, console: Console) -> None:
         self._console = console

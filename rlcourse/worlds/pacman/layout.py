@@ -124,7 +124,9 @@ def _checked_rows(lines: Iterable[str]) -> tuple[str, ...]:
             )
         border = row if number in (first, last) else row[0] + row[-1]
         if set(border) != {"%"}:
-            raise UsageError(f"line {number} leaves a gap; a maze needs a wall (%) all round")
+            raise UsageError(
+                f"line {number} leaves a gap; a maze needs a wall (%) on all four sides"
+            )
 
     pacmen = [number for number, row in rows.items() for _ in range(row.count("P"))]
     if not pacmen:

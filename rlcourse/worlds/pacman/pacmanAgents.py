@@ -16,9 +16,12 @@ class LeftTurnAgent(Agent):
         ahead = state.getPacmanState().getDirection()
         if ahead == Directions.STOP:
             ahead = Directions.NORTH
-        wishes = (Directions.LEFT[ahead], ahead, Directions.RIGHT[ahead], Directions.REVERSE[ahead])
+        left, right, back = Directions.LEFT, Directions.RIGHT, Directions.REVERSE
         legal = state.getLegalActions()
-        return next((action for action in wishes if action in legal), Directions.STOP)
+        for action in (left[ahead], ahead, right[ahead], back[ahead]):
+            if action in legal:
+                return action
+        return Directions.STOP
 
 
 class GreedyAgent(Agent):
