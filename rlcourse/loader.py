@@ -35,7 +35,7 @@ FLAT_NAMES = {
 DEFAULT_NAMES = {
     "model": None,
     "nn": None,
-    "valueIterationAgents": "rlcourse.classic.valueIterationAgents",
+    "valueIterationAgents": "rlcourse.classic.default_planner",
 }
 
 

@@ -78,7 +78,7 @@ class SimpleExtractor(FeatureExtractor):
     """
 
     @cached
-    def getFeatures(self, state: GameState, action: str) -> util.Counter:
+    def getFeatures(self, state: "GameState", action: str) -> util.Counter:
         cell = state.getCellAfter(action)
         ghosts = state.countGhostsNear(cell)
         distance = state.getFoodDistance(cell)
@@ -107,7 +107,7 @@ class LookaheadExtractor(FeatureExtractor):
     """
 
     @cached
-    def getFeatures(self, state: GameState, action: str) -> util.Counter:
+    def getFeatures(self, state: "GameState", action: str) -> util.Counter:
         cell = state.getCellAfter(action)
         safe_moves = state.generatePacmanSuccessor(action).countSafeMoves(HORIZON)
 

@@ -75,6 +75,7 @@ def test_simple_features_match_their_definition(lines, seed):
         if index == 0:
             cell = state.getPacmanPosition()
             assert closestFood(cell, state.getFood(), state.getWalls()) == plain.food_distance(cell)
+            assert state.getFoodDistance(cell) == plain.food_distance(cell)
             for action in state.getLegalActions():
                 assert SimpleExtractor().getFeatures(state, action) == plain.simple_features(action)
 

@@ -94,3 +94,10 @@ def test_the_largest_maze_plays():
 def test_names_forgive_case_and_suffix_and_an_unknown_one_is_none():
     assert getLayout("SMALLGRID.lay").lines == getLayout("smallGrid").lines
     assert getLayout("nowhere") is None
+
+
+def test_a_distance_goes_round_the_walls():
+    state = GameState.initial(Layout(["%%%%%%%", "%P% %.%", "%   %%%", "%%%%%%%"]))
+    assert state.getMazeDistance((1, 2), (3, 2)) == 4
+    assert state.getMazeDistance((1, 2), (1.5, 1)) == 2
+    assert state.getMazeDistance((1, 2), (5, 2)) is None

@@ -1,5 +1,6 @@
 """The Pacman command, as students and course scripts use it."""
 
+import inspect
 import json
 import shlex
 import sys
@@ -8,6 +9,7 @@ import pytest
 from support.commands import ROOT, run
 
 from autograder.course import Course
+from rlcourse.classic.featureExtractors import SimpleExtractor
 from rlcourse.cli import main
 
 LEARN = "-p ApproximateQAgent -l mediumGrid -q --seed 1 -x 20 -n 23"
@@ -126,6 +128,13 @@ def test_an_extractor_in_a_file_of_ones_own(pacman, tmp_path):
     _, mine, _ = pacman(f"{LEARN} -a extractor=mine.py:mine")
     assert mine.replace("mine is in use\n", "") == plain != mine
     assert "choose from: Mine\n" in pacman(f"{LEARN} -a extractor=mine.py:Yours")[2]
+
+
+def test_a_copy_of_simple_extractor_works_as_it_is(pacman, tmp_path):
+    copy = inspect.getsource(SimpleExtractor).replace("SimpleExtractor", "Mine")
+    (tmp_path / "mine.py").write_text(f"from featureExtractors import *\n{copy}")
+    original = pacman(f"{LEARN} -a extractor=SimpleExtractor")
+    assert pacman(f"{LEARN} -a extractor=mine.py:Mine") == original
 
 
 def test_the_new_extractor_reaches_a_file_that_never_imported_it(pacman, tmp_path):

@@ -133,7 +133,7 @@ class GameState:
         return state._after_collisions(agentIndex) if pacman.bit & ghost.touches else state
 
     def _after_collisions(self, only_with: int | None = None) -> "GameState":
-        """Send home the scared ghosts that touch Pacman. Any other ghost that does, kills him."""
+        """Pacman eats each scared ghost that he touches. A ghost that is not scared kills him."""
         ghosts, score, status = list(self._ghosts), self._score, self._status
         for slot, ghost in enumerate(self._ghosts):
             if self._pacman.bit & ghost.touches and only_with in (None, slot + 1):
@@ -245,7 +245,7 @@ class GameState:
         return self._layout.maze.distance(cell, self._food)
 
     def getMazeDistance(self, start: Position, end: Position) -> int | None:
-        """Return the distance between the cells nearest to two positions, or None if no way."""
+        """Return the distance between two positions, rounded to cells; None if there is no way."""
         maze = self._layout.maze
         return maze.distance(nearestPoint(start), maze.cellSet([nearestPoint(end)]))
 
