@@ -69,7 +69,7 @@ def test_a_gif_has_a_frame_for_each_step(lab, tmp_path):
         ("--agents 0", "--agents 0: Expected `int` >= 1"),
         ("--radius nan", "--radius nan"),
         ("--exit-radius 0.01", "reaching the exit"),
-        ("--heading up", "choose from: shortest, straight"),
+        ("--heading up", "choose from: straight, shortest"),
         ("--save run.txt", "must end in .npz, .png or .gif"),
         ("--agents 5 --runs 3", "do not go with"),
         ("--scenario gate --study doors", "takes no --scenario"),

@@ -59,7 +59,7 @@ def test_random_starts_are_apart_and_in_the_left_half(tmp_path, agents):
         ("radius = nan", "`radius`"),
         ("radius = 0,02", "line 1"),
         ("agnets = 5", "unknown field `agnets`"),
-        ("heading = 'left'", "choose from: shortest, straight"),
+        ("heading = 'left'", "choose from: straight, shortest"),
         ("format = 2", "`format`"),
         ("dt = 0.5", "too long"),
         ("dt = 0.00001", "more than 100,000 steps"),
