@@ -137,7 +137,7 @@ def test_human_mode_shows_every_step_by_itself(name, monkeypatch):
 
 @pytest.mark.filterwarnings("ignore::UserWarning")
 def test_an_unknown_render_mode_is_refused():
-    with pytest.raises(UsageError, match="choose from: .*rgb_array"):
+    with pytest.raises(UsageError, match=r"choose from: .*rgb_array"):
         make("rlcourse/Maze-v0", render_mode="video")
 
 

@@ -82,7 +82,7 @@ def test_the_default_experiment_comes_close_to_the_optimum(tmp_path, capsys):
 
 def test_a_release_trains_without_the_solver(tmp_path):
     done = run_as_in_a_release("gym", "FrozenLake", "--episodes", 5, "--out", tmp_path)
-    assert "this download has no solver" in done.stdout, done.stderr
+    assert "this copy has no solver" in done.stdout, done.stderr
 
 
 @pytest.mark.parametrize(
