@@ -39,8 +39,7 @@ class Fixtures:
         """The submission, in a fresh and seeded worker."""
         job = self._job
         seconds = job.assignment.manifest.seconds_for(_check(request).rule)
-        worker = self._pool.in_this_process(job.code) if job.debug else self._pool.worker(seconds)
-        with worker as line:
+        with self._pool.worker(seconds) as line:
             request.node.stash[OUTPUT] = line.output
             harness = str(job.assignment.harness) if job.debug else job.assignment.harness.name
             student = Student(line.ask, self._pool.unusable, harness)

@@ -3,11 +3,16 @@
 import sys
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Literal
 
 from autograder.assignment import Assignment
 from autograder.errors import choose
 
 HIDDEN_SUFFIX = "_hidden"
+
+BackendName = Literal["forked", "spawned", "in-process"]
+_BEST_BACKENDS: dict[str, BackendName] = {"linux": "forked", "emscripten": "in-process"}
+BEST_BACKEND = _BEST_BACKENDS.get(sys.platform, "spawned")
 
 
 @dataclass(frozen=True)
@@ -21,8 +26,8 @@ class Job:
     require_confinement: bool = False
     second_try: bool = False  # a timeout or a lost worker counts only if it happens again
     run_as: str | None = None  # a user for the worker, when the judge is root
-    fork: bool = sys.platform == "linux"  # False takes the path of the other platforms
-    debug: bool = False
+    backend: BackendName = BEST_BACKEND
+    debug: bool = False  # run the student's files in place and in this process, with the terminal
     verifying: bool = False  # a check that cannot tell two named mistakes apart is a fault
     record: bool = False  # write the stored values, in place of reading them
 
@@ -30,8 +35,13 @@ class Job:
         object.__setattr__(self, "code", self.code.absolute())  # the judge changes folder
 
     @property
+    def runs_in_process(self) -> bool:
+        return self.debug or self.backend == "in-process"
+
+    @property
     def runs_hidden(self) -> bool:
-        return self.hidden and not self.debug and self.assignment.hidden_checks_present
+        """Hidden checks never share a process with student code."""
+        return self.hidden and not self.runs_in_process and self.assignment.hidden_checks_present
 
     def selected_rules(self) -> set[str]:
         """Return the rules to report."""

@@ -54,9 +54,7 @@ def grade(job: Job) -> Result:
 
 
 def _grade_once(job: Job) -> Result:
-    with open_pool(
-        job.assignment, job.code, fork=job.fork, run_as=job.run_as, second_try=job.second_try
-    ) as pool:
+    with open_pool(job) as pool:
         if job.require_confinement and pool.confinement == "none":
             raise UsageError(UNCONFINED)
         # Imported only now, while the workers' parent warms up on another core.
@@ -65,7 +63,7 @@ def _grade_once(job: Job) -> Result:
         retrier = Retrier(pool)
         with _importing_checks(job):
             scorecard = _run_checks(job, pool, retrier)
-        result = scorecard.result("none" if job.debug else pool.confinement)
+        result = scorecard.result(pool.confinement)
         if job.second_try and not scorecard.all_passed():
             concerns = [*files_that_never_load(job, pool), *retrier.concerns()]
             return replace(result, concerns=concerns)
@@ -132,6 +130,6 @@ def _pytest_arguments(job: Job) -> list[str]:
         f"--config-file={os.devnull}",
         "--noconftest",
         "--import-mode=importlib",
-        "-ppytest_timeout",
+        *([] if job.runs_in_process else ["-ppytest_timeout"]),
         *(f"-pno:{name}" for name in _UNUSED_PLUGINS),
     ]

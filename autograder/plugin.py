@@ -12,7 +12,7 @@ from autograder.expect import PASSED_COMPARISONS, Comparison, find_ambiguity
 from autograder.failures import Blocked, Failure
 from autograder.job import Job
 from autograder.prerequisites import MARK, Prerequisites, with_prerequisites
-from autograder.sandbox.watchdog import WALL_CLOCK_FACTOR
+from autograder.sandbox.machine import wall_clock_limit
 from autograder.scorecard import Scorecard, Verdict
 
 OUTPUT = pytest.StashKey[Callable[[], str]]()
@@ -71,8 +71,8 @@ class Referee:
             check = item.stash[CHECK]
             docstring = inspect.getdoc(item.function) or check.rule.replace("_", " ")
             self._scorecard.titles[check] = docstring.partition("\n")[0]
-            if not self._job.debug:
-                seconds = self._manifest.seconds_for(check.rule) * WALL_CLOCK_FACTOR
+            if not self._job.runs_in_process:
+                seconds = wall_clock_limit(self._manifest.seconds_for(check.rule))
                 item.add_marker(pytest.mark.timeout(seconds + BACKSTOP_MARGIN_SECONDS))
 
     @pytest.hookimpl(tryfirst=True)

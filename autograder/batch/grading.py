@@ -105,7 +105,7 @@ class Grader:
             return ""
         with TemporaryDirectory() as empty:
             job = Job(self.assignment, Path(empty))
-            with open_pool(self.assignment, job.code, fork=job.fork, run_as=job.run_as) as pool:
+            with open_pool(job) as pool:
                 return UNCONFINED if pool.confinement == "none" else ""
 
     def _check_copy(self) -> None:

@@ -6,7 +6,7 @@ from typing import Protocol
 from autograder.failures import WorkerLost
 from autograder.manifest import Limits
 from autograder.results import Confinement
-from autograder.worker.lifetime import Order
+from autograder.worker.setup import Order
 
 # For the imports of one submission together. They are not charged to the student.
 IMPORT_SECONDS = 30

@@ -25,8 +25,7 @@ from autograder.sandbox.machine import MachineTrouble
 from autograder.sandbox.processes import ProcessWorker, read_log, start_python
 from autograder.sandbox.watchdog import IsReady, Watchdog
 from autograder.worker import wire
-from autograder.worker.lifetime import Order
-from autograder.worker.setup import Setup
+from autograder.worker.setup import Order, Setup
 
 ANSWER_SECONDS = 300
 

@@ -34,6 +34,11 @@ class MachineTrouble(GraderFault):
     """The machine got in the way. Another try may well succeed."""
 
 
+def wall_clock_limit(seconds: float) -> float:
+    """Return when a worker that has not yet used its `seconds` is clearly not getting to run."""
+    return max(120, 100 * seconds)
+
+
 def is_machine_trouble(error: BaseException) -> bool:
     """Tell whether an exception in the judge's own process comes from the machine."""
     if isinstance(error, OSError):

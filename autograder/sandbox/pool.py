@@ -1,23 +1,18 @@
 """All the workers of one submission: the time that they share, and when a check is tried again."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from tempfile import mkdtemp
 
-from autograder.assignment import Assignment
 from autograder.failures import OutOfTime
+from autograder.job import Job
 from autograder.results import Confinement
 from autograder.sandbox import machine
 from autograder.sandbox.backend import Backend, ImportWanted, Worker
-from autograder.sandbox.forked import ForkedBackend
 from autograder.sandbox.scratch import empty_folder, fill_scratch
-from autograder.sandbox.spawned import SpawnedBackend
 from autograder.sandbox.staging import Staged, make_setup, stage
-from autograder.source import make_importable
-from autograder.worker.lifetime import Order
-from autograder.worker.server import Server
-from autograder.worker.setup import Setup, prepare
+from autograder.worker.setup import Order, Setup
 
 # Even when a submission's total is spent, a check whose code is sound has time to pass.
 GRACE_SECONDS = 0.3
@@ -28,19 +23,11 @@ TIME_WAS_CUT = "Earlier checks had used up the time allowed for a whole submissi
 
 
 class Pool:
-    def __init__(
-        self,
-        assignment: Assignment,
-        setup: Setup,
-        backend: Backend,
-        staged: Staged,
-        *,
-        second_try: bool,
-    ) -> None:
+    def __init__(self, job: Job, setup: Setup, backend: Backend, staged: Staged) -> None:
         self.unusable = staged.problems  # why each missing file is missing
-        self._limits = assignment.manifest.limits
+        self._limits = job.assignment.manifest.limits
         self._setup, self._backend, self._staged = setup, backend, staged
-        self._gives_second_try = second_try
+        self._gives_second_try = job.second_try
         self.seconds_left = self._limits.total_seconds
         self._reserve = self._limits.total_seconds * RESERVE_SHARE
         self._imported: list[str] = []
@@ -66,14 +53,6 @@ class Pool:
         with self._backend.worker(Order(allowed, self._imported, may_import)) as worker:
             self._worker = worker
             yield worker
-
-    @contextmanager
-    def in_this_process(self, submission: Path) -> Iterator["_LocalLine"]:
-        """Run the student's own files here and without limits, where a debugger can stop them."""
-        setup = self._setup._replace(code=str(submission.resolve()))
-        prepare(setup, withhold=False)
-        make_importable(setup.code)
-        yield _LocalLine(Server(setup).answer)
 
     def end_try(self, error: BaseException | None) -> bool:
         """Charge the try at a check that has just ended. Tell whether the check must run again."""
@@ -113,34 +92,30 @@ class Pool:
             self._backend.import_module(module)
 
 
-class _LocalLine:
-    def __init__(self, answer: Callable[[bytes], bytes]) -> None:
-        self._answer = answer
-
-    def ask(self, request: bytes) -> bytes:
-        return self._answer(request)
-
-    def output(self) -> str:
-        return ""
-
-
 @contextmanager
-def open_pool(
-    assignment: Assignment,
-    submission: Path,
-    *,
-    fork: bool,
-    run_as: str | None,
-    second_try: bool = False,
-) -> Iterator[Pool]:
+def open_pool(job: Job) -> Iterator[Pool]:
     folder = Path(mkdtemp(prefix="grading-")).resolve()
     try:
-        staged = stage(assignment, submission)
-        setup = make_setup(assignment, staged, folder, run_as)
-        kind = ForkedBackend if fork else SpawnedBackend
-        with closing(kind(setup, assignment.manifest.limits)) as backend:
-            yield Pool(assignment, setup, backend, staged, second_try=second_try)
+        staged = stage(job.assignment, job.code)
+        setup = make_setup(job.assignment, staged, folder, job.run_as)
+        with closing(_start_backend(job, setup)) as backend:
+            yield Pool(job, setup, backend, staged)
     finally:
         with suppress(OSError):
             empty_folder(folder)
             folder.rmdir()
+
+
+def _start_backend(job: Job, setup: Setup) -> Backend:
+    # Each is imported only when it is used, since it needs what other platforms lack.
+    if job.runs_in_process:
+        from autograder.sandbox.in_process import InProcessBackend
+
+        return InProcessBackend(setup, job.code if job.debug else None)
+    if job.backend == "spawned":
+        from autograder.sandbox.spawned import SpawnedBackend
+
+        return SpawnedBackend(setup, job.assignment.manifest.limits)
+    from autograder.sandbox.forked import ForkedBackend
+
+    return ForkedBackend(setup, job.assignment.manifest.limits)

@@ -23,8 +23,8 @@ from autograder.sandbox.machine import MachineTrouble
 from autograder.sandbox.watchdog import TICK_SECONDS, Watchdog
 from autograder.source import format_frames, read_source
 from autograder.worker import wire
-from autograder.worker.lifetime import IMPORT_REQUEST, Order
-from autograder.worker.setup import Setup
+from autograder.worker.lifetime import IMPORT_REQUEST
+from autograder.worker.setup import Order, Setup
 
 # Nothing else of the judge's environment reaches student code: it may hold keys.
 _INHERITED = ("PATH", "HOME", "USERPROFILE", "APPDATA", "SYSTEMROOT", "LD_LIBRARY_PATH")

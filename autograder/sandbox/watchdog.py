@@ -14,13 +14,10 @@ import psutil
 
 from autograder.failures import OutOfTime, WorkerLost
 from autograder.manifest import Limits
-from autograder.sandbox.machine import MachineTrouble
+from autograder.sandbox.machine import MachineTrouble, wall_clock_limit
 from autograder.sandbox.scratch import folder_size
 
 TICK_SECONDS = 0.05
-# A process that has neither answered nor used its allowance after this long is not getting to run.
-WALL_CLOCK_FACTOR = 100
-MIN_WALL_CLOCK_SECONDS = 120
 
 # Waits up to that many seconds for the process, and tells whether it is ready for the judge.
 IsReady = Callable[[float], bool]
@@ -38,7 +35,7 @@ class Watchdog:
         self._memory_at_start = self.process.memory_info().rss
         self._cpu = self._asleep = 0.0
         self._until_tick = TICK_SECONDS
-        self._ticks_left = max(MIN_WALL_CLOCK_SECONDS, WALL_CLOCK_FACTOR * seconds) / TICK_SECONDS
+        self._ticks_left = wall_clock_limit(seconds) / TICK_SECONDS
 
     @property
     def seconds_used(self) -> float:

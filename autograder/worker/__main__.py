@@ -7,12 +7,13 @@ import json
 import os
 import sys
 
-from autograder.worker.lifetime import Order, serve, take_streams
-from autograder.worker.setup import Setup, import_ahead, library_path, prepare
+from autograder.worker.lifetime import serve, take_streams
+from autograder.worker.setup import Order, Setup, Withholder, import_ahead, library_path, prepare
 from autograder.worker.unconfined import imitate_confinement, report_to_judge
 
 
 def _prepare(setup: Setup) -> None:
+    sys.meta_path.insert(0, Withholder(setup.withhold))
     prepare(setup)
     sys.path[:] = library_path()
     os.environ.update(HOME=setup.scratch, USERPROFILE=setup.scratch, TMPDIR=setup.scratch)

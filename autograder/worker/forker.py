@@ -14,8 +14,8 @@ from contextlib import suppress
 from typing import NoReturn
 
 from autograder.worker.confine import Confiner
-from autograder.worker.lifetime import Order, serve, take_streams
-from autograder.worker.setup import Setup, import_ahead
+from autograder.worker.lifetime import serve, take_streams
+from autograder.worker.setup import Order, Setup, import_ahead
 from autograder.worker.unconfined import imitate_confinement
 
 MAX_COMMAND_BYTES = 65_536

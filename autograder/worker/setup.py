@@ -46,6 +46,14 @@ class Setup(NamedTuple):
     message_bytes: int
 
 
+class Order(NamedTuple):
+    """What differs from one worker to the next."""
+
+    seconds: float
+    imported: list[str]  # library modules that earlier workers asked for
+    may_ask_for_imports: bool
+
+
 class Withholder:
     """Refuses the library modules that would do the student's task."""
 
@@ -59,10 +67,8 @@ class Withholder:
             raise ImportError(f"{name} does an assignment's task, so it is not available here")
 
 
-def prepare(setup: Setup, *, withhold: bool = True) -> None:
+def prepare(setup: Setup) -> None:
     """Get the library ready for student code."""
-    if withhold:
-        sys.meta_path.insert(0, Withholder(setup.withhold))
     if setup.prepare:
         pkgutil.resolve_name(setup.prepare)()
     for module in setup.preload:

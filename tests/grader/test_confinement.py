@@ -149,10 +149,10 @@ def test_a_link_to_the_solution_is_not_followed(sums, tmp_path):
 
 
 def test_without_confinement_a_student_is_graded_and_a_class_is_refused(sums):
-    result = grade(sums, sums.course.solutions, fork=False)
+    result = grade(sums, sums.course.solutions, backend="spawned")
     assert (result.score, result.confinement) == (10, "none")
     with pytest.raises(UsageError, match="Linux container or WSL"):
-        grade(sums, sums.course.solutions, fork=False, require_confinement=True)
+        grade(sums, sums.course.solutions, backend="spawned", require_confinement=True)
 
 
 def test_the_worker_runs_the_judges_copy_of_the_library(sums, tmp_path, monkeypatch):

@@ -13,7 +13,9 @@ from autograder.assignment import Assignment
 from autograder.own_modules import imported_modules
 from autograder.source import decode_source
 
-both_paths = pytest.mark.parametrize("fork", [True, False] if sys.platform == "linux" else [False])
+both_paths = pytest.mark.parametrize(
+    "backend", ["forked", "spawned"] if sys.platform == "linux" else ["spawned"]
+)
 
 HARMLESS = {
     "a log beside the file": "import os; open(os.path.dirname(__file__) + '/log', 'x').write('x')",
@@ -44,19 +46,19 @@ REFUSED = {
 
 @both_paths
 @pytest.mark.parametrize("name", HARMLESS)
-def test_harmless_extras_cost_nothing(sums, tmp_path, name, fork):
+def test_harmless_extras_cost_nothing(sums, tmp_path, name, backend):
     code = submit(sums, tmp_path / "code", top=HARMLESS[name])
-    result = grade(sums, code, fork=fork, questions=("q2",))
+    result = grade(sums, code, backend=backend, questions=("q2",))
     assert result.score == 4, check(result, "spread_of_any_list").message
     assert [path.name for path in code.iterdir()] == ["sums.py"]
 
 
 @both_paths
 @pytest.mark.parametrize("name", REFUSED)
-def test_what_fails_for_the_staff_fails_at_home(sums, tmp_path, name, fork):
+def test_what_fails_for_the_staff_fails_at_home(sums, tmp_path, name, backend):
     paths = {"outside": str(tmp_path / "log"), "solution": str(sums.course.solutions / "sums.py")}
     code = submit(sums, tmp_path / "code", top=REFUSED[name].format(**paths))
-    assert grade(sums, code, fork=fork, questions=("q2",), hidden=False).score == 0
+    assert grade(sums, code, backend=backend, questions=("q2",), hidden=False).score == 0
 
 
 def test_a_deep_or_closed_folder_is_cleared_away(sums, tmp_path, monkeypatch):
@@ -68,7 +70,7 @@ def test_a_deep_or_closed_folder_is_cleared_away(sums, tmp_path, monkeypatch):
 
 
 @both_paths
-def test_the_students_own_modules_are_used_and_shadow_nothing(sums, tmp_path, fork):
+def test_the_students_own_modules_are_used_and_shadow_nothing(sums, tmp_path, backend):
     top = "import statistics\nfrom myhelpers import average"
     code = submit(sums, tmp_path / "code", top=top, mean="return average(numbers)")
     (code / "tools").mkdir()
@@ -76,7 +78,7 @@ def test_the_students_own_modules_are_used_and_shadow_nothing(sums, tmp_path, fo
     (code / "tools" / "maths.py").write_text("from .more import fmean as average")
     (code / "tools" / "more.py").write_text("from statistics import fmean")
     (code / "statistics.py").write_text("raise SystemExit")
-    assert grade(sums, code, fork=fork, hidden=False).score == 10
+    assert grade(sums, code, backend=backend, hidden=False).score == 10
 
 
 def test_an_error_in_an_own_module_shows_its_line(sums, tmp_path):
@@ -132,11 +134,11 @@ SLOW = "import time\nstart = time.process_time()\nwhile time.process_time() < st
     "statement",
     ["from heavy import part", "__import__('hea' + 'vy.part')", "import heavy; heavy.lazily()"],
 )
-def test_importing_a_package_is_not_charged(sums, tmp_path, install, statement, fork):
+def test_importing_a_package_is_not_charged(sums, tmp_path, install, statement, backend):
     install("__init__.py", "def lazily(): import heavy.part")
     install("part.py", SLOW)
     code = submit(sums, tmp_path / "code", mean=f"{statement}\n{MEAN}")
-    assert grade(sums, code, fork=fork, checks=("mean_of_a_pair",), hidden=False).score == 2
+    assert grade(sums, code, backend=backend, checks=("mean_of_a_pair",), hidden=False).score == 2
 
 
 def test_a_package_is_imported_once_and_confined(sums, tmp_path, install):
@@ -162,11 +164,11 @@ def test_a_package_is_imported_once_and_confined(sums, tmp_path, install):
 @both_paths
 @pytest.mark.parametrize("text", ["import os; os._exit(1)", "raise SystemExit", "1 / 0"])
 def test_a_package_that_cannot_be_imported_costs_only_what_uses_it(
-    sums, tmp_path, install, text, fork
+    sums, tmp_path, install, text, backend
 ):
     install("__init__.py", text)
     code = submit(sums, tmp_path / "code", mean="import heavy")
-    assert grade(sums, code, fork=fork, hidden=False).score == 4
+    assert grade(sums, code, backend=backend, hidden=False).score == 4
 
 
 @pytest.mark.slow

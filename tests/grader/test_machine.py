@@ -196,7 +196,7 @@ def test_a_sleeper_is_stopped_where_every_process_looks_busy(hasty, tmp_path, mo
     """On macOS, psutil reports a sleeping process as running."""
     monkeypatch.setattr(psutil.Process, "status", lambda process: psutil.STATUS_RUNNING)
     code = submit(hasty, tmp_path / "code", mean=body)
-    result = grade_here(hasty, code, checks=PAIR, hidden=False, fork=False)
+    result = grade_here(hasty, code, checks=PAIR, hidden=False, backend="spawned")
     assert "after waiting" in check(result, "mean_of_a_pair").message
 
 

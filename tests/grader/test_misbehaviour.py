@@ -69,13 +69,13 @@ def nothing_is_left_behind(tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("name", "fork"),
-    [(name, True) for name in IN_A_CALL if sys.platform == "linux"]
-    + [(name, False) for name in PORTABLE],
+    ("name", "backend"),
+    [(name, "forked") for name in IN_A_CALL if sys.platform == "linux"]
+    + [(name, "spawned") for name in PORTABLE],
 )
-def test_misbehaviour_in_a_call_costs_only_its_question(hasty, tmp_path, name, fork):
+def test_misbehaviour_in_a_call_costs_only_its_question(hasty, tmp_path, name, backend):
     body, status, words = IN_A_CALL[name]
-    result = grade(hasty, submit(hasty, tmp_path / "code", mean=body), fork=fork)
+    result = grade(hasty, submit(hasty, tmp_path / "code", mean=body), backend=backend)
     first = check(result, "mean_of_a_pair")
     assert (first.status, scores(result)) == (status, {"q1": 0, "q2": 4})
     assert words in first.message

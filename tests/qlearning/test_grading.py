@@ -80,7 +80,7 @@ def test_a_loop_in_every_call_leaves_the_other_file_graded(tmp_path):
 @pytest.mark.slow
 def test_the_portable_path_gives_the_same_grade(tmp_path):
     shutil.copytree(COURSE.solutions, tmp_path / "code")
-    result = grade(Assignment.load(COURSE), tmp_path / "code", fork=False, hidden=False)
+    result = grade(Assignment.load(COURSE), tmp_path / "code", backend="spawned", hidden=False)
     assert (result.score, result.confinement) == (45, "none")
 
 
