@@ -34,6 +34,10 @@ class Failure(AssertionError):
         self.cause = cause
         self.grids = grids
 
+    def __reduce__(self) -> tuple[object, ...]:
+        """Let a failure pass between the judge's own processes, whatever its constructor takes."""
+        return Failure.__new__, (type(self),), vars(self)
+
     def __str__(self) -> str:
         return "\n".join([*self.lines, f"Likely cause: {self.cause}"] if self.cause else self.lines)
 

@@ -12,17 +12,17 @@ from autograder.errors import GraderFault
 from autograder.job import Job
 from autograder.plugin import OUTPUT
 from autograder.prerequisites import with_prerequisites
-from autograder.sandbox.pool import Pool
 from autograder.scorecard import Check, Scorecard
 from autograder.stored import StoredValues
 from autograder.student import Student
+from autograder.tries import Runner
 
 PUBLIC_SEED = "public"
 
 
 class Fixtures:
-    def __init__(self, job: Job, pool: Pool, scorecard: Scorecard) -> None:
-        self._job, self._pool, self._scorecard = job, pool, scorecard
+    def __init__(self, job: Job, runner: Runner, scorecard: Scorecard) -> None:
+        self._job, self._runner, self._scorecard = job, runner, scorecard
         assignment = job.assignment
         self._seeds = {False: PUBLIC_SEED}
         if job.runs_hidden:
@@ -39,10 +39,10 @@ class Fixtures:
         """The submission, in a fresh and seeded worker."""
         job = self._job
         seconds = job.assignment.manifest.seconds_for(_check(request).rule)
-        with self._pool.worker(seconds) as line:
+        with self._runner.pool.worker(seconds) as line:
             request.node.stash[OUTPUT] = line.output
             harness = str(job.assignment.harness) if job.debug else job.assignment.harness.name
-            student = Student(line.ask, self._pool.unusable, harness)
+            student = Student(line.ask, self._runner.pool.unusable, harness)
             student.seed(self._generator(request, "worker").getrandbits(32))
             yield student
 

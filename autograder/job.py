@@ -9,6 +9,8 @@ from autograder.assignment import Assignment
 from autograder.errors import choose
 
 HIDDEN_SUFFIX = "_hidden"
+MAX_LANES = 4
+RULES_FOR_A_LANE = 8
 
 BackendName = Literal["forked", "spawned", "in-process"]
 _BEST_BACKENDS: dict[str, BackendName] = {"linux": "forked", "emscripten": "in-process"}
@@ -26,6 +28,7 @@ class Job:
     require_confinement: bool = False
     second_try: bool = False  # a timeout or a lost worker counts only if it happens again
     run_as: str | None = None  # a user for the worker, when the judge is root
+    cores: int = 1  # how many checks may run at once; the grade is the same
     backend: BackendName = BEST_BACKEND
     debug: bool = False  # run the student's files in place and in this process, with the terminal
     verifying: bool = False  # a check that cannot tell two named mistakes apart is a fault
@@ -37,6 +40,13 @@ class Job:
     @property
     def runs_in_process(self) -> bool:
         return self.debug or self.backend == "in-process"
+
+    @property
+    def lanes(self) -> int:
+        """Return how many checks will run at once. A lane pays off only with enough to do."""
+        if self.backend != "forked" or self.debug or self.record or self.second_try:
+            return 1
+        return max(1, min(self.cores, MAX_LANES, len(self.selected_rules()) // RULES_FOR_A_LANE))
 
     @property
     def runs_hidden(self) -> bool:

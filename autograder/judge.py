@@ -1,11 +1,12 @@
 """Grading one submission. The judge holds the checks and the score, and runs no student code."""
 
+import dataclasses
 import os
 import sys
 import time
 import traceback
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -16,11 +17,11 @@ from autograder.errors import GraderFault, HiddenFault, UsageError
 from autograder.job import Job
 from autograder.results import Result
 from autograder.sandbox.machine import MachineTrouble, is_machine_trouble
-from autograder.sandbox.pool import Pool, open_pool
+from autograder.sandbox.pool import open_pool
 from autograder.scorecard import Scorecard
 
 if TYPE_CHECKING:
-    from autograder.tries import Retrier
+    from autograder.tries import Runner
 
 PAUSES_BEFORE_TRIES = (0, 0.5, 2)  # in seconds
 UNCONFINED = (
@@ -50,23 +51,30 @@ def grade(job: Job) -> Result:
                 raise
             else:
                 raise GraderFault(traceback.format_exc()) from None
+        job = dataclasses.replace(job, cores=1)
     raise MachineTrouble(f"It tried {len(PAUSES_BEFORE_TRIES)} times on this machine. {trouble}")
 
 
 def _grade_once(job: Job) -> Result:
-    with open_pool(job) as pool:
-        if job.require_confinement and pool.confinement == "none":
-            raise UsageError(UNCONFINED)
-        # Imported only now, while the workers' parent warms up on another core.
-        from autograder.tries import Retrier, files_that_never_load
+    with ExitStack() as stack:
+        pools = [stack.enter_context(open_pool(job)) for _ in range(job.lanes)]
+        # Imported only now, while the workers' parents warm up.
+        from autograder.tries import Runner, files_that_never_load
 
-        retrier = Retrier(pool)
+        confinement = pools[0].confinement
+        if any(pool.confinement != confinement for pool in pools):
+            raise MachineTrouble("The confinement did not hold every time.")
+        if job.require_confinement and confinement == "none":
+            raise UsageError(UNCONFINED)
+        scorecard = Scorecard(job)
+        runner = Runner(job, scorecard, pools)
         with _importing_checks(job):
-            scorecard = _run_checks(job, pool, retrier)
-        result = scorecard.result(pool.confinement)
+            _run_checks(job, scorecard, runner)
+        result = scorecard.result(confinement)
         if job.second_try and not scorecard.all_passed():
-            concerns = [*files_that_never_load(job, pool), *retrier.concerns()]
-            return replace(result, concerns=concerns)
+            return replace(
+                result, concerns=[*files_that_never_load(job, pools[0]), *runner.concerns()]
+            )
         return result
 
 
@@ -85,15 +93,14 @@ def _importing_checks(job: Job) -> Iterator[None]:
                 del sys.modules[name]
 
 
-def _run_checks(job: Job, pool: Pool, retrier: "Retrier") -> Scorecard:
+def _run_checks(job: Job, scorecard: Scorecard, runner: "Runner") -> None:
     import pytest
 
     from autograder.fixtures import Fixtures
     from autograder.plugin import Referee
 
-    scorecard = Scorecard(job)
-    referee, fixtures = Referee(job, scorecard), Fixtures(job, pool, scorecard)
-    plugins: list[object] = [referee, fixtures, retrier]
+    referee, fixtures = Referee(job, scorecard), Fixtures(job, runner, scorecard)
+    plugins: list[object] = [referee, fixtures, runner]
     # Registered by hand, so that its fixtures reach the hidden folder and no other file's do.
     if (job.assignment.public / "conftest.py").is_file():
         plugins.append(import_module("conftest"))
@@ -107,8 +114,8 @@ def _run_checks(job: Job, pool: Pool, retrier: "Retrier") -> Scorecard:
         patch.chdir(job.assignment.course.public.parent)
         status = pytest.main(_pytest_arguments(job), plugins)
 
-    if retrier.trouble:
-        raise retrier.trouble
+    if runner.trouble:
+        raise runner.trouble
     if referee.faults:
         raise (HiddenFault if referee.fault_is_hidden else GraderFault)("\n".join(referee.faults))
     if status == pytest.ExitCode.INTERRUPTED:
@@ -117,7 +124,6 @@ def _run_checks(job: Job, pool: Pool, retrier: "Retrier") -> Scorecard:
         raise GraderFault(f"pytest ended ({status!r}) before every check had run.")
     if job.record and scorecard.all_passed():
         fixtures.save_stored_values()
-    return scorecard
 
 
 def _pytest_arguments(job: Job) -> list[str]:

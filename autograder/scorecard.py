@@ -44,6 +44,9 @@ class Scorecard:
         if check not in self._verdicts or self._verdicts[check].failure is None:
             self._verdicts[check] = verdict
 
+    def verdict(self, check: Check) -> Verdict:
+        return self._verdicts[check]
+
     def has_failed(self, check: Check) -> bool:
         return check in self._verdicts and self._verdicts[check].failure is not None
 

@@ -2,6 +2,7 @@
 
 import textwrap
 from collections.abc import Iterator
+from itertools import zip_longest
 
 import pytest
 
@@ -9,26 +10,43 @@ from autograder.collection import CHECK
 from autograder.failures import Failure
 from autograder.job import Job
 from autograder.sandbox.backend import ImportWanted
-from autograder.sandbox.machine import is_machine_trouble
+from autograder.sandbox.machine import MachineTrouble, is_machine_trouble
 from autograder.sandbox.pool import Pool
+from autograder.scorecard import Scorecard
 from autograder.student import Student
 
 
-class Retrier:
+class Runner:
     """A pytest plugin. The other plugins never hear of a try that does not count."""
 
-    def __init__(self, pool: Pool) -> None:
-        self._pool = pool
+    def __init__(self, job: Job, scorecard: Scorecard, pools: list[Pool]) -> None:
+        self._job, self._scorecard, self._pools = job, scorecard, pools
+        self.pool = pools[0]  # where the current check's worker runs
         self._run_again = False
         self._doubtful: dict[str, str] = {}
-        self.trouble: BaseException | None = None
+        self.trouble: Exception | None = None
 
     def pytest_runtestloop(self, session: pytest.Session) -> bool:
-        for item, next_item in zip(session.items, [*session.items[1:], None], strict=False):
+        if len(self._pools) == 1:
+            self._run(session.items, self.pool)
+            return True
+        from autograder.lanes import LaneFailed, Lanes  # it needs fork()
+
+        try:
+            Lanes(self._job, self._scorecard, session.items).run(self._pools, self._run)
+        except (LaneFailed, OSError):
+            self.trouble = MachineTrouble("The checks could not run side by side.")
+        return True
+
+    def _run(self, items: list[pytest.Item], pool: Pool) -> bool:
+        self.pool = pool
+        for item, next_item in zip_longest(items, items[1:]):
             self._run_again = True
-            while self._run_again and not (self.trouble or session.shouldfail):
+            while self._run_again:
                 self._run_again = False
                 item.ihook.pytest_runtest_protocol(item=item, nextitem=next_item)
+                if self.trouble or item.session.shouldfail:
+                    return False
         return True
 
     @pytest.hookimpl(tryfirst=True)
@@ -49,8 +67,8 @@ class Retrier:
         return None
 
     def _end_try(self, item: pytest.Item, error: BaseException | None) -> None:
-        self._run_again = self._pool.end_try(error)
-        if error and self._pool.in_doubt and not self._run_again:
+        self._run_again = self.pool.end_try(error)
+        if error and self.pool.in_doubt and not self._run_again:
             late = isinstance(error, Failure) and error.status == "timeout"
             how = "ran out of time" if late else "crashed or passed a limit"
             self._doubtful[item.stash[CHECK].name] = how

@@ -8,7 +8,9 @@ Other commands, each with its own --help:
 """
 
 import argparse
+import os
 import shlex
+import sys
 from pathlib import Path
 
 from autograder.arguments import Parser, add_assignment, add_code, program_name
@@ -29,6 +31,7 @@ def main(argv: list[str], course: Course) -> int:
         questions=tuple(options.question),
         checks=tuple(options.test),
         hidden=not options.public_only,
+        cores=len(os.sched_getaffinity(0)) if sys.platform == "linux" else 1,
         debug=options.debug,
     )
     try:

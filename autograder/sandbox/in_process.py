@@ -36,10 +36,12 @@ class InProcessBackend:
         """Lend the interpreter to the student's code, and put it back as it was afterwards."""
         setup, worker = self._setup, _InProcessWorker(self._setup)
         with pytest.MonkeyPatch.context() as patch, _own_modules(setup):
+            search_path = sys.path
             patch.setattr(sys, "path", library_path())
             patch.setattr(sys, "path_hooks", list(sys.path_hooks))
             patch.setattr(sys, "path_importer_cache", dict(sys.path_importer_cache))
             make_importable(setup.code)
+            sys.path.extend(search_path)  # a check may still import its helpers
             if not self._debugging:
                 patch.chdir(setup.code)
                 patch.setattr(sys, "stdout", worker.terminal)
