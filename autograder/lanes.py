@@ -71,9 +71,7 @@ class Lanes:
 
     def _next_turn(self) -> tuple[Check, float] | None:
         """Take the first check that can start, with the seconds that the submission has left."""
-        left = (
-            self._manifest.limits.total_seconds
-        )  # if the unfinished checks use all they may
+        left = self._manifest.limits.total_seconds  # if the unfinished checks use all they may
         unfinished: list[Check] = []
         for check, items in self._items.items():
             if check in self._done:

@@ -44,7 +44,7 @@ def load_module(path: Path) -> ModuleType:
     module.__file__ = str(path)
     sys.modules[path.stem] = module
     try:
-        exec(_compile(read_source(path), str(path)), vars(module))
+        exec(compile_file(path), vars(module))
     except BaseException:
         sys.modules.pop(path.stem, None)
         raise
@@ -75,7 +75,11 @@ class StudentLoader(SourceFileLoader):
     """Reads an imported file just as `load_module` does, and keeps no compiled copy."""
 
     def get_code(self, fullname: str) -> CodeType:
-        return _compile(read_source(Path(self.path)), self.path)
+        return compile_file(Path(self.path))
+
+
+def compile_file(path: Path) -> CodeType:
+    return _compile(read_source(path), str(path))
 
 
 @lru_cache(maxsize=16)

@@ -34,7 +34,8 @@ class ForkedBackend:
     def __init__(self, setup: Setup, limits: Limits) -> None:
         self._setup, self._limits = setup, limits
         self._parent = _Parent(setup)  # it gets ready while the judge does
-        self._modules: list[str] = []
+        self._prepared: list[list[str]] = []  # the commands that a new parent must repeat
+        self._has_compiled = False
         self._import_seconds_left: float = IMPORT_SECONDS
 
     @property
@@ -43,6 +44,9 @@ class ForkedBackend:
 
     @contextmanager
     def worker(self, order: Order) -> Iterator["_ForkedWorker"]:
+        if not self._has_compiled:
+            self._has_compiled = True
+            self._prepare_parent(["compile"])
         (their_requests, requests), (replies, their_replies) = os.pipe(), os.pipe()
         with (
             io.FileIO(requests, "w") as outgoing,
@@ -66,28 +70,32 @@ class ForkedBackend:
                 worker.stop()
 
     def import_module(self, module: str) -> None:
+        self._prepare_parent(["import", module])
+
+    def close(self) -> None:
+        self._parent.close()
+
+    def _prepare_parent(self, command: list[str]) -> None:
+        """Have the parent do work that every worker would repeat, unless that hangs or crashes."""
         if self._import_seconds_left <= 0:
             return
         parent = self._parent
         scratch, seconds = Path(self._setup.scratch), self._import_seconds_left
         watchdog = Watchdog(parent.pid, seconds, IMPORT_LIMITS, scratch, parent.log)
         try:
-            parent.tell(["import", module])
+            parent.tell(command)
             watchdog.wait(_poller(parent.socket.fileno(), select.POLLIN))
             if parent.has_crashed():
                 raise WorkerLost
             parent.hear()
-            self._modules.append(module)
-        except WorkerLost:  # the module hangs or crashes, as the student's code will find
+            self._prepared.append(command)
+        except WorkerLost:  # the student's code will meet the same, in its own time
             parent.close()
             self._parent = _Parent(self._setup)
-            for earlier in self._modules:
-                self._parent.ask(["import", earlier])
+            for earlier in self._prepared:
+                self._parent.ask(earlier)
         watchdog.read_cpu()
         self._import_seconds_left -= watchdog.seconds_used
-
-    def close(self) -> None:
-        self._parent.close()
 
 
 class _Parent:

@@ -11,14 +11,17 @@ import socket
 import sys
 import traceback
 from contextlib import suppress
+from pathlib import Path
 from typing import NoReturn
 
+from autograder.source import compile_file
 from autograder.worker.confine import Confiner
 from autograder.worker.lifetime import serve, take_streams
 from autograder.worker.setup import Order, Setup, import_ahead
 from autograder.worker.unconfined import imitate_confinement
 
 MAX_COMMAND_BYTES = 65_536
+MAX_COMPILED_BYTES = 100_000
 
 
 def fork_workers(setup: Setup) -> None:
@@ -38,6 +41,9 @@ def fork_workers(setup: Setup) -> None:
                 case ["import", module]:
                     import_ahead([module])
                     answer = None
+                case ["compile"]:
+                    _compile_ahead(Path(setup.code))
+                    answer = None
                 case ["fork", order]:
                     if (answer := os.fork()) == 0:
                         judge.close()
@@ -49,6 +55,14 @@ def fork_workers(setup: Setup) -> None:
                     answer = os.waitstatus_to_exitcode(status), usage.ru_maxrss * 1024
                 case _:
                     return
+
+
+def _compile_ahead(code: Path) -> None:
+    """Compile the submission, which runs none of it. The workers inherit the cache."""
+    for path in code.glob("*.py"):
+        if path.stat().st_size < MAX_COMPILED_BYTES:
+            with suppress(Exception):
+                compile_file(path)
 
 
 def _be_worker(setup: Setup, order: Order, streams: list[int], confiner: Confiner) -> NoReturn:

@@ -1,0 +1,66 @@
+"""A grade does not depend on how many cores there are."""
+
+import sys
+
+import pytest
+from support.courses import edit, submit
+from support.grading import grade, qlearning
+
+from autograder import job, judge, lanes
+from autograder.assignment import Assignment
+from autograder.errors import GraderFault
+from autograder.job import Job
+
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="lanes need fork()")
+
+
+@pytest.fixture
+def side_by_side(monkeypatch):
+    """Grade with three lanes, however few checks there are, and return their order of starting."""
+    monkeypatch.setattr(job, "RULES_FOR_A_LANE", 1)
+    monkeypatch.setattr(judge, "PAUSES_BEFORE_TRIES", (0,))
+    events, next_turn = [], lanes.Lanes._next_turn
+
+    def noting(self):
+        if turn := next_turn(self):
+            events.append((turn[0], set(self._done)))
+        return turn
+
+    monkeypatch.setattr(lanes.Lanes, "_next_turn", noting)
+    return lambda assignment, code: (
+        judge.grade(Job(Assignment.load(assignment.course), code, cores=3)),
+        events,
+    )
+
+
+@pytest.mark.parametrize("mean", ["return sum(numbers) / 2", "print(1); return 1 / 0"])
+def test_lanes_give_the_same_result_and_finish_public_checks_first(
+    sums, tmp_path, side_by_side, mean
+):
+    code = submit(sums, tmp_path / "code", mean=mean)
+    result, events = side_by_side(sums, code)
+    assert result == grade(sums, code)
+    public = {check for check, _ in events if not check.hidden}
+    assert events[1][1] == set()  # the second began before the first had ended
+    assert all(public <= ended for check, ended in events if check.hidden)
+
+
+def test_a_check_waits_while_its_allowance_is_uncertain(sums, tmp_path, side_by_side):
+    limits = "has_hidden_checks = true\n[limits]\ncheck_seconds = 100\ntotal_seconds = 0.4"
+    edit(sums.public / "assignment.toml", "has_hidden_checks = true", limits)
+    code = submit(sums, tmp_path / "code", mean="while True: pass", spread="while True: pass")
+    result, _ = side_by_side(sums, code)
+    assert result == grade(sums, code)
+
+
+def test_a_fault_in_a_lane_is_told_as_it_would_be_on_one_core(sums, side_by_side, monkeypatch):
+    monkeypatch.setattr(judge, "PAUSES_BEFORE_TRIES", (0, 0))
+    edit(sums.public / "test_public.py", "mean([1, 2])\n", "mean([1, 2]) / 0\n")
+    with pytest.raises(GraderFault, match="ZeroDivisionError"):
+        side_by_side(sums, sums.course.solutions)
+
+
+@pytest.mark.slow
+def test_a_faulty_q_learner_gets_the_same_report_on_any_number_of_cores(tmp_path):
+    assignment, code = qlearning(tmp_path, ("self.epsilon)", "0.3)"))
+    assert grade(assignment, code, cores=4) == grade(assignment, code, cores=1)
