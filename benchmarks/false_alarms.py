@@ -17,6 +17,7 @@ from autograder.arguments import Parser, positive
 from autograder.assignment import Assignment
 from autograder.course import Course
 from autograder.failures import Failure
+from autograder.job import Job
 from autograder.sandbox.pool import open_pool
 from autograder.student import Student
 from rlcourse.checks.classic import ClassicAgents
@@ -48,7 +49,7 @@ def attempts(student: Student, rng: random.Random) -> dict[str, Callable[[], Non
 
 def count_failures(assignment: Assignment, code: Path, runs: int) -> Counter[str]:
     failures: Counter[str] = Counter()
-    with open_pool(assignment, code, fork=sys.platform == "linux", run_as=None) as pool:
+    with open_pool(Job(assignment, code)) as pool:
         for seed in range(runs):
             pool.seconds_left = 600
             with pool.worker(seconds=600) as worker:
