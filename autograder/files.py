@@ -1,7 +1,22 @@
-"""Saving a file so that an interruption leaves the earlier one whole."""
+"""Reading the text that people save, and writing a file so that an interruption loses nothing."""
 
+import io
 import os
 from pathlib import Path
+
+import charset_normalizer
+
+# What Notepad, PowerShell and Excel write. Latin-1 fits any bytes, so there is always a reading.
+_ENCODINGS = ["utf_8", "utf_16", "cp1252", "latin_1"]
+
+
+def decode_text(content: bytes) -> str:
+    """Return a file's text, with no byte order mark and with Unix line endings."""
+    # With no sample to judge, the first encoding that fits wins. Statistics misread short texts.
+    readings = charset_normalizer.from_bytes(
+        content, cp_isolation=_ENCODINGS, steps=1, chunk_size=0, preemptive_behaviour=False
+    )
+    return io.StringIO(str(readings.best()), newline=None).read()
 
 
 def write_atomically(path: Path, content: bytes) -> None:

@@ -7,6 +7,7 @@ import msgspec
 from msgspec import Struct
 
 from autograder.errors import UsageError
+from autograder.files import decode_text
 
 T = TypeVar("T")
 
@@ -18,8 +19,8 @@ class Table(Struct, frozen=True, forbid_unknown_fields=True):
 def read_toml(path: Path, shape: type[T]) -> T:
     """Read a TOML file into `shape`, naming the key or line of any mistake."""
     try:
-        return msgspec.toml.decode(path.read_text(encoding="utf-8-sig"), type=shape)
-    except (msgspec.MsgspecError, UnicodeError) as error:
+        return msgspec.toml.decode(decode_text(path.read_bytes()), type=shape)
+    except msgspec.MsgspecError as error:
         raise UsageError(f"{path}: {describe_mistake(error)}") from None
 
 

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from autograder.errors import UsageError, choose
+from autograder.files import decode_text
 
 _PACKAGE = Path(__file__).parent
 # A wheel carries the students' workspace inside the package; a checkout has it alongside.
@@ -43,7 +44,7 @@ def find_scenario(name: str, folder: Path) -> Path:
 def read_map(path: Path) -> list[str]:
     """Return a map file's lines, less any blank ones at the end."""
     refuse_if_larger(path, MAX_MAP_BYTES)
-    return path.read_text(encoding="utf-8-sig", errors="replace").rstrip().splitlines()
+    return decode_text(path.read_bytes()).rstrip().splitlines()
 
 
 def refuse_if_larger(path: Path, max_bytes: int) -> None:
