@@ -14,12 +14,11 @@ from types import ModuleType
 
 import gymnasium
 
-from rlcourse.labs.campus.setting import Setting
-from rlcourse.labs.campus.student import Work
-from rlcourse.labs.campus.trainers import ALPHA
+from rlcourse.labs.campus.reward_functions import GAMMA
+from rlcourse.labs.campus.run import Setting
+from rlcourse.labs.campus.trainers import ALPHA, StudentLab
 from rlcourse.loader import load_student_file
 from rlcourse.worlds.campus import ACTIONS, load_campus
-from rlcourse.worlds.campus_rewards import GAMMA
 
 SOLUTION = Path(__file__).resolve().parents[1] / "solutions" / "campusLab.py"
 LEAST_RATIO, MOST_STEPS = 50, 19.7
@@ -62,7 +61,7 @@ def main() -> int:
     slow = report("Gymnasium loop", options.plain_episodes, steps, process_time() - start)
 
     start = process_time()
-    run = Setting(load_campus(), Work(lab), options.seed, fast=True).run(options.episodes)
+    run = Setting(load_campus(), StudentLab(lab), options.seed, fast=True).run(options.episodes)
     steps = done = 0
     for block in run.train():
         steps, done = steps + block.steps * (block.episode - done), block.episode

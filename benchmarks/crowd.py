@@ -24,14 +24,14 @@ os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"  # befo
 
 import numpy as np
 
+from rlcourse.labs.crowd.room import worst_overlap
+from rlcourse.labs.crowd.routes import straight_directions
+from rlcourse.labs.crowd.scenario import Exit, Scenario
+from rlcourse.labs.crowd.simulation import Evacuation, ProjectedStep
 from rlcourse.labs.output import print_table
 from rlcourse.loader import load_student_file
 from rlcourse.solvers.crowd import find_contacts, projected_step
-from rlcourse.worlds.crowd.evacuation import Evacuation, ProjectedStep
 from rlcourse.worlds.crowd.quadratic import Array
-from rlcourse.worlds.crowd.room import worst_overlap
-from rlcourse.worlds.crowd.routes import straight_directions
-from rlcourse.worlds.crowd.scenario import Exit, Scenario
 
 SOLUTION = Path(__file__).resolve().parents[1] / "solutions" / "crowdLab.py"
 NO_OBSTACLES = np.empty((0, 5))

@@ -4,12 +4,14 @@ from autograder.commands import Command, dispatch
 from autograder.course import Course
 
 LABS = {
-    "maze": Command("rlcourse.cli.labs.maze", "a Gymnasium maze, a Q-table and a training loop"),
-    "gym": Command("rlcourse.cli.labs.gym", "your QLearningAgent on a Gymnasium environment"),
-    "campus": Command("rlcourse.cli.labs.campus", "crossing a street with traffic lights"),
-    "bellman": Command("rlcourse.cli.labs.bellman", "solving a known world exactly"),
-    "evacuation": Command("rlcourse.cli.labs.evacuation", "a crowd leaves a grid"),
-    "crowd": Command("rlcourse.cli.labs.crowd", "a crowd of disks leaves a room"),
+    "maze": Command(
+        "rlcourse.labs.maze.command", "a Gymnasium maze, a Q-table and a training loop"
+    ),
+    "gym": Command("rlcourse.labs.gym.command", "your QLearningAgent on a Gymnasium environment"),
+    "campus": Command("rlcourse.labs.campus.command", "crossing a street with traffic lights"),
+    "bellman": Command("rlcourse.labs.bellman.command", "solving a known world exactly"),
+    "evacuation": Command("rlcourse.labs.evacuation.command", "a crowd leaves a grid"),
+    "crowd": Command("rlcourse.labs.crowd.command", "a crowd of disks leaves a room"),
 }
 
 

@@ -8,9 +8,14 @@ is imported only when it is made.
 
 import gymnasium
 
+# Gymnasium's small environments publish their rules as a table `P`. P[state][action] lists what
+# may happen: (probability, next state, reward, terminated).
+Transition = tuple[float, int, float, bool]
+Table = dict[int, dict[int, list[Transition]]]
+
 gymnasium.register("rlcourse/Maze-v0", "rlcourse.envs.maze:MazeEnv")
-gymnasium.register("rlcourse/Campus-v0", "rlcourse.envs.campus:CampusEnv")
-gymnasium.register("rlcourse/Evacuation-v0", "rlcourse.envs.evacuation:EvacuationEnv")
+gymnasium.register("rlcourse/Campus-v0", "rlcourse.labs.campus.env:CampusEnv")
+gymnasium.register("rlcourse/Evacuation-v0", "rlcourse.labs.evacuation.env:EvacuationEnv")
 
 # The classic worlds have no clock of their own, so Gymnasium's TimeLimit truncates them.
 gymnasium.register(

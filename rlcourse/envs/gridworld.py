@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 
 from autograder.errors import UsageError
 from rlcourse.classic.mdp import State
+from rlcourse.envs import Table, Transition
 from rlcourse.envs.rendering import RenderedEnv
-from rlcourse.envs.tables import Outcome, Table
 from rlcourse.worlds.gridworld import EXIT, MOVES, TERMINAL_STATE, load_grid
 
 if TYPE_CHECKING:
@@ -78,7 +78,7 @@ class GridworldEnv(RenderedEnv[int, int]):
 
         return Scene("Gridworld", [gridworld_picture(self.world, self.state)])
 
-    def _outcomes(self, state: State, action: int) -> list[Outcome]:
+    def _outcomes(self, state: State, action: int) -> list[Transition]:
         world = self.world
         if state == TERMINAL_STATE:
             return [(1.0, self._numbers[state], 0.0, True)]

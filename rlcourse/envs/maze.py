@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from rlcourse.envs import Table, Transition
 from rlcourse.envs.maze_base import DISTANCE_COST, GOAL_REWARD, STEP_COST, MazeBase
-from rlcourse.envs.tables import Outcome, Table
 from rlcourse.worlds.floor import MOVES, START
 
 
@@ -20,7 +20,7 @@ class MazeEnv(MazeBase):
 
     def step(self, action: int) -> tuple[int, float, bool, bool, dict[str, Any]]:
         self.check_action(action)
-        _, state, reward, terminated = self._outcome(self.floor.state(self.position), action)
+        _, state, reward, terminated = self._transition(self.floor.state(self.position), action)
         self.position = self.floor.cell(state)
         self.steps += 1
         self.show()
@@ -29,13 +29,13 @@ class MazeEnv(MazeBase):
     @cached_property
     def P(self) -> Table:
         states, actions = range(self.height * self.width), range(len(MOVES))
-        return {state: {a: [self._outcome(state, a)] for a in actions} for state in states}
+        return {state: {a: [self._transition(state, a)] for a in actions} for state in states}
 
     @property
     def initial_state_distrib(self) -> NDArray[np.float64]:
         return self.floor.mask(START).ravel().astype(float)
 
-    def _outcome(self, state: int, action: int) -> Outcome:
+    def _transition(self, state: int, action: int) -> Transition:
         cell = self.floor.cell(state)
         if cell == self.goal or cell in self.walls:  # nobody acts from these
             return 1.0, state, 0.0, True

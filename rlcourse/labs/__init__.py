@@ -1,1 +1,1 @@
-"""The labs' experiments: they measure, and draw what they measured."""
+"""The labs. Each package holds one lab: its command, world, picture, experiment and solver."""

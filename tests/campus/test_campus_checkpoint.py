@@ -9,9 +9,7 @@ import pytest
 from support.campus import setting
 
 from autograder.errors import UsageError
-from rlcourse.labs.campus import checkpoint
-from rlcourse.labs.campus.checkpoint import KIND, Checkpoint
-from rlcourse.labs.campus.setting import complete
+from rlcourse.labs.campus.run import KIND, Checkpoint, complete
 from rlcourse.storage import save_arrays
 
 IDENTITY = dict.fromkeys(["map", "episodes", "seed", "reward", "trainer", "code"], "1")
@@ -19,7 +17,7 @@ IDENTITY = dict.fromkeys(["map", "episodes", "seed", "reward", "trainer", "code"
 
 @pytest.fixture
 def path(tmp_path, monkeypatch):
-    monkeypatch.setattr(checkpoint, "SECONDS_BETWEEN_SAVES", 0)
+    monkeypatch.setattr("rlcourse.labs.campus.run.SECONDS_BETWEEN_SAVES", 0)
     return tmp_path / "run.npz"
 
 
@@ -30,7 +28,7 @@ def test_a_resumed_run_equals_an_unbroken_one(path, fast):
     whole, stopped, resumed = (setting(fast=fast, seed=3).run(251) for _ in range(3))
     keeper = Checkpoint(path, stopped, IDENTITY)
     list(islice(stopped.train(), 30))
-    keeper.keep_up()
+    keeper.save_if_due()
     complete(whole, "")
 
     Checkpoint(path, resumed, IDENTITY)
@@ -72,6 +70,6 @@ def test_an_interrupted_save_leaves_the_earlier_file_whole(path, monkeypatch):
     next(run.train())
     monkeypatch.setattr(Path, "write_bytes", write_half)
     with pytest.raises(KeyboardInterrupt):
-        keeper.keep_up()
+        keeper.save_if_due()
     assert path.read_bytes() == earlier
     assert list(path.parent.iterdir()) == [path]

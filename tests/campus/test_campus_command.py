@@ -9,11 +9,10 @@ from support.campus import LANE, SOLUTION
 from support.commands import ROOT
 
 from autograder.course import Course
-from rlcourse.cli.labs import campus as command
 from rlcourse.cli.main import run
-from rlcourse.labs.campus import setting
+from rlcourse.labs.campus import command
 
-WITHHELD = ("rlcourse.solvers.campus_compiled", "rlcourse.solvers.campus_answers")
+WITHHELD = ("rlcourse.labs.campus.compiled", "rlcourse.labs.campus.reference")
 
 
 @pytest.fixture
@@ -81,7 +80,7 @@ def test_a_checkpoint_is_resumed_only_by_the_same_run(lab, tmp_path):
 
 
 def test_an_unattended_run_reports_progress(lab, monkeypatch):
-    monkeypatch.setattr(setting, "SECONDS_BETWEEN_LINES", 0)
+    monkeypatch.setattr("rlcourse.labs.campus.run.SECONDS_BETWEEN_LINES", 0)
     assert "Training: 750 of 1,500 episodes" in lab("--watch")[1]
 
 

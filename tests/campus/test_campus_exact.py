@@ -6,19 +6,19 @@ import numpy as np
 import pytest
 from support.campus import LANE, university
 
-from rlcourse.labs.campus.routes import advice
-from rlcourse.solvers.campus_answers import moves_cost_more, potential_bonus
-from rlcourse.solvers.campus_policies import (
+from rlcourse.labs.campus.reference import moves_cost_more, potential_bonus
+from rlcourse.labs.campus.reward_functions import big_tip, plain, reward_table, small_tip
+from rlcourse.labs.campus.solver import (
     NAIVE_WALKERS,
     WAIT_FIRST,
     best_policy,
+    expected_trips,
     fastest_policy,
     naive_policy,
 )
-from rlcourse.solvers.campus_trips import expected_trips
+from rlcourse.labs.campus.study_routes import advice
 from rlcourse.worlds.campus import Campus, Trip
 from rlcourse.worlds.campus_map import parse_map
-from rlcourse.worlds.campus_rewards import big_tip, plain, reward_table, small_tip
 
 LIBRARY, CAFE, CAFETERIA, CASTLE, STORE = range(5)
 

@@ -9,11 +9,11 @@ import numpy as np
 import pytest
 from support.campus import SOLUTION, setting, university
 
-from rlcourse.labs.campus.setting import complete
-from rlcourse.labs.campus.size import full_states
+from rlcourse.labs.campus.reference import potential_bonus
+from rlcourse.labs.campus.reward_functions import plain, small_tip
+from rlcourse.labs.campus.run import complete
+from rlcourse.labs.campus.study_size import full_states
 from rlcourse.loader import load_student_file
-from rlcourse.solvers.campus_answers import potential_bonus
-from rlcourse.worlds.campus_rewards import plain, small_tip
 
 needs_numba = pytest.mark.skipif(find_spec("numba") is None, reason="needs the extra `fast`")
 
@@ -108,6 +108,6 @@ def test_a_million_episodes():
 @needs_numba
 def test_fewer_states_learn_faster():
     fast, campus = setting(fast=True), university()
-    encodings = (fast.work.states(campus, "encode_relative"), None, full_states(campus))
+    encodings = (fast.student.states(campus, "encode_relative"), None, full_states(campus))
     relative, absolute, clock = (learned(5000, "small-tip", states)[0] for states in encodings)
     assert relative < 20.5 < absolute < clock

@@ -11,10 +11,10 @@ from support.lab_runs import read_csv
 
 from autograder.course import Course
 from rlcourse.cli.main import run as run_command
-from rlcourse.labs.crowd import plan
+from rlcourse.labs.crowd import experiment
 from rlcourse.labs.crowd.runs import Runner
+from rlcourse.labs.crowd.scenario import Exit, Scenario
 from rlcourse.storage import load_arrays
-from rlcourse.worlds.crowd.scenario import Exit, Scenario
 
 SOLUTION = (ROOT / "solutions" / "crowdLab.py").read_text()
 
@@ -97,7 +97,7 @@ def test_a_step_that_overlaps_is_a_failure(lab):
 
 def test_an_own_room_is_studied_without_the_withheld_module(lab, tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "rlcourse.solvers.crowd", None)
-    monkeypatch.setattr(plan, "CROWD_SIZES", (1, 3, 400))
+    monkeypatch.setattr(experiment, "CROWD_SIZES", (1, 3, 400))
     (tmp_path / "mine.toml").write_text("dt = 0.04\nexit = {centre = [0.6, 0.5]}")
     status, said = lab("--scenario mine.toml --study size --runs 2 --jobs 1 --out here")
     assert status == 0
@@ -112,9 +112,9 @@ def test_an_own_room_is_studied_without_the_withheld_module(lab, tmp_path, monke
 def test_every_study_writes_its_figure_and_table(lab, tmp_path, monkeypatch):
     smaller = {"CROWD_SIZES": (5, 10), "RADII": (0.02, 0.03), "TIME_STEPS": (4, 2, 1)}
     for name, values in smaller.items():
-        monkeypatch.setattr(plan, name, values)
+        monkeypatch.setattr(experiment, name, values)
     assert lab("--library --runs 1 --jobs 1 --out here")[0] == 0
-    for study in plan.STUDIES:
+    for study in experiment.STUDIES:
         assert read_csv(tmp_path / "here" / f"{study}.csv")
         with Image.open(tmp_path / "here" / f"{study}.png") as picture:
             assert picture.width > 1000

@@ -5,11 +5,8 @@ import pytest
 from msgspec.structs import replace
 from scipy.spatial.distance import cdist, pdist
 
-from rlcourse.labs.crowd.results import Result
-from rlcourse.solvers.crowd import projected_step
-from rlcourse.worlds.crowd.evacuation import Evacuation
-from rlcourse.worlds.crowd.quadratic import solve_qp
-from rlcourse.worlds.crowd.scenario import (
+from rlcourse.labs.crowd.runs import Result
+from rlcourse.labs.crowd.scenario import (
     Blockers,
     Exit,
     Obstacle,
@@ -17,7 +14,9 @@ from rlcourse.worlds.crowd.scenario import (
     Scenario,
     load_scenario,
 )
-from rlcourse.worlds.crowd.wishes import BLOCKER, COOPERATIVE, PUSHER
+from rlcourse.labs.crowd.simulation import BLOCKER, COOPERATIVE, PUSHER, Evacuation
+from rlcourse.solvers.crowd import projected_step
+from rlcourse.worlds.crowd.quadratic import solve_qp
 
 ALONE = Scenario(starts=((0.105, 0.5),))
 PILLAR = (Obstacle((0.7, 0.5), 0.1),)

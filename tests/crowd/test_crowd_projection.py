@@ -9,10 +9,10 @@ from scipy.optimize import nnls
 from scipy.spatial.distance import cdist, pdist
 from support.commands import ROOT
 
+from rlcourse.labs.crowd.room import starting_places
+from rlcourse.labs.crowd.scenario import Obstacle, Scenario
 from rlcourse.loader import load_student_file
 from rlcourse.worlds.crowd.quadratic import Infeasible, SolverFailed, solve_qp
-from rlcourse.worlds.crowd.room import starting_places
-from rlcourse.worlds.crowd.scenario import Obstacle, Scenario
 
 R, DT = 0.02, 0.01
 

@@ -7,18 +7,18 @@ from scipy import sparse
 from scipy.sparse.csgraph import dijkstra
 from scipy.spatial import KDTree
 
+from rlcourse.labs.crowd.room import clearance
+from rlcourse.labs.crowd.routes import ShortestPaths, straight_directions
+from rlcourse.labs.crowd.scenario import Exit, Obstacle, Scenario, load_scenario
+from rlcourse.labs.crowd.simulation import Evacuation
 from rlcourse.solvers.crowd import projected_step
-from rlcourse.worlds.crowd.evacuation import Evacuation
-from rlcourse.worlds.crowd.room import clearance
-from rlcourse.worlds.crowd.routes import ShortestWays, straight_directions
-from rlcourse.worlds.crowd.scenario import Exit, Obstacle, Scenario, load_scenario
 
 R, EXIT = 0.02, Exit()
 
 
 def ways(points, balls, way_out=EXIT):
     obstacles = np.array([(*ball, 0, 0) for ball in balls]).reshape(-1, 5)
-    return ShortestWays(way_out, R, obstacles).from_points(np.array(points, float))
+    return ShortestPaths(way_out, R, obstacles).from_points(np.array(points, float))
 
 
 def test_in_an_empty_room_the_way_is_straight():
@@ -75,7 +75,7 @@ def test_no_search_on_a_fine_mesh_finds_a_shorter_way(seed):
 def test_a_lone_walker_takes_as_long_as_the_way_is(place):
     pocket = replace(load_scenario("pocket"), agents=None, starts=(place,), heading="shortest")
     walker = Evacuation(pocket, projected_step, np.random.default_rng(0))
-    (distance,) = walker.wishes.shortest_ways(0).from_points(walker.positions)[1]
+    (distance,) = walker.behaviours.shortest_paths(0).from_points(walker.positions)[1]
     assert distance <= walker.run().time <= distance + 0.02
 
 

@@ -5,9 +5,9 @@ import pytest
 from scipy.spatial.distance import pdist
 
 from autograder.errors import UsageError
+from rlcourse.labs.crowd.scenario import SCENARIOS, Scenario, load_scenario
+from rlcourse.labs.crowd.simulation import Evacuation
 from rlcourse.solvers.crowd import projected_step
-from rlcourse.worlds.crowd.evacuation import Evacuation
-from rlcourse.worlds.crowd.scenario import SCENARIOS, Scenario, load_scenario
 
 
 def start(tmp_path, text, encoding="utf-8"):

@@ -17,7 +17,7 @@ SOLUTIONS = ROOT / "solutions"
 @pytest.fixture
 def lab(capsys, tmp_path, monkeypatch):
     """Run the command as in a student's download, without the library's own rules or torch."""
-    monkeypatch.setitem(sys.modules, "rlcourse.solvers.evacuation", None)
+    monkeypatch.setitem(sys.modules, "rlcourse.labs.evacuation.reference", None)
     monkeypatch.setitem(sys.modules, "stable_baselines3", None)
 
     def call(*args, code=SOLUTIONS):

@@ -7,10 +7,10 @@ import numpy as np
 import pytest
 
 from autograder.errors import UsageError
+from rlcourse.labs.evacuation.rules import CheckedRules
+from rlcourse.labs.evacuation.scenario import Scenario, load_scenario
+from rlcourse.labs.evacuation.simulation import Evacuation, Status
 from rlcourse.solvers import evacuation as library
-from rlcourse.worlds.evacuation.rules import CheckedRules
-from rlcourse.worlds.evacuation.scenario import Scenario, load_scenario
-from rlcourse.worlds.evacuation.simulation import Evacuation, Status
 
 
 @pytest.mark.parametrize(

@@ -10,15 +10,14 @@ from gymnasium.error import ResetNeeded
 from gymnasium.utils.env_checker import check_env
 
 from autograder.errors import UsageError
-from rlcourse.envs.evacuation import EvacuationEnv, observation_size
-from rlcourse.labs.evacuation import learning
-from rlcourse.labs.evacuation.dqn import make_model, policy_of
-from rlcourse.labs.evacuation.policy import HIDDEN_LAYERS, Policy, load_policy
+from rlcourse.labs.evacuation import study_learning
+from rlcourse.labs.evacuation.dqn import HIDDEN_LAYERS, Policy, load_policy, make_model, policy_of
+from rlcourse.labs.evacuation.env import EvacuationEnv, observation_size
+from rlcourse.labs.evacuation.scenario import Door, Scenario
 from rlcourse.labs.evacuation.trials import Trials
 from rlcourse.labs.output import Output
 from rlcourse.solvers import evacuation as library
 from rlcourse.storage import save_arrays
-from rlcourse.worlds.evacuation.scenario import Door, Scenario
 
 RIGHT, LEFT, WAIT = 1, 3, 4
 CORRIDOR = Scenario(plan=".......G", agents=3, max_steps=20)
@@ -121,9 +120,9 @@ def test_parallel_agents_leave_one_by_one(parallel_env):
 
 def test_a_timeout_is_no_time_in_the_comparison():
     trials = Trials(library, runs=10, seed=0)
-    for score in learning.compare(always(RIGHT), CORRIDOR, trials).values():
+    for score in study_learning.compare(always(RIGHT), CORRIDOR, trials).values():
         assert (score.finished.value, score.delay) == (100, (0, 0, 0))
-    for score in learning.compare(always(LEFT), CORRIDOR, trials).values():
+    for score in study_learning.compare(always(LEFT), CORRIDOR, trials).values():
         assert (score.finished.value, str(score.time)) == (0, "-")
 
 
@@ -162,10 +161,10 @@ def test_the_copied_network_gives_torchs_values():
 @needs_dqn
 def test_dqn_learns_to_leave_a_corridor(tmp_path):
     trials = Trials(library, runs=10, seed=0)
-    learning.study_learning(CORRIDOR, trials, Output(tmp_path), steps=3000)
-    scores = learning.compare(
+    study_learning.report(CORRIDOR, trials, Output(tmp_path), steps=3000)
+    scores = study_learning.compare(
         load_policy(tmp_path / "policy.npz", CORRIDOR.floor), CORRIDOR, trials
     )
-    assert scores[learning.ALONE].finished.value == 100
-    assert scores[learning.ALONE].delay.value < 1
+    assert scores[study_learning.ALONE].finished.value == 100
+    assert scores[study_learning.ALONE].delay.value < 1
     assert (tmp_path / "learning.png").read_bytes().startswith(b"\x89PNG")

@@ -7,19 +7,19 @@ from hypothesis import strategies as st
 from support.commands import ROOT
 
 from rlcourse.labs.estimates import mean, percentage
-from rlcourse.labs.evacuation.density import measure
-from rlcourse.labs.evacuation.trials import Trials
-from rlcourse.loader import load_student_file
-from rlcourse.solvers import evacuation as library
-from rlcourse.worlds.evacuation.rules import CheckedRules
-from rlcourse.worlds.evacuation.scenario import Door, Scenario, load_scenario
-from rlcourse.worlds.evacuation.simulation import (
+from rlcourse.labs.evacuation.rules import CheckedRules
+from rlcourse.labs.evacuation.scenario import Door, Scenario, load_scenario
+from rlcourse.labs.evacuation.simulation import (
     Evacuation,
     Role,
     Status,
     describe,
     predicted_exit_times,
 )
+from rlcourse.labs.evacuation.study_density import measure
+from rlcourse.labs.evacuation.trials import Trials
+from rlcourse.loader import load_student_file
+from rlcourse.solvers import evacuation as library
 
 SOLUTION = CheckedRules(load_student_file(ROOT / "solutions" / "evacuationLab.py"))
 UP, RIGHT, DOWN, LEFT, WAIT = range(5)

@@ -4,7 +4,7 @@ import pytest
 from PIL import Image
 from support.lab_runs import edited_solution, read_csv, run_as_in_a_release, run_lab
 
-from rlcourse.labs.maze.tables import save_table
+from rlcourse.labs.maze.trainer import save_table
 from rlcourse.worlds.floor import load_floor
 
 

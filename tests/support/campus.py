@@ -2,8 +2,8 @@
 
 from functools import cache
 
-from rlcourse.labs.campus.setting import Setting
-from rlcourse.labs.campus.student import Work
+from rlcourse.labs.campus.run import Setting
+from rlcourse.labs.campus.trainers import StudentLab
 from rlcourse.loader import load_student_file
 from rlcourse.worlds.campus import load_campus
 from support.commands import ROOT
@@ -28,4 +28,4 @@ def university():
 
 
 def setting(**how):
-    return Setting(university(), Work(load_student_file(SOLUTION)), **how)
+    return Setting(university(), StudentLab(load_student_file(SOLUTION)), **how)

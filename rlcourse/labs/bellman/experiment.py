@@ -1,25 +1,39 @@
-"""The Bellman experiment: the optimal values by each method, and Q-learning's way towards them."""
+"""The Bellman experiment: V* by each method, Q-learning, run times, and the parameter answers."""
 
+from collections.abc import Callable, Iterator
+from timeit import timeit
 from typing import NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
 from numpy.typing import NDArray
+from scipy import sparse
 
 from rlcourse.display.figures import figure
+from rlcourse.display.files import rgb_array
+from rlcourse.display.gridworld_picture import gridworld_picture
 from rlcourse.display.progress import track
 from rlcourse.labs.bellman.planner import Planner, best_actions, require_solvable, table_of
+from rlcourse.labs.bellman.questions import QUESTIONS, SWEEPS, Setting
 from rlcourse.labs.bellman.simulator import Simulator
 from rlcourse.labs.floor_figure import draw_values
 from rlcourse.labs.output import Output, Row
-from rlcourse.solvers.floor_mdp import floor_mdp
+from rlcourse.solvers.floor_mdp import floor_mdp, open_floor
 from rlcourse.solvers.mdp import FiniteMDP, Values
 from rlcourse.worlds.floor import ACTIONS, WALL, Floor
+from rlcourse.worlds.gridworld import MOVES
 
 # In cells. Past these, policy iteration and Q-learning, and then a linear solve, take minutes.
 SMALL, MEDIUM = 2_500, 250_000
 CONSTANT_ALPHA = 0.1
 MEASUREMENTS = 60
+
+SLIP, DISCOUNT, ACCURACY = 0.1, 0.99, 1e-6
+SIDES = (5, 10, 20, 40, 80, 160, 320, 640)
+LONGEST_SECONDS = (
+    5.0  # seconds; after a run as long as this, the next size would take about a minute
+)
+TIMED_METHODS = ("value iteration", "one linear solve")
 
 
 class World(NamedTuple):
@@ -45,7 +59,7 @@ def solve(planner: Planner, cases: list[World], output: Output) -> list[Values]:
         also = ", as is the linear solve" if cells > MEDIUM else ""
         print(f"Policy iteration and Q-learning are left out on so large a map{also}.")
     policies = list(map(best_actions, q_values))
-    _draw("values", "V* and its policy", cases, optima, policies, output)
+    _draw_worlds("values", "V* and its policy", cases, optima, policies, output)
     return q_values
 
 
@@ -59,7 +73,7 @@ def evaluate(planner: Planner, cases: list[World], name: str, output: Output) ->
     rows = [(w.name, *_summary(w, v)) for w, v in zip(cases, values, strict=True)]
     output.table("policy", f"The policy '{name}'", ("world", "V(start)", "sum of V"), rows)
     arrows = [best_actions(policy)] * len(cases)
-    _draw("policy_values", f"The policy '{name}'", cases, values, arrows, output)
+    _draw_worlds("policy_values", f"The policy '{name}'", cases, values, arrows, output)
 
 
 def learn(
@@ -130,7 +144,7 @@ def _summary(world: World, values: Values) -> Row:
     return f"{values[world.floor.state(world.floor.starts[0])]:.6f}", f"{values.sum():.6f}"
 
 
-def _draw(
+def _draw_worlds(
     name: str,
     title: str,
     cases: list[World],
@@ -150,3 +164,72 @@ def _draw(
     columns = [*divmod(states, floor.width), *(each[states] for each in values)]
     header = ("row", "column", *(f"V, {world.name}" for world in cases))
     output.data(name, header, zip(*(column.tolist() for column in columns), strict=True))
+
+
+def time_methods(planner: Planner, largest: int, output: Output) -> None:
+    rows = []
+    for side in track([*(side for side in SIDES if side < largest), largest], "Timing"):
+        rows.append((side, side * side, *_run_times(planner, side)))
+        if max(rows[-1][2:]) > LONGEST_SECONDS and side < largest:
+            print(f"Timing stops at {side}x{side}, which took over {LONGEST_SECONDS:g} seconds.")
+            break
+    title = f"Seconds on an open floor with noise {2 * SLIP:g} and discount {DISCOUNT}"
+    rounded = [(side, states, *(f"{t:.3g}" for t in times)) for side, states, *times in rows]
+    output.table("timing", title, ("side", "states", *TIMED_METHODS), rounded)
+    _, states, *times = zip(*rows, strict=True)
+    with figure(output.path("timing.png"), 7, 4.5) as drawing:
+        axes = drawing.subplots()
+        for method, seconds in zip(TIMED_METHODS, times, strict=True):
+            axes.loglog(states, seconds, "o-", label=method)
+        axes.set(title="Run time as the grid grows", xlabel="states", ylabel="seconds")
+        axes.legend()
+
+
+def _run_times(planner: Planner, side: int) -> tuple[float, float]:
+    mdp = floor_mdp(open_floor(side), SLIP, DISCOUNT)
+    found = []
+    sweeping = _seconds(lambda: found.append(planner.optimum(mdp, ACCURACY)))
+    greedy = planner.greedy_policy(mdp, found[0])
+    return sweeping, _seconds(lambda: planner.evaluate(mdp, greedy))
+
+
+def _seconds(work: Callable[[], object]) -> float:
+    """A short run is easily disturbed, so it gets three tries."""
+    first = timeit(work, number=1)
+    return first if first > 0.2 else min(first, timeit(work, number=1), timeit(work, number=1))
+
+
+def draw_answers(planner: Planner, output: Output) -> None:
+    """Solve each answered question with the student's own sweeps."""
+    rows = dict.fromkeys(QUESTIONS, ("-", "not written yet"))
+    with figure(output.path("answers.png"), 13, 8.5) as drawing:
+        for place, setting in _answered(planner):
+            q, world = _q_after_sweeps(planner, setting), setting.world
+            policy = setting.policy(q)
+            numbers = f"{setting.discount:g}, {world.noise:g}, {world.livingReward:g}"
+            rows[setting.name] = (numbers, setting.objection(policy) or "as wanted")
+            values = dict(zip(setting.places, q.max(axis=1).tolist(), strict=True))
+            arrows = {cell: {m: float(m == policy[cell]) for m in MOVES} for cell in policy}
+            axes = drawing.add_subplot(2, 3, place)
+            axes.imshow(rgb_array(gridworld_picture(world, None, arrows, values), 700))
+            axes.set_title(f"{setting.name}: {numbers}")
+            axes.set_axis_off()
+    header = ("question", "discount, noise, living reward", "policy")
+    output.table("answers", "Your answers", header, [(name, *row) for name, row in rows.items()])
+
+
+def _answered(planner: Planner) -> Iterator[tuple[int, Setting]]:
+    for place, name in enumerate(QUESTIONS, start=1):
+        try:
+            yield place, Setting(name, planner.call(name))
+        except NotImplementedError:
+            continue
+
+
+def _q_after_sweeps(planner: Planner, setting: Setting) -> Values:
+    rows = sparse.csr_array(setting.transitions.reshape(setting.rewards.size, -1))
+    mdp = FiniteMDP(rows, setting.rewards, setting.discount)
+    values = np.zeros(mdp.n_states)
+    for _ in range(SWEEPS):
+        values = planner.backup(mdp, values)
+    return planner.q_values(mdp, values)

@@ -1,19 +1,84 @@
-"""Two ways to run episodes: through the student's agent, or through compiled code."""
+"""The student's campusLab.py, and two ways to run episodes: with its agent, or compiled."""
 
 import random
+import reprlib
 from bisect import bisect
-from typing import NamedTuple, Protocol
+from collections.abc import Hashable
+from math import isfinite
+from numbers import Real
+from types import ModuleType
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
+from autograder.errors import UsageError
 from autograder.extras import import_extra
-from rlcourse.labs.campus.student import Work, numbers_from, wrong_answer
+from rlcourse.labs.answers import written
+from rlcourse.labs.campus.reward_functions import GAMMA
 from rlcourse.worlds.campus import ACTIONS, Campus, Floats, Integers
-from rlcourse.worlds.campus_rewards import GAMMA
+
+FILE = "campusLab.py"
 
 ALPHA = 0.1
 
 Totals = tuple[float, int, int, float]  # reward, steps, arrivals, absolute TD error
+
+
+class StudentLab:
+    """The parts of the lab that the student wrote."""
+
+    def __init__(self, module: ModuleType) -> None:
+        self._module = module
+
+    def states(self, campus: Campus, encoding: str = "encode") -> Integers:
+        """Return [cell, target, phase] -> state, numbering the encoding's states from 0."""
+        encode = self._part(encoding)
+        states = [encode(view, campus) for view in campus.views()]
+        numbers: dict[Hashable, int] = {}
+        try:
+            table = campus.spread([numbers.setdefault(state, len(numbers)) for state in states])
+        except TypeError as error:
+            raise wrong_answer(encoding, error, "a hashable state") from None
+        if list(numbers) == [None]:
+            raise wrong_answer(encoding, None, "a state")
+        return table
+
+    def epsilons(self, episodes: range, total: int) -> Floats:
+        schedule = self._part("linear_epsilon")
+        return numbers_from("linear_epsilon", [schedule(episode, total) for episode in episodes])
+
+    def agent(self, actions: int, alpha: float, gamma: float) -> Any:
+        return self._part("DictAgent")(actions, alpha, gamma)
+
+    def reward(self, old_distance: int, new_distance: int, action: int, gamma: float) -> float:
+        earned = self._part("reward")(old_distance, new_distance, action, gamma)
+        if not (isinstance(earned, Real) and isfinite(earned)):
+            raise wrong_answer("reward", earned, "a finite number")
+        return float(earned)
+
+    def _part(self, name: str) -> Any:
+        return getattr(written(self._module, name), name)
+
+
+def numbers_from(name: str, answers: list[Any], shape: tuple[int, ...] = ()) -> Floats:
+    """Return what the function `name` answered, each of this `shape`, as an array."""
+    wanted = f"{shape[0]} finite numbers" if shape else "a finite number"
+    try:
+        numbers = np.array(answers, float)
+    except (TypeError, ValueError):
+        raise wrong_answer(name, answers[0], wanted) from None
+    if numbers.shape[1:] != shape or not np.isfinite(numbers).all():
+        worst = np.isfinite(numbers).reshape(len(answers), -1).all(axis=1).argmin()
+        raise wrong_answer(name, answers[worst], wanted)
+    return numbers
+
+
+def wrong_answer(name: str, answer: object, wanted: str) -> UsageError:
+    shown = str(answer) if isinstance(answer, TypeError) else reprlib.repr(answer)
+    return UsageError(
+        f"{name} in {FILE} should return {wanted}, but gave {shown};"
+        " `python grader.py -A campus` says more"
+    )
 
 
 class Task(NamedTuple):
@@ -42,9 +107,9 @@ class Trainer(Protocol):
 class AgentTrainer:
     """The student's agent. It steps through the world's tables, as lists, which index fastest."""
 
-    def __init__(self, task: Task, work: Work) -> None:
+    def __init__(self, task: Task, student: StudentLab) -> None:
         self._campus, self._shape = task.campus, task.q_shape
-        self._agent = work.agent(len(ACTIONS), ALPHA, GAMMA)
+        self._agent = student.agent(len(ACTIONS), ALPHA, GAMMA)
         self._states = task.states.swapaxes(0, 1).tolist()
         self._rewards = task.rewards.swapaxes(0, 1).tolist()
         by_pattern = task.campus.moves.swapaxes(0, 1).tolist()
@@ -101,7 +166,7 @@ class CompiledTrainer:
 
     def __init__(self, task: Task) -> None:
         import_extra("numba", "fast")
-        from rlcourse.solvers.campus_compiled import train_compiled
+        from rlcourse.labs.campus.compiled import train_compiled
 
         self._task, self._train = task, train_compiled
         self._q = np.zeros(task.q_shape)

@@ -1,1 +1,1 @@
-"""The crowd lab's experiment."""
+"""The crowd lab: disks leave a room, and never overlap."""

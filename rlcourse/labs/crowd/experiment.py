@@ -1,15 +1,112 @@
-"""The whole experiment: run the plan, then write each study's table and figure."""
+"""The experiment. Each study is a list of settings, and each setting is run with every seed."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
+from typing import NamedTuple
+
+from msgspec.structs import replace
 
 from rlcourse.labs.crowd import figures
-from rlcourse.labs.crowd.plan import STUDIES, Setting
-from rlcourse.labs.crowd.results import Measure, Result, by_series, tabulate
-from rlcourse.labs.crowd.runs import Runner
+from rlcourse.labs.crowd.runs import Measure, Result, Runner, by_series, tabulate
+from rlcourse.labs.crowd.scenario import (
+    HEADINGS,
+    Blockers,
+    Exit,
+    Pushers,
+    Scenario,
+    load_scenario,
+)
+from rlcourse.labs.crowd.simulation import COOPERATIVE
 from rlcourse.labs.estimates import Estimate
 from rlcourse.labs.output import Output
-from rlcourse.worlds.crowd.wishes import COOPERATIVE
+
+# Each study's title, and what its series and its x are.
+STUDIES = {
+    "size": ("Crowd size and layout", "layout", "agents"),
+    "radius": ("The agents' radius", "room", "radius"),
+    "timestep": ("Shrinking the time step", "crowd", "time step"),
+    "routes": ("Straight on, or the shortest way", "heading", "agents"),
+    "doors": ("Moving obstacles", "room", "agents"),
+    "behaviour": ("Agents who push or block", "kind", "how many"),
+}
+LAYOUTS = ("open", "pillar", "gate", "narrow")
+CROWD_SIZES = (10, 50, 100, 150)
+RADII = (0.01, 0.015, 0.02, 0.025, 0.03)
+TIME_STEPS = (4, 2, 1, 1 / 2, 1 / 4, 1 / 8)  # in radii
+UNCOOPERATIVE = (0, 6, 15, 30)
+
+# Tight enough for a queue, and wide enough that agents of the usual radius never jam.
+QUEUE = Scenario(agents=60, exit=Exit(radius=0.06))
+
+
+class Setting(NamedTuple):
+    """One point of a chart: the value `x` on the line called `series`."""
+
+    series: str
+    x: float
+    scenario: Scenario
+
+
+def plan(own: Mapping[str, Scenario]) -> dict[str, list[Setting]]:
+    """Return every study, or else those that suit the user's `own` scenario, given by name."""
+    studies = {
+        "size": by_size(own or {name: load_scenario(name) for name in LAYOUTS}),
+        "radius": by_radius(own or {"exit radius 0.06": QUEUE}),
+        "timestep": by_time_step(next(iter(own.values()), with_size(load_scenario("pillar"), 30))),
+    }
+    if not own:
+        studies |= {"routes": by_heading(), "doors": by_door(), "behaviour": by_behaviour()}
+    return {name: list(settings) for name, settings in studies.items()}
+
+
+def with_size(scenario: Scenario, size: int) -> Scenario:
+    """Return the same room with this many agents, in random places."""
+    return replace(scenario, agents=size, starts=())
+
+
+def by_size(rooms: Mapping[str, Scenario]) -> Iterator[Setting]:
+    for name, room in rooms.items():
+        for size in CROWD_SIZES:
+            yield Setting(name, size, with_size(room, size))
+
+
+def by_radius(rooms: Mapping[str, Scenario]) -> Iterator[Setting]:
+    for name, room in rooms.items():
+        for radius in RADII:
+            yield Setting(name, radius, replace(room, radius=radius))
+
+
+def by_time_step(room: Scenario) -> Iterator[Setting]:
+    alone = replace(with_size(room, 1), pushers=Pushers(), blockers=Blockers())
+    crowds = {"1 agent": alone} | ({f"{room.size} agents": room} if room.size > 1 else {})
+    for name, crowd in crowds.items():
+        for share in TIME_STEPS:
+            yield Setting(name, share * room.radius, replace(crowd, dt=share * room.radius))
+
+
+def by_heading() -> Iterator[Setting]:
+    pocket = load_scenario("pocket")
+    for heading in HEADINGS:
+        yield Setting(heading, pocket.size, replace(pocket, heading=heading))
+
+
+def by_door() -> Iterator[Setting]:
+    """Each moving obstacle, against the same room with everything left where it starts."""
+    for name, moved, still in (
+        ("door", "door closes", "door stays open"),
+        ("corridor", "corridor opens", "corridor stays shut"),
+    ):
+        room = load_scenario(name)
+        fixed = tuple(replace(each, moves_to=None, between=None) for each in room.obstacles)
+        yield Setting(moved, room.size, room)
+        yield Setting(still, room.size, replace(room, obstacles=fixed))
+
+
+def by_behaviour() -> Iterator[Setting]:
+    for count in UNCOOPERATIVE:
+        yield Setting("pushers", count, replace(QUEUE, pushers=Pushers(count)))
+    for count in UNCOOPERATIVE:
+        yield Setting("blockers", count, replace(QUEUE, blockers=Blockers(count)))
 
 
 def run_experiment(

@@ -7,15 +7,14 @@ from pathlib import Path
 import numpy as np
 from matplotlib.axes import Axes
 
-from rlcourse.display.crowd import crowd_picture
 from rlcourse.display.figures import COLOURS, figure
 from rlcourse.display.files import rgb_array
 from rlcourse.display.palette import SERIES_COLOURS
-from rlcourse.labs.crowd.results import Measure, Result, by_series
+from rlcourse.labs.crowd.picture import crowd_picture
+from rlcourse.labs.crowd.runs import Measure, Result, by_series
+from rlcourse.labs.crowd.scenario import Scenario
+from rlcourse.labs.crowd.simulation import COOPERATIVE, PUSHER, Evacuation
 from rlcourse.labs.estimates import Estimate
-from rlcourse.worlds.crowd.evacuation import Evacuation
-from rlcourse.worlds.crowd.scenario import Scenario
-from rlcourse.worlds.crowd.wishes import COOPERATIVE, PUSHER
 
 Results = Sequence[Result]
 Start = Callable[[Scenario], Evacuation]

@@ -1,1 +1,1 @@
-"""The grid evacuation lab's experiments and figures."""
+"""The evacuation lab: a crowd leaves a grid, and no two agents ever share a cell."""

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rlcourse.worlds.evacuation.rules import Rules
-from rlcourse.worlds.evacuation.scenario import Scenario
-from rlcourse.worlds.evacuation.simulation import Evacuation, Role, Status
+from rlcourse.labs.evacuation.rules import Rules
+from rlcourse.labs.evacuation.scenario import Scenario
+from rlcourse.labs.evacuation.simulation import Evacuation, Role, Status
 
 
 @dataclass(frozen=True)
-class Outcome:
+class Trial:
     """What is kept of a run. `time` is None unless all who had a way out have left."""
 
     status: Status
@@ -22,7 +22,7 @@ class Outcome:
     cut_off: int
 
     @classmethod
-    def of(cls, run: Evacuation) -> "Outcome":
+    def of(cls, run: Evacuation) -> "Trial":
         return cls(run.status, run.evacuation_time, run.exit_times, run.roles, len(run.cut_off))
 
 
@@ -37,10 +37,10 @@ class Trials:
     def start(self, scenario: Scenario, number: int = 0) -> Evacuation:
         return Evacuation(scenario, self.rules, np.random.default_rng([self.seed, number]))
 
-    def outcomes(self, scenario: Scenario) -> list[Outcome]:
-        return [Outcome.of(self.start(scenario, number).run()) for number in range(self.runs)]
+    def outcomes(self, scenario: Scenario) -> list[Trial]:
+        return [Trial.of(self.start(scenario, number).run()) for number in range(self.runs)]
 
 
-def endings(outcomes: Iterable[Outcome]) -> str:
+def endings(outcomes: Iterable[Trial]) -> str:
     counts = Counter(outcome.status for outcome in outcomes)
     return ", ".join(f"{counts[status]} {status.value}" for status in Status if counts[status])

@@ -7,7 +7,7 @@ import gymnasium
 import numpy as np
 from scipy import sparse
 
-from rlcourse.envs.tables import Table
+from rlcourse.envs import Table
 from rlcourse.solvers.mdp import FiniteMDP
 from rlcourse.solvers.mdp_planning import evaluate_policy, solve
 

@@ -13,8 +13,7 @@ from rlcourse.display.progress import track
 from rlcourse.labs.floor_figure import draw_values
 from rlcourse.labs.maze import scenes
 from rlcourse.labs.maze.exact import Score
-from rlcourse.labs.maze.tables import save_table
-from rlcourse.labs.maze.trainer import Trainer, Walk
+from rlcourse.labs.maze.trainer import Trainer, Walk, save_table
 from rlcourse.labs.output import Output, Row
 from rlcourse.worlds.floor import ACTIONS, OPEN
 

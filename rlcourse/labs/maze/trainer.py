@@ -1,8 +1,9 @@
-"""The student's environment, agent and loop, put together and kept from running away."""
+"""Running the student's environment, agent and loop together, and saving their Q-table."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 from types import ModuleType
 from typing import Any, NamedTuple
 
@@ -13,7 +14,10 @@ from numpy.typing import NDArray
 from autograder.errors import UsageError
 from rlcourse.labs import answers
 from rlcourse.labs.maze.exact import Rules
+from rlcourse.storage import load_arrays, save_arrays
 from rlcourse.worlds.floor import MOVES, OPEN, Cell, Floor
+
+KIND = "maze Q-table"
 
 
 @dataclass(frozen=True)
@@ -117,3 +121,22 @@ class Trainer:
         while not self.env.over:
             state = self.env.step(policy(state))[0]
         return Walk(self.env.trail, self.env.total_reward, self.env.arrived)
+
+
+def save_table(path: Path, floor: Floor, q: NDArray[Any]) -> None:
+    save_arrays(path, KIND, {"q": q, "map": floor.rows, "map_name": floor.name})
+
+
+def load_table(path: Path, floor: Floor) -> NDArray[Any]:
+    saved = load_arrays(path, KIND, ("q", "map", "map_name"))
+    if saved["map"].tolist() != list(floor.rows):
+        name = str(saved["map_name"])[:80]
+        which = f"an earlier or another {name}" if name == floor.name else name
+        raise UsageError(
+            f"{path} belongs to another map: it was learned on {which}; name that with --map"
+        )
+    q = saved["q"]
+    shape = (floor.height * floor.width, len(MOVES))
+    if q.shape != shape or q.dtype.kind != "f" or not np.isfinite(q).all():
+        raise UsageError(f"{path} is damaged: q should hold {shape[0]} x {shape[1]} finite numbers")
+    return q

@@ -1,1 +1,1 @@
-"""A crowd of disks that leaves the unit square: Maury and Venel's model."""
+"""The part of the crowd lab that students import. The rest is in `rlcourse.labs.crowd`."""

@@ -8,10 +8,9 @@ import pytest
 
 from autograder.expect import number, shaped
 from autograder.failures import Failure
-from rlcourse.solvers.campus_policies import WAIT_FIRST, best_policy, fastest_policy
-from rlcourse.solvers.campus_trips import expected_trips
+from rlcourse.labs.campus.reward_functions import GAMMA, reward_table
+from rlcourse.labs.campus.solver import WAIT_FIRST, best_policy, expected_trips, fastest_policy
 from rlcourse.worlds.campus import ACTIONS, CROSS_TO_0, CROSS_TO_2, LEFT, RIGHT, WAIT, Trip
-from rlcourse.worlds.campus_rewards import GAMMA, reward_table
 
 MOST_REVERSALS = 0.01
 FEWEST_ARRIVALS = 0.99

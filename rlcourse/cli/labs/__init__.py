@@ -1,1 +1,0 @@
-"""One module per lab, each with `main(argv, course)` returning the exit status."""

@@ -1,0 +1,109 @@
+"""A policy that DQN learns, against the greedy rule, on the same starts."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
+
+from rlcourse.display.figures import COLOURS, figure
+from rlcourse.display.progress import track
+from rlcourse.labs.estimates import (
+    Estimate,
+    cells,
+    columns,
+    legend_below,
+    mean,
+    percent,
+    percentage,
+    plot_band,
+)
+from rlcourse.labs.evacuation.dqn import Policy, train
+from rlcourse.labs.evacuation.env import EvacuationEnv
+from rlcourse.labs.evacuation.scenario import Scenario
+from rlcourse.labs.evacuation.simulation import Evacuation, Status
+from rlcourse.labs.evacuation.trials import Trials
+from rlcourse.labs.output import Output, Row, print_table
+
+CURVE_RUNS = 60
+ALONE, SHARED = "one learner, the rest greedy", "everyone on the policy"
+
+
+class Score(NamedTuple):
+    """`time` is the learner's exit or the crowd's last, in the runs that have one."""
+
+    finished: Estimate
+    time: Estimate
+    greedy_time: Estimate  # in those same runs
+    delay: Estimate
+
+
+def play(policy: Policy, run: Evacuation, learner: int | None = None) -> Evacuation:
+    """Steer `learner` until it has left or, without one, everyone until the run ends."""
+    while run.status is Status.RUNNING and learner not in run.exit_times:
+        run.step(policy.actions(run, list(run.positions) if learner is None else [learner]))
+    return run
+
+
+def compare(policy: Policy, scenario: Scenario, trials: Trials) -> dict[str, Score]:
+    alone, shared = [], []
+    for number in range(trials.runs):
+        start = partial(trials.start, scenario, number)
+        greedy, learner = start().run(), number % scenario.crowd_size
+        learned = play(policy, start(), learner)
+        alone.append((learned.exit_times.get(learner), greedy.exit_times.get(learner)))
+        shared.append((play(policy, start()).evacuation_time, greedy.evacuation_time))
+    return {ALONE: _score(alone), SHARED: _score(shared)}
+
+
+def report(scenario: Scenario, trials: Trials, output: Output, steps: int) -> None:
+    env = EvacuationEnv(scenario, trials.rules, scenario.max_steps)
+    policies = train(env, steps, trials.seed)
+    policies[-1][1].save(output.path("policy.npz"))
+    few = replace(trials, runs=min(trials.runs, CURVE_RUNS))
+    curve = {step: compare(p, scenario, few) for step, p in track(policies, "Learning curve")}
+    rows = [[step, *row] for step, scores in curve.items() for row in _rows(scores)]
+    output.data("learning", ["steps", "setting", *columns(Score._fields)], rows)
+    _draw(curve, scenario.max_steps, output)
+    report_policy(policies[-1][1], scenario, trials, output)
+
+
+def report_policy(policy: Policy, scenario: Scenario, trials: Trials, output: Output) -> None:
+    scores = compare(policy, scenario, trials)
+    output.data("policy", ["setting", *columns(Score._fields)], _rows(scores))
+    print_table(
+        f"The learned policy against the greedy rule, on the same {trials.runs} starts",
+        ["setting", f"out in {scenario.max_steps} steps", "exit step", "greedy's", "difference"],
+        [[name, percent(score.finished.value), *score[1:]] for name, score in scores.items()],
+    )
+
+
+def _rows(scores: dict[str, Score]) -> list[Row]:
+    return [[setting, *cells(*score)] for setting, score in scores.items()]
+
+
+def _score(pairs: Sequence[tuple[int | None, int | None]]) -> Score:
+    """Sum up (learned, greedy) times. A start that the greedy rule cannot leave is left out."""
+    possible = [(learned, greedy) for learned, greedy in pairs if greedy is not None]
+    both = [(learned, greedy) for learned, greedy in possible if learned is not None]
+    return Score(
+        percentage(len(both), len(possible)),
+        mean(learned for learned, _ in both),
+        mean(greedy for _, greedy in both),
+        mean(learned - greedy for learned, greedy in both),
+    )
+
+
+def _draw(curve: dict[int, dict[str, Score]], limit: int, output: Output) -> None:
+    with figure(output.path("learning.png"), 11, 4.8) as drawing:
+        finishing, delays = drawing.subplots(1, 2, sharex=True)
+        for setting, colour in ((ALONE, "blue"), (SHARED, "orange")):
+            scores = [each[setting] for each in curve.values()]
+            plot_band(finishing, list(curve), [s.finished for s in scores], setting, colour)
+            plot_band(delays, list(curve), [s.delay for s in scores], setting, colour)
+        finishing.set(title=f"Out within {limit} steps", ylabel="percent of runs")
+        delays.set(title="Delay, in the runs that finish", ylabel="steps after the greedy rule")
+        for axes, level in ((finishing, 100), (delays, 0)):
+            axes.axhline(level, color=COLOURS["ink"], ls="--", lw=1, label="the greedy rule")
+            axes.set_xlabel("steps of DQN training")
+            axes.locator_params(axis="x", nbins=5)
+        legend_below(finishing)

@@ -1,0 +1,45 @@
+"""Train your QLearningAgent on discrete Gymnasium environments, against the exact optimum."""
+
+from contextlib import ExitStack
+
+from autograder.arguments import positive
+from autograder.course import Course
+from rlcourse.flags import add_option, between, seed_everything
+from rlcourse.labs.gym import experiment
+from rlcourse.labs.gym.adapter import MAX_STEPS, Adapter, make_env
+from rlcourse.labs.options import lab_parser
+from rlcourse.labs.output import Output
+from rlcourse.student_code import StudentCode
+
+CLASSICS = ("FrozenLake", "CliffWalking", "Taxi")
+
+
+def main(argv: list[str], course: Course) -> int:
+    parser = lab_parser("gym", __doc__)
+    parser.add_argument(
+        "environments",
+        nargs="*",
+        default=CLASSICS,
+        metavar="ENV_ID",
+        help=f"such as Blackjack-v1 or rlcourse/Maze-v0 (default: {' '.join(CLASSICS)})",
+    )
+    add_option(parser, "--episodes", "N", 5000, "how long to train on each", positive)
+    add_option(parser, "--discount", "D", 0.99, "gamma", between(0, 0.999))
+    limit = f"where an episode is truncated (default: the environment's limit, or {MAX_STEPS})"
+    add_option(parser, "--max-steps", "N", None, limit, positive)
+    options = parser.parse_intermixed_args(argv)
+
+    code = StudentCode(course, options.code)
+    with code.errors_explained(), ExitStack() as stack:
+        envs = [stack.enter_context(make_env(n, options.max_steps)) for n in options.environments]
+        agent_class = code.load_class("qlearningAgents.py", "QLearningAgent")
+        settings = {"gamma": options.discount, "numTraining": options.episodes}
+        adapters = [Adapter(env, agent_class, options.seed, **settings) for env in envs]
+        output = Output(options.out)
+        results = []
+        for adapter in adapters:
+            seed_everything(options.seed)
+            results.append(experiment.measure(adapter, options.episodes, options.seed))
+    experiment.report(results, output)
+    print(output.summary())
+    return 0
