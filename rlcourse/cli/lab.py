@@ -4,9 +4,7 @@ from autograder.commands import Command, dispatch
 from autograder.course import Course
 
 LABS = {
-    "maze": Command(
-        "rlcourse.labs.maze.command", "a Gymnasium maze, a Q-table and a training loop"
-    ),
+    "maze": Command("rlcourse.labs.maze.command", "a maze, a Q-table and a training loop"),
     "gym": Command("rlcourse.labs.gym.command", "your QLearningAgent on a Gymnasium environment"),
     "campus": Command("rlcourse.labs.campus.command", "crossing a street with traffic lights"),
     "bellman": Command("rlcourse.labs.bellman.command", "solving a known world exactly"),

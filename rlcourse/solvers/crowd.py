@@ -76,7 +76,7 @@ def projected_step(
         velocities[involved], pressures[involved] = _project(
             working.only(involved[working.agents]), involved, desired, weights, tolerance
         )
-        if _top_speed(velocities) > top_speed:  # pushed agents can outrun anyone's wish
+        if _top_speed(velocities) > top_speed:  # pushed agents can exceed every desired speed
             top_speed = _top_speed(velocities)
             possible = find_contacts(positions, radius, obstacles, dt, top_speed)
         broken = possible.broken_by(velocities)
@@ -136,10 +136,10 @@ def _project(
     P = sparse.csc_matrix((masses, diagonal[:-1], diagonal), (2 * count, 2 * count))
 
     # Solving for the change makes the tolerance a share of the change, however small that is.
-    wished = desired[involved].ravel()
-    change, forces = solve_qp(P, np.zeros(2 * count), A, contacts.bounds - A @ wished, tolerance)
+    start = desired[involved].ravel()
+    change, forces = solve_qp(P, np.zeros(2 * count), A, contacts.bounds - A @ start, tolerance)
     pressures = np.bincount(agents, forces, count) + np.bincount(others, forces * is_pair, count)
-    return (wished + change).reshape(-1, 2), pressures.astype(float)
+    return (start + change).reshape(-1, 2), pressures.astype(float)
 
 
 def _directions(offsets: Array) -> tuple[Array, Array]:

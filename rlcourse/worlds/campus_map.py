@@ -30,7 +30,7 @@ class Light(Table, frozen=True):
     """On the road, a crossing. On a pavement, a side street whose cell it closes.
 
     Either it is open for `green` steps of every `period`, first when the clock reads `opens`,
-    or it is open by `chance`, drawn afresh at each step.
+    or it is open by `chance`, drawn again at each step.
     """
 
     x: _Count

@@ -87,15 +87,15 @@ def test_an_unattended_run_reports_progress(lab, monkeypatch):
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ("return row.index(max(row))", "return -1", "act in campusLab.py should return an action"),
-        ("return row.index(max(row))", "return 5", "but gave 5"),
-        ("return row.index(max(row))", "pass", "but gave None"),
-        ("return td_error", "pass", "learn in campusLab.py should return the TD error"),
-        ("return td_error", "return float('nan')", "but gave nan"),
+        ("return row.index(max(row))", "return -1", "act's result is -1, but it must be an action"),
+        ("return row.index(max(row))", "return 5", "act's result is 5"),
+        ("return row.index(max(row))", "pass", "act's result is None"),
+        ("return td_error", "pass", "learn's result is None, but it must be the TD error"),
+        ("return td_error", "return float('nan')", "learn's result is nan"),
         ("return number", "return [number]", "a hashable state"),
-        ("return number", "pass", "encode in campusLab.py should return a state"),
-        ("return start + (end - start) * progress", "pass", "linear_epsilon in"),
-        ("return -0.1 - effort + guidance", "return 'a'", "reward in"),
+        ("return number", "pass", "encode's result is None"),
+        ("return start + (end - start) * progress", "pass", "linear_epsilon's result is None"),
+        ("return -0.1 - effort + guidance", "return 'a'", "reward's result is 'a'"),
         ("class DictAgent", "class Agent", "has no DictAgent"),
     ],
 )

@@ -7,10 +7,10 @@ import numpy as np
 import pytest
 
 from autograder.errors import UsageError
+from rlcourse.labs.evacuation import reference as library
 from rlcourse.labs.evacuation.rules import CheckedRules
 from rlcourse.labs.evacuation.scenario import Scenario, load_scenario
 from rlcourse.labs.evacuation.simulation import Evacuation, Status
-from rlcourse.solvers import evacuation as library
 
 
 @pytest.mark.parametrize(
@@ -99,7 +99,7 @@ def run_with(pushers=0, **functions):
 )
 def test_an_impossible_answer_stops_the_run(function, answer):
     pushers = 2 if function in ("turn_order", "next_cell") else 0
-    with pytest.raises(UsageError, match=f"^{function} gave .*grader.py -A evacuation"):
+    with pytest.raises(UsageError, match=f"(?s)^your {function}'s result is .*, but it must be"):
         run_with(pushers, **{function: lambda *_: answer})
 
 

@@ -10,13 +10,13 @@ from gymnasium.error import ResetNeeded
 from gymnasium.utils.env_checker import check_env
 
 from autograder.errors import UsageError
+from rlcourse.labs.evacuation import reference as library
 from rlcourse.labs.evacuation import study_learning
 from rlcourse.labs.evacuation.dqn import HIDDEN_LAYERS, Policy, load_policy, make_model, policy_of
 from rlcourse.labs.evacuation.env import EvacuationEnv, observation_size
 from rlcourse.labs.evacuation.scenario import Door, Scenario
 from rlcourse.labs.evacuation.trials import Trials
 from rlcourse.labs.output import Output
-from rlcourse.solvers import evacuation as library
 from rlcourse.storage import save_arrays
 
 RIGHT, LEFT, WAIT = 1, 3, 4

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from support.commands import ROOT
 
 from rlcourse.labs.estimates import mean, percentage
+from rlcourse.labs.evacuation import reference as library
 from rlcourse.labs.evacuation.rules import CheckedRules
 from rlcourse.labs.evacuation.scenario import Door, Scenario, load_scenario
 from rlcourse.labs.evacuation.simulation import (
@@ -19,7 +20,6 @@ from rlcourse.labs.evacuation.simulation import (
 from rlcourse.labs.evacuation.study_density import measure
 from rlcourse.labs.evacuation.trials import Trials
 from rlcourse.loader import load_student_file
-from rlcourse.solvers import evacuation as library
 
 SOLUTION = CheckedRules(load_student_file(ROOT / "solutions" / "evacuationLab.py"))
 UP, RIGHT, DOWN, LEFT, WAIT = range(5)

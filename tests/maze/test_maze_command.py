@@ -71,13 +71,13 @@ def test_a_goal_beyond_the_time_limit_is_refused(capsys):
     [
         ("            done = terminated or truncated\n", "", "after its episode is over"),
         ("self.steps >= self.max_steps", "False", "has not truncated"),
-        ("terminated, truncated, {}", "terminated, {}", "should return five values"),
+        ("terminated, truncated, {}", "terminated, {}", "must be five values"),
         ("self.width * row + column,", "(row, column),", "observation is ("),
         ("    return history", "    return None", "train's result is not an array"),
         ("self.q[next_state].max()", "self.q[next_state].most()", "mazeLab.py"),
     ],
 )
-def test_a_slip_gets_a_plain_message(tmp_path, capsys, old, new, says):
+def test_a_mistake_gets_a_plain_message(tmp_path, capsys, old, new, says):
     code = edited_solution(tmp_path, "mazeLab.py", old, new)
     status, printed = run_lab(capsys, "maze", "--out", tmp_path, code=code)
     assert status != 0

@@ -1,4 +1,4 @@
-"""The student's solvers, with each of their results vetted before it is drawn."""
+"""The student's solvers, with each of their results validated before it is drawn."""
 
 from dataclasses import replace
 from types import ModuleType
@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from autograder.errors import UsageError
-from rlcourse.labs import answers
+from rlcourse import answers
 from rlcourse.solvers.mdp import FiniteMDP, Values
 from rlcourse.worlds.floor import Floor
 
@@ -21,7 +21,7 @@ class Planner:
         self._lab = lab
 
     def call(self, name: str, *arguments: Any) -> Any:
-        return getattr(answers.written(self._lab, name), name)(*arguments)
+        return answers.defined(self._lab, name)(*arguments)
 
     def q_values(self, mdp: FiniteMDP, values: Values) -> Values:
         return self._numbers("q_from_values", mdp.rewards.shape, mdp, values)

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from rlcourse.labs import answers
+from rlcourse import answers
 from rlcourse.solvers.mdp import FiniteMDP
 
 MAX_STEPS = 100

@@ -49,7 +49,7 @@ class Block(NamedTuple):
 
 
 class Run:
-    """Each block is seeded afresh, so the Q-table and the log are all that resuming needs."""
+    """Each block has its own seed, so the Q-table and the log are all that resuming needs."""
 
     def __init__(
         self, task: Task, student: StudentLab, episodes: int, seed: int, fast: bool
@@ -151,7 +151,7 @@ class Checkpoint:
             if str(saved[key]) != self._identity[key]:
                 raise UsageError(
                     f"{self.path} {change.format(str(saved[key])[:40])};"
-                    " to start afresh, name another file"
+                    " to start again, name another file"
                 )
         q, log = saved["q"], saved["log"]
         if (

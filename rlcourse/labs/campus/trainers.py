@@ -1,24 +1,20 @@
 """The student's campusLab.py, and two ways to run episodes: with its agent, or compiled."""
 
 import random
-import reprlib
 from bisect import bisect
 from collections.abc import Hashable
 from math import isfinite
-from numbers import Real
 from types import ModuleType
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
-from autograder.errors import UsageError
 from autograder.extras import import_extra
-from rlcourse.labs.answers import written
+from rlcourse.answers import defined, numbers, wrong_answer
 from rlcourse.labs.campus.reward_functions import GAMMA
 from rlcourse.worlds.campus import ACTIONS, Campus, Floats, Integers
 
 FILE = "campusLab.py"
-
 ALPHA = 0.1
 
 Totals = tuple[float, int, int, float]  # reward, steps, arrivals, absolute TD error
@@ -32,53 +28,40 @@ class StudentLab:
 
     def states(self, campus: Campus, encoding: str = "encode") -> Integers:
         """Return [cell, target, phase] -> state, numbering the encoding's states from 0."""
-        encode = self._part(encoding)
-        states = [encode(view, campus) for view in campus.views()]
-        numbers: dict[Hashable, int] = {}
-        try:
-            table = campus.spread([numbers.setdefault(state, len(numbers)) for state in states])
-        except TypeError as error:
-            raise wrong_answer(encoding, error, "a hashable state") from None
-        if list(numbers) == [None]:
-            raise wrong_answer(encoding, None, "a state")
-        return table
+        encode = defined(self._module, encoding)
+        number_of: dict[Hashable, int] = {}
+        table = []
+        for view in campus.views():
+            state = encode(view, campus)
+            try:
+                table.append(number_of.setdefault(state, len(number_of)))
+            except TypeError:
+                raise wrong_answer(f"{encoding}'s result", state, "a hashable state") from None
+        if list(number_of) == [None]:
+            raise wrong_answer(f"{encoding}'s result", None, "a state")
+        return campus.spread(table)
 
     def epsilons(self, episodes: range, total: int) -> Floats:
-        schedule = self._part("linear_epsilon")
-        return numbers_from("linear_epsilon", [schedule(episode, total) for episode in episodes])
+        schedule = defined(self._module, "linear_epsilon")
+        return np.array(
+            [_finite(schedule(episode, total), "linear_epsilon") for episode in episodes]
+        )
 
     def agent(self, actions: int, alpha: float, gamma: float) -> Any:
-        return self._part("DictAgent")(actions, alpha, gamma)
+        return defined(self._module, "DictAgent")(actions, alpha, gamma)
 
     def reward(self, old_distance: int, new_distance: int, action: int, gamma: float) -> float:
-        earned = self._part("reward")(old_distance, new_distance, action, gamma)
-        if not (isinstance(earned, Real) and isfinite(earned)):
-            raise wrong_answer("reward", earned, "a finite number")
-        return float(earned)
-
-    def _part(self, name: str) -> Any:
-        return getattr(written(self._module, name), name)
+        reward = defined(self._module, "reward")
+        return _finite(reward(old_distance, new_distance, action, gamma), "reward")
 
 
-def numbers_from(name: str, answers: list[Any], shape: tuple[int, ...] = ()) -> Floats:
-    """Return what the function `name` answered, each of this `shape`, as an array."""
-    wanted = f"{shape[0]} finite numbers" if shape else "a finite number"
+def _finite(value: Any, function: str) -> float:
     try:
-        numbers = np.array(answers, float)
-    except (TypeError, ValueError):
-        raise wrong_answer(name, answers[0], wanted) from None
-    if numbers.shape[1:] != shape or not np.isfinite(numbers).all():
-        worst = np.isfinite(numbers).reshape(len(answers), -1).all(axis=1).argmin()
-        raise wrong_answer(name, answers[worst], wanted)
-    return numbers
-
-
-def wrong_answer(name: str, answer: object, wanted: str) -> UsageError:
-    shown = str(answer) if isinstance(answer, TypeError) else reprlib.repr(answer)
-    return UsageError(
-        f"{name} in {FILE} should return {wanted}, but gave {shown};"
-        " `python grader.py -A campus` says more"
-    )
+        if isfinite(value):
+            return float(value)
+    except TypeError:
+        pass
+    raise wrong_answer(f"{function}'s result", value, "a finite number")
 
 
 class Task(NamedTuple):
@@ -135,7 +118,7 @@ class AgentTrainer:
                 try:
                     new_cell = moves[phase][cell][action if action >= 0 else None]
                 except (TypeError, IndexError, ValueError):
-                    raise wrong_answer("act", action, "an action from 0 to 4") from None
+                    raise wrong_answer("act's result", action, "an action from 0 to 4") from None
                 reward = rewards[cell][action][new_cell != cell]
                 phase = clock % period * draws + bisect(limits, uniform())
                 new_state = states[new_cell][phase]
@@ -143,18 +126,18 @@ class AgentTrainer:
                 try:
                     total_error += abs(error)
                 except TypeError:
-                    raise wrong_answer("learn", error, "the TD error") from None
+                    raise wrong_answer("learn's result", error, "the TD error") from None
                 total_reward += reward
                 cell, state = new_cell, new_state
                 if cell == goal:
                     break
             steps += clock - first
             arrivals += cell == goal
-        return total_reward, steps, arrivals, numbers_from("learn", [total_error]).item()
+        return total_reward, steps, arrivals, _finite(total_error, "learn")
 
     def q_table(self) -> Floats:
         rows = [self._agent.q_values(state) for state in range(self._shape[0])]
-        return numbers_from("q_values", rows, self._shape[1:])
+        return numbers(rows, self._shape, "table of q_values")
 
     def restore(self, q: Floats) -> None:
         for state, values in enumerate(q.tolist()):

@@ -1,6 +1,5 @@
 """The four functions that move a crowd, which students write, and a guard on what they return."""
 
-import reprlib
 from collections.abc import Callable
 from typing import Any, Protocol
 
@@ -8,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from autograder.errors import UsageError
+from rlcourse.answers import wrong_answer
 from rlcourse.worlds.floor import Cell
 
 Field = NDArray[np.float64]
@@ -41,33 +41,37 @@ class CheckedRules:
         answer = self._rules.distance_field(shown, list(exits))
         field = _read(lambda: np.array(answer, float))
         if field is None or field.shape != walls.shape or not (field[~walls] >= 0).all():
-            raise _broken("distance_field", answer, f"a {walls.shape} array of distances")
+            raise wrong_answer(
+                "distance_field's result", answer, f"a {walls.shape} array of distances"
+            )
         return np.where(walls, np.inf, field)
 
     def turn_order(self, positions: Positions, distances: Field) -> list[int]:
         answer = self._rules.turn_order(dict(positions), distances.copy())
         order: list[int] | None = _read(lambda: [int(agent) for agent in answer])
         if order is None or sorted(order) != sorted(positions):
-            raise _broken("turn_order", answer, "a list with each agent's id once")
+            raise wrong_answer("turn_order's result", answer, "a list with each agent's id once")
         return order
 
     def next_cell(self, cell: Cell, distances: Field, taken: set[Cell]) -> Cell:
         answer = self._rules.next_cell(cell, distances.copy(), set(taken))
         target = _destination("next_cell", answer, cell, distances)
         if target != cell and target in taken:
-            raise _broken("next_cell", answer, "a free cell")
+            raise wrong_answer("next_cell's result", answer, "a free cell")
         return target
 
     def move_crowd(self, positions: Positions, distances: Field) -> Positions:
         answer = self._rules.move_crowd(dict(positions), distances.copy())
         if not isinstance(answer, dict) or answer.keys() != positions.keys():
-            raise _broken("move_crowd", answer, "a dictionary with a cell for every agent")
+            raise wrong_answer(
+                "move_crowd's result", answer, "a dictionary with a cell for every agent"
+            )
         after = {
             agent: _destination("move_crowd", answer[agent], cell, distances)
             for agent, cell in positions.items()
         }
         if len(set(after.values())) < len(after):
-            raise _broken("move_crowd", answer, "a cell of its own for every agent")
+            raise wrong_answer("move_crowd's result", answer, "a cell of its own for every agent")
         return after
 
 
@@ -82,7 +86,9 @@ def _destination(function: str, answer: Any, cell: Cell, distances: Field) -> Ce
             and distances[row, column] < distances[cell]
         ):
             return row, column
-    raise _broken(function, answer, f"{cell} or a strictly nearer neighbour of it")
+    raise wrong_answer(
+        f"{function}'s result", answer, f"{cell} or a strictly nearer neighbour of it"
+    )
 
 
 def _read(convert: Callable[[], Any]) -> Any:
@@ -90,11 +96,3 @@ def _read(convert: Callable[[], Any]) -> Any:
         return convert()
     except (TypeError, ValueError, OverflowError):
         return None
-
-
-def _broken(function: str, answer: object, expected: str) -> UsageError:
-    shown = " ".join(reprlib.repr(answer).split())
-    return UsageError(
-        f"{function} gave {shown}, which is not {expected};"
-        " `python grader.py -A evacuation` explains the mistake"
-    )

@@ -86,7 +86,7 @@ def _draw_curves(axes: Axes, results: Mapping[str, list[Trial]], agents: int) ->
     steps = max(run.time or 0 for outcomes in results.values() for run in outcomes)
     # Curves often coincide, so each is drawn thinner than the one beneath it.
     for (name, outcomes), width in zip(results.items(), (7, 4.5, 3, 1.5, 1), strict=False):
-        # A curve of the runs that happened to finish would flatter its timetable.
+        # A curve of the runs that happened to finish would make its timetable look too good.
         if all(run.status in (Status.EVACUATED, Status.CUT_OFF) for run in outcomes):
             counts = [still_inside(run.exit_times.values(), agents, steps) for run in outcomes]
             axes.plot(np.mean(counts, axis=0), label=name, linewidth=width)

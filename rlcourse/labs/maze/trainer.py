@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from numbers import Real
 from pathlib import Path
 from types import ModuleType
 from typing import Any, NamedTuple
@@ -12,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from autograder.errors import UsageError
-from rlcourse.labs import answers
+from rlcourse import answers
 from rlcourse.labs.maze.exact import Rules
 from rlcourse.storage import load_arrays, save_arrays
 from rlcourse.worlds.floor import MOVES, OPEN, Cell, Floor
@@ -54,10 +55,10 @@ class Supervised(gymnasium.Wrapper[int, int, int, int]):
             raise UsageError("your train takes a step after its episode is over, without a reset")
         result = self.env.step(answers.index(action, len(MOVES), "agent's action"))
         if not isinstance(result, tuple | list) or len(result) != 5:
-            raise UsageError(f"your step returned {result!r:.60}, and should return five values")
+            raise answers.wrong_answer("step's result", result, "five values")
         observation, reward, terminated, truncated, _ = result
-        if not isinstance(reward, int | float | np.number):
-            raise UsageError(f"your step's reward is {reward!r:.60}, which is not a number")
+        if not isinstance(reward, Real):
+            raise answers.wrong_answer("step's reward", reward, "a number")
         cells = self.floor.height * self.floor.width
         self.trail.append(self.floor.cell(answers.index(observation, cells, "step's observation")))
         self.total_reward += float(reward)
@@ -72,11 +73,13 @@ class Supervised(gymnasium.Wrapper[int, int, int, int]):
 
 class Trainer:
     def __init__(self, lab: ModuleType, settings: Settings) -> None:
-        self._lab = answers.written(lab, "MazeEnv", "QTableAgent", "train")
+        self._make_env = answers.defined(lab, "MazeEnv")
+        make_agent = answers.defined(lab, "QTableAgent")
+        self._train = answers.defined(lab, "train")
         self.settings, self.floor = settings, settings.floor
         self._shape = (self.floor.height * self.floor.width, len(MOVES))
-        self.env = Supervised(lab.MazeEnv(self.floor, settings.max_steps), settings)
-        self.agent = lab.QTableAgent(*self._shape, seed=settings.seed, **settings.agent)
+        self.env = Supervised(self._make_env(self.floor, settings.max_steps), settings)
+        self.agent = make_agent(*self._shape, seed=settings.seed, **settings.agent)
         # A stream of its own, or the random walker would retrace the agent's first episode.
         self._rng = np.random.default_rng([settings.seed, 1])
 
@@ -89,7 +92,7 @@ class Trainer:
     def rules(self) -> Rules:
         """What the student's `step` does, found by trying every action in every open cell."""
         floor = self.floor
-        probe = Supervised(self._lab.MazeEnv(floor, self.settings.max_steps), self.settings)
+        probe = Supervised(self._make_env(floor, self.settings.max_steps), self.settings)
         maze: Any = probe.env
         next_states = np.indices(self._shape, np.int32)[0]
         rewards = np.zeros(self._shape)
@@ -107,7 +110,7 @@ class Trainer:
 
     def train(self, episodes: int) -> NDArray[Any]:
         """Train on, and return a row for each episode: its return, steps and success."""
-        history = self._lab.train(self.env, self.agent, episodes)
+        history = self._train(self.env, self.agent, episodes)
         return answers.numbers(history, (episodes, 3), "train's result")
 
     def greedy_walk(self) -> Walk:

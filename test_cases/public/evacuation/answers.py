@@ -1,4 +1,4 @@
-"""Calling the student's four functions, and vetting what they return."""
+"""Calling the student's four functions, and validating what they return."""
 
 import numpy as np
 from rooms import agent_marks, numbers, plan, side_by_side

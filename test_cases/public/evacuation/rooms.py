@@ -23,7 +23,7 @@ def field_of(values, shape):
 
 
 def walled(field):
-    """Put a wall round a field, so that a slip at the grid's edge is charged only once."""
+    """Put a wall round a field, so that a mistake at the grid's edge is charged only once."""
     return np.pad(field, 1, constant_values=np.inf)
 
 

@@ -38,14 +38,14 @@ def expect_field(actual, expected, where, cause):
     )
 
 
-def slip_in_open_room(actual, expected, exit_cell):
+def mistake_in_open_room(actual, expected, exit_cell):
     gaps = np.abs(np.indices(actual.shape) - np.reshape(exit_cell, (2, 1, 1)))
-    slips = {
+    mistakes = {
         "The count starts at 1, but an exit is 0 moves from itself.": expected + 1,
         "Diagonal moves are counted, but there are only four.": gaps.max(axis=0),
         "This is the distance as the crow flies, not a number of moves.": np.hypot(*gaps),
     }
-    for cause, field in slips.items():
+    for cause, field in mistakes.items():
         if np.allclose(actual, field):
             return cause
     if actual[exit_cell] != 0:
@@ -66,7 +66,9 @@ def test_open_room(lab, rng, stored, room_size):
         with calling_distance_field(walls, [exit_cell]):
             actual = field_from(lab, walls, [exit_cell])
             expected = stored(f"room {number}", actual)
-            expect_field(actual, expected, ~walls, slip_in_open_room(actual, expected, exit_cell))
+            expect_field(
+                actual, expected, ~walls, mistake_in_open_room(actual, expected, exit_cell)
+            )
 
 
 def test_way_round_walls(lab, rng, stored, room_size):
