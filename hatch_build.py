@@ -14,8 +14,8 @@ class StudentsCopy(BuildHookInterface):
         if version == "editable":  # it points at the repository, and copies nothing
             return
         sys.path.insert(0, self.root)
-        from autograder.publishing.bundle import write_folder
-        from autograder.publishing.distribution import sdist_files, wheel_files
+        from autograder.staff.publishing.bundle import write_folder
+        from autograder.staff.publishing.distribution import sdist_files, wheel_files
 
         files = wheel_files() if self.target_name == "wheel" else sdist_files()
         write_folder(Path(self._folder.name), files)

@@ -6,11 +6,10 @@ from pathlib import Path
 from autograder.course import Course
 from autograder.errors import UsageError, choose
 from autograder.manifest import Manifest, read_manifest
-from autograder.stubs import make_sound_stub
 from autograder.toml_files import Table, read_toml
 
 DEFAULT_ASSIGNMENT_FILE = "default.txt"
-STARTER = "autograder.starter"  # what `new` copies, a solution among it
+STARTER = "autograder.authoring.starter"  # what `new` copies, a solution among it
 
 
 class HiddenSettings(Table, frozen=True):
@@ -78,12 +77,6 @@ class Assignment:
     def hidden_checks_present(self) -> bool:
         declared = self.manifest.has_hidden_checks and self.seed_file.is_file()
         return declared or any(self.hidden.glob("test_*.py"))
-
-    def stubs(self) -> dict[str, str]:
-        """Return the text that students start from, by file name."""
-        questions = [question.name for question in self.manifest.questions]
-        solutions = self.solutions
-        return {name: make_sound_stub(solutions / name, questions) for name in self.manifest.files}
 
     def left_out(self) -> set[str]:
         """Return what this assignment withholds, and what others do that it does not preload."""

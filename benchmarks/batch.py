@@ -20,9 +20,10 @@ from typing import NamedTuple
 from zipfile import ZIP_DEFLATED, ZipFile
 
 from autograder.assignment import Assignment
+from autograder.authoring.stubs import make_stubs
+from autograder.authoring.variants import read_variants
 from autograder.commands.new import start_assignment
 from autograder.course import Course
-from autograder.variants import read_variants
 
 ROOT = Path(__file__).resolve().parents[1]
 Program = dict[str, str]  # a submission's files
@@ -68,7 +69,7 @@ def qlearning_programs(assignment: Assignment) -> tuple[dict[str, Program], ...]
     variants, solutions = read_variants(assignment), assignment.course.solutions
     solution, main_file = read(solutions), assignment.manifest.files[0]
     correct = {"the solution": solution}
-    wrong = {"the stubs": assignment.stubs()}
+    wrong = {"the stubs": make_stubs(assignment)}
     for programs, kind in ((correct, variants.correct), (wrong, variants.wrong)):
         for variant in kind:
             with TemporaryDirectory() as folder:

@@ -17,9 +17,9 @@ from autograder.arguments import Parser, positive
 from autograder.assignment import Assignment
 from autograder.course import Course
 from autograder.failures import Failure
-from autograder.job import Job
-from autograder.sandbox.pool import open_pool
-from autograder.student import Student
+from autograder.judge.job import Job
+from autograder.judge.pool import open_pool
+from autograder.judge.proxy import Student
 from rlcourse.checks.classic import ClassicAgents
 from rlcourse.checks.linear import LinearAgents
 from rlcourse.checks.training import ATTEMPTS, expect_best_path, expect_wins

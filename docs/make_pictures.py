@@ -8,12 +8,12 @@ from tempfile import TemporaryDirectory
 
 from playwright.sync_api import sync_playwright
 
-from autograder.apart import grade_apart
 from autograder.assignment import Assignment
+from autograder.authoring.variants import read_variants
 from autograder.course import Course
-from autograder.job import Job
-from autograder.pages import render_page
-from autograder.variants import read_variants
+from autograder.judge.job import Job
+from autograder.judge.pages import render_page
+from autograder.judge.separate import grade_separately
 
 ROOT = Path(__file__).resolve().parents[1]
 PICTURES = ROOT / "docs" / "pictures"
@@ -40,7 +40,7 @@ def save_report() -> None:
     with TemporaryDirectory() as folder, sync_playwright() as driver:
         slip.write(assignment, Path(folder))
         checks = ("first_update", "ties_break_randomly", "update_rule", "gridworld_replay")
-        result = grade_apart(Job(assignment, Path(folder), checks=checks)).for_student()
+        result = grade_separately(Job(assignment, Path(folder), checks=checks)).for_student()
         browser = driver.chromium.launch(executable_path=shutil.which("chromium"))
         page = browser.new_page(viewport={"width": 1040, "height": 400})
         page.set_content(render_page("result.html", result=result, command="python grader.py"))

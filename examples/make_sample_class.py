@@ -7,8 +7,8 @@ from tempfile import TemporaryDirectory
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 from autograder.assignment import Assignment
+from autograder.authoring.variants import read_variants
 from autograder.course import Course
-from autograder.variants import read_variants
 
 HERE = Path(__file__).resolve().parent
 ASSIGNMENT = Assignment.load(Course(HERE.parent), "qlearning")

@@ -4,12 +4,12 @@ import pytest
 from support.grading import COURSE
 
 from autograder.assignment import Assignment
-from autograder.verification import requirements
+from autograder.commands.verify import all_requirements
 
 REQUIREMENTS = [
     pytest.param(problem, id=f"{assignment.name}: {name}")
     for assignment in Assignment.load_all(COURSE)
-    for name, problem in requirements(assignment, seeds=2)
+    for name, problem in all_requirements(assignment, seeds=2)
 ]
 
 

@@ -12,22 +12,22 @@ from pathlib import Path
 
 from autograder.arguments import Parser, add_assignment, add_jobs
 from autograder.assignment import Assignment
-from autograder.batch.folder import STATE, OutFolder
-from autograder.batch.gradebook import Gradebook, read_gradebook
-from autograder.batch.grading import Grader
-from autograder.batch.matching import make_rows
-from autograder.batch.outputs import GRADEBOOK, GRADES, REPORT, Outputs
-from autograder.batch.overrides import by_student, read_overrides, start_overrides
-from autograder.batch.people import Directory, Person
-from autograder.batch.policy import Policy
-from autograder.batch.roster import merge, read_roster
-from autograder.batch.rows import Row, Work
-from autograder.batch.scoring import for_gradebook, settle
-from autograder.batch.store import Store, fingerprint
 from autograder.course import Course
 from autograder.errors import GraderFault, UsageError
 from autograder.intake import Download, open_download
 from autograder.parallel import add_scheduler
+from autograder.staff.batch.folder import STATE, OutFolder
+from autograder.staff.batch.gradebook import Gradebook, read_gradebook
+from autograder.staff.batch.grading import Grader
+from autograder.staff.batch.matching import make_rows
+from autograder.staff.batch.outputs import GRADEBOOK, GRADES, REPORT, Outputs
+from autograder.staff.batch.overrides import by_student, read_overrides, start_overrides
+from autograder.staff.batch.people import Directory, Person
+from autograder.staff.batch.policy import Policy
+from autograder.staff.batch.roster import merge, read_roster
+from autograder.staff.batch.rows import Row, Work
+from autograder.staff.batch.scoring import for_gradebook, settle
+from autograder.staff.batch.store import Store, fingerprint
 
 MAX_SHOWN = 15
 

@@ -5,8 +5,8 @@ A file in student/ that someone has edited is never overwritten.
 
 from autograder.arguments import Parser, add_assignment
 from autograder.assignment import Assignment
+from autograder.authoring.generate import record_values, write_first_seed, write_stubs
 from autograder.course import Course
-from autograder.generated import record_values, write_first_seed, write_stubs
 
 
 def main(argv: list[str], course: Course) -> int:

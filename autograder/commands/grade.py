@@ -17,8 +17,8 @@ from autograder.arguments import Parser, add_assignment, add_code, program_name
 from autograder.assignment import Assignment
 from autograder.course import Course
 from autograder.errors import GraderFault, HiddenFault
-from autograder.job import Job
-from autograder.judge import grade
+from autograder.judge.grading import grade
+from autograder.judge.job import Job
 from autograder.results import Fault, Result, write_json
 
 
@@ -50,7 +50,7 @@ def main(argv: list[str], course: Course) -> int:
 def _report(result: Result, options: argparse.Namespace) -> None:
     from rich.console import Console
 
-    from autograder.report import render_text
+    from autograder.judge.report import render_text
 
     command = program_name()
     if options.assignment:
@@ -60,7 +60,7 @@ def _report(result: Result, options: argparse.Namespace) -> None:
     if options.json:
         write_json(options.json, result)
     if options.html:
-        from autograder.pages import write_page
+        from autograder.judge.pages import write_page
 
         write_page(options.html, "result.html", result=result, command=command)
     Console(soft_wrap=True).print(render_text(result, command))

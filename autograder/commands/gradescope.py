@@ -6,10 +6,10 @@ from autograder.arguments import Parser, add_assignment, positive
 from autograder.assignment import Assignment
 from autograder.course import Course
 from autograder.errors import UsageError
-from autograder.gradescope.build import autograder_files
-from autograder.gradescope.settings import RESERVED_MB, Settings, Visibility
-from autograder.publishing.bundle import write_zip, zip_path
-from autograder.publishing.release import find_leaks
+from autograder.staff.gradescope.build import autograder_files
+from autograder.staff.gradescope.settings import RESERVED_MB, Settings, Visibility
+from autograder.staff.publishing.bundle import write_zip, zip_path
+from autograder.staff.publishing.release import find_leaks
 
 MIN_WORKER_MB = 64
 

@@ -8,13 +8,13 @@ from string import Template
 
 from autograder.arguments import Parser, command_line
 from autograder.assignment import DEFAULT_ASSIGNMENT_FILE, Assignment
+from autograder.authoring.generate import write_first_seed, write_stubs
 from autograder.course import Course
 from autograder.errors import UsageError
 from autograder.files import write_atomically
-from autograder.generated import write_first_seed, write_stubs
 from autograder.toml_files import read_toml
 
-STARTER = Path(__file__).parents[1] / "starter"
+STARTER = Path(__file__).parents[1] / "authoring" / "starter"
 
 
 def main(argv: list[str], course: Course) -> int:

@@ -14,11 +14,11 @@ from autograder.errors import GraderFault, UsageError
 from autograder.intake import Submission, read_folder
 from autograder.intake.entries import printable
 from autograder.intake.names import match_name
-from autograder.job import Job
-from autograder.judge import grade
-from autograder.publishing.bundle import write_zip, zip_path
-from autograder.report import HIDDEN_NOTES, next_step
+from autograder.judge.grading import grade
+from autograder.judge.job import Job
+from autograder.judge.report import HIDDEN_NOTES, next_step
 from autograder.source import describe_error
+from autograder.staff.publishing.bundle import write_zip, zip_path
 
 
 def main(argv: list[str], course: Course) -> int:

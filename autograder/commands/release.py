@@ -9,11 +9,12 @@ import textwrap
 
 from autograder.arguments import Parser, add_assignment
 from autograder.assignment import Assignment
+from autograder.authoring.stubs import make_stubs
 from autograder.course import Course
-from autograder.publishing.bundle import write_zip, zip_path
-from autograder.publishing.handout import disagreement
-from autograder.publishing.release import Release
-from autograder.publishing.trial import checks_earned
+from autograder.staff.publishing.bundle import write_zip, zip_path
+from autograder.staff.publishing.handout import disagreement
+from autograder.staff.publishing.release import Release
+from autograder.staff.publishing.trial import checks_earned
 
 
 def main(argv: list[str], course: Course) -> int:
@@ -35,7 +36,7 @@ def main(argv: list[str], course: Course) -> int:
 
 def _objections(assignment: Assignment, release: Release) -> list[str]:
     # No search can find an answer that is not marked.
-    if earned := checks_earned(assignment, assignment.stubs()):
+    if earned := checks_earned(assignment, make_stubs(assignment)):
         return [f"the stubs hold an answer outside the markers: they pass {', '.join(earned)}"]
     if leaks := release.leaks():
         return leaks

@@ -9,18 +9,18 @@ from pathlib import Path
 
 from autograder.arguments import Parser, add_assignment, positive
 from autograder.assignment import Assignment
-from autograder.batch.roster import read_roster
-from autograder.batch.tables import as_text, to_csv
+from autograder.authoring.stubs import make_stub
 from autograder.course import Course
 from autograder.errors import UsageError
 from autograder.files import write_atomically
-from autograder.pages import write_page
-from autograder.similar.evidence import Evidence
-from autograder.similar.features import Skeleton, Unreadable
-from autograder.similar.ranking import Pair, Ranking, typical_best
-from autograder.similar.sources import Sources
+from autograder.judge.pages import write_page
 from autograder.source import read_source
-from autograder.stubs import make_stub
+from autograder.staff.batch.roster import read_roster
+from autograder.staff.batch.tables import as_text, to_csv
+from autograder.staff.similar.evidence import Evidence
+from autograder.staff.similar.features import Skeleton, Unreadable
+from autograder.staff.similar.ranking import Pair, Ranking, typical_best
+from autograder.staff.similar.sources import Sources
 
 TABLE = "similarity.csv"
 PAGE = "similarity.html"

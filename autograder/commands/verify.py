@@ -6,13 +6,16 @@ gets its expected grade, no two named mistakes look alike, and the release works
 """
 
 import textwrap
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 
 from autograder.arguments import Parser, add_assignment, add_jobs, positive
 from autograder.assignment import Assignment
+from autograder.authoring.verify import Requirement, requirements
 from autograder.course import Course
 from autograder.errors import GraderFault, UsageError
-from autograder.verification import Requirement, requirements
+from autograder.staff.publishing.handout import disagreement
+from autograder.staff.publishing.release import Release, find_leaks
 
 
 def main(argv: list[str], course: Course) -> int:
@@ -27,12 +30,20 @@ def main(argv: list[str], course: Course) -> int:
         raise UsageError(f"{course.root} has no solutions/ to verify against")
     verdicts = []
     for assignment in assignments:
-        everything = requirements(assignment, options.seeds)
+        everything = all_requirements(assignment, options.seeds)
         if due := [(name, test) for name, test in everything if options.k in name]:
             verdicts.append(_verify(assignment, due, options.jobs))
     if not verdicts:
         raise UsageError(f"no test has {options.k!r} in its name")
     return 0 if all(verdicts) else 1
+
+
+def all_requirements(assignment: Assignment, seeds: int) -> Iterator[Requirement]:
+    """Yield what is required of the assignment's release, and then of its checks."""
+    yield "the release leaks nothing", lambda: "\n".join(find_leaks(assignment)) or None
+    yield "the handout agrees with the manifest", lambda: disagreement(assignment)
+    yield "the download starts, grades and runs its demos", lambda: Release(assignment).why_broken()
+    yield from requirements(assignment, seeds)
 
 
 def _verify(assignment: Assignment, due: list[Requirement], jobs: int) -> bool:

@@ -15,7 +15,7 @@ from typing import Any
 from autograder.chance import is_plausible
 from autograder.expect import NO_RETURN, same, show
 from autograder.failures import Failure, situation
-from autograder.student import Call
+from autograder.judge.proxy import Call
 from rlcourse.checks.learner import Adapter, Learner, Row
 
 Shares = Mapping[Hashable, float]

@@ -7,7 +7,7 @@ from typing import Any
 
 from autograder.expect import expect_close, is_close
 from autograder.failures import Failure, NotWritten, WorkerLost, situation
-from autograder.student import Call, Remote, Student
+from autograder.judge.proxy import Call, Remote, Student
 from rlcourse.checks.learner import (
     DEFAULTS,
     Adapter,

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from autograder.expect import NO_RETURN, Mistakes, expect_close, is_number, show
 from autograder.failures import Failure, situation
-from autograder.student import Call, Remote, Student
+from autograder.judge.proxy import Call, Remote, Student
 from rlcourse.checks.td import Q_LEARNING, Target, Update, expect_new_value
 
 Legal = Mapping[Hashable, Sequence[Hashable]]  # each state's actions

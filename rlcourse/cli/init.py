@@ -10,7 +10,7 @@ from autograder.arguments import Parser
 from autograder.course import Course
 from autograder.errors import UsageError
 from autograder.files import write_atomically
-from autograder.publishing.distribution import workspace_files
+from autograder.staff.publishing.distribution import workspace_files
 from rlcourse.maps import WORKSPACE
 
 

@@ -8,8 +8,8 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from autograder.batch.tables import to_csv
 from autograder.files import write_atomically
+from autograder.staff.batch.tables import to_csv
 
 Row = Sequence[object]
 

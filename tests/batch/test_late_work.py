@@ -5,10 +5,10 @@ from datetime import datetime
 import pytest
 from support.classes import lay_out, outcomes
 
-from autograder.batch.people import Directory, Person
-from autograder.batch.policy import Policy
 from autograder.errors import UsageError
 from autograder.intake import Upload
+from autograder.staff.batch.people import Directory, Person
+from autograder.staff.batch.policy import Policy
 
 PEOPLE = {
     "ana": Person("Ana Ovale", sections=["001"]),

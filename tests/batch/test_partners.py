@@ -3,8 +3,8 @@
 import pytest
 from support.classes import outcomes
 
-from autograder.batch.claims import read_claim
-from autograder.batch.people import Directory, Person
+from autograder.staff.batch.claims import read_claim
+from autograder.staff.batch.people import Directory, Person
 
 ANA = Person("O'Vale, Ana", "1", aliases={"aovale"})
 BEN = Person("Itō, Ben Kenji", "2", aliases={"bito", "ben.ito@example.edu"})

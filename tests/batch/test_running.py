@@ -17,9 +17,9 @@ from support.grading import grade, skip_unless_confined
 from support.terminal import Terminal
 
 from autograder.assignment import Assignment
-from autograder.batch.store import fingerprint
 from autograder.commands.batch import main
 from autograder.errors import GraderFault, UsageError
+from autograder.staff.batch.store import fingerprint
 
 
 def command(assignment, folder, *flags):

@@ -9,11 +9,11 @@ from support.grading import grade
 
 from autograder.arguments import Parser
 from autograder.assignment import Assignment
+from autograder.authoring.generate import record_values, write_first_seed, write_stubs
+from autograder.authoring.stubs import make_stub, make_stubs
+from autograder.authoring.verify import requirements
 from autograder.commands.new import start_assignment
 from autograder.errors import GraderFault, UsageError
-from autograder.generated import record_values, write_first_seed, write_stubs
-from autograder.stubs import make_stub
-from autograder.verification import requirements
 
 
 def verify(assignment, *args):
@@ -94,7 +94,7 @@ def test_a_misspelt_marker_never_lets_an_answer_through(sums, old, new):
 def test_a_stub_that_would_mislead_is_refused(sums, old, new, words):
     edit(sums.course.solutions / "sums.py", old, new)
     with pytest.raises(UsageError, match=words):
-        sums.stubs()
+        make_stubs(sums)
 
 
 def test_hidden_checks_get_a_first_seed_and_keep_it(sums):

@@ -9,8 +9,8 @@ from support.commands import ROOT
 from support.courses import MEAN, submit
 from support.grading import check, grade
 
-from autograder import judge
-from autograder.job import Job
+from autograder.judge import grading
+from autograder.judge.job import Job
 
 BARE_PLATFORM = """
 import _thread, os, signal, subprocess, sys, threading
@@ -25,8 +25,8 @@ signal.signal = signal.setitimer = signal.alarm = missing
 
 from autograder.assignment import Assignment
 from autograder.course import Course
-from autograder.job import Job
-from autograder.judge import grade
+from autograder.judge.job import Job
+from autograder.judge.grading import grade
 
 course = Course(Path.cwd())
 for name, code in [("maze", "solutions"), ("qlearning", "solutions"), ("maze", "student")]:
@@ -57,7 +57,7 @@ def test_it_gives_the_same_report_as_a_process_and_leaves_no_trace(sums, tmp_pat
     (code / "helpers.py").write_text("def average(numbers):\n    return 1 / 0")
     before = Path.cwd(), list(sys.path), sys.stdout, input
 
-    result = judge.grade(Job(sums, code, backend="in-process"))
+    result = grading.grade(Job(sums, code, backend="in-process"))
 
     expected = grade(sums, code, hidden=False)
     assert result.score == expected.score

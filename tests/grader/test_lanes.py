@@ -6,10 +6,10 @@ import pytest
 from support.courses import edit, submit
 from support.grading import grade, qlearning
 
-from autograder import job, judge, lanes
 from autograder.assignment import Assignment
 from autograder.errors import GraderFault
-from autograder.job import Job
+from autograder.judge import grading, job, lanes
+from autograder.judge.job import Job
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="lanes need fork()")
 
@@ -18,7 +18,7 @@ pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="lanes need fork
 def side_by_side(monkeypatch):
     """Grade with three lanes, however few checks there are, and return their order of starting."""
     monkeypatch.setattr(job, "RULES_FOR_A_LANE", 1)
-    monkeypatch.setattr(judge, "PAUSES_BEFORE_TRIES", (0,))
+    monkeypatch.setattr(grading, "PAUSES_BEFORE_TRIES", (0,))
     events, next_turn = [], lanes.Lanes._next_turn
 
     def noting(self):
@@ -28,7 +28,7 @@ def side_by_side(monkeypatch):
 
     monkeypatch.setattr(lanes.Lanes, "_next_turn", noting)
     return lambda assignment, code: (
-        judge.grade(Job(Assignment.load(assignment.course), code, cores=3)),
+        grading.grade(Job(Assignment.load(assignment.course), code, cores=3)),
         events,
     )
 
@@ -54,7 +54,7 @@ def test_a_check_waits_while_its_allowance_is_uncertain(sums, tmp_path, side_by_
 
 
 def test_a_fault_in_a_lane_is_told_as_it_would_be_on_one_core(sums, side_by_side, monkeypatch):
-    monkeypatch.setattr(judge, "PAUSES_BEFORE_TRIES", (0, 0))
+    monkeypatch.setattr(grading, "PAUSES_BEFORE_TRIES", (0, 0))
     edit(sums.public / "test_public.py", "mean([1, 2])\n", "mean([1, 2]) / 0\n")
     with pytest.raises(GraderFault, match="ZeroDivisionError"):
         side_by_side(sums, sums.course.solutions)

@@ -13,9 +13,9 @@ from support.commands import run
 from support.courses import MEAN, edit, submit
 from support.grading import check, grade, scores
 
-from autograder import judge
 from autograder.errors import GraderFault
-from autograder.job import Job
+from autograder.judge import grading
+from autograder.judge.job import Job
 from autograder.sandbox import forked, machine
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="they use Linux's own tools")
@@ -33,7 +33,7 @@ def hasty(sums):
 @pytest.fixture
 def before_each_request(monkeypatch):
     """Have a function called with the worker's process and the number of the request."""
-    monkeypatch.setattr(judge, "PAUSES_BEFORE_TRIES", (0, 0, 0))
+    monkeypatch.setattr(grading, "PAUSES_BEFORE_TRIES", (0, 0, 0))
     exchange, requests = forked._ForkedWorker._exchange, []
 
     def arrange(meddle):
@@ -48,7 +48,7 @@ def before_each_request(monkeypatch):
 
 
 def grade_here(assignment, code=None, **options):
-    return judge.grade(Job(assignment, code or assignment.course.solutions, **options))
+    return grading.grade(Job(assignment, code or assignment.course.solutions, **options))
 
 
 def test_a_judge_that_is_slow_to_read_a_reply_charges_nothing(hasty, monkeypatch):
@@ -167,7 +167,7 @@ def test_a_machine_without_threads_gives_a_fault(sums, tmp_path, monkeypatch):
     def refuse(thread):
         raise RuntimeError("can't start new thread")
 
-    monkeypatch.setattr(judge, "PAUSES_BEFORE_TRIES", (0, 0))
+    monkeypatch.setattr(grading, "PAUSES_BEFORE_TRIES", (0, 0))
     monkeypatch.setattr(machine.threading.Thread, "start", refuse)
     code = submit(sums, tmp_path / "code", mean='raise RuntimeError("can\'t start new thread")')
     with pytest.raises(GraderFault, match="new thread"):

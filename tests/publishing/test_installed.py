@@ -12,9 +12,9 @@ from support.publishing import call, contents, environment, succeed, unzip
 from autograder.assignment import Assignment
 from autograder.course import Course
 from autograder.errors import UsageError
-from autograder.publishing import leaks
-from autograder.publishing.distribution import workspace_files
-from autograder.publishing.trial import pasted_answers
+from autograder.staff.publishing import leaks
+from autograder.staff.publishing.distribution import workspace_files
+from autograder.staff.publishing.trial import pasted_answers
 from rlcourse.cli import init
 
 PROGRAM = ("-c", "from rlcourse.cli.main import main; main()")

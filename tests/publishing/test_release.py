@@ -16,10 +16,10 @@ from autograder.commands.new import STARTER, start_assignment
 from autograder.commands.release import main
 from autograder.course import Course
 from autograder.errors import UsageError
-from autograder.publishing import leaks, selection
-from autograder.publishing.handout import disagreement
-from autograder.publishing.release import Release, find_leaks
-from autograder.publishing.trial import checks_earned
+from autograder.staff.publishing import leaks, selection
+from autograder.staff.publishing.handout import disagreement
+from autograder.staff.publishing.release import Release, find_leaks
+from autograder.staff.publishing.trial import checks_earned
 
 COURSE = Course(ROOT)
 PLANNER = "rlcourse.classic.valueIterationAgents"

@@ -8,8 +8,8 @@ from support.commands import run
 from support.grading import COURSE, check, grade, qlearning, scores
 
 from autograder.assignment import Assignment
-from autograder.stubs import make_stub
-from autograder.variants import read_variants
+from autograder.authoring.stubs import make_stub
+from autograder.authoring.variants import read_variants
 
 FINAL = "super().final(state)"
 GET_Q = "return self.qValues.get((state, action), 0.0)"

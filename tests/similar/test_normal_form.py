@@ -4,8 +4,8 @@ import pytest
 from support.commands import ROOT
 from support.copies import ANSWERS, DISGUISES, disguise, fill
 
-from autograder.similar.features import Skeleton, Unreadable, features_of
-from autograder.stubs import make_stub
+from autograder.authoring.stubs import make_stub
+from autograder.staff.similar.features import Skeleton, Unreadable, features_of
 
 SKELETON = Skeleton([("stub.py", make_stub(ROOT / "solutions" / "qlearningAgents.py"))])
 

@@ -10,7 +10,7 @@ from support.lab_runs import read_csv
 from autograder.commands.similar import main
 from autograder.course import Course
 from autograder.errors import UsageError
-from autograder.similar import ranking
+from autograder.staff.similar import ranking
 
 ORIGINALS = {name: fill(blocks) for name, blocks in ANSWERS.items()}
 SCRIPT = "<script>document.title = 'run'</script>"

@@ -4,18 +4,18 @@ from functools import cache
 
 import pytest
 
-from autograder.apart import grade_apart
 from autograder.assignment import Assignment
+from autograder.authoring.variants import Variant
 from autograder.course import Course
-from autograder.job import Job
-from autograder.variants import Variant
+from autograder.judge.job import Job
+from autograder.judge.separate import grade_separately
 from support.commands import ROOT
 
 COURSE = Course(ROOT)
 
 
 def grade(assignment, code, **options):
-    return grade_apart(Job(assignment, code, **options))
+    return grade_separately(Job(assignment, code, **options))
 
 
 def check(result, name):

@@ -6,8 +6,8 @@ from test_q1_values import CHARGED_ONCE, ODD_ACTIONS, PLAIN, because
 
 from autograder.expect import same
 from autograder.failures import Blocked, Failure, relying_on, situation
+from autograder.judge.proxy import Call
 from autograder.prerequisites import needs
-from autograder.student import Call
 from rlcourse.checks import choices
 from rlcourse.checks.choices import FALSY, best_of, expect_answer, expect_epsilon_greedy, given
 from rlcourse.checks.classic import METHODS, change, expect_unchanged

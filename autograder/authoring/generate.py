@@ -1,0 +1,60 @@
+"""The files that `generate` makes: the stubs, the stored expected values, and a first seed."""
+
+import secrets
+from pathlib import Path
+
+from autograder.assignment import Assignment
+from autograder.authoring.stubs import make_stubs
+from autograder.authoring.variants import failures
+from autograder.errors import UsageError
+from autograder.files import write_atomically
+from autograder.fingerprints import is_stub, write_fingerprints
+from autograder.judge import stored
+from autograder.judge.job import Job
+from autograder.judge.separate import grade_separately
+from autograder.source import read_source
+
+
+def stale_stubs(assignment: Assignment) -> dict[Path, str]:
+    """Return today's stub for each file in student/ that differs from it. Refuse an edited one."""
+    stale = {}
+    for name, stub in make_stubs(assignment).items():
+        path = assignment.student / name
+        if not path.is_file():
+            stale[path] = stub
+        elif (text := read_source(path)) != stub:
+            if not is_stub(assignment.public, name, text):
+                raise UsageError(
+                    f"{path} has been edited; move it away to get a fresh stub."
+                    f" A change that students should get belongs in solutions/{name}"
+                )
+            stale[path] = stub
+    return stale
+
+
+def write_stubs(assignment: Assignment) -> list[Path]:
+    """Bring the stubs up to date and return those that changed."""
+    stale = stale_stubs(assignment)
+    for path, stub in stale.items():
+        write_atomically(path, stub.encode())
+    return [*stale, *write_fingerprints(assignment.public, make_stubs(assignment))]
+
+
+def write_first_seed(assignment: Assignment) -> list[Path]:
+    """Give hidden checks that have no seed one that cannot be guessed, and return its file."""
+    path = assignment.seed_file
+    needs_seed = assignment.manifest.has_hidden_checks or assignment.hidden_checks_present
+    if path.exists() or not needs_seed or not assignment.hidden.is_dir():
+        return []
+    write_atomically(path, f'seed = "{secrets.token_hex(8)}"\n'.encode())
+    return [path]
+
+
+def record_values(assignment: Assignment) -> list[Path]:
+    """Store what the solution returns to the checks that ask for it. Return the changed files."""
+    paths = [folder / stored.FILE_NAME for folder in (assignment.public, assignment.hidden)]
+    before = {path: path.read_bytes() for path in paths if path.is_file()}
+    result = grade_separately(Job(assignment, assignment.solutions, record=True))
+    if lost := failures(result):
+        raise UsageError(f"the solution of {assignment.name} fails {lost}")
+    return [path for path in paths if path.is_file() and path.read_bytes() != before.get(path)]

@@ -1,0 +1,113 @@
+"""What `verify` requires of an assignment. Each requirement returns its problem, or None."""
+
+from collections.abc import Callable, Iterator, Mapping
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from autograder.arguments import command_line
+from autograder.assignment import Assignment
+from autograder.authoring.generate import stale_stubs
+from autograder.authoring.stubs import Blank, blanks, make_stubs
+from autograder.authoring.variants import Variant, Wrong, failures, read_variants
+from autograder.errors import GraderFault
+from autograder.fingerprints import is_stub
+from autograder.judge.job import Job
+from autograder.judge.separate import grade_separately
+from autograder.results import Result
+from autograder.source import read_source
+
+Requirement = tuple[str, Callable[[], str | None]]
+
+
+def requirements(assignment: Assignment, seeds: int) -> Iterator[Requirement]:
+    yield "the manifest says whether there are hidden checks", partial(_hidden_declared, assignment)
+    yield "the stubs are current", partial(_stubs_current, assignment)
+    yield "the stubs get 0", partial(stubs_get_nothing, assignment)
+    yield "no two named mistakes give the same number", partial(_mistakes_differ, assignment)
+    for seed in range(seeds):
+        yield f"the solution gets full marks, seed {seed}", partial(_solution, assignment, seed)
+    for name in assignment.manifest.files:
+        if (solution := assignment.solutions / name).is_file():
+            for blank in blanks(solution):
+                test = partial(_none_is_graded, assignment, name, blank)
+                yield f"None from {blank.function} gets a grade", test
+    variants = read_variants(assignment)
+    for wrong in variants.wrong:
+        yield f"wrong: {wrong.name}", partial(_wrong_is_caught, assignment, wrong)
+    for correct in variants.correct:
+        yield f"correct: {correct.name}", partial(_correct_is_accepted, assignment, correct)
+
+
+def _hidden_declared(assignment: Assignment) -> str | None:
+    present = assignment.hidden_checks_present
+    if assignment.manifest.has_hidden_checks != present:
+        return f"`has_hidden_checks` should be {str(present).lower()}"
+    return None
+
+
+def _stubs_current(assignment: Assignment) -> str | None:
+    # A course need not keep stubs in student/, since a release makes its own.
+    stale = [path.name for path in stale_stubs(assignment) if path.parent.is_dir()]
+    stale += [
+        n for n, stub in make_stubs(assignment).items() if not is_stub(assignment.public, n, stub)
+    ]
+    return (
+        f"the stub of {stale[0]} is out of date; run `{command_line('generate')}`"
+        if stale
+        else None
+    )
+
+
+def stubs_get_nothing(assignment: Assignment) -> str | None:
+    result = _grade_publicly(assignment, make_stubs(assignment))
+    earning = [check.name for check in result.checks() if check.status == "passed" and check.points]
+    return f"they pass {', '.join(earning)}" if earning else None
+
+
+def _solution(assignment: Assignment, seed: int) -> str | None:
+    return _shortfall(grade_separately(Job(assignment, assignment.solutions, seed=seed)))
+
+
+def _mistakes_differ(assignment: Assignment) -> None:
+    grade_separately(Job(assignment, assignment.solutions, hidden=False, verifying=True))
+
+
+def _none_is_graded(assignment: Assignment, name: str, blank: Blank) -> str | None:
+    solutions = assignment.solutions
+    files = {other: read_source(solutions / other) for other in assignment.manifest.files}
+    try:
+        _grade_publicly(assignment, files | {name: blank.source}, blank.question)
+    except GraderFault as fault:
+        return f"{fault}\nA check must validate what student code returns; see autograder.expect."
+    return None
+
+
+def _wrong_is_caught(assignment: Assignment, wrong: Wrong) -> str | None:
+    # One check is enough, unless the variant asks for more or its cost lies in blocked checks.
+    rule = assignment.manifest.rules.get(wrong.check)
+    needs_whole_grade = wrong.needs_whole_grade or (rule and not rule.weight)
+    checks = () if needs_whole_grade else (wrong.check,)
+    return wrong.problem(_grade_variant(assignment, wrong, checks))
+
+
+def _correct_is_accepted(assignment: Assignment, variant: Variant) -> str | None:
+    return _shortfall(_grade_variant(assignment, variant, ()))
+
+
+def _grade_variant(assignment: Assignment, variant: Variant, checks: tuple[str, ...]) -> Result:
+    with TemporaryDirectory() as folder:
+        variant.write(assignment, Path(folder))
+        return grade_separately(Job(assignment, Path(folder), checks=checks))
+
+
+def _grade_publicly(assignment: Assignment, files: Mapping[str, str], *questions: str) -> Result:
+    with TemporaryDirectory() as folder:
+        for name, text in files.items():
+            Path(folder, name).write_text(text, encoding="utf-8")
+        return grade_separately(Job(assignment, Path(folder), questions, hidden=False))
+
+
+def _shortfall(result: Result) -> str | None:
+    lost = failures(result)
+    return f"it fails {lost}" if lost else None

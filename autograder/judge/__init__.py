@@ -1,0 +1,1 @@
+"""The judge: it runs the checks and keeps the score, and never runs student code itself."""

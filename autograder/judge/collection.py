@@ -1,0 +1,136 @@
+"""Finding an assignment's checks: its own, those that it shares, and their hidden reruns."""
+
+import sys
+from collections.abc import Iterable
+from functools import partial
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import pytest
+
+from autograder.judge.job import Job
+from autograder.judge.scorecard import Check
+from autograder.judge.stored import StoredValues
+
+CHECK = pytest.StashKey[Check]()
+
+
+class _Folder(NamedTuple):
+    """The public and hidden files of checks that one assignment keeps."""
+
+    public: list[pytest.Module]
+    hidden: list[pytest.Module]
+    checks: list[pytest.Function]
+
+
+class _File(pytest.Module):
+    """A file of checks, collected with more fixtures than it defines itself."""
+
+    defaults: Iterable[pytest.Module] = ()  # files whose fixtures it may override
+    overrides: Iterable[pytest.Module] = ()  # files whose fixtures replace its own
+
+    def _getobj(self) -> Any:
+        module = super()._getobj()  # type: ignore[no-untyped-call]
+        merged = type(module)(module.__name__)
+        vars(merged).update(_fixtures(self.defaults) | vars(module) | _fixtures(self.overrides))
+        return merged
+
+
+def all_checks(
+    job: Job, session: pytest.Session, files: list[pytest.Module], own: list[pytest.Function]
+) -> list[pytest.Function]:
+    """Return every check, labelled. pytest has found the assignment's `own` ones in `files`."""
+    course, manifest = job.assignment.course, job.assignment.manifest
+    hidden = [file for file in files if file.path.is_relative_to(course.hidden)]
+    public = [file for file in files if file not in hidden]
+    for item in own:
+        _label(item, hidden=item.path.is_relative_to(course.hidden))
+    checks = own + _reruns(job, session, _Folder(public, hidden, own))
+    for name in manifest.checks_from:
+        folder = _shared_folder(job, session, name)
+        defined = {item.stash[CHECK].rule for item in checks if not item.stash[CHECK].hidden}
+        wanted, taken = manifest.rules.keys() - defined, {item.stash[CHECK] for item in checks}
+        for item in folder.checks + _reruns(job, session, folder):
+            if item.stash[CHECK].rule in wanted and item.stash[CHECK] not in taken:
+                checks.append(item)
+    return checks
+
+
+def _shared_folder(job: Job, session: pytest.Session, name: str) -> _Folder:
+    """Collect another assignment's checks. They keep their own fixtures and helper modules."""
+    public, hidden = job.assignment.course.public / name, job.assignment.course.hidden / name
+    sys.path.append(str(public))
+    session.config.add_cleanup(partial(sys.path.remove, str(public)))
+    conftest = [_file(session, path) for path in public.glob("conftest.py")]
+
+    def files_in(folder: Path) -> list[pytest.Module]:
+        return [_file(session, path, conftest) for path in sorted(folder.glob("test_*.py"))]
+
+    public_files, hidden_files = files_in(public), files_in(hidden) if job.runs_hidden else []
+    checks = _collect(public_files, hidden=False) + _collect(hidden_files, hidden=True)
+    return _Folder(public_files, hidden_files, checks)
+
+
+def _reruns(job: Job, session: pytest.Session, folder: _Folder) -> list[pytest.Function]:
+    """Return a hidden copy of each public check whose data would then be different."""
+    if not job.runs_hidden or session.testsfailed or _lists_its_reruns(folder):
+        return []
+    assignment = job.assignment
+    copies = [
+        _file(session, file.path, getattr(file, "defaults", ()), folder.hidden, copy=True)
+        for file in folder.public
+    ]
+    hidden_data = {"rng", *_fixtures(folder.hidden)}
+    written = {item.stash[CHECK] for item in folder.checks}
+    wanted = {name for name, rule in assignment.manifest.rules.items() if rule.hidden}
+    store = StoredValues(assignment.hidden, assignment.hidden_seed(), record=job.record)
+    return [
+        item
+        for item in _collect(copies, hidden=True)
+        if item.stash[CHECK].rule in wanted
+        and item.stash[CHECK] not in written
+        and hidden_data.intersection(item.fixturenames)
+        and ("stored" not in item.fixturenames or store.covers(item.name))
+    ]
+
+
+def _lists_its_reruns(folder: _Folder) -> bool:
+    """Tell whether the hidden files import public checks. Then only those run again."""
+    public = {file.path for file in folder.public}
+    hidden = [item.function for item in folder.checks if item.stash[CHECK].hidden]
+    return any(Path(function.__code__.co_filename) in public for function in hidden)
+
+
+def _file(
+    session: pytest.Session,
+    path: Path,
+    defaults: Iterable[pytest.Module] = (),
+    overrides: Iterable[pytest.Module] = (),
+    *,
+    copy: bool = False,
+) -> _File:
+    # pytest offers a fixture to all that has the same node id, so a copy needs its own.
+    nodeid = "/".join(path.parts[-3:]) + (" again" if copy else "")
+    file = _File.from_parent(session, path=path, nodeid=nodeid)
+    file.defaults, file.overrides = defaults, overrides
+    return file
+
+
+def _collect(files: Iterable[pytest.Module], *, hidden: bool) -> list[pytest.Function]:
+    found = [item for file in files for item in file.session.genitems(file)]
+    return [_label(item, hidden=hidden) for item in found if isinstance(item, pytest.Function)]
+
+
+def _label(item: pytest.Function, *, hidden: bool) -> pytest.Function:
+    item.stash[CHECK] = Check(item.originalname.removeprefix("test_"), hidden)
+    return item
+
+
+def _fixtures(files: Iterable[pytest.Module]) -> dict[str, Any]:
+    """Return what the files define, less their checks and marks. pytest picks out the fixtures."""
+    return {
+        name: value
+        for file in files
+        for name, value in vars(file.obj).items()
+        if callable(value) and not name.startswith(("test_", "pytestmark"))
+    }

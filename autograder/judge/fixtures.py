@@ -1,0 +1,93 @@
+"""The fixtures that every check can ask for."""
+
+import random
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Any
+
+import pytest
+
+from autograder.errors import GraderFault
+from autograder.judge.collection import CHECK
+from autograder.judge.job import Job
+from autograder.judge.plugin import OUTPUT
+from autograder.judge.proxy import Student
+from autograder.judge.runner import Runner
+from autograder.judge.scorecard import Check, Scorecard
+from autograder.judge.stored import StoredValues
+from autograder.prerequisites import with_prerequisites
+
+PUBLIC_SEED = "public"
+
+
+class Fixtures:
+    def __init__(self, job: Job, runner: Runner, scorecard: Scorecard) -> None:
+        self._job, self._runner, self._scorecard = job, runner, scorecard
+        assignment = job.assignment
+        self._seeds = {False: PUBLIC_SEED}
+        if job.runs_hidden:
+            self._seeds[True] = assignment.hidden_seed()
+        self._stores = {
+            hidden: StoredValues(
+                assignment.hidden if hidden else assignment.public, seed, record=job.record
+            )
+            for hidden, seed in self._seeds.items()
+        }
+
+    @pytest.fixture
+    def student(self, request: pytest.FixtureRequest) -> Iterator[Student]:
+        """The submission, in a fresh and seeded worker."""
+        job = self._job
+        seconds = job.assignment.manifest.seconds_for(_check(request).rule)
+        with self._runner.pool.worker(seconds) as line:
+            request.node.stash[OUTPUT] = line.output
+            harness = str(job.assignment.harness) if job.debug else job.assignment.harness.name
+            student = Student(line.ask, self._runner.pool.unusable, harness)
+            student.seed(self._generator(request, "worker").getrandbits(32))
+            yield student
+
+    @pytest.fixture
+    def rng(self, request: pytest.FixtureRequest) -> random.Random:
+        """A generator for the check's data: the same on every run, and another when hidden."""
+        return self._generator(request, "data")
+
+    @pytest.fixture
+    def settings(self) -> dict[str, Any]:
+        """The manifest's `settings` table."""
+        return self._job.assignment.manifest.settings
+
+    @pytest.fixture
+    def passed(self, request: pytest.FixtureRequest) -> Callable[[str], bool]:
+        """`passed(rule)` tells how an earlier rule went, so that no mistake is charged twice."""
+        check = _check(request)
+        earlier = with_prerequisites({check.rule}, self._scorecard.prerequisites)
+        declared = self._scorecard.prerequisites[check.rule].declared
+
+        def has_passed(rule: str) -> bool:
+            if rule not in earlier and rule not in declared:
+                raise GraderFault(f"To ask about {rule}, {check.rule} needs `after=[{rule!r}]`.")
+            return rule not in earlier or not self._scorecard.first_failed(
+                rule, hidden=check.hidden
+            )
+
+        return has_passed
+
+    @pytest.fixture
+    def stored(self, request: pytest.FixtureRequest) -> Callable[[str, Any], Any]:
+        """`stored(key, actual)` returns what the reference solution gave in place of `actual`."""
+        store = self._stores[_check(request).hidden]
+        return partial(store.look_up, request.node.name)
+
+    def save_stored_values(self) -> None:
+        for store in self._stores.values():
+            store.save()
+
+    def _generator(self, request: pytest.FixtureRequest, purpose: str) -> random.Random:
+        redraw = 0 if "stored" in request.fixturenames else self._job.seed
+        seed = self._seeds[_check(request).hidden]
+        return random.Random(f"{seed}/{redraw}/{request.node.name}/{purpose}")
+
+
+def _check(request: pytest.FixtureRequest) -> Check:
+    check: Check = request.node.stash[CHECK]
+    return check

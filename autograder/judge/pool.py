@@ -1,0 +1,121 @@
+"""All the workers of one submission: the time that they share, and when a check is tried again."""
+
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+from tempfile import mkdtemp
+
+from autograder.failures import OutOfTime
+from autograder.judge.job import Job
+from autograder.results import Confinement
+from autograder.sandbox import machine
+from autograder.sandbox.backend import Backend, ImportWanted, Worker
+from autograder.sandbox.scratch import empty_folder, fill_scratch
+from autograder.sandbox.staging import Staged, make_setup, stage
+from autograder.worker.setup import Order, Setup
+
+# Even when a submission's total is spent, a check whose code is sound has time to pass.
+GRACE_SECONDS = 0.3
+# Tries that do not count draw on a reserve of their own, which is this share of the total.
+RESERVE_SHARE = 1 / 3
+MAX_IMPORTS = 200
+TIME_WAS_CUT = "Earlier checks had used up the time allowed for a whole submission."
+
+
+class Pool:
+    def __init__(self, job: Job, setup: Setup, backend: Backend, staged: Staged) -> None:
+        self.unusable = staged.problems  # why each missing file is missing
+        self._limits = job.assignment.manifest.limits
+        self._setup, self._backend, self._staged = setup, backend, staged
+        self._gives_second_try = job.second_try
+        self.seconds_left = self._limits.total_seconds
+        self._reserve = self._limits.total_seconds * RESERVE_SHARE
+        self._imported: list[str] = []
+        self._worker: Worker | None = None
+        self._time_was_cut = False
+        self._first_try: float | None = None  # the seconds that it took, during a second try
+        self.in_doubt = False  # whether the last try may have failed because of the machine
+
+    @property
+    def confinement(self) -> Confinement:
+        return self._backend.confinement
+
+    @contextmanager
+    def worker(self, seconds: float) -> Iterator[Worker]:
+        """Run a fresh worker, with a fresh copy of the submission, for the length of the block."""
+        left = self.seconds_left
+        if self._first_try is not None:
+            left = min(left, self._reserve)
+        allowed = min(seconds, max(left, GRACE_SECONDS))
+        self._time_was_cut = allowed < seconds
+        may_import = self._reserve > 0 and len(self._imported) < MAX_IMPORTS
+        fill_scratch(self._setup, self._staged.files)
+        with self._backend.worker(Order(allowed, self._imported, may_import)) as worker:
+            self._worker = worker
+            yield worker
+
+    def end_try(self, error: BaseException | None) -> bool:
+        """Charge the try at a check that has just ended. Tell whether the check must run again."""
+        worker, self._worker = self._worker, None
+        self.in_doubt = False
+        if worker is None:
+            return False
+        worker.stop()
+        if isinstance(worker.loss, ImportWanted):
+            self._reserve -= worker.seconds_used
+            self._import(worker.loss.module)
+            return True
+        message = "" if error is None else str(error)
+        if error is not None:
+            machine.examine(message, Path(self._setup.scratch), self._limits)
+        self.in_doubt = worker.loss is not None or machine.sounds_like_shortage(message)
+        if self.in_doubt and self._gives_second_try and self._first_try is None:
+            self._first_try = worker.seconds_used
+            return True
+        self._charge(worker.seconds_used)
+        if isinstance(error, OutOfTime) and self._time_was_cut:
+            error.lines.append(TIME_WAS_CUT)
+        return False
+
+    def _charge(self, seconds: float) -> None:
+        """Charge one try to the total, as at home, and the other one to the reserve."""
+        first_try, self._first_try = self._first_try, None
+        if first_try is not None:
+            self._reserve -= seconds if self.in_doubt else first_try
+            seconds = first_try if self.in_doubt else seconds
+        self.seconds_left -= seconds
+
+    def _import(self, module: str) -> None:
+        self._imported.append(module)
+        empty_folder(Path(self._setup.scratch))  # the module must find nothing of the student's
+        if "__main__" not in module:  # that would run a program
+            self._backend.import_module(module)
+
+
+@contextmanager
+def open_pool(job: Job) -> Iterator[Pool]:
+    folder = Path(mkdtemp(prefix="grading-")).resolve()
+    try:
+        staged = stage(job.assignment, job.code)
+        setup = make_setup(job.assignment, staged, folder, job.run_as)
+        with closing(_start_backend(job, setup)) as backend:
+            yield Pool(job, setup, backend, staged)
+    finally:
+        with suppress(OSError):
+            empty_folder(folder)
+            folder.rmdir()
+
+
+def _start_backend(job: Job, setup: Setup) -> Backend:
+    # Each is imported only when it is used, since it needs what other platforms lack.
+    if job.runs_in_process:
+        from autograder.sandbox.in_process import InProcessBackend
+
+        return InProcessBackend(setup, job.code if job.debug else None)
+    if job.backend == "spawned":
+        from autograder.sandbox.spawned import SpawnedBackend
+
+        return SpawnedBackend(setup, job.assignment.manifest.limits)
+    from autograder.sandbox.forked import ForkedBackend
+
+    return ForkedBackend(setup, job.assignment.manifest.limits)

@@ -1,0 +1,100 @@
+"""Running each check until its outcome is the code's own, and noting what staff should look at."""
+
+import textwrap
+from collections.abc import Iterator
+from itertools import zip_longest
+
+import pytest
+
+from autograder.failures import Failure
+from autograder.judge.collection import CHECK
+from autograder.judge.job import Job
+from autograder.judge.pool import Pool
+from autograder.judge.proxy import Student
+from autograder.judge.scorecard import Scorecard
+from autograder.sandbox.backend import ImportWanted
+from autograder.sandbox.machine import MachineTrouble, is_machine_trouble
+
+
+class Runner:
+    """A pytest plugin. The other plugins never hear of a try that does not count."""
+
+    def __init__(self, job: Job, scorecard: Scorecard, pools: list[Pool]) -> None:
+        self._job, self._scorecard, self._pools = job, scorecard, pools
+        self.pool = pools[0]  # where the current check's worker runs
+        self._run_again = False
+        self._doubtful: dict[str, str] = {}
+        self.trouble: Exception | None = None
+
+    def pytest_runtestloop(self, session: pytest.Session) -> bool:
+        if len(self._pools) == 1:
+            self._run(session.items, self.pool)
+            return True
+        from autograder.judge.lanes import LaneFailed, Lanes  # it needs fork()
+
+        try:
+            Lanes(self._job, self._scorecard, session.items).run(self._pools, self._run)
+        except (LaneFailed, OSError):
+            self.trouble = MachineTrouble("The checks could not run side by side.")
+        return True
+
+    def _run(self, items: list[pytest.Item], pool: Pool) -> bool:
+        self.pool = pool
+        for item, next_item in zip_longest(items, items[1:]):
+            self._run_again = True
+            while self._run_again:
+                self._run_again = False
+                item.ihook.pytest_runtest_protocol(item=item, nextitem=next_item)
+                if self.trouble or item.session.shouldfail:
+                    return False
+        return True
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtest_makereport(
+        self, item: pytest.Item, call: pytest.CallInfo[None]
+    ) -> pytest.TestReport | None:
+        error = call.excinfo.value if call.excinfo else None
+        try:
+            if error and is_machine_trouble(error):
+                raise error
+            if call.when == "call" or (call.when == "setup" and error):
+                self._end_try(item, error)
+        except Exception as trouble:
+            self.trouble = self.trouble or trouble
+        if self._run_again or self.trouble:
+            assert call.when != "collect"
+            return pytest.TestReport(item.nodeid, item.location, {}, "skipped", None, call.when)
+        return None
+
+    def _end_try(self, item: pytest.Item, error: BaseException | None) -> None:
+        self._run_again = self.pool.end_try(error)
+        if error and self.pool.in_doubt and not self._run_again:
+            late = isinstance(error, Failure) and error.status == "timeout"
+            how = "ran out of time" if late else "crashed or passed a limit"
+            self._doubtful[item.stash[CHECK].name] = how
+
+    def concerns(self) -> Iterator[str]:
+        for how in dict.fromkeys(self._doubtful.values()):
+            checks = [name for name, ending in self._doubtful.items() if ending == how]
+            yield f"The code {how} in both tries at {', '.join(checks)}."
+
+
+def files_that_never_load(job: Job, pool: Pool) -> Iterator[str]:
+    """Name each handed-in file that fails before any of its functions is called."""
+    manifest = job.assignment.manifest
+    for name in manifest.files:
+        if name not in pool.unusable and (failure := _try_to_load(name, job, pool)):
+            story = "".join(c if c.isprintable() else " " for c in str(failure))
+            yield f"{name} never loaded: {textwrap.shorten(story, 240)}"
+
+
+def _try_to_load(name: str, job: Job, pool: Pool) -> Failure | None:
+    while True:
+        error: Failure | ImportWanted | None = None
+        with pool.worker(job.assignment.manifest.limits.check_seconds) as worker:
+            try:
+                Student(worker.ask, {}, "").load(name.removesuffix(".py"))
+            except (Failure, ImportWanted) as raised:
+                error = raised
+            if not pool.end_try(error):
+                return error if isinstance(error, Failure) else None

@@ -1,0 +1,130 @@
+"""Keeping each check's verdict, and turning the verdicts into points."""
+
+from typing import NamedTuple
+
+from autograder.failures import Failure, NotWritten
+from autograder.judge.job import HIDDEN_SUFFIX, Job
+from autograder.manifest import Question
+from autograder.prerequisites import Prerequisites
+from autograder.results import CheckResult, Confinement, HiddenChecks, QuestionResult, Result
+
+MAX_MESSAGE_LINES = 24
+MAX_OUTPUT_LINES = 6
+MAX_LINE_LENGTH = 240
+
+HIDDEN_FAILURE = (
+    "The public check passes, but the same rule fails on hidden data, which is not shown.\n"
+    "Read the rule in the handout again, and look for anything that holds only for the examples."
+)
+
+
+class Check(NamedTuple):
+    rule: str
+    hidden: bool
+
+    @property
+    def name(self) -> str:
+        return self.rule + HIDDEN_SUFFIX * self.hidden
+
+
+class Verdict(NamedTuple):
+    failure: Failure | None
+    output: str = ""
+
+
+class Scorecard:
+    def __init__(self, job: Job) -> None:
+        self._job = job
+        self.prerequisites: dict[str, Prerequisites] = {}  # of every rule, in running order
+        self.titles: dict[Check, str] = {}  # of every check that is due to run
+        self._verdicts: dict[Check, Verdict] = {}
+
+    def record(self, check: Check, verdict: Verdict) -> None:
+        """Note a verdict. A parametrized check has many, and its first failure counts."""
+        if check not in self._verdicts or self._verdicts[check].failure is None:
+            self._verdicts[check] = verdict
+
+    def verdict(self, check: Check) -> Verdict:
+        return self._verdicts[check]
+
+    def has_failed(self, check: Check) -> bool:
+        return check in self._verdicts and self._verdicts[check].failure is not None
+
+    def first_failed(self, rule: str, *, hidden: bool) -> Check | None:
+        """Return the rule's failed check. Public checks never learn how hidden ones went."""
+        checks = [Check(rule, False), Check(rule, hidden)]
+        return next(filter(self.has_failed, checks), None)
+
+    def blocker(self, check: Check) -> str | None:
+        """Name the failure at the root of why `check` cannot run, if there is one."""
+        for rule in [*self.prerequisites[check.rule].needs, check.rule]:
+            if failed := self.first_failed(rule, hidden=check.hidden):
+                return (failed != check and self.blocker(failed)) or failed.name
+        return None
+
+    def all_passed(self) -> bool:
+        return not any(map(self.has_failed, self._verdicts))
+
+    def never_ran(self) -> list[str]:
+        return [check.name for check in self.titles if check not in self._verdicts]
+
+    def result(self, confinement: Confinement) -> Result:
+        assignment, selected = self._job.assignment, self._job.selected_rules()
+        questions = [
+            self._question_result(question, [rule for rule in question.checks if rule in selected])
+            for question in assignment.manifest.questions
+            if selected & question.checks.keys()
+        ]
+        exist = assignment.manifest.has_hidden_checks or assignment.hidden_checks_present
+        hidden: HiddenChecks = "ran" if self._job.runs_hidden else "not run" if exist else "none"
+        return Result(
+            assignment=assignment.name,
+            title=assignment.manifest.title,
+            score=round(sum(question.score for question in questions), 4),
+            max_score=round(sum(question.max_score for question in questions), 4),
+            confinement=confinement,
+            hidden_checks=hidden,
+            questions=questions,
+        )
+
+    def _question_result(self, question: Question, rules: list[str]) -> QuestionResult:
+        checks = [
+            self._check_result(Check(rule, hidden), question.share(rule))
+            for rule in rules
+            for hidden in (False, True)
+            if Check(rule, hidden) in self.titles
+        ]
+        lost = {check.rule for check in checks if check.status != "passed"}
+        return QuestionResult(
+            name=question.name,
+            title=question.title,
+            score=round(sum((question.share(rule) for rule in rules if rule not in lost), 0.0), 4),
+            max_score=round(sum(question.share(rule) for rule in rules), 4),
+            checks=checks,
+        )
+
+    def _check_result(self, check: Check, points: float) -> CheckResult:
+        failure, output = self._verdicts[check]
+        # A hidden check's own docstring might give away its data.
+        title = self.titles[Check(check.rule, False)]
+        status = failure.status if failure else "passed"
+        heading = (check.name, check.rule, title, status, check.hidden, round(points, 4))
+        if failure is None:
+            return CheckResult(*heading)
+        message = _tidy(str(failure), MAX_MESSAGE_LINES)
+        if check.hidden and status != "blocked":
+            return CheckResult(*heading, message=HIDDEN_FAILURE, staff_message=message)
+        shown = "" if check.hidden else _tidy(output, MAX_OUTPUT_LINES)
+        part = _tidy(failure.part, MAX_MESSAGE_LINES) if isinstance(failure, NotWritten) else ""
+        cause = _tidy(failure.cause, MAX_MESSAGE_LINES)
+        return CheckResult(*heading, message, cause, shown, failure.grids, not_written=part)
+
+
+def _tidy(text: str, max_lines: int) -> str:
+    """Make untrusted text short, and free of anything that a terminal would act on."""
+    lines = text.rstrip().expandtabs(4).splitlines()
+    if len(lines) > max_lines:
+        lines[max_lines - 3 : -2] = ["..."]
+    return "\n".join(
+        "".join(c if c.isprintable() else "?" for c in line[:MAX_LINE_LENGTH]) for line in lines
+    )

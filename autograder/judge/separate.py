@@ -1,0 +1,63 @@
+"""Grading in a judge process of its own, for whoever grades more than once."""
+
+import json
+import subprocess
+import sys
+from dataclasses import fields
+from pathlib import Path
+
+import msgspec
+
+from autograder.assignment import Assignment
+from autograder.course import Course
+from autograder.errors import GraderFault, UsageError
+from autograder.judge.job import Job
+from autograder.results import Result
+
+_WRONG_CALL = 2
+_KILLED = -9  # as when the machine runs out of memory
+_TRIES = 3
+_BOOT = (
+    "import sys; sys.path[:] = sys.argv[1:]; from autograder.judge.separate import _judge; _judge()"
+)
+
+
+def grade_separately(job: Job) -> Result:
+    """Grade in a fresh process. Safe to call from many threads at once."""
+    order = {field.name: getattr(job, field.name) for field in fields(job)}
+    order["assignment"] = [job.assignment.course.root, job.assignment.name]
+    for _ in range(_TRIES):
+        judge = subprocess.run(
+            # -I keeps the current folder, which may hold a student's files, off the search path.
+            [sys.executable, "-I", "-c", _BOOT, *filter(None, sys.path)],
+            input=json.dumps(order, default=str).encode(),
+            capture_output=True,
+            check=False,
+        )
+        if judge.returncode != _KILLED:
+            break
+    if judge.returncode == 0:
+        return msgspec.json.decode(judge.stdout, type=Result)
+    reason = judge.stderr.decode(errors="replace").strip()
+    if judge.returncode == _WRONG_CALL:
+        raise UsageError(reason)
+    raise GraderFault(reason or f"The judge ended with status {judge.returncode}.")
+
+
+def _judge() -> None:
+    from autograder.judge.grading import grade
+
+    order = json.load(sys.stdin)
+    answer, sys.stdout = sys.stdout.buffer, sys.stderr  # a check may print
+    root, name = order.pop("assignment")
+    try:
+        result = grade(
+            Job(Assignment.load(Course(Path(root)), name), Path(order.pop("code")), **order)
+        )
+    except UsageError as error:
+        print(error)
+        sys.exit(_WRONG_CALL)
+    except GraderFault as fault:
+        sys.exit(str(fault))
+    answer.write(msgspec.json.encode(result))
+    answer.flush()

@@ -1,0 +1,143 @@
+"""The policy file: deadlines, extensions and the penalty for late work."""
+
+import math
+import re
+from datetime import datetime, timedelta, timezone, tzinfo
+from pathlib import Path
+from typing import Annotated, Any, Literal, NamedTuple
+from zoneinfo import ZoneInfo, available_timezones
+
+from msgspec import Meta, field
+
+from autograder.errors import UsageError
+from autograder.intake import Upload
+from autograder.staff.batch.people import Directory, Person
+from autograder.staff.batch.times import read_time, to_minute
+from autograder.toml_files import Table, read_toml
+
+Percent = Annotated[float, Meta(ge=0, le=100)]
+
+
+class Penalty(Table, frozen=True):
+    percent: Percent = 0  # once, for any late work
+    percent_per_day: Percent = 0  # for each day that has begun
+    max_percent: Percent = 100
+    of: Literal["earned", "possible"] = "earned"
+
+
+class Extension(Table, frozen=True):
+    student: str | int
+    until: Any = None
+    days: Annotated[float, Meta(gt=0, le=366)] | None = None
+    reason: str = ""
+
+
+class PolicyFile(Table, frozen=True):
+    format: Literal[1] = 1
+    time_zone: str | None = None
+    deadline: Any = None
+    grace_minutes: Annotated[float, Meta(ge=0, le=1e5)] = 0
+    sections: dict[str, Any] = field(default_factory=dict)
+    penalty: Penalty = Penalty()
+    extensions: tuple[Extension, ...] = ()
+
+
+class Lateness(NamedTuple):
+    late: bool = False
+    days: int | None = None  # None where only Canvas's mark is known
+    doubt: str = ""
+
+
+class Policy:
+    def __init__(self, path: Path | None, directory: Directory) -> None:
+        self._path = path
+        self._file = file = read_toml(path, PolicyFile) if path else PolicyFile()
+        self._zone = self._read_zone()
+        self._deadline = None if file.deadline is None else self._time(file.deadline, "deadline")
+        self._sections = {
+            name: self._time(time, f"sections.{name}") for name, time in file.sections.items()
+        }
+        for name in self._sections:
+            if not any(_is_in(person, name) for person in directory.people):
+                raise UsageError(
+                    f"{path}: no student is in section {name!r};"
+                    " sections come from --roster or a Canvas --gradebook"
+                )
+        self._extended: dict[Person, datetime | None] = {}
+        for extension in file.extensions:
+            self._extend(directory.one(str(extension.student), str(path)), extension)
+
+    def lateness(self, student: Person, upload: Upload, uploader: Person) -> Lateness:
+        """Judge an upload, which may be a partner's, by the student's own deadline."""
+        due = self._extended.get(student) or self._due(student)
+        time = upload.submitted_at
+        if due and not time and uploader.submitted:
+            try:
+                time = read_time(uploader.submitted, self._zone)
+            except ValueError as error:
+                return Lateness(doubt=f"No penalty was applied, as in the worksheet {error}.")
+        if due and time:
+            behind = to_minute(time, self._zone) - due
+            if behind <= timedelta(minutes=self._file.grace_minutes):
+                return Lateness()
+            return Lateness(True, math.ceil(behind / timedelta(days=1)))
+        if upload.marked_late:
+            return self._marked_late(student)
+        if (due or time) and upload.layout != "Canvas" and (self._deadline or self._sections):
+            unknown = "the time of submission" if due else "this student's deadline"
+            return Lateness(doubt=f"No penalty was applied, as {unknown} is not known.")
+        return Lateness()
+
+    def penalty(self, lateness: Lateness, earned: float, possible: float) -> float:
+        if not lateness.late:
+            return 0
+        rule = self._file.penalty
+        percent = min(rule.percent + rule.percent_per_day * (lateness.days or 1), rule.max_percent)
+        return round(min(earned, percent / 100 * (earned if rule.of == "earned" else possible)), 4)
+
+    def _marked_late(self, student: Person) -> Lateness:
+        untimed = "Canvas marks this late and gives no time"
+        if student in self._extended:
+            return Lateness(doubt=f"{untimed}; the extension was taken to cover it.")
+        if self._file.penalty.percent_per_day:
+            return Lateness(True, doubt=f"{untimed}; one day was charged.")
+        return Lateness(True)
+
+    def _due(self, student: Person) -> datetime | None:
+        own = [time for name, time in self._sections.items() if _is_in(student, name)]
+        return max(own, default=self._deadline)
+
+    def _extend(self, student: Person, extension: Extension) -> None:
+        if student in self._extended:
+            raise UsageError(f"{self._path}: {student} has two extensions")
+        if (extension.until is None) == (extension.days is None):
+            raise UsageError(f"{self._path}: give {student}'s extension either `until` or `days`")
+        if extension.days is None:
+            self._extended[student] = self._time(extension.until, "until")
+        else:
+            due = self._due(student)
+            self._extended[student] = due and due + timedelta(days=extension.days)
+
+    def _read_zone(self) -> tzinfo:
+        if self._file.time_zone is None:
+            return timezone.utc  # never used: `_time` refuses to go on
+        for name in available_timezones():
+            if name.casefold() == self._file.time_zone.strip().replace(" ", "_").casefold():
+                return ZoneInfo(name)
+        raise UsageError(
+            f"{self._path}: `time_zone` {self._file.time_zone!r} is not a name like Europe/Paris"
+        )
+
+    def _time(self, value: object, key: str) -> datetime:
+        if self._file.time_zone is None:
+            raise UsageError(f'{self._path}: `{key}` needs a `time_zone`, such as "Europe/Paris"')
+        try:
+            return read_time(value, self._zone)
+        except ValueError as error:
+            raise UsageError(f"{self._path}: `{key}`: {error}") from None
+
+
+def _is_in(student: Person, section: str) -> bool:
+    """Canvas joins a student's sections as prose: "001, 002, and D01"."""
+    pattern = rf"(^|, | and |; ?)0*{re.escape(section.strip().lstrip('0'))}($|,|;| and )"
+    return any(re.search(pattern, listed, re.IGNORECASE) for listed in student.sections)

@@ -1,0 +1,36 @@
+"""The files of the autograder's zip.
+
+library/  what student code may import. setup.sh copies it out, and locks the withheld modules.
+course/   the public and hidden checks. They stay where only root can read them.
+"""
+
+from pathlib import Path
+
+from autograder.assignment import Assignment
+from autograder.results import to_json
+from autograder.staff.gradescope.settings import FILE_NAME, Settings
+from autograder.staff.publishing import selection
+from autograder.staff.publishing.bundle import read_script
+from autograder.staff.publishing.project import dependencies
+
+SCRIPTS = ("setup.sh", "run_autograder")
+
+
+def autograder_files(assignment: Assignment, settings: Settings) -> dict[str, bytes]:
+    shipped, withheld = selection.shipped(assignment), selection.withheld(assignment)
+    library = selection.library(assignment) | shipped
+    checks = selection.within(assignment.course.root, [assignment.public, assignment.hidden])
+    variants = assignment.hidden / "variants.toml"  # pieces of the solution, which no check needs
+    course = {name: path for name, path in checks.items() if path != variants} | shipped
+    return {
+        **{f"library/{name}": path.read_bytes() for name, path in library.items()},
+        **{f"course/{name}": path.read_bytes() for name, path in course.items()},
+        **{name: read_script(Path(__file__).with_name(name)) for name in SCRIPTS},
+        "requirements.txt": _lines(dependencies(assignment.course)),
+        "withheld.txt": _lines([name for name, path in library.items() if path in withheld]),
+        FILE_NAME: to_json(settings),
+    }
+
+
+def _lines(items: list[str]) -> bytes:
+    return "".join(f"{item}\n" for item in items).encode()

@@ -1,0 +1,124 @@
+"""Searching a download for answers and for anything of the hidden checks.
+
+Texts are compared as runs of tokens, so layout, quotes and comment marks hide nothing.
+An answer in other words is found by pasting it and grading that: see `trial`.
+"""
+
+import ast
+import io
+import re
+import zipfile
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from autograder.assignment import Assignment
+from autograder.authoring.stubs import make_stub, marked_answers
+from autograder.authoring.variants import read_variants
+from autograder.source import read_source
+from autograder.staff.publishing.bundle import files_under
+
+# The fewest tokens that count as a leak. Anyone might write something shorter.
+WHOLE_ANSWER = 8
+ONE_LINE = 15
+PASSAGE = 24
+MIN_SEED_LENGTH = 6
+
+_TOKEN = re.compile(r"""\w+|[^\w\s#'"`\\]""")
+_COMMENT = re.compile(r"(^|\s)#.*")
+
+
+class Secret(NamedTuple):
+    what: str
+    text: str
+
+
+def search(
+    files: Mapping[str, bytes], secrets: list[Secret], exempt: Collection[str] = ()
+) -> list[str]:
+    """Return a sentence for each file and kind of secret that it holds."""
+    texts = {
+        name: _flatten(text)
+        for file, content in files.items()
+        if file not in exempt
+        for name, text in _texts(file, content)
+    }
+    everything = "\n".join(texts.values())
+    leaks: dict[tuple[str, str], str] = {}
+    for what, text in secrets:
+        if (needle := _flatten(text)) in everything:
+            for name in (name for name in texts if needle in texts[name]):
+                leaks.setdefault((name, what), " ".join(text.split())[:70])
+    return [f"{name} holds {what}: {quote}" for (name, what), quote in leaks.items()]
+
+
+def answers(assignment: Assignment, shortest: int = WHOLE_ANSWER) -> Iterator[Secret]:
+    """Yield the telling parts of the solutions, less whatever the stubs hand out anyway."""
+    for name in assignment.manifest.files:
+        solution = assignment.solutions / name
+        if not solution.is_file():
+            continue
+        stub, source = _flatten(make_stub(solution)), read_source(solution)
+        texts = [part for answer in marked_answers(solution) for part in _telling_parts(answer)]
+        # An answer too short to tell by itself is found along with the function around it.
+        texts += [*_functions(source), source]
+        for text in texts:
+            if _size(text) >= shortest and _flatten(text) not in stub:
+                yield Secret(f"text of solutions/{name}", text)
+
+
+def hidden_material(assignment: Assignment) -> Iterator[Secret]:
+    for path in files_under(assignment.hidden):
+        source = read_source(path)
+        for text in (*(_functions(source) if path.suffix == ".py" else ()), source):
+            if _size(text) >= (WHOLE_ANSWER if text is source else PASSAGE):
+                yield Secret(f"text of {_shown(assignment, path)}", text)
+    if assignment.hidden_checks_present:
+        seed = assignment.hidden_seed()
+        text = seed if len(seed) >= MIN_SEED_LENGTH and _size(seed) else f"seed = {seed}"
+        yield Secret(f"the hidden seed of {assignment.name}", text)
+    variants = read_variants(assignment)
+    for variant in (*variants.wrong, *variants.correct):
+        edits = [new for _, new in variant.edits if _size(new) >= 2 * PASSAGE]
+        for text in (f"name = {variant.name} edits =", *edits):
+            yield Secret(f"a variant of {assignment.name}", text)
+
+
+def _telling_parts(answer: str) -> Iterator[str]:
+    """Yield each long line, each passage of whole lines, and the whole."""
+    lines = [_COMMENT.sub("", line) for line in answer.splitlines()]
+    yield from (line for line in lines if _size(line) >= ONE_LINE)
+    for start in range(len(lines)):
+        passages = ("\n".join(lines[start : end + 1]) for end in range(start, len(lines)))
+        if passage := next((text for text in passages if _size(text) >= PASSAGE), None):
+            yield passage
+    yield "\n".join(lines)
+
+
+def _functions(source: str) -> Iterator[str]:
+    lines = source.split("\n")
+    with suppress(SyntaxError):  # `verify` reports that
+        for node in ast.walk(ast.parse(source)):
+            if isinstance(node, ast.FunctionDef):
+                yield "\n".join(lines[node.lineno - 1 : node.end_lineno])
+
+
+def _texts(name: str, content: bytes) -> Iterator[tuple[str, str]]:
+    yield name, content.decode(errors="replace")
+    if content.startswith(b"PK"):  # a damaged zip raises errors of many kinds
+        with suppress(Exception), zipfile.ZipFile(io.BytesIO(content)) as archive:
+            for member in archive.namelist():
+                yield f"{name}/{member}", archive.read(member).decode(errors="replace")
+
+
+def _shown(assignment: Assignment, path: Path) -> str:
+    return path.relative_to(assignment.course.root).as_posix()
+
+
+def _flatten(text: str) -> str:
+    return f" {' '.join(_TOKEN.findall(text))} "
+
+
+def _size(text: str) -> int:
+    return len(_TOKEN.findall(text))

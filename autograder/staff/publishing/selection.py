@@ -1,0 +1,111 @@
+"""The allow-list: which files an assignment needs, each under its name in a download."""
+
+from collections.abc import Iterable
+from pathlib import Path, PurePath
+
+from autograder.assignment import STARTER, Assignment
+from autograder.course import Course
+from autograder.errors import UsageError
+from autograder.sandbox.staging import module_files, package_folder
+from autograder.staff.publishing.bundle import files_under
+from autograder.staff.publishing.project import (
+    ENGINE,
+    comes_from_pip,
+    program_packages,
+    project_folder,
+)
+from autograder.withheld import LIST
+
+Selection = dict[str, Path]
+
+
+def packages(assignment: Assignment) -> list[str]:
+    """Return the packages that travel as files: the program's, and the course's own."""
+    program = program_packages()
+    named = [name for name in assignment.manifest.library.packages if name not in program]
+    return [*program, *(name for name in named if not comes_from_pip(name, assignment.course))]
+
+
+def library(assignment: Assignment) -> Selection:
+    """Return the files of the engine and of the course's packages, withheld ones among them."""
+    selection: Selection = {}
+    for folder in map(package_folder, packages(assignment)):
+        parts = set(folder.iterdir()) - {project_folder()}  # a wheel's workspace holds every lab
+        selection |= without(within(folder.parent, sorted(parts)), [STARTER])
+    if compiled := next((name for name in selection if name.endswith((".so", ".pyd"))), None):
+        raise UsageError(
+            f"{compiled} would work only on this kind of machine; list its package under"
+            f" `project.dependencies` in {assignment.course.root / 'pyproject.toml'}"
+        )
+    return selection
+
+
+def withheld(assignment: Assignment) -> set[Path]:
+    """Return the files that student code must not read while it is graded."""
+    return files_of(assignment.withheld())
+
+
+def left_out(assignment: Assignment) -> set[str]:
+    """Return the modules that the download leaves out: the course's answers, and the project's."""
+    project = withheld_from_everyone()
+    for module in set(assignment.manifest.withhold) - project:
+        if not any(module_files(module)):
+            raise UsageError(
+                f"`withhold` of {assignment.name} names {module}, which does not exist"
+            )
+    return assignment.left_out() | project.difference(assignment.manifest.library.preload)
+
+
+def withheld_from_everyone() -> set[str]:
+    """Return the modules that no assignment of the project gives to its students."""
+    project = Course(project_folder())
+    each = [Assignment.load(project, name).left_out() for name in project.assignment_names()]
+    missing = LIST.read_text(encoding="utf-8").split() if LIST.is_file() else []
+    return set(missing).union(set.intersection(*each) if each else ())
+
+
+def withheld_list(modules: Iterable[str]) -> dict[str, bytes]:
+    """Return the file that lets a students' copy say why a module is missing."""
+    return {f"{ENGINE.name}/{LIST.name}": "".join(f"{m}\n" for m in sorted(modules)).encode()}
+
+
+def files_of(modules: Iterable[str]) -> set[Path]:
+    places = (place for module in modules for place in module_files(module))
+    return {path for place in places for path in files_under(place)}
+
+
+def without(selection: Selection, modules: Iterable[str]) -> Selection:
+    unwanted = files_of(modules)
+    return {name: path for name, path in selection.items() if path not in unwanted}
+
+
+def read(selection: Selection) -> dict[str, bytes]:
+    return {name: path.read_bytes() for name, path in selection.items()}
+
+
+def shipped(assignment: Assignment) -> Selection:
+    """Return what the `ship` patterns match, in the project and, winning over it, in the course."""
+    selection: Selection = {}
+    for pattern in assignment.manifest.ship:
+        parts = PurePath(pattern).parts
+        if not parts or PurePath(pattern).anchor or ".." in parts:
+            raise UsageError(f"`ship` has {pattern!r}, which does not lie inside the course")
+        matches = within(assignment.course.root, assignment.course.root.glob(pattern))
+        if parts[0] in _lendable():
+            matches = within(project_folder(), project_folder().glob(pattern)) | matches
+        if not matches:
+            raise UsageError(f"`ship` of {assignment.name} has {pattern!r}, which matches no file")
+        selection |= matches
+    return selection
+
+
+def within(root: Path, places: Iterable[Path]) -> Selection:
+    """Return the files in `places`, named from `root`."""
+    return {
+        path.relative_to(root).as_posix(): path for place in places for path in files_under(place)
+    }
+
+
+def _lendable() -> set[str]:
+    """Name what a course in a folder of its own may take from the project: launchers and maps."""
+    return {"layouts", *(path.name for path in project_folder().glob("*.py"))}

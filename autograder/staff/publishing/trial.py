@@ -1,0 +1,139 @@
+"""Trying a download as a student would: unpack it, grade, run the demos, and paste from it."""
+
+import ast
+import os
+import shlex
+import shutil
+import subprocess
+import sys
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import msgspec
+
+from autograder.assignment import Assignment
+from autograder.authoring.stubs import blanks, make_stubs
+from autograder.judge.job import Job
+from autograder.judge.separate import grade_separately
+from autograder.results import Result
+from autograder.source import decode_source
+from autograder.staff.publishing.bundle import write_folder
+
+MAX_SECONDS = 600  # for one command
+_LINES_SHOWN = 12
+
+
+class _Broken(Exception):
+    """A command does not work in the download."""
+
+
+def why_broken(assignment: Assignment, files: Mapping[str, bytes]) -> str | None:
+    """Say what does not work in the unpacked download, if anything."""
+    with TemporaryDirectory() as folder:
+        home = Path(folder, assignment.name)
+        write_folder(home, files)
+        try:
+            _grade(home)
+            for name in assignment.manifest.files:
+                shutil.copyfile(assignment.solutions / name, home / "student" / name)
+            if failed := [c.name for c in _grade(home).checks() if c.status != "passed"]:
+                return f"in the download, the solution fails {', '.join(failed)}"
+            for command in _demos(assignment, files):
+                _run(home, command)
+        except _Broken as error:
+            return str(error)
+    return None
+
+
+def _demos(assignment: Assignment, files: Mapping[str, bytes]) -> list[list[str]]:
+    """Return the manifest's demos, and a request for help to each launcher that has none."""
+    demos = [shlex.split(line) for line in assignment.manifest.demos]
+    launchers = {name for name in files if "/" not in name and name.endswith(".py")}
+    untried = launchers - {"grader.py", *(command[0] for command in demos if command)}
+    return [*demos, *([name, "--help"] for name in sorted(untried))]
+
+
+def _grade(home: Path) -> Result:
+    result = home.with_name("result.json")
+    result.unlink(missing_ok=True)
+    _run(home, ["grader.py", "--json", str(result)], writes=result)
+    return msgspec.json.decode(result.read_bytes(), type=Result)
+
+
+def _run(home: Path, command: list[str], writes: Path | None = None) -> None:
+    """Run a command. If it `writes` a grade, status 1 only means that points were lost."""
+    shown = f"in the download, `python {shlex.join(command[:1] if writes else command)}`"
+    try:
+        done = subprocess.run(
+            [sys.executable, *command],
+            cwd=home,
+            env={name: value for name, value in os.environ.items() if name != "PYTHONPATH"},
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            timeout=MAX_SECONDS,
+        )
+    except subprocess.TimeoutExpired:
+        raise _Broken(f"{shown} has not ended after {MAX_SECONDS} seconds") from None
+    graded = writes is not None and writes.is_file() and done.returncode in (0, 1)
+    if not graded and (writes or done.returncode):
+        said = (done.stderr or done.stdout).decode(errors="replace").strip().splitlines()
+        raise _Broken("\n".join([f"{shown} fails:", *said[-_LINES_SHOWN:]]))
+
+
+def checks_earned(assignment: Assignment, submission: Mapping[str, str]) -> list[str]:
+    """Grade these files, and name the public checks for which they get points."""
+    with TemporaryDirectory() as folder:
+        write_folder(Path(folder), {name: text.encode() for name, text in submission.items()})
+        result = grade_separately(Job(assignment, Path(folder), hidden=False))
+    return [check.name for check in result.checks() if check.status == "passed" and check.points]
+
+
+def pasted_answers(assignment: Assignment, files: Mapping[str, bytes]) -> Iterator[str]:
+    """Paste each file that seems to do the students' task below the stub, and grade that.
+
+    This finds an answer that shares no text with the solution.
+    """
+    stubs = make_stubs(assignment)
+    own = {f"student/{name}" for name in stubs}
+    for target, stub in stubs.items():
+        tasks = _tasks(assignment.solutions / target)
+        for name in sorted(files.keys() - own):
+            if ".py" not in Path(name).suffixes:
+                continue
+            source = decode_source(files[name])
+            for renaming in _candidates(source, tasks):
+                paste = f"{stub}\nexec({source!r})\n{renaming}"
+                if earned := checks_earned(assignment, stubs | {target: paste}):
+                    yield f"{name}, pasted into {target}, passes {', '.join(earned)}"
+                    break
+
+
+def _tasks(solution: Path) -> dict[str, set[str]]:
+    """Return each function or class that students write, with the methods that they write."""
+    tasks: dict[str, set[str]] = {}
+    for blank in blanks(solution):
+        name, *method = blank.function.split(".")
+        tasks.setdefault(name, set()).update(method[:1])
+    return tasks
+
+
+def _candidates(source: str, tasks: Mapping[str, set[str]]) -> Iterator[str]:
+    """Yield a line to follow `source`, for each way in which it may do one of the tasks.
+
+    It may define a task's own name, or a class of another name that has the task's methods.
+    """
+    if not any(word in source for name, methods in tasks.items() for word in (name, *methods)):
+        return
+    try:
+        nodes = ast.parse(source).body
+    except (SyntaxError, ValueError):
+        return
+    defined = [node for node in nodes if isinstance(node, ast.FunctionDef | ast.ClassDef)]
+    if any(node.name in tasks for node in defined):
+        yield ""
+    for node in defined:
+        has = {part.name for part in node.body if isinstance(part, ast.FunctionDef)}
+        for name, methods in tasks.items():
+            if len(methods) > 1 and methods <= has and node.name != name:
+                yield f"{name} = {node.name}\n"
