@@ -1,13 +1,13 @@
 """How Pacman and the ghosts move.
 
-A Piece is one of them at one instant. There are only so many places, headings and timers in a
-maze, so each Piece is made once, works out its moves once, and is shared by every state that it
-occurs in. Playing a move is then one dictionary look-up.
+A Piece is one of them at one instant. A maze has only a few places and headings, so each Piece
+is made once, finds its moves once, and is shared by every state that it occurs in.
+Playing a move is then one dictionary look-up.
 """
 
 from functools import cached_property, lru_cache
 from math import ceil, floor
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 
 from rlcourse.classic.game import VECTORS, Cell, Directions, Position
 from rlcourse.classic.util import nearestPoint
@@ -22,27 +22,29 @@ Kind = TypeVar("Kind", bound="Piece")
 class Piece:
     """Never changes. Get one with `at`, so that equal pieces are the same object."""
 
-    def __init__(self, maze: Maze, position: Position, heading: str, timer: int) -> None:
+    def __init__(self, maze: Maze, position: Position, heading: str) -> None:
+        x, y = position
         self.maze = maze
         self.position = position
         self.heading = heading
-        self.timer = timer
-        self.cell, self.bit, self.touches, self.neighbors = _surroundings(maze, position)
+        self.cell = nearestPoint(position)
+        self.bit = maze.cellSet([self.cell])
+        # Where another piece collides with this one: on two cells, if this one is between them.
+        self.touches = maze.cellSet([(floor(x), floor(y)), (ceil(x), ceil(y))])
+        self.neighbors = frozenset(_exits(maze, self.cell).values())
         # Made of numbers alone, because the hash of a string differs from run to run.
-        self.fingerprint = hash((position, VECTORS[heading], timer))
+        self.fingerprint = hash((position, VECTORS[heading]))
 
     @classmethod
-    def at(
-        cls: type[Kind], maze: Maze, position: Position, heading: str = "Stop", timer: int = 0
-    ) -> Kind:
-        key = (cls, position, heading, timer)
+    def at(cls: type[Kind], maze: Maze, position: Position, heading: str = "Stop") -> Kind:
+        key = (cls, position, heading)
         piece: Kind | None = maze.pieces.get(key)
         if piece is None:
-            piece = maze.pieces[key] = cls(maze, position, heading, timer)
+            piece = maze.pieces[key] = cls(maze, position, heading)
         return piece
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return self.at, (self.maze, self.position, self.heading, self.timer)
+        return self.at, (self.maze, self.position, self.heading)
 
 
 class Pacman(Piece):
@@ -57,59 +59,34 @@ class Pacman(Piece):
 
 class Ghost(Piece):
     @cached_property
-    def moves(self) -> dict[str, "Ghost"]:
-        """Map each legal action to its result."""
-        speed = SCARED_SPEED if self.timer else 1
-        timer = self.timer - 1 if self.timer else 0
-        moves = {}
-        for action, position in _ghost_steps(self.maze, self.position, self.heading, speed):
-            # A ghost that is not scared goes from cell to cell.
-            place = position if timer else nearestPoint(position)
-            moves[action] = Ghost.at(self.maze, place, action, timer)
-        return moves
+    def actions(self) -> list[str]:
+        """A ghost turns only on a cell, reverses only in a dead end, and stops only if shut in."""
+        if self.position != self.cell:
+            return [self.heading]
+        exits = [action for action in _exits(self.maze, self.cell) if action != Directions.STOP]
+        onward = [action for action in exits if action != Directions.REVERSE[self.heading]]
+        return onward or exits or [Directions.STOP]
+
+    def after(self, action: str, timer: int) -> "Ghost":
+        """Return the result of a move by this ghost, which is scared for `timer` more moves."""
+        if timer == 0:
+            return self._moves[action]
+        ghost = self._scared_moves[action]
+        return ghost if timer > 1 else Ghost.at(self.maze, ghost.cell, ghost.heading)
 
     @cached_property
-    def scared(self) -> "Ghost":
-        """This ghost, once Pacman has eaten a capsule."""
-        return Ghost.at(self.maze, self.position, self.heading, SCARED_TIME)
+    def _moves(self) -> dict[str, "Ghost"]:
+        return {action: self._step(action, 1) for action in self.actions}
 
+    @cached_property
+    def _scared_moves(self) -> dict[str, "Ghost"]:
+        return {action: self._step(action, SCARED_SPEED) for action in self.actions}
 
-class _Surroundings(NamedTuple):
-    cell: Cell  # the nearest one
-    bit: CellSet  # that cell, as a set of one
-    touches: CellSet  # where another piece would collide with this one: two cells, if between them
-    neighbors: frozenset[Cell]  # the open cells at most one move from the nearest one
-
-
-@lru_cache(maxsize=1024)
-def _surroundings(maze: Maze, position: Position) -> _Surroundings:
-    cell, (x, y) = nearestPoint(position), position
-    touches = maze.cellSet([(floor(x), floor(y)), (ceil(x), ceil(y))])
-    neighbors = frozenset(_exits(maze, cell).values())
-    return _Surroundings(cell, maze.cellSet([cell]), touches, neighbors)
-
-
-@lru_cache(maxsize=2048)
-def _ghost_steps(
-    maze: Maze, position: Position, heading: str, speed: float
-) -> list[tuple[str, Position]]:
-    """Return a ghost's legal actions, each with the position that it leads to.
-
-    A ghost turns only on a cell, reverses only in a dead end, and stops only if it is shut in.
-    """
-    actions = [heading]
-    cell = nearestPoint(position)
-    if cell == position:
-        exits = [action for action in _exits(maze, cell) if action != Directions.STOP]
-        onward = [action for action in exits if action != Directions.REVERSE[heading]]
-        actions = onward or exits or [Directions.STOP]
-    steps = []
-    for action in actions:
+    def _step(self, action: str, speed: float) -> "Ghost":
         dx, dy = VECTORS[action]
-        after = (position[0] + dx * speed, position[1] + dy * speed)
-        cell = nearestPoint(after)
-        steps.append((action, cell if cell == after else after))  # whole numbers stay integers
-    return steps
+        position = (self.position[0] + dx * speed, self.position[1] + dy * speed)
+        cell = nearestPoint(position)
+        return Ghost.at(self.maze, cell if cell == position else position, action)  # keep integers
 
 
 @lru_cache(maxsize=1024)
@@ -120,11 +97,12 @@ def _exits(maze: Maze, cell: Cell) -> dict[str, Cell]:
 
 
 @lru_cache(maxsize=1024)
-def forecast(ghost: Ghost, moves: int) -> tuple[CellSet, ...]:
-    """Return the cells where a ghost could be, unscared, after 1, 2, ... `moves` moves."""
+def forecast(ghost: Ghost, timer: int, moves: int) -> tuple[CellSet, ...]:
+    """Return the cells where a ghost could be, and not scared, after 1, 2, ... `moves` moves."""
     threats = []
     futures = {ghost}
     for _ in range(moves):
-        futures = {after for future in futures for after in future.moves.values()}
-        threats.append(sum({future.bit for future in futures if not future.timer}))
+        futures = {future.after(action, timer) for future in futures for action in future.actions}
+        timer = max(timer - 1, 0)
+        threats.append(0 if timer else sum({future.bit for future in futures}))
     return tuple(threats)

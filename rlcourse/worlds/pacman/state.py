@@ -16,7 +16,7 @@ from rlcourse.classic.game import (
 from rlcourse.classic.util import nearestPoint
 from rlcourse.worlds.pacman.layout import Layout
 from rlcourse.worlds.pacman.maze import CellSet, Maze
-from rlcourse.worlds.pacman.pieces import Ghost, Pacman, Piece, forecast
+from rlcourse.worlds.pacman.pieces import SCARED_TIME, Ghost, Pacman, Piece, forecast
 
 TIME_PENALTY = 1
 PELLET_REWARD = 10
@@ -48,6 +48,7 @@ class GameState:
         "_pacman",
         "_score",
         "_status",
+        "_timers",
     )
 
     def __init__(
@@ -55,6 +56,7 @@ class GameState:
         layout: Layout,
         pacman: Pacman,
         ghosts: tuple[Ghost, ...],
+        timers: tuple[int, ...],
         food: CellSet,
         capsules: CellSet,
         score: float = 0.0,
@@ -63,6 +65,7 @@ class GameState:
         self._layout = layout
         self._pacman = pacman
         self._ghosts = ghosts
+        self._timers = timers
         self._food = food
         self._capsules = capsules
         self._score = score
@@ -73,7 +76,10 @@ class GameState:
     def initial(cls, layout: Layout, max_ghosts: int = 4) -> "GameState":
         """Return the state that a game on `layout` starts in."""
         ghosts = layout.ghostStarts[:max_ghosts]
-        return cls(layout, layout.pacmanStart, ghosts, layout.foodCells, layout.capsuleCells)
+        timers = (0,) * len(ghosts)
+        return cls(
+            layout, layout.pacmanStart, ghosts, timers, layout.foodCells, layout.capsuleCells
+        )
 
     # Moves
 
@@ -81,7 +87,7 @@ class GameState:
         """Return the moves open to an agent. Once the game is over there are none."""
         if self._status != PLAYING:
             return []
-        return [*(self._ghost(agentIndex) if agentIndex else self._pacman).moves]
+        return [*(self._ghost(agentIndex).actions if agentIndex else self._pacman.moves)]
 
     def getLegalPacmanActions(self) -> list[str]:
         return self.getLegalActions(0)
@@ -93,7 +99,7 @@ class GameState:
         try:
             if agentIndex == 0:
                 return self._after_pacman(self._pacman.moves[action])
-            return self._after_ghost(agentIndex, self._ghost(agentIndex).moves[action])
+            return self._after_ghost(agentIndex, action)
         except (KeyError, TypeError):
             who = f"Ghost {agentIndex}" if agentIndex else "Pacman"
             legal = ", ".join(self.getLegalActions(agentIndex))
@@ -103,7 +109,7 @@ class GameState:
         return self.generateSuccessor(0, action)
 
     def _after_pacman(self, pacman: Pacman) -> "GameState":
-        ghosts, food, capsules = self._ghosts, self._food, self._capsules
+        ghosts, timers, food, capsules = self._ghosts, self._timers, self._food, self._capsules
         score, status = self._score - TIME_PENALTY, PLAYING
         here = pacman.bit
         if food & here:
@@ -113,36 +119,41 @@ class GameState:
                 score, status = score + WIN_REWARD, WON
         elif capsules & here:
             capsules ^= here
-            ghosts = tuple(ghost.scared for ghost in ghosts)
+            timers = (SCARED_TIME,) * len(ghosts)
 
         make = GameState if ghosts else _shared_state
-        state = make(self._layout, pacman, ghosts, food, capsules, score, status)
+        state = make(self._layout, pacman, ghosts, timers, food, capsules, score, status)
         for ghost in ghosts:
             if here & ghost.touches:
                 return state._after_collisions()
         return state
 
-    def _after_ghost(self, agentIndex: int, ghost: Ghost) -> "GameState":
-        ghosts = [*self._ghosts]
-        ghosts[agentIndex - 1] = ghost
+    def _after_ghost(self, agentIndex: int, action: str) -> "GameState":
+        ghost, slot = self._ghost(agentIndex), agentIndex - 1
+        pacman, ghosts, timers = self._pacman, [*self._ghosts], self._timers
+        ghost = ghosts[slot] = ghost.after(action, timers[slot])
+        if timers[slot]:
+            timers = (*timers[:slot], timers[slot] - 1, *timers[agentIndex:])
         make = _shared_state if agentIndex == len(ghosts) else GameState
-        pacman = self._pacman
         state = make(
-            self._layout, pacman, tuple(ghosts), self._food, self._capsules, self._score, PLAYING
+            self._layout, pacman, tuple(ghosts), timers, self._food, self._capsules, self._score
         )
-        return state._after_collisions(agentIndex) if pacman.bit & ghost.touches else state
+        return state._after_collisions(slot) if pacman.bit & ghost.touches else state
 
-    def _after_collisions(self, only_with: int | None = None) -> "GameState":
+    def _after_collisions(self, only_slot: int | None = None) -> "GameState":
         """Pacman eats each scared ghost that he touches. A ghost that is not scared kills him."""
-        ghosts, score, status = list(self._ghosts), self._score, self._status
+        pacman, ghosts, timers = self._pacman, list(self._ghosts), list(self._timers)
+        score, status = self._score, self._status
         for slot, ghost in enumerate(self._ghosts):
-            if self._pacman.bit & ghost.touches and only_with in (None, slot + 1):
-                if ghost.timer:
-                    ghosts[slot], score = self._layout.ghostStarts[slot], score + GHOST_REWARD
+            if pacman.bit & ghost.touches and only_slot in (None, slot):
+                if timers[slot]:
+                    ghosts[slot], timers[slot] = self._layout.ghostStarts[slot], 0
+                    score += GHOST_REWARD
                 elif status == PLAYING:  # the last pellet wins even with a ghost on it
                     score, status = score - DEATH_PENALTY, LOST
+        food, capsules = self._food, self._capsules
         return _shared_state(
-            self._layout, self._pacman, tuple(ghosts), self._food, self._capsules, score, status
+            self._layout, pacman, tuple(ghosts), tuple(timers), food, capsules, score, status
         )
 
     # How the game stands
@@ -176,16 +187,17 @@ class GameState:
 
     def getScaredTimers(self) -> list[int]:
         """Return how many more of its own moves each ghost stays scared for."""
-        return [ghost.timer for ghost in self._ghosts]
+        return list(self._timers)
 
     def getPacmanState(self) -> AgentState:
-        return _snapshot(self._pacman, self._layout.pacmanStart)
+        return _snapshot(self._pacman, self._layout.pacmanStart, 0)
 
     def getGhostState(self, agentIndex: int) -> AgentState:
-        return _snapshot(self._ghost(agentIndex), self._layout.ghostStarts[agentIndex - 1])
+        ghost, slot = self._ghost(agentIndex), agentIndex - 1
+        return _snapshot(ghost, self._layout.ghostStarts[slot], self._timers[slot])
 
     def getGhostStates(self) -> list[AgentState]:
-        return list(map(_snapshot, self._ghosts, self._layout.ghostStarts))
+        return list(map(_snapshot, self._ghosts, self._layout.ghostStarts, self._timers))
 
     def _ghost(self, agentIndex: int) -> Ghost:
         if not 0 < agentIndex <= len(self._ghosts):
@@ -262,9 +274,9 @@ class GameState:
         if self._status != PLAYING:
             return limit if self._status == WON else 0
         threats = [0] * limit
-        for ghost in self._ghosts:
-            if ghost.timer <= limit:
-                threats = list(map(or_, threats, forecast(ghost, limit)))
+        for ghost, timer in zip(self._ghosts, self._timers, strict=True):
+            if timer <= limit:
+                threats = list(map(or_, threats, forecast(ghost, timer, limit)))
         spread, places = self._layout.maze.spread, self._pacman.bit
         for rounds, threatened in enumerate(threats):
             places &= ~threatened
@@ -289,13 +301,20 @@ class GameState:
             and self._score == other._score
             and self._pacman is other._pacman
             and self._ghosts == other._ghosts
+            and self._timers == other._timers
             and self._food == other._food
             and self._capsules == other._capsules
         )
 
     def __hash__(self) -> int:
         if not self._hash:
-            parts = [self._score, self._food, self._capsules, self._pacman.fingerprint]
+            parts = [
+                self._score,
+                self._food,
+                self._capsules,
+                self._timers,
+                self._pacman.fingerprint,
+            ]
             for ghost in self._ghosts:
                 parts.append(ghost.fingerprint)
             self._hash = hash(tuple(parts))
@@ -307,8 +326,8 @@ class GameState:
         symbols |= dict.fromkeys(self.getFoodPositions(), ".")
         symbols |= dict.fromkeys(self.getCapsules(), "o")
         symbols[self._pacman.cell] = "P"
-        for ghost in self._ghosts:
-            symbols[ghost.cell] = "g" if ghost.timer else "G"
+        for ghost, timer in zip(self._ghosts, self._timers, strict=True):
+            symbols[ghost.cell] = "g" if timer else "G"
         rows = [
             "".join(symbols.get((x, y), " ") for x in range(self._layout.width))
             for y in reversed(range(self._layout.height))
@@ -321,8 +340,8 @@ class GameState:
 _shared_state = lru_cache(maxsize=4096)(GameState)
 
 
-def _snapshot(piece: Piece, start: Piece) -> AgentState:
+def _snapshot(piece: Piece, start: Piece, timer: int) -> AgentState:
     agent = AgentState(Configuration(start.position, start.heading), isinstance(piece, Pacman))
     agent.configuration = Configuration(piece.position, piece.heading)
-    agent.scaredTimer = piece.timer
+    agent.scaredTimer = timer
     return agent
