@@ -73,7 +73,10 @@ class Counter(dict[Any, float]):
     def __mul__(self, other: Mapping[Any, float]) -> float:
         """Return the dot product."""
         # A table of weights can be huge and a state's features are few, so walk the shorter one.
-        shorter, longer = (other, self) if len(self) > len(other) else (self, other)
+        shorter: Mapping[Any, float] = self
+        longer = other
+        if len(shorter) > len(longer):
+            shorter, longer = longer, shorter
         product = 0.0
         for key, value in shorter.items():
             factor = longer.get(key)

@@ -1,8 +1,8 @@
 """How Pacman and the ghosts move.
 
 A Piece is one of them at one instant. A maze has only a few places and headings, so each Piece
-is made once, finds its moves once, and is shared by every state that it occurs in.
-Playing a move is then one dictionary look-up.
+is made once, finds its moves once, and is shared by every state that it occurs in. Playing a move
+is then one dictionary look-up.
 """
 
 from functools import cached_property, lru_cache

@@ -307,17 +307,11 @@ class GameState:
         )
 
     def __hash__(self) -> int:
-        if not self._hash:
-            parts = [
-                self._score,
-                self._food,
-                self._capsules,
-                self._timers,
-                self._pacman.fingerprint,
-            ]
-            for ghost in self._ghosts:
-                parts.append(ghost.fingerprint)
-            self._hash = hash(tuple(parts))
+        return self._hash or self._first_hash()
+
+    def _first_hash(self) -> int:
+        pieces = [piece.fingerprint for piece in (self._pacman, *self._ghosts)]
+        self._hash = hash((self._score, self._food, self._capsules, self._timers, *pieces))
         return self._hash
 
     def __str__(self) -> str:
