@@ -9,6 +9,8 @@ from msgspec import Struct
 from autograder.errors import UsageError
 from autograder.files import decode_text
 
+MAX_TOML_MB = 10
+
 T = TypeVar("T")
 
 
@@ -18,8 +20,12 @@ class Table(Struct, frozen=True, forbid_unknown_fields=True):
 
 def read_toml(path: Path, shape: type[T]) -> T:
     """Read a TOML file into `shape`, naming the key or line of any mistake."""
+    if path.stat().st_size > MAX_TOML_MB * 2**20:
+        raise UsageError(f"{path} is larger than the limit of {MAX_TOML_MB} MB")
+    # Text that is pasted from a web page or an e-mail often has no-break spaces.
+    text = decode_text(path.read_bytes()).replace("\N{NO-BREAK SPACE}", " ")
     try:
-        return msgspec.toml.decode(decode_text(path.read_bytes()), type=shape)
+        return msgspec.toml.decode(text, type=shape, strict=False)  # so "10" will do for 10
     except msgspec.MsgspecError as error:
         raise UsageError(f"{path}: {describe_mistake(error)}") from None
 

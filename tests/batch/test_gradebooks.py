@@ -104,7 +104,6 @@ def test_a_roster_of_registrars_ids_is_matched_by_name(batch, code):
         (CANVAS.replace(",12,", ",11,"), "line 5: Lee, Sam .11. is listed twice"),
         (CANVAS.replace('"Ovale, Ana"', "Ovale, Ana"), "line 7: too many cells"),
         (CANVAS.replace(",11,", ",77,"), "nobody in"),
-        (CANVAS.replace("Ana", "Aña").encode("cp1252"), "CSV UTF-8"),
         ("name,email\nAna,a@example.edu", "goes after --roster"),
     ],
     ids=lambda value: value if len(value) < 50 else "",

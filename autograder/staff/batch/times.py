@@ -1,10 +1,10 @@
 """Dates and times as people type them. One that could be read two ways is refused."""
 
 import re
-import warnings
 from datetime import date, datetime, tzinfo
+from functools import partial
 
-from dateutil.parser import UnknownTimezoneWarning, parse
+from dateutil.parser import parse
 
 # A part that the text leaves out is taken from here; two defaults show whether the date had any.
 _END_OF_DAY = datetime(2000, 1, 1, 23, 59), datetime(2004, 3, 3, 23, 59)
@@ -15,17 +15,16 @@ def read_time(value: object, zone: tzinfo) -> datetime:
     if not isinstance(value, str | date):
         raise ValueError(f"{value} is not a date; write it as 2026-10-05 23:59:00")
     text = str(value).strip()
+    # dateutil would read GMT+2 as two hours behind GMT.
+    standard = re.sub(r"(GMT|UTC) ?(?=[+-]\d)", "", text.upper())
+    read = partial(parse, standard, tzinfos=partial(_zone, zone))
     day_first = (False,) if re.match(r"\d{4}", text) else (False, True)
     try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("error", UnknownTimezoneWarning)
-            readings = [
-                parse(text, default=default, dayfirst=order)
-                for default in _END_OF_DAY
-                for order in day_first
-            ]
-            at_midnight = parse(text, default=datetime(2000, 1, 1), dayfirst=day_first[0])
-    except (ValueError, OverflowError, UnknownTimezoneWarning):
+        readings = [
+            read(default=default, dayfirst=order) for default in _END_OF_DAY for order in day_first
+        ]
+        at_midnight = read(default=datetime(2000, 1, 1), dayfirst=day_first[0])
+    except (ValueError, OverflowError):
         readings = []
     if len(set(readings)) != 1:
         fault = "could be more than one date" if readings else "is not a date that can be read"
@@ -38,3 +37,12 @@ def to_minute(time: datetime, zone: tzinfo) -> datetime:
     """Drop the seconds, so that 23:59:30 meets a deadline of 23:59."""
     time = time.astimezone(zone) if time.tzinfo else time.replace(tzinfo=zone)
     return time.replace(second=0, microsecond=0)
+
+
+def _zone(own: tzinfo, name: str | None, offset: int | None) -> tzinfo | int:
+    """Accept only the course's own abbreviations: CST and IST each name several zones."""
+    if offset is not None:
+        return offset
+    if name in (None, own.tzname(datetime(2026, 1, 1)), own.tzname(datetime(2026, 7, 1))):
+        return own
+    raise ValueError(name)
