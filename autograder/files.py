@@ -1,7 +1,10 @@
-"""Reading the text that people save, and writing a file so that an interruption loses nothing."""
+"""Reading the text that people save, and writing files safely."""
 
+import csv
 import io
 import os
+import re
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import charset_normalizer
@@ -20,7 +23,7 @@ def decode_text(content: bytes) -> str:
 
 
 def write_atomically(path: Path, content: bytes) -> None:
-    """Write beside `path`, then move into place. Missing folders are made."""
+    """Write so that an interruption leaves the earlier file whole. Missing folders are made."""
     if path.exists() and not path.is_file():  # such as /dev/stdout, which must not be replaced
         path.write_bytes(content)
         return
@@ -31,3 +34,15 @@ def write_atomically(path: Path, content: bytes) -> None:
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def to_csv(rows: Iterable[Sequence[object]], delimiter: str = ",") -> str:
+    """Return the rows as CSV. Pass users' own text through `as_text` first."""
+    text = io.StringIO()
+    csv.writer(text, delimiter=delimiter).writerows(rows)
+    return text.getvalue()
+
+
+def as_text(cell: str) -> str:
+    """Keep a spreadsheet from running a cell as a formula. A lone dash is none."""
+    return f"'{cell}" if re.match(r"\s*[=+@-].|[\t\r]", cell, re.DOTALL) else cell

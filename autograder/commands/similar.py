@@ -12,11 +12,10 @@ from autograder.assignment import Assignment
 from autograder.authoring.stubs import make_stub
 from autograder.course import Course
 from autograder.errors import UsageError
-from autograder.files import write_atomically
+from autograder.files import as_text, to_csv, write_atomically
 from autograder.judge.pages import write_page
 from autograder.source import read_source
 from autograder.staff.batch.roster import read_roster
-from autograder.staff.batch.tables import as_text, to_csv
 from autograder.staff.similar.evidence import Evidence
 from autograder.staff.similar.features import Skeleton, Unreadable
 from autograder.staff.similar.ranking import Pair, Ranking, typical_best

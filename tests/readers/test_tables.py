@@ -8,6 +8,7 @@ import openpyxl
 import pytest
 
 from autograder.errors import UsageError
+from autograder.files import to_csv
 from autograder.staff.batch import tables
 
 HEADER = ["Student", "ID", "Section"]
@@ -50,7 +51,7 @@ def zipped(name, content):
 @pytest.mark.parametrize(("saved", "imported"), [(",", ","), (";", ";"), ("\t", ","), ("|", ",")])
 def test_text_in_any_encoding_with_any_separator(read, encoding, saved, imported):
     rows = [["CS 101, autumn; Q-learning"], ["", "", ""], HEADER, ROWS[0], [], HEADER, ROWS[1]]
-    table = read(tables.to_csv(rows, saved).encode(encoding))
+    table = read(to_csv(rows, saved).encode(encoding))
     assert (table.header, table.rows) == (HEADER, {4: ROWS[0], 7: ROWS[1]})
     assert table.delimiter == imported
 

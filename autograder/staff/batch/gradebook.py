@@ -8,10 +8,11 @@ from pathlib import Path
 
 from autograder.assignment import Assignment
 from autograder.errors import UsageError
+from autograder.files import as_text, to_csv
 from autograder.intake.entries import printable
 from autograder.staff.batch.people import Person
 from autograder.staff.batch.roster import POINTS_ROW, read_person
-from autograder.staff.batch.tables import Table, as_text, plain, read_table, to_csv
+from autograder.staff.batch.tables import Table, plain, read_table
 
 _CANVAS_IDENTITY = ("SIS User ID", "SIS Login ID", "Integration ID", "Root Account")
 _CANVAS_ASSIGNMENT = re.compile(r"(.*?)\s*\((\d+)\)", re.DOTALL)

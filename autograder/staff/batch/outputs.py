@@ -10,6 +10,7 @@ from zipfile import ZipFile
 import msgspec
 
 from autograder.assignment import Assignment
+from autograder.files import as_text, to_csv
 from autograder.judge.pages import render_page
 from autograder.results import Result, to_json
 from autograder.staff.batch.feedback import Feedback
@@ -17,7 +18,6 @@ from autograder.staff.batch.folder import OutFolder
 from autograder.staff.batch.overview import Overview
 from autograder.staff.batch.rows import Row, Work
 from autograder.staff.batch.store import Store
-from autograder.staff.batch.tables import as_text, to_csv
 
 GRADES = "grades.csv"
 REPORT = "report.html"

@@ -2,9 +2,8 @@
 
 import csv
 import io
-import re
 import zipfile
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
@@ -54,17 +53,6 @@ def read_table(path: Path, is_header: HeaderTest) -> Table | None:
     if zipfile.is_zipfile(path):
         return _read_workbook(path, is_header)
     return _read_csv(path, is_header)
-
-
-def to_csv(rows: Iterable[Sequence[object]], delimiter: str = ",") -> str:
-    text = io.StringIO()
-    csv.writer(text, delimiter=delimiter).writerows(rows)
-    return text.getvalue()
-
-
-def as_text(cell: str) -> str:
-    """Keep a spreadsheet from running a cell as a formula. A lone dash is none."""
-    return f"'{cell}" if re.match(r"\s*[=+@-].|[\t\r]", cell, re.DOTALL) else cell
 
 
 def _read_workbook(path: Path, is_header: HeaderTest) -> Table | None:
