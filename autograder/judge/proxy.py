@@ -88,9 +88,13 @@ class Student:
         If one call raises, the later ones are not made. The iterator gives the results before it
         and then raises, just as if each call were made when its result is asked for.
         """
-        batch = [[call.method, list(call.args), call.times, call.keep] for call in calls]
+        # A call that is listed many times, as between the steps of a series, is sent only once.
+        distinct = {id(call): call for call in calls}
+        numbers = {key: number for number, key in enumerate(distinct)}
+        batch = [[c.method, c.times, c.keep, *c.args] for c in distinct.values()]
+        order = [numbers[id(call)] for call in calls]
         total = sum(call.times for call in calls)
-        match self.request("calls", remote, batch):
+        match self.request("calls", remote, batch, order):
             case [list(results), None] if len(results) == total:
                 return iter(results)
             case [list(results), error] if len(results) < total:

@@ -55,11 +55,12 @@ class Server:
             return self._call_all(*arguments)
         return wire.to_plain(self._operations[operation](*arguments), self._keep)
 
-    def _call_all(self, target: object, calls: list[list[Any]]) -> list[Any]:
+    def _call_all(self, target: object, calls: list[list[Any]], order: list[int]) -> list[Any]:
         """Return the results of the calls, and a report of the exception that ended them."""
         results = []
         try:
-            for name, args, times, keep in calls:
+            for number in order:
+                name, times, keep, *args = calls[number]
                 method = attrgetter(name)(target)
                 for _ in range(times):
                     result = method(*args)

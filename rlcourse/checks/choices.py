@@ -121,14 +121,14 @@ def epsilon_greedy(row: Row, epsilon: float, random_ties: bool) -> Shares:
 def draw(learner: Learner, call: Call, actions: Sequence[Hashable], times: int) -> list[Any]:
     """Make the call many times, and fail unless each answer is one of `actions`."""
     answers, kinds = learner.ask(call._replace(times=times)), set(map(type, actions))
-    for answer in answers:
-        if type(answer) not in kinds or answer not in actions:
-            raise Failure(
-                expected=f"{call} is one of {list(actions)}",
-                actual=f"{call} = {show(answer)}",
-                cause=NO_RETURN if all(each is None for each in answers) else "",
-            )
-    return answers
+    if set(map(type, answers)) <= kinds and all(map(actions.__contains__, answers)):
+        return answers
+    wrong = next(each for each in answers if type(each) not in kinds or each not in actions)
+    raise Failure(
+        expected=f"{call} is one of {list(actions)}",
+        actual=f"{call} = {show(wrong)}",
+        cause=NO_RETURN if all(each is None for each in answers) else "",
+    )
 
 
 def expect_shares(

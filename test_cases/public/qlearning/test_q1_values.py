@@ -43,12 +43,16 @@ def expect_target(learner, state, value):
 def expect_best(agents, row, in_update=False, state="A"):
     """Hold getValue, getPolicy and the target of an update to the best Q-value of `row`."""
     table, value = {state: row, "B": {"go": None}}, row[best_of(row)] or 0.0
-    # Each question goes to a new agent, since reading a Q-value may leave a trace in a Counter.
+    learner = agents.knowing(table, epsilon=0.0)
+
+    def afresh():  # reading an unseen Q-value may have put it into a Counter
+        return agents.knowing(table, epsilon=0.0) if None in row.values() else learner
+
     with given(state, row):
-        expect_close(agents.knowing(table).agent.getValue(state), value, f"getValue({state!r})")
-        expect_answer(agents.knowing(table), agents.best(state), best_of(row))
+        expect_close(learner.agent.getValue(state), value, f"getValue({state!r})")
+        expect_answer(afresh(), agents.best(state), best_of(row))
         if in_update:
-            expect_target(agents.knowing(table, epsilon=0.0), state, value)
+            expect_target(afresh(), state, value)
 
 
 def check_plain_case(agents):
