@@ -56,7 +56,8 @@ def _cause(error: BaseException, frames: list[tuple[FrameType, int]]) -> str:
         raised_here = list(traceback.walk_tb(error.__traceback__))[-1][0] is frame
         return MISSING_KEY if raised_here and "[" in line else ""
     if isinstance(error, ValueError) and "values to unpack" in message:
-        return KEY_FOR_VALUE if _LOOP_OVER_KEYS.search(line) else ""
+        over_pairs = (loop := _LOOP_OVER_KEYS.search(line)) and loop[2]
+        return KEY_FOR_VALUE if over_pairs else ""
     if isinstance(error, TypeError) and (method := _TOO_MANY_ARGUMENTS.search(message)):
         code = getattr(owner, method[1]).__code__
         return "" if code.co_varnames[:1] == ("self",) else NO_SELF_PARAMETER

@@ -81,9 +81,9 @@ def check_greedy(adapter: Adapter, rng: random.Random, epsilon: float = 1.0) -> 
         expect_greedy(adapter, row, epsilon=epsilon)
 
 
-def expect_ties(adapter: Adapter, row: Row, call: Call | None = None) -> None:
+def expect_ties(adapter: Adapter, row: Row, call: Call | None = None, draws: int = 2400) -> None:
     """Fail unless ties for the best action are settled as the adapter says."""
-    draws = 2400 if adapter.random_ties else 40
+    draws = draws if adapter.random_ties else 40
     learner, call = knowing(adapter, row, 0.0), call or adapter.best(adapter.states[0])
     shares = epsilon_greedy(row, 0, adapter.random_ties)
     with given(adapter.states[0], row):

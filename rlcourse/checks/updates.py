@@ -55,6 +55,8 @@ def check_example(adapter: Adapter, target: Target = Q_LEARNING, *, ends: bool =
         Step(a, legal[a][0], 10, b),
         Step(a, legal[a][0], 17, b),
         Step(a, legal[a][0], 2, a),
+        Step(b, legal[b][0], 55, untouched),  # now two actions tie for best
+        Step(a, legal[a][1], 13, b),
     ]
     if ends:
         steps.append(_ending(adapter, Step(a, legal[a][1], 29, b)))

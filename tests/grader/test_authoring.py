@@ -156,6 +156,14 @@ def test_a_new_assignment_passes_verify(sums):
             "spread(numbers) + 0",
             "None from spread",
         ),
+        ("test_cases/hidden/sums/variants.toml", "says =", "score = 6\nsays =", "wrong: the mean"),
+        (
+            "test_cases/hidden/sums/variants.toml",
+            "says =",
+            'never_says = "Waits"\nsays =',
+            "wrong: the mean",
+        ),
+        ("test_cases/public/sums/test_public.py", '.": 1}', '.": 1, "Other.": 1}', "named mistakes"),
         ("test_cases/public/sums/assignment.toml", "= true", "= false", "hidden checks"),
     ],
 )

@@ -2,17 +2,22 @@
 
 import io
 import math
+import sys
 from fractions import Fraction
+from itertools import islice
 
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import binom
+from support.courses import submit
 
 from autograder.chance import FALSE_ALARM, is_plausible
 from autograder.expect import array, expect_close, number, same, shaped
-from autograder.failures import Failure
+from autograder.failures import Failure, StudentError
+from autograder.sandbox.pool import open_pool
+from autograder.student import Call, Student
 from autograder.worker import wire
 
 KEYS = st.recursive(
@@ -78,3 +83,15 @@ def test_the_chance_of_a_false_alarm_is_as_stated(draws, probability):
 def test_a_small_bias_is_seen():
     assert not is_plausible(1800, 6000, 0.25)
     assert not is_plausible(1, 6000, 0)
+
+
+def test_a_batch_gives_the_results_before_an_exception(sums, tmp_path):
+    code = submit(sums, tmp_path / "code", top="log = []\ndef peek(): return log")
+    with open_pool(sums, code, fork=sys.platform == "linux", run_as=None) as pool:
+        with pool.worker(seconds=5) as worker:
+            student, peek = Student(worker.ask, {}, ""), Call("peek")
+            calls = [peek, Call("log.append", (1,), times=2), peek, Call("peek", keep=False)]
+            replies = student.call_all(student.load("sums"), [*calls, Call("mean", ([],)), peek])
+    assert list(islice(replies, 5)) == [[], None, None, [1, 1], None]
+    with pytest.raises(StudentError, match="ZeroDivisionError"):
+        next(replies)

@@ -56,6 +56,11 @@ def test_games_cannot_be_declared_won(tmp_path):
     assert "wins in the next 20 games" in check(result, "wins_with_simple_features").message
 
 
+def test_student_code_cannot_import_the_kit(tmp_path):
+    code = qlearning(tmp_path, ("import util", "import util, rlcourse.checks.td"))
+    assert "not available" in check(grade(*code, checks=("agent_can_be_made",)), "agent_can_be_made").message
+
+
 def test_a_failure_fits_a_screen_and_shows_its_arithmetic(tmp_path):
     qlearning(tmp_path, ("target = reward + self.discount *", "target = reward +"))
     done = run("grader.py", "--code", tmp_path, "-t", "update_rule")

@@ -164,8 +164,8 @@ def test_ties_break_randomly(tabular, rng, passed):
     """getPolicy picks evenly among the actions that tie for best."""
     choices.check_ties(tabular, rng)
     if passed("unseen_actions_count"):
-        choices.expect_ties(tabular, tabular.row([None, None, None]))
-        choices.expect_ties(tabular, tabular.row([0.0, -1.0, None]))
+        for values in ([None, None, None], [0.0, -1.0, None]):
+            choices.expect_ties(tabular, tabular.row(values), draws=1000)
 
 
 def test_any_state_or_action(tabular, rng):

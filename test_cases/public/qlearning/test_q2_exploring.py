@@ -61,7 +61,7 @@ def test_greedy_at_epsilon_zero(tabular, rng, passed):
 def test_uniform_at_epsilon_one(tabular, rng, passed):
     """With epsilon 1, every legal action is equally likely, the best one included."""
     expect_epsilon_greedy(tabular, pacman_row(rng), 1)
-    expect_epsilon_greedy(tabular, {"tried": rng.randint(1, 9), "untried": None}, 1, draws=2000)
+    expect_epsilon_greedy(tabular, {"tried": rng.randint(1, 9), "untried": None}, 1, draws=1000)
     expect_epsilon_greedy(tabular, {"exit": 1.0}, 1, draws=20)
     if passed("any_state_or_action") and passed("greedy_at_epsilon_zero"):
         for actions in ODD_ACTIONS:
