@@ -17,8 +17,8 @@ from cosmic_ray.plugins import get_operator, operator_names
 from autograder.arguments import Parser, add_assignment
 from autograder.assignment import Assignment
 from autograder.course import Course
-from autograder.job import Job
-from autograder.judge import grade
+from autograder.judge.grading import grade
+from autograder.judge.job import Job
 from autograder.source import read_source
 
 # Changes that no student makes, and operators that need arguments of their own.

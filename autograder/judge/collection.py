@@ -96,9 +96,9 @@ def _reruns(job: Job, session: pytest.Session, folder: _Folder) -> list[pytest.F
 
 def _lists_its_reruns(folder: _Folder) -> bool:
     """Tell whether the hidden files import public checks. Then only those run again."""
-    public = {file.path for file in folder.public}
+    public = {file.path.stem for file in folder.public}
     hidden = [item.function for item in folder.checks if item.stash[CHECK].hidden]
-    return any(Path(function.__code__.co_filename) in public for function in hidden)
+    return any(function.__module__ in public for function in hidden)
 
 
 def _file(

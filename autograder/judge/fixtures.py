@@ -65,10 +65,9 @@ class Fixtures:
 
         def has_passed(rule: str) -> bool:
             if rule not in earlier and rule not in declared:
-                raise GraderFault(f"To ask about {rule}, {check.rule} needs `after=[{rule!r}]`.")
-            return rule not in earlier or not self._scorecard.first_failed(
-                rule, hidden=check.hidden
-            )
+                raise GraderFault(f"To ask about {rule}, add `@needs(after=[{rule!r}])`.")
+            failed = rule in earlier and self._scorecard.first_failed(rule, hidden=check.hidden)
+            return not failed
 
         return has_passed
 

@@ -101,8 +101,8 @@ class Referee:
             output = item.stash[OUTPUT]() if OUTPUT in item.stash else ""
             self._scorecard.record(check, Verdict(failure, output))
         else:
-            story = f"In the check {check.name}:\n{_story(call.excinfo.value)}"
-            self._faults[check.hidden].append(story)
+            fault = f"In the check {check.name}:\n{_describe(call.excinfo.value)}"
+            self._faults[check.hidden].append(fault)
             item.session.shouldfail = "the grader failed"
         # pytest's own report would spend longer on its traceback than most checks take.
         assert call.when != "collect"
@@ -131,7 +131,7 @@ class Referee:
             known[name] = Prerequisites(needed, after, declared)
 
 
-def _story(error: BaseException) -> str:
+def _describe(error: BaseException) -> str:
     if isinstance(error, pytest.FixtureLookupError):
         return f"There is no fixture called {error.argname}."
     if isinstance(error, GraderFault):

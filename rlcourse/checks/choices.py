@@ -134,7 +134,7 @@ def draw(learner: Learner, call: Call, actions: Sequence[Hashable], times: int) 
 def expect_shares(
     learner: Learner, call: Call, expected: Shares, explain: Callable[[Shares], str], draws: int
 ) -> None:
-    """Fail unless the call gives each action its expected share, and draws afresh every time."""
+    """Fail unless the call gives each action its expected share, independently every time."""
     answers = draw(learner, call, list(expected), draws)
     counts = Counter(answers)
     if not all(is_plausible(counts[action], draws, share) for action, share in expected.items()):
@@ -153,7 +153,7 @@ def expect_shares(
                 f"The grader called {call} twice in a row, {draws // 2} times.",
                 expected=f"{show(first)} and then {show(second)} in about {chance:.0%} of them",
                 actual=f"{2 * pairs[first, second] / draws:.0%}",
-                cause="The choices follow a pattern. Each call should draw afresh.",
+                cause="The choices follow a pattern. Each call should make a new random draw.",
             )
 
 

@@ -199,13 +199,14 @@ class Learner:
         table: Table = {state: {} for state in self.legal}
         for state, actions in self.legal.items():
             for action in actions:
-                table[state][action] = value = self.adapter.q_value(next(replies), action)
+                value = self.adapter.q_value(next(replies), action)
                 if not is_number(value):
                     raise Failure(
                         f"{q_name(state, action)} is not a finite number.",
                         actual=show(value),
                         cause=NO_RETURN if value is None else "",
                     )
+                table[state][action] = float(value)
         return table
 
 

@@ -12,10 +12,9 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from itertools import takewhile
-from statistics import fmean
 from typing import Any, NamedTuple
 
-from autograder.expect import Comparison, Mistakes, expect_close, is_close, show
+from autograder.expect import Comparison, Mistakes, expect_close, is_close, is_number, show
 
 Values = Mapping[Hashable, float]  # by action, or by feature
 Errors = dict[str, list[float]]
@@ -41,7 +40,7 @@ def _not_the_best(update: "Update") -> Mistakes:
     best_action = max(update.ahead, key=update.ahead.__getitem__)
     return {
         f"{NOT_BEST}, but that of another action.": values,
-        f"{NOT_BEST}, but their mean.": fmean(values),
+        f"{NOT_BEST}, but their mean.": sum(values) / len(values),
         f"{NOT_BEST}, but their sum.": sum(values),
         f"{NOT_BEST}, but the number of the best action.": (
             [best_action] if isinstance(best_action, int) else []
@@ -255,7 +254,7 @@ class Diagnosis(NamedTuple):
     cause: str  # empty unless exactly one named mistake gives the number
 
 
-def diagnose(update: Update | WeightUpdate, actual: float) -> Diagnosis | None:
+def diagnose(update: Update | WeightUpdate, actual: Any) -> Diagnosis | None:
     """Explain a wrong new value, or return None if it is right."""
     if is_close(actual, update.new, update.scale):
         return None
@@ -281,10 +280,10 @@ def expect_new_value(
 def _suspects(update: Update | WeightUpdate, actual: float, more: Mistakes) -> Mistakes:
     """Return the named mistakes. Only if none of them explains a wrong number, guess a rate."""
     named = {**update.mistakes(), **more}
-    right = is_close(actual, update.new, update.scale)
-    if right or Comparison(update.new, named, update.scale).causes_of(actual):
-        return named
-    return update.guesses(actual)
+    wrong = is_number(actual) and not is_close(actual, update.new, update.scale)
+    if wrong and not Comparison(update.new, named, update.scale).causes_of(actual):
+        return update.guesses(actual)
+    return named
 
 
 def bracketed(value: float) -> str:

@@ -5,8 +5,8 @@ from support.commands import ROOT
 from support.grading import grade
 
 from autograder.assignment import Assignment
+from autograder.authoring.verify import requirements
 from autograder.course import Course
-from autograder.verification import requirements
 
 SARSA = Assignment.load(Course(ROOT / "examples" / "expected-sarsa"))
 

@@ -81,6 +81,6 @@ def test_a_weight_moves_in_proportion_to_its_feature():
 
 
 def test_a_diagnosis_needs_neither_pytest_nor_a_worker():
-    code = "import sys, rlcourse.checks.td; print({'pytest', 'autograder.student'} & {*sys.modules})"
+    code = "import sys, rlcourse.checks.td; print({'pytest', 'autograder.judge'} & {*sys.modules})"
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True)
     assert done.stdout == "set()\n"

@@ -163,7 +163,12 @@ def test_a_new_assignment_passes_verify(sums):
             'never_says = "Waits"\nsays =',
             "wrong: the mean",
         ),
-        ("test_cases/public/sums/test_public.py", '.": 1}', '.": 1, "Other.": 1}', "named mistakes"),
+        (
+            "test_cases/public/sums/test_public.py",
+            '.": 1}',
+            '.": 1, "Other.": 1}',
+            "named mistakes",
+        ),
         ("test_cases/public/sums/assignment.toml", "= true", "= false", "hidden checks"),
     ],
 )

@@ -51,7 +51,7 @@ class Agent:
 def test_an_exception_gets_its_own_cause_or_none(tmp_path, body, cause):
     path = tmp_path / "beginner.py"
     path.write_text(AGENT.format(body))
-    with pytest.raises(Exception) as caught:  # noqa: B017
+    with pytest.raises(Exception) as caught:
         load_module(path).Agent().run()
     assert causes.likely_cause(caught.value, {str(path)}) == cause
 

@@ -95,12 +95,18 @@ def test_a_hidden_file_that_imports_public_checks_reruns_only_those(sums):
 
 
 def test_a_check_with_no_hidden_stored_values_is_not_rerun(sums):
-    edit(sums.public / "test_public.py", "spread_of_any_list(student, rng", "spread_of_any_list(stored, student, rng")
+    edit(
+        sums.public / "test_public.py",
+        "spread_of_any_list(student, rng",
+        "spread_of_any_list(stored, student, rng",
+    )
     assert hidden_rules(grade(sums, sums.solutions)) == ["mean_of_any_list"]
 
 
 def test_a_syntax_error_in_a_public_check_is_not_blamed_on_the_hidden_ones(sums, tmp_path):
-    append(sums.hidden / "test_hidden.py", "from test_public import test_mean_of_any_list  # SECRET")
+    append(
+        sums.hidden / "test_hidden.py", "from test_public import test_mean_of_any_list  # SECRET"
+    )
     append(sums.public / "test_public.py", "def broken(:")
     run("grader.py", "--json", tmp_path / "r.json", cwd=sums.course.root)
     fault = json.loads((tmp_path / "r.json").read_text())["fault"]
@@ -115,7 +121,11 @@ def test_a_shared_question_has_its_own_number_and_points(sums, tmp_path):
 
 def test_shared_checks_keep_their_own_fixtures(sums):
     fixture = "import pytest\n@pytest.fixture\ndef size():\n    return {}"
-    edit(sums.public / "test_public.py", "pair(student):", "pair(student, size):\n    assert size == 2")
+    edit(
+        sums.public / "test_public.py",
+        "pair(student):",
+        "pair(student, size):\n    assert size == 2",
+    )
     (sums.public / "conftest.py").write_text(fixture.format(2))
     assignment = sharing(sums, SHARING + "checks.own = {}")
     (assignment.public / "conftest.py").write_text(fixture.format(9))

@@ -2,7 +2,6 @@
 
 import io
 import math
-import sys
 from fractions import Fraction
 from itertools import islice
 
@@ -16,8 +15,9 @@ from support.courses import submit
 from autograder.chance import FALSE_ALARM, is_plausible
 from autograder.expect import array, expect_close, number, same, shaped
 from autograder.failures import Failure, StudentError
-from autograder.sandbox.pool import open_pool
-from autograder.student import Call, Student
+from autograder.judge.job import Job
+from autograder.judge.pool import open_pool
+from autograder.judge.proxy import Call, Student
 from autograder.worker import wire
 
 KEYS = st.recursive(
@@ -87,11 +87,10 @@ def test_a_small_bias_is_seen():
 
 def test_a_batch_gives_the_results_before_an_exception(sums, tmp_path):
     code = submit(sums, tmp_path / "code", top="log = []\ndef peek(): return log")
-    with open_pool(sums, code, fork=sys.platform == "linux", run_as=None) as pool:
-        with pool.worker(seconds=5) as worker:
-            student, peek = Student(worker.ask, {}, ""), Call("peek")
-            calls = [peek, Call("log.append", (1,), times=2), peek, Call("peek", keep=False)]
-            replies = student.call_all(student.load("sums"), [*calls, Call("mean", ([],)), peek])
+    with open_pool(Job(sums, code)) as pool, pool.worker(seconds=5) as worker:
+        student, peek = Student(worker.ask, {}, ""), Call("peek")
+        calls = [peek, Call("log.append", (1,), times=2), peek, Call("peek", keep=False)]
+        replies = student.call_all(student.load("sums"), [*calls, Call("mean", ([],)), peek])
     assert list(islice(replies, 5)) == [[], None, None, [1, 1], None]
     with pytest.raises(StudentError, match="ZeroDivisionError"):
         next(replies)
