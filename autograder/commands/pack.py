@@ -13,7 +13,7 @@ from autograder.course import Course
 from autograder.errors import GraderFault, UsageError
 from autograder.intake import Submission, read_folder
 from autograder.intake.entries import printable
-from autograder.intake.names import match_name
+from autograder.intake.search import match_name
 from autograder.judge.grading import grade
 from autograder.judge.job import Job
 from autograder.judge.report import HIDDEN_NOTES, next_step

@@ -1,91 +1,185 @@
 """Choosing, from all that a student sent, the one copy of each file that counts."""
 
+import hashlib
 from collections.abc import Collection, Iterable
+from contextlib import ExitStack
+from functools import partial
+from itertools import chain
+from pathlib import Path
 
 from autograder.assignment import Assignment
+from autograder.files import decode_text
 from autograder.fingerprints import is_stub
-from autograder.intake.entries import Entry, Refused
+from autograder.intake.entries import Entry, Refused, list_folder
 from autograder.intake.search import Candidate, Search
-from autograder.intake.submission import Submission, Upload
+from autograder.intake.submission import Submission, Submitter, Upload
+from autograder.own_modules import TooManyModules, find_own_modules, imported_modules, is_library
+from autograder.source import decode_source
 
 MAX_LISTED = 12
 
 
-class Chooser:
-    def __init__(self, assignment: Assignment, preferred: Collection[str] = ()) -> None:
-        """`preferred` holds the paths that an instructor has picked among rival copies."""
-        self._manifest = assignment.manifest
-        self._preferred = preferred
-        self._public = assignment.public
+def read_folder(folder: Path, assignment: Assignment) -> Submission:
+    """Find the assignment's files anywhere in one student's folder."""
+    upload = Upload("folders", [Submitter(folder.name)])
+    whole = Entry("", children=partial(list_folder, folder))
+    return read_submission(assignment, upload, [("", whole)])
 
-    def read(self, upload: Upload, entries: Iterable[tuple[str, Entry]]) -> Submission:
-        """Make a submission of entries, each given with the path to show for it."""
-        manifest, submission = self._manifest, Submission(upload)
-        search = Search(manifest.files, manifest.text_files, manifest.limits.file_kb)
+
+def read_submission(
+    assignment: Assignment,
+    upload: Upload,
+    entries: Iterable[tuple[str, Entry]],
+    preferred: Collection[str] = (),
+) -> Submission:
+    """Make a submission from one student's entries, each given with its path in the download.
+
+    `preferred` holds the paths that staff have picked where a student sent several copies.
+    """
+    with ExitStack() as stack:
+        search = Search(assignment.manifest, stack)
         try:
             for path, entry in entries:
                 search.visit(entry, path)
-        except Refused as refusal:
-            return Submission(upload, hold="refused", problems=[str(refusal)])
-        submission.problems += search.unreadable
-        for name, candidates in search.found.items():
-            best = self._best(name, candidates)
-            search.unused += [other.path for other in candidates if other not in best]
-            self._take(name, best, submission)
+            return _Chooser(assignment, upload, search, preferred).choose()
+        except (Refused, TooManyModules) as refusal:
+            digest = _digest([str(refusal).encode()])
+            return Submission(upload, hold="refused", problems=[str(refusal)], digest=digest)
+
+
+class _Chooser:
+    def __init__(
+        self, assignment: Assignment, upload: Upload, search: Search, preferred: Collection[str]
+    ) -> None:
+        self._manifest, self._public = assignment.manifest, assignment.public
+        self._search, self._preferred = search, preferred
+        self._submission = Submission(upload, problems=list(search.unreadable))
+        self._considered = list(chain.from_iterable(search.candidates.values()))
+        self._used: set[str] = set()  # the paths of the files that were taken, or that tie
+        self._code_folders: set[tuple[str, ...]] = set()
+
+    def choose(self) -> Submission:
+        manifest, submission = self._manifest, self._submission
+        for name in manifest.files:
+            self._choose_code(name)
+        for name in manifest.text_files:
+            self._choose_text(name)
         if submission.hold is None and len(submission.files) < len(manifest.files):
-            if search.unreadable:  # what is missing may be in there
+            if self._search.unreadable:  # what is missing may be in there
                 submission.hold = "refused"
             elif not submission.files:
                 submission.hold = "no files"
-        if search.unused:
-            submission.notes.append(f"Not used: {listing(search.unused)}.")
+        submission.files |= find_own_modules(manifest, submission.files, self._choose_module)
+
+        if unused := [path for path in self._search.paths if path not in self._used]:
+            submission.notes.append(f"Not used: {_listing(unused)}.")
+        submission.digest = _digest(candidate.content for candidate in self._considered)
         return submission
 
-    def _best(self, name: str, candidates: list[Candidate]) -> list[Candidate]:
-        """Return the candidates that have the best claim, one for each distinct text."""
+    def _choose_code(self, name: str) -> None:
+        candidates = _without_modules(name, self._search.candidates[name])
+        if not candidates:
+            self._report_missing(name, self._submission.problems)
+        elif chosen := self._pick(name, candidates):
+            self._submission.files[name] = chosen.content
+            self._code_folders.add(chosen.folder)
+            if self._is_stub(name, chosen):
+                self._submission.problems.append(f"{name} is the stub, unedited.")
+            else:
+                self._check_for_classmates(name, chosen, candidates)
 
-        def claim(candidate: Candidate) -> tuple[bool, ...]:
-            edited = not self._is_stub(name, candidate)
-            return candidate.path in self._preferred, edited, candidate.certain
+    def _choose_text(self, name: str) -> None:
+        candidates = self._search.candidates[name]
+        is_partner_file = name == self._manifest.partner_file
+        if candidates:
+            chosen = self._pick(name, candidates)
+            if chosen and is_partner_file:
+                self._submission.partner_text = decode_text(chosen.content).strip()
+        elif not is_partner_file:
+            self._report_missing(name, self._submission.notes)
 
-        strongest = max(map(claim, candidates), default=None)
-        distinct: dict[str, Candidate] = {}
-        for candidate in sorted(candidates, key=lambda c: (len(c.path), c.path)):
-            if claim(candidate) == strongest:
-                distinct.setdefault(_text(candidate).rstrip(), candidate)
-        return list(distinct.values())
+    def _choose_module(self, path: str) -> bytes | None:
+        """Return a module that the code imports. As in Python, one beside the code comes first."""
+        top_name = path.removesuffix(".py").partition("/")[0]
+        if not self._search.has_module(path) or is_library(top_name, self._manifest):
+            return None
+        candidates = self._search.read_module(path)
+        self._considered += candidates
+        beside = [each for each in candidates if each.folder in self._code_folders]
+        chosen = self._pick(path, beside or candidates)
+        return chosen.content if chosen else None
 
-    def _take(self, name: str, best: list[Candidate], submission: Submission) -> None:
-        is_code = name in self._manifest.files
+    def _pick(self, name: str, candidates: list[Candidate]) -> Candidate | None:
+        """Return the best candidate. If different ones are equally good, report that instead."""
+        submission = self._submission
+        is_code = name not in self._manifest.text_files
+        decode = decode_source if is_code else decode_text
+
+        def rank(candidate: Candidate) -> tuple[bool, ...]:
+            is_edited = not self._is_stub(name, candidate)
+            return candidate.path in self._preferred, is_edited, candidate.certain
+
+        best_rank = max(map(rank, candidates))
+        by_text: dict[str, Candidate] = {}
+        for candidate in sorted(candidates, key=lambda each: (len(each.path), each.path)):
+            if rank(candidate) == best_rank:
+                by_text.setdefault(decode(candidate.content).rstrip(), candidate)
+        best = list(by_text.values())
+        self._used.update(candidate.path for candidate in best)
+
         if len(best) > 1:
-            paths = listing([candidate.path for candidate in best])
+            paths = _listing([candidate.path for candidate in best])
             submission.problems.append(f"{len(best)} different files could be {name}: {paths}.")
             if is_code:
                 submission.hold = "ambiguous"
-        elif not best:
-            if name != self._manifest.partner_file:
-                (submission.problems if is_code else submission.notes).append(f"{name} is missing.")
-        else:
-            [chosen] = best
-            submission.paths.append(chosen.path)
-            if not (chosen.certain and chosen.path.endswith(name)):
-                remarks = submission.notes if chosen.certain else submission.problems
-                remarks.append(f"{chosen.path} was taken as {name}.")
-            if self._is_stub(name, chosen):
-                submission.problems.append(f"{name} is the stub, unedited.")
-            if is_code:
-                submission.files[name] = chosen.content
-            elif name == self._manifest.partner_file:
-                submission.partner_text = _text(chosen).strip()
+            return None
+        [chosen] = best
+        submission.paths.append(chosen.path)
+        if not chosen.certain:
+            submission.problems.append(f"{chosen.path} was taken as {name}.")
+        elif not chosen.path.endswith(name):
+            submission.notes.append(f"{chosen.path} was taken as {name}.")
+        return chosen
 
     def _is_stub(self, name: str, candidate: Candidate) -> bool:
-        return is_stub(self._public, name, _text(candidate))
+        return is_stub(self._public, name, decode_source(candidate.content))
+
+    def _report_missing(self, name: str, messages: list[str]) -> None:
+        self._submission.missing[name] = f"{name} is missing."
+        messages.append(self._submission.missing[name])
+
+    def _check_for_classmates(self, name: str, chosen: Candidate, copies: list[Candidate]) -> None:
+        """Equal files in neighbouring folders may be two students' work, taken for one."""
+        upload = self._submission.upload
+        if upload.layout != "folders" or not upload.entries or chosen.path in self._preferred:
+            return
+        for copy in copies:
+            pairs = zip(copy.folder, chosen.folder, strict=False)
+            if copy.content == chosen.content and any(a != b for a, b in pairs):
+                self._submission.problems.append(
+                    f"The same {name} is in two folders: {chosen.path} and {copy.path}."
+                    " They were taken as the work of one student."
+                )
+                return
 
 
-def listing(names: list[str]) -> str:
+def _without_modules(name: str, candidates: list[Candidate]) -> list[Candidate]:
+    """Leave out a file such as sums_2.py if another one imports it: it is no copy of sums.py."""
+    if len(candidates) < 2:
+        return candidates
+    imported: set[str] = set()
+    for candidate in candidates:
+        imported.update(f"{module}.py" for module in imported_modules(name, candidate.content))
+    imported.discard(name)
+    return [each for each in candidates if each.name not in imported] or candidates
+
+
+def _digest(contents: Iterable[bytes]) -> str:
+    """Hash the contents, whatever their names and order. Overrides store it, so keep it stable."""
+    parts = sorted({hashlib.sha256(content).digest() for content in contents})
+    return hashlib.sha256(b"".join(parts)).hexdigest()
+
+
+def _listing(names: list[str]) -> str:
     more = len(names) - MAX_LISTED
     return ", ".join(names[:MAX_LISTED]) + (f" and {more:,} more" if more > 0 else "")
-
-
-def _text(candidate: Candidate) -> str:
-    return candidate.content.decode("utf-8-sig", errors="replace").replace("\r\n", "\n")

@@ -1,92 +1,170 @@
-"""Opening a class's download, or one student's folder."""
+"""Opening a class's download, and finding the level at which each entry is one student's."""
 
+import re
 from collections.abc import Collection, Iterator
 from contextlib import ExitStack, contextmanager
-from functools import partial
 from pathlib import Path
 
 from autograder.assignment import Assignment
 from autograder.errors import UsageError
-from autograder.intake.choice import Chooser
-from autograder.intake.entries import UNREADABLE, Entry, list_archive, list_folder
-from autograder.intake.layouts import Sorting, sort_lms, sort_plain
-from autograder.intake.names import is_clutter
-from autograder.intake.submission import Submission, Submitter, Upload
+from autograder.intake.choice import read_submission
+from autograder.intake.entries import (
+    ARCHIVE,
+    Entry,
+    Refused,
+    SizeLimit,
+    Unreadable,
+    list_archive,
+    list_folder,
+    reading,
+    temporary_copy,
+)
+from autograder.intake.layouts import Bundle, Contents, group_entries, group_folders, is_container
+from autograder.intake.search import match_name
+from autograder.intake.submission import Submission
 
 MAX_WRAPPERS = 4
+
+_SECTION = re.compile(
+    r"(section|sec|lab|tutorial|recitation|discussion|class|cohort)[ _-]*([a-z]|[a-z]?\d+[a-z]?)",
+    re.IGNORECASE,
+)
 
 
 class Download:
     """A class's submissions. Iterating reads them one at a time, in the order of `uploads`."""
 
-    def __init__(self, sorting: Sorting, chooser: Chooser) -> None:
-        self.layout = sorting.layout
-        self.strays = sorting.strays  # entries that are nobody's
-        self.uploads = [bundle.upload for bundle in sorting.bundles.values()]
-        self._bundles, self._chooser = sorting.bundles.values(), chooser
+    def __init__(
+        self, contents: Contents, assignment: Assignment, preferred: Collection[str] = ()
+    ) -> None:
+        self.layout = contents.layout
+        self.strays = contents.strays  # entries that belong to no student
+        self.uploads = [bundle.upload for bundle in contents.bundles.values()]
+        self._bundles = contents.bundles.values()
+        self._assignment, self._preferred = assignment, preferred
 
     def __len__(self) -> int:
         return len(self.uploads)
 
     def __iter__(self) -> Iterator[Submission]:
         for upload, entries in self._bundles:
-            yield self._chooser.read(upload, zip(upload.entries, entries, strict=True))
+            named = zip(upload.entries, entries, strict=True)
+            yield read_submission(self._assignment, upload, named, self._preferred)
 
 
 @contextmanager
 def open_download(
     path: Path, assignment: Assignment, preferred: Collection[str] = ()
 ) -> Iterator[Download]:
-    """Open a folder or zip: from Canvas, Moodle or Gradescope, or with a folder or zip a student.
+    """Open a download from Canvas, Moodle or Gradescope, or one with a folder for each student.
 
-    `preferred` holds paths, as the problems spell them, that win over rival copies of a file.
+    `preferred` holds the paths that staff have picked where a student sent several copies.
     """
     if not path.exists():
         raise UsageError(f"there is no {path}")
     with ExitStack() as stack:
         try:
-            if path.is_dir():
-                top = list_folder(path, follow_links=True)
-            else:
-                top = list_archive(stack.enter_context(path.open("rb")), stack, None)
-        except UNREADABLE:
+            with reading():
+                if path.is_dir():
+                    top = list_folder(path, follow_links=True)
+                else:
+                    top = list_archive(stack.enter_context(path.open("rb")), stack, None)
+        except Unreadable:
             raise UsageError(f"{path} is not a folder or a whole zip that can be read") from None
-        chooser = Chooser(assignment, preferred)
-        download = Download(_recognise(top, chooser), chooser)
-        if not download:
+        contents = _StudentFinder(assignment, stack).find(top)
+        if not contents.bundles:
             raise UsageError(
                 f"{path} holds no submissions: expected a download from Canvas, Moodle or"
                 " Gradescope, or a folder or zip for each student"
             )
-        yield download
+        yield Download(contents, assignment, preferred)
 
 
-def read_folder(folder: Path, assignment: Assignment) -> Submission:
-    """Find the assignment's files anywhere in one student's folder."""
-    upload = Upload("folders", [Submitter(folder.name)])
-    whole = Entry("", children=partial(list_folder, folder))
-    return Chooser(assignment).read(upload, [("", whole)])
+class _StudentFinder:
+    """Tells students' folders from the folders around them: wrappers and sections."""
+
+    def __init__(self, assignment: Assignment, stack: ExitStack) -> None:
+        self._assignment, self._stack = assignment, stack
+
+    def find(self, top: list[Entry]) -> Contents:
+        entries = top
+        outside: list[str] = []
+        for _ in range(MAX_WRAPPERS):
+            contents = group_entries(entries)
+            if contents.layout != "folders" or self._has_several_students(contents):
+                contents.strays += outside
+                return self._open_sections(contents)
+            containers = [entry for entry in entries if is_container(entry)]
+            if len(containers) != 1 or containers[0].children is None:
+                break
+            entries = self._children(containers[0])
+            outside += contents.strays
+        return self._open_sections(group_folders(top))
+
+    def _open_sections(self, contents: Contents) -> Contents:
+        """Replace each folder that holds a section of the class by the students in it."""
+        insides = {}
+        for key, bundle in contents.bundles.items():
+            if bundle.upload.layout == "folders" and (inside := self._look_inside(bundle)):
+                insides[key] = inside
+        full = [key for key, inside in insides.items() if self._has_several_students(inside)]
+        # A student may keep two copies too. But few do, and they use the same names, like "old".
+        labels = [b.upload.label for key in full for b in insides[key].bundles.values()]
+        if 2 * len(full) > len(contents.bundles) and len(set(labels)) == len(labels):
+            sections = list(insides)
+        else:
+            sections = [key for key in insides if _is_named_section(contents.bundles[key])]
+        if set(sections).isdisjoint(full):
+            return contents
+        for key in sections:
+            del contents.bundles[key]
+            section = insides[key]
+            for inner_key, bundle in section.bundles.items():
+                contents.bundles[key, inner_key] = bundle
+            contents.strays += section.strays
+            if section.layout != "folders":
+                contents.layout = section.layout
+        return contents
+
+    def _look_inside(self, bundle: Bundle) -> Contents | None:
+        """Read a folder as a section, unless it has code of its own."""
+        folder = bundle.entries[0]
+        if len(bundle.entries) > 1 or (folder.is_archive and not _is_named_section(bundle)):
+            return None
+        children, prefix = self._children(folder), f"{folder.name}/"
+        if len(children) == 1 and children[0].name == ARCHIVE.sub("", folder.name):
+            children, prefix = self._children(children[0]), f"{prefix}{children[0].name}/"
+        inside = group_entries(children, prefix)
+        for path in inside.strays:
+            if match_name(path.removeprefix(prefix), self._assignment.manifest.files):
+                return None
+        return inside if inside.bundles else None
+
+    def _children(self, entry: Entry) -> list[Entry]:
+        try:
+            with reading():
+                if entry.children:
+                    return entry.children()
+                if entry.is_archive:
+                    with entry.stream() as stream:
+                        copy = temporary_copy(stream, self._stack, SizeLimit())
+                    return list_archive(copy, self._stack, SizeLimit())
+        except (Unreadable, Refused):
+            pass  # it is reported when it is read as one student's work
+        return []
+
+    def _has_several_students(self, contents: Contents) -> bool:
+        """Tell a class from the folders of one student's project."""
+        if len(contents.bundles) < 2:
+            return False
+        with_code = 0
+        for submission in Download(contents, self._assignment):
+            if submission.hold != "no files":
+                with_code += 1
+            if with_code == 2:
+                return True
+        return False
 
 
-def _recognise(top: list[Entry], chooser: Chooser) -> Sorting:
-    """Sort the entries, looking through any folders that only wrap the class."""
-    level = top
-    outside: list[str] = []
-    for _ in range(MAX_WRAPPERS):
-        sorting = sort_lms(level) or sort_plain(level)
-        if sorting.layout != "folders" or _holds_several(sorting, chooser):
-            sorting.strays += outside
-            return sorting
-        folders = [entry for entry in level if entry.children and not is_clutter(entry.name)]
-        if len(sorting.bundles) != 1 or len(folders) != 1:
-            break
-        assert folders[0].children
-        level = folders[0].children()
-        outside += sorting.strays
-    return sort_plain(top)
-
-
-def _holds_several(sorting: Sorting, chooser: Chooser) -> bool:
-    """Tell a class from the folders of one student's project."""
-    real = (s for s in Download(sorting, chooser) if s.hold != "no files")
-    return len(sorting.bundles) > 1 and all(next(real, None) for _ in range(2))
+def _is_named_section(bundle: Bundle) -> bool:
+    return _SECTION.fullmatch(bundle.upload.label) is not None

@@ -1,18 +1,23 @@
 """Reading who handed in what from the names at the top of a download."""
 
 import re
-from collections.abc import Callable
+import statistics
+from collections import Counter
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from autograder.intake import gradescope
 from autograder.intake.entries import ARCHIVE, Entry
-from autograder.intake.names import is_clutter
+from autograder.intake.search import is_clutter
 from autograder.intake.submission import Layout, Submitter, Upload
 
 _CANVAS_FILE = r"(?:(?P<attachment>\d+)_(?P<file>.+)|(?:text|link)\.html)"
 _CANVAS_ANONYMOUS = re.compile(rf"(?P<late>LATE_)?(?P<name>anon)_(?P<id>[^\W_]+)_{_CANVAS_FILE}")
 _CANVAS = re.compile(rf"(?P<name>[^ .]*?)(?P<late>_LATE)?_(?P<id>\d+)_{_CANVAS_FILE}")
+# The name ends with the first of a row of numbers, as in group_1_4021_90017_sums.py.
+_CANVAS_NUMBERED = re.compile(
+    rf"(?P<name>(?:(?!_\d+_\d+_|_LATE_)[^ .])*_\d+)_(?P<id>\d+)_{_CANVAS_FILE}"
+)
 _MOODLE = re.compile(
     r"(?P<name>.+?)(?:_(?P<id>\d+))?_assignsubmission_(?:file|onlinetext)_?(?P<file>.+)?"
 )
@@ -24,77 +29,138 @@ class Bundle(NamedTuple):
 
 
 @dataclass
-class Sorting:
-    """A download's entries, sorted by whose they are."""
+class Contents:
+    """A download's entries, grouped by the student that they belong to."""
 
     layout: Layout
     bundles: dict[object, Bundle] = field(default_factory=dict)
-    strays: list[str] = field(default_factory=list)
+    strays: list[str] = field(default_factory=list)  # entries that belong to no student
 
-    def add(self, key: object, upload: Upload, entry: Entry, own_name: str = "") -> None:
+    def add(self, key: object, upload: Upload, entry: Entry, path: str) -> None:
+        """Add an entry to the student's bundle. `path` is its name in the download."""
         bundle = self.bundles.setdefault(key, Bundle(upload, []))
-        bundle.upload.entries.append(entry.name)
+        bundle.upload.entries.append(path)
         bundle.upload.marked_late |= upload.marked_late
-        bundle.entries.append(replace(entry, name=own_name or entry.name))
+        bundle.entries.append(entry)
 
-    def add_plain(self, entries: list[Entry]) -> None:
+    def add_folders(self, entries: list[Entry], prefix: str = "") -> None:
         """Take each folder or archive as the work of the student whose name it has."""
         for entry in entries:
-            if entry.points_outside or is_clutter(entry.name):
-                self.strays.append(entry.name)
-            elif entry.children or entry.is_archive:
+            path = prefix + entry.name
+            if is_container(entry):
                 name = entry.name if entry.children else ARCHIVE.sub("", entry.name)
-                self.add(name, Upload("folders", [Submitter(name)]), entry)
+                self.add(prefix + name, Upload("folders", [Submitter(name)]), entry, path)
             else:
-                self.strays.append(entry.name)
+                self.strays.append(path)
 
 
-def match_canvas(name: str) -> re.Match[str] | None:
-    return _CANVAS_ANONYMOUS.fullmatch(name) or _CANVAS.fullmatch(name)
+def is_container(entry: Entry) -> bool:
+    """Tell whether an entry is a folder or an archive that may hold a student's work."""
+    if entry.points_outside or is_clutter(entry.name):
+        return False
+    return entry.children is not None or entry.is_archive
 
 
-def sort_plain(entries: list[Entry]) -> Sorting:
-    sorting = Sorting("folders")
-    sorting.add_plain(entries)
-    return sorting
-
-
-def sort_lms(entries: list[Entry]) -> Sorting | None:
-    """Sort the entries as an LMS lays them out, if one did."""
+def group_entries(entries: list[Entry], prefix: str = "") -> Contents:
+    """Group entries by an LMS's layout if they have one, and otherwise by folder."""
     return (
-        _sort_gradescope(entries)
-        or _sort_by_name("Moodle", _MOODLE.fullmatch, entries)
-        or _sort_by_name("Canvas", match_canvas, entries)
+        _group_gradescope(entries)
+        or _group_moodle(entries)
+        or _group_canvas(entries)
+        or group_folders(entries, prefix)
     )
 
 
-def _sort_by_name(
-    layout: Layout, parse: Callable[[str], re.Match[str] | None], entries: list[Entry]
-) -> Sorting | None:
-    sorting, rest = Sorting(layout), []
-    for entry in entries:
-        if not is_clutter(entry.name) and (match := parse(entry.name)):
-            who = Submitter(match["name"], match["id"] or "")
-            upload = Upload(layout, [who], marked_late=bool(match.groupdict().get("late")))
-            sorting.add(who, upload, entry, match["file"])
-        else:
-            rest.append(entry)
+def group_folders(entries: list[Entry], prefix: str = "") -> Contents:
+    """Take each folder or archive as one student's. Paths in messages start with `prefix`."""
+    contents = Contents("folders")
+    contents.add_folders(entries, prefix)
+    return contents
+
+
+def match_canvas(name: str, user_id: str = "") -> re.Match[str] | None:
+    """Split a Canvas entry's name. Where there are two ways, `user_id` decides between them."""
+    numbered = _CANVAS_NUMBERED.fullmatch(name)
+    if numbered and numbered["id"] == user_id:
+        return numbered
+    return _CANVAS_ANONYMOUS.fullmatch(name) or _CANVAS.fullmatch(name)
+
+
+def _group_gradescope(entries: list[Entry]) -> Contents | None:
+    by_name = {entry.name: entry for entry in entries}
+    metadata = by_name.pop(gradescope.METADATA, None)
+    if metadata is None or metadata.open is None:
+        return None
+    contents = Contents("Gradescope")
+    for name, upload in gradescope.read_uploads(metadata).items():
+        contents.add(name, upload, by_name.pop(name, Entry(name, children=list)), name)
+    contents.add_folders(list(by_name.values()))
+    return contents
+
+
+def _group_moodle(entries: list[Entry]) -> Contents | None:
+    matches = {entry.name: _MOODLE.fullmatch(entry.name) for entry in entries}
+    contents, others = _group_matches("Moodle", entries, matches)
+    if not contents.bundles:
+        return None
+    contents.add_folders(others)
+    return contents
+
+
+def _group_canvas(entries: list[Entry]) -> Contents | None:
+    matches = _split_canvas_names([entry.name for entry in entries])
+    contents, others = _group_matches("Canvas", entries, matches)
     # Folders such as ana_2026_10_final only look like Canvas's names: they share one "id".
-    ids = {bundle.upload.submitters[0].id for bundle in sorting.bundles.values()}
-    shared_ids = 2 * len(ids) <= len(sorting.bundles)
-    if not ids or (layout == "Canvas" and (shared_ids or len(ids) < len(sort_plain(rest).bundles))):
+    ids = {bundle.upload.submitters[0].id for bundle in contents.bundles.values()}
+    if 2 * len(ids) <= len(contents.bundles) or len(ids) < len(group_folders(others).bundles):
         return None
-    sorting.add_plain(rest)
-    return sorting
+    contents.add_folders(others)
+    return contents
 
 
-def _sort_gradescope(entries: list[Entry]) -> Sorting | None:
-    metadata = next((e for e in entries if e.name == gradescope.METADATA and e.open), None)
-    if metadata is None:
-        return None
-    uploads, sorting = gradescope.read_uploads(metadata), Sorting("Gradescope")
-    folders = {entry.name: entry for entry in entries if entry is not metadata}
-    for name, upload in uploads.items():
-        sorting.add(name, upload, folders.pop(name, Entry(name, children=list)))
-    sorting.add_plain(list(folders.values()))
-    return sorting
+def _group_matches(
+    layout: Layout, entries: list[Entry], matches: dict[str, re.Match[str] | None]
+) -> tuple[Contents, list[Entry]]:
+    """Group the entries whose names match, and return the others too."""
+    contents, others = Contents(layout), []
+    for entry in entries:
+        match = matches[entry.name]
+        if match is None or is_clutter(entry.name):
+            others.append(entry)
+            continue
+        who = Submitter(match["name"], match["id"] or "")
+        upload = Upload(layout, [who], marked_late=bool(match.groupdict().get("late")))
+        contents.add(who, upload, replace(entry, name=match["file"] or entry.name), entry.name)
+    return contents, others
+
+
+def _split_canvas_names(names: list[str]) -> dict[str, re.Match[str] | None]:
+    """Split each name. Three numbers in a row have two readings, so the other names decide.
+
+    In group_1_4021_90017_sums.py, the first number is part of the group's name.
+    In ovaleana_4021_90017_2026_sums.py, the last one is part of the file's name.
+    """
+    matches = {name: match_canvas(name) for name in names}
+    unclear, attachments, users = [], [], set()
+    for name, plain in matches.items():
+        numbered = _CANVAS_NUMBERED.fullmatch(name)
+        if plain and numbered:
+            unclear.append((plain, numbered))
+            users.add((plain["name"], plain["id"]))
+        elif plain and plain["attachment"]:
+            attachments.append(int(plain["attachment"]))
+    # Canvas numbers files as they arrive, so the ids in one download are close together.
+    typical = statistics.median_low(attachments) if attachments else None
+    namesakes = Counter(slug for slug, _ in users)
+    for plain, numbered in unclear:
+        if numbered["attachment"] is None:  # a text entry or a link
+            is_numbered = True
+        elif typical:
+            second, third = int(plain["attachment"]), int(numbered["attachment"])
+            is_numbered = abs(third - typical) < abs(second - typical)
+        else:  # groups are numbered from 1, or share the rest of their name
+            is_numbered = len(plain["id"]) <= 2 or namesakes[plain["name"]] > 1
+            is_numbered &= int(numbered["attachment"]) > int(numbered["id"])
+        if is_numbered:
+            matches[plain.string] = numbered
+    return matches

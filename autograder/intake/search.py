@@ -1,88 +1,198 @@
-"""Searching one student's files, folders and archives for the assignment's files."""
+"""Searching one student's files, folders and archives for files that may be part of their work."""
 
-import shutil
-from collections.abc import Collection
+import re
+from collections import defaultdict
+from collections.abc import Iterable
 from contextlib import ExitStack
-from tempfile import TemporaryFile
 from typing import NamedTuple
 
-from autograder.intake.entries import MEGABYTE, UNREADABLE, Allowance, Entry, Refused, list_archive
-from autograder.intake.names import is_clutter, match_name
+from autograder.intake.entries import (
+    ARCHIVE,
+    MEGABYTE,
+    Entry,
+    Refused,
+    SizeLimit,
+    Unreadable,
+    list_archive,
+    reading,
+    temporary_copy,
+)
+from autograder.manifest import Manifest
 
 MAX_ARCHIVE_MB = 200
+MAX_ARCHIVES = 50  # each stays open until the submission has been read
 MAX_DEPTH = 30  # folders within folders
 MAX_NESTING = 3  # archives within archives
-MAX_CANDIDATES = 50
+MAX_COPIES = 50
+
+_UUID = r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
+# What a browser, an LMS or a file manager adds to the name of a second copy.
+_COPY_MARKS = rf"(?:-{_UUID}|[- _]\d+|[ _]?\(\d+\)|(?: -)? copy)*"
+_MODULE_FILE = re.compile(rf"(\w+)\b{_COPY_MARKS}\.py{_COPY_MARKS}(?:\.py|\.txt)?")
+_CLUTTER = re.compile(
+    r"\..+|__MACOSX|__pycache__|site-packages|venv|node_modules|Thumbs\.db|desktop\.ini"
+)
+
+
+class NameMatch(NamedTuple):
+    wanted: str
+    certain: bool  # False for a name such as ana_sums_final.py
 
 
 class Candidate(NamedTuple):
-    path: str
+    """A file that may be the one that is wanted."""
+
+    name: str  # as the student gave it
+    path: str  # in the download, as messages show it
+    folder: tuple[str, ...]  # the folders and archives around it, in lower case
     content: bytes
     certain: bool
 
 
-class Search:
-    def __init__(self, code: list[str], others: list[str], max_kb: float) -> None:
-        self.found: dict[str, list[Candidate]] = {name: [] for name in code + others}
-        self.unused: list[str] = []
-        self.unreadable: list[str] = []  # each a sentence
-        self._code: Collection[str] = code
-        self._max_kb = max_kb
-        self._allowance = Allowance()
+class _File(NamedTuple):
+    entry: Entry
+    path: str
+    folder: tuple[str, ...]
 
-    def visit(self, entry: Entry, path: str, depth: int = 0, nesting: int = 0) -> None:
-        """Look at an entry and all that is inside it. Raises Refused."""
+
+def is_clutter(name: str) -> bool:
+    """Tell whether a file or folder is of a kind that tools leave behind."""
+    return name != ".." and _CLUTTER.fullmatch(name) is not None
+
+
+def match_name(name: str, wanted: Iterable[str]) -> NameMatch | None:
+    """Return the wanted file that `name` stands for, such as sums.py for "Sums (1).py"."""
+    name = name.casefold().strip()
+    similar = []
+    for choice in sorted(wanted, key=len, reverse=True):  # part_2.py is no copy of part.py
+        stem, dot, extension = choice.casefold().partition(".")
+        suffix = re.escape(dot + extension)
+        # Windows hides extensions, which gives names such as sums.py.txt and partner.txt.txt.
+        ending = rf"{suffix}{_COPY_MARKS}(?:{suffix}|\.txt)?"
+        if re.fullmatch(re.escape(stem) + _COPY_MARKS + ending, name):
+            return NameMatch(choice, certain=True)
+        resembles = _letters(stem) in _letters(name) and not name.startswith("test_")
+        if resembles and name.endswith(dot + extension):
+            similar.append(choice)
+    return NameMatch(similar[0], certain=False) if similar else None
+
+
+def _letters(text: str) -> str:
+    return "".join(filter(str.isalnum, text))
+
+
+class Search:
+    """Walks through one upload. Its archives stay open until `stack` closes."""
+
+    def __init__(self, manifest: Manifest, stack: ExitStack) -> None:
+        wanted = manifest.files + manifest.text_files
+        self.candidates: dict[str, list[Candidate]] = {name: [] for name in wanted}
+        self.paths: list[str] = []  # of every file that was seen
+        self.unreadable: list[str] = []  # a sentence for each
+        self._manifest, self._stack = manifest, stack
+        self._modules: dict[str, list[_File]] = defaultdict(list)
+        self._limit = SizeLimit()
+        self._archive_count = 0
+
+    def visit(
+        self, entry: Entry, path: str, folder: tuple[str, ...] = (), nesting: int = 0
+    ) -> None:
+        """Look at an entry and at everything inside it. Raises Refused."""
         if entry.points_outside:
             raise Refused(f"{path} points outside its archive.")
-        if depth > MAX_DEPTH:
-            raise Refused(f"{path} lies more than {MAX_DEPTH} folders deep.")
+        if len(folder) > MAX_DEPTH:
+            raise Refused(f"{path} is more than {MAX_DEPTH} folders deep.")
+        if folder and is_clutter(entry.name):
+            self.paths.append(path)
+            return
+        children = []
         try:
-            if depth and is_clutter(entry.name):
-                self.unused.append(path)
-            elif entry.children:
-                for child in entry.children():
-                    self.visit(child, f"{path}/{child.name}".lstrip("/"), depth + 1, nesting)
-            elif entry.is_archive:
-                self._visit_archive(entry, path, depth, nesting)
-            else:
-                self._visit_file(entry, path)
-        except UNREADABLE:
-            reason = "is damaged, locked with a password, or of a kind that cannot be read"
-            self.unreadable.append(f"{path} {reason}.")
+            with reading():
+                if entry.children:
+                    children = entry.children()
+                elif entry.is_archive:
+                    children = self._open_archive(entry, path, nesting)
+                    nesting += 1
+                else:
+                    self._visit_file(_File(entry, path, folder))
+        except Unreadable:
+            self.unreadable.append(_cannot_read(path))
+        inside = (*folder, ARCHIVE.sub("", entry.name).casefold())
+        for child in children:
+            self.visit(child, f"{path}/{child.name}".lstrip("/"), inside, nesting)
 
-    def _visit_archive(self, entry: Entry, path: str, depth: int, nesting: int) -> None:
+    def has_module(self, path: str) -> bool:
+        """Tell whether some file could be the module at `path`, such as "tools/maths.py"."""
+        return bool(self._module_files(path))
+
+    def read_module(self, path: str) -> list[Candidate]:
+        """Return the files that could be the module at `path`. Raises Refused."""
+        copies: list[Candidate] = []
+        for file in self._module_files(path):
+            if obstacle := self._obstacle(file.entry):
+                raise Refused(f"{file.path} {obstacle}.")
+            try:
+                with reading():
+                    _add_copy(copies, path, file, certain=True)
+            except Unreadable:
+                raise Refused(_cannot_read(file.path)) from None
+        return copies
+
+    def _module_files(self, path: str) -> list[_File]:
+        """Each file's `folder` is the one from which the module could be imported."""
+        *package, name = path.casefold().removesuffix(".py").split("/")
+        files = []
+        for file in self._modules.get(name, []):
+            depth = len(file.folder) - len(package)
+            if list(file.folder[depth:]) == package:
+                files.append(file._replace(folder=file.folder[:depth]))
+        return files
+
+    def _open_archive(self, entry: Entry, path: str, nesting: int) -> list[Entry]:
+        self._archive_count += 1
+        if self._archive_count > MAX_ARCHIVES:
+            raise Refused(f"There are more than {MAX_ARCHIVES} archives.")
         if entry.size > MAX_ARCHIVE_MB * MEGABYTE:
             raise Refused(f"{path} is larger than the limit of {MAX_ARCHIVE_MB} MB.")
         if nesting == MAX_NESTING:
             raise Refused(f"{path} is an archive within {MAX_NESTING} others.")
-        with ExitStack() as stack:
-            copy = stack.enter_context(TemporaryFile())  # seeking within an archive is slow
-            shutil.copyfileobj(stack.enter_context(entry.stream()), copy)
-            try:
-                children = list_archive(copy, stack, self._allowance)
-            except Refused as refusal:
-                raise Refused(f"{path} {refusal}.") from None
-            for child in children:
-                self.visit(child, f"{path}/{child.name}", depth + 1, nesting + 1)
+        with entry.stream() as stream:
+            copy = temporary_copy(stream, self._stack)
+        try:
+            return list_archive(copy, self._stack, self._limit)
+        except Refused as refusal:
+            raise Refused(f"{path} {refusal}.") from None
 
-    def _visit_file(self, entry: Entry, path: str) -> None:
-        match = match_name(entry.name, self.found)
-        if match is None:
-            self.unused.append(path)
-        elif obstacle := self._obstacle(entry):
-            if match.certain and match.wanted in self._code:
-                raise Refused(f"{path} {obstacle}.")
-            self.unused.append(f"{path} (it {obstacle})")
-        elif len(self.found[match.wanted]) == MAX_CANDIDATES:
-            raise Refused(f"There are more than {MAX_CANDIDATES} copies of {match.wanted}.")
-        else:
-            with entry.stream() as stream:
-                content = stream.read(entry.size + 1)
-            self.found[match.wanted].append(Candidate(path, content, match.certain))
+    def _visit_file(self, file: _File) -> None:
+        if module := _MODULE_FILE.fullmatch(file.entry.name.casefold().strip()):
+            self._modules[module[1]].append(file)
+        match = match_name(file.entry.name, self.candidates)
+        obstacle = self._obstacle(file.entry)
+        if match and obstacle:
+            if match.certain and match.wanted in self._manifest.files:
+                raise Refused(f"{file.path} {obstacle}.")
+            self.paths.append(f"{file.path} (it {obstacle})")
+            return
+        if match:
+            _add_copy(self.candidates[match.wanted], match.wanted, file, certain=match.certain)
+        self.paths.append(file.path)
 
     def _obstacle(self, entry: Entry) -> str | None:
+        max_kb = self._manifest.limits.file_kb
         if entry.open is None:
             return "is a link, not a file"
-        if entry.size > self._max_kb * 1024:
-            return f"is larger than the limit of {self._max_kb:g} kB"
+        if entry.size > max_kb * 1024:
+            return f"is larger than the limit of {max_kb:g} kB"
         return None
+
+
+def _add_copy(copies: list[Candidate], name: str, file: _File, *, certain: bool) -> None:
+    if len(copies) == MAX_COPIES:
+        raise Refused(f"There are more than {MAX_COPIES} copies of {name}.")
+    with file.entry.stream() as stream:
+        content = stream.read(file.entry.size + 1)
+    copies.append(Candidate(file.entry.name, file.path, file.folder, content, certain))
+
+
+def _cannot_read(path: str) -> str:
+    return f"{path} is damaged, locked with a password, or of a kind that cannot be read."

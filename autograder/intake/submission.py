@@ -36,16 +36,22 @@ class Upload:
 
 @dataclass
 class Submission:
+    """The files of one upload that count, and what a person should know about the choice."""
+
     upload: Upload
-    files: dict[str, bytes] = field(default_factory=dict)  # code, under the manifest's names
-    paths: list[str] = field(default_factory=list)  # of the files that were taken
+    # The assignment's code and the student's own modules, by the paths that they are graded under.
+    files: dict[str, bytes] = field(default_factory=dict)
+    paths: list[str] = field(default_factory=list)  # of the files that were taken, in the download
     partner_text: str = ""
+    digest: str = ""  # of the contents of every file that may count
+    missing: dict[str, str] = field(default_factory=dict)  # a sentence for each missing file
     hold: Hold | None = None  # why there must be no grade until a person has looked
     problems: list[str] = field(default_factory=list)  # a person should read these
     notes: list[str] = field(default_factory=list)  # what was used under another name, or not used
 
     def write(self, folder: Path) -> None:
-        """Lay the code out in `folder`, ready to be graded."""
+        """Save the code in `folder`, ready to be graded."""
         folder.mkdir(parents=True, exist_ok=True)
         for name, content in self.files.items():
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
             (folder / name).write_bytes(content)

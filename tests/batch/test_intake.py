@@ -5,15 +5,18 @@ import stat
 import tarfile
 import zipfile
 from datetime import datetime, timezone
+from functools import partial
+from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from support.classes import lay_out, zipped
 
-from autograder.errors import UsageError
+from autograder.errors import GraderFault, UsageError
 from autograder.intake import Submitter, entries, open_download, read_folder
-from autograder.intake.names import Match, match_name
+from autograder.intake.layouts import match_canvas
+from autograder.intake.search import NameMatch, match_name
 
 CODE, OTHER = b"x = 1\n", b"x = 2\n"
 GRADESCOPE = """---
@@ -142,7 +145,7 @@ UUID = "-0f8fad5b-d9cb-469f-a165-70867728950e"
 )
 def test_marks_of_a_copy_do_not_change_which_file_it_is(stem, marks, ending):
     wanted = ["myAgents.py", "myAgents.txt", "agents.py"]
-    assert match_name(stem + "".join(marks) + ending, wanted) == Match("myAgents.py", True)
+    assert match_name(stem + "".join(marks) + ending, wanted) == NameMatch("myAgents.py", True)
 
 
 @pytest.mark.parametrize("name", ["util.py", "sums.pyc", "test_sums.py", "sums.pdf", "sums.py~"])
@@ -215,6 +218,7 @@ BAD = {
     "deep": (zipped({"a/" * 2000 + "sums.py": CODE}), "folders deep"),
     "nested": (zipped({"a.zip": zipped({"b.zip": zipped({"c.zip": zipped({})})})}), "within 3"),
     "cut short": (zipped({"sums.py": CODE})[:-30], "is damaged"),
+    "many archives": (zipped({f"{n}.zip": zipped({}) for n in range(50)}), "than 50 archives"),
 }
 
 
@@ -241,3 +245,131 @@ def test_names_in_utf8_that_the_zip_does_not_declare(sums, tmp_path):
     archive = zipped({"zoXX/sums.py": CODE}).replace(b"XX", "ë".encode())
     with open_download(lay_out(tmp_path, {"in.zip": archive}) / "in.zip", sums) as download:
         assert download.uploads[0].label == "zoë"
+
+
+CANVAS_NUMBERS = {
+    "a lone group": {"group_1_4021_90017_sums.py": "group_1 (4021)"},
+    "groups": {
+        "team_101_4021_90017_sums.py": "team_101 (4021)",
+        "team_102_4022_90018_2026_sums.py": "team_102 (4022)",
+    },
+    "a lone student": {"ovaleana_4021_90017_20261005_sums.py": "ovaleana (4021)"},
+    "mixed": {
+        "itoben_77_90011_sums.py": "itoben (77)",
+        "lab_2026_4021_90017_sums.py": "lab_2026 (4021)",
+        "group_2_LATE_4022_90018_sums.py": "group_2 (4022)",
+        "group_3_4023_text.html": "group_3 (4023)",
+        "leesam_12_90019_12345678_sums.py": "leesam (12)",
+        "ngcy_LATE_13_90020_90021_sums.py": "ngcy (13)",
+    },
+}
+
+
+@pytest.mark.parametrize("case", CANVAS_NUMBERS)
+def test_a_number_in_a_canvas_name_is_not_taken_for_the_user(read, case):
+    _, found = read(dict.fromkeys(CANVAS_NUMBERS[case], CODE))
+    assert {s.upload.entries[0]: who for who, s in found.items()} == CANVAS_NUMBERS[case]
+
+
+def test_a_known_user_decides_how_a_canvas_name_is_split():
+    name = "group_1_4021_90017_sums.py"
+    assert match_canvas(name, "4021").group("attachment", "file") == ("90017", "sums.py")
+    assert match_canvas(name, "1").group("attachment", "file") == ("4021", "90017_sums.py")
+
+
+@pytest.mark.parametrize(
+    "paths",
+    [
+        ["Section A/ana", "Section A/ben", "Section B/cy"],
+        ["Section A/ana", "Section A/ben", "cy"],
+        ["Section A/ana/hw", "Section A/ben/hw", "Section A/cy/hw"],
+        ["Monday/ana", "Monday/ben", "Tuesday/cy", "Tuesday/di", "Friday/eve"],
+    ],
+)
+def test_students_are_found_within_sections(read, paths):
+    _, found = read({f"{path}/sums.py": CODE for path in paths})
+    assert sorted(found) == [path.removesuffix("/hw").split("/")[-1] for path in paths]
+    assert all((s.files, s.problems) == ({"sums.py": CODE}, []) for s in found.values())
+
+
+def test_a_section_may_be_a_zip_or_a_download_of_its_own(read):
+    files = {
+        "Section A.zip": zipped({"Section A/ana/sums.py": CODE, "Section A/sam/sums.py": CODE}),
+        "Section B/sam/sums.py": OTHER,
+        "Section C/itoben_11_901_sums.py": CODE,
+    }
+    download, _ = read(files)
+    assert [upload.label for upload in download.uploads] == ["ana", "sam", "sam", "itoben (11)"]
+
+
+def test_one_students_two_folders_are_no_section_and_equal_copies_are_flagged(read):
+    files = {f"{who}/old/sums.py": CODE for who in ("ana", "ben")}
+    _, found = read(files | {"ana/new/sums.py": OTHER, "ben/new/sums.py": CODE})
+    assert {who: s.hold for who, s in found.items()} == {"ana": "ambiguous", "ben": None}
+    assert "ben/new/sums.py and ben/old/sums.py" in found["ben"].problems[0]
+
+
+IMPORTS = b"import statistics, sums_2\nfrom myhelpers import argmax\n"
+
+
+def test_the_modules_that_the_code_imports_are_taken(read):
+    helpers = b"# caf\xe9\r\nfrom tools.maths import argmax\r\n"
+    project = {
+        "hw/sums.py": IMPORTS,
+        "hw/sums_2.py": OTHER,
+        "hw/MyHelpers.py": helpers,
+        "hw/myhelpers_2.py": CODE,
+        "hw/old/myhelpers.py": OTHER,
+        "hw/tools/maths.py": CODE,
+        "hw/maths.py": OTHER,
+        "hw/statistics.py": CODE,
+        "hw/statistics (1).py": OTHER,
+    }
+    _, found = read(
+        {
+            "ana_11_901_hw.zip": zipped(project),
+            "ben_12_902_sums-1.py": IMPORTS,
+            "ben_12_903_myhelpers-1.py": CODE,
+            "ben_12_904_sums_2.py": CODE,
+            "cy_13_905_hw.zip": zipped({"sums.py": IMPORTS}),
+            "cy_13_906_myhelpers (1).py": CODE,
+            "di_14_907_sums.py": IMPORTS,
+            "di_14_908_myhelpers.py": CODE,
+            "di_14_909_myhelpers-1.py": OTHER,
+        }
+    )
+    ana, ben, cy, di = found.values()
+    own = {"sums_2.py": OTHER, "myhelpers.py": helpers, "tools/maths.py": CODE}
+    assert (ana.files, ana.problems) == ({"sums.py": IMPORTS, **own}, [])
+    assert "statistics.py" in ana.notes[-1]
+    assert "tools/maths.py" not in ana.notes[-1]
+    assert ben.files == {"sums.py": IMPORTS, "myhelpers.py": CODE, "sums_2.py": CODE}
+    assert cy.files == {"sums.py": IMPORTS, "myhelpers.py": CODE}
+    assert di.hold == "ambiguous"
+    assert "2 different files could be myhelpers.py" in di.problems[0]
+
+
+def test_the_digest_follows_the_files_that_count(one):
+    first = one({"sums.py": IMPORTS, "myhelpers.py": CODE}).digest
+    assert one({"unused.py": CODE}).digest == first
+    assert one({"myhelpers.py": OTHER}).digest != first
+
+
+def test_code_keeps_its_bytes_and_is_compared_as_python_reads_it(one):
+    code = "# coding: cp1252\nm{}diane = 1\n"
+    first, second = (code.format(letter).encode("cp1252") for letter in "éè")
+    assert one({"sums.py": first}).files == {"sums.py": first}
+    assert one({"sums-1.py": second}).hold == "ambiguous"
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_a_partner_file_is_read_as_windows_saves_it(one, encoding):
+    assert one({"partner.txt": "Zoë Ito\r\n".encode(encoding)}).partner_text == "Zoë Ito"
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="this takes Linux")
+@pytest.mark.parametrize("name", ["a.zip", "a.tar.gz"])
+def test_a_full_disk_is_not_blamed_on_the_archive(one, monkeypatch, name):
+    monkeypatch.setattr(entries, "TemporaryFile", partial(open, "/dev/full", "w+b"))
+    with pytest.raises(GraderFault, match="No space left"):
+        one({name: zipped({"sums.py": CODE}) if name == "a.zip" else tarred("sums.py")})

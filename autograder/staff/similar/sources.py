@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from autograder.assignment import Assignment
 from autograder.intake import Submission, open_download, read_folder
-from autograder.intake.names import is_clutter, match_name
+from autograder.intake.search import is_clutter, match_name
 from autograder.staff.batch.claims import read_claim
 from autograder.staff.batch.matching import make_rows
 from autograder.staff.batch.people import Directory, Person
