@@ -68,7 +68,7 @@ def test_a_pacman_recording_replays(released):
 def test_a_q_table_still_solves_its_maze(released):
     table = released / "q_table.npz"
     done = run("lab.py", "maze", "--code", "solutions", "--load", table, "--out", released / "out")
-    assert "14 steps" in done.stdout, done.stderr
+    assert "trained, greedy 0.779 14.00 100.0%" in " ".join(done.stdout.split()), done.stderr
 
 
 @pytest.mark.slow

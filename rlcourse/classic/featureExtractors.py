@@ -7,6 +7,7 @@ the weights overshoot and diverge.
 
 from collections.abc import Callable
 from functools import lru_cache, wraps
+from types import MethodType
 from typing import Any
 
 from rlcourse.classic import util
@@ -36,11 +37,15 @@ def cached(getFeatures: GetFeatures) -> GetFeatures:
 
     This only saves time. Your own extractor works without it.
     """
-    recent = lru_cache(maxsize=32)(getFeatures)
+
+    @lru_cache(maxsize=32)
+    def recent(extractors_method: Any, state: GameState, action: str) -> Any:
+        return extractors_method(state, action)
 
     @wraps(getFeatures)
     def copy_of_features(self: Any, state: GameState, action: str) -> util.Counter:
-        return util.Counter(recent(self, state, action))
+        # A bound method can be a key of the cache even if its extractor cannot.
+        return util.Counter(recent(MethodType(getFeatures, self), state, action))
 
     return copy_of_features
 

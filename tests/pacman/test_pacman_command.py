@@ -236,3 +236,11 @@ def test_a_bad_recording_is_refused(pacman, tmp_path, content, cause):
     status, out, err = pacman("--replay game.json")
     assert (status, out) == (2, "")
     assert cause in err
+
+
+def test_an_extractor_that_is_a_dataclass_can_extend_ours(pacman, tmp_path):
+    mine = "@dataclass\nclass Mine(SimpleExtractor):\n    unused: int = 0"
+    imports = "from dataclasses import dataclass\nfrom featureExtractors import *"
+    (tmp_path / "mine.py").write_text(f"{imports}\n{mine}")
+    original = pacman(f"{LEARN} -a extractor=SimpleExtractor")
+    assert pacman(f"{LEARN} -a extractor=mine.py:Mine") == original
