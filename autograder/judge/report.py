@@ -43,6 +43,14 @@ def next_step(result: Result) -> str:
 
 def render_text(result: Result, command: str) -> Text:
     """Lay out the report. `command` is what regrades this submission; `.plain` drops colour."""
+    report = render_questions(result, command)
+    report.append(f"Total: {result.score:g}/{result.max_score:g}\n", "bold")
+    notes = f"{HIDDEN_NOTES[result.hidden_checks]} {CONFINEMENT_NOTES[result.confinement]}"
+    return report.append(f"{notes}\n{next_step(result)}".rstrip())
+
+
+def render_questions(result: Result, command: str) -> Text:
+    """Lay out each question's score and checks, with no total."""
     report = Text()
     shown: dict[str, str] = {}
     for question in result.questions:
@@ -64,9 +72,7 @@ def render_text(result: Result, command: str) -> Text:
             lines = textwrap.wrap(f"{reason.removesuffix('.')}: {', '.join(names)}", _WIDTH)
             report.append("  blocked  ", "yellow").append(f"\n{_INDENT}".join(lines) + "\n")
         report.append("\n")
-    report.append(f"Total: {result.score:g}/{result.max_score:g}\n", "bold")
-    notes = f"{HIDDEN_NOTES[result.hidden_checks]} {CONFINEMENT_NOTES[result.confinement]}"
-    return report.append(f"{notes}\n{next_step(result)}".rstrip())
+    return report
 
 
 def _details(check: CheckResult, shown: dict[str, str], command: str) -> Iterator[str]:

@@ -2,7 +2,7 @@ import shutil
 from types import SimpleNamespace
 
 import pytest
-from support.classes import lay_out, read_grades
+from support.classes import lay_out, read_csv, read_grades
 from support.courses import make_course, solution_text
 
 from autograder.commands.batch import main
@@ -48,3 +48,16 @@ def batch(sums, saved_results, tmp_path, out):
         return read_grades(out)
 
     return run
+
+
+@pytest.fixture
+def imported(out):
+    """Return the grades in a Canvas import by id, or in a Moodle import by participant."""
+
+    def read():
+        header, *rows = read_csv(out / "gradebook-import.csv")
+        if "Grade" in header:
+            return {row[0].split()[-1]: float(row[header.index("Grade")]) for row in rows}
+        return {row[1]: float(row[-1]) for row in rows if row[1]}
+
+    return read

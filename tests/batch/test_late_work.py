@@ -64,11 +64,11 @@ def test_grace_and_a_penalty_on_the_points_possible(policy):
 
 
 @pytest.mark.parametrize("time", ["", "03/11/2026 10:00", "Dienstag, 3. November 2026"])
-def test_an_unknown_time_costs_nothing_and_is_flagged(policy, time):
+def test_an_unknown_time_is_a_doubt(policy, time):
     student = Person("Dee", submitted=time)
     lateness = policy(POLICY).lateness(student, Upload("Moodle", []), student)
     assert not lateness.late
-    assert "No penalty" in lateness.doubt
+    assert lateness.doubt
 
 
 @pytest.mark.parametrize(
@@ -177,3 +177,70 @@ def test_a_pick_that_names_no_file_is_flagged(batch, code):
     overrides = '[[override]]\nstudent = 3\nreason = "asked"\nuse = "sums_final.py"'
     grades = batch(files, overrides=overrides)
     assert "sums_final.py, which was not used" in grades["3"]["attention"]
+
+
+def test_an_extension_never_shortens_the_time(policy):
+    rules = policy(POLICY.replace("days = 2", "until = 2026-10-29"))
+    for day, days in [(datetime(2026, 10, 31, 12), None), (datetime(2026, 11, 1, 12), 1)]:
+        upload = Upload("Gradescope", [], submitted_at=day)
+        assert rules.lateness(PEOPLE["cy"], upload, PEOPLE["cy"]).days == days
+
+
+SUBMITTED, EXTENDED = "Submitted for grading", "Submitted for grading - Extension granted until: "
+
+
+@pytest.mark.parametrize(
+    ("status", "due", "can_change", "grade"),
+    [
+        (SUBMITTED, "-", "Yes", 7),
+        (EXTENDED + "Friday, 9 October 2026, 5:00 PM", "", "Yes", 10),
+        (EXTENDED + "Wednesday, 7 October 2026, 5:00 PM - Graded", "", "Yes", 9),
+        (EXTENDED + "Thursday, 1 October 2026, 5:00 PM", "", "Yes", 7),
+        (SUBMITTED, "Friday, 9 October 2026, 5:00 PM", "Yes", 10),
+        (EXTENDED + "10/09/26", "", "Yes", None),
+        (SUBMITTED, "", "No", None),
+        ("Draft (not submitted)", "", "Yes", None),
+    ],
+)
+def test_what_a_moodle_worksheet_says(batch, code, imported, status, due, can_change, grade):
+    sheet = "Identifier,Full name,Status,Due date,Grade,Maximum Grade,Grade can be changed,"
+    sheet += (
+        f'Last modified (submission)\nParticipant 7,Ana,"{status}","{due}",,10.00,{can_change},'
+    )
+    sheet += '"Thursday, 8 October 2026, 1:00 PM"\n'
+    policy = 'time_zone = "UTC"\ndeadline = 2026-10-05\npenalty.percent_per_day = 10'
+    grades = batch(
+        {"Ana_7_assignsubmission_file/sums.py": code.ten}, gradebook=sheet, policy=policy
+    )
+    assert imported().get("7") == grade
+    assert bool(grades["7"]["attention"]) == (grade is None)
+
+
+@pytest.mark.parametrize(
+    ("upload", "policy"),
+    [
+        ("ana_LATE_1_1_sums.py", "penalty.percent_per_day = 10"),
+        ("ana_LATE_1_1_sums.py", "grace_minutes = 5\npenalty.percent = 20"),
+        ("ana_LATE_1_1_sums.py", "penalty.percent = 20\nextensions = [{student = 1, days = 1}]"),
+        ("ana/sums.py", 'time_zone = "UTC"\ndeadline = 2026-10-05\npenalty.percent = 20'),
+    ],
+)
+def test_a_doubtful_deadline_holds_the_grade(batch, code, imported, upload, policy):
+    gradebook = "Student,ID,Section,Sums (51)\nAna,1,,\n"
+    decision = '[[override]]\nstudent = 1\nreason = "checked"\n'
+    for overrides in ("", decision + "scores = {q1 = 1}"):
+        grades = batch({upload: code.ten}, gradebook=gradebook, policy=policy, overrides=overrides)
+        assert (imported(), grades["1"]["held"]) == ({}, "yes")
+    for days, grade in [(0, 10), (2, 8)]:
+        batch({}, overrides=f"{decision}days_late = {days}")
+        assert imported() == {"1": grade}
+
+
+def test_a_moodle_draft_gives_a_partner_no_grade(batch, code, imported):
+    sheet = "Identifier,Full name,Status,Grade,Maximum Grade\n"
+    sheet += "Participant 7,Ana,Draft (not submitted),,10\nParticipant 8,Ben,No submission,,10\n"
+    folder = "Ana_7_assignsubmission_file"
+    batch({f"{folder}/sums.py": code.ten, f"{folder}/partner.txt": "Ben"}, gradebook=sheet)
+    assert imported() == {}
+    batch({}, overrides='[[override]]\nstudent = 7\nreason = "forgot the button"\ntotal = 10')
+    assert imported() == {"7": 10, "8": 10}

@@ -1,8 +1,12 @@
 """partner.txt, as people type it, and who gets which grade."""
 
-import pytest
-from support.classes import outcomes
+import re
 
+import pytest
+from support.classes import lay_out, outcomes, read_grades
+from support.courses import edit, make_course
+
+from autograder.commands.batch import main
 from autograder.staff.batch.claims import read_claim
 from autograder.staff.batch.people import Directory, Person
 
@@ -38,7 +42,7 @@ CLASS = Directory([ANA, BEN, CY, *SAMS, Person("One, Nora", "6", aliases={"none"
     ],
 )
 def test_clear_claims(text, partner):
-    assert read_claim(text, ANA, CLASS) == (partner, "")
+    assert read_claim(text, ANA, CLASS)[:2] == (partner, "")
 
 
 @pytest.mark.parametrize(
@@ -91,3 +95,30 @@ def test_who_gets_which_grade(batch, code):
     for who, word in (told | {"gus": "conflict", "hal": "one-sided"}).items():
         assert word in grades[who]["attention"]
     assert not any(grades[who]["attention"] for who in ("ana", "abe", "bea", "bob"))
+
+
+def test_a_pairs_files_count_for_both(tmp_path, code):
+    assignment = make_course(tmp_path)
+    manifest = assignment.public / "assignment.toml"
+    edit(manifest, '["sums.py"]', '["sums.py", "extra.py"]\nattachments = ["essay.txt"]')
+    lay_out(assignment.course.solutions, {"extra.py": ""})
+    uploads = {
+        "ana": {"sums.py": code.six, "extra.py": "a = 1", "partner.txt": "ben"},
+        "ben": {"essay.txt": "words", "partner.txt": "ana"},
+        "cat": {"sums.py": code.ten, "partner.txt": "dan"},
+        "dan": {"extra.py": "a = 1", "partner.txt": "cat"},
+    }
+    for who, files in uploads.items():
+        lay_out(tmp_path / "in" / who, files)
+    out = tmp_path / "out"
+    main([str(tmp_path / "in"), "--out", str(out), "--unconfined"], assignment.course)
+    grades = read_grades(out)
+    assert [(row["total"], row["attention"]) for row in grades.values()] == [
+        ("6", ""),
+        ("6", ""),
+        ("10", ""),
+        ("10", ""),
+    ]
+    for who, missing in {"ana": [], "ben": [], "cat": ["essay.txt"], "dan": ["essay.txt"]}.items():
+        feedback = (out / "feedback" / f"{who}.txt").read_text()
+        assert re.findall(r"(\S+) is missing", feedback) == missing

@@ -5,7 +5,9 @@ import re
 import signal
 import subprocess
 import sys
+import tempfile
 import time
+from contextlib import nullcontext
 from pathlib import Path
 
 import pytest
@@ -115,6 +117,45 @@ def test_a_fault_is_no_zero_and_is_tried_again(tmp_path, code, capsys):
     assert run_here(assignment, tmp_path, *flags) == 0
     assert graded_in(capsys.readouterr().out) == 1
     assert outcomes(read_grades(out))["2"] == ("graded", "6")
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="it sends a signal")
+@pytest.mark.parametrize("kills", [1, 2])
+def test_a_killed_judge_is_tried_again(tmp_path, code, kills):
+    assignment, out = make_course(tmp_path), tmp_path / "out"
+    marks = lay_out(tmp_path / "marks", {str(n): "" for n in range(kills)})
+    killer = f"""
+import os
+for mark in os.scandir({str(marks)!r}):
+    os.unlink(mark)
+    os.kill(os.getpid(), 15)
+"""
+    with (assignment.public / "test_public.py").open("a") as checks:
+        checks.write(killer)
+    lay_out(tmp_path / "in", {"ana/sums.py": code.ten})
+    with pytest.raises(GraderFault) if kills == 2 else nullcontext():
+        run_here(assignment, tmp_path, "--unconfined")
+    expected = (("fault", ""), 0) if kills == 2 else (("graded", "10"), 1)
+    assert (outcomes(read_grades(out))["ana"], len(saved(out))) == expected
+
+
+@pytest.mark.parametrize("broken", ["temporary", "out/.batch/results"])
+def test_a_folder_that_cannot_be_written_is_a_fault(sums, code, tmp_path, monkeypatch, broken):
+    lay_out(tmp_path, {"in/ana/sums.py": code.ten, "in/ben/sums.py": code.ten, broken: "a file"})
+    lay_out(tmp_path, {"g.csv": "Student,ID,Section,Sums (9)\nAna,1,,\nBen,2,,"})
+    if broken == "temporary":
+        monkeypatch.setattr(tempfile, "tempdir", str(tmp_path / broken))
+    with pytest.raises(GraderFault, match="2 of the students"):
+        run_here(sums, tmp_path, "--unconfined", "--gradebook", tmp_path / "g.csv")
+    assert set(outcomes(read_grades(tmp_path / "out")).values()) == {("fault", "")}
+    assert len(read_csv(tmp_path / "out" / "gradebook-import.csv")) == 1
+    assert not saved(tmp_path / "out")
+
+
+def test_outputs_that_cannot_be_written_are_a_fault(batch, code, out):
+    lay_out(out, {"feedback": "a file"})
+    with pytest.raises(GraderFault, match="import nothing"):
+        batch({"ana/sums.py": code.ten})
 
 
 def test_it_refuses_up_front_where_code_cannot_be_confined(sums, code, tmp_path):

@@ -24,6 +24,7 @@ _FILLERS = {
 class Claim(NamedTuple):
     partner: Person | None = None
     doubt: str = ""  # why the text names no one clearly; empty if it says that there is no partner
+    candidates: frozenset[Person] = frozenset()  # whom a doubtful text may mean
 
 
 class _Mention(NamedTuple):
@@ -44,11 +45,13 @@ def read_claim(text: str, author: Person, directory: Directory) -> Claim:
     others = certain - {author}
     for mention in mentions:
         if not mention.people & certain and not (others and author in mention.people):
-            return Claim(doubt=f"could mean {either(mention.people)}")
+            return Claim(None, f"could mean {either(mention.people)}", frozenset(mention.people))
     if len(others) > 1:
-        return Claim(doubt="names more than one other student")
+        return Claim(None, "names more than one other student", frozenset(others))
+    if others and denied:
+        return Claim(None, "both names a partner and denies having one", frozenset(others))
     if others:
-        return Claim(doubt="both names and denies a partner") if denied else Claim(others.pop())
+        return Claim(others.pop())
     if denied or not words(text):
         return Claim()
     return Claim(doubt="names no other student of the class")
@@ -87,6 +90,4 @@ def _longest_mention(tokens: list[str], directory: Directory) -> tuple[int, set[
 def _with_address(address: str, directory: Directory) -> set[Person]:
     """Where the class list gives a student no address, their login stands for one."""
     by_login = directory.with_alias(address.partition("@")[0])
-    return directory.with_alias(address) or {
-        person for person in by_login if not any("@" in alias for alias in person.aliases)
-    }
+    return directory.with_alias(address) or {person for person in by_login if not person.emails}

@@ -1,13 +1,15 @@
-"""What each student is told. It shows nothing of hidden data, and none of the staff's notes."""
+"""What each student is told: nothing of hidden data, of staff's notes, or of others' uploads."""
 
 import io
 from pathlib import PurePosixPath
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
+from msgspec.structs import replace
+
 from autograder.assignment import Assignment
 from autograder.intake.layouts import match_canvas
 from autograder.judge.pages import render_page
-from autograder.judge.report import render_text
+from autograder.judge.report import HIDDEN_NOTES, render_questions
 from autograder.results import Result
 from autograder.staff.batch.rows import Row
 
@@ -15,18 +17,28 @@ _CARRIERS = (".py", ".txt", ".zip")
 
 
 class Feedback:
+    """One student's feedback. It shows one total, and the parts that add up to it."""
+
     def __init__(self, row: Row, result: Result | None, assignment: Assignment) -> None:
         self._row = row
-        self._result = result and result.for_student()
-        self._command = f"python grader.py -A {assignment.name}"
-        self._title = f"{assignment.manifest.title}: {row.name}"
         points = assignment.manifest.points
+        self._command = f"python grader.py -A {assignment.name}"
+        name = row.person.group if row.canvas_group and not row.uploaded else row.name
+        self._title = f"{assignment.manifest.title}: {name}"
         self._grade = "not graded yet" if row.total is None else f"{row.total:g}/{points:g}"
+        self._result = None
+        if result and row.scores and row.total is not None:
+            result = result.for_student()
+            questions = [replace(q, score=row.scores[q.name]) for q in result.questions]
+            self._result = replace(result, questions=questions)
 
     def text(self) -> str:
-        lines = [self._title, f"Grade: {self._grade}", *self._remarks()]
+        lines = [self._title, f"Grade: {self._grade}"]
+        lines += [f"  {label}: {points}" for label, points in self._parts()]
+        lines += self._remarks()
         if self._result:
-            lines += ["", render_text(self._result, self._command).plain]
+            details = render_questions(self._result, self._command).plain
+            lines += ["", details + HIDDEN_NOTES[self._result.hidden_checks]]
         return "\n".join(lines) + "\n"
 
     def page(self) -> str:
@@ -34,15 +46,16 @@ class Feedback:
             "class_feedback.html",
             title=self._title,
             grade=self._grade,
+            parts=self._parts(),
             remarks=self._remarks(),
             result=self._result,
             command=self._command,
         )
 
     def add_for_canvas(self, archive: ZipFile) -> bool:
-        """Add this to a re-upload zip, if one of the student's attachments can carry it.
+        """Add this to a re-upload zip. Return False if no uploaded file can carry it.
 
-        Canvas shows the file under that attachment's name, so it must open as that kind of file.
+        Canvas shows the feedback under that file's name, so it must open as that kind of file.
         """
         assert self._row.work
         matches = [m for m in map(match_canvas, self._row.work.upload.entries) if m and m["file"]]
@@ -61,9 +74,8 @@ class Feedback:
 
     def _as(self, suffix: str) -> bytes:
         if suffix == ".py":
-            return "".join(
-                f"# {line}".rstrip() + "\n" for line in self.text().splitlines()
-            ).encode()
+            comments = [f"# {line}".rstrip() + "\n" for line in self.text().splitlines()]
+            return "".join(comments).encode()
         if suffix == ".txt":
             return self.text().encode()
         packed = io.BytesIO()
@@ -72,19 +84,42 @@ class Feedback:
             _add(archive, "feedback.html", self.page().encode())
         return packed.getvalue()
 
+    def _parts(self) -> list[tuple[str, str]]:
+        """Return what adds up to the grade, where that is more than the checks' own scores."""
+        row, parts = self._row, []
+        if row.total is None or not row.scores:
+            return []
+        if not row.penalty and not row.adjustment and row.scores == row.checked_scores:
+            return []
+        for name, score in row.scores.items():
+            changed = score != (row.checked_scores or {}).get(name)
+            parts.append((f"{name}, set by your instructor" if changed else name, f"{score:g}"))
+        if row.penalty:
+            days = f" by {row.days_late} day" if row.days_late else ""
+            plural = "s" if (row.days_late or 0) > 1 else ""
+            parts.append((f"Late{days}{plural}", f"{-row.penalty:g}"))
+        if row.adjustment:
+            parts.append(("Adjustment by your instructor", f"{row.adjustment:+g}"))
+        return parts
+
     def _remarks(self) -> list[str]:
         row, remarks = self._row, []
-        if row.partner:
-            remarks.append(f"This is the work that your partner, {row.partner.name}, handed in.")
-        if row.penalty:
-            days = f" by {row.days_late} day{'s' * (row.days_late > 1)}" if row.days_late else ""
-            remarks.append(f"Late{days}: {row.raw:g} less a penalty of {row.penalty:g}.")
+        if row.held:
+            remarks.append("This is not final: the staff still have to look at it.")
         if row.status == "overridden":
             remarks.append("Your instructor set this grade.")
         if row.status == "fault":
-            remarks.append("The grader failed, which is no fault of yours.")
-        if row.counted:
-            remarks += row.counted.submission.problems + row.counted.submission.notes
+            remarks.append("The grader failed. That is not your fault.")
+        if row.uses_partner_code:
+            remarks.append(f"Your partner, {row.author.person.name}, handed in this work.")
+        elif row.work and row.work.completed_by and row.partner:
+            remarks.append(f"Your partner, {row.partner.person.name}, handed in part of this work.")
+        remarks += row.missing_files().values()
+        if row.work and row.uploaded:  # these sentences name the files that were uploaded
+            submission = row.work.submission
+            for remark in submission.problems + submission.notes:
+                if remark not in submission.missing.values():
+                    remarks.append(remark)
         return remarks
 
 

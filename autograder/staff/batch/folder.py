@@ -23,10 +23,16 @@ class _Written(msgspec.Struct, frozen=True):
 
 
 class OutFolder:
-    def __init__(self, root: Path) -> None:
+    """Writes one run's files. `ledger` names the list of them: each command has its own.
+
+    With `keep_all`, the last run's own files also go to kept/ when they are replaced or removed.
+    """
+
+    def __init__(self, root: Path, ledger: str = "written", *, keep_all: bool = False) -> None:
         self.root = root
         self.kept: list[Path] = []
-        self._ledger = root / STATE / "written.jsonl"
+        self._keep_all = keep_all
+        self._ledger = root / STATE / f"{ledger}.jsonl"
         self._ledger.parent.mkdir(parents=True, exist_ok=True)
         self._ledger.touch()
         self._earlier: set[_Written] = set()
@@ -56,7 +62,10 @@ class OutFolder:
             path = self.root / written.name
             stale = written.name not in self._current
             if stale and path.is_file() and _sha256(path) == written.sha256:
-                path.unlink()
+                if self._keep_all:
+                    self._keep(path)
+                else:
+                    path.unlink()
         write_atomically(self._ledger, msgspec.json.Encoder().encode_lines(self._current.values()))
 
     def _publish(self, draft: Path, name: str) -> None:
@@ -66,7 +75,7 @@ class OutFolder:
             present = _Written(name, _sha256(path))
             if present == written:
                 return
-            if present not in self._earlier:
+            if self._keep_all or present not in self._earlier:
                 self._keep(path)
         with self._ledger.open("ab") as ledger:
             ledger.write(b"\n" + msgspec.json.encode(written))

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import combinations
 from pathlib import Path
 
@@ -17,6 +17,8 @@ from autograder.staff.batch.tables import Table, plain, read_table
 _CANVAS_IDENTITY = ("SIS User ID", "SIS Login ID", "Integration ID", "Root Account")
 _CANVAS_ASSIGNMENT = re.compile(r"(.*?)\s*\((\d+)\)", re.DOTALL)
 _MOODLE_PARTICIPANT = re.compile(r"[^\d,;]+?(\d+)")
+_MOODLE_EXTENSION = re.compile(r"Extension granted until:?\s*(.+?)(?: - |$)", re.IGNORECASE)
+_MOODLE_UNSUBMITTED = re.compile(r"Draft \(not submitted\)|No submission|Reopened", re.IGNORECASE)
 _LEFT_ALONE = {"ex": "excused", "na": "not assigned"}
 
 
@@ -30,6 +32,8 @@ class Gradebook:
     column: int  # where the grade goes
     points: str  # the assignment's, as the export spells them
     delimiter: str
+    locked: set[Person] = field(default_factory=set)  # Moodle would skip their grades
+    unsubmitted: dict[Person, str] = field(default_factory=dict)  # with Moodle's word for it
 
     @property
     def max_score(self) -> float | None:
@@ -40,17 +44,20 @@ class Gradebook:
         return self.heading[0][self.column]
 
     def current(self, person: Person) -> float | None:
+        """Return the grade that the gradebook has now."""
         return _number(self.rows[person][self.column])
 
     def exemption(self, person: Person) -> str | None:
+        """Return why the student needs no grade, if the gradebook says so."""
         return _LEFT_ALONE.get(plain(self.rows[person][self.column]))
 
     def filled(self, grades: Mapping[Person, float]) -> str:
         """Return the file to import. A blank would clear a grade, so such rows are left out."""
         lines = list(self.heading)
+        decimal_mark = "," if re.search(r",\d*$", self.points) else "."
         for person, row in self.rows.items():
             if person in grades and not self.exemption(person):
-                grade = f"{grades[person]:.2f}".replace(".", "," if "," in self.points else ".")
+                grade = f"{grades[person]:.2f}".replace(".", decimal_mark)
                 # The last cell is a grade, a date, or the instructor's own comment.
                 cells = [*map(as_text, row[:-1]), row[-1]]
                 cells[self.column] = grade
@@ -59,6 +66,7 @@ class Gradebook:
 
 
 def read_gradebook(path: Path, assignment: Assignment, column: str | None = None) -> Gradebook:
+    """Read an export. `column` names the column to fill, where its title does not tell."""
     if table := read_table(path, _is_canvas_header):
         gradebook = _read_canvas(table, _canvas_column(table, assignment, column))
     elif table := read_table(path, _is_moodle_header):
@@ -94,7 +102,7 @@ def _read_canvas(table: Table, grade: int) -> Gradebook:
                 raise table.error(line, f"the ID of {person.name} is {person.id!r}, not a number")
             _note_id(person, seen, table, line)
             person.lms = "Canvas"
-            person.aliases.remove(person.id)
+            person.aliases.discard(person.id)
             identity = [person.name, person.id, *(row[at] for at in kept.values())]
             rows[person] = [*identity, "".join(person.sections), row[grade]]
     return Gradebook("Canvas", heading, rows, len(heading[0]) - 1, points, table.delimiter)
@@ -135,21 +143,38 @@ def _is_moodle_header(row: list[str], below: list[str]) -> bool:
 
 def _read_moodle(table: Table, grade: int) -> Gradebook:
     """Keep every column: Moodle itself skips a row that has changed since the export."""
-    time = table.column("Last modified (submission)")
+
+    def cell(row: list[str], title: str) -> str:
+        column = table.column(title)
+        return "" if column is None else row[column].strip("-")
+
     rows: dict[Person, list[str]] = {}
+    locked, unsubmitted = set(), {}
     points, seen = "", set[str]()
     for line, row in table.rows.items():
-        if not (participant := _MOODLE_PARTICIPANT.fullmatch(row[0])):
+        participant = _MOODLE_PARTICIPANT.fullmatch(row[0])
+        if not participant:
             raise table.error(line, f"expected a cell such as 'Participant 731', not {row[0]!r}")
         points = _points(row[grade + 1], table, line)
-        labels = set(map(printable, row[1:grade]))
-        aliases = read_person(table, row).aliases | {cell for cell in labels if "@" in cell}
-        name = row[0] if table.column("Status") == 1 else row[1]  # blind marking hides names
-        person = Person(printable(name), participant[1], "Moodle", aliases, [], labels)
-        person.submitted = "" if time is None else row[time].strip("-")
+        person = read_person(table, row)
+        # Blind marking hides the names.
+        person.name = printable(row[0] if table.column("Status") == 1 else row[1])
+        person.id, person.lms = participant[1], "Moodle"
+        person.labels = set(map(printable, row[1:grade]))
+        person.aliases |= {label for label in person.labels if "@" in label}
+        person.submitted = cell(row, "Last modified (submission)")
+        status = " ".join(cell(row, "Status").split())
+        dates = [cell(row, "Due date"), cell(row, "Extension due date")]
+        person.due_dates = list(filter(None, dates)) + _MOODLE_EXTENSION.findall(status)
+        if plain(cell(row, "Grade can be changed")) == "no":
+            locked.add(person)
+        unfinished = _MOODLE_UNSUBMITTED.match(status)
+        if unfinished:
+            unsubmitted[person] = unfinished[0]
         _note_id(person, seen, table, line)
         rows[person] = row
-    return Gradebook("Moodle", [table.header], rows, grade, points, table.delimiter)
+    heading = [table.header]
+    return Gradebook("Moodle", heading, rows, grade, points, table.delimiter, locked, unsubmitted)
 
 
 def _moodle_column(table: Table, wanted: str | None) -> int:
@@ -174,10 +199,14 @@ def _note_id(person: Person, seen: set[str], table: Table, line: int) -> None:
 
 
 def _points(cell: str, table: Table, line: int) -> str:
-    if _number(cell) is None:
+    if _number(cell) is None or re.fullmatch(r"[1-9]\d{0,2}[.,]000", cell):  # 1 or 1000?
         raise table.error(line, f"the assignment's points are {cell!r}, not a number like 45.00")
     return cell
 
 
 def _number(cell: str) -> float | None:
-    return float(cell.replace(",", ".")) if re.fullmatch(r"\d+([.,]\d*)?", cell) else None
+    """Read 45, 12,5, 1,000.00 or 1.000,00. As in Canvas, the last mark is the decimal one."""
+    match = re.fullmatch(r"(\d+|\d{1,3}(?:[.,'\s]\d{3})+?)(?:[.,](\d*))?", cell)
+    if not match:
+        return None
+    return float(re.sub(r"\D", "", match[1]) + "." + (match[2] or ""))

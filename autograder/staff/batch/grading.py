@@ -1,6 +1,6 @@
-"""Grading every submission that has no saved result, here or on a cluster."""
+"""Grading every submission that has no saved result, on this machine or on a cluster."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -15,6 +15,7 @@ from autograder.intake import Download, Submission
 from autograder.judge.grading import UNCONFINED
 from autograder.judge.job import Job
 from autograder.judge.pool import open_pool
+from autograder.judge.report import deciding_checks
 from autograder.judge.separate import grade_separately
 from autograder.parallel import run_tasks
 from autograder.results import Result
@@ -45,46 +46,71 @@ class Grader:
                 raise UsageError(problem)
 
     def grade_class(self, download: Download, works: list[Work], store: Store) -> int:
-        """Fill in `works`, saving each result as it ends. Return how many gradings that took."""
-        sharing: dict[str, list[Work]] = {}  # identical submissions are graded once
+        """Fill in `works`, saving each result as it ends. Return how many were really graded."""
+
+        def read() -> Iterator[tuple[Work, Submission]]:
+            for work, submission in zip(works, download, strict=True):
+                work.submission = replace(submission, files={})
+                yield work, submission
+
+        return self._grade_all(read(), len(works), store)
+
+    def grade_pairs(self, download: Download, works: list[Work], store: Store) -> int:
+        """Grade each upload again that a partner's files complete."""
+        partners = {work: work.completed_by for work in works if work.completed_by}
+        if not partners:
+            return 0
+        needed = {*partners, *partners.values()}
+        files = {w: read.files for w, read in zip(works, download, strict=True) if w in needed}
+        joined = [
+            (work, replace(work.submission, files=files[partner] | files[work]))
+            for work, partner in partners.items()
+        ]
+        return self._grade_all(joined, len(joined), store)
+
+    def _grade_all(self, works: Iterable[tuple[Work, Submission]], count: int, store: Store) -> int:
+        waiting: dict[str, list[Work]] = {}  # identical submissions are graded once
         console = Console(stderr=True)
         columns = (*Progress.get_default_columns(), MofNCompleteColumn())
         progress = Progress(
             *columns, console=console, transient=True, disable=not console.is_terminal
         )
-        bar = progress.add_task("Grading", total=len(works))
+        bar = progress.add_task("Grading", total=count)
 
-        def due() -> Iterator[_Task]:
-            for work, submission in zip(works, download, strict=True):
-                work.submission = replace(submission, files={})
+        def tasks() -> Iterator[_Task]:
+            for work, submission in works:
                 if submission.hold:
                     progress.advance(bar)
                     continue
                 work.key = self._key(submission)
-                if work.key in sharing:
-                    sharing[work.key].append(work)
-                elif saved := store.load(work.key):
+                saved = store.load(work.key)
+                if saved:
                     _record(work, saved)
                     progress.advance(bar)
+                elif work.key in waiting:
+                    waiting[work.key].append(work)
                 else:
-                    sharing[work.key] = [work]
+                    waiting[work.key] = [work]
                     yield _Task(work.key, submission)
 
         graded = 0
         with progress:
-            for task, outcome in run_tasks(
+            for task, result in run_tasks(
                 self._grade,
-                due(),
+                tasks(),
                 jobs=self.jobs,
                 scheduler=self.scheduler,
                 threads=True,
                 on_error=_explain,
             ):
                 graded += 1
-                if isinstance(outcome, Result):
-                    store.save(task.key, outcome)
-                for work in sharing.pop(task.key):
-                    _record(work, outcome)
+                try:
+                    if isinstance(result, Result):
+                        store.save(task.key, result)
+                except OSError as error:
+                    result = f"The result could not be saved: {error}"
+                for work in waiting.pop(task.key):
+                    _record(work, result)
                     progress.advance(bar)
         return graded
 
@@ -94,19 +120,29 @@ class Grader:
 
     def _grade(self, task: _Task) -> Result | str:
         self._check_copy()
-        with TemporaryDirectory(prefix="submission-") as folder:
-            task.submission.write(Path(folder))
-            job = Job(self.assignment, Path(folder), require_confinement=self.confined)
+        try:
+            return self._grade_once(task.submission)
+        except (GraderFault, OSError):  # such as a killed judge, or a disk that was full
+            return self._grade_once(task.submission)
+
+    def _grade_once(self, submission: Submission) -> Result:
+        with TemporaryDirectory(prefix="submission-", ignore_cleanup_errors=True) as name:
+            folder = Path(name)
+            submission.write(folder)
+            job = Job(self.assignment, folder, require_confinement=self.confined, second_try=True)
             return grade_separately(job)
 
     def _probe(self, _: None) -> str:
         self._check_copy()
         if not self.confined:
             return ""
-        with TemporaryDirectory() as empty:
-            job = Job(self.assignment, Path(empty))
-            with open_pool(job) as pool:
-                return UNCONFINED if pool.confinement == "none" else ""
+        try:
+            with TemporaryDirectory() as empty:
+                job = Job(self.assignment, Path(empty))
+                with open_pool(job) as pool:
+                    return UNCONFINED if pool.confinement == "none" else ""
+        except (GraderFault, OSError):
+            return ""  # the trouble may pass, and each grading demands confinement again
 
     def _check_copy(self) -> None:
         if self.scheduler and fingerprint(self.assignment) != self.fingerprint:
@@ -121,8 +157,16 @@ def _explain(error: Exception) -> str:
     return str(error) if expected and str(error) else f"{type(error).__name__}: {error}"
 
 
-def _record(work: Work, outcome: Result | str) -> None:
-    if isinstance(outcome, Result):
-        work.scores = {question.name: question.score for question in outcome.questions}
-    else:
-        work.fault = outcome
+def _record(work: Work, result: Result | str) -> None:
+    """Keep the scores of a result, or else the story of a fault."""
+    if isinstance(result, str):
+        work.scores, work.concerns, work.fault = None, [], result
+        return
+    work.scores = {question.name: question.score for question in result.questions}
+    work.concerns, work.fault = list(result.concerns), ""
+    failed = []
+    for question in result.questions:
+        failed += [c for c in deciding_checks(question) if c.status not in ("passed", "blocked")]
+    if failed and all(check.hidden for check in failed):
+        names = ", ".join(check.rule for check in failed)
+        work.concerns.append(f"Only hidden checks fail, so the student saw no failure: {names}.")

@@ -1,80 +1,129 @@
 """Matching uploads to the class list. Where it is not sure, it matches nobody and says so."""
 
+import re
+from collections import defaultdict
+
 from autograder.intake import Submitter
 from autograder.intake.submission import Layout
-from autograder.staff.batch.people import Directory, Person, either, words
+from autograder.staff.batch.people import Directory, Person, either, match_by_name, words
 from autograder.staff.batch.rows import Row, Work
 
 _TEST_STUDENT = {"student", "test"}  # Canvas lists one in every course
+_ADD_GROUPS = "Pass a --roster with a `group` column."
 
 
 def make_rows(works: list[Work], people: list[Person]) -> list[Row]:
     """Return a row for everyone who is listed or who uploaded, in order of name."""
+    rows = {person: Row(person, person.name) for person in people}
     matcher = _Matcher(people, works)
-    claims: dict[Person, list[tuple[Work, Submitter]]] = {person: [] for person in people}
-    rows = []
+    uploads: dict[Person, list[tuple[Work, Submitter]]] = defaultdict(list)
+    unlisted = []
     for work in works:
-        for submitter in work.upload.submitters:
-            owners, doubt = matcher.owners(submitter, work.upload.layout)
+        for who in work.upload.submitters:
+            candidates = matcher.candidates[work, who]
+            owners = matcher.team(work, who) or (candidates if len(candidates) == 1 else set())
             for person in owners:
-                claims[person].append((work, submitter))
+                uploads[person].append((work, who))
+                rows[person].uploaded = len(owners) == len(work.upload.submitters) == 1
             if not owners:
-                rows.append(_unlisted(work, submitter, doubt if people else ""))
-    for person, uploads in claims.items():
-        if uploads or set(words(person.name)) != _TEST_STUDENT:
-            rows += _listed(person, uploads)
-    return sorted(rows, key=lambda row: (words(row.name), row.person.id))
+                unlisted.append((_unlisted_row(work, who), candidates))
+
+    extra = []
+    for person, found in uploads.items():
+        extra += _assign(rows[person], found)
+    for row, candidates in unlisted:
+        extra.append(row)
+        if people:
+            _flag_unlisted(row, [rows[person] for person in candidates])
+        elif row.work and row.work.upload.layout == "folders":
+            row.person.aliases.add(row.name)  # with no class list, the folder's name is the login
+    listed = [r for r in rows.values() if r.person in uploads or not _is_test_student(r.person)]
+    _mark_canvas_groups(listed, matcher.canvas_group_uploads)
+    return sorted(listed + extra, key=lambda row: (words(row.name), row.person.id))
 
 
 class _Matcher:
+    """Finds whom each submitter could be. An id, login or address always outweighs a name."""
+
     def __init__(self, people: list[Person], works: list[Work]) -> None:
-        self._directory = Directory(people)
-        self._teams: dict[tuple[str, ...], set[Person]] = {}
+        self._directory = directory = Directory(people)
+        self._teams: dict[str, set[Person]] = defaultdict(set)
         for person in people:
-            for label in person.labels:
-                self._teams.setdefault(tuple(words(label)), set()).add(person)
+            for label in filter(None, map(_squeeze, {person.group, *person.labels})):
+                self._teams[label].add(person)
+        submitters = [(work, who) for work in works for who in work.upload.submitters]
         # A class list's ids may be the LMS's own or the registrar's; agreeing names tell which.
         self._ids_agree = any(
-            self._directory.with_id(who.id) & self._directory.with_name(who.name)
-            for work in works
+            directory.with_id(who.id) & directory.with_name(who.name)
+            for work, who in submitters
             if work.upload.layout in ("Canvas", "Moodle")
-            for who in work.upload.submitters
         )
-
-    def owners(self, who: Submitter, layout: Layout) -> tuple[set[Person], str]:
-        """Return whose upload this is, or else why that is not known."""
-        if layout == "folders":
-            found = self._directory.called(who.name)
-        elif layout == "Gradescope":
-            found = self._directory.with_alias(who.id) | self._directory.with_alias(who.email)
-            found = found or self._by_name_alone(who)
-        else:
-            found = self._by_lms_id(who, layout)
-            team = self._teams.get(tuple(words(who.name)), set()) if layout == "Moodle" else set()
-            if not found and team and not self._directory.with_name(who.name):
-                return team, ""
-            found = found or {
-                person
-                for person in self._directory.with_name(who.name)
-                if not (person.id and (self._ids_agree or person.lms == layout))
-            }
-        if len(found) == 1:
-            return found, ""
-        return set(), f"This could be {either(found)}." if found else "Not on the class list."
-
-    def _by_lms_id(self, who: Submitter, layout: Layout) -> set[Person]:
-        found = self._directory.with_id(who.id)
-        if layout == "Moodle":  # a team's id may equal some participant's
-            return {person for person in found if _names_agree(person, who)}
-        return {person for person in found if person.lms == layout or self._ids_agree}
-
-    def _by_name_alone(self, who: Submitter) -> set[Person]:
-        """A namesake who is listed with another e-mail address is someone else."""
-        return {
-            person
-            for person in self._directory.with_name(who.name)
-            if not (who.email and any("@" in alias for alias in person.aliases))
+        strangers = {
+            who: _as_person(who) for w, who in submitters if w.upload.layout == "Gradescope"
         }
+        namesakes = match_by_name(list(strangers.values()), directory)
+        self._namesakes = {who: namesakes[person] for who, person in strangers.items()}
+
+        self.candidates = {(w, who): self._find(who, w.upload.layout) for w, who in submitters}
+        self._prefer_full_names()
+        self.canvas_group_uploads = {w for w, who in submitters if self._is_canvas_group(w, who)}
+
+    def team(self, work: Work, who: Submitter) -> set[Person]:
+        """Return the members, if the upload is a group's and the class list knows that group."""
+        candidates = self.candidates[work, who]
+        if work in self.canvas_group_uploads and candidates:
+            [member] = candidates
+            return self._teams.get(_squeeze(member.group), set())
+        if candidates or self._directory.with_name(who.name):
+            return set()
+        return self._team_named(who)
+
+    def _find(self, who: Submitter, layout: Layout) -> set[Person]:
+        directory = self._directory
+        if layout == "folders":
+            return directory.called(who.name)
+        if layout == "Gradescope":
+            found = directory.with_alias(who.id) | directory.with_alias(who.email)
+            return found or self._namesakes[who]
+        found = directory.with_id(who.id)
+        if layout == "Moodle":  # a team's id may equal some participant's
+            found = {person for person in found if _names_agree(person, who)}
+        else:
+            found = {person for person in found if person.lms == layout or self._ids_agree}
+        return found or {
+            person
+            for person in directory.with_name(who.name)
+            if not (person.id and (self._ids_agree or person.lms == layout))
+        }
+
+    def _prefer_full_names(self) -> None:
+        """Maria Garcia's upload is not Maria Elena Garcia's if another one surely is."""
+        certain = set().union(*(found for found in self.candidates.values() if len(found) == 1))
+        for (work, who), found in self.candidates.items():
+            exact = found & self._directory.with_full_name(who.name)
+            if len(exact) == 1 and found - exact <= certain:
+                self.candidates[work, who] = exact
+
+    def _is_canvas_group(self, work: Work, who: Submitter) -> bool:
+        """Canvas puts a group's upload under the group's name, with the id of one member."""
+        candidates = self.candidates[work, who]
+        if work.upload.layout != "Canvas" or len(candidates) > 1:
+            return False
+        if not candidates:
+            return bool(self._team_named(who))
+        [person] = candidates
+        parts = "|".join(words(person.name) + words(" ".join(person.logins)))
+        if person.lms == "Canvas" or person in self._team_named(who):
+            return not re.fullmatch(f"({parts})+", _squeeze(who.name))
+        # A roster may spell the name in another way than Canvas does, or have no name.
+        return person.name not in person.aliases and not re.search(parts, _squeeze(who.name))
+
+    def _team_named(self, who: Submitter) -> set[Person]:
+        return self._teams.get(_squeeze(who.name), set())
+
+
+def _squeeze(name: str) -> str:
+    return "".join(words(name))
 
 
 def _names_agree(person: Person, who: Submitter) -> bool:
@@ -83,29 +132,72 @@ def _names_agree(person: Person, who: Submitter) -> bool:
     return set(listed) <= set(given) or "".join(listed) == "".join(given)
 
 
-def _unlisted(work: Work, who: Submitter, doubt: str) -> Row:
-    aliases = {who.email} - {""}
-    row = Row(Person(who.name, who.id, aliases=aliases), who.name, work)
-    if doubt:
-        row.attention.append(doubt)
-    return row
+def _is_test_student(person: Person) -> bool:
+    return set(words(person.name)) == _TEST_STUDENT
 
 
-def _listed(person: Person, uploads: list[tuple[Work, Submitter]]) -> list[Row]:
-    if not uploads:
-        return [Row(person, person.name)]
+def _as_person(who: Submitter) -> Person:
+    return Person(who.name, who.id, aliases={who.email} - {""})
+
+
+def _unlisted_row(work: Work, who: Submitter) -> Row:
+    return Row(_as_person(who), who.name, work, uploaded=len(work.upload.submitters) == 1)
+
+
+def _flag_unlisted(row: Row, candidates: list[Row]) -> None:
+    assert row.work
+    if not candidates:
+        row.flag("identity", "This student is not on the class list.", holds=True)
+        return
+    names = either(candidate.person for candidate in candidates)
+    row.flag("identity", f"This could be {names}. Put the id in the upload's name.", holds=True)
+    for candidate in candidates:
+        if candidate.work is None:
+            candidate.possible_work.append(row.work)
+            candidate.flag("identity", f"The upload of {row.name} may be theirs.", holds=True)
+
+
+def _assign(row: Row, uploads: list[tuple[Work, Submitter]]) -> list[Row]:
+    """Give a student their upload. If they have several, return a row of its own for each."""
     if len(uploads) == 1:
-        [(work, who)] = uploads
-        in_folder = work.upload.layout == "folders"
-        person.aliases |= {who.email, who.name if in_folder else ""} - {""}
-        return [Row(person, who.name if in_folder else person.name, work)]
-    sources = " and ".join(work.upload.entries[0] for work, _ in uploads)
-    row = Row(person, person.name, status="ambiguous")
-    row.attention.append(f"Has {len(uploads)} submissions: {sources}. Remove one, or override.")
-    # Under labels of their own, so that the student's name and id still mean one row.
-    labels = [Submitter(f"submission {work.upload.entries[0]}") for work, _ in uploads]
-    doubt = f"One of several submissions by {person}."
-    return [
-        row,
-        *(_unlisted(w, label, doubt) for (w, _), label in zip(uploads, labels, strict=True)),
-    ]
+        [(row.work, who)] = uploads
+        row.person.aliases |= {who.email} - {""}
+        if row.work.upload.layout == "folders" and row.uploaded:
+            row.name = who.name
+            row.person.aliases.add(who.name)
+        return []
+    row.status = "ambiguous"
+    row.possible_work = [work for work, _ in uploads]
+    sources = " and ".join(work.upload.entries[0] for work in row.possible_work)
+    advice = "Remove all but one, or give a `total` in the overrides file."
+    row.flag("identity", f"Has {len(uploads)} submissions: {sources}. {advice}", holds=True)
+    extra = []
+    for work in row.possible_work:
+        # Under a label of its own, so that the student's name and id still mean one row.
+        other = _unlisted_row(work, Submitter(f"submission {work.upload.entries[0]}"))
+        other.flag("identity", f"One of several submissions by {row.person}.", holds=True)
+        extra.append(other)
+    return extra
+
+
+def _mark_canvas_groups(rows: list[Row], group_uploads: set[Work]) -> None:
+    """Note each student's group. Flag those who may be in a group whose members are not known."""
+    if not group_uploads:
+        return
+    members_unknown = False
+    groups = {_squeeze(row.person.group) for row in rows}
+    for row in rows:
+        row.canvas_group = _squeeze(row.person.group)
+        if row.work and row.work in group_uploads and row.canvas_group:
+            name = row.work.upload.submitters[0].name
+            if _squeeze(name) in groups - {row.canvas_group}:
+                text = f"Canvas calls their group {name}, but the roster says {row.person.group}."
+                row.flag("group", f"{text} Correct the roster.", holds=True)
+        if row.work in group_uploads and not row.canvas_group:
+            members_unknown = True
+            text = "This is a group's upload. Canvas gives its grade to the whole group."
+            row.flag("group", f"{text} {_ADD_GROUPS}")
+    for row in rows:
+        if members_unknown and not row.work and not row.canvas_group:
+            text = "This is group work, and their group may have handed it in."
+            row.flag("group", f"{text} {_ADD_GROUPS}", holds=True)

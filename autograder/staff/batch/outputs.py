@@ -15,11 +15,13 @@ from autograder.judge.pages import render_page
 from autograder.results import Result, to_json
 from autograder.staff.batch.feedback import Feedback
 from autograder.staff.batch.folder import OutFolder
+from autograder.staff.batch.history import Change
 from autograder.staff.batch.overview import Overview
 from autograder.staff.batch.rows import Row, Work
 from autograder.staff.batch.store import Store
 
 GRADES = "grades.csv"
+CHANGES = "changes.csv"
 REPORT = "report.html"
 GRADEBOOK = "gradebook-import.csv"
 REUPLOAD = "canvas-feedback.zip"
@@ -28,42 +30,65 @@ _DETAILS = "<!-- details -->"  # the place in class.html for class_student.html
 
 
 class Outputs:
+    """The files that describe the class: grades, feedback and the staff's report."""
+
     def __init__(self, out: OutFolder, assignment: Assignment, rows: list[Row], store: Store):
         self._out, self._assignment, self._rows, self._store = out, assignment, rows, store
         self._stems = dict(zip(rows, _file_stems(rows), strict=True))
 
-    def write(self, warnings: list[str]) -> None:
+    def write(self, warnings: list[str], changes: list[Change]) -> None:
+        """Write all the files. Anything more that the staff must know is added to `warnings`."""
         overview = Overview(self._rows, self._assignment.manifest.points)
-        self._write_students(overview)
+        left_out = self._write_students(overview)
+        if left_out:
+            warnings.append(
+                f"Not in {REUPLOAD}, because they uploaded no .py, .txt or .zip file to Canvas:"
+                f" {'; '.join(str(row.person) for row in left_out)}."
+                " Send them their files from feedback/."
+            )
         self._write_grades()
-        self._write_report(overview, warnings)
+        self._write_report(overview, warnings, changes)
 
-    def _write_students(self, overview: Overview) -> None:
-        counted: set[Work] = set()
-        on_canvas = {row for row in self._rows if row.work and row.work.upload.layout == "Canvas"}
+    def write_changes(self, changes: list[Change]) -> None:
+        lines = [map(as_text, msgspec.structs.astuple(change)) for change in changes]
+        self._out.write(CHANGES, to_csv([Change.__struct_fields__, *map(list, lines)]))
+
+    def _write_students(self, overview: Overview) -> list[Row]:
+        """Write results and feedback. Return the students whom Canvas's re-upload cannot reach."""
+        counted: set[Work | None] = set()
+        sent: set[Work | None] = set()  # Canvas shows a group's file to every member
+        left_out = []
         with ExitStack() as stack:
-            if on_canvas:
+            archive = None
+            if any(map(_is_on_canvas, self._rows)):
                 file = stack.enter_context(self._out.open(REUPLOAD))
                 archive = stack.enter_context(ZipFile(file, "w"))
             for row, stem in self._stems.items():
                 result = self._result(row)
                 self._out.write(f"results/{stem}.json", self._record(row, result))
-                if result and row.counted and row.counted not in counted:
-                    counted.add(row.counted)
+                if result and row.graded_work not in counted:
+                    counted.add(row.graded_work)
                     overview.add(result)
-                if row.counted is None and row.total is None:
+                if row.graded_work is None and row.total is None:
                     continue
                 feedback = Feedback(row, result, self._assignment)
                 self._out.write(f"feedback/{stem}.txt", feedback.text())
                 self._out.write(f"feedback/{stem}.html", feedback.page())
-                if row in on_canvas and not feedback.add_for_canvas(archive):
-                    row.attention.append(f"Not in {REUPLOAD}: no .py, .txt or .zip was uploaded.")
+                if archive is None or row.held or row.work in sent:
+                    continue
+                if _is_on_canvas(row) and feedback.add_for_canvas(archive):
+                    sent.add(row.work)
+                else:
+                    left_out.append(row)
+                    row.notes.append(f"Not in {REUPLOAD}.")
+        return left_out
 
     def _record(self, row: Row, result: Result | None) -> bytes:
         """The grader's own result, as `--json` writes it, with the student's grade beside it."""
         ungraded = {"format": 1, "assignment": self._assignment.name, "score": None}
         record = msgspec.to_builtins(result.for_student()) if result else ungraded
         grade = {"status": row.status, "late": row.late, "penalty": row.penalty, "total": row.total}
+        grade |= {"adjustment": row.adjustment, "held": row.held}
         who = {"student": row.name, "id": row.person.id}
         return to_json(who | grade | record)
 
@@ -71,7 +96,8 @@ class Outputs:
         manifest = self._assignment.manifest
         questions = [question.name for question in manifest.questions]
         totals = ["raw", "penalty", "total", "max"]
-        lines = [["student", "id", *questions, *totals, "late", "days_late", "status", "attention"]]
+        rest = ["late", "days_late", "status", "attention", "held", "adjustment"]
+        lines = [["student", "id", *questions, *totals, *rest]]
         for row in self._rows:
             scores = [(row.scores or {}).get(name) for name in questions]
             penalty = None if row.total is None else row.penalty
@@ -82,18 +108,21 @@ class Outputs:
                     "yes" if row.late else "no",
                     _cell(row.days_late),
                     row.status,
-                    as_text(" ".join(row.attention)),
+                    as_text(row.attention),
+                    "yes" if row.held else "no",
+                    _cell(None if row.total is None else row.adjustment),
                 ]
             )
         self._out.write(GRADES, to_csv(lines))
 
-    def _write_report(self, overview: Overview, warnings: list[str]) -> None:
+    def _write_report(self, overview: Overview, warnings: list[str], changes: list[Change]) -> None:
         manifest = self._assignment.manifest
         page = render_page(
             "class.html",
             manifest=manifest,
             overview=overview,
             warnings=warnings,
+            changes=changes,
             rows=self._rows,
             anchors=self._stems,
         )
@@ -107,8 +136,12 @@ class Outputs:
             file.write(bottom.encode())
 
     def _result(self, row: Row) -> Result | None:
-        work = row.counted
+        work = row.graded_work
         return self._store.load(work.key) if work and work.scores is not None else None
+
+
+def _is_on_canvas(row: Row) -> bool:
+    return row.work is not None and row.work.upload.layout == "Canvas"
 
 
 def _cell(number: float | None) -> str:
@@ -124,6 +157,7 @@ def _file_stems(rows: list[Row]) -> Iterator[str]:
         stem = base = re.sub(r"[^\w-]+", "_", storable).strip("_-") or "student"
         repeat = 1
         while stem.casefold() in taken:
-            stem = f"{base}-{(repeat := repeat + 1)}"
+            repeat += 1
+            stem = f"{base}-{repeat}"
         taken.add(stem.casefold())
         yield stem

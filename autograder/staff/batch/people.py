@@ -1,7 +1,8 @@
-"""Students, and finding them by what people call them."""
+"""Students, and finding them by name, id, login or e-mail address."""
 
 import re
 import unicodedata
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
@@ -10,27 +11,32 @@ from autograder.errors import UsageError
 
 @dataclass(eq=False)
 class Person:
+    """A student, as a class list or a download describes them."""
+
     name: str
     id: str = ""
     lms: str = ""  # "Canvas" or "Moodle", if `id` is that system's own
     aliases: set[str] = field(default_factory=set)  # logins, e-mail addresses and other ids
+    logins: set[str] = field(default_factory=set)
     sections: list[str] = field(default_factory=list)
-    labels: set[str] = field(default_factory=set)  # a Moodle worksheet's cells, the team among them
-    submitted: str = ""  # the time in a Moodle worksheet
+    group: str = ""
+    # The rest comes from a Moodle worksheet.
+    labels: set[str] = field(default_factory=set)  # its cells: in any language, one is the group
+    submitted: str = ""
+    due_dates: list[str] = field(default_factory=list)
 
     def __str__(self) -> str:
         return f"{self.name} ({self.id})" if self.id else self.name
 
+    @property
+    def emails(self) -> set[str]:
+        return {identifier(alias) for alias in self.aliases if "@" in alias}
+
 
 def words(text: str) -> list[str]:
-    """Split text into words, less case, accents and punctuation."""
+    """Split text into words, ignoring letter case, accents and punctuation."""
     letters = (c for c in unicodedata.normalize("NFKD", text) if not unicodedata.combining(c))
     return re.findall(r"[^\W_]+", re.sub("['\u2019]", "", "".join(letters).casefold()))
-
-
-def spellings(name: list[str]) -> set[str]:
-    """Return a name run together, with the family name first and with it last."""
-    return {"".join(name[cut:] + name[:cut]) for cut in range(len(name))}
 
 
 def identifier(text: str) -> str:
@@ -39,60 +45,115 @@ def identifier(text: str) -> str:
     return text.lstrip("0") or text if text.isdigit() else text
 
 
-class Directory:
-    def __init__(self, people: Iterable[Person]) -> None:
-        self.people = list(people)
-        self._by_id: dict[str, set[Person]] = {}
-        self._by_alias: dict[str, set[Person]] = {}
-        self._by_name: dict[str, set[Person]] = {}
-        self._by_short_name: dict[str, set[Person]] = {}
-        for person in self.people:
-            _file(person, self._by_id, [identifier(person.id)])
-            _file(person, self._by_alias, map(identifier, person.aliases))
-            _file(person, self._by_name, spellings(words(person.name)))
-            _file(person, self._by_short_name, spellings(_without_middle_names(person.name)))
-
-    def with_id(self, text: str) -> set[Person]:
-        return self._by_id.get(identifier(text), set())
-
-    def with_alias(self, text: str) -> set[Person]:
-        return self._by_alias.get(identifier(text), set())
-
-    def with_name(self, name: str) -> set[Person]:
-        """Return those of that name, in either order. A full name beats one less its middle."""
-        keys = spellings(words(name))
-        for index in (self._by_name, self._by_short_name):
-            if found := {person for key in keys for person in index.get(key, ())}:
-                return found
-        return set()
-
-    def called(self, text: str) -> set[Person]:
-        """Return those whom the text could mean, as an id, a login, an address or a name."""
-        if found := self.with_id(text) | self.with_alias(text):
-            return found
-        if match := re.fullmatch(r"(.+?)[\s_(<-]+([^\s_(<]+?)[)>]?", text):  # Sam Lee (4021)
-            identified = self.with_id(match[2]) | self.with_alias(match[2])
-            if found := identified & self.with_name(match[1]):
-                return found
-        return self.with_name(text)
-
-    def one(self, text: str, where: str) -> Person:
-        """Return the student whom an instructor's file names."""
-        found = self.called(text)
-        if not found:
-            raise UsageError(f"{where}: no student is called {text!r}")
-        if len(found) > 1:
-            raise UsageError(f"{where}: {text!r} could be {either(found)}; give the id")
-        return next(iter(found))
-
-
 def either(people: Iterable[Person]) -> str:
+    """Return "Ana (1) or Ben (2)"."""
     return " or ".join(sorted(map(str, people)))
 
 
-def _file(person: Person, index: dict[str, set[Person]], keys: Iterable[str]) -> None:
-    for key in filter(None, keys):
-        index.setdefault(key, set()).add(person)
+class Directory:
+    """An index of people. Each search returns everyone who fits."""
+
+    def __init__(self, people: Iterable[Person]) -> None:
+        self.people = list(people)
+        self._index: dict[tuple[str, str], set[Person]] = defaultdict(set)
+        for person in self.people:
+            keys = {
+                "id": [identifier(person.id)],
+                "alias": [identifier(alias) for alias in person.aliases],
+                "name": _spellings(words(person.name)),
+                "short name": _spellings(_without_middle_names(person.name)),
+                "word": words(person.name),
+            }
+            for kind, values in keys.items():
+                for value in filter(None, values):
+                    self._index[kind, value].add(person)
+
+    def with_id(self, text: str) -> set[Person]:
+        return self._find("id", [identifier(text)])
+
+    def with_alias(self, text: str) -> set[Person]:
+        return self._find("alias", [identifier(text)])
+
+    def with_full_name(self, name: str) -> set[Person]:
+        """Find exactly this name, with the family name first or last."""
+        return self._find("name", _spellings(words(name)))
+
+    def with_name(self, name: str) -> set[Person]:
+        """Find everyone who may use this name: "Maria Garcia" also finds Maria Elena Garcia."""
+        parts = words(name)
+        found = self.with_full_name(name) | self._find("short name", _spellings(parts))
+        if found:
+            found |= set.intersection(*(self._index.get(("word", p), set()) for p in parts))
+        return found
+
+    def called(self, text: str) -> set[Person]:
+        """Find everyone whom the text could mean, as an id, a login, an address or a name."""
+        found = self.with_id(text) | self.with_alias(text)
+        both = re.fullmatch(r"(.+?)[\s_(<-]+([^\s_(<]+?)[)>]?", text)  # Sam Lee (4021)
+        if both and not found:
+            found = (self.with_id(both[2]) | self.with_alias(both[2])) & self.with_name(both[1])
+        return found or self.with_name(text)
+
+    def one(self, text: str, where: str) -> Person:
+        """Return the student whom an instructor's file names. `where` names that file."""
+        found = self.called(text)
+        if not found:
+            raise UsageError(f"{where}: no student is called {text!r}")
+        exact = found & self.with_full_name(text)
+        if exact and not any(person.id or person.aliases for person in exact):
+            found = exact  # there is no other way to name them
+        if len(found) > 1:
+            raise UsageError(f"{where}: {text!r} could be {either(found)}; give the id or login")
+        return found.pop()
+
+    def _find(self, kind: str, values: Iterable[str]) -> set[Person]:
+        found: set[Person] = set()
+        for value in values:
+            found |= self._index.get((kind, value), set())
+        return found
+
+
+def match_by_name(strangers: list[Person], directory: Directory) -> dict[Person, set[Person]]:
+    """For each stranger, find the people of that name whom no id, login or address rules out.
+
+    Two lists may use different kinds of id, such as Canvas's and the registrar's. We assume so
+    only if several namesakes have ids in both lists, and the ids never agree.
+    """
+    pairs = [(a, b) for a in strangers for b in directory.with_name(a.name)]
+    ruled_out = set()
+    for keys_of in (_ids, _user_names):
+        comparable = [(a, b) for a, b in pairs if keys_of(a) and keys_of(b)]
+        different = [(a, b) for a, b in comparable if not keys_of(a) & keys_of(b)]
+        if len(different) < len(comparable) or len({b for _, b in comparable}) == 1:
+            ruled_out.update(different)
+    matches: dict[Person, set[Person]] = {stranger: set() for stranger in strangers}
+    for a, b in pairs:
+        if (a, b) not in ruled_out and not contradict(a, b):
+            matches[a].add(b)
+    return matches
+
+
+def contradict(a: Person, b: Person) -> bool:
+    """Tell whether two people have different logins or different e-mail addresses."""
+    if a.emails and b.emails and not a.emails & b.emails:
+        return True
+    return bool(a.logins and b.logins and not _user_names(a) & _user_names(b))
+
+
+def _ids(person: Person) -> set[str]:
+    ids = {alias for alias in person.aliases - person.logins if "@" not in alias}
+    if person.id and person.lms != "Moodle":  # Moodle's number is for one assignment only
+        ids.add(person.id)
+    return set(map(identifier, ids))
+
+
+def _user_names(person: Person) -> set[str]:
+    return {identifier(name.partition("@")[0]) for name in person.logins | person.emails}
+
+
+def _spellings(name: list[str]) -> list[str]:
+    """Return a name without spaces, with the family name first and with it last."""
+    return ["".join(name[cut:] + name[:cut]) for cut in range(len(name))]
 
 
 def _without_middle_names(name: str) -> list[str]:

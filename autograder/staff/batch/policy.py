@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Iterator
 from datetime import datetime, timedelta, timezone, tzinfo
 from pathlib import Path
 from typing import Annotated, Any, Literal, NamedTuple
@@ -45,10 +46,12 @@ class PolicyFile(Table, frozen=True):
 class Lateness(NamedTuple):
     late: bool = False
     days: int | None = None  # None where only Canvas's mark is known
-    doubt: str = ""
+    doubt: str = ""  # why the penalty cannot be known
 
 
 class Policy:
+    """Who is late, and what it costs. With no file, late work costs nothing."""
+
     def __init__(self, path: Path | None, directory: Directory) -> None:
         self._path = path
         self._file = file = read_toml(path, PolicyFile) if path else PolicyFile()
@@ -69,38 +72,62 @@ class Policy:
 
     def lateness(self, student: Person, upload: Upload, uploader: Person) -> Lateness:
         """Judge an upload, which may be a partner's, by the student's own deadline."""
-        due = self._extended.get(student) or self._due(student)
-        time = upload.submitted_at
-        if due and not time and uploader.submitted:
-            try:
+        if upload.layout == "Canvas":
+            return self._marked_late(student) if upload.marked_late else Lateness()
+        if not self._deadline and not self._sections:
+            return Lateness()
+        due = self._due(student)
+        try:
+            time = upload.submitted_at
+            if not time and uploader.submitted:
                 time = read_time(uploader.submitted, self._zone)
-            except ValueError as error:
-                return Lateness(doubt=f"No penalty was applied, as in the worksheet {error}.")
-        if due and time:
-            behind = to_minute(time, self._zone) - due
-            if behind <= timedelta(minutes=self._file.grace_minutes):
-                return Lateness()
-            return Lateness(True, math.ceil(behind / timedelta(days=1)))
-        if upload.marked_late:
-            return self._marked_late(student)
-        if (due or time) and upload.layout != "Canvas" and (self._deadline or self._sections):
-            unknown = "the time of submission" if due else "this student's deadline"
-            return Lateness(doubt=f"No penalty was applied, as {unknown} is not known.")
-        return Lateness()
+            if not time:
+                return self._unknown("The time of submission is not known.")
+            # Every other date can only give more time.
+            for deadline in self._deadlines(student):
+                due = due and max(due, deadline)
+                if self._days_late(time, deadline) == 0:
+                    return Lateness()
+        except ValueError as error:
+            return self._unknown(f"In the worksheet, {error}.")
+        if not due:
+            return self._unknown("The policy has no deadline for this student's section.")
+        return Lateness(True, self._days_late(time, due))
 
     def penalty(self, lateness: Lateness, earned: float, possible: float) -> float:
+        """Return the points to take off."""
         if not lateness.late:
             return 0
+        base = earned if self._file.penalty.of == "earned" else possible
+        return round(min(earned, self._percent(lateness.days or 1) / 100 * base), 4)
+
+    def _percent(self, days: int) -> float:
         rule = self._file.penalty
-        percent = min(rule.percent + rule.percent_per_day * (lateness.days or 1), rule.max_percent)
-        return round(min(earned, percent / 100 * (earned if rule.of == "earned" else possible)), 4)
+        return min(rule.percent + rule.percent_per_day * days, rule.max_percent)
+
+    def _days_late(self, time: datetime, deadline: datetime) -> int:
+        behind = to_minute(time, self._zone) - deadline
+        if behind <= timedelta(minutes=self._file.grace_minutes):
+            return 0
+        return math.ceil(behind / timedelta(days=1))
+
+    def _deadlines(self, student: Person) -> Iterator[datetime]:
+        yield from filter(None, [self._due(student), self._extended.get(student)])
+        for text in student.due_dates:
+            yield read_time(text, self._zone)
+
+    def _unknown(self, reason: str, late: bool = False) -> Lateness:
+        """There is a doubt only if the answer could change the grade."""
+        return Lateness(late, doubt=reason if self._percent(days=1) else "")
 
     def _marked_late(self, student: Person) -> Lateness:
-        untimed = "Canvas marks this late and gives no time"
+        untimed = "Canvas marks this as late but gives no time"
         if student in self._extended:
-            return Lateness(doubt=f"{untimed}; the extension was taken to cover it.")
-        if self._file.penalty.percent_per_day:
-            return Lateness(True, doubt=f"{untimed}; one day was charged.")
+            return self._unknown(f"{untimed}, so the extension may or may not cover it.")
+        if self._file.grace_minutes:
+            return self._unknown(f"{untimed}, so it may be within the grace period.", late=True)
+        if self._percent(days=2) > self._percent(days=1):
+            return self._unknown(f"{untimed}, so the number of days is not known.", late=True)
         return Lateness(True)
 
     def _due(self, student: Person) -> datetime | None:

@@ -1,28 +1,31 @@
-"""A class list: any CSV with a name, id, login or e-mail column."""
+"""The roster: any table with a name, id, login or e-mail column."""
 
 import re
+from collections import Counter
 from pathlib import Path
 
 from autograder.errors import UsageError
 from autograder.intake.entries import printable
-from autograder.staff.batch.people import Directory, Person
+from autograder.staff.batch.people import Directory, Person, contradict, match_by_name
 from autograder.staff.batch.tables import Table, plain, read_table
 
 NAMES = ("name", "student", "full name", "student name")
 GIVEN_NAMES = ("first name", "given name", "first")
 FAMILY_NAMES = ("last name", "family name", "surname", "last")
 IDS = ("canvas id", "canvas user id", "id", "user id", "student id", "sid", "student number")
-ALIASES = (
-    "sis user id", "sis id", "id number", "login", "login id", "sis login id", "username", "netid",
-    "email", "email address", "mail",
-)  # fmt: skip
+OTHER_IDS = ("sis user id", "sis id", "id number")
+LOGINS = ("login", "login id", "sis login id", "username", "netid")
+EMAILS = ("email", "email address", "mail")
 SECTIONS = ("section", "sections", "section name")
+GROUPS = ("group", "group name", "team", "team name")
 POINTS_ROW = "pointspossible"
 
-_IDENTITIES = {plain(title) for title in (*NAMES, *FAMILY_NAMES, *IDS, *ALIASES)}
+_ALIASES = (*IDS, *OTHER_IDS, *LOGINS, *EMAILS)
+_IDENTITIES = {plain(title) for title in (*NAMES, *FAMILY_NAMES, *_ALIASES)}
 
 
 def read_roster(path: Path) -> list[Person]:
+    """Read a roster. A student with several rows, as for two sections, becomes one person."""
     table = read_table(path, _is_header)
     if table is None:
         raise UsageError(f"{path} has no header row with a name, id, login or email column")
@@ -31,9 +34,8 @@ def read_roster(path: Path) -> list[Person]:
         person = read_person(table, row)
         if plain(person.name) in ("", POINTS_ROW):
             continue
-        # A student in two sections is often listed twice.
         known = people.setdefault(person.id or frozenset(person.aliases) or line, person)
-        if known.name != person.name:
+        if known.name != person.name and _has_name(known) and _has_name(person):
             raise table.error(line, f"{person.name} has the same id as {known.name}")
         if known is not person:
             _absorb(known, person)
@@ -43,34 +45,73 @@ def read_roster(path: Path) -> list[Person]:
 
 
 def read_person(table: Table, row: list[str]) -> Person:
+    """Read one row. Where it has no name, the login, address or id takes its place."""
+
     def cell(*titles: str) -> str:
         column = table.column(*titles)
-        text = "" if column is None else printable(row[column])
-        return re.sub(r"^(\d+)\.0+$", r"\1", text)  # a spreadsheet took the id for a number
+        if column is None or not plain(row[column]):  # empty, or only a dash
+            return ""
+        return re.sub(r"^(\d+)\.0+$", r"\1", printable(row[column]))  # an id saved as a number
 
-    aliases = {cell(title) for title in (*IDS, *ALIASES)} - {""}
     name = cell(*NAMES) or ", ".join(filter(None, [cell(*FAMILY_NAMES), cell(*GIVEN_NAMES)]))
-    sections = list(filter(None, [cell(*SECTIONS)]))
-    return Person(name or min(aliases, default=""), cell(*IDS), "", aliases, sections)
+    aliases = {cell(title) for title in _ALIASES} - {""}
+    logins = {cell(title) for title in LOGINS} - {""}
+    return Person(
+        name or min(logins or aliases, default=""),
+        cell(*IDS),
+        aliases=aliases,
+        logins=logins,
+        sections=list(filter(None, [cell(*SECTIONS)])),
+        group=cell(*GROUPS),
+    )
 
 
 def merge(gradebook: list[Person], roster: list[Person]) -> list[Person]:
-    """Add the roster's logins, addresses and sections to the gradebook's students."""
-    directory, extra = Directory(gradebook), []
-    for person in roster:
-        namesakes = directory.with_name(person.name)
-        same = {other for alias in person.aliases for other in directory.with_alias(alias)}
-        same = same or namesakes & directory.with_id(person.id) or namesakes
-        if len(same) == 1:
-            _absorb(next(iter(same)), person)
+    """Add what the roster knows to the gradebook's students, and return everyone in either."""
+    directory = Directory(gradebook)
+    same = {person: _by_identifier(person, directory) for person in roster}
+    identified = set().union(*same.values())
+    for person, namesakes in match_by_name(roster, directory).items():
+        same[person] = same[person] or namesakes - identified
+        if len(same[person]) > 1:
+            same[person] &= directory.with_full_name(person.name)
+    wanted_by = Counter(other for others in same.values() for other in others)
+    everyone = list(gradebook)
+    for person, others in same.items():
+        other = others.pop() if len(others) == 1 else None
+        if other and (other in identified or wanted_by[other] == 1):
+            _absorb(other, person)
         else:
-            extra.append(person)
-    return gradebook + extra
+            everyone.append(person)
+    return everyone
+
+
+def _by_identifier(person: Person, directory: Directory) -> set[Person]:
+    found: set[Person] = set()
+    for alias in person.aliases:
+        found |= directory.with_alias(alias)
+    if found:
+        return found
+    # A registrar's id can equal another student's Canvas id, so the rest must agree too.
+    for other in directory.with_id(person.id):
+        if other in directory.with_name(person.name) or (
+            other.lms == "Canvas" and not _has_name(person) and not contradict(person, other)
+        ):
+            found.add(other)
+    return found
+
+
+def _has_name(person: Person) -> bool:
+    return person.name not in person.aliases
 
 
 def _absorb(person: Person, other: Person) -> None:
+    if not _has_name(person):
+        person.name = other.name
     person.aliases |= other.aliases
+    person.logins |= other.logins
     person.sections += other.sections
+    person.group = other.group or person.group
 
 
 def _is_header(row: list[str], below: list[str]) -> bool:

@@ -23,7 +23,7 @@ class Store:
         """Return a saved result. One that is missing or damaged must be graded again."""
         try:
             return msgspec.json.decode((self._folder / f"{key}.json").read_bytes(), type=Result)
-        except (FileNotFoundError, msgspec.MsgspecError):
+        except (OSError, msgspec.MsgspecError):
             return None
 
     def save(self, key: str, result: Result) -> None:
