@@ -3,7 +3,9 @@
 import shutil
 import sys
 import tarfile
+from importlib.metadata import packages_distributions
 
+import msgspec
 import pytest
 from support.commands import ROOT
 from support.courses import submit
@@ -76,6 +78,26 @@ def test_an_installed_program_says_in_one_line_that_it_lacks_a_solver(built, tmp
     assert done.stderr.count("\n") == 1
     done = call(python, "-c", "from rlcourse.solvers import mdp_planning", cwd=tmp_path)
     assert "because it would answer an assignment" in done.stderr
+
+
+def test_the_build_needs_no_package_but_those_that_its_hook_asks_for():
+    program = (
+        "import sys; before = set(sys.modules);"
+        " from autograder.staff.publishing.distribution import wheel_files; wheel_files();"
+        " print(*{name.split('.')[0] for name in set(sys.modules) - before})"
+    )
+    imported, owners = succeed(sys.executable, "-c", program, cwd=ROOT), packages_distributions()
+    used = {
+        name.replace("_", "-") for module in imported.split() for name in owners.get(module, [])
+    }
+    settings = msgspec.toml.decode((ROOT / "pyproject.toml").read_bytes())
+    asked = " ".join(settings["tool"]["hatch"]["build"]["hooks"]["custom"]["dependencies"])
+    assert "msgspec" in used
+    assert {name for name in used if name not in asked} <= {
+        "rlcourse",
+        "tomli",
+        "typing-extensions",
+    }
 
 
 def test_without_solutions_an_edited_stub_is_not_handed_out(sums):

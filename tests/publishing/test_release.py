@@ -23,6 +23,7 @@ from autograder.staff.publishing.trial import checks_earned
 
 COURSE = Course(ROOT)
 PLANNER = "rlcourse.classic.valueIterationAgents"
+LIBRARY = 'library.packages = ["rlcourse"]'
 PLANNER_FILE = "rlcourse/classic/valueIterationAgents.py"
 
 
@@ -136,11 +137,65 @@ def test_a_class_of_another_name_is_pasted_too(sums):
     assert "tools.py, pasted into sums.py" in find_leaks(sums)[0]
 
 
+@pytest.mark.slow
+def test_a_new_question_that_the_library_answers_needs_that_module_withheld(sums, tmp_path, capsys):
+    add_value_iteration(sums)
+    assert f"{PLANNER_FILE}, pasted into sums.py, passes" in refusal(sums, tmp_path, capsys)
+    keys = f'withhold = ["{PLANNER}"]\nship = ["gridworld.py", "layouts/Book*"]'
+    sums = with_keys(sums, f'{keys}\ndemos = ["gridworld.py -a value -i 3 -q"]')
+    assert not (unpacked(sums.course, tmp_path, "sums") / PLANNER_FILE).exists()
+    assert checks_earned(sums, {"sums.py": f"from {PLANNER} import *"}) == []
+
+
+def add_value_iteration(sums):
+    edit(sums.public / "assignment.toml", "checks = true\n", f"checks = true\n{LIBRARY}\n")
+    edit(
+        sums.public / "assignment.toml", "spread_of_any_list =", "plans = {}\nspread_of_any_list ="
+    )
+    with (sums.course.solutions / "sums.py").open("a") as solution:
+        solution.write(
+            "class ValueIterationAgent:\n    def __init__(self, mdp, discount, iterations):\n"
+            "        # BEGIN SOLUTION q2\n        self.iterations = iterations\n"
+            "        # END SOLUTION\n"
+        )
+    with (sums.public / "test_public.py").open("a") as checks:
+        checks.write(
+            'def test_plans(student):\n    """It plans."""\n'
+            '    student.load("sums").ValueIterationAgent(None, 0.9, 0)\n'
+        )
+
+
+@pytest.mark.slow
+def test_the_checks_that_an_assignment_shares_go_with_it(sums, tmp_path):
+    start_assignment(sums.course, "other")
+    other = Assignment.load(sums.course, "other")
+    (other.solutions / "other").mkdir()
+    shutil.copy(sums.solutions / "sums.py", other.solutions)
+    for path in (
+        *other.public.glob("*.py"),
+        *other.hidden.glob("*.py"),
+        other.public / "handout.md",
+    ):
+        path.unlink()
+    (other.public / "assignment.toml").write_text(
+        'title = "Other"\npoints = 3\nfiles = ["sums.py"]\nhas_hidden_checks = true\n'
+        'questions = [{name = "q1", points = 2, same_as = "sums.q1"},'
+        ' {name = "q2", points = 1, same_as = "sums.q2"}]\n'
+    )
+    home = unpacked(sums.course, tmp_path, "other")
+    assert (home / "student" / "sums.py").is_file()
+    assert not (home / "test_cases" / "public" / "sums" / "handout.md").exists()
+    hidden = selection.shared_checks(Assignment.load(sums.course, "other"), sums.course.hidden)
+    assert "test_cases/hidden/sums/test_hidden.py" in hidden
+    assert "test_cases/hidden/sums/variants.toml" not in hidden
+
+
 def test_a_download_that_cannot_grade_is_not_released(sums, tmp_path, capsys):
     edit(sums.public / "test_public.py", "import statistics", f"import statistics, {PLANNER}")
     assert f"leaves out {PLANNER}" in refusal(sums, tmp_path, capsys)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("keys", "message"),
     [
@@ -244,7 +299,7 @@ def test_trivial_lines_and_the_form_of_an_answer_are_no_leak(secrets):
         ('withhold = ["rlcourse.solver"]', "does not exist"),
     ],
 )
-def test_a_slip_in_the_manifest_is_named(sums, keys, message):
+def test_a_mistake_in_the_manifest_is_named(sums, keys, message):
     with pytest.raises(UsageError, match=message):
         find_leaks(with_keys(sums, keys))
 

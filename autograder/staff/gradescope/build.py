@@ -20,6 +20,8 @@ def autograder_files(assignment: Assignment, settings: Settings) -> dict[str, by
     shipped, withheld = selection.shipped(assignment), selection.withheld(assignment)
     library = selection.library(assignment) | shipped
     checks = selection.within(assignment.course.root, [assignment.public, assignment.hidden])
+    for folder in (assignment.course.public, assignment.course.hidden):
+        checks |= selection.shared_checks(assignment, folder)
     variants = assignment.hidden / "variants.toml"  # pieces of the solution, which no check needs
     course = {name: path for name, path in checks.items() if path != variants} | shipped
     return {

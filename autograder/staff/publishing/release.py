@@ -52,11 +52,13 @@ class Release:
         # Assignments on one subject share single lines by chance.
         rest = [other for other in everyone if other.name != own.name]
         others = [secret for other in rest for secret in leaks.answers(other, leaks.PASSAGE)]
+        # The staff's library may hold more than the download, and graded code can import from it.
+        importable = selection.read(selection.without(selection.library(own), own.withheld()))
         return [
             *found.values(),
             *leaks.search(self.files, secrets, exempt=found),
             *leaks.search(self.files, others, exempt=[*found, *exempt]),
-            *trial.pasted_answers(own, self.files),
+            *trial.pasted_answers(own, importable | self.files),
         ]
 
     def _files_to_copy(self) -> selection.Selection:
@@ -65,6 +67,7 @@ class Release:
         for folder in (project_folder(), root):
             files |= selection.within(folder, (folder / name for name in COMMON_FILES))
         files |= selection.within(root, [assignment.public])
+        files |= selection.shared_checks(assignment, assignment.course.public)
         return files | selection.shipped(assignment)
 
     def _files_to_make(self) -> dict[str, bytes]:

@@ -83,6 +83,16 @@ def read(selection: Selection) -> dict[str, bytes]:
     return {name: path.read_bytes() for name, path in selection.items()}
 
 
+def shared_checks(assignment: Assignment, folder: Path) -> Selection:
+    """Return the files that it takes from other assignments' folders in public/ or hidden/."""
+    course, names = assignment.course, list(assignment.manifest.checks_from)
+    for name in names:  # a manifest can be read only beside those that it takes checks from
+        names += set(Assignment.load(course, name).manifest.checks_from).difference(names)
+    files = within(course.root, (folder / name for name in names))
+    unneeded = ("handout.md", "variants.toml")
+    return {name: path for name, path in files.items() if path.name not in unneeded}
+
+
 def shipped(assignment: Assignment) -> Selection:
     """Return what the `ship` patterns match, in the project and, winning over it, in the course."""
     selection: Selection = {}

@@ -105,7 +105,10 @@ def pasted_answers(assignment: Assignment, files: Mapping[str, bytes]) -> Iterat
             for renaming in _candidates(source, tasks):
                 paste = f"{stub}\nexec({source!r})\n{renaming}"
                 if earned := checks_earned(assignment, stubs | {target: paste}):
-                    yield f"{name}, pasted into {target}, passes {', '.join(earned)}"
+                    yield (
+                        f"{name}, pasted into {target}, passes {', '.join(earned)};"
+                        " remove it, or name its module in `withhold`"
+                    )
                     break
 
 
