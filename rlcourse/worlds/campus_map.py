@@ -94,7 +94,7 @@ def parse_map(text: str) -> CampusMap:
     except msgspec.ValidationError as error:
         raise UsageError(describe_mistake(error)) from None
     except (msgspec.DecodeError, RecursionError) as error:
-        raise UsageError(f"a campus map is TOML in UTF-8, and this is not: {error}") from None
+        raise UsageError(f"a campus map is TOML, and this is not: {error}") from None
     if plan.full_states > MAX_FULL_STATES:
         raise UsageError(
             f"the lights repeat only every {plan.period:,} steps, which makes"
