@@ -5,6 +5,7 @@ from pathlib import Path
 
 from autograder.course import Course
 from autograder.errors import UsageError, choose
+from autograder.files import decode_text
 from autograder.manifest import Manifest, read_manifest
 from autograder.toml_files import Table, read_toml
 
@@ -100,4 +101,4 @@ def _default_name(course: Course, names: list[str]) -> str:
     default = course.public / DEFAULT_ASSIGNMENT_FILE
     if not default.is_file():
         raise UsageError(f"name an assignment with -A; choose from: {', '.join(names)}")
-    return default.read_text(encoding="utf-8-sig").strip()
+    return decode_text(default.read_bytes()).strip()

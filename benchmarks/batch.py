@@ -1,6 +1,7 @@
 """How fast `batch` grades a class, and how it grows. Linux only.
 
 python benchmarks/batch.py class [--size 300]     a varied Q-learning class, against one by one
+    --release DIR also times that class with the checkout of another release in DIR
 python benchmarks/batch.py growth [--size 100]    a small assignment at SIZE and ten times that
 """
 
@@ -14,6 +15,8 @@ import subprocess
 import sys
 import time
 from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
@@ -56,6 +59,7 @@ print(Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0])
 
 class Run(NamedTuple):
     seconds: float
+    cpu_seconds: float
     peak_mb: float
     scores: list[float]
 
@@ -100,7 +104,9 @@ def as_uploaded(program: Program, rng: random.Random) -> Iterator[tuple[str, byt
             yield name.upper().replace(".", " (1)-2.") if form == "renamed" else name, text.encode()
 
 
-def run_batch(assignment: Assignment, programs: list[Program], folder: Path, jobs: int) -> Run:
+def run_batch(
+    assignment: Assignment, programs: list[Program], folder: Path, jobs: int, tree: Path = ROOT
+) -> Run:
     """Grade a Canvas download of these programs, each made unique so that none is skipped."""
     rng = random.Random(0)
     folder.mkdir()
@@ -110,14 +116,15 @@ def run_batch(assignment: Assignment, programs: list[Program], folder: Path, job
             for index, (name, content) in enumerate(as_uploaded(signed, rng)):
                 download.writestr(f"student{number}_{number}_{10 * number + index}_{name}", content)
     arguments = [folder / "in.zip", "--out", folder / "out", "-A", assignment.name, "--jobs", jobs]
-    start = time.perf_counter()
+    start, cpu_at_start = time.perf_counter(), sum(os.times()[2:4])
     call = [sys.executable, "-c", MEASURED, *map(str, [assignment.course.root, *arguments])]
-    output = subprocess.run(call, stdout=subprocess.PIPE, text=True, check=True).stdout
-    seconds = time.perf_counter() - start
+    output = subprocess.run(call, cwd=tree, stdout=subprocess.PIPE, text=True, check=True).stdout
+    seconds, cpu_seconds = time.perf_counter() - start, sum(os.times()[2:4]) - cpu_at_start
     assert f"{len(programs)} graded in this run" in output, output
     with (folder / "out" / "grades.csv").open(encoding="utf-8") as file:
         totals = {int(row["id"]): float(row["total"]) for row in csv.DictReader(file)}
-    return Run(seconds, int(output.split()[-1]) / 1024, [totals[n] for n in range(len(programs))])
+    scores = [totals[number] for number in range(len(programs))]
+    return Run(seconds, cpu_seconds, int(output.split()[-1]) / 1024, scores)
 
 
 def grade_alone(program: Program) -> tuple[float, float]:
@@ -131,7 +138,7 @@ def grade_alone(program: Program) -> tuple[float, float]:
         return json.loads(result.read_bytes())["score"], time.perf_counter() - start
 
 
-def whole_class(size: int, folder: Path, jobs: int) -> bool:
+def whole_class(size: int, folder: Path, jobs: int, release: Path | None) -> bool:
     assignment = Assignment.load(Course(ROOT), "qlearning")
     correct, wrong, misbehaving = qlearning_programs(assignment)
     rng, programs = random.Random(0), correct | wrong | misbehaving
@@ -143,6 +150,13 @@ def whole_class(size: int, folder: Path, jobs: int) -> bool:
     run = run_batch(assignment, [programs[name] for name in names], folder / "class", jobs)
     print(f"{size} submissions, {bad} misbehaving, from {len(set(names))} programs; {jobs} jobs")
     print(f"batch       {run.seconds:7.1f} s, with {run.peak_mb:.0f} MB in the parent", flush=True)
+    if release:
+        theirs = replace(assignment, course=Course(release.resolve()))
+        old = run_batch(theirs, [programs[name] for name in names], folder / "old", jobs, release)
+        print(f"release     {old.seconds:7.1f} s", end="; ")
+        print(
+            f"CPU time {run.cpu_seconds:.0f} s here and {old.cpu_seconds:.0f} s there", flush=True
+        )
     alone = {name: grade_alone(programs[name]) for name in sorted(set(names))}
     seconds = sum(alone[name][1] for name in names)
     print(f"one by one  {seconds:7.1f} s, {seconds / run.seconds:.1f} times as long", end=" ")
@@ -175,8 +189,10 @@ def main() -> int:
     parser.add_argument("what", choices=["class", "growth"])
     parser.add_argument("--size", type=int)
     parser.add_argument("--jobs", type=int, default=os.cpu_count())
+    parser.add_argument("--release", type=Path)
     options = parser.parse_args()
-    measure, size = (whole_class, 300) if options.what == "class" else (growth, 100)
+    of_a_class = partial(whole_class, release=options.release)
+    measure, size = (of_a_class, 300) if options.what == "class" else (growth, 100)
     with TemporaryDirectory() as folder:
         return 0 if measure(options.size or size, Path(folder), options.jobs) else 1
 
