@@ -101,12 +101,13 @@ def test_a_canvas_group_with_unknown_members(batch, code, imported, slug):
 
 
 def test_a_canvas_group_from_the_roster(batch, code, imported, out):
-    files = {"group1_102_1_sums.py": code.ten, "group1_102_2_private.pdf": ""}
+    files = {"group_1_102_9001_sums.py": code.ten, "group_1_102_9002_private.pdf": ""}
     grades = batch(files, gradebook=CANVAS, roster=GROUPS, overrides=zero_for("megarcia"))
     assert imported() == {"102": 10, "103": 10, "105": 0}
     assert not grades["103"]["attention"]
     with zipfile.ZipFile(out / "canvas-feedback.zip") as archive:
         [name] = archive.namelist()
+        assert name == "student_102_9001_feedback.py"
         assert b"private" not in archive.read(name)
     batch({}, overrides=zero_for("bito") + zero_for("slee1"))  # each would reach a whole group
     assert imported() == {}
@@ -128,3 +129,8 @@ def test_points_with_a_thousands_separator(sums, tmp_path, points, grade):
     gradebook = read_gradebook(lay_out(tmp_path, {"g": export}) / "g", sums)
     assert gradebook.max_score == 1000
     assert gradebook.filled(dict.fromkeys(gradebook.rows, 600)).split()[-1] == f"Ana;1;;{grade}"
+
+
+def test_an_id_that_a_spreadsheet_rounded_is_refused(batch, code):
+    with pytest.raises(UsageError, match=r"line 2: a spreadsheet has rounded an id to 2\.02"):
+        batch({"ana/sums.py": code.ten}, roster="name,id\nAna,2.02612E+11")

@@ -7,7 +7,7 @@ from support.classes import lay_out, outcomes, read_grades
 from support.courses import edit, make_course
 
 from autograder.commands.batch import main
-from autograder.staff.batch.claims import read_claim
+from autograder.staff.batch.partners import read_partner_file
 from autograder.staff.batch.people import Directory, Person
 
 ANA = Person("O'Vale, Ana", "1", aliases={"aovale"})
@@ -41,8 +41,8 @@ CLASS = Directory([ANA, BEN, CY, *SAMS, Person("One, Nora", "6", aliases={"none"
         ("Ana O'Vale, no partner", None),
     ],
 )
-def test_clear_claims(text, partner):
-    assert read_claim(text, ANA, CLASS)[:2] == (partner, "")
+def test_a_clear_partner_file(text, partner):
+    assert read_partner_file(text, ANA, CLASS)[:2] == (partner, "")
 
 
 @pytest.mark.parametrize(
@@ -59,10 +59,10 @@ def test_clear_claims(text, partner):
         ("Ben Ito " * 200, "too long"),
     ],
 )
-def test_unclear_claims_name_nobody(text, doubt):
-    claim = read_claim(text, ANA, CLASS)
-    assert claim.partner is None
-    assert doubt in claim.doubt
+def test_an_unclear_partner_file_names_nobody(text, doubt):
+    file = read_partner_file(text, ANA, CLASS)
+    assert file.partner is None
+    assert doubt in file.doubt
 
 
 def test_who_gets_which_grade(batch, code):

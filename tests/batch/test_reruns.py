@@ -117,6 +117,15 @@ def test_a_folder_remembers_its_inputs_and_lists_every_change(batch, code, out, 
     ]
 
 
+def test_a_new_scale_is_reported(batch, code, imported, capsys):
+    gradebook = CANVAS.replace("Ana", "Points Possible,,,20\nAna")
+    batch({"ana/sums.py": code.six}, "--scale", gradebook=gradebook)
+    batch({})
+    assert imported() == {"1": 12}
+    batch({}, "--no-scale")
+    assert capsys.readouterr().out.count("the scale factor went from 2 to 1") == 1
+
+
 def test_a_new_roster_changes_no_grade(batch, code, out):
     batch({"aovale/sums.py": code.ten})
     batch({}, roster="name,id,login\nAna Ovale,1,aovale\nBen Ito,2,bito")

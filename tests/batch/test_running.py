@@ -21,7 +21,7 @@ from support.terminal import Terminal
 from autograder.assignment import Assignment
 from autograder.commands.batch import main
 from autograder.errors import GraderFault, UsageError
-from autograder.staff.batch.store import fingerprint
+from autograder.staff.batch.grading import fingerprint
 
 
 def command(assignment, folder, *flags):

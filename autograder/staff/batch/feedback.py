@@ -1,6 +1,7 @@
 """What each student is told: nothing of hidden data, of staff's notes, or of others' uploads."""
 
 import io
+import re
 from pathlib import PurePosixPath
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
@@ -58,17 +59,12 @@ class Feedback:
         Canvas shows the feedback under that file's name, so it must open as that kind of file.
         """
         assert self._row.work
-        matches = [m for m in map(match_canvas, self._row.work.upload.entries) if m and m["file"]]
+        upload = self._row.work.upload
+        matches = [match_canvas(entry, upload.submitters[0].id) for entry in upload.entries]
         for suffix in _CARRIERS:
-            for match in matches:
-                if PurePosixPath(match["file"]).suffix.casefold() == suffix:
-                    name = match[0]
-                    # Canvas would take digits in the slug for the ids, and skip a "link".
-                    slug, last = match["name"].split("_"), name.rpartition("_")[2]
-                    if any(map(str.isdigit, slug)) or last.startswith("link"):
-                        who = "anon" if slug == ["anon"] else "student"
-                        name = f"{who}_{match['id']}_{match['attachment']}_feedback{suffix}"
-                    _add(archive, name, self._as(suffix))
+            for match in filter(None, matches):
+                if PurePosixPath(match["file"] or "").suffix.casefold() == suffix:
+                    _add(archive, _reupload_name(match, suffix), self._as(suffix))
                     return True
         return False
 
@@ -121,6 +117,16 @@ class Feedback:
                 if remark not in submission.missing.values():
                     remarks.append(remark)
         return remarks
+
+
+def _reupload_name(match: re.Match[str], suffix: str) -> str:
+    """Return the download's own name, unless Canvas would misread it."""
+    # Canvas takes digits in the slug for the ids, and skips a name that ends in "link...".
+    slug, last = match["name"].split("_"), match[0].rpartition("_")[2]
+    if any(map(str.isdigit, slug)) or last.startswith("link"):
+        who = "anon" if slug == ["anon"] else "student"
+        return f"{who}_{match['id']}_{match['attachment']}_feedback{suffix}"
+    return match[0]
 
 
 def _add(archive: ZipFile, name: str, content: bytes) -> None:

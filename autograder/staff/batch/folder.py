@@ -23,25 +23,26 @@ class _Written(msgspec.Struct, frozen=True):
 
 
 class OutFolder:
-    """Writes one run's files. `ledger` names the list of them: each command has its own.
+    """Writes one run's files. Each command that uses a folder has its own `list_name`.
 
     With `keep_all`, the last run's own files also go to kept/ when they are replaced or removed.
     """
 
-    def __init__(self, root: Path, ledger: str = "written", *, keep_all: bool = False) -> None:
+    def __init__(self, root: Path, list_name: str = "written", *, keep_all: bool = False) -> None:
         self.root = root
         self.kept: list[Path] = []
         self._keep_all = keep_all
-        self._ledger = root / STATE / f"{ledger}.jsonl"
-        self._ledger.parent.mkdir(parents=True, exist_ok=True)
-        self._ledger.touch()
+        self._list = root / STATE / f"{list_name}.jsonl"
+        self._list.parent.mkdir(parents=True, exist_ok=True)
+        self._list.touch()
         self._earlier: set[_Written] = set()
         self._current: dict[str, _Written] = {}
-        for line in self._ledger.read_bytes().splitlines():
+        for line in self._list.read_bytes().splitlines():
             with suppress(msgspec.MsgspecError):  # cut short by an interruption
                 self._earlier.add(msgspec.json.decode(line, type=_Written))
 
     def write(self, name: str, content: str | bytes) -> None:
+        """Write the file `name`, which may be in a subfolder."""
         with self.open(name) as file:
             file.write(content.encode(errors="replace") if isinstance(content, str) else content)
 
@@ -66,7 +67,7 @@ class OutFolder:
                     self._keep(path)
                 else:
                     path.unlink()
-        write_atomically(self._ledger, msgspec.json.Encoder().encode_lines(self._current.values()))
+        write_atomically(self._list, msgspec.json.Encoder().encode_lines(self._current.values()))
 
     def _publish(self, draft: Path, name: str) -> None:
         path = self.root / name
@@ -77,8 +78,8 @@ class OutFolder:
                 return
             if self._keep_all or present not in self._earlier:
                 self._keep(path)
-        with self._ledger.open("ab") as ledger:
-            ledger.write(b"\n" + msgspec.json.encode(written))
+        with self._list.open("ab") as file:
+            file.write(b"\n" + msgspec.json.encode(written))
         path.parent.mkdir(exist_ok=True)
         draft.replace(path)
 
@@ -92,6 +93,6 @@ class OutFolder:
 def _sha256(path: Path) -> str:
     digest = hashlib.sha256()
     with path.open("rb") as file:
-        while block := file.read(2**16):
+        for block in iter(lambda: file.read(2**16), b""):
             digest.update(block)
     return digest.hexdigest()

@@ -67,15 +67,17 @@ class Gradebook:
 
 def read_gradebook(path: Path, assignment: Assignment, column: str | None = None) -> Gradebook:
     """Read an export. `column` names the column to fill, where its title does not tell."""
-    if table := read_table(path, _is_canvas_header):
-        gradebook = _read_canvas(table, _canvas_column(table, assignment, column))
-    elif table := read_table(path, _is_moodle_header):
-        gradebook = _read_moodle(table, _moodle_column(table, column))
-    else:
+    canvas = read_table(path, _is_canvas_header)
+    table = canvas or read_table(path, _is_moodle_header)
+    if table is None:
         raise UsageError(
             f"{path} is not a Canvas gradebook export (Student, ID, ...) or a Moodle grading"
-            " worksheet (Identifier, Full name, ...); a plain class list goes after --roster"
+            " worksheet (with Identifier first); a plain class list goes after --roster"
         )
+    if canvas:
+        gradebook = _read_canvas(table, _canvas_column(table, assignment, column))
+    else:
+        gradebook = _read_moodle(table, _moodle_column(table, column))
     if not gradebook.rows:
         raise UsageError(f"{path} lists no students")
     return gradebook
@@ -87,20 +89,24 @@ def _is_canvas_header(row: list[str], _: list[str]) -> bool:
 
 
 def _read_canvas(table: Table, grade: int) -> Gradebook:
-    """Keep who is who and one assignment: stale grades for the others would replace newer ones."""
-    kept = {title: at for title in _CANVAS_IDENTITY if (at := table.column(title)) is not None}
+    """Keep only one assignment: the others' exported grades would replace newer ones."""
+    kept = {}
+    for title in _CANVAS_IDENTITY:
+        column = table.column(title)
+        if column is not None:
+            kept[title] = column
     heading = [["Student", "ID", *kept, "Section", table.header[grade]]]
     rows: dict[Person, list[str]] = {}
     points, seen = "", set[str]()
     for line, row in table.rows.items():
-        person = read_person(table, row)
+        person = read_person(table, line)
         if plain(person.name) == POINTS_ROW:
             points = row[grade] and _points(row[grade], table, line)
             heading[1:] = [["    Points Possible", *[""] * (len(kept) + 2), points]]
         elif person.name:
             if not person.id.isdecimal():
                 raise table.error(line, f"the ID of {person.name} is {person.id!r}, not a number")
-            _note_id(person, seen, table, line)
+            _require_new_id(person, seen, table, line)
             person.lms = "Canvas"
             person.aliases.discard(person.id)
             identity = [person.name, person.id, *(row[at] for at in kept.values())]
@@ -109,16 +115,23 @@ def _read_canvas(table: Table, grade: int) -> Gradebook:
 
 
 def _canvas_column(table: Table, assignment: Assignment, wanted: str | None) -> int:
-    matches = {at: _CANVAS_ASSIGNMENT.fullmatch(title) for at, title in enumerate(table.header)}
-    columns = {at: match for at, match in matches.items() if match}
+    names = set(map(plain, [wanted] if wanted else [assignment.manifest.title, assignment.name]))
+    columns, exact, partial = [], [], []
+    for at, title in enumerate(table.header):
+        match = _CANVAS_ASSIGNMENT.fullmatch(title)
+        if match:
+            columns.append(at)
+            if names & {plain(title), plain(match[1]), match[2]}:
+                exact.append(at)
+            if names & _phrases(match[1]):
+                partial.append(at)
     if not columns:
         raise UsageError(f"{table.path} has no assignment's column, such as 'Project 3 (5512)'")
-    names = set(map(plain, [wanted] if wanted else [assignment.manifest.title, assignment.name]))
-    found = [at for at, m in columns.items() if names & set(map(plain, [m[0], m[1], m[2]]))]
-    found = found or [at for at, m in columns.items() if names & _phrases(m[1])]
+    found = exact or partial
     if not found and not wanted and len(columns) == 1:
-        who = table.column("ID") or 0
-        found = [at for at in columns if not any(r[who] and r[at] for r in table.rows.values())]
+        ids = table.column("ID") or 0
+        if not any(row[ids] and row[columns[0]] for row in table.rows.values()):
+            found = columns  # the only assignment, and it has no grades yet
     if len(found) != 1:
         choices = ", ".join(repr(table.header[at]) for at in found or columns)
         raise UsageError(f"{table.path}: name the column to fill with --column, from: {choices}")
@@ -132,7 +145,7 @@ def _phrases(title: str) -> set[str]:
 
 
 def _is_moodle_header(row: list[str], below: list[str]) -> bool:
-    """Headers are translated, so this goes by the "Participant 731" beneath."""
+    """Headers are translated, so look for "Participant 731" in the row below."""
     return (
         len(row) >= 4
         and len(below) >= 2
@@ -156,7 +169,7 @@ def _read_moodle(table: Table, grade: int) -> Gradebook:
         if not participant:
             raise table.error(line, f"expected a cell such as 'Participant 731', not {row[0]!r}")
         points = _points(row[grade + 1], table, line)
-        person = read_person(table, row)
+        person = read_person(table, line)
         # Blind marking hides the names.
         person.name = printable(row[0] if table.column("Status") == 1 else row[1])
         person.id, person.lms = participant[1], "Moodle"
@@ -171,7 +184,7 @@ def _read_moodle(table: Table, grade: int) -> Gradebook:
         unfinished = _MOODLE_UNSUBMITTED.match(status)
         if unfinished:
             unsubmitted[person] = unfinished[0]
-        _note_id(person, seen, table, line)
+        _require_new_id(person, seen, table, line)
         rows[person] = row
     heading = [table.header]
     return Gradebook("Moodle", heading, rows, grade, points, table.delimiter, locked, unsubmitted)
@@ -192,7 +205,7 @@ def _moodle_column(table: Table, wanted: str | None) -> int:
     return grade
 
 
-def _note_id(person: Person, seen: set[str], table: Table, line: int) -> None:
+def _require_new_id(person: Person, seen: set[str], table: Table, line: int) -> None:
     if person.id in seen:
         raise table.error(line, f"{person} is listed twice")
     seen.add(person.id)

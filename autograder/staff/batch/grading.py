@@ -1,11 +1,14 @@
 """Grading every submission that has no saved result, on this machine or on a cluster."""
 
+import hashlib
+import sys
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
+import msgspec
 from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 
@@ -18,9 +21,58 @@ from autograder.judge.pool import open_pool
 from autograder.judge.report import deciding_checks
 from autograder.judge.separate import grade_separately
 from autograder.parallel import run_tasks
-from autograder.results import Result
+from autograder.results import Result, write_json
+from autograder.sandbox.staging import package_folder
 from autograder.staff.batch.rows import Work
-from autograder.staff.batch.store import Store, digest, fingerprint
+
+MAPS_FOLDER = "layouts"
+_IRRELEVANT = {"handout.md", "variants.toml"}  # no grade depends on these
+
+
+class Store:
+    """Saved results, each under a key that changes whenever the grade could."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+
+    def load(self, key: str) -> Result | None:
+        """Return a saved result. One that is missing or damaged must be graded again."""
+        try:
+            return msgspec.json.decode((self._folder / f"{key}.json").read_bytes(), type=Result)
+        except (OSError, msgspec.MsgspecError):
+            return None
+
+    def save(self, key: str, result: Result) -> None:
+        write_json(self._folder / f"{key}.json", result)
+
+
+def _digest(named_contents: Iterable[tuple[str, bytes]]) -> str:
+    whole = hashlib.sha256()
+    for name, content in named_contents:
+        whole.update(f"{name!a} {len(content)}\n".encode())
+        whole.update(content)
+    return whole.hexdigest()
+
+
+def fingerprint(assignment: Assignment) -> str:
+    """Hash everything that a grade depends on, except the submission and the install path."""
+    return _digest(_grading_files(assignment))
+
+
+def _grading_files(assignment: Assignment) -> Iterator[tuple[str, bytes]]:
+    manifest, root = assignment.manifest, assignment.course.root
+    packages = [package_folder(name) for name in ("autograder", *manifest.library.packages)]
+    shipped = [path for pattern in manifest.ship for path in sorted(root.glob(pattern))]
+    solutions = [assignment.course.solutions / name for name in manifest.files]
+    # A library finds its own maps beside its package, which may be far from the course.
+    maps = [folder / MAPS_FOLDER for folder in (root, *(path.parent for path in packages[1:]))]
+    yield "python", str(sys.version_info[:2]).encode()
+    for place in (assignment.public, assignment.hidden, *solutions, *shipped, *maps, *packages):
+        for path in sorted(place.rglob("*")) if place.is_dir() else [place]:
+            name = path.relative_to(place.parent)
+            clutter = any(part.startswith((".", "__pycache__")) for part in name.parts)
+            if path.is_file() and not clutter and path.name not in _IRRELEVANT:
+                yield name.as_posix(), path.read_bytes()
 
 
 class _Task(NamedTuple):
@@ -30,7 +82,7 @@ class _Task(NamedTuple):
 
 @dataclass(frozen=True)
 class Grader:
-    """It travels to a cluster's workers with each task, so it holds no check and no answer."""
+    """Grades submissions. It is sent to a cluster's workers, so it holds no check or answer."""
 
     assignment: Assignment
     fingerprint: str
@@ -39,7 +91,7 @@ class Grader:
     scheduler: str | None
 
     def check_machine(self) -> None:
-        """Refuse, before any student code runs, if the machine that would run it is unfit."""
+        """Refuse, before any student code runs, if the machine cannot grade safely."""
         tasks = run_tasks(self._probe, [None], jobs=1, scheduler=self.scheduler, on_error=_explain)
         for _, problem in tasks:
             if problem:
@@ -116,7 +168,7 @@ class Grader:
 
     def _key(self, submission: Submission) -> str:
         terms = f"{self.fingerprint} confined={self.confined}".encode()
-        return digest([("", terms), *sorted(submission.files.items())])
+        return _digest([("", terms), *sorted(submission.files.items())])
 
     def _grade(self, task: _Task) -> Result | str:
         self._check_copy()
@@ -158,7 +210,7 @@ def _explain(error: Exception) -> str:
 
 
 def _record(work: Work, result: Result | str) -> None:
-    """Keep the scores of a result, or else the story of a fault."""
+    """Keep the scores of a result, or else the message of a fault."""
     if isinstance(result, str):
         work.scores, work.concerns, work.fault = None, [], result
         return

@@ -1,29 +1,50 @@
 """What an output folder remembers of its last run: the inputs, and every student's grade."""
 
+from collections.abc import Collection
 from datetime import datetime
 from pathlib import Path
 from typing import Literal
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import asdict
 
 from autograder.errors import UsageError
-from autograder.results import QuestionResult, write_json
+from autograder.files import write_atomically
+from autograder.results import QuestionResult
 from autograder.staff.batch.folder import STATE
-from autograder.staff.batch.people import Directory
+from autograder.staff.batch.people import Directory, Person
 from autograder.staff.batch.rows import NO_WORK, Row
+
+REMEMBERED = ("gradebook", "roster", "policy", "overrides", "column", "scale")
 
 
 class Inputs(Struct, frozen=True):
-    """The options that decide grades. Paths are absolute."""
+    """The options that decide grades."""
 
-    input: str | None = None
-    gradebook: str | None = None
-    roster: str | None = None
-    policy: str | None = None
-    overrides: str | None = None
+    input: Path = Path()
+    gradebook: Path | None = None
+    roster: Path | None = None
+    policy: Path | None = None
+    overrides: Path | None = None
     column: str | None = None
     scale: bool | None = None
+
+    def completed_from(self, last: "Inputs", forget: Collection[str]) -> "Inputs":
+        """Take each option that was left out from the last run, unless it is in `forget`."""
+        if "gradebook" in forget:
+            forget = {*forget, "column", "scale"}
+        values = asdict(self)
+        for name in REMEMBERED:
+            earlier = getattr(last, name)
+            if values[name] is None and name not in forget:
+                if isinstance(earlier, Path) and not earlier.exists():
+                    raise UsageError(
+                        f"the last run used --{name} {earlier}, which is no longer there;"
+                        f" pass --{name} with its new place, or --forget {name}"
+                    )
+                values[name] = earlier
+        return Inputs(**values)
 
 
 class Grade(Struct, frozen=True):
@@ -65,11 +86,15 @@ class Change(Struct, frozen=True):
     after: str
     why: str
 
+    def __str__(self) -> str:
+        return f"{Person(self.student, self.id)}: {self.before} -> {self.after}. {self.why}"
+
 
 class _Run(Struct):
     assignment: str = ""
     inputs: Inputs = Inputs()
     grades: list[Grade] = []
+    factor: float | None = None  # that converted them to the gradebook's points
     changes: list[Change] = []  # of all runs so far
     format: Literal[1] = 1
 
@@ -92,13 +117,15 @@ class History:
     def __init__(self, out: Path) -> None:
         self._path = out / STATE / "run.json"
         try:
-            self._run = msgspec.json.decode(self._path.read_bytes(), type=_Run)
+            saved = self._path.read_bytes()
+            self._run = msgspec.json.decode(saved, type=_Run, dec_hook=lambda _, text: Path(text))
         except FileNotFoundError:
             self._run = _run_from_results(out / "results")
         except msgspec.MsgspecError as error:
             raise UsageError(f"{self._path} is damaged ({error}); delete it to go on") from None
         self.assignment = self._run.assignment
         self.inputs = self._run.inputs
+        self.factor = self._run.factor
         self.changes = self._run.changes
         self._before: dict[Row, Grade] = {}
         self._gone: list[Grade] = []
@@ -106,7 +133,7 @@ class History:
     def start(self, assignment: str, inputs: Inputs, rows: list[Row]) -> None:
         """Remember this run's inputs, and find each student in the last run."""
         self._run.assignment, self._run.inputs = assignment, inputs
-        write_json(self._path, self._run)
+        self._save()
         by_label = {(row.name, row.person.id): row for row in rows}
         by_person = {row.person: row for row in rows}
         directory = Directory(by_person)
@@ -149,10 +176,15 @@ class History:
         self.changes += changes
         return changes
 
-    def finish(self, rows: list[Row]) -> None:
+    def finish(self, rows: list[Row], factor: float | None) -> None:
         """Remember this run's grades. Call it when every other file is written."""
         self._run.grades = [Grade.of(row) for row in rows]
-        write_json(self._path, self._run)
+        self._run.factor = factor
+        self._save()
+
+    def _save(self) -> None:
+        saved = msgspec.json.encode(self._run, enc_hook=lambda path: str(path.absolute()))
+        write_atomically(self._path, saved)
 
 
 def _why(old: Grade, new: Grade) -> str:

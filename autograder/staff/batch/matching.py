@@ -1,6 +1,5 @@
 """Matching uploads to the class list. Where it is not sure, it matches nobody and says so."""
 
-import re
 from collections import defaultdict
 
 from autograder.intake import Submitter
@@ -112,11 +111,15 @@ class _Matcher:
         if not candidates:
             return bool(self._team_named(who))
         [person] = candidates
-        parts = "|".join(words(person.name) + words(" ".join(person.logins)))
+        if person in self._directory.with_full_name(who.name):
+            return False
+        label = rest = _squeeze(who.name)
+        for word in sorted(words(" ".join([person.name, *person.logins])), key=len, reverse=True):
+            rest = rest.replace(word, "", 1)
         if person.lms == "Canvas" or person in self._team_named(who):
-            return not re.fullmatch(f"({parts})+", _squeeze(who.name))
+            return rest != ""
         # A roster may spell the name in another way than Canvas does, or have no name.
-        return person.name not in person.aliases and not re.search(parts, _squeeze(who.name))
+        return rest == label and person.name not in person.aliases
 
     def _team_named(self, who: Submitter) -> set[Person]:
         return self._teams.get(_squeeze(who.name), set())

@@ -1,10 +1,14 @@
-"""Writing a run's files. Results are read back one at a time, so a large class costs no memory."""
+"""Writing a run's files. Results are read one at a time, so a large class needs little memory."""
 
 import os
 import re
+import statistics
 import sys
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import ExitStack
+from dataclasses import dataclass, field
+from typing import NamedTuple
 from zipfile import ZipFile
 
 import msgspec
@@ -12,13 +16,13 @@ import msgspec
 from autograder.assignment import Assignment
 from autograder.files import as_text, to_csv
 from autograder.judge.pages import render_page
-from autograder.results import Result, to_json
+from autograder.judge.report import deciding_checks
+from autograder.results import CheckResult, Result, to_json
 from autograder.staff.batch.feedback import Feedback
 from autograder.staff.batch.folder import OutFolder
+from autograder.staff.batch.grading import Store
 from autograder.staff.batch.history import Change
-from autograder.staff.batch.overview import Overview
 from autograder.staff.batch.rows import Row, Work
-from autograder.staff.batch.store import Store
 
 GRADES = "grades.csv"
 CHANGES = "changes.csv"
@@ -27,6 +31,71 @@ GRADEBOOK = "gradebook-import.csv"
 REUPLOAD = "canvas-feedback.zip"
 
 _DETAILS = "<!-- details -->"  # the place in class.html for class_student.html
+
+BINS = 10
+MAX_MISTAKES = 12
+
+
+@dataclass
+class PassRate:
+    question: str
+    title: str
+    passed: int = 0
+    blocked: int = 0
+
+
+@dataclass
+class Mistake:
+    submissions: int = 0
+    checks: dict[str, None] = field(default_factory=dict)  # in the order met
+
+
+class Bin(NamedTuple):
+    label: str
+    students: int
+
+
+class Overview:
+    """The statistics in the staff's report, gathered one result at a time."""
+
+    def __init__(self, rows: list[Row], max_score: float) -> None:
+        self.max_score = max_score
+        self.totals = [row.total for row in rows if row.total is not None]
+        self.submissions = 0
+        self.checks: dict[str, PassRate] = {}
+        self._mistakes: dict[str, Mistake] = {}
+
+    def add(self, result: Result) -> None:
+        self.submissions += 1
+        made = set()
+        for question in result.questions:
+            for check in deciding_checks(question):
+                rate = self.checks.setdefault(check.rule, PassRate(question.name, check.title))
+                rate.passed += check.status == "passed"
+                rate.blocked += check.status == "blocked"
+                diagnosis = _diagnosis(check)
+                if diagnosis:
+                    self._mistakes.setdefault(diagnosis, Mistake()).checks[check.rule] = None
+                    made.add(diagnosis)
+        for diagnosis in made:
+            self._mistakes[diagnosis].submissions += 1
+
+    def mistakes(self) -> list[tuple[str, Mistake]]:
+        """Return the most common diagnoses, the most frequent first."""
+        return sorted(self._mistakes.items(), key=lambda item: -item[1].submissions)[:MAX_MISTAKES]
+
+    def averages(self) -> str:
+        if not self.totals:
+            return ""
+        mean, median = statistics.fmean(self.totals), statistics.median(self.totals)
+        return f"mean {mean:.1f}, median {median:.1f}, out of {self.max_score:g}"
+
+    def distribution(self) -> list[Bin]:
+        """Count grades by tenths of the maximum, with a separate bin for full marks."""
+        top = self.max_score or 1
+        counts = Counter(int(round(BINS * total / top, 6)) for total in self.totals)
+        bins = [Bin(f"{tenth * top / BINS:g}+", counts[tenth]) for tenth in range(BINS)]
+        return [*bins, Bin(f"{top:g}", counts[BINS])]
 
 
 class Outputs:
@@ -161,3 +230,14 @@ def _file_stems(rows: list[Row]) -> Iterator[str]:
             stem = f"{base}-{repeat}"
         taken.add(stem.casefold())
         yield stem
+
+
+def _diagnosis(check: CheckResult) -> str:
+    if check.status in ("passed", "blocked"):
+        return ""
+    if check.hidden:
+        return "Passes a public check, and fails the same rule on hidden data."
+    if check.not_written:
+        return check.message
+    # An error's last line names the exception, or gives advice on it.
+    return check.cause or (check.message.rpartition("\n")[2] if check.status == "error" else "")

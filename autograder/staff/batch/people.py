@@ -41,8 +41,8 @@ def words(text: str) -> list[str]:
 
 def identifier(text: str) -> str:
     """Return the form in which ids are compared. Spreadsheets drop leading zeros."""
-    text = text.strip().casefold()
-    return text.lstrip("0") or text if text.isdigit() else text
+    text = unicodedata.normalize("NFKC", text).strip().casefold()
+    return (text.lstrip("0") or "0") if text.isdigit() else text
 
 
 def either(people: Iterable[Person]) -> str:

@@ -30,8 +30,8 @@ def read_roster(path: Path) -> list[Person]:
     if table is None:
         raise UsageError(f"{path} has no header row with a name, id, login or email column")
     people: dict[object, Person] = {}
-    for line, row in table.rows.items():
-        person = read_person(table, row)
+    for line in table.rows:
+        person = read_person(table, line)
         if plain(person.name) in ("", POINTS_ROW):
             continue
         known = people.setdefault(person.id or frozenset(person.aliases) or line, person)
@@ -44,8 +44,9 @@ def read_roster(path: Path) -> list[Person]:
     return list(people.values())
 
 
-def read_person(table: Table, row: list[str]) -> Person:
+def read_person(table: Table, line: int) -> Person:
     """Read one row. Where it has no name, the login, address or id takes its place."""
+    row = table.rows[line]
 
     def cell(*titles: str) -> str:
         column = table.column(*titles)
@@ -55,6 +56,10 @@ def read_person(table: Table, row: list[str]) -> Person:
 
     name = cell(*NAMES) or ", ".join(filter(None, [cell(*FAMILY_NAMES), cell(*GIVEN_NAMES)]))
     aliases = {cell(title) for title in _ALIASES} - {""}
+    for alias in aliases:
+        if re.fullmatch(r"\d([.,]\d+)?E\+\d+", alias):
+            advice = "format that column as text, or save the file as .xlsx"
+            raise table.error(line, f"a spreadsheet has rounded an id to {alias}; {advice}")
     logins = {cell(title) for title in LOGINS} - {""}
     return Person(
         name or min(logins or aliases, default=""),
@@ -94,9 +99,11 @@ def _by_identifier(person: Person, directory: Directory) -> set[Person]:
         return found
     # A registrar's id can equal another student's Canvas id, so the rest must agree too.
     for other in directory.with_id(person.id):
-        if other in directory.with_name(person.name) or (
-            other.lms == "Canvas" and not _has_name(person) and not contradict(person, other)
-        ):
+        if _has_name(person):
+            agrees = other in directory.with_name(person.name)
+        else:
+            agrees = other.lms == "Canvas" and not contradict(person, other)
+        if agrees:
             found.add(other)
     return found
 

@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 from autograder.assignment import Assignment
 from autograder.intake import Submission, open_download, read_folder
 from autograder.intake.search import is_clutter, match_name
-from autograder.staff.batch.claims import read_claim
 from autograder.staff.batch.matching import make_rows
+from autograder.staff.batch.partners import read_partner_file
 from autograder.staff.batch.people import Directory, Person
 from autograder.staff.batch.rows import Work
 from autograder.staff.similar.features import Skeleton, features_of
@@ -51,7 +51,7 @@ class Sources:
         sources = {row.person: claims[row.work][0] for row in rows if row.work}
         for row in rows:
             source, text = claims[row.work] if row.work else (None, "")
-            partner = read_claim(text, row.person, directory).partner
+            partner = read_partner_file(text, row.person, directory).partner
             if source and partner and (theirs := sources.get(partner)):
                 source.partners.add(theirs)
 
