@@ -1,6 +1,6 @@
 """How fast `batch` grades a class, and how it grows. Linux only.
 
-python benchmarks/batch.py class [--size 300]     a varied Q-learning class, against one by one
+python benchmarks/batch.py class [--size 300]     a varied Q-learning class, and each one alone
     --release DIR also times that class with the checkout of another release in DIR
 python benchmarks/batch.py growth [--size 100]    a small assignment at SIZE and ten times that
 """
@@ -70,7 +70,7 @@ def qlearning_programs(assignment: Assignment) -> tuple[dict[str, Program], ...]
     def read(folder: Path) -> Program:
         return {name: (folder / name).read_text("utf-8") for name in assignment.manifest.files}
 
-    variants, solutions = read_variants(assignment), assignment.course.solutions
+    variants, solutions = read_variants(assignment), assignment.solutions
     solution, main_file = read(solutions), assignment.manifest.files[0]
     correct = {"the solution": solution}
     wrong = {"the stubs": make_stubs(assignment)}
@@ -159,7 +159,7 @@ def whole_class(size: int, folder: Path, jobs: int, release: Path | None) -> boo
         )
     alone = {name: grade_alone(programs[name]) for name in sorted(set(names))}
     seconds = sum(alone[name][1] for name in names)
-    print(f"one by one  {seconds:7.1f} s, {seconds / run.seconds:.1f} times as long", end=" ")
+    print(f"each alone  {seconds:7.1f} s, {seconds / run.seconds:.1f} times as long", end=" ")
     print("(each program timed once, and counted for each student who has it)")
     differing = [(n, s) for n, s in zip(names, run.scores, strict=True) if s != alone[n][0]]
     for name, score in differing:

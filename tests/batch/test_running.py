@@ -20,6 +20,7 @@ from support.terminal import Terminal
 
 from autograder.assignment import Assignment
 from autograder.commands.batch import main
+from autograder.commands.new import start_assignment
 from autograder.errors import GraderFault, UsageError
 from autograder.staff.batch.grading import fingerprint
 
@@ -96,6 +97,16 @@ def test_what_makes_every_result_stale(tmp_path, monkeypatch, path, matters):
     before = fingerprint(assignment)
     lay_out(root, {path: "changed"})
     assert (fingerprint(assignment) != before) == matters
+
+
+@pytest.mark.parametrize("folder", ["public", "hidden"])
+def test_checks_taken_from_another_assignment_make_results_stale(tmp_path, folder):
+    course = make_course(tmp_path).course
+    start_assignment(course, "more")
+    edit(course.public / "more" / "assignment.toml", "format = 1", 'checks_from = ["sums"]')
+    before = fingerprint(Assignment.load(course, "more"))
+    lay_out(course.root / "test_cases" / folder / "sums", {f"test_{folder}.py": "# changed"})
+    assert fingerprint(Assignment.load(course, "more")) != before
 
 
 def test_a_fault_is_no_zero_and_is_tried_again(tmp_path, code, capsys):

@@ -24,6 +24,7 @@ from autograder.parallel import run_tasks
 from autograder.results import Result, write_json
 from autograder.sandbox.staging import package_folder
 from autograder.staff.batch.rows import Work
+from autograder.staff.publishing.selection import shared_checks
 
 MAPS_FOLDER = "layouts"
 _IRRELEVANT = {"handout.md", "variants.toml"}  # no grade depends on these
@@ -63,11 +64,14 @@ def _grading_files(assignment: Assignment) -> Iterator[tuple[str, bytes]]:
     manifest, root = assignment.manifest, assignment.course.root
     packages = [package_folder(name) for name in ("autograder", *manifest.library.packages)]
     shipped = [path for pattern in manifest.ship for path in sorted(root.glob(pattern))]
-    solutions = [assignment.course.solutions / name for name in manifest.files]
+    solutions = [assignment.solutions / name for name in manifest.files]
     # A library finds its own maps beside its package, which may be far from the course.
     maps = [folder / MAPS_FOLDER for folder in (root, *(path.parent for path in packages[1:]))]
     yield "python", str(sys.version_info[:2]).encode()
-    for place in (assignment.public, assignment.hidden, *solutions, *shipped, *maps, *packages):
+    checks = [assignment.public, assignment.hidden]
+    for folder in (assignment.course.public, assignment.course.hidden):
+        checks += sorted(shared_checks(assignment, folder).values())
+    for place in (*checks, *solutions, *shipped, *maps, *packages):
         for path in sorted(place.rglob("*")) if place.is_dir() else [place]:
             name = path.relative_to(place.parent)
             clutter = any(part.startswith((".", "__pycache__")) for part in name.parts)
