@@ -1,6 +1,6 @@
 """Check the files that you hand in, zip them, and show their score on the public checks.
 
-The zip is written even if some file needs mending, and the exit status is then 1.
+If a file is missing or does not compile, the zip is still written, and the exit status is 1.
 """
 
 import warnings
@@ -11,13 +11,17 @@ from autograder.arguments import Parser, add_assignment, add_code
 from autograder.assignment import Assignment
 from autograder.course import Course
 from autograder.errors import GraderFault, UsageError
+from autograder.files import decode_text
 from autograder.intake import Submission, read_folder
 from autograder.intake.entries import printable
 from autograder.intake.search import match_name
 from autograder.judge.grading import grade
 from autograder.judge.job import Job
 from autograder.judge.report import HIDDEN_NOTES, next_step
-from autograder.source import describe_error
+from autograder.manifest import Manifest
+from autograder.own_modules import TooManyModules, find_own_modules
+from autograder.sandbox.staging import find_file
+from autograder.source import compile_file, describe_error
 from autograder.staff.publishing.bundle import write_zip, zip_path
 
 
@@ -28,85 +32,109 @@ def main(argv: list[str], course: Course) -> int:
     parser.add_argument("--out", type=zip_path, metavar="ZIP", help="default: NAME-submission.zip")
     options = parser.parse_args(argv)
     assignment = Assignment.load(course, options.assignment)
-    folder = options.code or course.student
+    manifest = assignment.manifest
+    folder = options.code or assignment.student
     out = options.out or Path(f"{assignment.name}-submission.zip")
     if not folder.is_dir():
         raise UsageError(f"{folder} is not a folder")
 
     submission = _read_code(assignment, folder)
-    files = dict(submission.files)
-    faults = [fault for name, code in files.items() if (fault := _compile_fault(name, code))]
-    # Text files are as often saved beside grader.py as beside the code.
-    remarks = _add_text_files(assignment, [folder, *[course.root] * (not options.code)], files)
+    # Students save text files beside grader.py as often as beside the code.
+    text_folders = [folder] if options.code else [folder, course.student, course.root]
+    texts = _read_text_files(manifest, text_folders)
+    files = submission.files | texts
     write_zip(out, files)
     print(f"Wrote {out}, with {', '.join(files)}.")
-    for line in (*submission.problems, *faults, *remarks):
-        print(line)
-    print(_public_score(assignment, submission))
-    return 1 if faults or len(submission.files) < len(assignment.manifest.files) else 0
+
+    with TemporaryDirectory() as temporary:  # exactly the code that went into the zip
+        packed = Path(temporary)
+        submission.write(packed)
+        errors = _compile_errors(packed, list(submission.files))
+        for line in submission.problems + errors + _describe_text_files(manifest, texts, folder):
+            print(line)
+        print(_public_score(assignment, packed))
+    return 1 if errors or submission.missing.keys() & manifest.files else 0
 
 
 def _read_code(assignment: Assignment, folder: Path) -> Submission:
-    """Take each file that `grade` would take. Any other is looked for as the staff would."""
+    """Take each file that `grade` would take. If one is missing, accept a similar name."""
     manifest = assignment.manifest
     with TemporaryDirectory() as chosen:
         for name in manifest.files:
-            for path in _copies(name, manifest.files, folder):
+            for path in _find_copies(name, manifest, folder):
                 Path(chosen, path.name).write_bytes(path.read_bytes())
         submission = read_folder(Path(chosen), assignment)
     if submission.hold:
         raise UsageError(f"nothing was packed from {folder}: {' '.join(submission.problems)}")
+
+    def read_module(name: str) -> bytes | None:
+        path = find_file(folder, name, manifest.limits.file_kb)
+        return path.read_bytes() if isinstance(path, Path) else None
+
+    try:
+        submission.files |= find_own_modules(manifest, submission.files, read_module)
+    except TooManyModules as refusal:
+        raise UsageError(f"nothing was packed from {folder}: {refusal}") from None
     return submission
 
 
-def _copies(name: str, wanted: list[str], folder: Path) -> list[Path]:
+def _find_copies(name: str, manifest: Manifest, folder: Path) -> list[Path]:
     """Return the file of exactly that name, or else those whose names stand for it."""
     if (folder / name).is_file():
         return [folder / name]
-    matches = {path: match_name(path.name, wanted) for path in sorted(folder.iterdir())}
-    return [p for p, match in matches.items() if match and match.wanted == name and p.is_file()]
+    copies = []
+    for path in sorted(folder.glob("*")):
+        match = match_name(path.name, manifest.files + manifest.text_files)
+        if match and match.wanted == name and path.is_file():
+            copies.append(path)
+    return copies
 
 
-def _add_text_files(
-    assignment: Assignment, folders: list[Path], files: dict[str, bytes]
-) -> list[str]:
-    """Add the attachments and the partner file to `files`, and return what to say of them."""
-    manifest, remarks = assignment.manifest, []
+def _read_text_files(manifest: Manifest, folders: list[Path]) -> dict[str, bytes]:
+    """Return the attachments and the partner file, each from the first folder that has it."""
+    files = {}
     for name in manifest.text_files:
-        found = (_copies(name, manifest.files + manifest.text_files, folder) for folder in folders)
-        copies = next(filter(None, found), [])
-        if len(copies) > 1:
-            rivals = ", ".join(path.name for path in copies)
-            raise UsageError(f"nothing was packed: {name} could be any of {rivals}; keep one")
-        if copies:
-            files[name] = copies[0].read_bytes()
-        text = " ".join(printable(files.get(name, b"").decode("utf-8-sig", "replace")).split())
+        for folder in folders:
+            copies = _find_copies(name, manifest, folder)
+            if len(copies) > 1:
+                names = ", ".join(path.name for path in copies)
+                raise UsageError(f"nothing was packed: {name} could be any of {names}; keep one")
+            if copies:
+                files[name] = copies[0].read_bytes()
+                break
+    return files
+
+
+def _describe_text_files(manifest: Manifest, files: dict[str, bytes], folder: Path) -> list[str]:
+    lines = []
+    for name in manifest.text_files:
+        text = " ".join(printable(decode_text(files.get(name, b""))).split())
         if name == manifest.partner_file:
-            remarks.append(f"{name} says: {text[:200]}" if text else f"No partner is in {name}.")
+            lines.append(f"{name} says: {text[:200]}" if text else f"No partner is in {name}.")
         elif not text:
-            state = "empty" if copies else f"missing from {folders[0]}"
-            remarks.append(f"Warning: the assignment asks for {name}, which is {state}.")
-    return remarks
+            state = "empty" if name in files else f"missing from {folder}"
+            lines.append(f"Warning: the assignment asks for {name}, which is {state}.")
+    return lines
 
 
-def _compile_fault(name: str, code: bytes) -> str | None:
-    try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
-            compile(code.decode("utf-8-sig", errors="replace"), name, "exec", dont_inherit=True)
-    except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
-        return f"{name} does not compile, so it will earn nothing:\n{describe_error(error, ())}"
-    return None
-
-
-def _public_score(assignment: Assignment, submission: Submission) -> str:
-    """Grade exactly what went into the zip."""
-    with TemporaryDirectory() as folder:
-        submission.write(Path(folder))
+def _compile_errors(folder: Path, names: list[str]) -> list[str]:
+    errors = []
+    for name in names:
         try:
-            result = grade(Job(assignment, Path(folder), hidden=False))
-        except GraderFault as fault:
-            return f"The grader itself failed, so there is no score. The zip is sound.\n{fault}"
+            with warnings.catch_warnings():
+                warnings.simplefilter("ignore")
+                compile_file(folder / name)
+        except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
+            details = describe_error(error, ())
+            errors.append(f"{name} does not compile, so it will earn nothing:\n{details}")
+    return errors
+
+
+def _public_score(assignment: Assignment, folder: Path) -> str:
+    try:
+        result = grade(Job(assignment, folder, hidden=False))
+    except GraderFault as fault:
+        return f"The grader itself failed, so there is no score. The zip is complete.\n{fault}"
     parts = ", ".join(f"{q.name} {q.score:g}/{q.max_score:g}" for q in result.questions)
     score = f"Public checks: {result.score:g}/{result.max_score:g} ({parts})."
     return f"{score} {HIDDEN_NOTES[result.hidden_checks]}\n{next_step(result)}".rstrip()

@@ -2,6 +2,7 @@
 
 import json
 import os
+import random
 import shutil
 import sys
 from contextlib import contextmanager
@@ -9,8 +10,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import pytest
+from support.classes import lay_out, zipped
 from support.commands import ROOT
-from support.courses import edit, make_course, solution_text
+from support.courses import SPREAD, edit, make_course, solution_text
 from support.publishing import (
     call,
     contents,
@@ -56,8 +58,7 @@ class Container:
     def grade(self, files, *prefix):
         shutil.rmtree(self.home / "submission", ignore_errors=True)
         (self.home / "submission").mkdir()
-        for name, text in files.items():
-            (self.home / "submission" / name).write_text(text, encoding="utf-8")
+        lay_out(self.home / "submission", files)
         self.run = call(*prefix, self.home / "run_autograder", cwd=self.home, **self.env)
         return json.loads((self.home / "results" / "results.json").read_bytes())
 
@@ -77,7 +78,7 @@ def sums(tmp_path_factory):
     assignment = make_course(tmp_path_factory.mktemp("gradescope"))
     library = f'withhold = ["{WITHHELD}"]\n[library]\npackages = ["rlcourse"]\n'
     edit(assignment.public / "assignment.toml", "checks = true\n", f"checks = true\n{library}")
-    edit(assignment.hidden / "test_hidden.py", ", test_spread_of_any_list", HIDDEN_CHECK)
+    (assignment.hidden / "test_hidden.py").write_text(HIDDEN_CHECK)
     return assignment
 
 
@@ -131,7 +132,7 @@ def test_student_code_is_locked_out(container, sums, kernel):
         (home / "submission_metadata.json", "r"),
         (container.root / "tmp" / "autograder.zip", "r"),
         (library / module, "r"),
-        (library / "autograder" / "judge.py", "a"),
+        (library / "autograder" / "judge" / "grading.py", "a"),
     ]
     top = f"""
 import rlcourse.classic.util
@@ -152,10 +153,43 @@ except ImportError:
     assert results["score"] == 0
 
 
-def test_memory_is_limited_to_what_the_container_has(container, sums):
-    results = container.grade({"sums.py": solution_text(sums, spread="b'x' * 900 * 2**20")})
+def test_memory_is_as_at_home_unless_the_container_is_smaller(container, sums):
+    files = {"sums.py": solution_text(sums, spread=f"bytes(600 * 2**20)\n{SPREAD}")}
+    assert container.grade(files)["score"] == 10
+    settings = container.home / "source" / "settings.json"
+    edit(settings, '"memory_mb": 1344', '"memory_mb": 768')
+    try:
+        results = container.grade(files)
+    finally:
+        edit(settings, '"memory_mb": 768', '"memory_mb": 1344')
     assert results["score"] == 6
-    assert "MB of memory" in json.dumps(seen_by_student(results))
+    assert "memory" in json.dumps(seen_by_student(results))
+
+
+def test_own_modules_are_graded_and_shadow_nothing(container, sums, kernel):
+    top = "# coding: cp1252\nfrom myhelpers import average as médiane"
+    files = {
+        "sums.py": solution_text(sums, top=top, mean="return médiane(numbers)").encode("cp1252"),
+        "myhelpers-1.py": "from tools.maths import average",
+        "tools/maths.py": "from statistics import fmean as average",
+        "statistics.py": "raise SystemExit",
+    }
+    results = container.grade(files, *kernel)
+    assert results["score"] == 10
+    assert "Public checks: 10/10" in results["output"]
+
+
+def test_a_crash_counts_only_after_a_second_try(container, sums):
+    results = container.grade({"sums.py": solution_text(sums, spread="import os; os._exit(0)")})
+    assert results["score"] == 6
+    assert "in both tries" in container.run.stdout
+
+
+def test_a_disk_that_takes_no_more_gives_no_score(container, sums):
+    upload = zipped({"sums.py": solution_text(sums), "data": random.Random(0).randbytes(2**17)})
+    results = container.grade({"a.zip": upload}, "bash", "-c", 'ulimit -f 64; exec "$0"')
+    assert "score" not in results
+    assert "temporary file could not be written" in container.run.stderr
 
 
 def test_an_upload_without_the_file_says_so(container):
@@ -206,6 +240,16 @@ def test_the_zip_has_the_scripts_at_its_root_and_no_solution(tmp_path):
     assert files["setup.sh"].startswith(b"#!")
     assert "course/test_cases/hidden/qlearning/test_hidden.py" in files
     assert not any(b"self.qValues" in content for content in files.values())
+
+
+def test_the_limits_of_the_service_are_kept_and_named(sums, tmp_path, capsys):
+    out = ["--out", str(tmp_path / "a.zip")]
+    with pytest.raises(UsageError, match="at most 40"):
+        main([*out, "--minutes", "41"], sums.course)
+    assert main([*out, "--minutes", "40", "--memory", "768"], sums.course) == 0
+    printed = capsys.readouterr().out
+    assert "Ubuntu 22.04 or later" in printed
+    assert "limits.memory_mb = 448" in printed
 
 
 def test_missing_hidden_checks_are_refused(tmp_path):

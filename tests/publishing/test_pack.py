@@ -1,3 +1,4 @@
+from support.classes import lay_out
 from support.commands import run
 from support.courses import edit, solution_text, submit
 from support.publishing import contents
@@ -31,7 +32,7 @@ def test_only_what_is_handed_in_is_packed(sums):
     assert "provisional" in done.stdout
 
 
-def test_a_file_that_needs_mending_is_named_and_packed_all_the_same(sums):
+def test_a_file_that_does_not_compile_is_named_and_packed_all_the_same(sums):
     ask_for_an_essay(sums)
     submit(sums, sums.course.student, top="print 'hello'")
     done, files = pack(sums)
@@ -53,3 +54,28 @@ def test_nothing_is_packed_without_one_clear_copy(sums):
     done, files = pack(sums)
     assert (done.returncode, files) == (2, None)
     assert "2 different files could be sums.py" in done.stderr
+
+
+def test_own_modules_are_packed_and_every_file_keeps_its_bytes(sums):
+    ask_for_an_essay(sums)
+    top = "# coding: cp1252\nimport statistics\nfrom tools.maths import average as médiane"
+    code = solution_text(sums, top=top, mean="return médiane(numbers)")
+    handed_in = {
+        "sums.py": code.encode("cp1252"),
+        "tools/maths.py": b"from statistics import fmean as average\r\n",
+        "partner.txt": "Zoë Ito\r\n".encode("utf-16"),
+        "essay.txt": "\r\n".encode("utf-16"),
+    }
+    lay_out(sums.student, handed_in | {"statistics.py": "raise SystemExit", "unused.py": ""})
+    done, files = pack(sums)
+    assert (done.returncode, files) == (0, handed_in)
+    assert "partner.txt says: Zoë Ito\n" in done.stdout
+    assert "essay.txt, which is empty" in done.stdout
+    assert "Public checks: 10/10" in done.stdout
+
+
+def test_code_in_utf_16_is_explained_and_the_assignments_own_folder_is_used(sums):
+    lay_out(sums.course.student, {"sums/sums.py": solution_text(sums).encode("utf-16")})
+    done, _ = pack(sums)
+    assert done.returncode == 1
+    assert "saved as UTF-16" in done.stdout

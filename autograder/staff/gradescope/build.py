@@ -8,7 +8,7 @@ from pathlib import Path
 
 from autograder.assignment import Assignment
 from autograder.results import to_json
-from autograder.staff.gradescope.settings import FILE_NAME, Settings
+from autograder.staff.gradescope import SETTINGS_FILE, Settings
 from autograder.staff.publishing import selection
 from autograder.staff.publishing.bundle import read_script
 from autograder.staff.publishing.project import dependencies
@@ -17,6 +17,7 @@ SCRIPTS = ("setup.sh", "run_autograder")
 
 
 def autograder_files(assignment: Assignment, settings: Settings) -> dict[str, bytes]:
+    """Return the content of each file in the zip, by its name."""
     shipped, withheld = selection.shipped(assignment), selection.withheld(assignment)
     library = selection.library(assignment) | shipped
     checks = selection.within(assignment.course.root, [assignment.public, assignment.hidden])
@@ -30,7 +31,7 @@ def autograder_files(assignment: Assignment, settings: Settings) -> dict[str, by
         **{name: read_script(Path(__file__).with_name(name)) for name in SCRIPTS},
         "requirements.txt": _lines(dependencies(assignment.course)),
         "withheld.txt": _lines([name for name, path in library.items() if path in withheld]),
-        FILE_NAME: to_json(settings),
+        SETTINGS_FILE: to_json(settings),
     }
 
 

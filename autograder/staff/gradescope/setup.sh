@@ -13,6 +13,11 @@ if ! "$python" -c 'import ctypes, ensurepip; ctypes.CDLL("libseccomp.so.2")' 2>/
     DEBIAN_FRONTEND=noninteractive apt-get install -y python3 python3-venv libseccomp2
 fi
 
+if ! "$python" -c 'import sys; sys.exit(sys.version_info < (3, 10))'; then
+    echo "The grader needs Python 3.10 or later. Choose Ubuntu 22.04 or later as the base image." >&2
+    exit 1
+fi
+
 # An environment of its own, since Gradescope's harness depends on the system's Python.
 [ -x "$installed/venv/bin/python" ] || "$python" -m venv "$installed/venv"
 grader=$installed/venv/bin/python
