@@ -1,7 +1,7 @@
-"""Rank pairs of submissions by likeness, for a person to judge. No student code is run.
+"""Rank pairs of submissions by similarity, for a person to judge. No student code is run.
 
 INPUT is what `batch` takes. The solutions are compared too. A high score is a reason to read the
-pair, and no proof of copying.
+pair. It is not proof of copying.
 """
 
 from itertools import islice
@@ -12,12 +12,13 @@ from autograder.assignment import Assignment
 from autograder.authoring.stubs import make_stub
 from autograder.course import Course
 from autograder.errors import UsageError
-from autograder.files import as_text, to_csv, write_atomically
-from autograder.judge.pages import write_page
+from autograder.files import as_text, to_csv
+from autograder.judge.pages import render_page
 from autograder.source import read_source
+from autograder.staff.batch.folder import OutFolder
 from autograder.staff.batch.roster import read_roster
 from autograder.staff.similar.evidence import Evidence
-from autograder.staff.similar.features import Skeleton, Unreadable
+from autograder.staff.similar.functions import Skeleton, Unreadable
 from autograder.staff.similar.ranking import Pair, Ranking, typical_best
 from autograder.staff.similar.sources import Sources
 
@@ -40,11 +41,9 @@ def main(argv: list[str], course: Course) -> int:
     ranking = Ranking(sources.compared)
     pairs = ranking.pairs(options.pairs)
     evidence = Evidence(skeleton, ranking, len(sources.compared))
-    # Partners hand in the same code, and would crowd everyone else off the page.
+    # Partners hand in the same code, and would fill the page.
     shown = list(islice((pair for pair in pairs if not pair.are_partners), options.show))
-    _write_table(options.out / TABLE, pairs)
-    write_page(
-        options.out / PAGE,
+    page = render_page(
         "similarity.html",
         title=assignment.manifest.title,
         class_size=class_size,
@@ -55,34 +54,40 @@ def main(argv: list[str], course: Course) -> int:
         rare_limit=evidence.rare_limit,
         typical=typical_best(pairs),
     )
+    out = OutFolder(options.out, "similar")
+    out.write(TABLE, _table(pairs))
+    out.write(PAGE, page)
+    out.finish()
 
     print(f"Compared {class_size} submissions. Files not compared: {len(sources.omitted)}.")
     for pair in shown[:PRINTED_PAIRS]:
         print(f"  {pair.score:.2f}  {pair.a.name}  {pair.b.name}  {pair.note}".rstrip())
     print(f"Wrote {options.out / TABLE} and {options.out / PAGE}")
+    for path in out.kept:
+        print(f"An earlier file may have your notes, so it was moved to {path}")
     return 0
 
 
-def _skeleton(assignment: Assignment, further: list[Path]) -> Skeleton:
-    course, files = assignment.course, []
-    for name in assignment.manifest.files:
-        solution = course.solutions / name
-        stub = make_stub(solution) if solution.is_file() else read_source(course.student / name)
-        files.append((name, stub))
-    for folder in further:
-        paths = [folder / name for name in assignment.manifest.files if (folder / name).is_file()]
+def _skeleton(assignment: Assignment, folders: list[Path]) -> Skeleton:
+    names, files = assignment.manifest.files, {}
+    for name in names:
+        solution, stub = assignment.solutions / name, assignment.student / name
+        files[name] = make_stub(solution) if solution.is_file() else read_source(stub)
+    for folder in folders:
+        paths = [folder / name for name in names if (folder / name).is_file()]
         if not paths:
-            raise UsageError(f"{folder} holds none of {', '.join(assignment.manifest.files)}")
-        files += [(str(path), read_source(path)) for path in paths]
+            raise UsageError(f"{folder} holds none of {', '.join(names)}")
+        for path in paths:
+            files[str(path.absolute())] = read_source(path)
     try:
         return Skeleton(files)
     except Unreadable as reason:
         raise UsageError(f"the skeleton cannot be read: {reason}") from None
 
 
-def _write_table(path: Path, pairs: list[Pair]) -> None:
+def _table(pairs: list[Pair]) -> str:
     rows = [(as_text(p.a.name), as_text(p.b.name), f"{p.score:.4f}", p.note) for p in pairs]
-    write_atomically(path, to_csv([("a", "b", "score", "note"), *rows]).encode(errors="replace"))
+    return to_csv([("a", "b", "score", "note"), *rows])
 
 
 def _parser() -> Parser:
@@ -107,7 +112,12 @@ def _parser() -> Parser:
         metavar="DIR",
         help="more code that was handed out, such as an earlier year's stubs; may be repeated",
     )
-    add("--roster", type=Path, metavar="CSV", help="a class list, to know partners by their login")
+    add(
+        "--roster",
+        type=Path,
+        metavar="CSV",
+        help="a class list, to recognise partners by their login",
+    )
     add("--show", type=positive, default=50, metavar="N", help="pairs on the page (default: 50)")
     add(
         "--pairs",

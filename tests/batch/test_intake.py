@@ -11,7 +11,8 @@ from pathlib import Path
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support.classes import lay_out, zipped
+from support.classes import lay_out, outcomes, zipped
+from support.courses import solution_text
 
 from autograder.errors import GraderFault, UsageError
 from autograder.intake import Submitter, entries, open_download, read_folder
@@ -373,3 +374,20 @@ def test_a_full_disk_is_not_blamed_on_the_archive(one, monkeypatch, name):
     monkeypatch.setattr(entries, "TemporaryFile", partial(open, "/dev/full", "w+b"))
     with pytest.raises(GraderFault, match="No space left"):
         one({name: zipped({"sums.py": CODE}) if name == "a.zip" else tarred("sums.py")})
+
+
+def test_batch_grades_a_numbered_group_with_its_own_module(batch, sums, out):
+    code = solution_text(sums, top="from myhelpers import fmean", mean="return fmean(numbers)")
+    files = {
+        "group_1_4021_90017_sums.py": code,
+        "group_1_4021_90018_myhelpers-1.py": "from statistics import fmean",
+    }
+    assert outcomes(batch(files)) == {"4021": ("graded", "10")}
+    with zipfile.ZipFile(out / "canvas-feedback.zip") as archive:
+        assert archive.namelist() == ["student_4021_90017_feedback.py"]
+
+
+def test_batch_finds_a_moodle_group_whose_name_lost_its_slash(batch, code):
+    roster = "name,id,group\nAna Ovale,1,Lab 1/2\nBen Ito,2,Lab 1/2\nCy Ng,3,Lab 1/3"
+    grades = batch({"Lab 12_55_assignsubmission_file/sums.py": code.ten}, roster=roster)
+    assert [grades[who]["total"] for who in "123"] == ["10", "10", ""]

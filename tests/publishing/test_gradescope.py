@@ -154,16 +154,16 @@ except ImportError:
 
 
 def test_memory_is_as_at_home_unless_the_container_is_smaller(container, sums):
-    files = {"sums.py": solution_text(sums, spread=f"bytes(600 * 2**20)\n{SPREAD}")}
+    files = {"sums.py": solution_text(sums, spread=f"b'x' * 150 * 2**20\n{SPREAD}")}
     assert container.grade(files)["score"] == 10
     settings = container.home / "source" / "settings.json"
-    edit(settings, '"memory_mb": 1344', '"memory_mb": 768')
+    edit(settings, '"memory_mb": 1344', '"memory_mb": 400')
     try:
         results = container.grade(files)
     finally:
-        edit(settings, '"memory_mb": 768', '"memory_mb": 1344')
+        edit(settings, '"memory_mb": 400', '"memory_mb": 1344')
     assert results["score"] == 6
-    assert "memory" in json.dumps(seen_by_student(results))
+    assert "MB of memory" in json.dumps(seen_by_student(results))
 
 
 def test_own_modules_are_graded_and_shadow_nothing(container, sums, kernel):

@@ -5,9 +5,9 @@ from support.commands import ROOT
 from support.copies import ANSWERS, DISGUISES, disguise, fill
 
 from autograder.authoring.stubs import make_stub
-from autograder.staff.similar.features import Skeleton, Unreadable, features_of
+from autograder.staff.similar.functions import Skeleton, Unreadable, features_of
 
-SKELETON = Skeleton([("stub.py", make_stub(ROOT / "solutions" / "qlearningAgents.py"))])
+SKELETON = Skeleton({"stub.py": make_stub(ROOT / "solutions" / "qlearningAgents.py")})
 
 
 def features(text):

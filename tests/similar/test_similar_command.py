@@ -3,8 +3,10 @@ import zipfile
 
 import pytest
 from support.browser import browser, page  # noqa: F401
+from support.classes import lay_out
 from support.commands import ROOT
 from support.copies import ANSWERS, disguise, fill, hand_in
+from support.courses import solution_text
 from support.lab_runs import read_csv
 
 from autograder.commands.similar import main
@@ -119,3 +121,39 @@ def test_scoring_in_pieces_gives_the_same_ranking(tmp_path, monkeypatch):
     assert len(whole) == 8 * 7 // 2
     monkeypatch.setattr(ranking, "ROWS_AT_ONCE", 3)
     assert similar(tmp_path / "class", tmp_path, "--show", 1, "--pairs", 10) == whole[:10]
+
+
+def test_notes_in_the_table_survive_a_rerun(tmp_path, capsys):
+    for name in ("ada", "bo"):
+        hand_in(tmp_path / "class" / name, ORIGINALS[name])
+    out = tmp_path / "out"
+    similar(tmp_path / "class", out)
+    first = similar(tmp_path / "class", out, "--pairs", 1)
+    assert not (out / "kept").exists()
+    notes = (out / "similarity.csv").read_bytes() + b"met them on Monday\n"
+    (out / "similarity.csv").write_bytes(notes)
+    assert similar(tmp_path / "class", out, "--pairs", 1) == first
+    [kept] = (out / "kept").iterdir()
+    assert kept.read_bytes() == notes
+    assert str(kept) in capsys.readouterr().out
+
+
+def test_a_copy_is_found_in_an_own_module_and_in_any_encoding(tmp_path):
+    for name in ("ada", "bo", "fay"):
+        hand_in(tmp_path / "class" / name, ORIGINALS[name])
+    files = {
+        "qlearningAgents.py": "from mine import *\n",
+        "mine.py": f"# coding: cp1252\nJosé = 1\n{ORIGINALS['fay']}".encode("cp1252"),
+    }
+    lay_out(tmp_path / "class" / "jo", files)
+    best = similar(tmp_path / "class", tmp_path)[0]
+    assert (best["a"], best["b"], best["score"]) == ("fay", "jo", "1.0000")
+
+
+def test_the_solution_is_the_one_in_the_assignments_own_folder(sums, tmp_path):
+    solution = solution_text(sums)
+    lay_out(sums.course.solutions, {"sums/sums.py": solution, "sums.py": "other = len('x') + 1"})
+    lay_out(tmp_path / "class", {"spy/sums.py": solution})
+    assert main([str(tmp_path / "class"), "--out", str(tmp_path)], sums.course) == 0
+    [row] = read_csv(tmp_path / "similarity.csv")
+    assert (row["b"], row["score"]) == ("solutions/", "1.0000")

@@ -1,8 +1,9 @@
 """A pair's matching functions, laid out to be read side by side."""
 
+from itertools import product
 from typing import Literal, NamedTuple
 
-from autograder.staff.similar.features import Function, Skeleton
+from autograder.staff.similar.functions import Function, Skeleton
 from autograder.staff.similar.ranking import Pair, Ranking
 from autograder.staff.similar.sources import Source
 
@@ -32,20 +33,20 @@ class Match(NamedTuple):
 
 
 class Evidence:
+    """Finds the lines that give a pair its score."""
+
     def __init__(self, skeleton: Skeleton, ranking: Ranking, source_count: int) -> None:
         self._skeleton, self._ranking = skeleton, ranking
         self.rare_limit = max(2, round(RARE_SHARE * source_count))
 
     def matches(self, pair: Pair) -> list[Match]:
-        """Pair off the functions, those with the most telling likeness first."""
+        """Match each function with at most one other. The strongest evidence comes first."""
         common = set(pair.a.features.tolist()) & set(pair.b.features.tolist())
-        ours, theirs = (self._functions(source, common) for source in (pair.a, pair.b))
-        candidates = [
-            (self._ranking.weight(list(shared)), a, b, shared)
-            for a, own in ours
-            for b, other in theirs
-            if (shared := own & other)
-        ]
+        candidates = []
+        sides = self._functions(pair.a, common), self._functions(pair.b, common)
+        for (a, a_features), (b, b_features) in product(*sides):
+            if shared := a_features & b_features:
+                candidates.append((self._ranking.weight(list(shared)), a, b, shared))
         matches: list[Match] = []
         taken: set[int] = set()
         for _, a, b, shared in sorted(candidates, key=lambda c: -round(c[0], 6)):
@@ -65,7 +66,7 @@ class Evidence:
         marks: dict[int, Mark] = {}
         for term in function.term.walk():
             if term.whole in shared:
-                is_rare = self._ranking.holders([term.whole])[0] <= self.rare_limit
+                is_rare = self._ranking.frequency(term.whole) <= self.rare_limit
                 for number in term.lines:
                     if marks.get(number) != "rare":
                         marks[number] = "rare" if is_rare else "common"

@@ -4,7 +4,6 @@ import statistics
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import sparse
 
 from autograder.staff.similar.sources import Source
@@ -33,27 +32,29 @@ class Pair(NamedTuple):
 
 
 class Ranking:
+    """Scores pairs of sources. The class's own submissions must come first in the list."""
+
     def __init__(self, sources: list[Source]) -> None:
-        """The class's own submissions must come first."""
         self._sources = sources
         everything = np.concatenate([np.empty(0, np.int64), *(s.features for s in sources)])
-        self._features, columns, self._holders = np.unique(
+        self._features, columns, self._frequencies = np.unique(
             everything, return_inverse=True, return_counts=True
         )
-        self._rarity = np.log((len(sources) + 1) / self._holders)
+        self._rarity = np.log((len(sources) + 1) / self._frequencies)
         starts = np.cumsum([0, *(len(source.features) for source in sources)])
         shape = len(sources), len(self._features)
         self._matrix = sparse.csr_matrix((self._rarity[columns], columns, starts), shape)
 
-    def holders(self, features: list[int]) -> NDArray[np.int64]:
-        """Return how many sources have each of these features, which some source must have."""
-        return self._holders[np.searchsorted(self._features, features)]
+    def frequency(self, feature: int) -> int:
+        """Return how many sources have this feature. At least one must have it."""
+        return int(self._frequencies[np.searchsorted(self._features, feature)])
 
     def weight(self, features: list[int]) -> float:
+        """Return how much it counts that two sources share these features."""
         return float(np.sum(self._rarity[np.searchsorted(self._features, features)] ** 2))
 
     def pairs(self, limit: int) -> list[Pair]:
-        """Return the likest pairs that have a member of the class, likest first."""
+        """Return the most similar pairs that include a member of the class, highest first."""
         if not self._sources:
             return []
         matrix, transposed = self._matrix, self._matrix.T.tocsr()

@@ -1,17 +1,110 @@
-"""A function's body in normal form: no dead code, no temporaries and no order of statements."""
+"""A file's functions in normal form: no dead code, no temporaries and no order of statements."""
 
 import ast
-from collections.abc import Collection, Iterator, Sequence
+import re
+import warnings
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple
 
-from autograder.staff.similar.expressions import SELF, VARIABLE, Expressions, choice, lines_of
-from autograder.staff.similar.names import Names, assigned_in, read_in
-from autograder.staff.similar.terms import Term
+from autograder.source import describe_error
+from autograder.staff.similar.expressions import (
+    FUNCTIONS,
+    SELF,
+    VARIABLE,
+    Expressions,
+    Names,
+    Term,
+    assigned_in,
+    choice,
+    lines_of,
+    read_in,
+)
 
+# The names that a skeleton defines, or mentions after a dot.
+_GIVEN_NAME = re.compile(r"(?:\bdef |\bclass |\w\.|^(?=\w+ *[:=]))(\w+)", re.MULTILINE)
 _JUMPS = (ast.Return, ast.Raise, ast.Continue, ast.Break)
-_IDLE = (ast.Pass, ast.Import, ast.ImportFrom, ast.Global, ast.Nonlocal, ast.Assert, ast.Delete)
+_IGNORED = (ast.Pass, ast.Import, ast.ImportFrom, ast.Global, ast.Nonlocal, ast.Assert, ast.Delete)
 
 
-def normal_form(body: list[ast.stmt], parameters: Sequence[str], names: Names) -> Term:
+class Unreadable(Exception):
+    """A file cannot be compared. The message says why."""
+
+
+class Function(NamedTuple):
+    """A function, a method, or a statement outside any function."""
+
+    file: str
+    name: str
+    lines: range
+    term: Term
+
+    def features(self) -> set[int]:
+        """Return the hashes of its subtrees."""
+        return {feature for term in self.term.walk() for feature in term.features}
+
+
+class Skeleton:
+    """The code that everyone was given. Sharing it is no sign of copying."""
+
+    def __init__(self, files: Mapping[str, str]) -> None:
+        all_text = "\n".join(files.values())
+        self.lines = {line.strip() for line in all_text.split("\n")}
+        self._names = set(_GIVEN_NAME.findall(all_text))
+        self.features: set[int] = set()
+        for file, text in files.items():
+            self.features |= features_of(self.functions(file, text))
+
+    def functions(self, file: str, text: str) -> list[Function]:
+        """Return the functions of a file that grew from this skeleton, or raise Unreadable."""
+        try:
+            with warnings.catch_warnings():
+                warnings.simplefilter("ignore")
+                tree = ast.parse(text, file)
+            return list(_functions(file, tree.body, Names(tree, self._names)))
+        except (SyntaxError, ValueError) as error:
+            raise Unreadable(" ".join(describe_error(error, ()).split())[:300]) from None
+        except (RecursionError, MemoryError):
+            raise Unreadable("It is nested too deeply.") from None
+
+    def read(self, files: Mapping[str, str]) -> tuple[list[Function], dict[str, str]]:
+        """Return the functions of all the files that can be read, and why the others cannot."""
+        functions, unreadable = [], {}
+        for file, text in files.items():
+            try:
+                functions += self.functions(file, text)
+            except Unreadable as reason:
+                unreadable[file] = str(reason)
+        return functions, unreadable
+
+
+def features_of(functions: Iterable[Function]) -> set[int]:
+    """Return the features that any of the functions has."""
+    return {feature for function in functions for feature in function.features()}
+
+
+def _functions(
+    file: str, body: list[ast.stmt], names: Names, owner: str = ""
+) -> Iterator[Function]:
+    for node in body:
+        lines = lines_of(node)
+        if isinstance(node, ast.ClassDef):
+            yield from _functions(file, node.body, names, f"{owner}{node.name}.")
+        elif isinstance(node, FUNCTIONS):
+            given = (*node.args.posonlyargs, *node.args.args, *node.args.kwonlyargs)
+            starred = filter(None, (node.args.vararg, node.args.kwarg))
+            parameters = [each.arg for each in (*given, *starred)]
+            if not owner:
+                parameters.insert(0, "")  # in the place of `self`
+            term = _normal_form(node.body, parameters, names)
+            yield Function(file, owner + node.name, lines, term)
+        else:  # outside any function, an assignment is read by others
+            value = node.value if isinstance(node, ast.Assign | ast.AnnAssign) else None
+            term = _normal_form([ast.Expr(value) if value else node], [], names)
+            if term.features:
+                yield Function(file, f"line {node.lineno}", lines, term)
+
+
+def _normal_form(body: list[ast.stmt], parameters: Sequence[str], names: Names) -> Term:
     """Return a function's term. A method's first parameter is `self`; any other's is ""."""
     # The first reading finds the variables that are more than temporaries.
     first = _Reader(body, parameters, names, kept=())
@@ -20,6 +113,8 @@ def normal_form(body: list[ast.stmt], parameters: Sequence[str], names: Names) -
 
 
 class _Reader:
+    """Reads one function's statements. Assignments are dropped, except those to `kept`."""
+
     def __init__(
         self, body: list[ast.stmt], parameters: Sequence[str], names: Names, kept: Collection[str]
     ) -> None:
@@ -40,7 +135,8 @@ class _Reader:
             elif isinstance(node, ast.If) and (_jumps(node.body) or _jumps(node.orelse)):
                 # What follows an early return is its `else`, whether or not that is written.
                 rest = body[place + 1 :]
-                yes, no = ([*b] if _jumps(b) else [*b, *rest] for b in (node.body, node.orelse))
+                yes = node.body if _jumps(node.body) else [*node.body, *rest]
+                no = node.orelse if _jumps(node.orelse) else [*node.orelse, *rest]
                 yield from self._branches(node, yes, no)
                 return
             else:
@@ -70,7 +166,7 @@ class _Reader:
                 yield Term("Return", [self._term(returned)], lines)
             case ast.If(_, yes, no):
                 yield from self._branches(node, yes, no)
-            case _ if not isinstance(node, _IDLE):
+            case _ if not isinstance(node, _IGNORED):
                 yield self._compound(node)
 
     def _assignments(self, target: ast.expr, value: ast.expr, lines: range) -> Iterator[Term]:
@@ -95,7 +191,8 @@ class _Reader:
         return isinstance(target, ast.Name) and target.id not in self._read
 
     def _branches(self, node: ast.If, yes: list[ast.stmt], no: list[ast.stmt]) -> Iterator[Term]:
-        test, branches = self._term(node.test), [self._aside(yes), self._aside(no)]
+        test = self._term(node.test)
+        branches = [self._optional_block(yes), self._optional_block(no)]
         self._forget(*yes, *no)
         if any(branch.label != "Block" or branch.children for branch in branches):
             yield choice(test, branches[0], branches[1], lines_of(node.test))
@@ -107,16 +204,17 @@ class _Reader:
         for field, value in ast.iter_fields(node):
             if field in ("iter", "args", "returns", "decorator_list") or not value:
                 continue
-            for part in [value] if field in ("body", "orelse", "finalbody") else _listed(value):
-                if isinstance(part, list):
-                    parts.append(self._aside(part))
-                elif isinstance(part, ast.ExceptHandler | ast.match_case):
+            if field in ("body", "orelse", "finalbody"):
+                parts.append(self._optional_block(value))
+                continue
+            for part in value if isinstance(value, list) else [value]:
+                if isinstance(part, ast.ExceptHandler | ast.match_case):
                     parts.append(self._compound(part))
                 elif isinstance(part, ast.AST):
                     parts.append(self._term(part))
         return Term(type(node).__name__, parts, lines_of(node)[:1])
 
-    def _aside(self, body: list[ast.stmt]) -> Term:
+    def _optional_block(self, body: list[ast.stmt]) -> Term:
         """Read a block that may not run."""
         before = dict(self.expressions.known)
         term = self.block(body)
@@ -135,7 +233,3 @@ def _jumps(body: list[ast.stmt]) -> bool:
         or (isinstance(node, ast.If) and _jumps(node.body) and _jumps(node.orelse))
         for node in body
     )
-
-
-def _listed(value: object) -> list[object]:
-    return value if isinstance(value, list) else [value]
