@@ -1,4 +1,4 @@
-"""The submission_metadata.yml of Gradescope's Export Submissions."""
+"""Reading the submission_metadata.yml of Gradescope's Export Submissions."""
 
 from collections.abc import Iterator
 from datetime import datetime
@@ -21,21 +21,23 @@ def read_uploads(metadata: Entry) -> dict[str, Upload]:
     """Return each submission's students and time, by the name of its folder."""
     try:
         with metadata.stream() as stream:
-            # Events, not a document: every past result is in there, and so are Ruby's own tags.
+            # Read as events: the file holds every past result, and tags that only Ruby knows.
             events = yaml.parse(stream, getattr(yaml, "CBaseLoader", yaml.BaseLoader))
-            root = next(event for event in events if isinstance(event, yaml.NodeEvent))
+            root = next((event for event in events if isinstance(event, yaml.NodeEvent)), None)
+            if root is None:
+                raise ValueError("it is empty")
             records = _build(root, events, {})
         return {folder: _upload(folder, record) for folder, record in records.items()}
-    except (yaml.YAMLError, StopIteration, AttributeError, TypeError, ValueError) as error:
+    except (yaml.YAMLError, AttributeError, TypeError, ValueError) as error:
         reason = " ".join(str(error).split())
-        raise UsageError(f"{METADATA} is not as Gradescope writes it: {reason}") from None
+        raise UsageError(f"{METADATA} is not in Gradescope's format: {reason}") from None
 
 
 def _upload(folder: str, record: dict[str, Any]) -> Upload:
-    submitters = [
-        Submitter(*(printable(person.get(key, "")) for key in (":name", ":sid", ":email")))
-        for person in record.get(":submitters") or []
-    ]
+    submitters = []
+    for person in record.get(":submitters") or []:
+        name, sid, email = (printable(person.get(key, "")) for key in (":name", ":sid", ":email"))
+        submitters.append(Submitter(name, sid, email))
     time = _time(record.get(":created_at", ""))
     return Upload("Gradescope", submitters or [Submitter(folder)], submitted_at=time)
 
@@ -54,7 +56,9 @@ def _build(event: Any, events: Iterator[Any], anchors: dict[str, Any]) -> Any:
         value = "" if event.value in _NULL and not event.style else event.value
     else:
         value = []
-        while not isinstance(inner := next(events), yaml.CollectionEndEvent):
+        for inner in events:
+            if isinstance(inner, yaml.CollectionEndEvent):
+                break
             value.append(_build(inner, events, anchors))
         if isinstance(event, yaml.MappingStartEvent):
             pairs = zip(value[::2], value[1::2], strict=True)

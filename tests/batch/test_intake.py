@@ -115,6 +115,12 @@ def test_gradescope(read):
     assert (team.files, lost.hold) == ({"sums.py": CODE}, "no files")
 
 
+@pytest.mark.parametrize(("text", "cause"), [("", "it is empty"), ("a: [1", "line 1")])
+def test_broken_gradescope_metadata_is_explained(read, text, cause):
+    with pytest.raises(UsageError, match=f"submission_metadata.yml .*{cause}"):
+        read({"submission_metadata.yml": text, "submission_7/sums.py": CODE})
+
+
 def test_folders_that_only_look_like_canvas_stay_apart(read):
     files = {"ana_2026_10_final/sums.py": CODE, "ben_2026_10_final.zip": zipped({"sums.py": OTHER})}
     download, found = read(files)
