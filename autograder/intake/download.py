@@ -1,7 +1,7 @@
 """Opening a class's download, and finding the level at which each entry is one student's."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
@@ -107,14 +107,12 @@ class _StudentFinder:
         for key, bundle in contents.bundles.items():
             if bundle.upload.layout == "folders" and (inside := self._look_inside(bundle)):
                 insides[key] = inside
-        full = [key for key, inside in insides.items() if self._has_several_students(inside)]
-        # A student may keep two copies too. But few do, and they use the same names, like "old".
-        labels = [b.upload.label for key in full for b in insides[key].bundles.values()]
-        if 2 * len(full) > len(contents.bundles) and len(set(labels)) == len(labels):
-            sections = list(insides)
-        else:
-            sections = [key for key in insides if _is_named_section(contents.bundles[key])]
-        if set(sections).isdisjoint(full):
+        sections = [key for key in insides if _is_named_section(contents.bundles[key])]
+        if _names_differ(insides.values()):
+            full = sum(self._has_several_students(inside) for inside in insides.values())
+            if 2 * full > len(contents.bundles):
+                sections = list(insides)
+        if not any(self._has_several_students(insides[key]) for key in sections):
             return contents
         for key in sections:
             del contents.bundles[key]
@@ -168,3 +166,11 @@ class _StudentFinder:
 
 def _is_named_section(bundle: Bundle) -> bool:
     return _SECTION.fullmatch(bundle.upload.label) is not None
+
+
+def _names_differ(folders: Iterable[Contents]) -> bool:
+    """Sections hold different names. Projects repeat the same ones, such as "student" or "old"."""
+    names = []
+    for folder in folders:
+        names += [bundle.upload.label for bundle in folder.bundles.values()]
+    return len(set(names)) > 0.75 * len(names)
