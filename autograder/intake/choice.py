@@ -11,7 +11,7 @@ from autograder.assignment import Assignment
 from autograder.files import decode_text
 from autograder.fingerprints import is_stub
 from autograder.intake.entries import Entry, Refused, list_folder
-from autograder.intake.search import Candidate, Search
+from autograder.intake.search import Candidate, Folder, Search
 from autograder.intake.submission import Submission, Submitter, Upload
 from autograder.own_modules import TooManyModules, find_own_modules, imported_modules, is_library
 from autograder.source import decode_source
@@ -56,7 +56,7 @@ class _Chooser:
         self._submission = Submission(upload, problems=list(search.unreadable))
         self._considered = list(chain.from_iterable(search.candidates.values()))
         self._used: set[str] = set()  # the paths of the files that were taken, or that tie
-        self._code_folders: set[tuple[str, ...]] = set()
+        self._code_folders: set[Folder] = set()
 
     def choose(self) -> Submission:
         manifest, submission = self._manifest, self._submission
@@ -100,13 +100,15 @@ class _Chooser:
 
     def _choose_module(self, path: str) -> bytes | None:
         """Return a module that the code imports. As in Python, one beside the code comes first."""
+        folders = self._search.module_folders(path)
+        # An upload's top folder will do too. A deeper one may be part of the course's library.
+        folders = folders & self._code_folders or {each for each in folders if len(each) <= 1}
         top_name = path.removesuffix(".py").partition("/")[0]
-        if not self._search.has_module(path) or is_library(top_name, self._manifest):
+        if not folders or is_library(top_name, self._manifest):
             return None
-        candidates = self._search.read_module(path)
+        candidates = self._search.read_module(path, folders)
         self._considered += candidates
-        beside = [each for each in candidates if each.folder in self._code_folders]
-        chosen = self._pick(path, beside or candidates)
+        chosen = self._pick(path, candidates)
         return chosen.content if chosen else None
 
     def _pick(self, name: str, candidates: list[Candidate]) -> Candidate | None:

@@ -33,6 +33,8 @@ _CLUTTER = re.compile(
     r"\..+|__MACOSX|__pycache__|site-packages|venv|node_modules|Thumbs\.db|desktop\.ini"
 )
 
+Folder = tuple[str, ...]  # the folders and archives around a file, in lower case
+
 
 class NameMatch(NamedTuple):
     wanted: str
@@ -44,7 +46,7 @@ class Candidate(NamedTuple):
 
     name: str  # as the student gave it
     path: str  # in the download, as messages show it
-    folder: tuple[str, ...]  # the folders and archives around it, in lower case
+    folder: Folder
     content: bytes
     certain: bool
 
@@ -52,7 +54,7 @@ class Candidate(NamedTuple):
 class _File(NamedTuple):
     entry: Entry
     path: str
-    folder: tuple[str, ...]
+    folder: Folder
 
 
 def is_clutter(name: str) -> bool:
@@ -94,9 +96,7 @@ class Search:
         self._limit = SizeLimit()
         self._archive_count = 0
 
-    def visit(
-        self, entry: Entry, path: str, folder: tuple[str, ...] = (), nesting: int = 0
-    ) -> None:
+    def visit(self, entry: Entry, path: str, folder: Folder = (), nesting: int = 0) -> None:
         """Look at an entry and at everything inside it. Raises Refused."""
         if entry.points_outside:
             raise Refused(f"{path} points outside its archive.")
@@ -121,14 +121,16 @@ class Search:
         for child in children:
             self.visit(child, f"{path}/{child.name}".lstrip("/"), inside, nesting)
 
-    def has_module(self, path: str) -> bool:
-        """Tell whether some file could be the module at `path`, such as "tools/maths.py"."""
-        return bool(self._module_files(path))
+    def module_folders(self, path: str) -> set[Folder]:
+        """Return the folders that have a module at `path`, such as "tools/maths.py"."""
+        return {file.folder for file in self._module_files(path)}
 
-    def read_module(self, path: str) -> list[Candidate]:
-        """Return the files that could be the module at `path`. Raises Refused."""
+    def read_module(self, path: str, folders: set[Folder]) -> list[Candidate]:
+        """Return the copies of that module in these folders. Raises Refused."""
         copies: list[Candidate] = []
         for file in self._module_files(path):
+            if file.folder not in folders:
+                continue
             if obstacle := self._obstacle(file.entry):
                 raise Refused(f"{file.path} {obstacle}.")
             try:

@@ -356,6 +356,11 @@ def test_the_modules_that_the_code_imports_are_taken(read):
     assert "2 different files could be myhelpers.py" in di.problems[0]
 
 
+def test_a_file_deep_in_the_project_is_not_taken_for_a_module(one):
+    files = {"student/sums.py": IMPORTS, "course/labs/myhelpers.py": CODE}
+    assert one(files).files == {"sums.py": IMPORTS}
+
+
 def test_the_digest_follows_the_files_that_count(one):
     first = one({"sums.py": IMPORTS, "myhelpers.py": CODE}).digest
     assert one({"unused.py": CODE}).digest == first
