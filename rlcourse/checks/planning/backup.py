@@ -1,0 +1,177 @@
+"""One Bellman backup: its arithmetic, and the mistakes that give other numbers.
+
+Everything here works on plain numbers, so it can judge a backup wherever that was observed:
+
+>>> go = [Outcome("B", 0.75, reward=2, value=8), Outcome("C", 0.25, reward=2, value=4)]
+>>> diagnose_q(Backup("A", {"go": go}, discount=0.5), "go", 9).cause
+'The discount is left out.'
+"""
+
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from autograder.expect import NO_RETURN, is_number, same, show
+
+TOLERANCE = 1e-6  # of the size of the terms; wide enough for tables of 32-bit floats
+
+TERMINAL_VALUE = "A terminal state has no actions, and its value stays 0."
+TERMINAL_POLICY = "A terminal state has no actions, so its policy is None."
+HIGH_START = "The search for the largest value starts from a number that is too high."
+
+Suspects = Mapping[str, float]  # the number that each mistake gives, by its cause
+
+
+class Outcome(NamedTuple):
+    """One thing that an action may lead to. `value` is V of that state, before the backup."""
+
+    state: Hashable
+    probability: float
+    reward: float
+    value: float
+
+
+class Diagnosis(NamedTuple):
+    expected: Any  # a number; for a policy, the first of the best actions
+    working: list[str]  # the arithmetic, with a line for each action
+    cause: str  # empty unless exactly one named mistake gives the answer
+
+
+@dataclass(frozen=True)
+class Backup:
+    """All that is needed to work out a state's Q-values, and so its next value."""
+
+    state: Hashable
+    outcomes: Mapping[Hashable, Sequence[Outcome]]  # by action; none in a terminal state
+    discount: float
+    old: float = 0.0  # V of the state itself, before the backup
+    slack: float = 0.0  # an error to allow, beyond that of the arithmetic
+
+    def q(self, action: Hashable) -> float:
+        return sum(p * (r + self.discount * v) for _, p, r, v in self.outcomes[action])
+
+    @property
+    def value(self) -> float:
+        return max(map(self.q, self.outcomes), default=0.0)
+
+    @property
+    def tolerance(self) -> float:
+        terms = (abs(o.reward) + abs(o.value) for row in self.outcomes.values() for o in row)
+        return self.slack + TOLERANCE * max(terms, default=0.0)
+
+    def agrees(self, actual: Any, expected: float) -> bool:
+        return is_number(actual) and abs(actual - expected) <= self.tolerance
+
+    def best_actions(self) -> list[Hashable]:
+        return [action for action in self.outcomes if self.agrees(self.q(action), self.value)]
+
+    def working(self, action: Hashable) -> str:
+        """Write one Q-value out as a sum of probability * (reward + discount * value)."""
+        row = self.outcomes[action]
+        terms = (f"{p:.7g} * ({r:.7g} + {self.discount:g} * {v:.7g})" for _, p, r, v in row)
+        return (
+            f"Q({self.state!r}, {action!r}) = {' + '.join(terms)} = {show(self.q(action))}"
+            f"   (to {', '.join(repr(outcome.state) for outcome in row)})"
+        )
+
+    def wrong_q_values(self, action: Hashable) -> Suspects:
+        row, g, right = self.outcomes[action], self.discount, self.q(action)
+
+        def total(term: Callable[[float, float, float], float]) -> float:
+            return sum(term(p, r, v) for _, p, r, v in row)
+
+        terms = [p * (r + g * v) for _, p, r, v in row]
+        return {
+            "The discount is left out.": total(lambda p, r, v: p * (r + v)),
+            "The discount multiplies the reward too.": total(lambda p, r, v: p * g * (r + v)),
+            "The discount multiplies the reward, not the next state's value.": total(
+                lambda p, r, v: p * (g * r + v)
+            ),
+            "The discount is always 0.9, not the one that the agent was given.": total(
+                lambda p, r, v: p * (r + 0.9 * v)
+            ),
+            "The probabilities are left out.": total(lambda p, r, v: r + g * v),
+            "The outcomes count alike, but some are more likely than others.": total(
+                lambda p, r, v: (r + g * v) / len(row)
+            ),
+            "The reward is not multiplied by the probability of its outcome.": total(
+                lambda p, r, v: r + p * g * v
+            ),
+            "The next state's value is not multiplied by its probability.": total(
+                lambda p, r, v: p * r + g * v
+            ),
+            "The reward is left out.": total(lambda p, r, v: p * g * v),
+            "The next state's value is left out.": total(lambda p, r, v: p * r),
+            "The state's own value is used in place of the next state's.": total(
+                lambda p, r, v: p * (r + g * self.old)
+            ),
+            "One outcome's reward is used for all the outcomes.": total(
+                lambda p, r, v: p * (row[0].reward + g * v)
+            ),
+            "Only the first outcome counts. Add up all of them.": terms[0],
+            "Only the last outcome counts. Add up all of them.": terms[-1],
+            "The state's own value is subtracted, as in a Q-learning update.": right - self.old,
+        }
+
+    def wrong_values(self) -> Suspects:
+        if not self.outcomes:
+            return {}
+        right = [self.q(action) for action in self.outcomes]
+        rows = [self.wrong_q_values(action) for action in self.outcomes]
+        return {cause: max(row[cause] for row in rows) for cause in rows[0]} | {
+            "This is the smallest Q-value, not the largest.": min(right),
+            "This is the sum of the Q-values, not the largest.": sum(right),
+            "This is the mean of the Q-values, not the largest.": sum(right) / len(right),
+            "The new value is added to the old one. It should replace it.": self.old + max(right),
+        }
+
+    def causes_of(self, actual: Any, suspects: Suspects) -> list[str]:
+        if actual is None:
+            return [NO_RETURN]
+        return [cause for cause, number in suspects.items() if self.agrees(actual, number)]
+
+
+def diagnose_value(backup: Backup, actual: Any) -> Diagnosis | None:
+    """Explain a wrong new value of the state, or return None if it is right."""
+    if backup.agrees(actual, backup.value):
+        return None
+    causes = backup.causes_of(actual, backup.wrong_values())
+    if not backup.outcomes:
+        causes = [TERMINAL_VALUE]
+    elif not causes and is_number(actual) and backup.value < actual <= 0:
+        causes = [HIGH_START]
+    return Diagnosis(backup.value, list(map(backup.working, backup.outcomes)), only(causes))
+
+
+def diagnose_q(backup: Backup, action: Hashable, actual: Any) -> Diagnosis | None:
+    """Explain a wrong Q-value, or return None if it is right."""
+    if backup.agrees(actual, backup.q(action)):
+        return None
+    causes = backup.causes_of(actual, backup.wrong_q_values(action))
+    return Diagnosis(backup.q(action), [backup.working(action)], only(causes))
+
+
+def diagnose_policy(backup: Backup, actual: Any) -> Diagnosis | None:
+    """Explain a wrong choice of action, or return None if it is one of the best."""
+    best = backup.best_actions() or [None]
+    if any(same(actual, action) for action in best):
+        return None
+    working = list(map(backup.working, backup.outcomes))
+    return Diagnosis(best[0], working, _policy_cause(backup, actual))
+
+
+def _policy_cause(backup: Backup, actual: Any) -> str:
+    """One wrong choice fits many mistakes, so only what is no action at all has a sure cause."""
+    if not backup.outcomes:
+        return TERMINAL_POLICY
+    if actual is None:
+        return HIGH_START if backup.value <= 0 else NO_RETURN
+    if any(same(actual, action) for action in backup.outcomes):
+        return ""
+    if backup.agrees(actual, backup.value):
+        return "This is the largest Q-value. The policy is the action that has it."
+    return ""
+
+
+def only(causes: Sequence[str]) -> str:
+    return causes[0] if len(causes) == 1 else ""
