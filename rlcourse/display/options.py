@@ -16,6 +16,14 @@ if TYPE_CHECKING:
 PLACES = ("auto", "page", "terminal", "none")
 VARIABLE = "RLCOURSE_DISPLAY"
 
+_open_own_page: "Callable[[], Screen] | None" = None
+
+
+def use_page(open_page: "Callable[[], Screen]") -> None:
+    """Show on this page every run that is shown at all. The browser workspace has no other."""
+    global _open_own_page
+    _open_own_page = open_page
+
 
 def add_display_options(
     parser: ArgumentParser, text: str = "--text", quiet: str = "--quiet"
@@ -69,6 +77,8 @@ def choose_place(asked: str | None, saving: bool = False, keyboard: bool = False
         return place
     if place == "none" and not keyboard:
         return place
+    if _open_own_page:
+        return "page"
     return "terminal" if _in_terminal() else "none"
 
 
@@ -120,6 +130,8 @@ def show_error(options: Namespace, error: str) -> None:
 def _open_page(place: str) -> "Screen | None":
     if place not in ("auto", "page"):
         return None
+    if _open_own_page:
+        return _open_own_page()
     from rlcourse.display.backends.page import open_page
 
     return open_page(insist=place == "page", browse=_on_desktop())

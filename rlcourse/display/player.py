@@ -144,7 +144,8 @@ class Display:
         try:
             if self._screen is not None and self._last is not None:
                 sys.stdout.flush()
-                print("Close the tab or press Ctrl-C to end.", file=sys.stderr)
+                if sys.platform != "emscripten":  # the workspace has a button for that
+                    print("Close the tab or press Ctrl-C to end.", file=sys.stderr)
                 while self.watched:
                     self._listen(self._last, 1.0)
         except KeyboardInterrupt:

@@ -3,18 +3,16 @@
 import sys
 import threading
 import webbrowser
-from queue import Empty
 from time import monotonic
-from typing import Any
+from typing import Any, Protocol
 
 import msgspec
 
-from rlcourse.display.backends import LEAVE_KEY, Event, Frame
+from rlcourse.display.backends import Event, Frame
 from rlcourse.display.backends.server import PageServer
 from rlcourse.display.charts import chart_picture
 from rlcourse.display.scene import Chart
 
-_RELOAD_SECONDS = 3.0  # a tab that stays away for longer was closed
 _WIDEST_BESIDE_PANELS = 3.5
 # The shape of the room that a chart gets, by the number of panels.
 _CHART_BESIDE = {1: (380, 480), 2: (380, 300), 3: (400, 150)}
@@ -22,11 +20,21 @@ _CHART_BELOW = {1: (560, 220), 2: (560, 220), 3: (400, 220)}
 _PATIENCE, _LONG_PATIENCE = 30.0, 600.0
 
 
+class Channel(Protocol):
+    """Carries messages to the page, and events back: over HTTP, or within the browser."""
+
+    def publish(self, message: bytes) -> None: ...
+
+    def poll(self, timeout: float) -> Event | None: ...
+
+    def end(self, last_message: bytes) -> None: ...
+
+
 class Page:
     """A screen in the browser."""
 
-    def __init__(self) -> None:
-        self.server = PageServer()
+    def __init__(self, channel: Channel) -> None:
+        self._channel = channel
         self._shown: dict[str, Any] = {}
 
     def show(self, frame: Frame) -> None:
@@ -47,17 +55,13 @@ class Page:
             "status": frame.status,
             "seconds": frame.seconds,
         }
-        self.server.publish(_encode(self._shown))
+        self._channel.publish(_encode(self._shown))
 
     def poll(self, timeout: float) -> Event | None:
-        try:
-            return self.server.events.get(timeout=timeout)
-        except Empty:
-            gone = not self.server.tabs and monotonic() - self.server.last_seen > _RELOAD_SECONDS
-            return Event(LEAVE_KEY) if gone else None
+        return self._channel.poll(timeout)
 
     def close(self, error: str = "") -> None:
-        self.server.end(_encode(self._shown | {"ended": True, "error": error}))
+        self._channel.end(_encode(self._shown | {"ended": True, "error": error}))
 
 
 def open_page(insist: bool, browse: bool) -> Page | None:
@@ -65,19 +69,20 @@ def open_page(insist: bool, browse: bool) -> Page | None:
 
     With `insist`, wait long enough for someone to open the address by hand.
     """
-    page = Page()
+    server = PageServer()
+    page = Page(server)
     no_browser = threading.Event()
 
     def launch() -> None:
-        if not webbrowser.open(page.server.url):
+        if not webbrowser.open(server.url):
             no_browser.set()
 
-    print(f"Watch at {page.server.url}", file=sys.stderr, flush=True)
+    print(f"Watch at {server.url}", file=sys.stderr, flush=True)
     if browse:  # in a thread, since some browsers only return when they are closed
         threading.Thread(target=launch, daemon=True).start()
     deadline = monotonic() + (_LONG_PATIENCE if insist else _PATIENCE)
     while monotonic() < deadline and (insist or not no_browser.is_set()):
-        if page.server.wait_for_tab(0.1):
+        if server.wait_for_tab(0.1):
             return page
     page.close()
     print("No browser opened the page, so the run goes on without it.", file=sys.stderr)

@@ -6,23 +6,17 @@ import threading
 from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler
 from importlib.resources import files
-from queue import SimpleQueue
+from queue import Empty, SimpleQueue
 from socketserver import ThreadingTCPServer
 from time import monotonic
 from typing import Any
 
 import msgspec
 
-from rlcourse.display.backends import Event
+from rlcourse.display.backends import LEAVE_KEY, Event
 from rlcourse.display.palette import THEMES
 
-_ASSETS = {
-    "": ("page.html", "text/html"),
-    "page.css": ("page.css", "text/css"),
-    "page.js": ("page.js", "text/javascript"),
-    "picture.js": ("picture.js", "text/javascript"),
-    "controls.js": ("controls.js", "text/javascript"),
-}
+_KINDS = {"html": "text/html", "css": "text/css", "js": "text/javascript"}
 _HEADERS = {
     "Cache-Control": "no-store",
     "Content-Security-Policy": "default-src 'self'; img-src data:; frame-ancestors 'none'",
@@ -30,6 +24,7 @@ _HEADERS = {
     "X-Content-Type-Options": "nosniff",
 }
 _MAX_EVENT_BYTES = 1000
+_RELOAD_SECONDS = 3.0  # a tab that stays away for longer was closed
 _HEARTBEAT = 0.25  # a closed tab is only noticed by writing to it
 
 
@@ -45,6 +40,7 @@ class PageServer(ThreadingTCPServer):
         self.token = secrets.token_urlsafe(16)
         self.hosts = (f"127.0.0.1:{port}", f"localhost:{port}")
         self.url = f"http://{self.hosts[0]}/{self.token}/"
+        self.files = page_files()
         self.events: SimpleQueue[Event] = SimpleQueue()
         self.changed = threading.Condition()
         self.message = b"{}"
@@ -57,6 +53,13 @@ class PageServer(ThreadingTCPServer):
         with self.changed:
             self.message = message
             self.changed.notify_all()
+
+    def poll(self, timeout: float) -> Event | None:
+        try:
+            return self.events.get(timeout=timeout)
+        except Empty:
+            gone = not self.tabs and monotonic() - self.last_seen > _RELOAD_SECONDS
+            return Event(LEAVE_KEY) if gone else None
 
     def wait_for_tab(self, timeout: float) -> bool:
         with self.changed:
@@ -84,11 +87,10 @@ class _Handler(BaseHTTPRequestHandler):
         name = self._admit()
         if name == "frames":
             self._stream()
-        elif name == "palette.css":
-            self._reply(HTTPStatus.OK, "text/css", _palette_css().encode())
-        elif name in _ASSETS:
-            file, kind = _ASSETS[name]
-            self._reply(HTTPStatus.OK, kind, (files(__package__) / "assets" / file).read_bytes())
+        elif name == "":
+            self._reply(HTTPStatus.OK, _KINDS["html"], self.server.files["page.html"])
+        elif name in self.server.files and name != "page.html":
+            self._reply(HTTPStatus.OK, _KINDS[name.rpartition(".")[2]], self.server.files[name])
         elif name is not None:
             self._reply(HTTPStatus.NOT_FOUND)
 
@@ -150,6 +152,15 @@ class _Handler(BaseHTTPRequestHandler):
 
     def log_message(self, format: str, *args: Any) -> None:
         """Keep requests out of the terminal."""
+
+
+def page_files() -> dict[str, bytes]:
+    """Return page.html, and the styles and scripts that it loads."""
+    assets = {file.name: file for file in (files(__package__) / "assets").iterdir()}
+    wanted = [name for name in assets if name.rpartition(".")[2] in _KINDS]
+    return {name: assets[name].read_bytes() for name in wanted} | {
+        "palette.css": _palette_css().encode()
+    }
 
 
 def _palette_css() -> str:

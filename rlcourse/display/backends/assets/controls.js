@@ -1,19 +1,13 @@
 // The buttons, sliders and keys (see controls.py), and what they send back to the program.
 
+import { send } from "./connection.js";
+
 const ARROWS = { ArrowUp: "up", ArrowDown: "down", ArrowLeft: "left", ArrowRight: "right" };
 
 export function element(tag, properties = {}, ...children) {
   const made = Object.assign(document.createElement(tag), properties);
   made.append(...children);
   return made;
-}
-
-let sending = Promise.resolve();
-
-function send(name, value = null) {
-  // One at a time, so that they arrive in the order they happened.
-  const body = JSON.stringify([name, value]);
-  sending = sending.then(() => fetch("event", { method: "POST", body })).catch(() => {});
 }
 
 const hint = (keys) => (keys ? `Key: ${[...keys].join(" and ").replace(/^ $/, "space")}` : "");

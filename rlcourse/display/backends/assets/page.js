@@ -1,5 +1,6 @@
 // Shows the frames that the program sends (see page.py). Text only ever goes in as text.
 
+import { listen } from "./connection.js";
 import { CONTROLS, element } from "./controls.js";
 import { PictureView } from "./picture.js";
 
@@ -95,9 +96,4 @@ darkness.onchange = () => setTheme(darkness.matches);
 $("theme").onclick = () => setTheme(document.documentElement.dataset.theme !== "dark");
 setTheme(darkness.matches);
 
-const source = new EventSource("frames");
-source.onmessage = ({ data }) => {
-  show(JSON.parse(data));
-  if (frame.ended) source.close();
-};
-source.onerror = () => show({ ...frame, ended: true });
+listen(show);
