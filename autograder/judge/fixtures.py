@@ -8,6 +8,7 @@ from typing import Any
 import pytest
 
 from autograder.errors import GraderFault
+from autograder.failures import Failure
 from autograder.judge.collection import CHECK
 from autograder.judge.job import Job
 from autograder.judge.plugin import OUTPUT
@@ -70,6 +71,18 @@ class Fixtures:
             return not failed
 
         return has_passed
+
+    @pytest.fixture
+    def failure_of(self, request: pytest.FixtureRequest) -> Callable[[str], Failure | None]:
+        """`failure_of(rule)` returns how a prerequisite failed, or None."""
+        check = _check(request)
+        earlier = with_prerequisites({check.rule}, self._scorecard.prerequisites)
+
+        def failure(rule: str) -> Failure | None:
+            failed = rule in earlier and self._scorecard.first_failed(rule, hidden=check.hidden)
+            return self._scorecard.verdict(failed).failure if failed else None
+
+        return failure
 
     @pytest.fixture
     def stored(self, request: pytest.FixtureRequest) -> Callable[[str, Any], Any]:
