@@ -35,10 +35,19 @@ class Question(Table, frozen=True):
     title: str = ""
     checks: dict[Name, Rule] = {}
     same_as: QuestionPath | None = None  # a question of another assignment, whose checks it has
+    extra_points: Amount = 0  # what its checks can earn above the maximum
+
+    @property
+    def best_score(self) -> float:
+        return self.points + self.extra_points
+
+    def part(self, rule: str) -> float:
+        """Return the fraction of this question that one of its rules is."""
+        return self.checks[rule].weight / sum(r.weight for r in self.checks.values())
 
     def share(self, rule: str) -> float:
         """Return the points that one of this question's rules is worth."""
-        return self.points * self.checks[rule].weight / sum(r.weight for r in self.checks.values())
+        return self.best_score * self.part(rule)
 
 
 class Limits(Table, frozen=True):

@@ -99,7 +99,7 @@ class Scorecard:
             name=question.name,
             title=question.title,
             score=round(sum((question.share(rule) for rule in rules if rule not in lost), 0.0), 4),
-            max_score=round(sum(question.share(rule) for rule in rules), 4),
+            max_score=round(question.points * sum(map(question.part, rules)), 4),
             checks=checks,
         )
 

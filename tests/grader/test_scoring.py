@@ -35,6 +35,14 @@ def test_a_question_is_reweighed_in_the_manifest_alone(sums, tmp_path):
     }
 
 
+def test_extra_points_raise_the_score_and_not_the_maximum(sums):
+    edit(sums.public / "assignment.toml", "points = 4", "points = 0\nextra_points = 3")
+    edit(sums.public / "assignment.toml", "points = 10", "points = 6")
+    result = grade(sums, sums.solutions)
+    assert (result.score, result.max_score) == (9, 6)
+    assert [(q.score, q.max_score) for q in result.questions] == [(6, 6), (3, 0)]
+
+
 def fitted_to_the_public_data(sums, tmp_path):
     """Return a submission that knows the public lists by heart and leaks any other."""
     log = tmp_path / "seen"

@@ -93,7 +93,7 @@ class Overview:
     def distribution(self) -> list[Bin]:
         """Count grades by tenths of the maximum, with a separate bin for full marks."""
         top = self.max_score or 1
-        counts = Counter(int(round(BINS * total / top, 6)) for total in self.totals)
+        counts = Counter(min(int(round(BINS * total / top, 6)), BINS) for total in self.totals)
         bins = [Bin(f"{tenth * top / BINS:g}+", counts[tenth]) for tenth in range(BINS)]
         return [*bins, Bin(f"{top:g}", counts[BINS])]
 

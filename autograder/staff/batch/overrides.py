@@ -169,9 +169,9 @@ def _validated(override: Override, manifest: Manifest) -> Override:
         raise UsageError("it needs `total`, `scores`, `days_late` or `use`")
     if override.total is not None and override.scores:
         raise UsageError("it has both `total` and `scores`; give one")
-    if (override.total or 0) > manifest.points:
-        raise UsageError(f"it has a `total` above the maximum of {manifest.points:g}")
-    points = {question.name: question.points for question in manifest.questions}
+    points = {question.name: question.best_score for question in manifest.questions}
+    if (override.total or 0) > (most := round(sum(points.values()), 4)):
+        raise UsageError(f"it has a `total` above the maximum of {most:g}")
     scores = {choose("question", name, points): score for name, score in override.scores.items()}
     if len(scores) < len(override.scores):
         raise UsageError("it scores one question twice")
