@@ -99,6 +99,14 @@ def supply(agent: Agent, answers: dict[str, dict[Hashable, Any]]) -> None:
             setattr(agent, name, lambda state, by_state=by_state: by_state[state])
 
 
+def play_blindly(agent: Agent) -> None:
+    """Replace getValue and getPolicy by methods that know nothing, so that games can be played."""
+    for name in ("getValue", OTHER_NAMES["getValue"]):
+        setattr(agent, name, lambda state: 0.0)
+    for name in ("getPolicy", OTHER_NAMES["getPolicy"]):
+        setattr(agent, name, lambda state: next(iter(agent.getLegalActions(state)), REST))
+
+
 def supply_q_values(agent: Agent, table: dict[Hashable, dict[Hashable, float]]) -> None:
     """Replace getQValue by this table, as a subclass might."""
 

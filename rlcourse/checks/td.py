@@ -20,7 +20,7 @@ Values = Mapping[Hashable, float]  # by action, or by feature
 Errors = dict[str, list[float]]
 
 UNCHANGED = "The update changes nothing: the new value is not stored where it is read from."
-STILL_ZERO = "The update changes nothing: the new value is not stored, or the reward is left out."
+STILL_ZERO = "The update changes nothing: its result is not stored or read, or it has no reward."
 FIXED_ALPHA = "The learning rate is not the agent's current alpha."
 FIXED_GAMMA = "The discount is not the agent's current one."
 STRAY_ALPHA = "Alpha is subtracted as a term of its own. It should only multiply."

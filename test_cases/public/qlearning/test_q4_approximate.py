@@ -108,9 +108,11 @@ def test_training_ends(approximate, open_maze, passed):
     settings = Settings(alpha=0.2, gamma=0.8, epsilon=0.05)
     as_text = {name: str(value) for name, value in settings._asdict().items()}
     agent = approximate.build(None, as_text | {"extractor": "SimpleExtractor", "numTraining": "2"})
+    if approximate.supply_to_update:
+        approximate.harness.play_blindly(agent)
     for games in (1, 2, 3):
         played = f"The agent played game {games}. It trains for 2, and its settings came as text."
-        with relying_on(passed, *ACTING, "first_weight_update"), situation(played):
+        with relying_on(passed, *q2.EXPLORING, "first_weight_update"), situation(played):
             approximate.harness.train_at_pacman(agent, open_maze, 1)
         mistakes = {
             "`final` must call the inherited one, which ends the episode.": games - 1,
