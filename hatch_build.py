@@ -14,7 +14,7 @@ class StudentsCopy(BuildHookInterface):
         if version == "editable":  # it points at the repository, and copies nothing
             return
         sys.path.insert(0, self.root)
-        from autograder.staff.publishing.bundle import write_folder
+        from autograder.bundle import write_folder
         from autograder.staff.publishing.distribution import sdist_files, wheel_files
 
         files = wheel_files() if self.target_name == "wheel" else sdist_files()

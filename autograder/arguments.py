@@ -1,11 +1,19 @@
 """The argument parser that every command starts from."""
 
 import argparse
+import os
+import re
+import shlex
+import shutil
 import sys
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import NoReturn
 
 from autograder.errors import UsageError
+
+# PowerShell splits an unquoted -x.y or -x:y in two, and zsh expands a leading =.
+_NEEDS_NO_QUOTES = re.compile(r"--?\w[\w-]*|-?[\d.]+|[\w./][\w./:=,+-]*")
+_SPECIAL_IN_DOUBLE_QUOTES = re.compile(r'[$`"!]|\\(\\|$)')
 
 
 class Parser(argparse.ArgumentParser):
@@ -36,7 +44,32 @@ class _StoreOnce(argparse.Action):
 def program_name() -> str:
     """Return what the user typed to start this program."""
     name = Path(sys.argv[0]).name
-    return f"python {name}" if name.endswith(".py") else name
+    return pasteable(python_name(), name) if name.endswith(".py") else name
+
+
+def python_name() -> str:
+    """Return a command that starts Python here. A Mac has only python3, and Windows often py."""
+    if sys.platform == "win32":
+        # Windows has a `python` of its own, which only opens the Store.
+        found = shutil.which("python") or "WindowsApps"
+        return "py" if "WindowsApps" in found and shutil.which("py") else "python"
+    return "python3" if not shutil.which("python") and shutil.which("python3") else "python"
+
+
+def pasteable(*words: str | PurePath) -> str:
+    """Join words into a command that cmd, PowerShell, zsh and bash all read alike.
+
+    No spelling of a word with $ or a quote suits all four, so it is spelt for this system's shells.
+    """
+    return " ".join(_quoted(w.as_posix() if isinstance(w, PurePath) else w) for w in words)
+
+
+def _quoted(word: str) -> str:
+    if _NEEDS_NO_QUOTES.fullmatch(word):
+        return word
+    if os.name != "nt" and _SPECIAL_IN_DOUBLE_QUOTES.search(word):
+        return shlex.quote(word)
+    return f'"{word}"'
 
 
 def command_line(command: str) -> str:

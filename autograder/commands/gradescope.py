@@ -5,11 +5,11 @@ from typing import get_args
 
 from autograder.arguments import Parser, add_assignment, positive
 from autograder.assignment import Assignment
+from autograder.bundle import write_zip, zip_path
 from autograder.course import Course
 from autograder.errors import UsageError
 from autograder.staff.gradescope import RESERVED_MB, Settings, Visibility
 from autograder.staff.gradescope.build import autograder_files
-from autograder.staff.publishing.bundle import write_zip, zip_path
 from autograder.staff.publishing.release import find_leaks
 
 MIN_MEMORY_MB = RESERVED_MB + 64

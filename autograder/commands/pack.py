@@ -9,12 +9,14 @@ from tempfile import TemporaryDirectory
 
 from autograder.arguments import Parser, add_assignment, add_code
 from autograder.assignment import Assignment
+from autograder.bundle import write_zip, zip_path
 from autograder.course import Course
 from autograder.errors import GraderFault, UsageError
 from autograder.files import decode_text
-from autograder.intake import Submission, read_folder
+from autograder.intake.choice import read_folder
 from autograder.intake.entries import printable
 from autograder.intake.search import match_name
+from autograder.intake.submission import Submission
 from autograder.judge.grading import grade
 from autograder.judge.job import Job
 from autograder.judge.report import HIDDEN_NOTES, next_step
@@ -22,7 +24,6 @@ from autograder.manifest import Manifest
 from autograder.own_modules import TooManyModules, find_own_modules
 from autograder.sandbox.staging import find_file
 from autograder.source import compile_file, describe_error
-from autograder.staff.publishing.bundle import write_zip, zip_path
 
 
 def main(argv: list[str], course: Course) -> int:

@@ -10,8 +10,8 @@ import textwrap
 from autograder.arguments import Parser, add_assignment
 from autograder.assignment import Assignment
 from autograder.authoring.stubs import make_stubs
+from autograder.bundle import write_zip, zip_path
 from autograder.course import Course
-from autograder.staff.publishing.bundle import write_zip, zip_path
 from autograder.staff.publishing.handout import disagreement
 from autograder.staff.publishing.release import Release
 from autograder.staff.publishing.trial import checks_earned

@@ -3,10 +3,9 @@
 No file that is there already is ever overwritten, so it is safe to run again.
 """
 
-import shlex
 from pathlib import Path
 
-from autograder.arguments import Parser
+from autograder.arguments import Parser, pasteable
 from autograder.course import Course
 from autograder.errors import UsageError
 from autograder.files import write_atomically
@@ -34,5 +33,6 @@ def main(argv: list[str], course: Course) -> int:
     print(f"Wrote {written} files to {folder}" + (f", and kept {kept}." if kept else "."))
     print(f"Each assignment's handout.md is in {folder / 'test_cases' / 'public'}.")
     print(f"The library that your code builds on is in {Path(__file__).parents[1]}.")
-    print(f"Next: cd {shlex.quote(str(folder))}, edit the files in student/, run: rlcourse grade")
+    print("Next, edit the files in student/, and run:")
+    print(f"  {pasteable('cd', folder)}\n  rlcourse grade")
     return 0

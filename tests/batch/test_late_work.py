@@ -6,7 +6,7 @@ import pytest
 from support.classes import lay_out, outcomes
 
 from autograder.errors import UsageError
-from autograder.intake import Upload
+from autograder.intake.submission import Upload
 from autograder.staff.batch.people import Directory, Person
 from autograder.staff.batch.policy import Policy
 

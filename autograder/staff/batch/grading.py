@@ -14,7 +14,8 @@ from rich.progress import MofNCompleteColumn, Progress
 
 from autograder.assignment import Assignment
 from autograder.errors import GraderFault, UsageError
-from autograder.intake import Download, Submission
+from autograder.intake.download import Download
+from autograder.intake.submission import Submission
 from autograder.judge.grading import UNCONFINED
 from autograder.judge.job import Job
 from autograder.judge.pool import open_pool

@@ -2,8 +2,7 @@
 
 from collections import defaultdict
 
-from autograder.intake import Submitter
-from autograder.intake.submission import Layout
+from autograder.intake.submission import Layout, Submitter
 from autograder.staff.batch.people import Directory, Person, either, match_by_name, words
 from autograder.staff.batch.rows import Row, Work
 

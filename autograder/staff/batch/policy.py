@@ -11,7 +11,7 @@ from zoneinfo import ZoneInfo, available_timezones
 from msgspec import Meta, field
 
 from autograder.errors import UsageError
-from autograder.intake import Upload
+from autograder.intake.submission import Upload
 from autograder.staff.batch.people import Directory, Person
 from autograder.staff.batch.times import read_time, to_minute
 from autograder.toml_files import Table, read_toml

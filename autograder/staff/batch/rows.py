@@ -4,8 +4,7 @@ import hashlib
 from dataclasses import dataclass, field
 from typing import Literal
 
-from autograder.intake import Submission, Upload
-from autograder.intake.submission import Hold
+from autograder.intake.submission import Hold, Submission, Upload
 from autograder.staff.batch.people import Person
 
 Status = Literal["graded", "partner", "overridden", "unconfirmed", "missing", "fault"] | Hold

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from autograder.errors import GraderFault, UsageError
-from autograder.intake import Download, open_download
+from autograder.intake.download import Download, open_download
 from autograder.intake.submission import Layout
 from autograder.staff.batch.folder import STATE, OutFolder
 from autograder.staff.batch.gradebook import Gradebook, read_gradebook

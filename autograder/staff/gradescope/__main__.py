@@ -23,7 +23,8 @@ from autograder.assignment import Assignment
 from autograder.course import Course
 from autograder.errors import GraderFault, UsageError
 from autograder.files import write_atomically
-from autograder.intake import Submission, Upload, read_folder
+from autograder.intake.choice import read_folder
+from autograder.intake.submission import Submission, Upload
 from autograder.judge.grading import grade
 from autograder.judge.job import Job
 from autograder.judge.report import next_step, render_text

@@ -7,10 +7,10 @@ course/   the public and hidden checks. They stay where only root can read them.
 from pathlib import Path
 
 from autograder.assignment import Assignment
+from autograder.bundle import read_script
 from autograder.results import to_json
 from autograder.staff.gradescope import SETTINGS_FILE, Settings
 from autograder.staff.publishing import selection
-from autograder.staff.publishing.bundle import read_script
 from autograder.staff.publishing.project import dependencies
 
 SCRIPTS = ("setup.sh", "run_autograder")

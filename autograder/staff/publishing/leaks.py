@@ -16,8 +16,8 @@ from typing import NamedTuple
 from autograder.assignment import Assignment
 from autograder.authoring.stubs import make_stub, marked_answers
 from autograder.authoring.variants import read_variants
+from autograder.bundle import files_under
 from autograder.source import read_source
-from autograder.staff.publishing.bundle import files_under
 
 # The fewest tokens that count as a leak. Anyone might write something shorter.
 WHOLE_ANSWER = 8

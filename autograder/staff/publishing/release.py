@@ -5,9 +5,9 @@ from string import Template
 
 from autograder.assignment import DEFAULT_ASSIGNMENT_FILE, Assignment
 from autograder.authoring.stubs import make_stubs
+from autograder.bundle import read_script
 from autograder.source import read_source
 from autograder.staff.publishing import leaks, selection, trial
-from autograder.staff.publishing.bundle import read_script
 from autograder.staff.publishing.project import project_folder, student_pyproject
 
 # Each comes from the course if it has one, or else from the project.

@@ -4,10 +4,10 @@ from collections.abc import Iterable
 from pathlib import Path, PurePath
 
 from autograder.assignment import STARTER, Assignment
+from autograder.bundle import files_under
 from autograder.course import Course
 from autograder.errors import UsageError
 from autograder.sandbox.staging import module_files, package_folder
-from autograder.staff.publishing.bundle import files_under
 from autograder.staff.publishing.project import (
     ENGINE,
     comes_from_pip,

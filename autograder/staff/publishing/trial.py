@@ -14,11 +14,11 @@ import msgspec
 
 from autograder.assignment import Assignment
 from autograder.authoring.stubs import blanks, make_stubs
+from autograder.bundle import write_folder
 from autograder.judge.job import Job
 from autograder.judge.separate import grade_separately
 from autograder.results import Result
 from autograder.source import decode_source
-from autograder.staff.publishing.bundle import write_folder
 
 MAX_SECONDS = 600  # for one command
 _LINES_SHOWN = 12

@@ -9,8 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from autograder.assignment import Assignment
-from autograder.intake import Submission, open_download, read_folder
+from autograder.intake.choice import read_folder
+from autograder.intake.download import open_download
 from autograder.intake.search import is_clutter, match_name
+from autograder.intake.submission import Submission
 from autograder.source import decode_source
 from autograder.staff.batch.matching import make_rows
 from autograder.staff.batch.partners import read_partner_file
