@@ -12,6 +12,11 @@ class StudentsCopy(BuildHookInterface):
     def initialize(self, version: str, build_data: dict[str, Any]) -> None:
         self._folder = TemporaryDirectory()
         if version == "editable":  # it points at the repository, and copies nothing
+            pointer = Path(self._folder.name, "_rlcourse.pth")
+            # Python on Windows does not start if this file has a letter that is not ASCII.
+            escaped = f"import sys; sys.path.append({self.root!a})"
+            pointer.write_text(self.root if self.root.isascii() else escaped)
+            build_data["force_include_editable"][str(pointer)] = pointer.name
             return
         sys.path.insert(0, self.root)
         from autograder.bundle import write_folder

@@ -93,18 +93,6 @@ def add_assignment(parser: Parser, default: str = "the course's first") -> None:
     )
 
 
-def add_jobs(parser: Parser) -> None:
-    from loky import cpu_count  # it knows of taskset and of a container's quota
-
-    parser.add_argument(
-        "--jobs",
-        type=positive,
-        default=cpu_count(),
-        metavar="N",
-        help="how many to run at once (default: one for each core that we may use: %(default)s)",
-    )
-
-
 def add_code(parser: Parser) -> None:
     parser.add_argument(
         "--code",

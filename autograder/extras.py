@@ -3,6 +3,8 @@
 from importlib import import_module
 from types import ModuleType
 
+from autograder.arguments import pasteable, python_name
+from autograder.bootstrap import in_private_environment
 from autograder.errors import UsageError
 
 
@@ -11,7 +13,8 @@ def import_extra(module: str, extra: str) -> ModuleType:
     try:
         return import_module(module)
     except ModuleNotFoundError as error:
+        python = [python_name(), *(["grader.py", "run"] if in_private_environment() else [])]
+        install = pasteable(*python, "-m", "pip", "install", "-e", f".[{extra}]")
         raise UsageError(
-            f"this needs {error.name}; in the project's folder, run:"
-            f' python -m pip install -e ".[{extra}]"'
+            f"this needs {error.name}; in the project's folder, run: {install}"
         ) from None

@@ -11,7 +11,7 @@ from itertools import islice
 from queue import SimpleQueue
 from typing import Any, NamedTuple, TypeVar
 
-from autograder.arguments import Parser
+from autograder.arguments import Parser, positive
 from autograder.errors import UsageError
 from autograder.extras import import_extra
 
@@ -24,6 +24,18 @@ MIN_CLUSTER_BACKLOG = 64  # enough waiting work for an adaptive cluster to grow
 class _Runner(NamedTuple):
     submit: Callable[..., Any]  # returns a future
     backlog: Callable[[], int]  # how many tasks to have under way
+
+
+def add_jobs(parser: Parser) -> None:
+    from loky import cpu_count  # it knows of taskset and of a container's quota
+
+    parser.add_argument(
+        "--jobs",
+        type=positive,
+        default=cpu_count(),
+        metavar="N",
+        help="how many to run at once (default: one for each core that we may use: %(default)s)",
+    )
 
 
 def add_scheduler(parser: Parser) -> None:

@@ -1,4 +1,4 @@
-"""Saying why a module is missing from a download or a wheel: it would answer an assignment."""
+"""Saying why a module is missing from a download or a wheel."""
 
 import sys
 from collections.abc import Sequence
@@ -38,9 +38,16 @@ def explain_missing_modules() -> None:
         sys.meta_path.append(_Explainer(LIST.read_text(encoding="utf-8").split()))
 
 
+def why_missing(module: str) -> str:
+    """Explain an import that failed in one of our own commands."""
+    if LIST.is_file() and LIST.parents[1].joinpath(module.partition(".")[0]).is_dir():
+        return f"this download leaves out {module}; staff have it in the course's repository"
+    return f"this needs the package {module}, which is not installed"
+
+
 def is_present(module: str) -> bool:
-    """Tell whether this copy has a module that may be withheld, without importing it."""
+    """Tell whether this copy has a module that may be left out, without importing it."""
     try:
         return find_spec(module) is not None
-    except Withheld:
+    except ModuleNotFoundError:  # it is withheld, or its whole package is left out
         return False

@@ -1,5 +1,13 @@
 """An autograded reinforcement-learning course."""
 
+# Every launcher comes here first, perhaps with a Python that can read none of our other files.
+import sys
+
+if sys.version_info < (3, 10):  # noqa: UP036
+    from autograder.old_python import find_newer_python
+
+    find_newer_python()
+
 from autograder.withheld import explain_missing_modules
 
 explain_missing_modules()

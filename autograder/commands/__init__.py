@@ -7,6 +7,7 @@ from typing import NamedTuple
 from autograder.arguments import program_name
 from autograder.course import Course
 from autograder.errors import choose
+from autograder.withheld import is_present
 
 USAGE_ERROR = 2  # an exit status
 
@@ -47,5 +48,6 @@ def dispatch(kind: str, commands: Mapping[str, Command], argv: list[str], course
         return commands[choose(kind, argv[0], commands)].run(argv[1:], course)
     print(f"usage: {program_name()} {kind.upper()} [--help]\n")
     for name, command in commands.items():
-        print(f"  {name:<12}{command.purpose}")
+        if is_present(command.module):
+            print(f"  {name:<12}{command.purpose}")
     return 0 if argv else USAGE_ERROR

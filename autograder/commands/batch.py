@@ -11,11 +11,11 @@ import argparse
 from collections import Counter
 from pathlib import Path
 
-from autograder.arguments import Parser, add_assignment, add_jobs
+from autograder.arguments import Parser, add_assignment
 from autograder.assignment import Assignment
 from autograder.course import Course
 from autograder.errors import GraderFault, UsageError
-from autograder.parallel import add_scheduler
+from autograder.parallel import add_jobs, add_scheduler
 from autograder.staff.batch.folder import KEPT
 from autograder.staff.batch.grading import Grader, fingerprint
 from autograder.staff.batch.history import REMEMBERED, History, Inputs

@@ -9,11 +9,12 @@ import textwrap
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 
-from autograder.arguments import Parser, add_assignment, add_jobs, positive
+from autograder.arguments import Parser, add_assignment, positive
 from autograder.assignment import Assignment
 from autograder.authoring.verify import Requirement, requirements
 from autograder.course import Course
 from autograder.errors import GraderFault, UsageError
+from autograder.parallel import add_jobs
 from autograder.staff.publishing.handout import disagreement
 from autograder.staff.publishing.release import Release, find_leaks
 

@@ -101,6 +101,8 @@ def _run_checks(job: Job, scorecard: Scorecard, runner: "Runner") -> None:
 
     referee, fixtures = Referee(job, scorecard), Fixtures(job, runner, scorecard)
     plugins: list[object] = [referee, fixtures, runner]
+    if not job.runs_in_process:
+        plugins.append(import_module("pytest_timeout"))
     # Registered by hand, so that its fixtures reach the hidden folder and no other file's do.
     if (job.assignment.public / "conftest.py").is_file():
         plugins.append(import_module("conftest"))
@@ -136,6 +138,5 @@ def _pytest_arguments(job: Job) -> list[str]:
         f"--config-file={os.devnull}",
         "--noconftest",
         "--import-mode=importlib",
-        *([] if job.runs_in_process else ["-ppytest_timeout"]),
         *(f"-pno:{name}" for name in _UNUSED_PLUGINS),
     ]

@@ -40,9 +40,10 @@ _FIXED = {
     "MALLOC_ARENA_MAX": "2",  # or else each thread reserves 64 MB of addresses
 }
 # The judge's own search path, so that both run the same copy of the library.
+_PROGRAM = "autograder.worker.__main__"
 _BOOT = (
     "import sys; sys.path[:] = sys.argv.pop().splitlines();"
-    " import runpy; runpy.run_module('autograder.worker', run_name='__main__')"
+    f" import runpy; runpy.run_module('{_PROGRAM}', run_name='__main__')"
 )
 
 # The signals with which a user or the system ends a process. A worker cannot send them.

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from autograder.assignment import Assignment
+from autograder.bootstrap import provide
 from autograder.errors import UsageError
 from autograder.own_modules import TooManyModules, find_own_modules
 from autograder.worker.setup import Setup
@@ -63,6 +64,7 @@ def stage(assignment: Assignment, submission: Path) -> Staged:
 def make_setup(assignment: Assignment, staged: Staged, folder: Path, run_as: str | None) -> Setup:
     """Prepare the empty `folder` for a submission's workers, and describe it to them."""
     manifest, limits, course = assignment.manifest, assignment.manifest.limits, assignment.course
+    provide([*manifest.library.packages, *manifest.library.preload], staged.files.values())
     scratch, canary = folder / "scratch", folder / "canary"
     scratch.mkdir()
     canary.touch(0o600)

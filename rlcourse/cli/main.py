@@ -3,13 +3,16 @@
 import io
 import os
 import sys
+from collections.abc import Callable
 from pathlib import Path
 from typing import NoReturn
 
 from autograder import commands
+from autograder.bootstrap import packages_provided, run_private_python
 from autograder.commands import USAGE_ERROR, Command, dispatch
 from autograder.course import Course
 from autograder.errors import GraderFault, UsageError
+from autograder.withheld import why_missing
 
 COMMANDS = commands.COMMANDS | {
     # `grader.py` takes the name of any other grader command as its first argument.
@@ -37,21 +40,37 @@ def main() -> NoReturn:
 
 def launch(command: str, launcher: str) -> NoReturn:
     """Run a command on the course that the launcher script lies in."""
-    sys.exit(run(command, sys.argv[1:], Course(Path(launcher).resolve().parent)))
+    course, argv = Course(Path(launcher).resolve().parent), sys.argv[1:]
+
+    def start() -> int:
+        if command == "grade" and argv[:1] == ["run"]:
+            run_private_python(argv[1:])
+        with packages_provided(course.root):
+            return dispatch("command", COMMANDS, [command, *argv], course)
+
+    sys.exit(_exit_status(start))
 
 
 def run(command: str, argv: list[str], course: Course) -> int:
-    """Run a command and return its exit status, with any usage error printed in one line."""
+    """Run a command with the packages that this Python has, and return its exit status."""
+    return _exit_status(lambda: dispatch("command", COMMANDS, [command, *argv], course))
+
+
+def _exit_status(command: Callable[[], int]) -> int:
+    """Run a command, with any usage error printed in one line."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # not every console can show every name
     try:
-        status = dispatch("command", COMMANDS, [command, *argv], course)
+        status = command()
         sys.stdout.flush()
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return BROKEN_PIPE
     except (UsageError, OSError) as error:
         print(f"error: {error}", file=sys.stderr)
+        return USAGE_ERROR
+    except ModuleNotFoundError as error:
+        print(f"error: {why_missing(error.name or '')}", file=sys.stderr)
         return USAGE_ERROR
     except GraderFault as fault:
         print(f"The grader itself failed, so there is no grade.\n{fault}", file=sys.stderr)

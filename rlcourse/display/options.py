@@ -65,6 +65,8 @@ def picture_file(text: str) -> Path:
         raise ArgumentTypeError(f"there is no folder {path.parent}")
     if path.is_dir() or not os.access(path if path.exists() else path.parent, os.W_OK):
         raise ArgumentTypeError(f"{text} cannot be written")
+    import matplotlib  # noqa: F401  # if it is missing, it is installed now and not after the run
+
     return path
 
 

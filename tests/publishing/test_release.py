@@ -50,8 +50,6 @@ def test_the_release_grades_and_runs_a_demo_elsewhere(tmp_path):
     assert Course(home).assignment_names() == ["qlearning"]
     assert not (home / "solutions").exists()
     assert (home / "run").stat().st_mode & 0o100
-    project = msgspec.toml.decode((home / "pyproject.toml").read_bytes())["project"]
-    assert project["optional-dependencies"]["test"] == []
     plain_pytest = subprocess.run([sys.executable, "-m", "pytest"], cwd=home, capture_output=True)
     assert plain_pytest.returncode == pytest.ExitCode.NO_TESTS_COLLECTED
 

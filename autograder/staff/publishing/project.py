@@ -1,19 +1,21 @@
 """The project that this engine came in: its pyproject.toml, launchers and licence."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Mapping
+from functools import cache
 from importlib.metadata import packages_distributions
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
+from autograder.bootstrap import name_in
 from autograder.course import Course
 from autograder.errors import UsageError
 from autograder.toml_files import read_toml
 
 ENGINE = Path(__file__).parents[2]
-_STAFF_EXTRAS = ("lint", "cluster")
+_STAFF_EXTRAS = ("test", "lint", "cluster", "site")
 
 
 def project_folder() -> Path:
@@ -36,31 +38,62 @@ def workspace_name() -> str:
 
 
 def dependencies(course: Course) -> list[str]:
-    """Return what pip must install: the project's needs, and any that the course adds."""
+    """Return all that the staff's copy installs: the project's needs, and the course's."""
+    own = _settings(project_folder())["project"]["dependencies"]
+    return list(dict.fromkeys([*own, *added_by(course)]))
+
+
+def added_by(course: Course) -> list[str]:
+    """Return the dependencies in the pyproject.toml of a course that has a folder of its own."""
+    if course.root.resolve() == project_folder().resolve():
+        return []
     project = _settings(project_folder())["project"]
     added = _settings(course.root).get("project", {}).get("dependencies", [])
-    needs = dict.fromkeys([*project["dependencies"], *added])
-    return [need for need in needs if _name_in(need) != _name_in(project["name"])]
+    return [
+        need
+        for need in added
+        if name_in(need) != name_in(project["name"]) and need not in project["dependencies"]
+    ]
+
+
+def optional_dependencies() -> list[str]:
+    extras = _settings(project_folder())["project"].get("optional-dependencies", {})
+    return [need for extra in extras.values() for need in extra]
+
+
+def modules_of(requirement: str) -> set[str]:
+    """Return the names under which a package is imported, such as PIL for pillow."""
+    name = name_in(requirement)
+    installed = {
+        module
+        for module, owners in _owners().items()
+        if name in map(name_in, owners) and module.isidentifier() and not module.startswith("_")
+    }
+    return installed or {name.replace("-", "_")}
+
+
+def providing(packages: Collection[str], requirements: Iterable[str]) -> list[str]:
+    """Return those of the requirements that provide one of the packages."""
+    return [need for need in requirements if not modules_of(need).isdisjoint(packages)]
 
 
 def comes_from_pip(package: str, course: Course) -> bool:
     """Tell whether one of the dependencies provides this package, so that it needs no copy."""
-    needed = set(map(_name_in, dependencies(course)))
-    if _name_in(package) in needed:
-        return True
-    return not needed.isdisjoint(map(_name_in, packages_distributions().get(package, [])))
+    return bool(providing([package], [*dependencies(course), *optional_dependencies()]))
 
 
-def student_pyproject(course: Course, packages: list[str], files: Collection[str]) -> bytes:
-    """Return the pyproject.toml of a download with these packages and files."""
+def student_pyproject(
+    packages: list[str], files: Collection[str], required: list[str], on_demand: Mapping[str, str]
+) -> bytes:
+    """Return the pyproject.toml of a download with these packages, files and requirements."""
     settings = _settings(project_folder())
     project = settings["project"]
-    extras = project["optional-dependencies"] | {"test": []}  # `run` asks for this one
+    extras = project["optional-dependencies"]
     project["optional-dependencies"] = {k: v for k, v in extras.items() if k not in _STAFF_EXTRAS}
-    project["dependencies"] = dependencies(course)
+    project["dependencies"] = required
     others = {name.partition("/")[0] for name in (*files, "pyproject.toml")} - set(packages)
     wheel = {
-        "dev-mode-dirs": ["."],
+        "dev-mode-exact": True,  # a plain .pth file with an accent in it stops Python on Windows
         "only-include": packages,
         "force-include": {name: f"{workspace_name()}/{name}" for name in sorted(others)},
     }
@@ -68,14 +101,16 @@ def student_pyproject(course: Course, packages: list[str], files: Collection[str
         "hatch": {"build": {"targets": {"wheel": wheel}}},
         # An editor's test runner would show every check as broken: they run only in the grader.
         "pytest": {"ini_options": {"addopts": "--ignore=test_cases"}},
+        "rlcourse": {"on-demand": {module: [on_demand[module]] for module in sorted(on_demand)}},
     }
     return msgspec.toml.encode(
         {"build-system": settings["build-system"], "project": project, "tool": tool}
     )
 
 
-def _name_in(requirement: str) -> str:
-    return re.sub(r"[-_.]+", "-", re.split(r"[^\w.-]", requirement.strip())[0]).lower()
+@cache
+def _owners() -> Mapping[str, list[str]]:
+    return packages_distributions()
 
 
 def _settings(folder: Path) -> dict[str, Any]:

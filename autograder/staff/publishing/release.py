@@ -1,4 +1,4 @@
-"""The students' download of one assignment, and the proof that it gives nothing away."""
+"""The students' download, and the proof that it works and gives nothing away."""
 
 from pathlib import Path
 from string import Template
@@ -8,6 +8,8 @@ from autograder.authoring.stubs import make_stubs
 from autograder.bundle import read_script
 from autograder.source import read_source
 from autograder.staff.publishing import leaks, selection, trial
+from autograder.staff.publishing.handout import disagreement
+from autograder.staff.publishing.needs import needs_of
 from autograder.staff.publishing.project import project_folder, student_pyproject
 
 # Each comes from the course if it has one, or else from the project.
@@ -16,22 +18,51 @@ README = Path(__file__).with_name("README.md.in")
 
 
 class Release:
-    def __init__(self, assignment: Assignment) -> None:
-        self._assignment = assignment
-        self._left_out = selection.left_out(assignment)
-        self._copied = self._files_to_copy()
+    """The download of one assignment or of several. The first is the one graded by default."""
+
+    def __init__(self, *assignments: Assignment) -> None:
+        self._assignments, self._course = assignments, assignments[0].course
+        self.name = "-".join(assignment.name for assignment in assignments)
+        self._left_out = set.intersection(*map(selection.left_out, assignments))
+        others = self._files_to_copy()
+        library, self.requirements, self.on_demand = needs_of(assignments, others, self._left_out)
+        self._copied = library | others
         self.files = selection.read(self._copied) | self._files_to_make()
+        packages = list(dict.fromkeys(p for each in assignments for p in selection.packages(each)))
         self.files["pyproject.toml"] = student_pyproject(
-            assignment.course, selection.packages(assignment), self.files
+            packages, self.files, self.requirements, self.on_demand
+        )
+
+    def objections(self) -> list[str]:
+        """Return the reasons why students must not get this download."""
+        for each in self._assignments:
+            # No search can find an answer that is not marked.
+            if earned := ", ".join(trial.checks_earned(each, make_stubs(each))):
+                return [f"the stubs hold an answer outside the markers: they pass {earned}"]
+        return (
+            self.leaks()
+            or list(filter(None, map(disagreement, self._assignments)))
+            or list(filter(None, [self.why_broken()]))
         )
 
     def why_broken(self) -> str | None:
         """Unpack the download, and say if it does not start, grade or run its demos."""
-        return trial.why_broken(self._assignment, self.files)
+        places = [(each, self._code_folder(each)) for each in self._assignments]
+        return trial.why_broken(places, self.files)
 
     def leaks(self) -> list[str]:
         """Say where the download holds something of any assignment's answers or hidden checks."""
-        own, course = self._assignment, self._assignment.course
+        several = len(self._assignments) > 1
+        found = []
+        for each in self._assignments:
+            found += (Release(each) if several else self)._secret_texts()
+            # The staff's library may hold more than the download, and graded code can import it.
+            importable = selection.read(selection.without(selection.library(each), each.withheld()))
+            found += trial.pasted_answers(each, importable | self.files)
+        return list(dict.fromkeys(found))
+
+    def _secret_texts(self) -> list[str]:
+        [own], course = self._assignments, self._course
         withheld = selection.files_of(self._left_out)
         private = [path.resolve() for path in (course.solutions, course.hidden, *withheld)]
         found = {
@@ -52,44 +83,54 @@ class Release:
         # Assignments on one subject share single lines by chance.
         rest = [other for other in everyone if other.name != own.name]
         others = [secret for other in rest for secret in leaks.answers(other, leaks.PASSAGE)]
-        # The staff's library may hold more than the download, and graded code can import from it.
-        importable = selection.read(selection.without(selection.library(own), own.withheld()))
         return [
             *found.values(),
             *leaks.search(self.files, secrets, exempt=found),
             *leaks.search(self.files, others, exempt=[*found, *exempt]),
-            *trial.pasted_answers(own, importable | self.files),
         ]
 
     def _files_to_copy(self) -> selection.Selection:
-        assignment, root = self._assignment, self._assignment.course.root
-        files = selection.without(selection.library(assignment), self._left_out)
+        """Return the files from outside the library."""
+        root = self._course.root
+        files: selection.Selection = {}
         for folder in (project_folder(), root):
             files |= selection.within(folder, (folder / name for name in COMMON_FILES))
-        files |= selection.within(root, [assignment.public])
-        files |= selection.shared_checks(assignment, assignment.course.public)
-        return files | selection.shipped(assignment)
+        for assignment in self._assignments:
+            files |= selection.within(root, [assignment.public])
+            files |= selection.shared_checks(assignment, self._course.public)
+            files |= selection.shipped(assignment)
+        return files
 
     def _files_to_make(self) -> dict[str, bytes]:
-        assignment = self._assignment
+        default = self._assignments[0].name
         files = {
             "run": read_script(project_folder() / "run"),
             **selection.withheld_list(self._left_out),
-            f"test_cases/public/{DEFAULT_ASSIGNMENT_FILE}": f"{assignment.name}\n".encode(),
+            f"test_cases/public/{DEFAULT_ASSIGNMENT_FILE}": f"{default}\n".encode(),
         }
         if "README.md" not in self._copied:
             files["README.md"] = self._readme().encode()
-        for name, stub in make_stubs(assignment).items():
-            files[f"student/{name}"] = stub.encode()
+        for assignment in self._assignments:
+            for name, stub in make_stubs(assignment).items():
+                files[f"{self._code_folder(assignment)}/{name}"] = stub.encode()
         return files
 
+    def _code_folder(self, assignment: Assignment) -> str:
+        """Among several, an assignment keeps its own folder, since files may share a name."""
+        folder = assignment.student if len(self._assignments) > 1 else self._course.student
+        return folder.relative_to(self._course.root).as_posix()
+
     def _readme(self) -> str:
-        manifest = self._assignment.manifest
         guides = [name for name in self._copied if name.startswith("docs/")]
+        rows = [
+            f"| [{each.manifest.title}](test_cases/public/{each.name}/handout.md) | "
+            + ", ".join(f"`{self._code_folder(each)}/{name}`" for name in each.manifest.files)
+            + f" | `python grader.py{f' -A {each.name}' if number else ''}` |"
+            for number, each in enumerate(self._assignments)
+        ]
         return Template(README.read_text(encoding="utf-8")).substitute(
-            title=manifest.title,
-            name=self._assignment.name,
-            files=", ".join(f"`student/{name}`" for name in manifest.files),
+            title=", ".join(each.manifest.title for each in self._assignments),
+            assignments="\n".join(rows),
             guides="".join(f"- [{name}]({name})\n" for name in guides),
         )
 

@@ -6,12 +6,13 @@ import shlex
 import shutil
 import subprocess
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import msgspec
 
+from autograder.arguments import pasteable
 from autograder.assignment import Assignment
 from autograder.authoring.stubs import blanks, make_stubs
 from autograder.bundle import write_folder
@@ -28,42 +29,45 @@ class _Broken(Exception):
     """A command does not work in the download."""
 
 
-def why_broken(assignment: Assignment, files: Mapping[str, bytes]) -> str | None:
-    """Say what does not work in the unpacked download, if anything."""
+def why_broken(places: Sequence[tuple[Assignment, str]], files: Mapping[str, bytes]) -> str | None:
+    """Say what does not work in the unpacked download. `places` name the code's folders."""
     with TemporaryDirectory() as folder:
-        home = Path(folder, assignment.name)
+        home = Path(folder, "download")
         write_folder(home, files)
         try:
-            _grade(home)
-            for name in assignment.manifest.files:
-                shutil.copyfile(assignment.solutions / name, home / "student" / name)
-            if failed := [c.name for c in _grade(home).checks() if c.status != "passed"]:
-                return f"in the download, the solution fails {', '.join(failed)}"
-            for command in _demos(assignment, files):
+            for assignment, code in places:
+                _grade(home, assignment)
+                for name in assignment.manifest.files:
+                    shutil.copyfile(assignment.solutions / name, home / code / name)
+                checks = _grade(home, assignment).checks()
+                if failed := [check.name for check in checks if check.status != "passed"]:
+                    return f"in the download, the solution fails {', '.join(failed)}"
+            for command in _demos([assignment for assignment, _ in places], files):
                 _run(home, command)
         except _Broken as error:
             return str(error)
     return None
 
 
-def _demos(assignment: Assignment, files: Mapping[str, bytes]) -> list[list[str]]:
-    """Return the manifest's demos, and a request for help to each launcher that has none."""
-    demos = [shlex.split(line) for line in assignment.manifest.demos]
+def _demos(assignments: list[Assignment], files: Mapping[str, bytes]) -> list[list[str]]:
+    """Return the manifests' demos, and a request for help to each launcher that has none."""
+    lines = dict.fromkeys(line for each in assignments for line in each.manifest.demos)
+    demos = [shlex.split(line) for line in lines]
     launchers = {name for name in files if "/" not in name and name.endswith(".py")}
     untried = launchers - {"grader.py", *(command[0] for command in demos if command)}
     return [*demos, *([name, "--help"] for name in sorted(untried))]
 
 
-def _grade(home: Path) -> Result:
+def _grade(home: Path, assignment: Assignment) -> Result:
     result = home.with_name("result.json")
     result.unlink(missing_ok=True)
-    _run(home, ["grader.py", "--json", str(result)], writes=result)
+    _run(home, ["grader.py", "-A", assignment.name, "--json", str(result)], writes=result)
     return msgspec.json.decode(result.read_bytes(), type=Result)
 
 
 def _run(home: Path, command: list[str], writes: Path | None = None) -> None:
     """Run a command. If it `writes` a grade, status 1 only means that points were lost."""
-    shown = f"in the download, `python {shlex.join(command[:1] if writes else command)}`"
+    shown = f"in the download, `python {pasteable(*command[:3] if writes else command)}`"
     try:
         done = subprocess.run(
             [sys.executable, *command],

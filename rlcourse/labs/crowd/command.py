@@ -14,10 +14,10 @@ import msgspec
 import numpy as np
 from numpy.typing import ArrayLike
 
-from autograder.arguments import Parser, add_jobs, positive
+from autograder.arguments import Parser, positive
 from autograder.course import Course
 from autograder.errors import UsageError
-from autograder.parallel import add_scheduler
+from autograder.parallel import add_jobs, add_scheduler
 from autograder.source import read_source
 from rlcourse.display.options import add_display_options, open_display, picture_file
 from rlcourse.display.player import Display
