@@ -3,10 +3,13 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from autograder.course import Course
+from autograder.editions import edition_names, read_edition
 from autograder.errors import UsageError, choose
 from autograder.files import decode_text
-from autograder.manifest import Manifest, read_manifest
+from autograder.manifest import FULL, Manifest, read_manifest
 from autograder.toml_files import Table, read_toml
 
 DEFAULT_ASSIGNMENT_FILE = "default.txt"
@@ -24,15 +27,23 @@ class Assignment:
     course: Course
     name: str
     manifest: Manifest
+    label: str  # what follows -A: NAME, or NAME:EDITION if assignment.toml picks another edition
 
     @classmethod
     def load(cls, course: Course, name: str | None = None) -> "Assignment":
-        """Load the named assignment, in any letter case, or else the course's default."""
+        """Load NAME or NAME:EDITION, in any letter case, or else the course's default."""
         names = course.assignment_names()
         if not names:
             raise UsageError(f"{course.root} holds no assignment under test_cases/public")
-        name = choose("assignment", name or _default_name(course, names), names)
-        return cls(course, name, read_manifest(course.public / name / "assignment.toml"))
+        name, _, edition = (name or _default_name(course, names)).partition(":")
+        name = choose("assignment", name, names)
+        public = course.public / name
+        full = read_manifest(public / "assignment.toml")
+        edition = choose(f"edition of {name}", edition or full.edition, edition_names(public))
+        label = name if edition.casefold() == full.edition.casefold() else f"{name}:{edition}"
+        full = replace(full, edition=FULL)
+        manifest = full if edition == FULL else read_edition(public, edition, full)
+        return cls(course, name, manifest, label)
 
     @classmethod
     def load_all(cls, course: Course, name: str | None = None) -> list["Assignment"]:
@@ -42,9 +53,28 @@ class Assignment:
             return [cls.load(course, name)]
         return [cls.load(course, known) for known in names]
 
+    def in_edition(self, edition: str) -> "Assignment":
+        return self.load(self.course, f"{self.name}:{edition}")
+
+    def editions(self) -> list["Assignment"]:
+        return [self.in_edition(edition) for edition in edition_names(self.public)]
+
+    def owner_of(self, file: str) -> "Assignment":
+        """Return the full assignment whose solution has this file. An edition may borrow one."""
+        if self.manifest.edition == FULL:
+            return self
+        names = (self.name, *self.manifest.checks_from)
+        owners = (self.load(self.course, f"{name}:{FULL}") for name in names)
+        return next((owner for owner in owners if file in owner.manifest.files), self)
+
     @property
     def public(self) -> Path:
         return self.course.public / self.name
+
+    @property
+    def check_folders(self) -> list[Path]:
+        """Its own public folder, and those of the assignments whose checks it shares."""
+        return [self.course.public / name for name in (self.name, *self.manifest.checks_from)]
 
     @property
     def hidden(self) -> Path:
@@ -67,8 +97,9 @@ class Assignment:
 
     @property
     def harness(self) -> Path:
-        """The assignment's own code for the worker's side, such as a training loop."""
-        return self.public / "harness.py"
+        """Code for the worker's side, such as a training loop: its own, or else a shared one."""
+        paths = [folder / "harness.py" for folder in self.check_folders]
+        return next(filter(Path.is_file, paths), paths[0])
 
     @property
     def seed_file(self) -> Path:

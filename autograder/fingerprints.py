@@ -13,12 +13,14 @@ FORMAT = 1
 
 
 def is_stub(public: Path, name: str, text: str) -> bool:
-    """Tell whether `text` is the stub `name` of the assignment whose folder is `public`."""
-    return _read(public / FILE_NAME).get(name) == _fingerprint(text)
+    """Tell whether `text` is the stub `name`, in any edition of the assignment in `public`."""
+    fingerprint = _fingerprint(text)
+    known = _read(public / FILE_NAME).items()
+    return any(key.rpartition("/")[2] == name and found == fingerprint for key, found in known)
 
 
 def write_fingerprints(public: Path, stubs: Mapping[str, str]) -> list[Path]:
-    """Record an assignment's stubs, and return the file if it has changed."""
+    """Record the stubs, each as NAME or EDITION/NAME, and return the file if it has changed."""
     path = public / FILE_NAME
     fingerprints = {name: _fingerprint(text) for name, text in stubs.items()}
     if fingerprints == _read(path):

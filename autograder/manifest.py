@@ -17,6 +17,8 @@ QuestionPath = Annotated[str, Meta(pattern=r"^\w+\.\w+$")]
 Amount = Annotated[float, Meta(ge=0, le=1e6)]
 Limit = Annotated[float, Meta(gt=0, le=1e6)]
 
+FULL = "full"  # the edition that has every question of assignment.toml
+
 
 class Rule(Table, frozen=True):
     """One graded rule: a public check and, perhaps, a hidden one of the same name."""
@@ -36,6 +38,12 @@ class Question(Table, frozen=True):
     checks: dict[Name, Rule] = {}
     same_as: QuestionPath | None = None  # a question of another assignment, whose checks it has
     extra_points: Amount = 0  # what its checks can earn above the maximum
+    # These serve editions, which pick among the questions.
+    topic: str = ""  # a name that stays the same when the question's number changes
+    files: list[PythonFile] = []  # those that it needs; by default, all
+    builds_on: list[Name] = []  # the questions without which it cannot be set
+    demos: list[str] = []
+    text: str = ""  # what an edition adds to the question's section of the handout
 
     @property
     def best_score(self) -> float:
@@ -78,6 +86,8 @@ class Manifest(Table, frozen=True):
     partner_file: FileName | None = None
     has_hidden_checks: bool = False
     checks_from: list[Name] = []  # other assignments, whose checks the questions may list
+    unused_checks: list[Name] = []  # checks of its own that no question lists
+    edition: str = FULL
     withhold: list[str] = []
     ship: list[str] = []  # further files for the release, as patterns from the course's root
     demos: list[str] = []  # commands that must work in the release, such as "lab.py maze"
@@ -91,6 +101,10 @@ class Manifest(Table, frozen=True):
         return [*self.attachments, *filter(None, [self.partner_file])]
 
     @property
+    def all_demos(self) -> list[str]:
+        return [*self.demos, *(demo for question in self.questions for demo in question.demos)]
+
+    @property
     def rules(self) -> dict[str, Rule]:
         return {name: rule for q in self.questions for name, rule in q.checks.items()}
 
@@ -99,7 +113,11 @@ class Manifest(Table, frozen=True):
 
 
 def read_manifest(path: Path) -> Manifest:
-    manifest = _with_shared_questions(_read(path), path)
+    return consistent(_with_shared_questions(_read(path), path), path)
+
+
+def consistent(manifest: Manifest, path: Path) -> Manifest:
+    """Return the manifest that was read from `path`, unless it contradicts itself."""
     if problem := _inconsistency(manifest):
         raise UsageError(f"{path}: {problem}")
     return manifest
@@ -116,12 +134,15 @@ def _read(path: Path) -> Manifest:
 def _with_shared_questions(manifest: Manifest, path: Path) -> Manifest:
     """Fill in what the manifest takes from other assignments. What it states itself wins."""
     sources = [q.same_as.partition(".")[0] for q in manifest.questions if q.same_as]
+    checks_from = list(dict.fromkeys([*manifest.checks_from, *sources]))
     others: dict[str, Manifest] = {}
-    for name in dict.fromkeys([*manifest.checks_from, *sources]):
+    for name in checks_from:
         other = path.parent.parent / name / path.name
-        if other == path or not other.is_file():
+        # A download has the other assignment's checks, but not its manifest.
+        if other == path or not (other if name in sources else other.parent).exists():
             raise UsageError(f"{path}: there is no other assignment {name} to take checks from")
-        others[name] = _read(other)
+        if other.is_file():
+            others[name] = _read(other)
 
     def filled_in(question: Question) -> Question:
         if not question.same_as:
@@ -136,7 +157,7 @@ def _with_shared_questions(manifest: Manifest, path: Path) -> Manifest:
     return replace(
         manifest,
         questions=[filled_in(question) for question in manifest.questions],
-        checks_from=list(others),
+        checks_from=checks_from,
         settings=settings | manifest.settings,
     )
 
@@ -165,7 +186,11 @@ def _inconsistency(manifest: Manifest) -> str | None:
     if len({question.name.casefold() for question in manifest.questions}) < len(manifest.questions):
         return "two `questions` share a `name`"
     earlier: set[str] = set()
-    for question in manifest.questions:
+    for number, question in enumerate(manifest.questions):
+        if unknown := set(question.files) - set(manifest.files):
+            return f"`files` of {question.name} names {min(unknown)}, which is not handed in"
+        if unknown := set(question.builds_on) - {q.name for q in manifest.questions[:number]}:
+            return f"`builds_on` of {question.name} names {min(unknown)}, which is not listed above"
         if not question.title:
             return f"{question.name} needs a `title`"
         if not any(rule.weight for rule in question.checks.values()):

@@ -1,17 +1,23 @@
-"""The files that `generate` makes: the stubs, the stored expected values, and a first seed."""
+"""Files that are made, not written: stubs, stored values, a first seed, and an edition's own."""
 
 import secrets
 from pathlib import Path
 
+import msgspec
+from msgspec.structs import replace
+
 from autograder.assignment import Assignment
+from autograder.authoring.editions import handout_text
 from autograder.authoring.stubs import make_stubs
 from autograder.authoring.variants import failures
+from autograder.editions import edition_names
 from autograder.errors import UsageError
 from autograder.files import write_atomically
 from autograder.fingerprints import is_stub, write_fingerprints
 from autograder.judge import stored
 from autograder.judge.job import Job
 from autograder.judge.separate import grade_separately
+from autograder.manifest import FULL
 from autograder.source import read_source
 
 
@@ -37,7 +43,12 @@ def write_stubs(assignment: Assignment) -> list[Path]:
     stale = stale_stubs(assignment)
     for path, stub in stale.items():
         write_atomically(path, stub.encode())
-    return [*stale, *write_fingerprints(assignment.public, make_stubs(assignment))]
+    stubs: dict[str, str] = {}
+    for edition in assignment.editions():
+        for name, stub in make_stubs(edition).items():
+            if stub not in stubs.values():
+                stubs[f"{edition.manifest.edition}/{name}".removeprefix(f"{FULL}/")] = stub
+    return [*stale, *write_fingerprints(assignment.public, stubs)]
 
 
 def write_first_seed(assignment: Assignment) -> list[Path]:
@@ -52,9 +63,34 @@ def write_first_seed(assignment: Assignment) -> list[Path]:
 
 def record_values(assignment: Assignment) -> list[Path]:
     """Store what the solution returns to the checks that ask for it. Return the changed files."""
+    assignment = assignment.in_edition(FULL)
     paths = [folder / stored.FILE_NAME for folder in (assignment.public, assignment.hidden)]
     before = {path: path.read_bytes() for path in paths if path.is_file()}
     result = grade_separately(Job(assignment, assignment.solutions, record=True))
     if lost := failures(result):
         raise UsageError(f"the solution of {assignment.name} fails {lost}")
     return [path for path in paths if path.is_file() and path.read_bytes() != before.get(path)]
+
+
+def standalone_files(assignment: Assignment) -> dict[str, bytes]:
+    """Return a manifest and a handout that need no edition's file and no other manifest.
+
+    They replace the originals wherever the assignment is published. A plain one needs neither.
+    """
+    manifest = assignment.manifest
+    if len(edition_names(assignment.public)) == 1 and not manifest.checks_from:
+        return {}
+    questions = [replace(question, same_as=None, text="") for question in manifest.questions]
+    keys = _without_none(msgspec.to_builtins(replace(manifest, edition=FULL, questions=questions)))
+    folder = assignment.public.relative_to(assignment.course.root).as_posix()
+    files = {f"{folder}/assignment.toml": msgspec.toml.encode(keys)}
+    if handout := handout_text(assignment):
+        files[f"{folder}/handout.md"] = handout.encode()
+    return files
+
+
+def _without_none(value: object) -> object:
+    """TOML has no None, so such a key is left out."""
+    if isinstance(value, dict):
+        return {key: _without_none(item) for key, item in value.items() if item is not None}
+    return list(map(_without_none, value)) if isinstance(value, list) else value

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from autograder.assignment import Assignment
+from autograder.authoring.editions import solution_texts
 from autograder.errors import UsageError
 from autograder.source import read_source
 
@@ -36,9 +37,11 @@ class Blank(NamedTuple):
 
 def make_stubs(assignment: Assignment) -> dict[str, str]:
     """Return the text that students start from, by file name."""
-    manifest, solutions = assignment.manifest, assignment.solutions
-    questions = [question.name for question in manifest.questions]
-    return {name: make_sound_stub(solutions / name, questions) for name in manifest.files}
+    for name in assignment.manifest.files:
+        owner = assignment.owner_of(name)
+        make_sound_stub(owner.solutions / name, [q.name for q in owner.manifest.questions])
+    texts = solution_texts(assignment)
+    return {name: _BLOCK.sub(_placeholder, text) for name, text in texts.items()}
 
 
 def make_sound_stub(solution: Path, questions: list[str]) -> str:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from autograder.assignment import Assignment
 from autograder.errors import UsageError, choose
+from autograder.manifest import Manifest
 from autograder.results import Result
 from autograder.source import read_source
 from autograder.toml_files import Table, read_toml
@@ -15,11 +16,16 @@ class Variant(Table, frozen=True, kw_only=True):
     edits: list[tuple[str, str]]  # (old, new); the old text must occur exactly once
     file: str | None = None  # by default, the manifest's first
 
+    def questions(self, manifest: Manifest) -> tuple[str, ...]:
+        """Name the questions whose grade the edits can change."""
+        file = choose("file", self.file or manifest.files[0], manifest.files)
+        return tuple(q.name for q in manifest.questions if file in (q.files or manifest.files))
+
     def write(self, assignment: Assignment, folder: Path) -> None:
         """Lay this variant out in `folder` as a submission."""
         folder.mkdir(parents=True, exist_ok=True)
         for name in assignment.manifest.files:
-            shutil.copyfile(assignment.course.solutions / name, folder / name)
+            shutil.copyfile(assignment.solutions / name, folder / name)
         files = assignment.manifest.files
         path = folder / choose("file", self.file or files[0], files)
         text = read_source(path)
@@ -43,9 +49,11 @@ class Wrong(Variant, frozen=True, kw_only=True):
     def needs_whole_grade(self) -> bool:
         return (self.never_says, self.score, self.costs_at_most) != (None, None, None)
 
-    def problem(self, result: Result) -> str | None:
-        """Say how `result` is not what this mistake should get."""
-        lost = result.max_score - result.score
+    def problem(self, result: Result, manifest: Manifest) -> str | None:
+        """Say how `result`, which may cover only some questions, is not what this should get."""
+        rules = {check.rule for check in result.checks() if check.status != "passed"}
+        lost = sum(q.share(rule) for q in manifest.questions for rule in rules & q.checks.keys())
+        score = sum(question.best_score for question in manifest.questions) - lost
         failed = [c for c in result.checks() if c.rule == self.check and c.status != "passed"]
         if not failed:
             return f"passes {self.check}"
@@ -55,11 +63,11 @@ class Wrong(Variant, frozen=True, kw_only=True):
         for check in result.checks():
             if self.never_says and self.never_says in (check.staff_message or check.message):
                 return f"should never be told {self.never_says!r}, but {check.name} says so"
-        if self.score is not None and abs(result.score - self.score) > 1e-9:
-            return f"gets {result.score:g}, not {self.score:g}: it fails {failures(result)}"
+        if self.score is not None and abs(score - self.score) > 1e-4:
+            return f"gets {score:g}, not {self.score:g}: it fails {failures(result)}"
         if lost <= 0:
             return "loses no points"
-        if self.costs_at_most is not None and lost > self.costs_at_most + 1e-9:
+        if self.costs_at_most is not None and lost > self.costs_at_most + 1e-4:
             return f"loses {lost:g} points, more than {self.costs_at_most:g}: {failures(result)}"
         return None
 

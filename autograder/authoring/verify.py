@@ -4,9 +4,11 @@ from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 from autograder.arguments import command_line
 from autograder.assignment import Assignment
+from autograder.authoring.editions import solution_texts
 from autograder.authoring.generate import stale_stubs
 from autograder.authoring.stubs import Blank, blanks, make_stubs
 from autograder.authoring.variants import Variant, Wrong, failures, read_variants
@@ -14,19 +16,26 @@ from autograder.errors import GraderFault
 from autograder.fingerprints import is_stub
 from autograder.judge.job import Job
 from autograder.judge.separate import grade_separately
+from autograder.manifest import FULL
 from autograder.results import Result
-from autograder.source import read_source
 
 Requirement = tuple[str, Callable[[], str | None]]
 
 
 def requirements(assignment: Assignment, seeds: int) -> Iterator[Requirement]:
-    yield "the manifest says whether there are hidden checks", partial(_hidden_declared, assignment)
+    """Yield what is required of any edition. The full one must also prove the checks themselves."""
     yield "the stubs are current", partial(_stubs_current, assignment)
-    yield "the stubs get 0", partial(stubs_get_nothing, assignment)
-    yield "no two named mistakes give the same number", partial(_mistakes_differ, assignment)
-    for seed in range(seeds):
+    yield "the stubs get 0", partial(_stubs_get_nothing, assignment)
+    is_full = assignment.manifest.edition == FULL
+    for seed in range(seeds if is_full else 1):
         yield f"the solution gets full marks, seed {seed}", partial(_solution, assignment, seed)
+    if is_full:
+        yield from _requirements_of_checks(assignment)
+
+
+def _requirements_of_checks(assignment: Assignment) -> Iterator[Requirement]:
+    yield "the manifest says whether there are hidden checks", partial(_hidden_declared, assignment)
+    yield "no two named mistakes give the same number", partial(_mistakes_differ, assignment)
     for name in assignment.manifest.files:
         if (solution := assignment.solutions / name).is_file():
             for blank in blanks(solution):
@@ -48,7 +57,8 @@ def _hidden_declared(assignment: Assignment) -> str | None:
 
 def _stubs_current(assignment: Assignment) -> str | None:
     # A course need not keep stubs in student/, since a release makes its own.
-    stale = [path.name for path in stale_stubs(assignment) if path.parent.is_dir()]
+    in_use = stale_stubs(assignment) if assignment.label == assignment.name else {}
+    stale = [path.name for path in in_use if path.parent.is_dir()]
     stale += [
         n for n, stub in make_stubs(assignment).items() if not is_stub(assignment.public, n, stub)
     ]
@@ -59,14 +69,19 @@ def _stubs_current(assignment: Assignment) -> str | None:
     )
 
 
-def stubs_get_nothing(assignment: Assignment) -> str | None:
-    result = _grade_publicly(assignment, make_stubs(assignment))
-    earning = [check.name for check in result.checks() if check.status == "passed" and check.points]
-    return f"they pass {', '.join(earning)}" if earning else None
+def _stubs_get_nothing(assignment: Assignment) -> str | None:
+    earned = checks_earned(assignment, make_stubs(assignment))
+    return f"they pass {', '.join(earned)}" if earned else None
+
+
+def checks_earned(assignment: Assignment, files: Mapping[str, str]) -> list[str]:
+    """Grade these files, and name the public checks for which they get points."""
+    result = _grade(assignment, files, hidden=False)
+    return [check.name for check in result.checks() if check.status == "passed" and check.points]
 
 
 def _solution(assignment: Assignment, seed: int) -> str | None:
-    return _shortfall(grade_separately(Job(assignment, assignment.solutions, seed=seed)))
+    return _shortfall(_grade(assignment, solution_texts(assignment), seed=seed))
 
 
 def _mistakes_differ(assignment: Assignment) -> None:
@@ -74,10 +89,9 @@ def _mistakes_differ(assignment: Assignment) -> None:
 
 
 def _none_is_graded(assignment: Assignment, name: str, blank: Blank) -> str | None:
-    solutions = assignment.solutions
-    files = {other: read_source(solutions / other) for other in assignment.manifest.files}
+    files = solution_texts(assignment) | {name: blank.source}
     try:
-        _grade_publicly(assignment, files | {name: blank.source}, blank.question)
+        _grade(assignment, files, questions=(blank.question,), hidden=False)
     except GraderFault as fault:
         return f"{fault}\nA check must validate what student code returns; see autograder.expect."
     return None
@@ -88,7 +102,7 @@ def _wrong_is_caught(assignment: Assignment, wrong: Wrong) -> str | None:
     rule = assignment.manifest.rules.get(wrong.check)
     needs_whole_grade = wrong.needs_whole_grade or (rule and not rule.weight)
     checks = () if needs_whole_grade else (wrong.check,)
-    return wrong.problem(_grade_variant(assignment, wrong, checks))
+    return wrong.problem(_grade_variant(assignment, wrong, checks), assignment.manifest)
 
 
 def _correct_is_accepted(assignment: Assignment, variant: Variant) -> str | None:
@@ -96,16 +110,17 @@ def _correct_is_accepted(assignment: Assignment, variant: Variant) -> str | None
 
 
 def _grade_variant(assignment: Assignment, variant: Variant, checks: tuple[str, ...]) -> Result:
+    questions = () if checks else variant.questions(assignment.manifest)
     with TemporaryDirectory() as folder:
         variant.write(assignment, Path(folder))
-        return grade_separately(Job(assignment, Path(folder), checks=checks))
+        return grade_separately(Job(assignment, Path(folder), questions, checks))
 
 
-def _grade_publicly(assignment: Assignment, files: Mapping[str, str], *questions: str) -> Result:
+def _grade(assignment: Assignment, files: Mapping[str, str], **options: Any) -> Result:
     with TemporaryDirectory() as folder:
         for name, text in files.items():
             Path(folder, name).write_text(text, encoding="utf-8")
-        return grade_separately(Job(assignment, Path(folder), questions, hidden=False))
+        return grade_separately(Job(assignment, Path(folder), **options))
 
 
 def _shortfall(result: Result) -> str | None:

@@ -27,7 +27,7 @@ def main(argv: list[str], course: Course) -> int:
     assignment = Assignment.load(course, options.assignment)
     job = Job(
         assignment,
-        options.code or course.student,
+        options.code or assignment.student,
         questions=tuple(options.question),
         checks=tuple(options.test),
         hidden=not options.public_only,
@@ -43,18 +43,18 @@ def main(argv: list[str], course: Course) -> int:
         if options.json:
             write_json(options.json, Fault(assignment=assignment.name, fault=story))
         raise GraderFault(story) from None
-    _report(result if options.reveal else result.for_student(), options)
+    _report(result if options.reveal else result.for_student(), assignment.label, options)
     return 0 if all(check.status == "passed" for check in result.checks()) else 1
 
 
-def _report(result: Result, options: argparse.Namespace) -> None:
+def _report(result: Result, label: str, options: argparse.Namespace) -> None:
     from rich.console import Console
 
     from autograder.judge.report import render_text
 
     command = program_name()
     if options.assignment:
-        command += f" -A {result.assignment}"
+        command += f" -A {label}"
     if options.code:
         command += f" --code {shlex.quote(str(options.code))}"
     if options.json:

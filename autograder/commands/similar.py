@@ -71,7 +71,7 @@ def main(argv: list[str], course: Course) -> int:
 def _skeleton(assignment: Assignment, folders: list[Path]) -> Skeleton:
     names, files = assignment.manifest.files, {}
     for name in names:
-        solution, stub = assignment.solutions / name, assignment.student / name
+        solution, stub = assignment.owner_of(name).solutions / name, assignment.student / name
         files[name] = make_stub(solution) if solution.is_file() else read_source(stub)
     for folder in folders:
         paths = [folder / name for name in names if (folder / name).is_file()]

@@ -3,11 +3,13 @@
 The points add up, and the stubs and stored values are current. The solution gets full marks on
 several seeds, the stubs get 0, and an answer that returns None still gets a grade. Every variant
 gets its expected grade, no two named mistakes look alike, and the release works and leaks nothing.
+Each edition's stubs, solution and handout are tested too; -A NAME:EDITION tests its release.
 """
 
 import textwrap
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 from autograder.arguments import Parser, add_assignment, positive
 from autograder.assignment import Assignment
@@ -40,11 +42,17 @@ def main(argv: list[str], course: Course) -> int:
 
 
 def all_requirements(assignment: Assignment, seeds: int) -> Iterator[Requirement]:
-    """Yield what is required of the assignment's release, and then of its checks."""
+    """Yield what is required of the release and the checks. NAME also tests its other editions."""
     yield "the release leaks nothing", lambda: "\n".join(find_leaks(assignment)) or None
     yield "the handout agrees with the manifest", lambda: disagreement(assignment)
     yield "the download starts, grades and runs its demos", lambda: Release(assignment).why_broken()
     yield from requirements(assignment, seeds)
+    for other in assignment.editions() if assignment.label == assignment.name else ():
+        if other.label != assignment.label:
+            edition = f"edition {other.manifest.edition}"
+            yield f"{edition}: the handout agrees with the manifest", partial(disagreement, other)
+            for name, test in requirements(other, seeds):
+                yield f"{edition}: {name}", test
 
 
 def _verify(assignment: Assignment, due: list[Requirement], jobs: int) -> bool:
@@ -52,10 +60,10 @@ def _verify(assignment: Assignment, due: list[Requirement], jobs: int) -> bool:
     with ThreadPoolExecutor(jobs) as pool:
         for (name, _), problem in zip(due, pool.map(_problem, due), strict=True):
             if problem:
-                print(f"FAILED {assignment.name}: {name}\n{textwrap.indent(problem, '    ')}")
+                print(f"FAILED {assignment.label}: {name}\n{textwrap.indent(problem, '    ')}")
             else:
                 passed += 1
-    print(f"{assignment.name}: {passed} passed, {len(due) - passed} failed", flush=True)
+    print(f"{assignment.label}: {passed} passed, {len(due) - passed} failed", flush=True)
     return passed == len(due)
 
 

@@ -1,8 +1,6 @@
 """Finding an assignment's checks: its own, those that it shares, and their hidden reruns."""
 
-import sys
 from collections.abc import Iterable
-from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -46,6 +44,7 @@ def all_checks(
     for item in own:
         _label(item, hidden=item.path.is_relative_to(course.hidden))
     checks = own + _reruns(job, session, _Folder(public, hidden, own))
+    checks = [item for item in checks if item.stash[CHECK].rule not in manifest.unused_checks]
     for name in manifest.checks_from:
         folder = _shared_folder(job, session, name)
         defined = {item.stash[CHECK].rule for item in checks if not item.stash[CHECK].hidden}
@@ -57,10 +56,8 @@ def all_checks(
 
 
 def _shared_folder(job: Job, session: pytest.Session, name: str) -> _Folder:
-    """Collect another assignment's checks. They keep their own fixtures and helper modules."""
+    """Collect another assignment's checks. They keep their own fixtures."""
     public, hidden = job.assignment.course.public / name, job.assignment.course.hidden / name
-    sys.path.append(str(public))
-    session.config.add_cleanup(partial(sys.path.remove, str(public)))
     conftest = [_file(session, path) for path in public.glob("conftest.py")]
 
     def files_in(folder: Path) -> list[pytest.Module]:

@@ -53,6 +53,12 @@ class Fixtures:
         return self._generator(request, "data")
 
     @pytest.fixture
+    def question(self, request: pytest.FixtureRequest) -> str:
+        """The name of the check's question, which differs from one edition to another."""
+        questions = self._job.assignment.manifest.questions
+        return next(q.name for q in questions if _check(request).rule in q.checks)
+
+    @pytest.fixture
     def settings(self) -> dict[str, Any]:
         """The manifest's `settings` table."""
         return self._job.assignment.manifest.settings

@@ -81,13 +81,15 @@ def _grade_once(job: Job) -> Result:
 @contextmanager
 def _importing_checks(job: Job) -> Iterator[None]:
     """Let the checks import their helpers, and forget them all afterwards."""
-    folder, public = job.assignment.course.public.parent, str(job.assignment.public)
+    folder = job.assignment.course.public.parent
+    own, *shared = map(str, job.assignment.check_folders)
     known = set(sys.modules)
-    sys.path.insert(0, public)
+    sys.path[:] = [own, *sys.path, *shared]
     try:
         yield
     finally:
-        sys.path.remove(public)
+        for public in (own, *shared):
+            sys.path.remove(public)
         for name in set(sys.modules) - known:
             if Path(getattr(sys.modules[name], "__file__", None) or "").is_relative_to(folder):
                 del sys.modules[name]

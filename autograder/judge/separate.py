@@ -25,7 +25,7 @@ _BOOT = (
 def grade_separately(job: Job) -> Result:
     """Grade in a fresh process. Safe to call from many threads at once."""
     order = {field.name: getattr(job, field.name) for field in fields(job)}
-    order["assignment"] = [job.assignment.course.root, job.assignment.name]
+    order["assignment"] = [job.assignment.course.root, job.assignment.label]
     for _ in range(_TRIES):
         judge = subprocess.run(
             # -I keeps the current folder, which may hold a student's files, off the search path.

@@ -24,7 +24,7 @@ def verify(assignment, *args):
     ("old", "new", "words"),
     [
         ("points = 10", "points = 11", "`points` is 11, but the questions add up to 10"),
-        ("points = 6", 'points = "6"', r"`questions\[0\].points`"),
+        ("points = 6", 'points = "six"', r"`questions\[0\].points`"),
         ("points = 6", "points = nan", r"`questions\[0\].points`"),
         ("files =", "fils =", "`fils`"),
         ('"sums.py"', '"../sums.py"', r"`files\[0\]`"),

@@ -11,6 +11,7 @@ from support.courses import MEAN, edit, submit
 from support.publishing import call, environment, succeed, unzip
 
 from autograder.assignment import Assignment
+from autograder.authoring.verify import checks_earned
 from autograder.commands import generate
 from autograder.commands.new import STARTER, start_assignment
 from autograder.commands.release import main
@@ -19,7 +20,6 @@ from autograder.errors import UsageError
 from autograder.staff.publishing import leaks, selection
 from autograder.staff.publishing.handout import disagreement
 from autograder.staff.publishing.release import Release, find_leaks
-from autograder.staff.publishing.trial import checks_earned
 
 COURSE = Course(ROOT)
 PLANNER = "rlcourse.classic.valueIterationAgents"
@@ -183,7 +183,7 @@ def test_the_checks_that_an_assignment_shares_go_with_it(sums, tmp_path):
     home = unpacked(sums.course, tmp_path, "other")
     assert (home / "student" / "sums.py").is_file()
     assert not (home / "test_cases" / "public" / "sums" / "handout.md").exists()
-    hidden = selection.shared_checks(Assignment.load(sums.course, "other"), sums.course.hidden)
+    hidden = selection.checks(Assignment.load(sums.course, "other"), sums.course.hidden)
     assert "test_cases/hidden/sums/test_hidden.py" in hidden
     assert "test_cases/hidden/sums/variants.toml" not in hidden
 

@@ -25,7 +25,6 @@ from autograder.parallel import run_tasks
 from autograder.results import Result, write_json
 from autograder.sandbox.staging import package_folder
 from autograder.staff.batch.rows import Work
-from autograder.staff.publishing.selection import shared_checks
 
 MAPS_FOLDER = "layouts"
 _IRRELEVANT = {"handout.md", "variants.toml"}  # no grade depends on these
@@ -68,10 +67,10 @@ def _grading_files(assignment: Assignment) -> Iterator[tuple[str, bytes]]:
     solutions = [assignment.solutions / name for name in manifest.files]
     # A library finds its own maps beside its package, which may be far from the course.
     maps = [folder / MAPS_FOLDER for folder in (root, *(path.parent for path in packages[1:]))]
+    yield "edition", manifest.edition.encode()
     yield "python", str(sys.version_info[:2]).encode()
-    checks = [assignment.public, assignment.hidden]
-    for folder in (assignment.course.public, assignment.course.hidden):
-        checks += sorted(shared_checks(assignment, folder).values())
+    checks = assignment.check_folders
+    checks += [assignment.course.hidden / folder.name for folder in checks]
     for place in (*checks, *solutions, *shipped, *maps, *packages):
         for path in sorted(place.rglob("*")) if place.is_dir() else [place]:
             name = path.relative_to(place.parent)

@@ -7,6 +7,7 @@ course/   the public and hidden checks. They stay where only root can read them.
 from pathlib import Path
 
 from autograder.assignment import Assignment
+from autograder.authoring.generate import standalone_files
 from autograder.bundle import read_script
 from autograder.results import to_json
 from autograder.staff.gradescope import SETTINGS_FILE, Settings
@@ -20,14 +21,12 @@ def autograder_files(assignment: Assignment, settings: Settings) -> dict[str, by
     """Return the content of each file in the zip, by its name."""
     shipped, withheld = selection.shipped(assignment), selection.withheld(assignment)
     library = selection.library(assignment) | shipped
-    checks = selection.within(assignment.course.root, [assignment.public, assignment.hidden])
-    for folder in (assignment.course.public, assignment.course.hidden):
-        checks |= selection.shared_checks(assignment, folder)
-    variants = assignment.hidden / "variants.toml"  # pieces of the solution, which no check needs
-    course = {name: path for name, path in checks.items() if path != variants} | shipped
+    public = selection.checks(assignment, assignment.course.public)
+    hidden = selection.checks(assignment, assignment.course.hidden)
+    course = selection.read(public | hidden | shipped) | standalone_files(assignment)
     return {
         **{f"library/{name}": path.read_bytes() for name, path in library.items()},
-        **{f"course/{name}": path.read_bytes() for name, path in course.items()},
+        **{f"course/{name}": content for name, content in course.items()},
         **{name: read_script(Path(__file__).with_name(name)) for name in SCRIPTS},
         "requirements.txt": _lines(dependencies(assignment.course)),
         "withheld.txt": _lines([name for name, path in library.items() if path in withheld]),

@@ -3,30 +3,26 @@
 import re
 
 from autograder.assignment import Assignment
-from autograder.source import read_source
-
-_POINTS = r"(\d+(?:\.\d+)?) (?i:points?|pts?|marks?)\b"
-_HEADING = re.compile(r"^#+ *(?:question *|q)(\d+[a-z]?)\b(.*)", re.IGNORECASE | re.MULTILINE)
-_TOTAL = re.compile(rf"\b(?:assignment|lab|project|code|it) is worth {_POINTS}", re.IGNORECASE)
+from autograder.authoring.editions import HEADING, POINTS, TOTAL, handout_text
 
 
 def disagreement(assignment: Assignment) -> str | None:
     """Say where handout.md states other questions or points than assignment.toml."""
     path, manifest = assignment.public / "handout.md", assignment.manifest
-    text = read_source(path).replace("*", "") if path.is_file() else ""
-    total = _TOTAL.search(_HEADING.split(text)[0])
+    text = handout_text(assignment).replace("*", "")
+    total = TOTAL.search(HEADING.split(text)[0])
     if total and float(total[1]) != manifest.points:
         return f"{path} states {total[1]} points in all, but the manifest has {manifest.points:g}"
     points = {question.name.casefold(): question.points for question in manifest.questions}
     if not all(re.fullmatch(r"q\d+[a-z]?", name) for name in points):
         return None  # nothing says which heading belongs to which question
-    headings = [(f"q{number}".casefold(), rest) for number, rest in _HEADING.findall(text)]
+    headings = [(f"q{number}".casefold(), rest) for number, rest in HEADING.findall(text)]
     for name, rest in headings:
         if name not in points:
             if name[:-1] in points and name[-1].isalpha():  # a part of a question, such as 3a
                 continue
             return f"{path} has a question {name}, but the manifest has none"
-        if (stated := re.search(_POINTS, rest)) and float(stated[1]) != points[name]:
+        if (stated := re.search(POINTS, rest)) and float(stated[1]) != points[name]:
             return f"{path} gives {name} {stated[1]} points, but the manifest {points[name]:g}"
     if headings and (missing := points.keys() - dict(headings).keys()):
         return f"{path} has no heading for {min(missing)}, which the manifest grades"

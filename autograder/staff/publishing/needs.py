@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Collection, Iterable, Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 from autograder.assignment import Assignment
+from autograder.authoring.editions import handout_text
 from autograder.source import read_source
 from autograder.staff.publishing import project, selection
 from autograder.staff.publishing.imports import Library, imports_of, module_name
@@ -65,11 +67,10 @@ def needs_of(
 
 def _entries_named(assignments: Sequence[Assignment], launchers: selection.Selection) -> set[str]:
     """Return the commands, labs and environments that the launchers and assignments name."""
-    texts = [demo for each in assignments for demo in each.manifest.demos]
+    texts = [demo for each in assignments for demo in each.manifest.all_demos]
     for each in assignments:
-        solutions = [each.solutions / name for name in each.manifest.files]
-        paths = [each.public / "handout.md", *each.public.glob("*.py"), *solutions]
-        texts += [read_source(path) for path in paths if path.is_file()]
+        checks = [path for folder in each.check_folders for path in folder.glob("*.py")]
+        texts += [handout_text(each), *map(read_source, [*checks, *_solutions(each)])]
     text = "\n".join(texts)
     return {
         *_AFTER_LAUNCHER.findall(text),
@@ -82,15 +83,16 @@ def _modules_named(assignment: Assignment) -> list[str]:
     """Return the modules that the manifest, the solution and the handout name."""
     library = assignment.manifest.library
     names = [*library.packages, *library.preload, (library.prepare or "").partition(":")[0]]
-    for path in (assignment.solutions / name for name in assignment.manifest.files):
-        if path.is_file():
-            names += [*imports_of(path).at_once, *imports_of(path).later]
-    if (handout := assignment.public / "handout.md").is_file():
-        packages = "|".join(selection.packages(assignment))
-        names += map(
-            module_name, re.findall(rf"\b(?:{packages})(?:[./]\w+)+", read_source(handout))
-        )
-    return names
+    for path in _solutions(assignment):
+        names += [*imports_of(path).at_once, *imports_of(path).later]
+    packages = "|".join(selection.packages(assignment))
+    mentioned = re.findall(rf"\b(?:{packages})(?:[./]\w+)+", handout_text(assignment))
+    return [*names, *map(module_name, mentioned)]
+
+
+def _solutions(assignment: Assignment) -> list[Path]:
+    paths = (assignment.owner_of(name).solutions / name for name in assignment.manifest.files)
+    return [path for path in paths if path.is_file()]
 
 
 def _packages_of(modules: Iterable[str]) -> set[str]:

@@ -4,7 +4,9 @@ from pathlib import Path
 from string import Template
 
 from autograder.assignment import DEFAULT_ASSIGNMENT_FILE, Assignment
+from autograder.authoring.generate import standalone_files
 from autograder.authoring.stubs import make_stubs
+from autograder.authoring.verify import checks_earned
 from autograder.bundle import read_script
 from autograder.source import read_source
 from autograder.staff.publishing import leaks, selection, trial
@@ -37,7 +39,7 @@ class Release:
         """Return the reasons why students must not get this download."""
         for each in self._assignments:
             # No search can find an answer that is not marked.
-            if earned := ", ".join(trial.checks_earned(each, make_stubs(each))):
+            if earned := ", ".join(checks_earned(each, make_stubs(each))):
                 return [f"the stubs hold an answer outside the markers: they pass {earned}"]
         return (
             self.leaks()
@@ -96,8 +98,7 @@ class Release:
         for folder in (project_folder(), root):
             files |= selection.within(folder, (folder / name for name in COMMON_FILES))
         for assignment in self._assignments:
-            files |= selection.within(root, [assignment.public])
-            files |= selection.shared_checks(assignment, self._course.public)
+            files |= selection.checks(assignment, self._course.public)
             files |= selection.shipped(assignment)
         return files
 
@@ -111,6 +112,7 @@ class Release:
         if "README.md" not in self._copied:
             files["README.md"] = self._readme().encode()
         for assignment in self._assignments:
+            files |= standalone_files(assignment)
             for name, stub in make_stubs(assignment).items():
                 files[f"{self._code_folder(assignment)}/{name}"] = stub.encode()
         return files

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from pathlib import Path, PurePath
 
+from autograder import editions
 from autograder.assignment import STARTER, Assignment
 from autograder.bundle import files_under
 from autograder.course import Course
@@ -83,14 +84,18 @@ def read(selection: Selection) -> dict[str, bytes]:
     return {name: path.read_bytes() for name, path in selection.items()}
 
 
-def shared_checks(assignment: Assignment, folder: Path) -> Selection:
-    """Return the files that it takes from other assignments' folders in public/ or hidden/."""
-    course, names = assignment.course, list(assignment.manifest.checks_from)
-    for name in names:  # a manifest can be read only beside those that it takes checks from
-        names += set(Assignment.load(course, name).manifest.checks_from).difference(names)
-    files = within(course.root, (folder / name for name in names))
-    unneeded = ("handout.md", "variants.toml")
-    return {name: path for name, path in files.items() if path.name not in unneeded}
+def checks(assignment: Assignment, folder: Path) -> Selection:
+    """Return what it needs of public/ or hidden/: its own files, and the checks that it shares."""
+    own, root = folder / assignment.name, assignment.course.root
+    shared = within(root, (folder / name for name in assignment.manifest.checks_from))
+    unshared = ("assignment.toml", "handout.md", "stubs.json", "hidden.toml")
+    files = within(root, [own]) | {n: p for n, p in shared.items() if p.name not in unshared}
+    # Variants are pieces of the solution. An edition is published as a manifest of its own.
+    return {
+        name: path
+        for name, path in files.items()
+        if path.name != "variants.toml" and path.parent.name != editions.FOLDER
+    }
 
 
 def shipped(assignment: Assignment) -> Selection:

@@ -3,7 +3,6 @@
 import ast
 import os
 import shlex
-import shutil
 import subprocess
 import sys
 from collections.abc import Iterator, Mapping, Sequence
@@ -14,10 +13,10 @@ import msgspec
 
 from autograder.arguments import pasteable
 from autograder.assignment import Assignment
+from autograder.authoring.editions import solution_texts
 from autograder.authoring.stubs import blanks, make_stubs
+from autograder.authoring.verify import checks_earned
 from autograder.bundle import write_folder
-from autograder.judge.job import Job
-from autograder.judge.separate import grade_separately
 from autograder.results import Result
 from autograder.source import decode_source
 
@@ -37,8 +36,8 @@ def why_broken(places: Sequence[tuple[Assignment, str]], files: Mapping[str, byt
         try:
             for assignment, code in places:
                 _grade(home, assignment)
-                for name in assignment.manifest.files:
-                    shutil.copyfile(assignment.solutions / name, home / code / name)
+                for name, text in solution_texts(assignment).items():
+                    (home / code / name).write_text(text, encoding="utf-8")
                 checks = _grade(home, assignment).checks()
                 if failed := [check.name for check in checks if check.status != "passed"]:
                     return f"in the download, the solution fails {', '.join(failed)}"
@@ -51,7 +50,7 @@ def why_broken(places: Sequence[tuple[Assignment, str]], files: Mapping[str, byt
 
 def _demos(assignments: list[Assignment], files: Mapping[str, bytes]) -> list[list[str]]:
     """Return the manifests' demos, and a request for help to each launcher that has none."""
-    lines = dict.fromkeys(line for each in assignments for line in each.manifest.demos)
+    lines = dict.fromkeys(line for each in assignments for line in each.manifest.all_demos)
     demos = [shlex.split(line) for line in lines]
     launchers = {name for name in files if "/" not in name and name.endswith(".py")}
     untried = launchers - {"grader.py", *(command[0] for command in demos if command)}
@@ -85,14 +84,6 @@ def _run(home: Path, command: list[str], writes: Path | None = None) -> None:
         raise _Broken("\n".join([f"{shown} fails:", *said[-_LINES_SHOWN:]]))
 
 
-def checks_earned(assignment: Assignment, submission: Mapping[str, str]) -> list[str]:
-    """Grade these files, and name the public checks for which they get points."""
-    with TemporaryDirectory() as folder:
-        write_folder(Path(folder), {name: text.encode() for name, text in submission.items()})
-        result = grade_separately(Job(assignment, Path(folder), hidden=False))
-    return [check.name for check in result.checks() if check.status == "passed" and check.points]
-
-
 def pasted_answers(assignment: Assignment, files: Mapping[str, bytes]) -> Iterator[str]:
     """Paste each file that seems to do the students' task below the stub, and grade that.
 
@@ -101,7 +92,7 @@ def pasted_answers(assignment: Assignment, files: Mapping[str, bytes]) -> Iterat
     stubs = make_stubs(assignment)
     own = {f"student/{name}" for name in stubs}
     for target, stub in stubs.items():
-        tasks = _tasks(assignment.solutions / target)
+        tasks = _tasks(assignment.owner_of(target).solutions / target)
         for name in sorted(files.keys() - own):
             if ".py" not in Path(name).suffixes:
                 continue

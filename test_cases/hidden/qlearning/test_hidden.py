@@ -40,9 +40,9 @@ def open_maze():
     ]
 
 
-def test_bridge_answer(student, settings):
+def test_bridge_answer(student, question, settings):
     """No pair is reliable enough, as the sweep in the project's tests shows."""
-    answer = read_bridge_answer(student, settings["bridge_answer"])
+    answer = read_bridge_answer(student, question, settings)
     if answer != "NOT POSSIBLE":
         raise Failure(
             expected="'NOT POSSIBLE'",

@@ -38,8 +38,9 @@ def test_crawler_walks(tabular, passed):
         best_of_several(lambda: expect_walking(tabular))
 
 
-def read_bridge_answer(student, names):
-    """Return the first answer given under any of the names, as a pair or 'NOT POSSIBLE'."""
+def read_bridge_answer(student, question, settings):
+    """Return the first answer given under any of its names, as a pair or 'NOT POSSIBLE'."""
+    names = [f"question{question[1:]}", *settings["bridge_answer"]]
     analysis = student.load("analysis")
     for name in names:
         try:
@@ -62,6 +63,6 @@ def read_bridge_answer(student, names):
     raise NotWritten(f"{names[0]} in analysis.py")
 
 
-def test_bridge_answer(student, settings):
+def test_bridge_answer(student, question, settings):
     """The bridge question is answered. The public check looks only at the answer's form."""
-    read_bridge_answer(student, settings["bridge_answer"])
+    read_bridge_answer(student, question, settings)

@@ -46,7 +46,7 @@ def test_q_is_weighted_sum(approximate, rng):
     after=["ties_break_randomly", "any_state_or_action", "explores_with_probability_epsilon"],
 )
 def test_approximate_choices(approximate, rng, passed):
-    """The approximate agent values and chooses actions by the rules of questions 1 and 2."""
+    """The approximate agent values and chooses actions by the same rules as the plain one."""
     with relying_on(passed, "first_weight_update"), situation("The agent is an ApproximateQAgent."):
         q1.check_plain_case(approximate)
         # A rule that the plain agent broke has cost points already.
