@@ -1,28 +1,6 @@
-"""The public rules again, on data drawn from the hidden seed and on other streets."""
+"""Other streets, on which the public checks run again."""
 
 import pytest
-from test_campus_q1 import test_encode_any_campus, test_relative_any_street, test_relative_state
-from test_campus_q2_acting import (
-    test_epsilon_falls_linearly,
-    test_explores,
-    test_follows_the_seed,
-    test_greedy_action,
-    test_ties_take_lowest,
-    test_values_are_kept,
-)
-from test_campus_q2_learning import (
-    test_arrival_has_no_future,
-    test_campus_replay,
-    test_returns_td_error,
-    test_update_rule,
-    test_values_of_any_size,
-)
-from test_campus_q3 import (
-    rewards,
-    test_reward_is_not_hacked,
-    test_reward_shows_the_way,
-    test_reward_stops_jitter,
-)
 
 from rlcourse.worlds.campus import Campus
 from rlcourse.worlds.campus_map import CampusMap, Light, Place

@@ -1,35 +1,6 @@
-"""The public rules again, on data drawn from the hidden seed and on other maps."""
+"""Other maps, on which the public checks run again."""
 
 import pytest
-from test_q1_environment import (
-    test_edges_block,
-    test_goal_ends_the_episode,
-    test_moves,
-    test_step_reward,
-    test_time_limit,
-    test_walls_block,
-)
-from test_q2_agent import (
-    knowing,
-    test_epsilon_decays,
-    test_exploring,
-    test_greedy_action,
-    test_nothing_follows_the_end,
-    test_table_starts_at_zero,
-    test_ties_take_the_lowest,
-    test_update_rule,
-    test_values_of_any_size,
-)
-from test_q3_loop import (
-    rehearse,
-    test_decays_after_each_episode,
-    test_learns_a_maze,
-    test_learns_from_every_step,
-    test_plays_to_the_end,
-    test_plays_whole_episodes,
-    test_reports_each_episode,
-    test_truncation_is_not_the_end,
-)
 
 
 @pytest.fixture

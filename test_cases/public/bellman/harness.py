@@ -26,19 +26,23 @@ def call(lab: ModuleType, name: str, rules: Rules, *arguments: Any) -> tuple[Any
     return result, unchanged
 
 
-def learner_with(lab: ModuleType, table: np.ndarray, **settings: Any) -> Any:
-    learner = lab.QLearner(*table.shape, **settings)
-    learner.q[...] = table
-    return learner
+def set_q_from_values(lab: Any, rules: Rules) -> None:
+    """Replace `q_from_values` in one world, so that a mistake in it does not cost points again."""
+    next_states, chances, rewards, discount = rules
+    lab.q_from_values = lambda mdp, values: (
+        rewards + discount * (chances * np.asarray(values)[next_states]).sum(axis=2)
+    )
 
 
-def set_rates(learner: Any, rates: list[float]) -> None:
-    """Replace `learning_rate`, so that a fault in it is not charged again."""
-    learner.learning_rate = lambda visits: rates[min(int(visits), len(rates) - 1)]
+class Rates:
+    """Replaces `learning_rate` for the same reason. The last rate holds for all later visits."""
 
+    def __init__(self, rates: list[float]) -> None:
+        self.rates, self.was_called = rates, False
 
-def choices(learner: Any, state: int, times: int) -> list[Any]:
-    return [learner.choose_action(state) for _ in range(times)]
+    def __call__(self, visits: int) -> float:
+        self.was_called = True
+        return self.rates[min(int(visits), len(self.rates) - 1)]
 
 
 def learn(lab: ModuleType, rules: Rules, episodes: int, epsilon: float, seed: int) -> Any:

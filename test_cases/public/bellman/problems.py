@@ -82,7 +82,7 @@ def worst(actual, expected):
 
 
 def expect_array(actual, expected, name, working=lambda *index: "", mistakes=None):
-    """Fail at the worst entry. `mistakes` maps the cause of a slip to the whole array it gives."""
+    """Fail at the worst entry. `mistakes` maps each cause to the whole array that it gives."""
     index, scale = worst(actual, expected), max(1.0, float(np.abs(expected).max()))
     alike = {
         cause: float(wrong[index])
@@ -105,14 +105,22 @@ class Solver(NamedTuple):
 
     harness: Any
     lab: Any
+    replaces_q: bool = False
 
     @contextmanager
-    def calling(self, name, problem, *arguments, cause=""):
-        """Yield the result of a call. A failure in the block begins with what was called."""
+    def calling(self, name, problem, *arguments, cause="", if_stopped=""):
+        """Yield the result of a call. A failure in the block begins with what was called.
+
+        `cause` explains a wrong result, and `if_stopped` a call that ran out of time or memory.
+        """
         listed = ", ".join(show(np.asarray(each).tolist()) for each in arguments)
         called = f"{problem}\nThe grader called {name}(mdp, {listed})."
-        with situation(called, cause, explains=WorkerLost):
+        if self.replaces_q:
+            self.harness.set_q_from_values(self.lab, tuple(problem))
+            called += "\nIt used its own q_from_values in place of yours."
+        with situation(called, if_stopped, explains=WorkerLost):
             reply = self.harness.call(self.lab, name, tuple(problem), *arguments)
+        with situation(called, cause):
             result, unchanged = shaped(reply, tuple[object, bool], "The result")
             yield result
             if not unchanged:

@@ -13,7 +13,8 @@ from problems import (
 )
 
 from autograder.expect import show
-from autograder.failures import Failure
+from autograder.failures import Failure, relying_on
+from autograder.prerequisites import needs
 
 DENSE = "A dense matrix of this size does not fit, and a Python loop over it is too slow."
 
@@ -51,7 +52,8 @@ def test_q_from_values(solver, draw):
             )
 
 
-def test_backup(solver, draw):
+@needs(after=["q_from_values"])
+def test_backup(helped, draw):
     """backup gives each state its best Q-value, from the old values alone."""
     for problem, values in problems_with_values(draw):
         q = problem.one_step(values)
@@ -61,7 +63,7 @@ def test_backup(solver, draw):
             "The best value can be below 0.": np.maximum(q.max(axis=1), 0),
         }
         cause = "Each state takes the largest of its own Q-values, all from the old values."
-        with solver.calling("backup", problem, values, cause=cause) as result:
+        with helped.calling("backup", problem, values, cause=cause) as result:
             expect_array(
                 numbers(result, values.shape, "The result"),
                 q.max(axis=1),
@@ -71,8 +73,8 @@ def test_backup(solver, draw):
             )
 
 
-def expect_optimum(solver, problem, optimum, accuracy, allowed, cause):
-    with solver.calling("value_iteration", problem, accuracy, cause=cause) as result:
+def expect_optimum(solver, problem, optimum, accuracy, allowed, **causes):
+    with solver.calling("value_iteration", problem, accuracy, **causes) as result:
         values = numbers(result, optimum.shape, "The result")
         (state,) = worst(values, optimum)
         if (error := abs(values[state] - optimum[state])) > allowed:
@@ -88,7 +90,8 @@ def treadmill(reward, discount):
     return problem, np.array([reward / (1 - discount)])
 
 
-def test_values_converge(solver, draw):
+@needs(after=["backup"])
+def test_values_converge(helped, draw, passed):
     """value_iteration arrives at V*, whether the values rise or fall on the way."""
     cause = "It should sweep until the largest change in any state, up or down, is small."
     cases = [treadmill(1.0, 0.5), treadmill(-1.0, 0.5)]
@@ -99,24 +102,27 @@ def test_values_converge(solver, draw):
     # One state settles at once and two move in opposite ways: a min or a sum of changes is 0.
     apart = np.arange(3).reshape(3, 1, 1), np.ones((3, 1, 1)), np.array([[0.0], [1], [-1]])
     cases.append((Problem(*apart, 0.5), np.array([0.0, 2, -2])))
-    for problem, optimum in cases:
-        expect_optimum(solver, problem, optimum, 1e-6, 1e-3, cause)
+    with relying_on(passed, "backup"):
+        for problem, optimum in cases:
+            expect_optimum(helped, problem, optimum, 1e-6, 1e-3, cause=cause)
 
 
-def test_accuracy_is_met(solver, draw):
+@needs("values_converge")
+def test_accuracy_is_met(helped, draw):
     """The result is within `accuracy` of V*, also when the discount is near 1."""
-    cause = "A small change is not yet a small error. Stop by the handout's bound, and by no count."
+    cause = "A small change is not yet a small error. Stop only when the handout's bound is met."
     cases = [(*treadmill(1.0, 0.9), 0.01), (*treadmill(-float(draw.integers(2, 9)), 0.995), 1e-3)]
     for discount, accuracy in ((0.95, 1e-9), (0.99, 1e-2)):
         optimum = draw.integers(100, 200, 5).astype(float)
         problem = with_optimum(tangle(draw, 5, 3, discount, going_on=[1.0]), draw, optimum)
         cases.append((problem, optimum, accuracy))
     for problem, optimum, accuracy in cases:
-        expect_optimum(solver, problem, optimum, accuracy, accuracy * 1.001, cause)
+        expect_optimum(helped, problem, optimum, accuracy, accuracy * 1.001, cause=cause)
 
 
-def test_large_value_iteration(solver, draw):
-    """value_iteration copes with 20,000 states."""
+@needs("values_converge")
+def test_large_value_iteration(helped, draw):
+    """value_iteration works with 20,000 states."""
     optimum = draw.uniform(-5, 5, LARGE)
     problem = with_optimum(tangle(draw, LARGE, 2, 0.7), draw, optimum)
-    expect_optimum(solver, problem, optimum, 1e-6, 1e-3, DENSE)
+    expect_optimum(helped, problem, optimum, 1e-6, 1e-3, if_stopped=DENSE)

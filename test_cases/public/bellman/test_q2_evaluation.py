@@ -5,6 +5,7 @@ from problems import LARGE, numbers, smallest, tangle, with_q_values, worst
 
 from autograder.expect import show
 from autograder.failures import Failure
+from autograder.prerequisites import needs
 
 
 def certain(draw, problem):
@@ -19,14 +20,14 @@ def worth(problem, draw, policy, values):
 
 
 def diagnose(problem, policy, values):
-    """Name the equation that the student's values solve in place of the right one."""
+    """Name the equation that the student's values solve in place of the right one, if only one fits."""
     rewards, ahead, gamma = problem.rewards, problem.ahead(values), problem.discount
     q, paid = rewards + gamma * ahead, (policy * rewards).sum(axis=1)
     future = (policy * ahead).sum(axis=1)
     sides = {
         "The discount is left out.": paid + future,
         "A sign is wrong: the matrix is I - gamma * P.": paid - gamma * future,
-        "Only the likeliest action counts; each should, by its probability.": (
+        "Only the most likely action counts. Weight each action by its probability.": (
             q[np.arange(len(q)), policy.argmax(axis=1)]
         ),
         "The rewards are not weighted by the policy.": rewards.mean(axis=1) + gamma * future,
@@ -34,18 +35,19 @@ def diagnose(problem, policy, values):
         "These are the optimal values, not this policy's.": q.max(axis=1),
         "The result is the right-hand side; the system is not solved.": paid,
     }
-    return next((cause for cause, side in sides.items() if np.allclose(values, side)), "")
+    causes = [cause for cause, side in sides.items() if np.allclose(values, side)]
+    return causes[0] if len(causes) == 1 else ""
 
 
-def expect_values(solver, problem, policy, expected, allowed=1e-3, cause=""):
-    with solver.calling("evaluate_policy", problem, policy, cause=cause) as result:
+def expect_values(solver, problem, policy, expected, allowed=1e-3, cause="", if_stopped=""):
+    with solver.calling("evaluate_policy", problem, policy, if_stopped=if_stopped) as result:
         values = numbers(result, expected.shape, "The result")
         (state,) = worst(values, expected)
         if abs(values[state] - expected[state]) > allowed:
             raise Failure(
                 expected=f"V[{state}] = {show(expected[state])}",
                 actual=f"V[{state}] = {values[state]:.10g}",
-                cause="" if cause else diagnose(problem, policy, values),
+                cause=cause or diagnose(problem, policy, values),
             )
 
 
@@ -62,6 +64,7 @@ def test_certain_policy(solver, draw):
     expect_on_tangles(solver, draw, lambda problem: certain(draw, problem))
 
 
+@needs("certain_policy")
 def test_mixed_policy(solver, draw):
     """evaluate_policy weighs each action by the probability that the policy gives it."""
     policy = np.array([[0.75, 0.25, 0], [0, 0, 1]])
@@ -74,6 +77,7 @@ def test_mixed_policy(solver, draw):
     expect_on_tangles(solver, draw, mixed)
 
 
+@needs("certain_policy")
 def test_exact_without_sweeps(solver, draw):
     """The values are exact with a discount of 0.9999999, and with 1 if episodes end."""
     cause = "Repeated sweeps would take millions of rounds here. Solve the linear system."
@@ -81,12 +85,13 @@ def test_exact_without_sweeps(solver, draw):
         problem = tangle(draw, 3, 2, discount, [going_on])
         policy, values = certain(draw, problem), draw.integers(100, 200, 3).astype(float)
         problem = worth(problem, draw, policy, values)
-        expect_values(solver, problem, policy, values, allowed, cause)
+        expect_values(solver, problem, policy, values, allowed, cause, if_stopped=cause)
 
 
+@needs("certain_policy")
 def test_large_linear_system(solver, draw):
-    """evaluate_policy copes with 20,000 states."""
+    """evaluate_policy works with 20,000 states."""
     problem = tangle(draw, LARGE, 2, 0.7, reach=3)
     policy, values = certain(draw, problem), draw.uniform(-5, 5, LARGE)
     cause = "A dense matrix of this size does not fit. Keep every matrix sparse."
-    expect_values(solver, worth(problem, draw, policy, values), policy, values, cause=cause)
+    expect_values(solver, worth(problem, draw, policy, values), policy, values, if_stopped=cause)

@@ -7,8 +7,10 @@ from problems import Problem, numbers, smallest, tangle, with_q_values, worst
 
 from autograder.expect import NO_RETURN, shaped, show
 from autograder.failures import Failure, relying_on
+from autograder.prerequisites import needs
 
 CLEAR = 1e-6  # a gain that no rounding explains
+PARTS = ["improvement_is_greedy", "certain_policy"]
 
 
 def as_actions(value, problem, what):
@@ -36,7 +38,8 @@ def expect_improvement(solver, problem, old, values, allowed, cause):
                 )
 
 
-def test_improvement_is_greedy(solver, draw, passed):
+@needs(after=["q_from_values"])
+def test_improvement_is_greedy(helped, draw):
     """improve_policy gives each state its best action."""
     cause = "Every state should get the action with the largest Q-value under `values`."
     cases = [(smallest(), np.array([4.0, 12.0]))]
@@ -44,15 +47,15 @@ def test_improvement_is_greedy(solver, draw, passed):
         values = draw.integers(-20, 20, n_states).astype(float)
         q = level + draw.permuted(np.tile(np.arange(n_actions), (n_states, 1)), axis=1) / 4
         cases.append((with_q_values(tangle(draw, n_states, n_actions, 0.9), q, values), values))
-    with relying_on(passed, "q_from_values"):
-        for problem, values in cases:
-            q = problem.one_step(values)
-            best = q == q.max(axis=1, keepdims=True)
-            for old in (q.argmin(axis=1), draw.integers(q.shape[1], size=len(q))):
-                expect_improvement(solver, problem, old, values, best, cause)
+    for problem, values in cases:
+        q = problem.one_step(values)
+        best = q == q.max(axis=1, keepdims=True)
+        for old in (q.argmin(axis=1), draw.integers(q.shape[1], size=len(q))):
+            expect_improvement(helped, problem, old, values, best, cause)
 
 
-def test_ties_keep_the_action(solver, draw):
+@needs("improvement_is_greedy")
+def test_ties_keep_the_action(helped, draw):
     """improve_policy switches only for a gain above 1e-9."""
     for gain in (0.0, 1e-11, 1e-7):
         cause = "A gain of more than 1e-9 is a reason to switch, however large the values are."
@@ -62,11 +65,11 @@ def test_ties_keep_the_action(solver, draw):
         kept = old[:, None] == np.arange(3)
         q = draw.integers(20, 50, (3, 1)) + gain * ~kept
         problem = with_q_values(tangle(draw, 3, 3, 0.5), q, values)
-        expect_improvement(solver, problem, old, values, kept if gain < 1e-9 else ~kept, cause)
+        expect_improvement(helped, problem, old, values, kept if gain < 1e-9 else ~kept, cause)
 
 
 def ladder(draw, rungs):
-    """Action 0 quits with 1, and action 1 climbs. Only at the top is that seen to pay."""
+    """Action 0 quits with 1, and action 1 climbs. Climbing pays only at the top."""
     next_states = np.minimum(np.arange(rungs) + 1, rungs - 1).reshape(-1, 1, 1).repeat(2, axis=1)
     chances, rewards = np.zeros((rungs, 2, 1)), np.zeros((rungs, 2))
     chances[:-1, 1], rewards[:, 0], rewards[-1, 1] = 1, 1, draw.integers(50, 99)
@@ -124,7 +127,8 @@ def expect_rounds(problem, first, rounds):
         )
 
 
-def test_policy_iteration(solver, draw):
+@needs(after=PARTS)
+def test_policy_iteration(helped, draw, passed):
     """policy_iteration evaluates and improves in turn, until the policy is optimal."""
     cases = [ladder(draw, 2), ladder(draw, 3), ladder(draw, int(draw.integers(12, 20)))]
     cases.append((cases[0][0], np.ones(2, int)))
@@ -134,5 +138,8 @@ def test_policy_iteration(solver, draw):
         problem = problem._replace(rewards=problem.rewards + draw.random(problem.rewards.shape))
         cases.append((problem, draw.integers(n_actions, size=n_states)))
     for problem, first in cases:
-        with solver.calling("policy_iteration", problem, first) as result:
+        with (
+            relying_on(passed, *PARTS),
+            helped.calling("policy_iteration", problem, first) as result,
+        ):
             expect_rounds(problem, first, read_rounds(result, problem))

@@ -40,7 +40,7 @@ def test_cross_the_bridge(lab):
 
 def test_near_exit_by_the_cliff(lab):
     """The agent takes the near exit, and walks along the cliff."""
-    cause = "It has to be impatient, and unafraid of slipping."
+    cause = "It has to be impatient, and not afraid of slipping."
     expect_policy(lab, "near_exit_by_the_cliff", cause)
 
 
@@ -51,7 +51,7 @@ def test_near_exit_the_safe_way(lab):
 
 def test_far_exit_by_the_cliff(lab):
     """The agent takes the far exit, and walks along the cliff."""
-    expect_policy(lab, "far_exit_by_the_cliff", "It has to be patient, and unafraid of slipping.")
+    expect_policy(lab, "far_exit_by_the_cliff", "It has to be patient, and not afraid of slipping.")
 
 
 def test_far_exit_the_safe_way(lab):

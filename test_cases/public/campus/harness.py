@@ -1,9 +1,10 @@
-"""The part of the checks that runs beside your code, to spare it a round trip for each call.
+"""The part of the checks that runs beside your code.
 
 It knows no expected value. The judge, in another process, decides what is right.
 """
 
 from collections.abc import Callable, Hashable
+from types import SimpleNamespace
 from typing import Any
 
 import msgspec
@@ -25,7 +26,7 @@ def encode_all(encode: Callable[[View, Campus], Any], streets: list[Street]) -> 
 def group_all(
     encode: Callable[[View, Campus], Hashable], streets: list[Street]
 ) -> tuple[list[int], list[str]]:
-    """Number the states as they first turn up. Return each view's number, and each state's text."""
+    """Number the states as they first appear. Return each view's number, and each state's text."""
     numbers: dict[Hashable, int] = {}
     groups = []
     for state in encode_all(encode, streets):
@@ -36,30 +37,19 @@ def group_all(
     return groups, [repr(state)[:70] for state in numbers]
 
 
-def call_all(function: Callable[..., Any], calls: list[tuple[Any, ...]]) -> list[Any]:
-    return [function(*arguments) for arguments in calls]
+def with_plain_rows(agent: Any) -> SimpleNamespace:
+    """Wrap an agent, so that its Q-values reach the judge as a list, whatever sequence they are."""
 
+    def q_values(state: Hashable) -> Any:
+        row = agent.q_values(state)
+        return list(row) if hasattr(row, "__len__") and not isinstance(row, dict) else row
 
-def row(agent: Any, state: Hashable) -> Any:
-    values = agent.q_values(state)
-    return list(values) if hasattr(values, "__len__") and not isinstance(values, dict) else values
+    return SimpleNamespace(
+        q_values=q_values, set_q_values=agent.set_q_values, act=agent.act, learn=agent.learn
+    )
 
 
 def set_both(agent: Any, first: Hashable, second: Hashable, values: list[float]) -> None:
-    """Give two states the very same list."""
+    """Give two states the same list."""
     agent.set_q_values(first, values)
     agent.set_q_values(second, values)
-
-
-def choices(agent: Any, state: Hashable, epsilon: float, count: int) -> list[Any]:
-    return [agent.act(state, epsilon) for _ in range(count)]
-
-
-def replay(agent: Any, steps: list[tuple[Any, ...]]) -> list[Any]:
-    """Act and learn at each step, and return the Q-values of its state afterwards."""
-    rows = []
-    for step in steps:
-        agent.act(step[0], 0.5)
-        agent.learn(*step)
-        rows.append(row(agent, step[0]))
-    return rows

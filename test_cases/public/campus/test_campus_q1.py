@@ -6,6 +6,7 @@ import msgspec
 
 from autograder.expect import shaped, show
 from autograder.failures import Failure, situation
+from autograder.prerequisites import needs
 from rlcourse.worlds.campus import Campus, View
 from rlcourse.worlds.campus_map import CampusMap, Light, Place
 
@@ -45,7 +46,7 @@ def expect_numbering(student, lab, campus, rng, cause=""):
     reply = student.harness.encode_all(lab.encode, [street(campus, views + again)])
     numbers = shaped(reply, list, "The list of encodings")
     if len(numbers) != len(views) + len(again):
-        raise Failure("The list of encodings does not add up.")
+        raise Failure("The list of encodings has the wrong length.")
     view_of, number_of = {}, {}
     for view, number in zip(views + again, numbers, strict=True):
         if not isinstance(number, int) or not 0 <= number < campus.observations:
@@ -78,8 +79,9 @@ def test_encode_university(student, lab, university, rng):
     expect_numbering(student, lab, university, rng)
 
 
+@needs("encode_university")
 def test_encode_any_campus(student, lab, rng):
-    """So does each view of a campus with another length, other places and other lights."""
+    """Each view gets its own number on a campus with another length, places and lights."""
     for length, places, lights in ((rng.randint(4, 7), 7, 6), (rng.randint(30, 40), 2, 1)):
         spots = rng.sample([(x, y) for x in range(length) for y in (0, 2)], places)
         lit = [
@@ -104,7 +106,7 @@ def group(student, lab, campuses):
     reply = student.harness.group_all(lab.encode_relative, streets)
     groups, texts = shaped(reply, tuple[list[int], list[str]], "The list of states")
     if len(groups) != len(cases) or not all(0 <= g < len(texts) <= len(cases) for g in groups):
-        raise Failure("The list of states does not add up.")
+        raise Failure("The list of states has the wrong length.")
     return cases, "".join(chr(ord("A") + g) for g in groups), [texts[g][:70] for g in groups]
 
 
@@ -165,6 +167,7 @@ def test_relative_state(student, lab, lane, stored):
     expect_groups(student, lab, [lane], stored)
 
 
+@needs("relative_state")
 def test_relative_any_street(student, lab, lane, avenue, stored):
     """The relative states are the same on a street of another size."""
     expect_groups(student, lab, [lane, avenue], stored)

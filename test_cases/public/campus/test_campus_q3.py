@@ -6,8 +6,10 @@ from functools import cache
 import numpy as np
 import pytest
 
-from autograder.expect import number, shaped
+from autograder.expect import number
 from autograder.failures import Failure
+from autograder.judge.proxy import Call
+from autograder.prerequisites import needs
 from rlcourse.labs.campus.reward_functions import GAMMA, reward_table
 from rlcourse.labs.campus.solver import WAIT_FIRST, best_policy, expected_trips, fastest_policy
 from rlcourse.worlds.campus import ACTIONS, CROSS_TO_0, CROSS_TO_2, LEFT, RIGHT, WAIT, Trip
@@ -23,10 +25,8 @@ class Rewards:
     def __init__(self, student, lab, campus):
         calls = []
         reward_table(campus, lambda *call: calls.append(call) or 0.0)
-        calls += calls[::-1]  # a reward with a memory gives itself away the second time
-        answers = shaped(student.harness.call_all(lab.reward, calls), list, "The list of rewards")
-        if len(answers) != len(calls):
-            raise Failure("The list of rewards does not add up.")
+        calls += calls[::-1]  # a reward with a memory gives other numbers the second time
+        answers = student.call_all(lab, [Call("reward", call) for call in calls])
         self.campus, self.of = campus, {}
         for call, answer in zip(calls, answers, strict=True):
             value = number(answer, f"reward{call}")
@@ -109,6 +109,7 @@ def test_reward_is_not_hacked(rewards, reward_campus):
     )
 
 
+@needs("reward_is_not_hacked")
 def test_reward_stops_jitter(rewards):
     """That walker waits at a red light rather than pacing, whichever way ties go."""
     campus = rewards.campus
@@ -126,6 +127,7 @@ def test_reward_stops_jitter(rewards):
             )
 
 
+@needs("reward_is_not_hacked")
 def test_reward_shows_the_way(rewards):
     """A walker who looks only at the next reward finds any target on their own side."""
     campus, places = rewards.campus, rewards.campus.places
@@ -134,7 +136,7 @@ def test_reward_shows_the_way(rewards):
     for route, share in zip(campus.routes, arrival, strict=True):
         if places[route[0]].y == places[route[1]].y and share < FEWEST_ARRIVALS:
             raise Failure(
-                "The grader sent off a walker who always takes the highest reward of the next step."
+                "The grader tried a walker who always takes the highest reward of the next step."
                 f"\n{rewards.example(policy, route, len)}",
                 expected=f"at least {FEWEST_ARRIVALS:.0%} of such trips arrive",
                 actual=f"{share:.0%}",

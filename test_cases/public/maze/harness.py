@@ -22,19 +22,9 @@ def walk(lab: ModuleType, rows: list[str], max_steps: int, episodes: list[list[i
     return steps
 
 
-def agent_with(lab: ModuleType, table: np.ndarray, settings: dict[str, float]) -> Any:
-    agent = lab.QTableAgent(*table.shape, **settings)
-    agent.q[...] = table
-    return agent
-
-
-def spoil(agent: Any) -> None:
-    """Write into one agent's table, which must not show in the next agent's."""
-    agent.q[...] = 1
-
-
-def choices(agent: Any, method: str, states: list[int]) -> list[Any]:
-    return [getattr(agent, method)(state) for state in states]
+def set_greedy_actions(agent: Any, actions: dict[int, int]) -> None:
+    """Replace `greedy_action`, so that a mistake in it does not cost points again."""
+    agent.greedy_action = lambda state: actions[state]
 
 
 class TooLong(BaseException):
@@ -108,7 +98,7 @@ def rehearse(lab: ModuleType, episodes: list[tuple[int, list[Any]]]) -> tuple[li
 
 
 class TableEnv(gymnasium.Env):
-    """A maze given as a table, so that a fault in your `step` is not charged again."""
+    """A maze given as a table, so that a mistake in your `step` does not cost points again."""
 
     max_steps = 30
 

@@ -1,16 +1,18 @@
 """Question 1: the environment's `step`."""
 
+import pytest
 from walks import EDGE, Move, moves_into, on_map, sample, taking, walk
 
 from autograder.expect import expect_close, same, show
-from autograder.failures import Failure, situation
+from autograder.failures import Failure, relying_on, situation
+from autograder.prerequisites import needs
 from rlcourse.worlds.floor import GOAL, OPEN, WALL, Floor
 
 RIGHT, DOWN, LEFT = 1, 2, 3
 STANDARD_LIMIT = 200
 
 
-def expect_arrival(step, move, cause):
+def expect_arrival(step, move, cause, numbered=True):
     floor, (row, column) = move.floor, move.end
     if not same(step.position, move.end):
         raise Failure(
@@ -18,7 +20,7 @@ def expect_arrival(step, move, cause):
             actual=f"self.position = {show(step.position)}",
             cause=cause,
         )
-    if step.observation != floor.state(move.end):
+    if numbered and step.observation != floor.state(move.end):
         mistakes = {
             floor.state(move.start): "The observation is of the cell before the move.",
             floor.state(move.ahead): "The observation is of the cell that was refused.",
@@ -32,12 +34,24 @@ def expect_arrival(step, move, cause):
         )
 
 
+@pytest.fixture
+def numbered(student, lab, mazes, passed):
+    """Tell whether the observations are right. If only they are wrong, other rules are judged."""
+    if not passed("moves"):
+        with relying_on(passed, "moves"):
+            for move in moves_into(mazes, OPEN):
+                with taking(student, lab, move) as step:
+                    expect_arrival(step, move, "", numbered=False)
+    return passed("moves")
+
+
 def test_step_returns_five_values(student, lab, mazes):
     """step returns (observation, reward, terminated, truncated, info)."""
     with taking(student, lab, next(moves_into(mazes, OPEN))):
         pass
 
 
+@needs("step_returns_five_values")
 def test_moves(student, lab, mazes):
     """Each action moves the agent by one cell, and the observation is that cell's number."""
     for move in moves_into(mazes, OPEN):
@@ -48,30 +62,34 @@ def test_moves(student, lab, mazes):
             expect_arrival(step, move, cause)
 
 
-def test_walls_block(student, lab, mazes):
+@needs("step_returns_five_values", after=["moves"])
+def test_walls_block(student, lab, mazes, numbered):
     """A move into a wall leaves the agent where it was."""
     cause = "The cell that the move leads to has to be looked up in self.walls."
     for move in moves_into(mazes, WALL):
         with taking(student, lab, move) as step:
-            expect_arrival(step, move, cause)
-            expect_flag(step, "terminated", False, "A bump does not end the episode.")
+            expect_arrival(step, move, cause, numbered)
+            expect_flag(step, "terminated", False, "A blocked move does not end the episode.")
 
 
-def test_edges_block(student, lab, mazes):
+@needs("step_returns_five_values", after=["moves"])
+def test_edges_block(student, lab, mazes, numbered):
     """A move off any of the four edges leaves the agent where it was."""
     for move in moves_into(mazes, EDGE):
         axis, limit = ("column", "width") if move.action in (RIGHT, LEFT) else ("row", "height")
         cause = f"The {axis} has to stay from 0 to self.{limit} - 1."
         with taking(student, lab, move, cause) as step:
-            expect_arrival(step, move, cause)
-            expect_flag(step, "terminated", False, "A bump does not end the episode.")
+            expect_arrival(step, move, cause, numbered)
+            expect_flag(step, "terminated", False, "A blocked move does not end the episode.")
 
 
 def blocking(passed):
-    """The kinds of blocked move that work, so that the others are not charged again."""
+    """Return the kinds of blocked move that work. The others have already cost points."""
     return [kind for kind, rule in ((WALL, "walls_block"), (EDGE, "edges_block")) if passed(rule)]
 
 
+@needs("step_returns_five_values", after=["walls_block", "edges_block"])
+@pytest.mark.usefixtures("numbered")
 def test_step_reward(student, lab, mazes, rng, passed):
     """A step costs 0.01, and 0.001 for each unit of distance from the new cell to the goal."""
     for kind in (OPEN, *blocking(passed)):
@@ -105,11 +123,12 @@ def expect_flag(step, name, expected, cause):
         )
 
 
-def test_goal_ends_the_episode(student, lab, mazes):
+@needs("step_returns_five_values", after=["moves"])
+def test_goal_ends_the_episode(student, lab, mazes, numbered):
     """Reaching the goal pays exactly 1 and terminates the episode. No other cell does."""
     for move in moves_into(mazes, GOAL):
         with taking(student, lab, move) as step:
-            expect_arrival(step, move, "The goal is entered like any open cell.")
+            expect_arrival(step, move, "The goal is entered like any open cell.", numbered)
             expect_flag(step, "terminated", True, "Compare the cell after the move with self.goal.")
             expect_flag(step, "truncated", False, "Only the time limit truncates an episode.")
             mistakes = {"The step that reaches the goal costs nothing.": 0.99}
@@ -119,6 +138,7 @@ def test_goal_ends_the_episode(student, lab, mazes):
             expect_flag(step, "terminated", False, "Only self.goal terminates an episode.")
 
 
+@needs("step_returns_five_values", after=["step_reward", "goal_ends_the_episode"])
 def test_time_limit(student, lab, rng, passed):
     """The episode is truncated, and not terminated, at its max_steps-th step."""
     floor = Floor(("S..G", "#..."))
@@ -127,7 +147,7 @@ def test_time_limit(student, lab, rng, passed):
     for limit, pattern in cases:
         actions = (pattern * limit)[:limit]
         calls = f"step with {show(actions)} and self.max_steps = {limit}, in two episodes"
-        with situation(on_map(floor, calls)):
+        with relying_on(passed, "moves"), situation(on_map(floor, calls)):
             for index, step in enumerate(walk(student, lab, floor, [actions] * 2, limit)):
                 episode, count = index // limit + 1, index % limit + 1
                 if episode > 1:
@@ -145,7 +165,7 @@ def test_time_limit(student, lab, rng, passed):
         why = "The step that is truncated moves and pays like any other."
         with situation(on_map(floor, "step(1), with self.max_steps = 1"), why):
             (last,) = walk(student, lab, floor, [[RIGHT]], 1)
-            expect_arrival(last, Move(floor, RIGHT), why)
+            expect_arrival(last, Move(floor, RIGHT), why, passed("moves"))
             expect_close(last.reward, -0.012, "reward", working="-0.01 - 0.001 * 2")
     if passed("goal_ends_the_episode"):
         with situation(on_map(floor, "step(1) three times, with self.max_steps = 3")):

@@ -1,46 +1,68 @@
 """Question 2: the agent."""
 
-from collections import Counter
-from itertools import pairwise
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pytest
 
-from autograder.chance import is_plausible
-from autograder.expect import NO_RETURN, array, expect_close, shaped, show
-from autograder.failures import Failure, situation
+from autograder.expect import array, expect_close, show
+from autograder.failures import Failure, relying_on, situation
+from autograder.judge.proxy import Call, Remote, Student
+from autograder.prerequisites import needs
+from rlcourse.checks import choices, tables, updates
 
-DRAWS = 4000
+PARTS = ["table_starts_at_zero", "greedy_action"]
+SET_LATER = "The grader made an agent, and then set its alpha, gamma and epsilon."
+COPIED = "The agent uses a copy from __init__. Read each setting from `self` when you need it."
+
+
+@dataclass
+class Agents(tables.ArrayAgents):
+    """Your QTableAgent. The grader replaces a part that has failed, so it costs points once."""
+
+    student: Student
+    lab: Remote
+    seed: int
+    table_works: bool
+    greedy_works: bool = True
+    sets_later: bool = False
+
+    def make(self, legal, settings):
+        given = {} if self.sets_later else settings._asdict()
+        agent = self.lab.QTableAgent(*self.shape(legal), min_epsilon=0.0, seed=self.seed, **given)
+        if self.sets_later:
+            agent.alpha, agent.gamma, agent.epsilon = settings
+        if not self.table_works:
+            agent.q = np.zeros(self.shape(legal))
+        return agent
+
+    def best(self, state):
+        return Call("greedy_action", (state,))
+
+    def teach(self, learner, table):
+        super().teach(learner, table)
+        self.replace_greedy_action(learner)
+
+    def batches(self, learner, steps):
+        for step in steps:
+            self.replace_greedy_action(learner)
+            yield [step]
+
+    def replace_greedy_action(self, learner):
+        if not self.greedy_works:
+            best = {state: choices.best_of(row) for state, row in learner.table().items()}
+            self.student.harness.set_greedy_actions(learner.agent, best)
 
 
 @pytest.fixture
-def knowing(student, lab, rng):
-    """Make an agent, and fill its table."""
-
-    def make(table, **settings):
-        settings["seed"] = rng.getrandbits(32)
-        return student.harness.agent_with(lab, np.array(table, float), settings)
-
-    return make
+def agents(student, lab, rng, passed):
+    return Agents(student, lab, rng.getrandbits(32), passed("table_starts_at_zero"))
 
 
-def table_of(agent, shape):
-    return array(agent.q, shape, "self.q")
-
-
-def ask(student, agent, method, states, n_actions):
-    answers = shaped(student.harness.choices(agent, method, states), list, "The list of actions")
-    if len(answers) != len(states):
-        raise Failure("The list of actions has the wrong length.")
-    for answer in answers:
-        if type(answer) is not int or not 0 <= answer < n_actions:
-            cause = "It should return the action's number, out of self.n_actions."
-            raise Failure(
-                expected=f"{method} returns an int from 0 to {n_actions - 1}",
-                actual=show(answer),
-                cause=NO_RETURN if answer is None else cause,
-            )
-    return answers
+@pytest.fixture
+def helped(agents, passed):
+    """Agents whose greedy_action is right."""
+    return replace(agents, greedy_works=passed("greedy_action"))
 
 
 def test_table_starts_at_zero(student, lab, rng):
@@ -57,165 +79,58 @@ def test_table_starts_at_zero(student, lab, rng):
                 raise Failure(expected="dtype float64", actual=f"dtype {table.dtype}", cause=cause)
             if array(table, shape, "self.q").any():
                 raise Failure(expected="every Q-value is 0", actual=show(table.max()))
-            student.harness.spoil(agent)
+            # This must not show in the next agent's table.
+            list(student.call_all(agent, [Call("q.fill", (1,))]))
 
 
-def expect_greedy(student, knowing, table, cause, repeats=1):
-    agent = knowing(table)
-    for state, row in enumerate(table):
-        with situation(f"self.q[{state}] is {row}."):
-            for action in ask(student, agent, "greedy_action", [state] * repeats, len(row)):
-                if action != row.index(max(row)):
-                    raise Failure(
-                        expected=f"greedy_action({state}) = {row.index(max(row))}",
-                        actual=f"greedy_action({state}) = {action}",
-                        cause=cause,
-                    )
-
-
-def test_greedy_action(student, knowing, rng):
+@needs(after=["table_starts_at_zero"])
+def test_greedy_action(agents, rng):
     """greedy_action returns the action with the largest Q-value, and never explores."""
-    cause = "It should be the position of the largest value in that state's row."
-    expect_greedy(student, knowing, [[1.0, 3.0, 2.0, 0.0], [0.5, 0.25, 0.0, 1.0]], cause, 20)
-    for size in (2, 4, 6):
-        table = [[value / 1024 for value in rng.sample(range(-9, 9), size)] for _ in range(8)]
-        expect_greedy(student, knowing, table, cause)
-    expect_greedy(student, knowing, [[-3.0, -1.0, -2.0]], "The largest value can be below 0.")
+    choices.check_greedy(agents, rng)
+    choices.expect_greedy(agents, agents.row([-3.0, -1.0, -2.0]), "The best value can be below 0.")
 
 
-def test_ties_take_the_lowest(student, knowing, rng):
+@needs(after=PARTS)
+def test_ties_take_the_lowest(agents, rng, passed):
     """When several actions tie for best, greedy_action returns the lowest."""
-    table = [[0.0] * 4, [0.0, 2.0, 1.0, 2.0], *(rng.sample([-1.0, -3.0] * 2, 4) for _ in range(4))]
-    expect_greedy(student, knowing, table, "In this lab, a tie goes to the lowest action.", 20)
+    with relying_on(passed, "greedy_action"):
+        choices.check_ties(agents, rng)
+    if passed("greedy_action"):
+        for values in ([0.0] * 4, [-3.0, -1.0, -3.0, -1.0]):
+            choices.expect_ties(agents, agents.row(values))
 
 
-def diagnose(epsilon, shares, best):
-    if epsilon == 0:
-        return "It explores although epsilon is 0. Is the comparison the wrong way round?"
-    if shares[best] == 1:
-        return "It never explores."
-    if any(share == 0 for action, share in enumerate(shares) if action != best):
-        return "Exploring leaves out some of the self.n_actions actions."
-    if abs(shares[best] - (1 - epsilon)) < 0.03:
-        return "Exploring leaves out the greedy action; it should draw from all of them."
-    return "The chance of exploring is not the agent's current self.epsilon."
-
-
-def test_exploring(student, knowing, rng):
+@needs(after=PARTS)
+def test_exploring(helped, rng):
     """choose_action draws from all actions with probability epsilon, and is greedy otherwise."""
-    for size, epsilons in ((4, (0.0, 1.0, rng.randint(20, 40) / 100)), (6, (0.7,))):
-        row = [float(value) for value in rng.sample(range(1, 9), size)]
-        best = row.index(max(row))
-        agent = knowing([[-value for value in row], row], epsilon=0.5, min_epsilon=0.0)
-        for epsilon in epsilons:
-            agent.epsilon = epsilon
-            chances = [epsilon / size + (1 - epsilon) * (a == best) for a in range(size)]
-            with situation(f"self.q[1] is {row}, and self.epsilon is {epsilon:g}."):
-                actions = ask(student, agent, "choose_action", [1] * DRAWS, size)
-                counts = Counter(actions)
-                if not all(is_plausible(counts[a], DRAWS, chances[a]) for a in range(size)):
-                    shares = [counts[action] / DRAWS for action in range(size)]
-                    raise Failure(
-                        expected=f"shares near {np.round(chances, 2).tolist()} in {DRAWS} calls",
-                        actual=f"shares of {np.round(shares, 2).tolist()}",
-                        cause=diagnose(epsilon, shares, best),
-                    )
-                repeats = sum(first == second for first, second in list(pairwise(actions))[::2])
-                if not is_plausible(repeats, DRAWS // 2, sum(chance**2 for chance in chances)):
-                    cause = "Each call has to draw afresh."
-                    raise Failure("The actions follow a pattern.", cause=cause)
+    choices.check_exploring(helped, rng)
+    row = helped.row([3.0, 1.0, 4.0, 6.0, 5.0, 2.0])
+    with situation(SET_LATER):
+        choices.expect_epsilon_greedy(replace(helped, sets_later=True), row, 0.7)
 
 
-def expect_update(agent, table, alpha, gamma, step, named=True):
-    state, action, reward, next_state, terminated = step
-    table = np.array(table, float)
-    old, ahead = table[state, action], table[next_state]
-    best = 0.0 if terminated else ahead.max()
-
-    def towards(target):
-        return old + alpha * (target - old)
-
-    mistakes = {
-        "The step terminated, so the next state is worth nothing.": (
-            towards(reward + gamma * ahead.max())
-        ),
-        "The discount is left out.": towards(reward + best),
-        "Only the next state's value is discounted, not the reward.": (
-            towards(gamma * (reward + best))
-        ),
-        "The next state's value is left out, or its search starts too high.": towards(reward),
-        "The old value is not subtracted from the target.": old + alpha * (reward + gamma * best),
-        "The learning rate is left out.": reward + gamma * best,
-        "The step replaces the old value, and should be added to it.": (
-            alpha * (reward + gamma * best - old)
-        ),
-        "The next state is worth its best action, not the same action.": (
-            towards(reward + gamma * ahead[action])
-        ),
-        "The next state is worth its largest Q-value, not that action's number.": (
-            towards(reward + gamma * ahead.argmax())
-        ),
-        "The maximum is over this state, not the next.": (
-            towards(reward + gamma * table[state].max())
-        ),
-        "The Q-value has not changed. Is the result stored?": old,
-    }
-    with situation(
-        f"With alpha {alpha:g}, gamma {gamma:g} and self.q[{next_state}] = {ahead.tolist()},"
-        f" the grader called update{step}."
-    ):
-        agent.update(*step)
-        after = table_of(agent, table.shape)
-        expect_close(
-            float(after[state, action]),
-            towards(reward + gamma * best),
-            f"self.q[{state}, {action}]",
-            working=f"{old:g} + {alpha:g} * ({reward:g} + {gamma:g} * {best:g} - {old:g})",
-            mistakes=mistakes if named else {},
-            scale=max(1.0, abs(old), abs(best), abs(reward)),
-        )
-        after[state, action] = old
-        if not np.allclose(after, table, rtol=1e-6, atol=0):
-            cause = "An update changes only the entry for its own state and action."
-            raise Failure("Other entries of the table changed.", cause=cause)
-
-
-def expect_updates(knowing, rng, terminated):
-    table = [[2.0, 0.0, 3.0], [5.0, 8.0, 4.0]]
-    step = (0, 0, 1.0, 1, terminated)
-    expect_update(knowing(table, alpha=0.25, gamma=0.5), table, 0.25, 0.5, step)
-    for low, high in ((-9, 9), (-9, -1), (-90, 90)) * 3:
-        table = [[rng.randint(4 * low, 4 * high) / 4 for _ in range(4)] for _ in range(3)]
-        alpha, gamma = rng.randint(1, 10) / 10, rng.randint(0, 10) / 10
-        state, next_state = rng.randrange(3), rng.randrange(3)
-        step = (state, rng.randrange(4), rng.randint(low, -low) / 2, next_state, terminated)
-        agent = knowing(table)
-        agent.alpha, agent.gamma = alpha, gamma
-        expect_update(agent, table, alpha, gamma, step)
-
-
-def test_update_rule(knowing, rng):
+@needs(after=PARTS)
+def test_update_rule(helped, rng):
     """update moves one Q-value towards the reward plus the discounted best next Q-value."""
-    expect_updates(knowing, rng, terminated=False)
+    tables.check_updates(helped, rng)
+    learner, steps = tables.example(replace(helped, sets_later=True))
+    with situation(SET_LATER):
+        for seen in learner.observe(steps):
+            seen.expect_arithmetic(COPIED)
 
 
-def test_nothing_follows_the_end(knowing, rng):
+@needs(after=["update_rule"])
+def test_nothing_follows_the_end(helped, rng, passed):
     """After a step that terminates, the target is the reward alone."""
-    expect_updates(knowing, rng, terminated=True)
+    with relying_on(passed, "update_rule"):
+        tables.check_updates(helped, rng, terminated=True)
 
 
-def test_values_of_any_size(student, knowing, rng):
+@needs(after=["update_rule"])
+def test_values_of_any_size(helped, rng, passed):
     """greedy_action and update work on Q-values that are huge, tiny or far below 0."""
-    for unit, cause in (
-        (-1e12, "The search for the largest value starts from a number that is too high."),
-        (1e12, "Q-values have no upper limit."),
-        (1e-12, "Values that differ, however little, are not tied."),
-    ):
-        table = [[value * unit for value in rng.sample(range(1, 9), 4)] for _ in range(8)]
-        expect_greedy(student, knowing, table, cause)
-        with situation("Q-values can be of any size.", cause):
-            agent = knowing(table, alpha=0.25, gamma=0.5)
-            expect_update(agent, table, 0.25, 0.5, (0, 0, unit / 8, 1, False), named=False)
+    with relying_on(passed, "update_rule"):
+        updates.check_values_of_any_size(helped, rng, in_choice=passed("greedy_action"))
 
 
 def test_epsilon_decays(lab, rng):
@@ -226,10 +141,10 @@ def test_epsilon_decays(lab, rng):
             mistakes = {
                 "Epsilon has not changed. Is the result stored?": epsilon,
                 "Epsilon must never end up below self.min_epsilon.": epsilon * decay,
-                "self.min_epsilon is a floor, not a ceiling.": min(floor, epsilon * decay),
+                "self.min_epsilon is a lower limit, not an upper one.": min(floor, epsilon * decay),
                 "The factor is self.epsilon_decay, which is not always 0.995.": epsilon * 0.995,
             }
-            with situation(f"Epsilon is {epsilon:g}, its decay {decay:g} and its floor {floor:g}."):
+            with situation(f"Epsilon is {epsilon:g}, with decay {decay:g} and minimum {floor:g}."):
                 agent.decay_epsilon()
                 epsilon = floor if epsilon * decay < floor else epsilon * decay
                 expect_close(agent.epsilon, epsilon, "self.epsilon", mistakes=mistakes)

@@ -7,9 +7,9 @@ from walks import moves_into
 
 from autograder.expect import NO_RETURN, array, expect_close, same, shaped, show
 from autograder.failures import Failure, relying_on, situation
+from autograder.prerequisites import needs
+from rlcourse.checks.training import ATTEMPTS, best_of_several
 from rlcourse.worlds.floor import GOAL, OPEN, Floor
-
-TRIES = 5
 
 
 class Turn(NamedTuple):
@@ -17,6 +17,7 @@ class Turn(NamedTuple):
 
     episode: int
     state: int
+    own_state: object  # what the loop gave to choose_action
     action: int
     result: tuple  # (next_state, reward, terminated, truncated)
     calls: list
@@ -51,7 +52,7 @@ def write_script(rng):
 
 
 def follow(script, log):
-    """Match the loop's calls with the script, and fail where it strays."""
+    """Match the loop's calls with the script, and fail where they differ."""
     stretches = [[]]  # the calls before the first step, and after each
     actions = []
     for name, arguments in log:
@@ -64,13 +65,12 @@ def follow(script, log):
     turns = []
     for episode, (state, steps) in enumerate(script, start=1):
         if episode == len(script) and len(actions) == len(turns):
-            break  # one episode too few is a small slip, which plays_to_the_end charges
+            break  # one episode too few is a small mistake, which fails only plays_to_the_end
         for index, result in enumerate(steps):
             before = stretches[len(turns)]
             with situation(str(turns[-1]) if turns else "The grader called train."):
-                expect_turn(before, actions[len(turns) :], state, first=index == 0, turns=turns)
-            action = actions[len(turns)][0]
-            turns.append(Turn(episode, state, action, result, stretches[len(turns) + 1]))
+                chosen = expect_turn(before, actions[len(turns) :], state, index == 0, turns)
+            turns.append(Turn(episode, state, *chosen, result, stretches[len(turns) + 1]))
             state = result[0]
     if len(actions) > len(turns):
         raise Failure(
@@ -81,10 +81,11 @@ def follow(script, log):
 
 
 def expect_turn(before, actions, state, first, turns):
+    """Return the state and the action of the loop's next step."""
     was_reset = any(name == "reset" for name, _ in before)
     if not first and (was_reset or not actions):
         cause = "An episode goes on until a step is terminated or truncated."
-        raise Failure(expected="another step", actual="the episode was given up", cause=cause)
+        raise Failure(expected="another step", actual="the loop left the episode", cause=cause)
     if not actions:
         cause = "It should play exactly `episodes` episodes. Is `return` inside the loop?"
         raise Failure(expected="another episode", actual="train stopped", cause=cause)
@@ -100,13 +101,7 @@ def expect_turn(before, actions, state, first, turns):
     if not chosen or len(chosen[-1]) != 2 or not same(chosen[-1][1:], actions[0]):
         cause = "Each step takes the action that agent.choose_action has just returned."
         raise Failure(expected=f"choose_action({state}), then a step with its action", cause=cause)
-    if not same(chosen[-1][0], state):
-        cause = "The state has to move on to the observation that the step returned."
-        raise Failure(
-            expected=f"choose_action({state})",
-            actual=f"choose_action({show(chosen[-1][0])})",
-            cause="env.reset() returns (observation, info)." if first else cause,
-        )
+    return chosen[-1]
 
 
 def play(student, lab, script):
@@ -115,38 +110,55 @@ def play(student, lab, script):
 
 
 @pytest.fixture
-def rehearse(student, lab, rng):
+def rehearse(student, lab, rng, passed):
+    """Run the loop. If its episodes are not those of the script, nothing more can be judged."""
+
     def run():
         script = write_script(rng)
-        log, history = play(student, lab, script)
-        return follow(script, log), history
+        with relying_on(passed, "plays_whole_episodes"):
+            log, history = play(student, lab, script)
+            return follow(script, log), history
 
     return run
 
 
-def test_plays_whole_episodes(rehearse):
+def test_plays_whole_episodes(student, lab, rng):
     """train resets, and takes the agent's actions until the episode is terminated or truncated."""
-    rehearse()
+    script = write_script(rng)
+    turns = follow(script, play(student, lab, script)[0])
+    for last, turn in zip([None, *turns], turns, strict=False):
+        if not same(turn.own_state, turn.state):
+            cause = "The state has to move on to the observation that the step returned."
+            if not last or last.episode != turn.episode:
+                cause = "An episode starts from env.reset(), which returns (observation, info)."
+            raise Failure(
+                str(last or "The grader called train."),
+                expected=f"choose_action({turn.state})",
+                actual=f"choose_action({show(turn.own_state)})",
+                cause=cause,
+            )
 
 
-def test_plays_to_the_end(student, lab, rng):
+@needs(after=["plays_whole_episodes"])
+def test_plays_to_the_end(student, lab, rng, passed):
     """train plays every episode that it is asked for, however long one lasts."""
     length = rng.randint(1100, 1200)
     steps = [(count % 1000, 0.0, False, count == length) for count in range(1, length + 1)]
-    log, _ = play(student, lab, [(0, steps)])
-    if (taken := sum(name == "step" for name, _ in log)) != length:
-        own_limit = "The loop has a limit of its own. Go on until terminated or truncated."
-        raise Failure(
-            f"The grader asked for one episode, which is truncated at step {length}.",
-            expected=f"{length} steps",
-            actual=f"{taken} steps",
-            cause=own_limit if taken else "It plays one episode fewer than `episodes`.",
-        )
+    with relying_on(passed, "plays_whole_episodes"):
+        log, _ = play(student, lab, [(0, steps), (0, [(1, 0.0, True, False)])])
+        if (taken := sum(name == "step" for name, _ in log)) != length + 1:
+            own_limit = "The loop has a limit of its own. Go on until terminated or truncated."
+            raise Failure(
+                f"The grader asked for two episodes: one of {length} steps, and one of 1 step.",
+                expected=f"{length + 1} steps",
+                actual=f"{taken} steps",
+                cause="It plays one episode too few." if taken == length else own_limit,
+            )
 
 
 def expect_update(turn, cause):
     next_state, reward, terminated, _ = turn.result
-    expected = (turn.state, turn.action, reward, next_state, terminated)
+    expected = (turn.own_state, turn.action, reward, next_state, terminated)
     if not same(updates := turn.made("update"), [expected]):
         raise Failure(
             str(turn),
@@ -156,6 +168,7 @@ def expect_update(turn, cause):
         )
 
 
+@needs(after=["plays_whole_episodes"])
 def test_learns_from_every_step(rehearse):
     """After every step, and before the next choice, train passes that step to agent.update."""
     for turn in rehearse()[0]:
@@ -167,14 +180,17 @@ def test_learns_from_every_step(rehearse):
                 raise Failure(str(turn), actual="choose_action came before update", cause=cause)
 
 
-def test_truncation_is_not_the_end(rehearse):
+@needs(after=["learns_from_every_step"])
+def test_truncation_is_not_the_end(rehearse, passed):
     """A step that is only truncated is passed on as not terminated."""
     cause = "Truncation stops the episode, but the next state still has a future."
     for turn in rehearse()[0]:
         if turn.result[3]:
-            expect_update(turn, cause)
+            with relying_on(passed, "learns_from_every_step"):
+                expect_update(turn, cause)
 
 
+@needs(after=["plays_whole_episodes"])
 def test_decays_after_each_episode(rehearse):
     """train calls agent.decay_epsilon once after each episode."""
     for turn in rehearse()[0]:
@@ -188,6 +204,7 @@ def test_decays_after_each_episode(rehearse):
             )
 
 
+@needs(after=["plays_whole_episodes"])
 def test_reports_each_episode(rehearse):
     """train returns each episode's (sum of rewards, steps, whether it terminated)."""
     turns, history = rehearse()
@@ -217,6 +234,7 @@ def test_reports_each_episode(rehearse):
                 raise Failure(expected=f"success = {terminated}", actual=show(success), cause=cause)
 
 
+@needs("plays_whole_episodes", "update_rule", after=["learns_from_every_step", "exploring"])
 def test_learns_a_maze(student, lab, rng, maze_to_learn, passed):
     """Your loop and your agent together find the shortest path, and its value."""
     rows, shortest = maze_to_learn
@@ -227,18 +245,20 @@ def test_learns_a_maze(student, lab, rng, maze_to_learn, passed):
     start, goal = floor.state(floor.starts[0]), floor.state(floor.goals[0])
     settings = {"alpha": 0.5, "gamma": 0.9, "epsilon_decay": 0.99, "min_epsilon": 0.3}
     value = 2 * 0.9 ** (shortest - 1) - 1  # a cost of 0.1 a step, and 1 on arrival
-    with relying_on(passed, "learns_from_every_step", "exploring"):
-        for _ in range(TRIES):
-            maze, seed = (successors, start, goal), rng.getrandbits(32)
-            table = student.harness.learn(lab, maze, 150, seed=seed, **settings)
-            q, state = array(table, (len(successors), 4), "self.q"), start
-            for _ in range(shortest):
-                state = successors[state][q[state].argmax()]
-            if state == goal and abs(q[start].max() - value) < 0.02:
-                return
-        raise Failure(
-            f"Your agent trained for 150 episodes, {TRIES} times over, in the maze {rows}.",
-            expected=f"{shortest} greedy steps reach the goal, and the start is worth {value:.2f}",
-            actual=f"they end at {floor.cell(state)}, and it is worth {q[start].max():.2f}",
-            cause="The parts pass alone. Does one of them keep or reset something between calls?",
-        )
+
+    def attempt():
+        maze, seed = (successors, start, goal), rng.getrandbits(32)
+        table = student.harness.learn(lab, maze, 150, seed=seed, **settings)
+        q, state = array(table, (len(successors), 4), "self.q"), start
+        for _ in range(shortest):
+            state = successors[state][q[state].argmax()]
+        if state != goal or abs(q[start].max() - value) >= 0.02:
+            raise Failure(
+                f"Your agent trained for 150 episodes in the maze {rows}, in {ATTEMPTS} attempts.",
+                expected=f"{shortest} greedy steps reach the goal; the start is worth {value:.2f}",
+                actual=f"they end at {floor.cell(state)}; the start is worth {q[start].max():.2f}",
+            )
+
+    parts = ("table_starts_at_zero", "greedy_action", "exploring", "learns_from_every_step")
+    with relying_on(passed, *parts):
+        best_of_several(attempt)

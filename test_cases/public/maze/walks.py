@@ -1,4 +1,4 @@
-"""Short walks through the student's environment, vetted and ready to be described."""
+"""Short walks through the student's environment, with their results validated."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -81,7 +81,7 @@ def walk(student, lab, floor, episodes, max_steps=200) -> list[Step]:
     pairs = shaped(results, list[tuple[object, object]], "The record of the walk")
     if len(pairs) != sum(map(len, episodes)):
         raise Failure("The record of the walk has the wrong length.")
-    return [_vetted(*pair) for pair in pairs]
+    return [_validated(*pair) for pair in pairs]
 
 
 @contextmanager
@@ -90,9 +90,11 @@ def taking(student, lab, move, cause="") -> Iterator[Step]:
         yield walk(student, lab, move.floor, [[move.action]])[0]
 
 
-def _vetted(result, position):
+def _validated(result, position):
     if not isinstance(result, tuple | list) or len(result) != len(Step._fields):
-        cause = "Gymnasium has two flags, terminated and truncated, in place of the old `done`."
+        cause = ""
+        if isinstance(result, tuple | list) and len(result) == 4:
+            cause = "One value is missing. Gymnasium has two flags in place of the old `done`."
         raise Failure(
             expected=FIVE, actual=show(result), cause=NO_RETURN if result is None else cause
         )

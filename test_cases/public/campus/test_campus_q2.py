@@ -1,0 +1,281 @@
+"""Question 2: the dictionary agent."""
+
+import math
+from dataclasses import dataclass, replace
+
+import pytest
+
+from autograder.expect import NO_RETURN, array, expect_close, is_close, show
+from autograder.failures import Blocked, Failure, relying_on, situation
+from autograder.judge.proxy import Call, Remote, Student
+from autograder.prerequisites import needs
+from rlcourse.checks import choices, tables, updates
+from rlcourse.checks.learner import Adapter, Observation, Step
+from rlcourse.worlds.campus import ACTIONS, Trip
+
+STATES = [0, "0", -1, -2, "", "gate", (), (1, 2, None), (1, 2, False)]
+
+
+@dataclass
+class Agents(Adapter):
+    """Your DictAgent."""
+
+    student: Student
+    lab: Remote
+    states: tuple = ("A", "B", "C")
+
+    def make(self, legal, settings):
+        agent = self.lab.DictAgent(max(map(len, legal.values())), settings.alpha, settings.gamma)
+        return self.student.harness.with_plain_rows(agent)
+
+    def teach(self, learner, table):
+        for state, row in table.items():
+            learner.ask(Call("set_q_values", (state, list(row.values())), keep=False))
+
+    def read(self, state, action):
+        return Call("q_values", (state,))
+
+    def q_value(self, reply, action):
+        return reply[action] if isinstance(reply, list) and action < len(reply) else reply
+
+    def update(self, step):
+        return [Call("learn", tuple(step))]
+
+    def act(self, state, epsilon):
+        return Call("act", (state, epsilon))
+
+
+@pytest.fixture
+def agents(student, lab):
+    return Agents(student, lab)
+
+
+def as_row(reply, state, size):
+    if reply is None:
+        raise Failure(f"q_values({state!r}) is None.", cause=NO_RETURN)
+    return array(reply, (size,), f"q_values({state!r})").tolist()
+
+
+def expect_row(learner, state, expected, cause):
+    actual = as_row(learner.agent.q_values(state), state, len(expected))
+    if not all(map(is_close, actual, expected)):
+        expectation = f"q_values({state!r}) = {expected}"
+        raise Failure(expected=expectation, actual=show(actual), cause=cause)
+
+
+def test_epsilon_falls_linearly(lab, rng):
+    """Epsilon falls in a straight line over the first half of training, and then stays."""
+    other = (rng.randint(6, 9) / 10, rng.randint(1, 3) / 10)
+    for episodes, ends in ((100, ()), (2 * rng.randint(10**4, 10**5), ()), (40, other), (15, ())):
+        start, end = ends or (1.0, 0.05)
+        half = episodes // 2
+        for episode in (0, rng.randrange(2, half), half - 1, half, half + 1, episodes - 1):
+            share = min(1, 2 * episode / episodes)
+            expect_close(
+                lab.linear_epsilon(episode, episodes, *ends),
+                start - share * (start - end),
+                f"linear_epsilon{(episode, episodes, *ends)}",
+                mistakes={
+                    "It does not use `start` and `end`.": 1 - share * 0.95,
+                    "It falls over all of training, not over the first half.": (
+                        start - episode / episodes * (start - end)
+                    ),
+                    "`episodes / 2` need not be a whole number, and `//` rounds it down.": (
+                        max(end, start - episode / half * (start - end))
+                    ),
+                    "It goes on falling after the first half.": (
+                        start - episode / half * (start - end)
+                    ),
+                    "It falls towards 0, not towards `end`.": max(end, start * (1 - share)),
+                    "Episodes are counted from 0.": start - (episode + 1) / half * (start - end),
+                },
+            )
+
+
+def test_values_are_kept(agents, rng):
+    """Q-values start at 0, and each state of each agent keeps those that it is given."""
+    for size in (5, rng.randint(2, 4)):
+        learner = agents.new(agents.world(size))
+        rows = {state: [n / 4 for n in rng.sample(range(-40, 40), size)] for state in STATES}
+        shared = "Q-values start at 0, and neither states nor agents may share them."
+        for state, values in rows.items():
+            with situation(f"A new agent with {size} actions has never seen the state {state!r}."):
+                expect_row(learner, state, [0.0] * size, shared)
+            learner.agent.set_q_values(state, values)
+        for state, values in rows.items():
+            with situation(f"The grader called set_q_values({state!r}, {values})."):
+                expect_row(learner, state, values, "What is set does not come back unchanged.")
+
+
+@needs(after=["values_are_kept"])
+def test_greedy_action(agents, rng, passed):
+    """At epsilon 0 the agent takes the best action, also if its value is negative."""
+    with relying_on(passed, "values_are_kept"):
+        choices.check_greedy(agents, rng, epsilon=0)
+        choices.expect_greedy(
+            agents, agents.row([-3.0, -1.0, -2.0]), "The best value can be below 0."
+        )
+    if passed("values_are_kept"):
+        for state in STATES:
+            row = agents.row([n / 4 for n in rng.sample(range(1, 40), 6)])
+            choices.expect_greedy(replace(agents, states=(state, "B")), row)
+
+
+@needs(after=["greedy_action"])
+def test_ties_take_lowest(agents, rng, passed):
+    """Of several best actions, the agent takes the lowest."""
+    with relying_on(passed, "greedy_action"):
+        choices.check_ties(agents, rng)
+    if passed("greedy_action"):
+        choices.expect_ties(agents, agents.row([-1.0, 0.0, -1.0, 0.0]))
+        with situation("The agent has never seen the state 'A'.", "All its actions tie at 0."):
+            choices.expect_answer(agents.new(agents.world(5)), agents.best("A"), 0)
+
+
+@needs(after=["greedy_action"])
+def test_explores(agents, rng, passed):
+    """With probability epsilon the agent picks among all actions, with a new draw each time."""
+    if passed("greedy_action"):
+        choices.check_exploring(agents, rng)
+        return
+    # The wrong greedy action has already cost points, so here the agent's own one counts as right.
+    with relying_on(passed, "greedy_action"):
+        learner = choices.knowing(agents, row := agents.row([2.0, 5.0, 3.0, 4.0]), 0)
+        (own,) = choices.draw(learner, agents.best("A"), list(row), 1)
+        for epsilon in (0, 1, rng.randint(20, 40) / 100):
+            shares = choices.epsilon_greedy({a: a == own for a in row}, epsilon, random_ties=False)
+            call = agents.act("A", epsilon)
+            choices.expect_shares(learner, call, shares, lambda seen: "", choices.DRAWS)
+
+
+@needs(after=["explores"])
+def test_follows_the_seed(student, agents, rng, passed):
+    """Seeding `random` and `numpy.random` repeats the choices, so that a run can be resumed."""
+    learner, seed, runs = agents.new(agents.world(5)), rng.getrandbits(32), []
+    with relying_on(passed, "explores"):
+        for _ in range(2):
+            student.seed(seed)
+            runs.append(choices.draw(learner, agents.act("A", 0.8), range(5), 60))
+    if len(set(runs[0])) == 1 and not passed("explores"):
+        raise Blocked("explores")
+    if runs[0] != runs[1]:
+        raise Failure(
+            "Twice, the grader seeded `random` and `numpy.random` and called act('A', 0.8).",
+            expected=f"{show(runs[0])} again",
+            actual=show(runs[1]),
+            cause="The agent has a random generator of its own, which a checkpoint cannot save.",
+        )
+
+
+@needs(after=["values_are_kept"])
+def test_update_rule(agents, rng, passed):
+    """`learn` moves one Q-value towards the reward plus the discounted best next value."""
+    with relying_on(passed, "values_are_kept"):
+        tables.check_updates(agents, rng)
+
+
+@needs(after=["update_rule"])
+def test_arrival_has_no_future(agents, rng, passed):
+    """When a step ends the trip, the next state's values do not count."""
+    with relying_on(passed, "update_rule"):
+        tables.check_updates(agents, rng, terminated=True)
+
+
+@needs(after=["greedy_action", "update_rule"])
+def test_values_of_any_size(agents, rng, passed):
+    """`act` and `learn` work on Q-values that are huge, tiny or far below 0."""
+    with relying_on(passed, "update_rule"):
+        updates.check_values_of_any_size(agents, rng, in_choice=passed("greedy_action"))
+
+
+def expect_td_error(seen, update_works):
+    update, (state, action) = seen.update(), seen.step[:2]
+    error, alpha, change = update.error, update.alpha, seen.after[state][action] - update.old
+    # A wrong TD error has already cost points, if it is the one that the update used.
+    if (
+        not update_works
+        and alpha
+        and change
+        and is_close(seen.returned, change / alpha, update.scale)
+    ):
+        return
+    mistakes = {
+        "The TD error keeps its sign.": -error,
+        "The TD error is not multiplied by alpha.": alpha * error,
+        "The TD error is measured before the update.": (1 - alpha) * error,
+        "This is the new Q-value, not the TD error.": update.new,
+    }
+    working = f"{show(update.reward)} + {update.gamma:g} * {update.future:g} - {update.old:g}"
+    with situation(seen):
+        expect_close(
+            seen.returned,
+            error,
+            "the TD error",
+            working=working,
+            mistakes=mistakes,
+            scale=update.scale,
+        )
+
+
+@needs(after=["update_rule", "arrival_has_no_future"])
+def test_returns_td_error(agents, rng, passed):
+    """`learn` returns the TD error, with its sign, from before the update."""
+    for terminated, rule in ((False, "update_rule"), (True, "arrival_has_no_future")):
+        with relying_on(passed, "values_are_kept"):
+            for learner, steps in tables.runs(agents, rng, terminated=terminated):
+                if learner.settings.alpha:  # otherwise the update does not show its TD error
+                    for seen in learner.observe(steps):
+                        expect_td_error(seen, passed(rule))
+
+
+def expect_own_rows(agents):
+    """Fail if an update of a new or restored state shows in another state, or is rounded."""
+    learner, zeros = agents.new(agents.world(2)), [0.0, 0.0]
+    with situation("The grader gave one list to set_q_values for both 'A' and 'B'; 'A' learned."):
+        agents.student.harness.set_both(learner.agent, "A", "B", zeros)
+        learner.agent.learn("A", 0, 30.0, "C", False)
+        expect_row(learner, "B", zeros, "set_q_values keeps the caller's list. It needs a copy.")
+    with situation("The states 'D' and 'E' were new. The grader called learn('D', 0, 30.0, ...)."):
+        learner.agent.learn("D", 0, 30.0, "C", False)
+        expect_row(learner, "E", zeros, "New states share one list.")
+        new = learner.settings.alpha * 30
+        mistakes = {"The values of a new state are ints, so they are rounded.": math.floor(new)}
+        actual = as_row(learner.agent.q_values("D"), "D", 2)[0]
+        expect_close(actual, new, "Q('D', 0)", mistakes=mistakes)
+
+
+def walk(campus, rng, count):
+    """Return the steps of random trips, with made-up rewards."""
+    trip, steps = Trip(campus, rng.random), []
+    for _ in range(count):
+        state, action = (trip.cell, trip.target), rng.choice(ACTIONS)
+        trip.step(action)
+        reward = rng.randint(-9, 5) / 10
+        steps.append(Step(state, action, reward, (trip.cell, trip.target), trip.arrived))
+        if trip.arrived:
+            trip = Trip(campus, rng.random)
+    return steps
+
+
+@needs("update_rule", after=["greedy_action", "arrival_has_no_future"])
+def test_campus_replay(agents, lane, rng, passed):
+    """The rule holds over many trips, for states that are new, revisited or restored."""
+    with relying_on(passed, "values_are_kept"):
+        expect_own_rows(agents)
+    learner, known = agents.new(agents.world(len(ACTIONS))), {}
+    for step in walk(lane, rng, 400):
+        if step.terminated and not passed("arrival_has_no_future"):
+            continue
+        calls = agents.update(step)
+        if passed("greedy_action"):
+            calls.insert(0, agents.act(step.state, 0.5))
+        # The grader reads nothing first, as that could make the rows of new states.
+        before = {
+            s: known.get(s, dict.fromkeys(ACTIONS, 0.0)) for s in (step.state, step.next_state)
+        }
+        seen = Observation(step, calls, learner.settings, before, after={})
+        with situation(seen):
+            *_, reply = learner.ask(*calls, agents.read(step.state, step.action))
+            known[step.state] = agents.row(as_row(reply, step.state, len(ACTIONS)))
+            seen.after = before | {step.state: known[step.state]}
+            learner.expect_update(seen, seen.update())
