@@ -30,7 +30,7 @@ def verify(assignment, *args):
         ('"sums.py"', '"../sums.py"', r"`files\[0\]`"),
         ("weight = 2", "wieght = 2", "`checks.mean_of_any_list`.*`wieght`"),
         ("weight = 2", "weight = -2", "`checks.mean_of_any_list`.*weight"),
-        ('["mean_of_a_pair"]', '["spread_of_any_list"]', "`checks.mean_of_any_list.needs`"),
+        ("weight = 2", 'needs = ["spread_of_any_list"]', "`checks.mean_of_any_list.needs`"),
         ("spread_of_any_list = { weight = 1", "mean_of_a_pair = { weight = 1", "listed twice"),
         ("spread_of_any_list = { weight = 1", "spread_of_any_list = { weight = 0", "`weight`"),
         ('name = "q2"', 'name = "Q1"', "share a `name`"),

@@ -1,24 +1,6 @@
-"""The public rules again, on data drawn from the hidden seed and with another crowd."""
+"""Another crowd, with which the public checks run again."""
 
 import pytest
-from test_crowd_q1 import (
-    test_many_agents,
-    test_moving_obstacles,
-    test_obstacle_rows,
-    test_pair_row,
-    test_pairs_within_reach,
-    test_wall_rows,
-)
-from test_crowd_q2 import test_forces, test_nearest_velocities, test_pressures, test_weights
-from test_crowd_q3 import (
-    test_crowd_leaves,
-    test_head_on,
-    test_known_answers,
-    test_large_step,
-    test_no_contact_is_missed,
-    test_packed_crowd,
-    test_step_pressures,
-)
 
 
 @pytest.fixture

@@ -20,7 +20,7 @@ def worth(problem, draw, policy, values):
 
 
 def diagnose(problem, policy, values):
-    """Name the equation that the student's values solve in place of the right one, if only one fits."""
+    """Name the wrong equation that the student's values solve, if only one fits."""
     rewards, ahead, gamma = problem.rewards, problem.ahead(values), problem.discount
     q, paid = rewards + gamma * ahead, (policy * rewards).sum(axis=1)
     future = (policy * ahead).sum(axis=1)

@@ -8,6 +8,7 @@ from rows import agents_in, expect_row, expect_rows, normalised
 from scenes import lattice_with_pairs, scattered, slanted
 
 from autograder.failures import Failure, relying_on, situation
+from autograder.prerequisites import needs
 
 NOT_UNIT = "The normal is not of length 1: the row is scaled, and b is not."
 
@@ -40,6 +41,7 @@ def test_pair_row(lab, rng, stored):
             expect_row(rows, stored(f"pair {case}", rows)[0], size, dt, wrong_bounds)
 
 
+@needs("pair_row")
 def test_pairs_within_reach(lab, rng, stored):
     """Each pair whose gap is below reach has one row, and no other pair has any."""
     radius, dt = sizes(rng)
@@ -51,6 +53,7 @@ def test_pairs_within_reach(lab, rng, stored):
             expect_rows(rows, stored(f"reach {reach}", rows))
 
 
+@needs("pair_row", after=["pairs_within_reach"])
 def test_many_agents(lab, rng, stored, passed):
     """Among 40,000 agents, the close pairs are found in time, and A is sparse."""
     radius, dt, reach = 0.001, 0.0005, 0.0005
@@ -107,6 +110,7 @@ def test_obstacle_rows(lab, rng, stored):
     _expect_crowd_rows(lab, rng, stored, speed=0)
 
 
+@needs("obstacle_rows")
 def test_moving_obstacles(lab, rng, stored):
     """A gap also changes as its obstacle moves."""
     radius, dt = sizes(rng)
@@ -130,6 +134,7 @@ def test_moving_obstacles(lab, rng, stored):
     _expect_crowd_rows(lab, rng, stored, speed=1)
 
 
+@needs("pair_row", after=["wall_rows", "obstacle_rows"])
 def test_nothing_in_reach(lab, passed):
     """With no gap in reach, A has no rows and still 2n columns."""
     far_ball = np.array([(0.8, 0.2, 0.05, 0, 0)])

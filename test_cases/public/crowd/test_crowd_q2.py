@@ -6,6 +6,7 @@ from scenes import slanted
 
 from autograder.expect import array
 from autograder.failures import Failure, situation
+from autograder.prerequisites import needs
 
 BEHIND = [[-1, 0, 1, 0]]  # agent 0 is right behind agent 1, and may not close in
 
@@ -70,6 +71,7 @@ def test_nearest_velocities(lab, rng, stored):
         expect_velocities(velocities, stored("tangle", velocities), {})
 
 
+@needs("nearest_velocities")
 def test_weights(lab, rng, stored):
     """An agent with a greater weight gives way less."""
     weight = rng.choice((3, 4, 9))
@@ -94,6 +96,7 @@ def test_weights(lab, rng, stored):
         expect_velocities(velocities, stored("weighted tangle", velocities), {})
 
 
+@needs("nearest_velocities", after=["weights"])
 def test_forces(lab, rng, passed):
     """The forces account for the change: weight * (v - desired) = A.T @ forces."""
     pushing = np.array([(rng.choice((0.6, 0.8, 1.2)), 0), (0, 0)]), np.ones(2), BEHIND, [0]

@@ -9,6 +9,7 @@ from test_crowd_q2 import expect_velocities
 
 from autograder.expect import array
 from autograder.failures import Failure, relying_on, situation
+from autograder.prerequisites import needs
 
 MISSED = "A gap that was out of reach closed within the step. Check the answer, and solve again."
 BOTH_SIDES = "The gap was out of reach, and closed: it shrinks by the speeds of both its sides."
@@ -35,6 +36,18 @@ def expect_no_overlap(positions, radius, obstacles=NO_OBSTACLES, cause=""):
         )
 
 
+@needs(
+    "pair_row",
+    "nearest_velocities",
+    after=[
+        "pairs_within_reach",
+        "wall_rows",
+        "obstacle_rows",
+        "moving_obstacles",
+        "nothing_in_reach",
+        "weights",
+    ],
+)
 def test_known_answers(step, rng, passed):
     """The step gives the answers that can be worked out by hand."""
     radius, dt = rng.choice((0.02, 0.025)), rng.choice((0.01, 0.005))
@@ -101,6 +114,7 @@ def test_known_answers(step, rng, passed):
             )
 
 
+@needs("known_answers")
 def test_packed_crowd(step, rng, stored, passed):
     """In a packed corner, the step is the projection onto all the constraints at once."""
     radius, dt, obstacles = 0.03, 0.03, np.array([(0.17, 0.15, 0.05, 0, 0)])
@@ -116,6 +130,7 @@ def test_packed_crowd(step, rng, stored, passed):
         expect_no_overlap(positions + dt * velocities, radius, obstacles)
 
 
+@needs("known_answers", "forces", "pressures")
 def test_step_pressures(step, rng, passed):
     """The step also returns the pressure on each agent."""
     count = rng.randint(3, 5)
@@ -135,6 +150,7 @@ def test_step_pressures(step, rng, passed):
             )
 
 
+@needs("known_answers")
 def test_no_contact_is_missed(step, rng, passed):
     """Even an agent who is flung across many radii in one step runs into nothing."""
     radius = dt = rng.choice((0.004, 0.005))
@@ -173,6 +189,7 @@ def test_no_contact_is_missed(step, rng, passed):
         expect_clear(story, np.array([centre]), [(0, 0)], [1], ball)
 
 
+@needs("known_answers")
 def test_head_on(step, rng, passed):
     """At any speed, a gap that closes from both sides gets the answer that its row would give."""
     radius = dt = rng.choice((0.004, 0.005))
@@ -201,6 +218,7 @@ def test_head_on(step, rng, passed):
             )
 
 
+@needs("known_answers", "many_agents", after=["head_on"])
 def test_large_step(step, rng, passed):
     """A step of 4,900 agents, of whom few are close, is taken in time."""
     radius, dt = 0.002, 0.001
@@ -222,6 +240,7 @@ def test_large_step(step, rng, passed):
         expect_velocities(velocities, expected, {})
 
 
+@needs("packed_crowd", after=["no_contact_is_missed"])
 def test_crowd_leaves(step, lattice, stored, passed):
     """Step after step, a crowd leaves the room without overlap, and on time."""
     positions, steps, radius, dt = np.array(lattice), 0, 0.02, 0.01

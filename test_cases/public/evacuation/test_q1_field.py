@@ -5,6 +5,7 @@ from answers import calling_distance_field, field_from
 from rooms import all_cells, numbers, side_by_side
 
 from autograder.failures import Failure, relying_on, situation
+from autograder.prerequisites import needs
 from autograder.results import Grids
 
 ROOMS = 12
@@ -71,6 +72,7 @@ def test_open_room(lab, rng, stored, room_size):
             )
 
 
+@needs("open_room")
 def test_way_round_walls(lab, rng, stored, room_size):
     """A route goes round walls, however far that leads from the exit."""
     rooms = [room_from(".#G", "..."), room_from(".....", ".###.", ".#G#.", ".#...")]
@@ -88,6 +90,7 @@ def test_way_round_walls(lab, rng, stored, room_size):
             expect_field(actual, expected, reachable, cause)
 
 
+@needs("open_room", after=["way_round_walls"])
 def test_no_way_out(lab, rng, stored, passed, room_size):
     """Walls, and cells from which no route leads out, are infinitely far."""
     rooms = [room_from("G.#"), room_from("G.#.."), room_from("G#.", "#..")]
@@ -101,6 +104,7 @@ def test_no_way_out(lab, rng, stored, passed, room_size):
             expect_field(actual, expected, np.isinf(expected), cause)
 
 
+@needs("open_room", after=["way_round_walls"])
 def test_nearest_exit(lab, rng, stored, passed, room_size):
     """With several exits, the nearest one counts."""
     rooms = [room_from("G...G")]
@@ -115,6 +119,7 @@ def test_nearest_exit(lab, rng, stored, passed, room_size):
             expect_field(actual, expected, np.isfinite(expected), cause)
 
 
+@needs("open_room")
 def test_long_way(lab, rng):
     """A route can be hundreds of moves long."""
     length = CORRIDOR + rng.randrange(20)

@@ -7,6 +7,7 @@ from answers import as_cell, calling, order_from
 from rooms import DIRECTIONS, all_cells, beside, field_of, numbered, numbers, side_by_side
 
 from autograder.failures import Failure, situation
+from autograder.prerequisites import needs
 
 MIDDLE = (1, 1)
 
@@ -43,6 +44,7 @@ def test_nearest_first(lab, rng):
         expect_order(lab, *line_up(rng, rng.sample(range(30), count), values), cause)
 
 
+@needs("nearest_first")
 def test_ties_by_id(lab, rng):
     """Among agents who are equally near, the lowest id acts first."""
     cause = "Ties go to the lowest id, whatever the order of the dictionary or of the cells."
@@ -50,6 +52,7 @@ def test_ties_by_id(lab, rng):
         expect_order(lab, *line_up(rng, agents, [3] * len(agents)), cause)
 
 
+@needs("nearest_first")
 def test_cut_off_go_last(lab, rng):
     """An agent with no way out still has a turn, after the others."""
     for values in ([2, np.inf], [1, 5000, np.inf]):
@@ -83,6 +86,7 @@ def test_steps_nearer(lab, rng):
             expect_step(lab, MIDDLE, field, set(), beside(MIDDLE, direction), cause)
 
 
+@needs("steps_nearer")
 def test_order_of_directions(lab, rng):
     """Of several nearer neighbours, the first of up, right, down and left is chosen."""
     here = rng.randint(5, 40)
@@ -99,6 +103,7 @@ def test_order_of_directions(lab, rng):
         expect_step(lab, MIDDLE, field, set(), beside(MIDDLE, direction), cause)
 
 
+@needs("steps_nearer")
 def test_avoids_taken_cells(lab, rng):
     """A taken cell is passed over, for the next nearer one if there is any."""
     here = rng.randint(2, 40)
@@ -114,6 +119,7 @@ def test_avoids_taken_cells(lab, rng):
             expect_step(lab, MIDDLE, field, taken, beside(MIDDLE, free), cause)
 
 
+@needs("steps_nearer")
 def test_waits_otherwise(lab, rng):
     """With no strictly nearer neighbour, the agent stays where it is."""
     here = rng.randint(2, 40)
@@ -128,6 +134,7 @@ def test_waits_otherwise(lab, rng):
         expect_step(lab, MIDDLE, field, set(), MIDDLE, cause)
 
 
+@needs("steps_nearer")
 def test_stays_on_the_grid(lab, room_size):
     """At an edge of the grid, nothing beyond it is a neighbour."""
     for shape in ((3, 3), room_size, room_size[::-1]):

@@ -15,6 +15,7 @@ from rooms import (
 )
 
 from autograder.failures import Failure, relying_on
+from autograder.prerequisites import needs
 
 CENTRE = (2, 2)
 CROWDS = 6
@@ -54,6 +55,7 @@ def random_crowd(rng, shape):
     return numbered(rng.sample(free_cells(field), rng.randint(5, 10)), rng), field
 
 
+@needs(after=["nearest_first", "steps_nearer"])
 def test_one_move_each(lab, rng, passed):
     """Each agent moves one cell at most, and all of them are in the result."""
     a, b = rng.sample(range(30), 2)
@@ -64,6 +66,7 @@ def test_one_move_each(lab, rng, passed):
         expect_move(lab, {a: (1, 5), b: (1, 2)}, corridor(1, 2, 3, 4, 5), [after], cause)
 
 
+@needs("one_move_each", after=["avoids_taken_cells"])
 def test_no_shared_cell(lab, rng, passed):
     """Two agents never end a step on the same cell."""
     with relying_on(passed, "avoids_taken_cells"):
@@ -75,6 +78,7 @@ def test_no_shared_cell(lab, rng, passed):
         expect_move(lab, stuck, corridor(4, 5, 6), [stuck], cause)
 
 
+@needs("one_move_each")
 def test_queue_moves_together(lab, rng, passed):
     """A cell is free as soon as its agent has left it, so a queue moves up as one."""
     for length in (2, 2, 4, 6):
@@ -90,6 +94,7 @@ def test_queue_moves_together(lab, rng, passed):
                 expect_move(lab, queue, field, [after], cause)
 
 
+@needs("one_move_each", after=["no_shared_cell"])
 def test_one_at_the_exit(lab, rng, passed):
     """An agent who reaches the exit holds it until the step ends."""
     agent = rng.randrange(30)
@@ -100,6 +105,17 @@ def test_one_at_the_exit(lab, rng, passed):
             expect_move(lab, *contest(ways, rng.sample(range(30), 2), 0), cause)
 
 
+@needs(
+    "one_move_each",
+    after=[
+        "ties_by_id",
+        "cut_off_go_last",
+        "order_of_directions",
+        "waits_otherwise",
+        "queue_moves_together",
+        "one_at_the_exit",
+    ],
+)
 def test_priorities_in_a_crowd(lab, rng, stored, passed, room_size):
     """In a crowd too, ties go to the lowest id, and directions are tried in their order."""
     crowds = [random_crowd(rng, room_size) for _ in range(CROWDS)]
@@ -149,6 +165,7 @@ def exit_times(lab, inside, field, steps):
     return times
 
 
+@needs("one_move_each", after=["queue_moves_together", "one_at_the_exit", "waits_otherwise"])
 def test_exit_times(lab, rng, passed, room_size):
     """Step after step, a crowd leaves at the times that the handout's formula gives."""
     for _ in range(CROWDS):
