@@ -36,12 +36,6 @@ COMMANDS = {
 }
 
 
-def main(argv: list[str], course: Course) -> int:
-    """Run the grader command that `argv` starts with, or else grade."""
-    named = argv and argv[0] in COMMANDS
-    return dispatch("command", COMMANDS, argv if named else ["grade", *argv], course)
-
-
 def dispatch(kind: str, commands: Mapping[str, Command], argv: list[str], course: Course) -> int:
     """Run the command that `argv` starts with. If it names none, list them."""
     if argv and argv[0] not in ("-h", "--help"):

@@ -15,8 +15,8 @@ from autograder.errors import GraderFault, UsageError
 from autograder.withheld import why_missing
 
 COMMANDS = commands.COMMANDS | {
-    # `grader.py` takes the name of any other grader command as its first argument.
-    "grade": commands.COMMANDS["grade"]._replace(module="autograder.commands"),
+    "new": commands.COMMANDS["new"]._replace(module="rlcourse.cli.new"),  # it adds --from
+    "autograder": Command("rlcourse.cli.autograder", "grade as the classic autograder.py does"),
     "init": Command("rlcourse.cli.init", "set up a student's workspace"),
     "gridworld": Command("rlcourse.cli.gridworld", "watch an agent learn in Gridworld"),
     "crawler": Command("rlcourse.cli.crawler", "watch a robot learn to crawl"),
@@ -46,14 +46,20 @@ def launch(command: str, launcher: str) -> NoReturn:
         if command == "grade" and argv[:1] == ["run"]:
             run_private_python(argv[1:])
         with packages_provided(course.root):
-            return dispatch("command", COMMANDS, [command, *argv], course)
+            return _dispatch(command, argv, course)
 
     sys.exit(_exit_status(start))
 
 
 def run(command: str, argv: list[str], course: Course) -> int:
     """Run a command with the packages that this Python has, and return its exit status."""
-    return _exit_status(lambda: dispatch("command", COMMANDS, [command, *argv], course))
+    return _exit_status(lambda: _dispatch(command, argv, course))
+
+
+def _dispatch(command: str, argv: list[str], course: Course) -> int:
+    # `grader.py` takes the name of any other grader command as its first argument.
+    names_another = command == "grade" and argv and argv[0] in commands.COMMANDS
+    return dispatch("command", COMMANDS, argv if names_another else [command, *argv], course)
 
 
 def _exit_status(command: Callable[[], int]) -> int:

@@ -10,12 +10,12 @@ from autograder.assignment import Assignment
 from autograder.authoring.editions import handout_text, rewrite_solution, rewrite_text
 from autograder.authoring.generate import write_stubs
 from autograder.authoring.stubs import make_stubs
-from autograder.commands import main
 from autograder.commands.new import start_assignment
 from autograder.errors import UsageError
 from autograder.fingerprints import is_stub
 from autograder.staff.batch.grading import fingerprint
 from autograder.staff.publishing.handout import disagreement
+from rlcourse.cli.main import run
 
 
 @pytest.fixture
@@ -110,9 +110,9 @@ def test_an_edition_with_a_borrowed_question_is_verified_and_released(sums, tmp_
     )
     ours = edition(sums, "[questions]\nother = { points = 2, same_as = 'more.q2' }\nq1 = 3")
     assert ours.manifest.files == ["more.py", "sums.py"]
-    assert main(["generate", "-A", "sums"], sums.course) == 0
-    assert main(["verify", "-A", "sums", "-k", "edition ours"], sums.course) == 0
-    assert main(["release", "-A", "sums:ours", "--out", str(tmp_path / "r.zip")], sums.course) == 0
+    assert run("generate", ["-A", "sums"], sums.course) == 0
+    assert run("verify", ["-A", "sums", "-k", "edition ours"], sums.course) == 0
+    assert run("release", ["-A", "sums:ours", "--out", str(tmp_path / "r.zip")], sums.course) == 0
     with zipfile.ZipFile(tmp_path / "r.zip") as download:
         assert b'"spread (q1)"' in download.read("sums/student/more.py")
         assert b"in `more.py`" in download.read("sums/test_cases/public/sums/handout.md")
