@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Collection, Iterable
 from contextlib import ExitStack
+from datetime import datetime
 from functools import partial
 from itertools import chain
 from pathlib import Path
@@ -57,6 +58,7 @@ class _Chooser:
         self._considered = list(chain.from_iterable(search.candidates.values()))
         self._used: set[str] = set()  # the paths of the files that were taken, or that tie
         self._code_folders: set[Folder] = set()
+        self._times: list[datetime] = []  # when each file that counts was first handed in
 
     def choose(self) -> Submission:
         manifest, submission = self._manifest, self._submission
@@ -70,6 +72,8 @@ class _Chooser:
             elif not submission.files:
                 submission.hold = "no files"
         submission.files |= find_own_modules(manifest, submission.files, self._choose_module)
+        if submission.upload.attempts and self._times:
+            submission.upload.submitted_at = max(self._times)
 
         if unused := [path for path in self._search.paths if path not in self._used]:
             submission.notes.append(f"Not used: {_listing(unused)}.")
@@ -102,7 +106,8 @@ class _Chooser:
         """Return a module that the code imports. As in Python, one beside the code comes first."""
         folders = self._search.module_folders(path)
         # An upload's top folder will do too. A deeper one may be part of the course's library.
-        folders = folders & self._code_folders or {each for each in folders if len(each) <= 1}
+        beside, on_top = folders & self._code_folders, {each for each in folders if len(each) <= 1}
+        folders = beside | on_top if self._submission.upload.attempts else beside or on_top
         top_name = path.removesuffix(".py").partition("/")[0]
         if not folders or is_library(top_name, self._manifest):
             return None
@@ -116,10 +121,11 @@ class _Chooser:
         submission = self._submission
         is_code = name not in self._manifest.text_files
         decode = decode_source if is_code else decode_text
+        time_of = submission.upload.time_of
 
-        def rank(candidate: Candidate) -> tuple[bool, ...]:
-            is_edited = not self._is_stub(name, candidate)
-            return candidate.path in self._preferred, is_edited, candidate.certain
+        def rank(candidate: Candidate) -> tuple[bool, bool, datetime, bool]:
+            is_edited, time = not self._is_stub(name, candidate), time_of(candidate.path)
+            return candidate.path in self._preferred, is_edited, time, candidate.certain
 
         best_rank = max(map(rank, candidates))
         by_text: dict[str, Candidate] = {}
@@ -137,6 +143,9 @@ class _Chooser:
             return None
         [chosen] = best
         submission.paths.append(chosen.path)
+        if name != self._manifest.partner_file:
+            copies = [each for each in candidates if decode(each.content).rstrip() in by_text]
+            self._times.append(min(time_of(copy.path) for copy in copies))
         if not chosen.certain:
             submission.problems.append(f"{chosen.path} was taken as {name}.")
         elif not chosen.path.endswith(name):

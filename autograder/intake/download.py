@@ -26,7 +26,8 @@ from autograder.intake.submission import Submission
 MAX_WRAPPERS = 4
 
 _SECTION = re.compile(
-    r"(section|sec|lab|tutorial|recitation|discussion|class|cohort)[ _-]*([a-z]|[a-z]?\d+[a-z]?)",
+    r"(section|tutorial|recitation|discussion|cohort|(?P<short>sec|lab|class))"
+    r"(?P<gap>[ _-]*)([a-z]|[a-z]?\d+[a-z]?)",
     re.IGNORECASE,
 )
 
@@ -56,7 +57,7 @@ class Download:
 def open_download(
     path: Path, assignment: Assignment, preferred: Collection[str] = ()
 ) -> Iterator[Download]:
-    """Open a download from Canvas, Moodle or Gradescope, or one with a folder for each student.
+    """Open a download from an LMS or from Gradescope, or one with a folder for each student.
 
     `preferred` holds the paths that staff have picked where a student sent several copies.
     """
@@ -74,8 +75,8 @@ def open_download(
         contents = _StudentFinder(assignment, stack).find(top)
         if not contents.bundles:
             raise UsageError(
-                f"{path} holds no submissions: expected a download from Canvas, Moodle or"
-                " Gradescope, or a folder or zip for each student"
+                f"{path} holds no submissions: expected a download from Canvas, Moodle,"
+                " Blackboard, Brightspace or Gradescope, or a folder or zip for each student"
             )
         yield Download(contents, assignment, preferred)
 
@@ -91,7 +92,8 @@ class _StudentFinder:
         outside: list[str] = []
         for _ in range(MAX_WRAPPERS):
             contents = group_entries(entries)
-            if contents.layout != "folders" or self._has_several_students(contents):
+            is_class = contents.layout != "folders" or self._has_several_students(contents)
+            if is_class or self._is_one_section(contents):
                 contents.strays += outside
                 return self._open_sections(contents)
             containers = [entry for entry in entries if is_container(entry)]
@@ -100,6 +102,11 @@ class _StudentFinder:
             entries = self._children(containers[0])
             outside += contents.strays
         return self._open_sections(group_folders(top))
+
+    def _is_one_section(self, contents: Contents) -> bool:
+        bundles = list(contents.bundles.values())
+        is_named = len(bundles) == 1 and _is_surely_section(bundles[0])
+        return is_named and self._look_inside(bundles[0]) is not None
 
     def _open_sections(self, contents: Contents) -> Contents:
         """Replace each folder that holds a section of the class by the students in it."""
@@ -113,7 +120,7 @@ class _StudentFinder:
             if 2 * full > len(contents.bundles):
                 sections = list(insides)
         if not any(self._has_several_students(insides[key]) for key in sections):
-            return contents
+            sections = [key for key in sections if _is_surely_section(contents.bundles[key])]
         for key in sections:
             del contents.bundles[key]
             section = insides[key]
@@ -132,6 +139,8 @@ class _StudentFinder:
         children, prefix = self._children(folder), f"{folder.name}/"
         if len(children) == 1 and children[0].name == ARCHIVE.sub("", folder.name):
             children, prefix = self._children(children[0]), f"{prefix}{children[0].name}/"
+        if any(child.name == ".git" for child in children):  # a clone is one submission
+            return None
         inside = group_entries(children, prefix)
         for path in inside.strays:
             if match_name(path.removeprefix(prefix), self._assignment.manifest.files):
@@ -166,6 +175,12 @@ class _StudentFinder:
 
 def _is_named_section(bundle: Bundle) -> bool:
     return _SECTION.fullmatch(bundle.upload.label) is not None
+
+
+def _is_surely_section(bundle: Bundle) -> bool:
+    """Lab 2 is a section even if it holds one student, but labs or sec2 may be a login."""
+    match = _SECTION.fullmatch(bundle.upload.label)
+    return match is not None and bool(match["gap"] or not match["short"])
 
 
 def _names_differ(folders: Iterable[Contents]) -> bool:

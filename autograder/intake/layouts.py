@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from autograder.intake import gradescope
+from autograder.intake.attempts import Attempt, blackboard_attempts, brightspace_attempts
 from autograder.intake.entries import ARCHIVE, Entry
 from autograder.intake.search import is_clutter
 from autograder.intake.submission import Layout, Submitter, Upload
@@ -66,6 +67,8 @@ def group_entries(entries: list[Entry], prefix: str = "") -> Contents:
     return (
         _group_gradescope(entries)
         or _group_moodle(entries)
+        or _group_attempts("Brightspace", entries, brightspace_attempts(entries))
+        or _group_attempts("Blackboard", entries, blackboard_attempts(entries))
         or _group_canvas(entries)
         or group_folders(entries, prefix)
     )
@@ -103,6 +106,27 @@ def _group_moodle(entries: list[Entry]) -> Contents | None:
     contents, others = _group_matches("Moodle", entries, matches)
     if not contents.bundles:
         return None
+    contents.add_folders(others)
+    return contents
+
+
+def _group_attempts(
+    layout: Layout, entries: list[Entry], attempts: dict[str, Attempt]
+) -> Contents | None:
+    contents, others = Contents(layout), []
+    for entry in entries:
+        if entry.name in attempts and not is_clutter(entry.name):
+            who, _, content = attempts[entry.name]
+            contents.add(who.id, Upload(layout, [who]), content, entry.name)
+        elif entry.name != "index.html":  # Brightspace's list of the students' comments
+            others.append(entry)
+    # One such name proves nothing: a student may hand in a file under its name in another LMS.
+    if 2 * (len(entries) - len(others)) < len(others) or not contents.bundles:
+        return None
+    for upload, _ in contents.bundles.values():
+        times = {name: time for name in upload.entries if (time := attempts[name].time)}
+        if len(times) == len(upload.entries):  # or else their order is not known
+            upload.attempts, upload.submitted_at = times, max(times.values())
     contents.add_folders(others)
     return contents
 

@@ -5,7 +5,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Literal
 
-Layout = Literal["Canvas", "Moodle", "Gradescope", "folders"]
+Layout = Literal["Canvas", "Moodle", "Blackboard", "Brightspace", "Gradescope", "folders"]
 Hold = Literal["refused", "ambiguous", "no files"]
 
 
@@ -17,6 +17,9 @@ class Submitter:
     id: str = ""
     email: str = ""
 
+    def __str__(self) -> str:
+        return self.name if self.id in ("", self.name) else f"{self.name} ({self.id})"
+
 
 @dataclass
 class Upload:
@@ -26,12 +29,17 @@ class Upload:
     submitters: list[Submitter]  # several for a Gradescope team
     entries: list[str] = field(default_factory=list)  # its names at the top of the download
     marked_late: bool = False
-    submitted_at: datetime | None = None
+    submitted_at: datetime | None = None  # with no zone, it is in the course's
+    attempts: dict[str, datetime] = field(default_factory=dict)  # each entry's time, if known
+
+    def time_of(self, path: str) -> datetime:
+        """Return the time of the attempt that holds a file. Without times, all files are equal."""
+        return self.attempts.get(path.partition("/")[0], datetime.min)
 
     @property
     def label(self) -> str:
         """A name that tells two students of one name apart."""
-        return ", ".join(f"{s.name} ({s.id})" if s.id else s.name for s in self.submitters)
+        return ", ".join(map(str, self.submitters))
 
 
 @dataclass

@@ -117,7 +117,7 @@ def test_a_doubtful_gradebook_stops_the_run_before_grading(batch, code, out, exp
 @pytest.mark.parametrize("column", ["quiz", "Quiz (50)", "50"])
 def test_a_column_can_be_named(sums, tmp_path, column):
     gradebook = read_gradebook(lay_out(tmp_path, {"g": CANVAS}) / "g", sums, column)
-    assert (gradebook.heading[0][-1], gradebook.max_score) == ("Quiz (50)", 5)
+    assert (gradebook.title, gradebook.max_score) == ("Quiz (50)", 5)
 
 
 @pytest.mark.parametrize(

@@ -134,3 +134,10 @@ def test_points_with_a_thousands_separator(sums, tmp_path, points, grade):
 def test_an_id_that_a_spreadsheet_rounded_is_refused(batch, code):
     with pytest.raises(UsageError, match=r"line 2: a spreadsheet has rounded an id to 2\.02"):
         batch({"ana/sums.py": code.ten}, roster="name,id\nAna,2.02612E+11")
+
+
+@pytest.mark.parametrize("student", ["2.02612E+11", '"2,02612e+11"'])
+def test_a_rounded_id_names_nobody_in_a_policy(batch, code, student):
+    policy = f"[[extensions]]\nstudent = {student}\ndays = 1"
+    with pytest.raises(UsageError, match="a spreadsheet has rounded an id"):
+        batch({"ana/sums.py": code.ten}, roster="name,id\nAna,202612000000", policy=policy)

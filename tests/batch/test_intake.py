@@ -292,6 +292,8 @@ def test_a_known_user_decides_how_a_canvas_name_is_split():
     [
         ["Section A/ana", "Section A/ben", "Section B/cy"],
         ["Section A/ana", "Section A/ben", "cy"],
+        ["Section A/ana", "Lab 2/ben", "labs/hw"],
+        ["Section A/ana"],
         ["Section A/ana/hw", "Section A/ben/hw", "Section A/cy/hw"],
         ["Monday/ana", "Monday/ben", "Tuesday/cy", "Tuesday/di", "Friday/eve"],
     ],

@@ -244,3 +244,9 @@ def test_a_moodle_draft_gives_a_partner_no_grade(batch, code, imported):
     assert imported() == {}
     batch({}, overrides='[[override]]\nstudent = 7\nreason = "forgot the button"\ntotal = 10')
     assert imported() == {"7": 10, "8": 10}
+
+
+@pytest.mark.parametrize("policy", ["", "# deadline = 2026-10-05\n", "format = 1\n"])
+def test_a_policy_that_says_nothing_is_refused(batch, code, policy):
+    with pytest.raises(UsageError, match="has no deadline, penalty or extension"):
+        batch({"ana/sums.py": code.ten}, policy=policy)

@@ -1,6 +1,6 @@
 """Matching uploads to the class list. Where it is not sure, it matches nobody and says so."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 
 from autograder.intake.submission import Layout, Submitter
 from autograder.staff.batch.people import Directory, Person, either, match_by_name, words
@@ -33,6 +33,9 @@ def make_rows(works: list[Work], people: list[Person]) -> list[Row]:
         extra.append(row)
         if people:
             _flag_unlisted(row, [rows[person] for person in candidates])
+        elif row.work and row.work.upload.layout == "Blackboard":
+            row.person.aliases.add(row.person.id)
+            row.person.logins.add(row.person.id)
         elif row.work and row.work.upload.layout == "folders":
             row.person.aliases.add(row.name)  # with no class list, the folder's name is the login
     listed = [r for r in rows.values() if r.person in uploads or not _is_test_student(r.person)]
@@ -62,6 +65,9 @@ class _Matcher:
         namesakes = match_by_name(list(strangers.values()), directory)
         self._namesakes = {who: namesakes[person] for who, person in strangers.items()}
 
+        folders = [who.name for w, who in submitters if w.upload.layout == "folders"]
+        self._prefix = self._clone_prefix(folders)
+
         self.candidates = {(w, who): self._find(who, w.upload.layout) for w, who in submitters}
         self._prefer_full_names()
         self.canvas_group_uploads = {w for w, who in submitters if self._is_canvas_group(w, who)}
@@ -69,6 +75,8 @@ class _Matcher:
     def team(self, work: Work, who: Submitter) -> set[Person]:
         """Return the members, if the upload is a group's and the class list knows that group."""
         candidates = self.candidates[work, who]
+        if work.upload.layout == "folders" and (owners := self._folder_owners(who.name)):
+            return owners
         if work in self.canvas_group_uploads and candidates:
             [member] = candidates
             return self._teams.get(_squeeze(member.group), set())
@@ -79,7 +87,11 @@ class _Matcher:
     def _find(self, who: Submitter, layout: Layout) -> set[Person]:
         directory = self._directory
         if layout == "folders":
-            return directory.called(who.name)
+            return self._folder_owners(who.name) or directory.called(who.name)
+        if layout == "Blackboard":
+            return directory.with_login(who.id) or self._without_login(who)
+        if layout == "Brightspace":
+            return directory.with_folder(who.id) or self._without_number(who)
         if layout == "Gradescope":
             found = directory.with_alias(who.id) | directory.with_alias(who.email)
             return found or self._namesakes[who]
@@ -93,6 +105,37 @@ class _Matcher:
             for person in directory.with_name(who.name)
             if not (person.id and (self._ids_agree or person.lms == layout))
         }
+
+    def _without_login(self, who: Submitter) -> set[Person]:
+        """Find a Blackboard user among those whose login the class list does not have."""
+        found = self._directory.with_name(who.name) or self._directory.with_alias(who.id)
+        return {person for person in found if not person.logins}
+
+    def _without_number(self, who: Submitter) -> set[Person]:
+        """Find a Brightspace user among those whose number the class list does not have."""
+        found = self._directory.with_name(who.name)
+        return {person for person in found if not person.folder.isdecimal()}
+
+    def _folder_owners(self, name: str) -> set[Person]:
+        """Return those whose folder the roster says this is, with or without a clone's prefix."""
+        owners = self._directory.with_folder(name)
+        if owners or not self._prefix or not name.casefold().startswith(self._prefix):
+            return owners
+        return self._clone_owners(name[len(self._prefix) :])
+
+    def _clone_owners(self, name: str) -> set[Person]:
+        return self._directory.with_folder(name) or self._teams.get(_squeeze(name), set())
+
+    def _clone_prefix(self, folders: list[str]) -> str:
+        """Return the "hw-1-" of hw-1-ana-lee. Both halves may hold hyphens, so the class votes."""
+        votes: Counter[str] = Counter()
+        for name in folders:
+            for end, letter in enumerate(name, start=1):
+                if letter in "-_" and self._clone_owners(name[end:]):
+                    votes[name[:end].casefold()] += 1
+        (prefix, most), (_, second) = [*votes.most_common(2), ("", 0), ("", 0)][:2]
+        sharing = sum(name.casefold().startswith(prefix) for name in folders)
+        return prefix if most > max(1, second) and 2 * sharing > len(folders) else ""
 
     def _prefer_full_names(self) -> None:
         """Maria Garcia's upload is not Maria Elena Garcia's if another one surely is."""
@@ -152,7 +195,10 @@ def _flag_unlisted(row: Row, candidates: list[Row]) -> None:
         row.flag("identity", "This student is not on the class list.", holds=True)
         return
     names = either(candidate.person for candidate in candidates)
-    row.flag("identity", f"This could be {names}. Put the id in the upload's name.", holds=True)
+    advice = "Put the id in the upload's name."
+    if row.work.upload.layout == "Brightspace":
+        advice = f"Put {row.person.id} in the right student's `folder` column of a --roster."
+    row.flag("identity", f"This could be {names}. {advice}", holds=True)
     for candidate in candidates:
         if candidate.work is None:
             candidate.possible_work.append(row.work)

@@ -20,13 +20,14 @@ class Person:
     logins: set[str] = field(default_factory=set)
     sections: list[str] = field(default_factory=list)
     group: str = ""
+    folder: str = ""  # their name in downloads, such as a git clone's, where nothing else tells
     # The rest comes from a Moodle worksheet.
     labels: set[str] = field(default_factory=set)  # its cells: in any language, one is the group
     submitted: str = ""
     due_dates: list[str] = field(default_factory=list)
 
     def __str__(self) -> str:
-        return f"{self.name} ({self.id})" if self.id else self.name
+        return self.name if self.id in ("", self.name) else f"{self.name} ({self.id})"
 
     @property
     def emails(self) -> set[str]:
@@ -45,6 +46,11 @@ def identifier(text: str) -> str:
     return (text.lstrip("0") or "0") if text.isdigit() else text
 
 
+def is_rounded(text: str) -> bool:
+    """Tell whether this is a long id as a spreadsheet shows it, such as 2.02612E+11."""
+    return re.fullmatch(r"\d([.,]\d+e\+?|e\+)\d+", identifier(text)) is not None
+
+
 def either(people: Iterable[Person]) -> str:
     """Return "Ana (1) or Ben (2)"."""
     return " or ".join(sorted(map(str, people)))
@@ -60,19 +66,28 @@ class Directory:
             keys = {
                 "id": [identifier(person.id)],
                 "alias": [identifier(alias) for alias in person.aliases],
+                "login": [identifier(login) for login in person.logins],
+                "folder": [identifier(person.folder)],
                 "name": _spellings(words(person.name)),
                 "short name": _spellings(_without_middle_names(person.name)),
                 "word": words(person.name),
             }
             for kind, values in keys.items():
-                for value in filter(None, values):
-                    self._index[kind, value].add(person)
+                for value in values:
+                    if value and not is_rounded(value):  # many ids round to the same text
+                        self._index[kind, value].add(person)
 
     def with_id(self, text: str) -> set[Person]:
         return self._find("id", [identifier(text)])
 
     def with_alias(self, text: str) -> set[Person]:
         return self._find("alias", [identifier(text)])
+
+    def with_login(self, text: str) -> set[Person]:
+        return self._find("login", [identifier(text)])
+
+    def with_folder(self, text: str) -> set[Person]:
+        return self._find("folder", [identifier(text)])
 
     def with_full_name(self, name: str) -> set[Person]:
         """Find exactly this name, with the family name first or last."""
@@ -94,8 +109,11 @@ class Directory:
             found = (self.with_id(both[2]) | self.with_alias(both[2])) & self.with_name(both[1])
         return found or self.with_name(text)
 
-    def one(self, text: str, where: str) -> Person:
+    def one(self, key: str | float, where: str) -> Person:
         """Return the student whom an instructor's file names. `where` names that file."""
+        text = f"{key:.5E}" if isinstance(key, float) else str(key)
+        if is_rounded(text):
+            raise UsageError(f"{where}: a spreadsheet has rounded an id to {text}; give all of it")
         found = self.called(text)
         if not found:
             raise UsageError(f"{where}: no student is called {text!r}")
@@ -144,7 +162,7 @@ def _ids(person: Person) -> set[str]:
     ids = {alias for alias in person.aliases - person.logins if "@" not in alias}
     if person.id and person.lms != "Moodle":  # Moodle's number is for one assignment only
         ids.add(person.id)
-    return set(map(identifier, ids))
+    return {identifier(each) for each in ids if not is_rounded(each)}
 
 
 def _user_names(person: Person) -> set[str]:

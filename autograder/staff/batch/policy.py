@@ -27,7 +27,7 @@ class Penalty(Table, frozen=True):
 
 
 class Extension(Table, frozen=True):
-    student: str | int
+    student: str | int | float  # a float is an id that a spreadsheet has rounded
     until: Any = None
     days: Annotated[float, Meta(gt=0, le=366)] | None = None
     reason: str = ""
@@ -55,6 +55,8 @@ class Policy:
     def __init__(self, path: Path | None, directory: Directory) -> None:
         self._path = path
         self._file = file = read_toml(path, PolicyFile) if path else PolicyFile()
+        if path and file == PolicyFile():
+            raise UsageError(f"{path} has no deadline, penalty or extension; is it the right file?")
         self._zone = self._read_zone()
         self._deadline = None if file.deadline is None else self._time(file.deadline, "deadline")
         self._sections = {
@@ -68,7 +70,7 @@ class Policy:
                 )
         self._extended: dict[Person, datetime | None] = {}
         for extension in file.extensions:
-            self._extend(directory.one(str(extension.student), str(path)), extension)
+            self._extend(directory.one(extension.student, str(path)), extension)
 
     def lateness(self, student: Person, upload: Upload, uploader: Person) -> Lateness:
         """Judge an upload, which may be a partner's, by the student's own deadline."""

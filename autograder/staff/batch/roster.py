@@ -6,18 +6,22 @@ from pathlib import Path
 
 from autograder.errors import UsageError
 from autograder.intake.entries import printable
-from autograder.staff.batch.people import Directory, Person, contradict, match_by_name
+from autograder.staff.batch.people import Directory, Person, contradict, is_rounded, match_by_name
 from autograder.staff.batch.tables import Table, plain, read_table
 
 NAMES = ("name", "student", "full name", "student name")
 GIVEN_NAMES = ("first name", "given name", "first")
 FAMILY_NAMES = ("last name", "family name", "surname", "last")
 IDS = ("canvas id", "canvas user id", "id", "user id", "student id", "sid", "student number")
-OTHER_IDS = ("sis user id", "sis id", "id number")
+OTHER_IDS = ("sis user id", "sis id", "id number", "org defined id")
 LOGINS = ("login", "login id", "sis login id", "username", "netid")
 EMAILS = ("email", "email address", "mail")
 SECTIONS = ("section", "sections", "section name")
 GROUPS = ("group", "group name", "team", "team name")
+FOLDERS = (
+    "folder", "repository", "repo", "repository name", "student repository name", "repository url",
+    "git login", "github username", "github login", "gitlab username",
+)  # fmt: skip
 POINTS_ROW = "pointspossible"
 
 _ALIASES = (*IDS, *OTHER_IDS, *LOGINS, *EMAILS)
@@ -52,14 +56,15 @@ def read_person(table: Table, line: int) -> Person:
         column = table.column(*titles)
         if column is None or not plain(row[column]):  # empty, or only a dash
             return ""
-        return re.sub(r"^(\d+)\.0+$", r"\1", printable(row[column]))  # an id saved as a number
+        text = printable(row[column]).removeprefix("#")  # Brightspace marks ids and logins so
+        return re.sub(r"^(\d+)\.0+$", r"\1", text)  # an id saved as a number
 
     name = cell(*NAMES) or ", ".join(filter(None, [cell(*FAMILY_NAMES), cell(*GIVEN_NAMES)]))
     aliases = {cell(title) for title in _ALIASES} - {""}
-    for alias in aliases:
-        if re.fullmatch(r"\d([.,]\d+)?E\+\d+", alias):
-            advice = "format that column as text, or save the file as .xlsx"
-            raise table.error(line, f"a spreadsheet has rounded an id to {alias}; {advice}")
+    for alias in filter(is_rounded, aliases):
+        problem = f"a spreadsheet has rounded an id to {alias}" + (f", for {name}" if name else "")
+        advice = "export the file again; if you must edit it, format that column as text first"
+        raise table.error(line, f"{problem}; {advice}")
     logins = {cell(title) for title in LOGINS} - {""}
     return Person(
         name or min(logins or aliases, default=""),
@@ -68,6 +73,7 @@ def read_person(table: Table, line: int) -> Person:
         logins=logins,
         sections=list(filter(None, [cell(*SECTIONS)])),
         group=cell(*GROUPS),
+        folder=cell(*FOLDERS).rstrip("/").rpartition("/")[2].removesuffix(".git"),
     )
 
 
@@ -119,6 +125,7 @@ def _absorb(person: Person, other: Person) -> None:
     person.logins |= other.logins
     person.sections += other.sections
     person.group = other.group or person.group
+    person.folder = other.folder or person.folder
 
 
 def _is_header(row: list[str], below: list[str]) -> bool:
