@@ -33,7 +33,7 @@ def example(adapter: Adapter, *, terminated: bool = False) -> tuple[Learner, lis
     a, b = adapter.states[:2]
     first, second = adapter.actions[:2]
     steps = [
-        Step(a, first, 10, b, terminated),
+        Step(a, first, 19, b, terminated),
         Step(a, first, 17, b, terminated),
         Step(a, second, 2, a, terminated),
         Step(b, first, -3, a, terminated),

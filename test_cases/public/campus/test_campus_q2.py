@@ -94,7 +94,7 @@ def test_epsilon_falls_linearly(lab, rng):
 
 def test_values_are_kept(agents, rng):
     """Q-values start at 0, and each state of each agent keeps those that it is given."""
-    for size in (5, rng.randint(2, 4)):
+    for size in (5, 5, rng.randint(2, 4)):
         learner = agents.new(agents.world(size))
         rows = {state: [n / 4 for n in rng.sample(range(-40, 40), size)] for state in STATES}
         shared = "Q-values start at 0, and neither states nor agents may share them."
@@ -188,16 +188,17 @@ def test_values_of_any_size(agents, rng, passed):
         updates.check_values_of_any_size(agents, rng, in_choice=passed("greedy_action"))
 
 
-def expect_td_error(seen, update_works):
+def used_error(seen):
+    """Return the TD error by which the update moved the Q-value."""
     update, (state, action) = seen.update(), seen.step[:2]
-    error, alpha, change = update.error, update.alpha, seen.after[state][action] - update.old
+    return (seen.after[state][action] - update.old) / update.alpha
+
+
+def expect_td_error(seen, already_charged):
+    update = seen.update()
+    error, alpha = update.error, update.alpha
     # A wrong TD error has already cost points, if it is the one that the update used.
-    if (
-        not update_works
-        and alpha
-        and change
-        and is_close(seen.returned, change / alpha, update.scale)
-    ):
+    if already_charged and is_close(seen.returned, used_error(seen), update.scale):
         return
     mistakes = {
         "The TD error keeps its sign.": -error,
@@ -224,8 +225,10 @@ def test_returns_td_error(agents, rng, passed):
         with relying_on(passed, "values_are_kept"):
             for learner, steps in tables.runs(agents, rng, terminated=terminated):
                 if learner.settings.alpha:  # otherwise the update does not show its TD error
-                    for seen in learner.observe(steps):
-                        expect_td_error(seen, passed(rule))
+                    observed = list(learner.observe(steps))
+                    already_charged = not passed(rule) and any(map(used_error, observed))
+                    for seen in observed:
+                        expect_td_error(seen, already_charged)
 
 
 def expect_own_rows(agents):
