@@ -1,4 +1,4 @@
-"""The commands that the README and the handouts show, run as a reader would."""
+"""The commands that the README, the docs and the handouts show, run as a reader would."""
 
 import re
 import shlex
@@ -9,20 +9,52 @@ from support.commands import ROOT, run
 from support.grading import COURSE, skip_unless_confined
 from support.terminal import UP, Terminal
 
-from autograder.assignment import Assignment
-
-PAGES = [ROOT / "README.md", *ROOT.glob("docs/**/*.md"), *COURSE.public.glob("*/handout.md")]
+GUIDES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md")), *ROOT.glob("examples/*/*.md")]
+HANDOUTS = sorted(COURSE.public.glob("*/handout.md"))
+PAGES = GUIDES + HANDOUTS
 PARTS = ("solutions", "student", "test_cases", "examples", "layouts")
 
-# A command that is marked as long runs at a small size: the last flag wins.
-SMALL = {"campus": ["--episodes", "2000"], "evacuation": ["--runs", "5"], "crowd": ["--runs", "1"]}
+# A long command runs at a small size: the last flag wins.
+SMALL = {
+    r"lab.py campus(?!.*--watch)": "--episodes 2000",
+    r"lab.py evacuation($| --study)": "--runs 5",
+    r"lab.py crowd --out": "--runs 1",
+    r"lab.py crowd .*door.gif": "--time-limit 0.2",
+    r"lab.py bellman$": "--episodes 500 --largest 20",
+    r"lab.py gym$": "--episodes 100",
+    r"--study dqn": "--steps 300",
+}
+# These measure, install, or serve until they are stopped. The last kind have tests of their own.
+NOT_RUN = [
+    r"grader.py run ",
+]
+EXTRAS = {"--fast": "numba", "--study dqn": "stable_baselines3"}
+# cmd, PowerShell, zsh and bash all read these alike. PowerShell splits a bare word at a comma.
+PASTEABLE = re.compile(r"""python( [\w./:=+-]+| "[^"$`%!\\]*")*""")
+
+
+def name_of(page):
+    return page.relative_to(ROOT).as_posix()
 
 
 def commands(page):
-    for block in re.findall(r"```sh\n(.*?)```", page.read_text(encoding="utf-8"), re.DOTALL):
-        for line in block.replace("\\\n", " ").splitlines():
-            _, *words = shlex.split(line, comments=True)
-            yield words + (SMALL[words[1]] if "# takes a while" in line else [])
+    blocks = re.findall(r"```sh\n(.*?)```", page.read_text(encoding="utf-8"), re.DOTALL)
+    return [line for block in blocks for line in block.splitlines()]
+
+
+def runnable(page):
+    return [line for line in commands(page) if not any(re.search(p, line) for p in NOT_RUN)]
+
+
+def arguments(line):
+    for flag, package in EXTRAS.items():
+        if flag in line:
+            pytest.importorskip(package)
+    smaller = [flags for pattern, flags in SMALL.items() if re.search(pattern, line)]
+    return shlex.split(" ".join([line, *smaller]))[1:]
+
+
+HANDOUT_COMMANDS = list(dict.fromkeys(line for page in HANDOUTS for line in runnable(page)))
 
 
 @pytest.fixture
@@ -34,32 +66,31 @@ def clone(tmp_path):
     return tmp_path
 
 
+@pytest.mark.parametrize("page", PAGES, ids=name_of)
+def test_commands_can_be_pasted_into_any_shell(page):
+    assert [line for line in commands(page) if not PASTEABLE.fullmatch(line)] == []
+
+
 @pytest.mark.slow
-def test_the_readme(clone):
+@pytest.mark.parametrize("page", [page for page in GUIDES if runnable(page)], ids=name_of)
+def test_a_guides_commands_work_in_their_order(page, clone):
     skip_unless_confined()
-    for words in commands(ROOT / "README.md"):
-        if words != ["-m", "pytest"]:
-            done = run(*words, cwd=clone)
-            below_full_marks = words == ["grader.py"]  # the stubs
-            assert (done.returncode, done.stderr) == (below_full_marks, ""), words
+    for line in runnable(page):
+        if line.startswith("python lab.py") and line in HANDOUT_COMMANDS:
+            continue
+        done = run(*arguments(line), cwd=clone)
+        grades_the_stubs = re.fullmatch(r"python (auto)?grader.py( -\w \S+)*", line)
+        assert done.returncode == bool(grades_the_stubs), line + done.stdout + done.stderr
+        assert done.stderr == "", line
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(
-    "words",
-    [
-        pytest.param(words, id=" ".join(words))
-        for assignment in Assignment.load_all(COURSE)
-        for words in commands(assignment.public / "handout.md")
-    ],
-)
-def test_a_handouts_command_works_once_the_assignment_is_done(words, clone):
+@pytest.mark.parametrize("line", HANDOUT_COMMANDS)
+def test_a_handouts_command_works_once_the_assignment_is_done(line, clone):
     shutil.rmtree(clone / "test_cases" / "hidden")
     shutil.rmtree(clone / "student")
     (clone / "solutions").rename(clone / "student")
-    if "dqn" in words:
-        pytest.importorskip("stable_baselines3")
-        words = [*words, "--steps", "300"]
+    words = arguments(line)
     if "-m" in words:
         with Terminal(clone / words[0], *words[1:], cwd=clone) as terminal:
             terminal.expect("Q-values")
@@ -71,7 +102,7 @@ def test_a_handouts_command_works_once_the_assignment_is_done(words, clone):
         assert done.stdout
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.relative_to(ROOT).as_posix())
+@pytest.mark.parametrize("page", PAGES, ids=name_of)
 def test_links_lead_somewhere(page):
     for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
         path = page.parent / target if target else page
