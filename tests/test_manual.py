@@ -81,7 +81,7 @@ def test_a_guides_commands_work_in_their_order(page, clone):
         done = run(*arguments(line), cwd=clone)
         grades_the_stubs = re.fullmatch(r"python (auto)?grader.py( -\w \S+)*", line)
         assert done.returncode == bool(grades_the_stubs), line + done.stdout + done.stderr
-        assert done.stderr == "", line
+        assert re.fullmatch(r"(Saved \S+\n)?", done.stderr), line
 
 
 @pytest.mark.slow

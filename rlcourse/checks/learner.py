@@ -129,6 +129,17 @@ class Observation:
         with situation(self, cause):
             expect_close(actual, update.new, name, working=update.working(), scale=update.scale)
 
+    def expect_others_unchanged(self) -> None:
+        """Fail if any Q-value has changed, apart from the step's own."""
+        for other, row in self.before.items():
+            for a, old in row.items():
+                if (new := self.after[other][a]) != old and (other, a) != self.step[:2]:
+                    raise Failure(
+                        expected=f"{q_name(other, a)} stays {show(old)}",
+                        actual=show(new),
+                        cause="An update changes the Q-value of another state or action.",
+                    )
+
     def __str__(self) -> str:
         state, action, _, next_state, _ = self.step
         ahead = ", ".join(map(show, self.before[next_state].values())) or "none, as it is terminal"
@@ -183,14 +194,7 @@ class Learner:
         """Fail unless the step's own Q-value follows the formula, and no other has changed."""
         state, action = seen.step[:2]
         expect_new_value(update, seen.after[state][action], q_name(state, action), mistakes)
-        for other, row in seen.before.items():
-            for a, old in row.items():
-                if (new := seen.after[other][a]) != old and (other, a) != (state, action):
-                    raise Failure(
-                        expected=f"{q_name(other, a)} stays {show(old)}",
-                        actual=show(new),
-                        cause="An update changes the Q-value of another state or action.",
-                    )
+        seen.expect_others_unchanged()
 
     def _reads(self) -> list[Call]:
         return [self.adapter.read(s, a) for s, actions in self.legal.items() for a in actions]

@@ -24,6 +24,7 @@ STILL_ZERO = "The update changes nothing: its result is not stored or read, or i
 FIXED_ALPHA = "The learning rate is not the agent's current alpha."
 FIXED_GAMMA = "The discount is not the agent's current one."
 STRAY_ALPHA = "Alpha is subtracted as a term of its own. It should only multiply."
+ONLY_REWARD = "Alpha multiplies only the reward. Check the brackets."
 NOT_BEST = "The next state's value is not its largest Q-value"
 
 
@@ -110,9 +111,13 @@ class Update:
         """Return the new Q-value that each named mistake gives."""
         old, alpha, error = self.old, self.alpha, self.error
         mistakes = {c: [old + step for step in steps] for c, steps in self.wrong_steps().items()}
+        dropped = "The old Q-value is dropped from the blend."
+        if not self.gamma * self.future:  # with no future, these two mistakes look the same
+            del mistakes[ONLY_REWARD]
+            dropped = "The old Q-value is dropped, or alpha multiplies only the reward."
         return mistakes | {
             "The old Q-value is replaced by the step, not moved by it.": [alpha * error],
-            "The old Q-value is dropped from the blend.": [alpha * (error + old)],
+            dropped: [alpha * (error + old)],
             "The old Q-value is counted twice.": [self.new + old],
             "1 - alpha needs brackets around it.": [1 + alpha * error],
         }
@@ -132,10 +137,7 @@ class Update:
             "Alpha and 1 - alpha have changed places.": [(1 - alpha) * error],
             "Epsilon is used in place of the learning rate.": [self.epsilon * error],
             "The discount is used in place of the learning rate.": [self.gamma * error],
-            "Alpha multiplies only the reward. Check the brackets.": [
-                unscaled - self.old,
-                unscaled - alpha * self.old,
-            ],
+            ONLY_REWARD: [unscaled - self.old, unscaled - alpha * self.old],
             STRAY_ALPHA: [alpha * error - alpha, alpha * (error - alpha)],
         }
 

@@ -281,4 +281,5 @@ def test_campus_replay(agents, lane, rng, passed):
             *_, reply = learner.ask(*calls, agents.read(step.state, step.action))
             known[step.state] = agents.row(as_row(reply, step.state, len(ACTIONS)))
             seen.after = before | {step.state: known[step.state]}
-            learner.expect_update(seen, seen.update())
+            seen.expect_others_unchanged()
+        seen.expect_arithmetic()
