@@ -21,11 +21,10 @@ from rlcourse.folders.base import (
 )
 from rlcourse.folders.experience import experience
 from rlcourse.folders.files import ClassicFile
-from rlcourse.folders.tables import NOTHING, Table
-from rlcourse.worlds.gridworld import EXIT, MOVES, TERMINAL_STATE, Gridworld
+from rlcourse.folders.tables import ACTIONS, NOTHING, POLICY, VALUES, Table
+from rlcourse.worlds.gridworld import TERMINAL_STATE, Gridworld
 
 FIRST_CHECKPOINTS = 10
-VALUES, POLICY = "values", "policy"
 EXTRACTORS = ("IdentityExtractor", "CoordinateExtractor")
 EPSILON_TOLERANCE = 0.025
 
@@ -67,7 +66,7 @@ class TableTest(ClassicTest):
         """Say how the agent of a checkpoint came about."""
 
     def q_queries(self, checkpoint: int) -> Iterator[Query]:
-        for action in (*MOVES, EXIT):
+        for action in ACTIONS:
             cells = [cell for cell in self.cells if action in self.world.getPossibleActions(cell)]
             if cells:
                 calls = {cell: Call(self.q_method, (cell, action)) for cell in cells}
@@ -132,7 +131,7 @@ def _word(answer: object, call: Call, key: str) -> str:
     action = action_word(answer, call)
     if action is None:
         return NOTHING
-    return action.strip() if action.strip() in (*MOVES, EXIT) else show(action)
+    return action.strip() if action.strip() in ACTIONS else show(action)
 
 
 def _for_each(states: list[State], method: str) -> dict[State, Call]:

@@ -67,7 +67,7 @@ class ClassicFile:
 
     def number(self, key: str, default: str | None = None) -> float:
         text = self.text(key, default)
-        if not is_numeral(text) or not math.isfinite(float(text)):
+        if not is_numeral(text):
             raise self.mistake(key, f"must be a number, not {text[:20]!r}")
         return float(text)
 
@@ -135,8 +135,8 @@ class ClassicFile:
 
 
 def is_numeral(word: str) -> bool:
+    """Tell whether the word is a finite number."""
     try:
-        float(word)
+        return math.isfinite(float(word))
     except ValueError:
         return False
-    return True

@@ -8,12 +8,14 @@ from autograder.expect import show
 from autograder.failures import StudentError
 from rlcourse.classic.mdp import State
 from rlcourse.folders.files import ClassicFile, is_numeral
-from rlcourse.worlds.gridworld import WALL, Grid
+from rlcourse.worlds.gridworld import EXIT, MOVES, WALL, Grid
 
 Table = dict[State, str]  # it leaves out the walls
 
 WALL_WORD = "_" * 10
 NOTHING = "illegal"  # for None, and for an action that a cell does not offer
+ACTIONS = (*MOVES, EXIT)
+VALUES, POLICY = "values", "policy"  # the tables of the last checkpoint
 TOLERANCE = 0.01
 
 
@@ -28,7 +30,7 @@ def number_word(value: Any, call: object) -> str:
 
 def agree(expected: str, actual: str) -> bool:
     """Compare two words. In the classic grader NaN agrees with every number; here, with none."""
-    if expected != actual and is_numeral(expected) and is_numeral(actual):
+    if is_numeral(expected) and is_numeral(actual):
         return abs(float(expected) - float(actual)) <= TOLERANCE
     return expected == actual
 
@@ -38,6 +40,9 @@ def read_table(solution: ClassicFile, key: str, grid: Grid) -> Table:
     cells = [cell for row in _cells(grid) for cell in row]
     if [word == WALL_WORD for word in words] != [grid[x][y] == WALL for x, y in cells]:
         raise solution.mistake(key, "does not have the size and the walls of the test's grid")
+    for word in set(words) - {WALL_WORD, NOTHING}:
+        if not (word in ACTIONS if key == POLICY else is_numeral(word)):
+            raise solution.mistake(key, f"holds {word[:20]!r}, which no right answer can be")
     return {cell: word for cell, word in zip(cells, words, strict=True) if word != WALL_WORD}
 
 

@@ -11,6 +11,7 @@ from tempfile import TemporaryDirectory
 
 import pytest
 from support.classes import lay_out, zipped
+from support.classic_folders import EXAMPLE, FULL_MARKS
 from support.commands import ROOT
 from support.courses import SPREAD, edit, make_course, solution_text
 from support.publishing import (
@@ -26,6 +27,8 @@ from support.publishing import (
 from autograder.commands.gradescope import main
 from autograder.course import Course
 from autograder.errors import UsageError
+from rlcourse.folders.folder import read_folder
+from rlcourse.folders.importing import import_folder
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="Gradescope runs Linux")
 
@@ -257,6 +260,22 @@ def test_missing_hidden_checks_are_refused(tmp_path):
     shutil.rmtree(assignment.hidden)
     with pytest.raises(UsageError, match="hidden checks are missing"):
         main(["--out", str(tmp_path / "a.zip")], assignment.course)
+
+
+@pytest.mark.slow
+def test_an_assignment_made_from_classic_tests(tmp_path):
+    course = Course(tmp_path)
+    assignment = import_folder(course, "p3", read_folder(EXAMPLE))
+    files = {path.name: path.read_text("utf-8") for path in assignment.solutions.glob("*.py")}
+    files["analysis.py"] += "def question8(): return 1, 1"
+    with empty_container() as container:
+        python = python_for_any_user(container.root / "python")
+        environment(container.root / "opt" / "grader" / "venv", python)
+        built = container.build(course, python, PIP_NO_INDEX=1)
+        if os.geteuid() != 0 and "cannot be confined" in built.stderr:
+            pytest.skip("this takes root or Landlock")
+        assert built.returncode == 0, built.stderr
+        assert container.grade(files)["score"] == sum(FULL_MARKS.values()) - 1
 
 
 @pytest.mark.slow
