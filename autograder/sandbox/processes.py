@@ -64,8 +64,13 @@ def start_python(setup: Setup, *arguments: object, **options: Any) -> "subproces
         if name in _INHERITED or name.startswith(_INHERITED_PREFIXES)
     }
     search_path = "\n".join(str(Path(entry).absolute()) for entry in sys.path)
+    python = sys.executable
+    if sys.platform == "win32" and sys.prefix != sys.base_prefix:
+        # An environment's python.exe runs the real one as its child. We go round it, as
+        # multiprocessing does, so that the process which we watch and end is the worker itself.
+        python, inherited["__PYVENV_LAUNCHER__"] = sys._base_executable, sys.executable
     return subprocess.Popen(
-        [sys.executable, "-c", _BOOT, *map(json.dumps, (setup, *arguments)), search_path],
+        [python, "-c", _BOOT, *map(json.dumps, (setup, *arguments)), search_path],
         cwd=setup.scratch,
         env=inherited | _FIXED,
         **options,
@@ -132,7 +137,8 @@ class ProcessWorker(ABC):
 
     def _kill(self, process: psutil.Process) -> None:
         for member in [*process.children(recursive=True), process]:
-            member.kill()
+            with suppress(psutil.NoSuchProcess):
+                member.kill()
 
     def _reply_to(self, request: bytes) -> bytes:
         try:

@@ -32,16 +32,22 @@ def empty_folder(folder: Path) -> None:
     while entries := list(folder.iterdir()):
         for entry in entries:
             if entry.is_symlink() or not entry.is_dir():
-                entry.unlink()
+                _remove_file(entry)
                 continue
             entry.chmod(0o700)
             for child in list(entry.iterdir()):
                 if child.is_symlink() or not child.is_dir():
-                    child.unlink()
+                    _remove_file(child)
                 else:  # it moves up, so that no path grows too long
                     child.chmod(0o700)
                     child.rename(folder / os.urandom(16).hex())
             entry.rmdir()
+
+
+def _remove_file(path: Path) -> None:
+    if os.name == "nt":  # which refuses to remove a read-only file
+        path.chmod(0o600)
+    path.unlink()
 
 
 def folder_size(folder: Path) -> float:

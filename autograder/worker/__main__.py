@@ -1,12 +1,13 @@
-"""`python -m autograder.worker SETUP [ORDER MODULES]`, which only the judge runs.
+"""`python -m autograder.worker SETUP [MODULES]`, which only the judge runs.
 
-With an order this is one spawned worker. Without, it is the parent that forks workers.
+With modules to import, this is one spawned worker. Without, it is the parent that forks workers.
 """
 
 import json
 import os
 import sys
 
+from autograder.worker import wire
 from autograder.worker.lifetime import serve, take_streams
 from autograder.worker.setup import Order, Setup, Withholder, import_ahead, library_path, prepare
 from autograder.worker.unconfined import imitate_confinement, report_to_judge
@@ -19,13 +20,16 @@ def _prepare(setup: Setup) -> None:
     os.environ.update(HOME=setup.scratch, USERPROFILE=setup.scratch, TMPDIR=setup.scratch)
 
 
-def _be_spawned_worker(setup: Setup, order: Order, modules: list[str]) -> None:
-    pipes = take_streams(setup)
+def _be_spawned_worker(setup: Setup, modules: list[str]) -> None:
+    requests, replies = take_streams(setup)
     _prepare(setup)
     import_ahead(modules)
+    order, modules = json.loads(wire.receive(requests))
+    import_ahead(modules)
+    sys.dont_write_bytecode = True
     report_to_judge(setup)
     imitate_confinement(setup)
-    serve(setup, order, *pipes)
+    serve(setup, Order(*order), requests, replies)
 
 
 def _be_parent(setup: Setup) -> None:
@@ -41,4 +45,4 @@ if __name__ == "__main__":
     if len(arguments) == 1:
         _be_parent(Setup(*arguments[0]))
     else:
-        _be_spawned_worker(Setup(*arguments[0]), Order(*arguments[1]), arguments[2])
+        _be_spawned_worker(Setup(*arguments[0]), arguments[1])

@@ -26,7 +26,6 @@ def take_streams(setup: Setup) -> tuple[IO[bytes], IO[bytes]]:
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
     sys.stdout = sys.stderr = capped_output(partial(os.write, 2), setup.output_bytes)
-    sys.dont_write_bytecode = True
     faulthandler.enable(2, all_threads=False)
     if sys.platform != "win32":
         faulthandler.register(signal.SIGUSR1, 2, all_threads=False)
@@ -43,7 +42,7 @@ def serve(setup: Setup, order: Order, requests: IO[bytes], replies: IO[bytes]) -
     make_importable(setup.code)
 
     server = Server(setup)
-    wire.send(replies, str(os.getpid()).encode())
+    wire.send(replies, b"ready")
     with suppress(EOFError, OSError):
         while True:
             wire.send(replies, server.answer(wire.receive(requests)))
