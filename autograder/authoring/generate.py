@@ -14,7 +14,7 @@ from autograder.editions import edition_names
 from autograder.errors import UsageError
 from autograder.files import write_atomically
 from autograder.fingerprints import is_stub, write_fingerprints
-from autograder.judge import stored
+from autograder.judge.collection import STORED_VALUES
 from autograder.judge.job import Job
 from autograder.judge.separate import grade_separately
 from autograder.manifest import FULL
@@ -64,7 +64,7 @@ def write_first_seed(assignment: Assignment) -> list[Path]:
 def record_values(assignment: Assignment) -> list[Path]:
     """Store what the solution returns to the checks that ask for it. Return the changed files."""
     assignment = assignment.in_edition(FULL)
-    paths = [folder / stored.FILE_NAME for folder in (assignment.public, assignment.hidden)]
+    paths = [folder / STORED_VALUES for folder in (assignment.public, assignment.hidden)]
     before = {path: path.read_bytes() for path in paths if path.is_file()}
     result = grade_separately(Job(assignment, assignment.solutions, record=True))
     if lost := failures(result):

@@ -9,13 +9,12 @@ import pytest
 
 from autograder.errors import GraderFault
 from autograder.failures import Failure
-from autograder.judge.collection import CHECK
+from autograder.judge.collection import CHECK, StoredValues
 from autograder.judge.job import Job
 from autograder.judge.plugin import OUTPUT
 from autograder.judge.proxy import Student
 from autograder.judge.runner import Runner
 from autograder.judge.scorecard import Check, Scorecard
-from autograder.judge.stored import StoredValues
 from autograder.prerequisites import with_prerequisites
 
 PUBLIC_SEED = "public"

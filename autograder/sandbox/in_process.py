@@ -18,8 +18,14 @@ from autograder.results import Confinement
 from autograder.sandbox.backend import ImportWanted
 from autograder.source import make_importable
 from autograder.worker.server import Server
-from autograder.worker.setup import Order, Setup, library_path, prepare
-from autograder.worker.terminal import capped_output, take_keyboard_away
+from autograder.worker.setup import (
+    Order,
+    Setup,
+    capped_output,
+    library_path,
+    prepare,
+    take_keyboard_away,
+)
 
 
 class InProcessBackend:

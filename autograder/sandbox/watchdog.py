@@ -15,7 +15,7 @@ import psutil
 from autograder.failures import OutOfTime, WorkerLost
 from autograder.manifest import Limits
 from autograder.sandbox.machine import MachineTrouble, wall_clock_limit
-from autograder.sandbox.scratch import folder_size
+from autograder.sandbox.staging import folder_size
 
 TICK_SECONDS = 0.05
 

@@ -6,6 +6,8 @@ none   Only the limits on memory, file size and CPU time.
 """
 
 import ctypes
+import errno
+import fcntl
 import math
 import os
 import pwd
@@ -13,18 +15,46 @@ import resource
 import signal
 import socket
 import sys
-from collections.abc import Callable
+import termios
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, NoReturn
 
-from autograder.worker.setup import Setup, library_path
+from autograder.worker.setup import SYSTEM_FILES, Setup, library_path
 
 _PR_SET_PDEATHSIG = 1
 _MAX_OPEN_FILES = 256
 # The judge limits the memory that is really used. This limit on addresses is only a backstop, and
 # leaves room for the stacks of a few hundred threads, which are mostly never touched.
 _SPARE_ADDRESSES = 4 * 2**30
+
+
+_CLONE_THREAD = 0x10000
+
+# The system calls that confined code may make. Every other one fails with EPERM.
+_HARMLESS = (
+    # Files. Which ones can be opened is for Landlock, or the worker's own user, to decide.
+    "read readv pread64 write writev pwrite64 lseek close dup dup2 dup3 ftruncate pipe pipe2",
+    "stat lstat fstat newfstatat statx access faccessat faccessat2 readlink readlinkat",
+    "getdents getdents64 getcwd chdir unlink unlinkat rename renameat renameat2",
+    "mkdir mkdirat rmdir fchdir",
+    # Memory
+    "brk mmap munmap mremap mprotect madvise mbind",
+    # Threads and the worker's own signal handlers
+    "futex set_robust_list rseq set_tid_address sched_yield sched_getaffinity getcpu",
+    "rt_sigaction rt_sigprocmask rt_sigreturn sigaltstack restart_syscall exit exit_group",
+    # Time
+    "clock_gettime clock_getres gettimeofday time times nanosleep clock_nanosleep",
+    "select pselect6 poll ppoll pause alarm setitimer",
+    # Facts about itself
+    "getpid getppid gettid getuid geteuid getgid getegid getrusage getrlimit getrandom",
+    "uname sysinfo",
+)
+# Landlock does not guard these, and copying a file or opening a database needs them. They do
+# nothing and report success.
+_IGNORED = ("chmod", "fchmod", "fchmodat", "utimensat", "flock", "fsync", "fdatasync")
+_FOR_THE_PARENT = ("recvmsg", "sendto", "wait4", "prctl", "seccomp")
 
 
 class Confiner:
@@ -39,13 +69,9 @@ class Confiner:
         self._files: Any = None
         # The bindings raise all sorts of errors where the kernel or libseccomp falls short.
         with suppress(Exception):
-            from autograder.worker import syscalls
-
-            self._filters = syscalls.parent_filter(), syscalls.worker_filter()
+            self._filters = _parent_filter(), _worker_filter()
         with suppress(Exception):
-            from autograder.worker import filesystem
-
-            self._files = filesystem.build_rules(setup)
+            self._files = _file_rules(setup)
         self.level = self._best_level()
 
     def confine_parent(self) -> None:
@@ -144,3 +170,78 @@ class Confiner:
 def _limit(kind: int, value: int) -> None:
     with suppress(ValueError):  # the system's own limit is lower already
         resource.setrlimit(kind, (value, value))
+
+
+def _file_rules(setup: Setup) -> Any:
+    """Return Landlock's rules, ready to `apply()`. Only scratch can be written."""
+    from py_landlock import AccessFs, Landlock
+
+    read = AccessFs.READ_FILE | AccessFs.READ_DIR
+    write = AccessFs.WRITE_FILE | AccessFs.TRUNCATE
+    make = AccessFs.MAKE_REG | AccessFs.MAKE_DIR | AccessFs.REFER
+    remove = AccessFs.REMOVE_FILE | AccessFs.REMOVE_DIR
+    readable = (*SYSTEM_FILES, *library_path(), f"{sys.base_prefix}/lib", *setup.library)
+    off_limits = {Path(path).resolve() for path in setup.off_limits}
+    rules = Landlock(strict=False)
+    for root in {Path(path).resolve() for path in readable}:
+        if root.is_dir():
+            rules.add_path_rule(root, access=AccessFs.READ_DIR)
+        if root.exists():
+            rules.add_path_rule(*_parts_outside(root, off_limits), access=AccessFs.READ_FILE)
+    rules.add_path_rule("/dev/null", access=AccessFs.READ_FILE | write)
+    return rules.add_path_rule(setup.scratch, access=read | write | make | remove)
+
+
+def _parts_outside(path: Path, off_limits: set[Path]) -> Iterator[Path]:
+    """Landlock can only allow, so a folder with a secret in it is allowed piece by piece."""
+    if path in off_limits:
+        return
+    if not any(secret.is_relative_to(path) for secret in off_limits):
+        yield path
+        return
+    for child in path.iterdir():
+        if not child.is_symlink():
+            yield from _parts_outside(child, off_limits)
+
+
+def _parent_filter() -> Any:
+    """Return a seccomp filter, ready to `load()`, that lets a process fork but run no program."""
+    from pyseccomp import ALLOW, EQ, ERRNO, MASKED_EQ, Arg, SyscallFilter
+
+    allowed = SyscallFilter(ERRNO(errno.EPERM))
+    for name in (*" ".join(_HARMLESS).split(), *_FOR_THE_PARENT):
+        allowed.add_rule(ALLOW, name)
+    for name in _IGNORED:
+        allowed.add_rule(ERRNO(0), name)
+    for command in (fcntl.F_SETLK, fcntl.F_SETLKW):
+        allowed.add_rule(ERRNO(0), "fcntl", Arg(1, EQ, command))
+
+    # clone3 hides its flags from the worker's filter, so libc is sent back to clone.
+    allowed.add_rule(ALLOW, "clone")
+    allowed.add_rule(ERRNO(errno.ENOSYS), "clone3")
+
+    # Early Landlock lets a file that is opened only for reading be truncated.
+    for name, flags in (("open", 1), ("openat", 2)):
+        allowed.add_rule(ALLOW, name, Arg(flags, MASKED_EQ, os.O_TRUNC, 0))
+        for mode in (os.O_WRONLY, os.O_RDWR):
+            allowed.add_rule(ALLOW, name, Arg(flags, MASKED_EQ, os.O_ACCMODE, mode))
+
+    # Other uses of these three reach other processes: F_SETOWN, for one, signals them.
+    for command in (fcntl.F_GETFD, fcntl.F_SETFD, fcntl.F_GETFL, fcntl.F_DUPFD_CLOEXEC):
+        allowed.add_rule(ALLOW, "fcntl", Arg(1, EQ, command))
+    for request in (termios.TCGETS, termios.FIOCLEX, termios.FIONCLEX):
+        allowed.add_rule(ALLOW, "ioctl", Arg(1, EQ, request))
+    allowed.add_rule(ALLOW, "prlimit64", Arg(0, EQ, 0))
+    return allowed
+
+
+def _worker_filter() -> Any:
+    """Return the filter that takes away what only the parent needs. Threads are still allowed."""
+    from pyseccomp import ALLOW, ERRNO, MASKED_EQ, NE, Arg, SyscallFilter
+
+    denied = SyscallFilter(ALLOW)
+    for name in _FOR_THE_PARENT:
+        denied.add_rule(ERRNO(errno.EPERM), name)
+    denied.add_rule(ERRNO(errno.EPERM), "clone", Arg(0, MASKED_EQ, _CLONE_THREAD, 0))
+    denied.add_rule(ERRNO(errno.EPERM), "prlimit64", Arg(2, NE, 0))
+    return denied

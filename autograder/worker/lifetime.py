@@ -14,8 +14,7 @@ from typing import IO, NoReturn
 from autograder.source import make_importable
 from autograder.worker import wire
 from autograder.worker.server import Server
-from autograder.worker.setup import Order, Setup
-from autograder.worker.terminal import capped_output, take_keyboard_away
+from autograder.worker.setup import Order, Setup, capped_output, take_keyboard_away
 
 IMPORT_REQUEST = b"import "  # sent in place of a reply, with a module's name
 

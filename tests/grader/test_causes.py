@@ -5,7 +5,7 @@ import pytest
 from autograder.expect import Comparison, find_ambiguity
 from autograder.failures import Failure, OutOfTime, StudentError, situation
 from autograder.source import load_module
-from autograder.worker import causes
+from autograder.worker import server as causes
 
 AGENT = """
 class Agent:
