@@ -79,7 +79,7 @@ def test_a_guides_commands_work_in_their_order(page, clone):
         if line.startswith("python lab.py") and line in HANDOUT_COMMANDS:
             continue
         done = run(*arguments(line), cwd=clone)
-        grades_the_stubs = re.fullmatch(r"python (auto)?grader.py( -\w \S+)*", line)
+        grades_the_stubs = re.fullmatch(r"python grader.py( -\w \S+)*", line)
         assert done.returncode == bool(grades_the_stubs), line + done.stdout + done.stderr
         assert re.fullmatch(r"(Saved \S+\n)?", done.stderr), line
 

@@ -53,6 +53,16 @@ def test_the_solution_follows_the_folders_names(course, tmp_path):
     assert scores(grade(assignment, assignment.student)) == {"q2": 1}
 
 
+def test_the_courses_own_maze_comes_along(course, tmp_path):
+    tests = copy_example(tmp_path)
+    (tests / "CONFIG").write_text('order: "q6"')
+    (tmp_path / "layouts").mkdir()
+    (tmp_path / "layouts" / "mediumGrid.lay").write_text("%%%%%%%\n%P G%.%\n%%%%%%%\n")
+    done = grader(course, "new", "p3", "--from", tmp_path)
+    assert "solution gets 0/2" in done.stdout  # no agent can reach that pellet
+    assert "The number of wins is 0" in done.stderr
+
+
 @pytest.mark.slow
 def test_from_an_old_folder_to_a_graded_class(course, tmp_path):
     skip_unless_confined()
