@@ -22,6 +22,15 @@ def decode_text(content: bytes) -> str:
     return io.StringIO(str(readings.best()), newline=None).read()
 
 
+def is_pdf(content: bytes) -> bool:
+    return content.startswith(b"%PDF-")
+
+
+def comparable(content: bytes) -> str:
+    """Return what two copies of a document have in common, however each was saved."""
+    return content.decode("latin_1") if is_pdf(content) else decode_text(content).rstrip()
+
+
 def write_atomically(path: Path, content: bytes) -> None:
     """Write so that an interruption leaves the earlier file whole. Missing folders are made."""
     if path.exists() and not path.is_file():  # such as /dev/stdout, which must not be replaced

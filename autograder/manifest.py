@@ -15,9 +15,11 @@ FileName = Annotated[str, Meta(pattern=r"^\w[\w.-]*$")]
 PythonFile = Annotated[str, Meta(pattern=r"^\w+\.py$")]
 QuestionPath = Annotated[str, Meta(pattern=r"^\w+\.\w+$")]
 Amount = Annotated[float, Meta(ge=0, le=1e6)]
+Points = Annotated[float, Meta(ge=-1e6, le=1e6)]  # given, or taken away
 Limit = Annotated[float, Meta(gt=0, le=1e6)]
 
 FULL = "full"  # the edition that has every question of assignment.toml
+WRITE_UP_SUFFIXES = (".txt", ".md", ".pdf")  # a student may use any, whichever the manifest has
 
 
 class Rule(Table, frozen=True):
@@ -31,6 +33,13 @@ class Rule(Table, frozen=True):
     after: list[str] = []
 
 
+class RubricItem(Table, frozen=True):
+    """Something that the staff may find in an answer. A mark is the sum of its items."""
+
+    points: Points
+    text: Annotated[str, Meta(min_length=1)]
+
+
 class Question(Table, frozen=True):
     name: Name
     points: Amount
@@ -38,6 +47,9 @@ class Question(Table, frozen=True):
     checks: dict[Name, Rule] = {}
     same_as: QuestionPath | None = None  # a question of another assignment, whose checks it has
     extra_points: Amount = 0  # what its checks can earn above the maximum
+    # A question with these has no checks: the staff mark it by hand.
+    answer_file: FileName | None = None
+    rubric: dict[Name, RubricItem] = {}
     # These serve editions, which pick among the questions.
     topic: str = ""  # a name that stays the same when the question's number changes
     files: list[PythonFile] = []  # those that it needs; by default, all
@@ -66,6 +78,7 @@ class Limits(Table, frozen=True):
     message_mb: Limit = 2
     scratch_mb: Limit = 64
     file_kb: Limit = 1024
+    answer_mb: Limit = 20  # for a write-up, which may be a PDF
 
 
 class Library(Table, frozen=True):
@@ -98,7 +111,31 @@ class Manifest(Table, frozen=True):
     @property
     def text_files(self) -> list[str]:
         """What is handed in beside the code."""
-        return [*self.attachments, *filter(None, [self.partner_file])]
+        names = [*self.attachments, *self.write_ups, *filter(None, [self.partner_file])]
+        return list(dict.fromkeys(names))
+
+    @property
+    def write_ups(self) -> list[str]:
+        """The files, other than code, that are marked by hand."""
+        names = (question.answer_file for question in self.questions)
+        return [name for name in names if name and name not in self.files]
+
+    @property
+    def checked_questions(self) -> list[Question]:
+        return [question for question in self.questions if not question.answer_file]
+
+    @property
+    def marked_questions(self) -> list[Question]:
+        """The questions that the staff mark by hand."""
+        return [question for question in self.questions if question.answer_file]
+
+    @property
+    def checked_points(self) -> float:
+        return round(sum(question.points for question in self.checked_questions), 4)
+
+    def without_rubrics(self) -> "Manifest":
+        """Return a copy for students. A rubric tells what a good answer says."""
+        return replace(self, questions=[replace(q, rubric={}) for q in self.questions])
 
     @property
     def all_demos(self) -> list[str]:
@@ -151,7 +188,13 @@ def _with_shared_questions(manifest: Manifest, path: Path) -> Manifest:
         offered = {q.name: q for q in others[source].questions}
         original = offered[choose(f"question of {source}", name, offered)]
         checks = original.checks | question.checks
-        return replace(question, title=question.title or original.title, checks=checks)
+        return replace(
+            question,
+            title=question.title or original.title,
+            checks=checks,
+            answer_file=question.answer_file or original.answer_file,
+            rubric=original.rubric | question.rubric,
+        )
 
     settings = {key: value for other in others.values() for key, value in other.settings.items()}
     return replace(
@@ -185,6 +228,8 @@ def _inconsistency(manifest: Manifest) -> str | None:
         return f"`points` is {manifest.points:g}, but the questions add up to {total:g}"
     if len({question.name.casefold() for question in manifest.questions}) < len(manifest.questions):
         return "two `questions` share a `name`"
+    if not manifest.checked_questions:
+        return "at least one of the `questions` needs `checks`"
     earlier: set[str] = set()
     for number, question in enumerate(manifest.questions):
         if unknown := set(question.files) - set(manifest.files):
@@ -193,8 +238,8 @@ def _inconsistency(manifest: Manifest) -> str | None:
             return f"`builds_on` of {question.name} names {min(unknown)}, which is not listed above"
         if not question.title:
             return f"{question.name} needs a `title`"
-        if not any(rule.weight for rule in question.checks.values()):
-            return f"`checks` of {question.name} needs a check with a `weight` above 0"
+        if problem := _grading_problem(question, manifest):
+            return problem
         for name, rule in question.checks.items():
             if name in earlier:
                 return f"`checks.{name}` is listed twice"
@@ -202,4 +247,20 @@ def _inconsistency(manifest: Manifest) -> str | None:
                 if unknown := set(others) - earlier:
                     return f"`checks.{name}.{key}` names {min(unknown)}, which is not listed above"
             earlier.add(name)
+    return None
+
+
+def _grading_problem(question: Question, manifest: Manifest) -> str | None:
+    """A question is graded by its checks, or else by hand."""
+    name, file = question.name, question.answer_file
+    if file is None:
+        if question.rubric:
+            return f"{name} has a `rubric`, so it needs an `answer_file`, which the staff read"
+        if not any(rule.weight for rule in question.checks.values()):
+            return f"`checks` of {name} needs a check with a `weight` above 0"
+    elif question.checks:
+        return f"{name} has both `checks` and an `answer_file`; make two questions of it"
+    elif file not in manifest.files and Path(file).suffix.casefold() not in WRITE_UP_SUFFIXES:
+        kinds = ", ".join(WRITE_UP_SUFFIXES)
+        return f"`answer_file` of {name} must be one of `files`, or end in one of {kinds}"
     return None

@@ -53,6 +53,14 @@ class QuestionResult(Struct, frozen=True):
     checks: list[CheckResult]
 
 
+class MarkedQuestion(Struct, frozen=True):
+    """A question that the staff mark by hand. It is in neither `score` nor `max_score`."""
+
+    name: str
+    title: str
+    max_score: float
+
+
 class Result(Struct, frozen=True, kw_only=True):
     format: Literal[1] = 1
     assignment: str
@@ -62,6 +70,7 @@ class Result(Struct, frozen=True, kw_only=True):
     confinement: Confinement
     hidden_checks: HiddenChecks
     questions: list[QuestionResult]
+    marked_by_hand: list[MarkedQuestion] = []
     concerns: list[str] = []  # what staff should see before this grade goes out
 
     def checks(self) -> Iterator[CheckResult]:

@@ -77,7 +77,7 @@ def standalone_files(assignment: Assignment) -> dict[str, bytes]:
 
     They replace the originals wherever the assignment is published. A plain one needs neither.
     """
-    manifest = assignment.manifest
+    manifest = assignment.manifest.without_rubrics()
     if len(edition_names(assignment.public)) == 1 and not manifest.checks_from:
         return {}
     questions = [replace(question, same_as=None, text="") for question in manifest.questions]

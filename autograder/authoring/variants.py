@@ -19,7 +19,8 @@ class Variant(Table, frozen=True, kw_only=True):
     def questions(self, manifest: Manifest) -> tuple[str, ...]:
         """Name the questions whose grade the edits can change."""
         file = choose("file", self.file or manifest.files[0], manifest.files)
-        return tuple(q.name for q in manifest.questions if file in (q.files or manifest.files))
+        checked = manifest.checked_questions
+        return tuple(q.name for q in checked if file in (q.files or manifest.files))
 
     def write(self, assignment: Assignment, folder: Path) -> None:
         """Lay this variant out in `folder` as a submission."""
@@ -53,7 +54,7 @@ class Wrong(Variant, frozen=True, kw_only=True):
         """Say how `result`, which may cover only some questions, is not what this should get."""
         rules = {check.rule for check in result.checks() if check.status != "passed"}
         lost = sum(q.share(rule) for q in manifest.questions for rule in rules & q.checks.keys())
-        score = sum(question.best_score for question in manifest.questions) - lost
+        score = sum(question.best_score for question in manifest.checked_questions) - lost
         failed = [c for c in result.checks() if c.rule == self.check and c.status != "passed"]
         if not failed:
             return f"passes {self.check}"

@@ -41,7 +41,9 @@ def main(argv: list[str], course: Course) -> int:
     )
     write_zip(options.out, autograder_files(assignment, settings))
     print(f"Wrote {options.out}. Use these settings on Gradescope:")
-    print(f"  Points: {manifest.points:g}")
+    print(f"  Points: {manifest.checked_points:g}")
+    for question in manifest.marked_questions:
+        print(f"  Manual grading: a question {question.title!r}, out of {question.points:g}")
     print("  Base image: Ubuntu 22.04 or later")
     print(f"  Memory: at least {settings.memory_mb} MB")
     print(f"  Timeout: at least {settings.minutes} minutes")

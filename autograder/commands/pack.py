@@ -14,12 +14,12 @@ from autograder.course import Course
 from autograder.errors import GraderFault, UsageError
 from autograder.files import decode_text
 from autograder.intake.choice import read_folder
-from autograder.intake.entries import printable
-from autograder.intake.search import match_name
+from autograder.intake.entries import MEGABYTE, printable
+from autograder.intake.search import match_file, with_own_suffix
 from autograder.intake.submission import Submission
 from autograder.judge.grading import grade
 from autograder.judge.job import Job
-from autograder.judge.report import HIDDEN_NOTES, next_step
+from autograder.judge.report import HIDDEN_NOTES, hand_note, next_step
 from autograder.manifest import Manifest
 from autograder.own_modules import TooManyModules, find_own_modules
 from autograder.sandbox.staging import find_file
@@ -42,8 +42,10 @@ def main(argv: list[str], course: Course) -> int:
     submission = _read_code(assignment, folder)
     # Students save text files beside grader.py as often as beside the code.
     text_folders = [folder] if options.code else [folder, course.student, course.root]
-    texts = _read_text_files(manifest, text_folders)
-    files = submission.files | texts
+    texts = _find_text_files(manifest, text_folders)
+    files = dict(submission.files)
+    for name, path in texts.items():
+        files[with_own_suffix(name, path.name, manifest)] = path.read_bytes()
     write_zip(out, files)
     print(f"Wrote {out}, with {', '.join(files)}.")
 
@@ -85,13 +87,13 @@ def _find_copies(name: str, manifest: Manifest, folder: Path) -> list[Path]:
         return [folder / name]
     copies = []
     for path in sorted(folder.glob("*")):
-        match = match_name(path.name, manifest.files + manifest.text_files)
+        match = match_file(path.name, manifest)
         if match and match.wanted == name and path.is_file():
             copies.append(path)
     return copies
 
 
-def _read_text_files(manifest: Manifest, folders: list[Path]) -> dict[str, bytes]:
+def _find_text_files(manifest: Manifest, folders: list[Path]) -> dict[str, Path]:
     """Return the attachments and the partner file, each from the first folder that has it."""
     files = {}
     for name in manifest.text_files:
@@ -101,20 +103,26 @@ def _read_text_files(manifest: Manifest, folders: list[Path]) -> dict[str, bytes
                 names = ", ".join(path.name for path in copies)
                 raise UsageError(f"nothing was packed: {name} could be any of {names}; keep one")
             if copies:
-                files[name] = copies[0].read_bytes()
+                files[name] = copies[0]
                 break
     return files
 
 
-def _describe_text_files(manifest: Manifest, files: dict[str, bytes], folder: Path) -> list[str]:
+def _describe_text_files(manifest: Manifest, files: dict[str, Path], folder: Path) -> list[str]:
     lines = []
     for name in manifest.text_files:
-        text = " ".join(printable(decode_text(files.get(name, b""))).split())
+        content = files[name].read_bytes() if name in files else b""
+        text = " ".join(printable(decode_text(content)).split())
+        max_mb = manifest.limits.answer_mb
         if name == manifest.partner_file:
             lines.append(f"{name} says: {text[:200]}" if text else f"No partner is in {name}.")
         elif not text:
             state = "empty" if name in files else f"missing from {folder}"
             lines.append(f"Warning: the assignment asks for {name}, which is {state}.")
+        elif name in manifest.write_ups and len(content) > max_mb * MEGABYTE:
+            lines.append(
+                f"Warning: {files[name].name} is over {max_mb:g} MB, and will not be read."
+            )
     return lines
 
 
@@ -138,4 +146,5 @@ def _public_score(assignment: Assignment, folder: Path) -> str:
         return f"The grader itself failed, so there is no score. The zip is complete.\n{fault}"
     parts = ", ".join(f"{q.name} {q.score:g}/{q.max_score:g}" for q in result.questions)
     score = f"Public checks: {result.score:g}/{result.max_score:g} ({parts})."
-    return f"{score} {HIDDEN_NOTES[result.hidden_checks]}\n{next_step(result)}".rstrip()
+    lines = [f"{score} {HIDDEN_NOTES[result.hidden_checks]}", hand_note(result), next_step(result)]
+    return "\n".join(filter(None, lines))

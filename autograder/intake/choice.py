@@ -9,10 +9,10 @@ from itertools import chain
 from pathlib import Path
 
 from autograder.assignment import Assignment
-from autograder.files import decode_text
+from autograder.files import comparable, decode_text
 from autograder.fingerprints import is_stub
 from autograder.intake.entries import Entry, Refused, list_folder
-from autograder.intake.search import Candidate, Folder, Search
+from autograder.intake.search import Candidate, Folder, Search, with_own_suffix
 from autograder.intake.submission import Submission, Submitter, Upload
 from autograder.own_modules import TooManyModules, find_own_modules, imported_modules, is_library
 from autograder.source import decode_source
@@ -96,9 +96,11 @@ class _Chooser:
         candidates = self._search.candidates[name]
         is_partner_file = name == self._manifest.partner_file
         if candidates:
-            chosen = self._pick(name, candidates)
-            if chosen and is_partner_file:
-                self._submission.partner_text = decode_text(chosen.content).strip()
+            if chosen := self._pick(name, candidates):
+                self._submission.texts[name] = chosen.content
+                self._submission.saved_as[name] = with_own_suffix(name, chosen.name, self._manifest)
+                if is_partner_file:
+                    self._submission.partner_text = decode_text(chosen.content).strip()
         elif not is_partner_file:
             self._report_missing(name, self._submission.notes)
 
@@ -120,7 +122,7 @@ class _Chooser:
         """Return the best candidate. If different ones are equally good, report that instead."""
         submission = self._submission
         is_code = name not in self._manifest.text_files
-        decode = decode_source if is_code else decode_text
+        decode = decode_source if is_code else comparable
         time_of = submission.upload.time_of
 
         def rank(candidate: Candidate) -> tuple[bool, bool, datetime, bool]:
@@ -136,8 +138,10 @@ class _Chooser:
         self._used.update(candidate.path for candidate in best)
 
         if len(best) > 1:
-            paths = _listing([candidate.path for candidate in best])
-            submission.problems.append(f"{len(best)} different files could be {name}: {paths}.")
+            paths = [candidate.path for candidate in best]
+            problem = f"{len(best)} different files could be {name}: {_listing(paths)}."
+            submission.problems.append(problem)
+            submission.ties[problem] = paths
             if is_code:
                 submission.hold = "ambiguous"
             return None
@@ -148,12 +152,13 @@ class _Chooser:
             self._times.append(min(time_of(copy.path) for copy in copies))
         if not chosen.certain:
             submission.problems.append(f"{chosen.path} was taken as {name}.")
-        elif not chosen.path.endswith(name):
+        elif not chosen.path.endswith(with_own_suffix(name, chosen.name, self._manifest)):
             submission.notes.append(f"{chosen.path} was taken as {name}.")
         return chosen
 
     def _is_stub(self, name: str, candidate: Candidate) -> bool:
-        return is_stub(self._public, name, decode_source(candidate.content))
+        is_code = name in self._manifest.files
+        return is_code and is_stub(self._public, name, decode_source(candidate.content))
 
     def _report_missing(self, name: str, messages: list[str]) -> None:
         self._submission.missing[name] = f"{name} is missing."

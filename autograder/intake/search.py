@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 from contextlib import ExitStack
+from pathlib import PurePath
 from typing import NamedTuple
 
 from autograder.intake.entries import (
@@ -17,7 +18,7 @@ from autograder.intake.entries import (
     reading,
     temporary_copy,
 )
-from autograder.manifest import Manifest
+from autograder.manifest import WRITE_UP_SUFFIXES, Manifest
 
 MAX_ARCHIVE_MB = 200
 MAX_ARCHIVES = 50  # each stays open until the submission has been read
@@ -79,6 +80,23 @@ def match_name(name: str, wanted: Iterable[str]) -> NameMatch | None:
     return NameMatch(similar[0], certain=False) if similar else None
 
 
+def match_file(name: str, manifest: Manifest) -> NameMatch | None:
+    """Return the manifest's file that `name` stands for. A write-up may be of another kind."""
+    wanted = {each: each for each in manifest.files + manifest.text_files}
+    for write_up in manifest.write_ups:
+        for suffix in WRITE_UP_SUFFIXES:
+            wanted.setdefault(PurePath(write_up).stem + suffix, write_up)
+    match = match_name(name, wanted)
+    return match and NameMatch(wanted[match.wanted], match.certain)
+
+
+def with_own_suffix(name: str, sent_as: str, manifest: Manifest) -> str:
+    """Return the name to save a file under: report.pdf, if that was sent for report.txt."""
+    suffix = PurePath(sent_as).suffix.casefold()
+    is_other_kind = name in manifest.write_ups and suffix in WRITE_UP_SUFFIXES
+    return PurePath(name).stem + suffix if is_other_kind else name
+
+
 def _letters(text: str) -> str:
     return "".join(filter(str.isalnum, text))
 
@@ -131,7 +149,7 @@ class Search:
         for file in self._module_files(path):
             if file.folder not in folders:
                 continue
-            if obstacle := self._obstacle(file.entry):
+            if obstacle := self._obstacle(file.entry, path):
                 raise Refused(f"{file.path} {obstacle}.")
             try:
                 with reading():
@@ -168,8 +186,8 @@ class Search:
     def _visit_file(self, file: _File) -> None:
         if module := _MODULE_FILE.fullmatch(file.entry.name.casefold().strip()):
             self._modules[module[1]].append(file)
-        match = match_name(file.entry.name, self.candidates)
-        obstacle = self._obstacle(file.entry)
+        match = match_file(file.entry.name, self._manifest)
+        obstacle = match and self._obstacle(file.entry, match.wanted)
         if match and obstacle:
             if match.certain and match.wanted in self._manifest.files:
                 raise Refused(f"{file.path} {obstacle}.")
@@ -179,8 +197,9 @@ class Search:
             _add_copy(self.candidates[match.wanted], match.wanted, file, certain=match.certain)
         self.paths.append(file.path)
 
-    def _obstacle(self, entry: Entry) -> str | None:
-        max_kb = self._manifest.limits.file_kb
+    def _obstacle(self, entry: Entry, wanted: str) -> str | None:
+        limits = self._manifest.limits
+        max_kb = 1024 * limits.answer_mb if wanted in self._manifest.write_ups else limits.file_kb
         if entry.open is None:
             return "is a link, not a file"
         if entry.size > max_kb * 1024:

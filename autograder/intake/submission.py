@@ -49,10 +49,13 @@ class Submission:
     upload: Upload
     # The assignment's code and the student's own modules, by the paths that they are graded under.
     files: dict[str, bytes] = field(default_factory=dict)
+    texts: dict[str, bytes] = field(default_factory=dict)  # the write-up and other attachments
+    saved_as: dict[str, str] = field(default_factory=dict)  # a PDF, for one, keeps its own suffix
     paths: list[str] = field(default_factory=list)  # of the files that were taken, in the download
     partner_text: str = ""
     digest: str = ""  # of the contents of every file that may count
     missing: dict[str, str] = field(default_factory=dict)  # a sentence for each missing file
+    ties: dict[str, list[str]] = field(default_factory=dict)  # for each such problem, the paths
     hold: Hold | None = None  # why there must be no grade until a person has looked
     problems: list[str] = field(default_factory=list)  # a person should read these
     notes: list[str] = field(default_factory=list)  # what was used under another name, or not used

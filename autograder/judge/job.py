@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Literal
 
 from autograder.assignment import Assignment
-from autograder.errors import choose
+from autograder.errors import UsageError, choose
 
 HIDDEN_SUFFIX = "_hidden"
 MAX_LANES = 4
@@ -65,5 +65,11 @@ class Job:
         }
         for name in self.questions:
             spelt = f"q{name}" if name.isdigit() else name
-            selected.update(questions[choose("question", spelt, questions)].checks)
+            question = questions[choose("question", spelt, questions)]
+            if question.answer_file:
+                raise UsageError(
+                    f"{question.name} has no checks: the staff read {question.answer_file},"
+                    " and mark it by hand"
+                )
+            selected.update(question.checks)
         return selected

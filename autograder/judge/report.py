@@ -41,10 +41,18 @@ def next_step(result: Result) -> str:
     return ""
 
 
+def hand_note(result: Result) -> str:
+    """Name the questions that the score leaves out, if there are any."""
+    parts = [f"{q.name} ({q.title}, out of {q.max_score:g})" for q in result.marked_by_hand]
+    return f"Not in this score, and marked by hand: {', '.join(parts)}." if parts else ""
+
+
 def render_text(result: Result, command: str) -> Text:
     """Lay out the report. `command` is what regrades this submission; `.plain` drops colour."""
     report = render_questions(result, command)
     report.append(f"Total: {result.score:g}/{result.max_score:g}\n", "bold")
+    if result.marked_by_hand:
+        report.append(f"{hand_note(result)}\n")
     notes = f"{HIDDEN_NOTES[result.hidden_checks]} {CONFINEMENT_NOTES[result.confinement]}"
     return report.append(f"{notes}\n{next_step(result)}".rstrip())
 

@@ -6,7 +6,14 @@ from autograder.failures import Failure, NotWritten
 from autograder.judge.job import HIDDEN_SUFFIX, Job
 from autograder.manifest import Question
 from autograder.prerequisites import Prerequisites
-from autograder.results import CheckResult, Confinement, HiddenChecks, QuestionResult, Result
+from autograder.results import (
+    CheckResult,
+    Confinement,
+    HiddenChecks,
+    MarkedQuestion,
+    QuestionResult,
+    Result,
+)
 
 MAX_MESSAGE_LINES = 24
 MAX_OUTPUT_LINES = 6
@@ -75,6 +82,8 @@ class Scorecard:
             for question in assignment.manifest.questions
             if selected & question.checks.keys()
         ]
+        is_whole = selected == assignment.manifest.rules.keys()
+        by_hand = assignment.manifest.marked_questions if is_whole else []
         exist = assignment.manifest.has_hidden_checks or assignment.hidden_checks_present
         hidden: HiddenChecks = "ran" if self._job.runs_hidden else "not run" if exist else "none"
         return Result(
@@ -85,6 +94,7 @@ class Scorecard:
             confinement=confinement,
             hidden_checks=hidden,
             questions=questions,
+            marked_by_hand=[MarkedQuestion(q.name, q.title, q.points) for q in by_hand],
         )
 
     def _question_result(self, question: Question, rules: list[str]) -> QuestionResult:

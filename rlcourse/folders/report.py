@@ -37,7 +37,7 @@ class Suite:
     def questions(self) -> list[str]:
         if self.folder:
             return self.folder.order
-        return [question.name for question in self.assignment.manifest.questions]
+        return [question.name for question in self.assignment.manifest.checked_questions]
 
     def classic_tests(self, question: str) -> dict[str, ClassicTest]:
         """Return the question's tests by the names of their checks."""
@@ -50,7 +50,7 @@ class Suite:
             return {
                 test.file.path.stem: rule for rule, test in self.classic_tests(question).items()
             }
-        checks = self.assignment.manifest.questions[self.questions.index(question)].checks
+        checks = self.assignment.manifest.checked_questions[self.questions.index(question)].checks
         return {rule: rule for rule in checks}
 
     def depends(self, question: str) -> list[str]:

@@ -9,6 +9,11 @@ from autograder.course import Course
 
 MEAN = "return sum(numbers) / len(numbers)"
 SPREAD = "return max(numbers) - min(numbers)"
+RUBRIC = {
+    "clear": "Says what the spread measures",
+    "example": "Gives an example",
+    "long": "Too long",
+}
 
 
 def make_course(folder):
@@ -41,3 +46,21 @@ def edit(path, old, new):
     text = path.read_text(encoding="utf-8")
     assert old in text, f"{path.name} has no {old!r}"
     path.write_text(text.replace(old, new), encoding="utf-8")
+
+
+def add_write_up(assignment):
+    """Add q3, out of 5, which the staff mark from report.txt. Return the new Assignment."""
+    path = assignment.public / "assignment.toml"
+    edit(path, "points = 10", "points = 15")
+    lines = [
+        "[[questions]]",
+        'name = "q3"',
+        'title = "The report"',
+        "points = 5",
+        'answer_file = "report.txt"',
+        f'rubric.clear = {{ points = 3, text = "{RUBRIC["clear"]}" }}',
+        f'rubric.example = {{ points = 2, text = "{RUBRIC["example"]}" }}',
+        f'rubric.long = {{ points = -1, text = "{RUBRIC["long"]}" }}',
+    ]
+    path.write_text("\n".join([path.read_text(encoding="utf-8"), *lines, ""]), encoding="utf-8")
+    return Assignment.load(assignment.course, assignment.name)

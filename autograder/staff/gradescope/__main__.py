@@ -27,7 +27,7 @@ from autograder.intake.choice import read_folder
 from autograder.intake.submission import Submission, Upload
 from autograder.judge.grading import grade
 from autograder.judge.job import Job
-from autograder.judge.report import next_step, render_text
+from autograder.judge.report import hand_note, next_step, render_text
 from autograder.results import CheckResult, Result
 from autograder.staff.gradescope import RESERVED_MB, SETTINGS_FILE, Settings, Visibility
 
@@ -95,6 +95,8 @@ def _public_summary(result: Result) -> list[str]:
         score += sum(check.points for check in checks if check.status == "passed")
         questions.append(replace(question, checks=checks))
     lines = [f"Public checks: {round(score, 2):g}/{result.max_score:g}"]
+    if result.marked_by_hand:
+        lines.append(hand_note(result))
     if result.hidden_checks != "none":
         lines.append("Hidden checks test the same rules on other data, so this score is not final.")
     if advice := next_step(replace(result, questions=questions)):

@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from pathlib import Path, PurePath
 
+import msgspec
+
 from autograder import editions
 from autograder.assignment import STARTER, Assignment
 from autograder.bundle import files_under
@@ -15,6 +17,7 @@ from autograder.staff.publishing.project import (
     program_packages,
     project_folder,
 )
+from autograder.toml_files import read_toml
 from autograder.withheld import LIST
 
 Selection = dict[str, Path]
@@ -81,7 +84,19 @@ def without(selection: Selection, modules: Iterable[str]) -> Selection:
 
 
 def read(selection: Selection) -> dict[str, bytes]:
-    return {name: path.read_bytes() for name, path in selection.items()}
+    return {name: _published(path) for name, path in selection.items()}
+
+
+def _published(path: Path) -> bytes:
+    """Return a file's content. A manifest or an edition loses its rubrics, which hold answers."""
+    if path.name == "assignment.toml" or path.match(f"{editions.FOLDER}/*.toml"):
+        keys = read_toml(path, editions.Keys)
+        listed = keys.get("questions", [])
+        questions = listed.values() if isinstance(listed, dict) else listed
+        rubrics = [each.pop("rubric", None) for each in questions if isinstance(each, dict)]
+        if any(rubrics):
+            return msgspec.toml.encode(keys)
+    return path.read_bytes()
 
 
 def checks(assignment: Assignment, folder: Path) -> Selection:
