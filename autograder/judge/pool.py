@@ -33,7 +33,7 @@ class Pool:
         self._worker: Worker | None = None
         self._time_was_cut = False
         self._first_try: float | None = None  # the seconds that it took, during a second try
-        self.in_doubt = False  # whether the last try may have failed because of the machine
+        self.doubt = ""  # how the last try ended, if the machine may have caused that
 
     @property
     def confinement(self) -> Confinement:
@@ -56,7 +56,7 @@ class Pool:
     def end_try(self, error: BaseException | None) -> bool:
         """Charge the try at a check that has just ended. Tell whether the check must run again."""
         worker, self._worker = self._worker, None
-        self.in_doubt = False
+        self.doubt = ""
         if worker is None:
             return False
         worker.stop()
@@ -67,8 +67,11 @@ class Pool:
         message = "" if error is None else str(error)
         if error is not None:
             machine.examine(message, Path(self._setup.scratch), self._limits)
-        self.in_doubt = worker.loss is not None or machine.sounds_like_shortage(message)
-        if self.in_doubt and self._gives_second_try and self._first_try is None:
+        if isinstance(worker.loss, OutOfTime):
+            self.doubt = "ran out of time"
+        elif worker.loss is not None or machine.sounds_like_shortage(message):
+            self.doubt = "crashed or passed a limit"
+        if self.doubt and self._gives_second_try and self._first_try is None:
             self._first_try = worker.seconds_used
             return True
         self._charge(worker.seconds_used)
@@ -80,8 +83,8 @@ class Pool:
         """Charge one try to the total, as at home, and the other one to the reserve."""
         first_try, self._first_try = self._first_try, None
         if first_try is not None:
-            self._reserve -= seconds if self.in_doubt else first_try
-            seconds = first_try if self.in_doubt else seconds
+            self._reserve -= seconds if self.doubt else first_try
+            seconds = first_try if self.doubt else seconds
         self.seconds_left -= seconds
 
     def _import(self, module: str) -> None:

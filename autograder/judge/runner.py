@@ -68,10 +68,8 @@ class Runner:
 
     def _end_try(self, item: pytest.Item, error: BaseException | None) -> None:
         self._run_again = self.pool.end_try(error)
-        if error and self.pool.in_doubt and not self._run_again:
-            late = isinstance(error, Failure) and error.status == "timeout"
-            how = "ran out of time" if late else "crashed or passed a limit"
-            self._doubtful[item.stash[CHECK].name] = how
+        if error and self.pool.doubt and not self._run_again:
+            self._doubtful[item.stash[CHECK].name] = self.pool.doubt
 
     def concerns(self) -> Iterator[str]:
         for how in dict.fromkeys(self._doubtful.values()):

@@ -11,7 +11,7 @@ from contextlib import suppress
 from importlib import import_module
 from operator import attrgetter
 from pathlib import Path
-from types import FrameType
+from types import FrameType, ModuleType
 from typing import Any
 
 from autograder.source import describe_error, load_module, unwritten_part
@@ -54,10 +54,11 @@ class Server:
         self._own_files = {str(self._code / name) for name in setup.files}
         self._message_bytes = setup.message_bytes
         self._objects: list[object] = []
+        self._loaded: dict[str, ModuleType] = {}
         self._decode = wire.decoder(self._objects.__getitem__)
         self._operations: dict[str, Any] = {
             "seed": _seed,
-            "load": lambda path: load_module(self._code / path),
+            "load": self._load,
             "import": import_module,
             "get": getattr,
             "set": setattr,
@@ -79,6 +80,16 @@ class Server:
         if operation == "calls":
             return self._call_all(*arguments)
         return wire.to_plain(self._operations[operation](*arguments), self._keep)
+
+    def _load(self, path: str) -> ModuleType:
+        """Run a file afresh. One that can run only once, say to make a folder, is reused."""
+        try:
+            self._loaded[path] = load_module(self._code / path)
+        except Exception:
+            if path not in self._loaded:
+                raise
+            sys.modules[self._loaded[path].__name__] = self._loaded[path]
+        return self._loaded[path]
 
     def _call_all(self, target: object, calls: list[list[Any]], order: list[int]) -> list[Any]:
         """Return the results of the calls, and a report of the exception that ended them."""

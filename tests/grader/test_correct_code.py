@@ -53,6 +53,15 @@ def test_harmless_extras_cost_nothing(sums, tmp_path, name, backend):
     assert [path.name for path in code.iterdir()] == ["sums.py"]
 
 
+@pytest.mark.parametrize("name", ["a log beside the file", "folders", "a database"])
+def test_a_file_need_not_be_able_to_run_twice(sums, tmp_path, name):
+    edit(
+        sums.public / "test_public.py", "actual = student", 'student.load("sums"); actual = student'
+    )
+    code = submit(sums, tmp_path / "code", top=HARMLESS[name])
+    assert check(grade(sums, code, checks=("mean_of_a_pair",)), "mean_of_a_pair").status == "passed"
+
+
 @both_paths
 @pytest.mark.parametrize("name", REFUSED)
 def test_what_fails_for_the_staff_fails_at_home(sums, tmp_path, name, backend):
