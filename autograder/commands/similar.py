@@ -4,27 +4,33 @@ INPUT is what `batch` takes. The solutions are compared too. A high score is a r
 pair. It is not proof of copying.
 """
 
-from itertools import islice
+import argparse
 from pathlib import Path
 
 from autograder.arguments import Parser, add_assignment, positive
 from autograder.assignment import Assignment
-from autograder.authoring.stubs import make_stub
+from autograder.authoring.editions import solution_texts
+from autograder.authoring.stubs import make_stubs
 from autograder.course import Course
 from autograder.errors import UsageError
 from autograder.files import as_text, to_csv
 from autograder.judge.pages import render_page
 from autograder.source import read_source
 from autograder.staff.batch.folder import OutFolder
-from autograder.staff.batch.roster import read_roster
+from autograder.staff.batch.gradebook import read_export
+from autograder.staff.batch.history import History
+from autograder.staff.batch.people import Person
+from autograder.staff.batch.roster import merge, read_roster
 from autograder.staff.similar.evidence import Evidence
-from autograder.staff.similar.functions import Skeleton, Unreadable
-from autograder.staff.similar.ranking import Pair, Ranking, typical_best
+from autograder.staff.similar.groups import Case, find_cases
+from autograder.staff.similar.ranking import Pair, Rarity, rank_pairs, typical_best
+from autograder.staff.similar.skeleton import Skeleton
 from autograder.staff.similar.sources import Sources
 
 TABLE = "similarity.csv"
 PAGE = "similarity.html"
-PRINTED_PAIRS = 5
+PRINTED_CASES = 5
+PRINTED_NAMES = 4
 
 
 def main(argv: list[str], course: Course) -> int:
@@ -32,62 +38,89 @@ def main(argv: list[str], course: Course) -> int:
     assignment = Assignment.load(course, options.assignment)
     skeleton = _skeleton(assignment, options.skeleton)
     sources = Sources(assignment, skeleton)
-    sources.add_class(options.input, read_roster(options.roster) if options.roster else [])
+    sources.add_class(options.input, _class_list(options))
     class_size = len(sources.compared)
     for path in options.earlier:
         sources.add_earlier(path)
-    sources.add_solutions()
+    if _has_solution(assignment):
+        sources.add_solutions(solution_texts(assignment))
 
-    ranking = Ranking(sources.compared)
-    pairs = ranking.pairs(options.pairs)
-    evidence = Evidence(skeleton, ranking, len(sources.compared))
-    # Partners hand in the same code, and would fill the page.
-    shown = list(islice((pair for pair in pairs if not pair.are_partners), options.show))
+    rarity = Rarity(sources.compared)
+    pairs = rank_pairs(sources.compared, rarity, options.pairs)
+    cases = find_cases(pairs)[: options.show]
     page = render_page(
         "similarity.html",
         title=assignment.manifest.title,
+        sources=sources,
         class_size=class_size,
         others=len(sources.compared) - class_size,
-        shown=[(pair, evidence.matches(pair)) for pair in shown],
+        cases=cases,
         partners=[pair for pair in pairs if pair.are_partners],
-        omitted=sources.omitted,
-        rare_limit=evidence.rare_limit,
+        evidence=Evidence(skeleton, rarity),
         typical=typical_best(pairs),
     )
     out = OutFolder(options.out, "similar")
-    out.write(TABLE, _table(pairs))
+    out.write(TABLE, _table(pairs[: options.pairs]))
     out.write(PAGE, page)
     out.finish()
 
     print(f"Compared {class_size} submissions. Files not compared: {len(sources.omitted)}.")
-    for pair in shown[:PRINTED_PAIRS]:
-        print(f"  {pair.score:.2f}  {pair.a.name}  {pair.b.name}  {pair.note}".rstrip())
+    for case in cases[:PRINTED_CASES]:
+        print(f"  {_summary(case)}")
     print(f"Wrote {options.out / TABLE} and {options.out / PAGE}")
     for path in out.kept:
         print(f"An earlier file may have your notes, so it was moved to {path}")
     return 0
 
 
+def _class_list(options: argparse.Namespace) -> list[Person]:
+    """Read the class list that was given, or else the one that `batch` used in the same folder."""
+    gradebook, roster = options.gradebook, options.roster
+    if not gradebook and not roster:
+        used = History(options.out).inputs
+        gradebook, roster = (
+            p if p and p.is_file() else None for p in (used.gradebook, used.roster)
+        )
+    listed = list(read_export(gradebook).rows) if gradebook else []
+    return merge(listed, read_roster(roster) if roster else [])
+
+
+def _has_solution(assignment: Assignment) -> bool:
+    files = assignment.manifest.files
+    return all((assignment.owner_of(name).solutions / name).is_file() for name in files)
+
+
 def _skeleton(assignment: Assignment, folders: list[Path]) -> Skeleton:
-    names, files = assignment.manifest.files, {}
-    for name in names:
-        solution, stub = assignment.owner_of(name).solutions / name, assignment.student / name
-        files[name] = make_stub(solution) if solution.is_file() else read_source(stub)
+    names = assignment.manifest.files
+    if _has_solution(assignment):
+        files = make_stubs(assignment)
+    else:
+        files = {name: read_source(assignment.student / name) for name in names}
     for folder in folders:
         paths = [folder / name for name in names if (folder / name).is_file()]
         if not paths:
             raise UsageError(f"{folder} holds none of {', '.join(names)}")
         for path in paths:
             files[str(path.absolute())] = read_source(path)
-    try:
-        return Skeleton(files)
-    except Unreadable as reason:
-        raise UsageError(f"the skeleton cannot be read: {reason}") from None
+    return Skeleton(files)
 
 
 def _table(pairs: list[Pair]) -> str:
-    rows = [(as_text(p.a.name), as_text(p.b.name), f"{p.score:.4f}", p.note) for p in pairs]
-    return to_csv([("a", "b", "score", "note"), *rows])
+    rows = [["a", "b", "score", "note", "question", "a_name", "b_name"]]
+    for pair in pairs:
+        facts = [f"{pair.score:.4f}", pair.note, pair.question]
+        cells = [pair.a.label, pair.b.label, *facts, pair.a.name, pair.b.name]
+        rows.append(list(map(as_text, cells)))
+    return to_csv(rows)
+
+
+def _summary(case: Case) -> str:
+    best, members = case.pairs[0], case.members
+    names = "; ".join(source.name for source in members[:PRINTED_NAMES])
+    if len(members) > 2:
+        more = "; ..." if len(members) > PRINTED_NAMES else ""
+        return f"{best.score:.2f}  A group of {len(members)}: {names}{more}"
+    return "  ".join(filter(None, [f"{best.score:.2f}", names, best.question, best.note]))
 
 
 def _parser() -> Parser:
@@ -112,13 +145,9 @@ def _parser() -> Parser:
         metavar="DIR",
         help="more code that was handed out, such as an earlier year's stubs; may be repeated",
     )
-    add(
-        "--roster",
-        type=Path,
-        metavar="CSV",
-        help="a class list, to recognise partners by their login",
-    )
-    add("--show", type=positive, default=50, metavar="N", help="pairs on the page (default: 50)")
+    add("--gradebook", type=Path, metavar="CSV", help="an LMS's export, for the students' names")
+    add("--roster", type=Path, metavar="CSV", help="a class list, for their names and logins")
+    add("--show", type=positive, default=50, metavar="N", help="groups and pairs (default: 50)")
     add(
         "--pairs",
         type=positive,

@@ -1,17 +1,17 @@
 import random
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from support.commands import ROOT
-from support.copies import ANSWERS, DISGUISES, disguise, fill
+from support.copies import ANSWERS, DISGUISES, SKELETON, disguise, fill
 
 from autograder.authoring.stubs import make_stub
-from autograder.staff.similar.functions import Skeleton, Unreadable, features_of
-
-SKELETON = Skeleton({"stub.py": make_stub(ROOT / "solutions" / "qlearningAgents.py")})
+from autograder.staff.similar.skeleton import features_of
 
 
 def features(text):
-    return features_of(SKELETON.functions("file.py", text)) - SKELETON.features
+    return features_of(SKELETON.read({"file.py": text}).functions)[0]
 
 
 def function(body):
@@ -70,8 +70,8 @@ def test_doubling_a_temporary_again_and_again_stays_small():
 
 
 def test_all_kinds_of_syntax_are_read():
-    for path in sorted((ROOT / "autograder" / "similar").glob("*.py"))[1:]:
-        assert features(path.read_text(encoding="utf-8"))
+    for name in ("expressions.py", "functions.py", "skeleton.py"):
+        assert features((ROOT / "autograder/staff/similar" / name).read_text(encoding="utf-8"))
     assert function(
         "with g(a) as c, h():\n  try: yield from c\n  except E as e: raise F from e\n"
         "  finally: del a\nwhile (n := {**b, 1: f'{a!r:>{b}}'}):\n  class K: x = a[1:, ::2]\n"
@@ -80,10 +80,35 @@ def test_all_kinds_of_syntax_are_read():
 
 
 @pytest.mark.parametrize(
-    ("text", "reason"),
-    [("print 'hello'", "Python 2"), ("x = 1\0", "null"), ("x = " + "1 + " * 5000 + "1", "deeply")],
-    ids=["Python 2", "binary", "deep"],
+    ("old", "new", "reason"),
+    [
+        ("if best is None:", "if best is None", "expected ':'"),
+        ("return chosen", "print 'chose', chosen\n        return chosen", "Python 2"),
+        ("[max(groups)])", "[max(groups)]", "never closed"),
+        ("        dot = 0", "\tdot = 0", "tabs"),
+        ("        return dot", "       return dot", "unindent"),
+        ("        return dot", "<<<<<<< HEAD\n        return dot\n=======\n>>>>>>> main", "syntax"),
+        ("    def final", "    def unwritten(self):\n        # later\n\n    def final", "indented"),
+    ],
 )
-def test_a_file_that_cannot_be_read_says_why(text, reason):
-    with pytest.raises(Unreadable, match=reason):
-        features(text)
+def test_a_syntax_error_hides_nothing(old, new, reason):
+    original = fill(ANSWERS["lou"])
+    broken = original.replace(old, new)
+    assert reason in SKELETON.read({"file.py": broken}).mistakes["file.py"]
+    assert features(broken) == features(original)
+
+
+@settings(max_examples=30, deadline=None, derandomize=True)
+@given(st.randoms(use_true_random=False))
+def test_a_file_with_any_character_changed_is_still_mostly_read(rng):
+    original = fill(ANSWERS["fay"])
+    at = rng.randrange(len(original))
+    damaged = original[:at] + rng.choice(["", "(", ")", "'", ":", "\n", "$"]) + original[at + 1 :]
+    assert len(features(damaged) & features(original)) > len(features(original)) / 2
+
+
+def test_a_file_that_python_cannot_read_keeps_its_wording():
+    functions, mistakes = SKELETON.read({"file.py": "x = " + "1 + " * 5000 + "1"})
+    structure, wording = features_of(functions)
+    assert "Only its wording" in mistakes["file.py"]
+    assert (len(structure), len(wording)) == (0, 1)

@@ -5,16 +5,19 @@ import pytest
 from support.browser import browser, page  # noqa: F401
 from support.classes import lay_out
 from support.commands import ROOT
-from support.copies import ANSWERS, disguise, fill, hand_in
+from support.copies import ANSWERS, disguise, fill, hand_in, with_question
 from support.courses import solution_text
 from support.lab_runs import read_csv
+from support.ordinary import ordinary_answer
 
+from autograder.commands import batch
 from autograder.commands.similar import main
 from autograder.course import Course
 from autograder.errors import UsageError
 from autograder.staff.similar import ranking
 
 ORIGINALS = {name: fill(blocks) for name, blocks in ANSWERS.items()}
+SLUGS = {1: "ovaleana_1", 2: "itoben_2"}
 SCRIPT = "<script>document.title = 'run'</script>"
 
 
@@ -65,23 +68,28 @@ def test_copies_come_first_and_are_told_apart(compared):
     scores = [float(row["score"]) for row in rows]
     assert scores == sorted(scores, reverse=True)
     assert scores[5] > 0.95
-    assert scores[6] < 0.4  # the two idle students are alike too, with nothing to show for it
+    assert scores[6] < 0.6
+    [idle] = [row for row in rows if (row["a"], row["b"]) == ("idle", "idle too")]
+    assert float(idle["score"]) < 0.4  # alike too, but with nothing to show for it
     assert not any("2025" in row["a"] for row in rows)
 
 
 def test_the_page_shows_the_evidence_and_what_was_left_out(compared, page):  # noqa: F811
     page.goto((compared[1] / "similarity.html").as_uri())
-    first = page.locator("details").first
-    assert "=1+1 and fay" in first.locator("summary").inner_text()
+    first = page.locator("#pairs > .pair", has_text="=1+1 and fay")
+    first.locator("summary").first.click()
+    assert "The same structure: QLearningAgent.getPolicy" in first.inner_text()
     left, right = (first.locator(".listing").nth(side) for side in (0, 1))
     assert left.bounding_box()["y"] == right.bounding_box()["y"]
     assert "ties.append(a)" in " ".join(right.locator(".rare").all_inner_texts())
     assert SCRIPT in first.inner_text()
     assert page.locator("script").count() == 0
     assert "bo and bo two" not in page.locator("#pairs").inner_text()
-    assert "bo two" in page.locator("#partners").inner_text()
+    page.locator("#partners summary").first.click()
+    assert "maxValue = q" in page.locator("#partners").inner_text()
+    assert "Python 2" in page.locator("#repaired").inner_text()
     omitted = page.locator("#omitted").inner_text()
-    assert all(text in omitted for text in ("Python 2", "empty", "blank", "notes.txt"))
+    assert all(text in omitted for text in ("empty", "blank", "notes.txt"))
 
 
 def test_a_canvas_zip_with_a_roster_and_a_lone_earlier_solution(tmp_path):
@@ -103,6 +111,7 @@ def test_a_canvas_zip_with_a_roster_and_a_lone_earlier_solution(tmp_path):
     ]
     assert rows[0]["score"] == "1.0000"
     assert "partners" in rows[0]["note"]
+    assert (rows[0]["a_name"], rows[0]["b_name"]) == ("Sam Lee (11)", "Ana Ovale (12)")
 
 
 def test_code_that_was_handed_out_counts_for_nothing(tmp_path):
@@ -141,13 +150,14 @@ def test_notes_in_the_table_survive_a_rerun(tmp_path, capsys):
 def test_a_copy_is_found_in_an_own_module_and_in_any_encoding(tmp_path):
     for name in ("ada", "bo", "fay"):
         hand_in(tmp_path / "class" / name, ORIGINALS[name])
+    lay_out(tmp_path / "class" / "kit", {"qlearningAgents.py": ORIGINALS["bo"].encode("utf-16")})
     files = {
         "qlearningAgents.py": "from mine import *\n",
         "mine.py": f"# coding: cp1252\nJosé = 1\n{ORIGINALS['fay']}".encode("cp1252"),
     }
     lay_out(tmp_path / "class" / "jo", files)
-    best = similar(tmp_path / "class", tmp_path)[0]
-    assert (best["a"], best["b"], best["score"]) == ("fay", "jo", "1.0000")
+    best = [(row["a"], row["b"], row["score"]) for row in similar(tmp_path / "class", tmp_path)[:2]]
+    assert best == [("bo", "kit", "1.0000"), ("fay", "jo", "1.0000")]
 
 
 def test_the_solution_is_the_one_in_the_assignments_own_folder(sums, tmp_path):
@@ -156,4 +166,35 @@ def test_the_solution_is_the_one_in_the_assignments_own_folder(sums, tmp_path):
     lay_out(tmp_path / "class", {"spy/sums.py": solution})
     assert main([str(tmp_path / "class"), "--out", str(tmp_path)], sums.course) == 0
     [row] = read_csv(tmp_path / "similarity.csv")
-    assert (row["b"], row["score"]) == ("solutions/", "1.0000")
+    assert row["b"] == "solutions/"
+    assert "word for word" in (tmp_path / "similarity.html").read_text(encoding="utf-8")
+
+
+def test_names_come_from_the_gradebook_that_batch_used(sums, tmp_path):
+    files = {f"in/{name}_{9000 + n}_sums.py": solution_text(sums) for n, name in SLUGS.items()}
+    export = "Student,ID,Section,Sums (5)\n" + '"Ovale, Ana",1,A,\n"Ito, Ben",2,A,\n'
+    lay_out(tmp_path, files | {"export.csv": export})
+    argv = [str(tmp_path / "in"), "--out", str(tmp_path / "out")]
+    batch.main([*argv, "--unconfined", "--gradebook", str(tmp_path / "export.csv")], sums.course)
+    main(argv, sums.course)
+    row = read_csv(tmp_path / "out" / "similarity.csv")[0]
+    assert (row["a"], row["a_name"]) == ("itoben (2)", "Ito, Ben (2)")
+
+
+def test_a_group_takes_one_place_and_every_match_is_highlighted(tmp_path, page):  # noqa: F811
+    rng = random.Random(2)
+    texts = {f"s{number}": fill(ordinary_answer(rng)) for number in range(20)}
+    texts |= {f"copy{number}": ORIGINALS["ida"] for number in range(12)}
+    texts |= {"s0 again": texts["s0"], "kit": ORIGINALS["kit"]}
+    texts["q4 only"] = fill(with_question(ordinary_answer(rng), "q4", ANSWERS["kit"]))
+    for name, text in texts.items():
+        hand_in(tmp_path / "class" / name, text)
+    similar(tmp_path / "class", tmp_path, "--show", 3, "--pairs", 20)
+    page.goto((tmp_path / "similarity.html").as_uri())
+    group, ordinary, one_question = page.locator("#pairs > details").all()
+    assert "A group of 12: copy0; copy1;" in group.inner_text()
+    assert group.locator(".pair").count() == 11
+    assert "s0 and s0 again" in ordinary.inner_text()
+    assert ordinary.locator(".line:not(.rare, .common, .given)").count() == 0
+    assert "Most alike in q4. Word for word: ApproximateQAgent.update" in one_question.inner_text()
+    assert "fs.sortedKeys()" in " ".join(one_question.locator(".rare").all_text_contents())

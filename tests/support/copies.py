@@ -3,7 +3,12 @@
 import ast
 import re
 import textwrap
+from functools import cache
 
+from autograder.authoring.stubs import make_stub
+from autograder.staff.similar.ranking import Rarity, rank_pairs
+from autograder.staff.similar.skeleton import Skeleton
+from autograder.staff.similar.sources import Source, features_by_question
 from support.commands import ROOT
 
 _BLOCK = re.compile(r"^( *)# BEGIN SOLUTION.*?# END SOLUTION", re.MULTILINE | re.DOTALL)
@@ -14,6 +19,27 @@ ANSWERS = {
     name: rest.split("\n---\n")
     for name, _, rest in (part.partition("\n") for part in _ANSWERS.split("\n=== ")[1:])
 }
+
+
+QUESTIONS = {"q1": range(5), "q2": [5], "q4": [6, 7]}  # the blocks of each
+SKELETON = Skeleton({"stub.py": make_stub(ROOT / "solutions" / "qlearningAgents.py")})
+
+
+def with_question(own, question, copied):
+    """Return the blocks `own`, with the answer to one question, or to "all", from `copied`."""
+    places = range(8) if question == "all" else QUESTIONS[question]
+    return [(copied if place in places else own)[place] for place in range(8)]
+
+
+@cache
+def _features(text):
+    return features_by_question(SKELETON.read({"file.py": text}).functions)
+
+
+def ranked(texts):
+    """Return every pair of a class, given as {name: text}, with the most similar first."""
+    sources = [Source(name, "class", {}, _features(text)) for name, text in texts.items()]
+    return rank_pairs(sources, Rarity(sources), limit=len(sources) ** 2)
 
 
 def fill(blocks):

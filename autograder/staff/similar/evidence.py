@@ -1,18 +1,21 @@
 """A pair's matching functions, laid out to be read side by side."""
 
+from functools import lru_cache
 from itertools import product
 from typing import Literal, NamedTuple
 
-from autograder.staff.similar.functions import Function, Skeleton
-from autograder.staff.similar.ranking import Pair, Ranking
+from autograder.staff.similar.ranking import Pair, Rarity
+from autograder.staff.similar.skeleton import Function, Skeleton, features_of
 from autograder.staff.similar.sources import Source
 
-MAX_FUNCTIONS = 12
+MAX_FUNCTIONS = 20
 MAX_LINES = 150
 MAX_LINE_LENGTH = 300
-RARE_SHARE = 0.05
+RARE = 0.7  # as `Rarity` has it: about 7 in a class of 100, and 18 in a class of 3,000
+MOST = 0.6  # of two functions' features
 
 Mark = Literal["rare", "common", "given", ""]
+Likeness = Literal["word for word", "the same structure", "mostly the same", "partly the same"]
 
 
 class Line(NamedTuple):
@@ -22,60 +25,103 @@ class Line(NamedTuple):
 
 
 class Listing(NamedTuple):
-    title: str
+    file: str
+    name: str
     lines: list[Line]
     cut: int  # how many more lines there are
 
 
 class Match(NamedTuple):
+    """A function from each of two sources."""
+
     a: Listing
     b: Listing
+    question: str
+    likeness: Likeness
+
+    @property
+    def is_close(self) -> bool:
+        return self.likeness != "partly the same"
+
+    @property
+    def is_unusual(self) -> bool:
+        return any(line.mark == "rare" for line in self.a.lines)
 
 
 class Evidence:
-    """Finds the lines that give a pair its score."""
+    """Finds the functions and the lines that give a pair its score."""
 
-    def __init__(self, skeleton: Skeleton, ranking: Ranking, source_count: int) -> None:
-        self._skeleton, self._ranking = skeleton, ranking
-        self.rare_limit = max(2, round(RARE_SHARE * source_count))
+    def __init__(self, skeleton: Skeleton, rarity: Rarity) -> None:
+        self._skeleton, self._rarity = skeleton, rarity
+        self._functions = lru_cache(64)(lambda source: skeleton.read(source.files).functions)
 
     def matches(self, pair: Pair) -> list[Match]:
         """Match each function with at most one other. The strongest evidence comes first."""
-        common = set(pair.a.features.tolist()) & set(pair.b.features.tolist())
+        a_functions, b_functions = self._functions(pair.a), self._functions(pair.b)
+        common = _all_features(a_functions) & _all_features(b_functions)
         candidates = []
-        sides = self._functions(pair.a, common), self._functions(pair.b, common)
+        sides = _sharing_most(a_functions, common), _sharing_most(b_functions, common)
         for (a, a_features), (b, b_features) in product(*sides):
             if shared := a_features & b_features:
-                candidates.append((self._ranking.weight(list(shared)), a, b, shared))
+                weight = round(self._rarity.weight(shared), 6)
+                candidates.append((weight, a.name == b.name, a, b, shared))
         matches: list[Match] = []
-        taken: set[int] = set()
-        for _, a, b, shared in sorted(candidates, key=lambda c: -round(c[0], 6)):
-            if taken.isdisjoint((id(a), id(b))) and len(matches) < MAX_FUNCTIONS:
-                taken |= {id(a), id(b)}
-                matches.append(
-                    Match(self._listing(pair.a, a, shared), self._listing(pair.b, b, shared))
-                )
-        return matches
+        taken: set[Function] = set()
+        for _, _, a, b, shared in sorted(candidates, key=lambda c: c[:2], reverse=True):
+            if taken.isdisjoint((a, b)) and len(matches) < MAX_FUNCTIONS:
+                taken |= {a, b}
+                likeness = self._likeness(pair, a, b)
+                left = self._listing(pair.a, a, shared, likeness)
+                right = self._listing(pair.b, b, shared, likeness)
+                matches.append(Match(left, right, a.question, likeness))
+        return sorted(matches, key=lambda match: not match.is_close)
 
-    def _functions(self, source: Source, common: set[int]) -> list[tuple[Function, set[int]]]:
-        functions = [(f, f.features() & common) for f in self._skeleton.read(source.files)[0]]
-        functions.sort(key=lambda function: -len(function[1]))
-        return functions[: 4 * MAX_FUNCTIONS]
+    def _likeness(self, pair: Pair, a: Function, b: Function) -> Likeness:
+        if self._own_text(pair.a, a) == self._own_text(pair.b, b):
+            return "word for word"
+        if a.structure and a.term.whole == b.term.whole:
+            return "the same structure"
+        is_most = len(a.structure & b.structure) > MOST * max(len(a.structure), len(b.structure))
+        return "mostly the same" if is_most else "partly the same"
 
-    def _listing(self, source: Source, function: Function, shared: set[int]) -> Listing:
-        marks: dict[int, Mark] = {}
-        for term in function.term.walk():
-            if term.whole in shared:
-                is_rare = self._ranking.frequency(term.whole) <= self.rare_limit
-                for number in term.lines:
-                    if marks.get(number) != "rare":
-                        marks[number] = "rare" if is_rare else "common"
-        texts = source.files[function.file].expandtabs(4).split("\n")
-        first = texts[function.lines[0] - 1]
-        indent = first[: len(first) - len(first.lstrip())]
+    def _own_text(self, source: Source, function: Function) -> str:
+        """Return the lines that were not handed out, without their spaces."""
+        lines = function.text(source.files)
+        own = [line for line in lines if not self._skeleton.has_line(function.name, line)]
+        return "".join("".join(own).split())
+
+    def _listing(
+        self, source: Source, function: Function, shared: set[int], likeness: Likeness
+    ) -> Listing:
+        rarities: dict[int, float] = {}  # of the rarest thing that each line shares
+        places = [(term.whole, term.lines) for term in function.term.walk()]
+        places += [(f, range(n, n + 1)) for n, each in function.wording.items() for f in each]
+        for feature, numbers in places:
+            if feature in shared:
+                for number in numbers:
+                    rarities[number] = max(rarities.get(number, 0), self._rarity.of(feature))
+        is_same = likeness in ("word for word", "the same structure")
+        texts = [text.expandtabs(4) for text in function.text(source.files)[:MAX_LINES]]
+        indent = texts[0][: len(texts[0]) - len(texts[0].lstrip())]
         lines = []
-        for number in function.lines[:MAX_LINES]:
-            text = texts[number - 1].removeprefix(indent)[:MAX_LINE_LENGTH]
-            plain: Mark = "given" if text.strip() in self._skeleton.lines else ""
-            lines.append(Line(number, text, marks.get(number, plain)))
-        return Listing(f"{function.file}: {function.name}", lines, len(function.lines) - len(lines))
+        for number, text in zip(function.lines, texts, strict=False):
+            mark: Mark = ""
+            if rarities.get(number, 0) >= RARE:
+                mark = "rare"
+            elif self._skeleton.has_line(function.name, text):
+                mark = "given"
+            elif number in rarities or is_same:
+                mark = "common"
+            lines.append(Line(number, text.removeprefix(indent)[:MAX_LINE_LENGTH], mark))
+        return Listing(function.file, function.name, lines, len(function.lines) - len(lines))
+
+
+def _all_features(functions: list[Function]) -> set[int]:
+    structure, wording = features_of(functions)
+    return structure | wording
+
+
+def _sharing_most(functions: list[Function], common: set[int]) -> list[tuple[Function, set[int]]]:
+    """Return the functions with the most features in `common`, each with those features."""
+    found = [(function, _all_features([function]) & common) for function in functions]
+    return sorted(found, key=lambda each: -len(each[1]))[: 3 * MAX_FUNCTIONS]

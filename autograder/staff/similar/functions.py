@@ -1,12 +1,9 @@
 """A file's functions in normal form: no dead code, no temporaries and no order of statements."""
 
 import ast
-import re
-import warnings
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
-from autograder.source import describe_error
 from autograder.staff.similar.expressions import (
     FUNCTIONS,
     SELF,
@@ -20,75 +17,25 @@ from autograder.staff.similar.expressions import (
     read_in,
 )
 
-# The names that a skeleton defines, or mentions after a dot.
-_GIVEN_NAME = re.compile(r"(?:\bdef |\bclass |\w\.|^(?=\w+ *[:=]))(\w+)", re.MULTILINE)
 _JUMPS = (ast.Return, ast.Raise, ast.Continue, ast.Break)
 _IGNORED = (ast.Pass, ast.Import, ast.ImportFrom, ast.Global, ast.Nonlocal, ast.Assert, ast.Delete)
 
 
-class Unreadable(Exception):
-    """A file cannot be compared. The message says why."""
-
-
-class Function(NamedTuple):
+class Definition(NamedTuple):
     """A function, a method, or a statement outside any function."""
 
-    file: str
     name: str
     lines: range
     term: Term
-
-    def features(self) -> set[int]:
-        """Return the hashes of its subtrees."""
-        return {feature for term in self.term.walk() for feature in term.features}
+    node: ast.AST
 
 
-class Skeleton:
-    """The code that everyone was given. Sharing it is no sign of copying."""
-
-    def __init__(self, files: Mapping[str, str]) -> None:
-        all_text = "\n".join(files.values())
-        self.lines = {line.strip() for line in all_text.split("\n")}
-        self._names = set(_GIVEN_NAME.findall(all_text))
-        self.features: set[int] = set()
-        for file, text in files.items():
-            self.features |= features_of(self.functions(file, text))
-
-    def functions(self, file: str, text: str) -> list[Function]:
-        """Return the functions of a file that grew from this skeleton, or raise Unreadable."""
-        try:
-            with warnings.catch_warnings():
-                warnings.simplefilter("ignore")
-                tree = ast.parse(text, file)
-            return list(_functions(file, tree.body, Names(tree, self._names)))
-        except (SyntaxError, ValueError) as error:
-            raise Unreadable(" ".join(describe_error(error, ()).split())[:300]) from None
-        except (RecursionError, MemoryError):
-            raise Unreadable("It is nested too deeply.") from None
-
-    def read(self, files: Mapping[str, str]) -> tuple[list[Function], dict[str, str]]:
-        """Return the functions of all the files that can be read, and why the others cannot."""
-        functions, unreadable = [], {}
-        for file, text in files.items():
-            try:
-                functions += self.functions(file, text)
-            except Unreadable as reason:
-                unreadable[file] = str(reason)
-        return functions, unreadable
-
-
-def features_of(functions: Iterable[Function]) -> set[int]:
-    """Return the features that any of the functions has."""
-    return {feature for function in functions for feature in function.features()}
-
-
-def _functions(
-    file: str, body: list[ast.stmt], names: Names, owner: str = ""
-) -> Iterator[Function]:
+def definitions(body: list[ast.stmt], names: Names, owner: str = "") -> Iterator[Definition]:
+    """Yield what a module defines, or the class called `owner`."""
     for node in body:
         lines = lines_of(node)
         if isinstance(node, ast.ClassDef):
-            yield from _functions(file, node.body, names, f"{owner}{node.name}.")
+            yield from definitions(node.body, names, f"{owner}{node.name}.")
         elif isinstance(node, FUNCTIONS):
             given = (*node.args.posonlyargs, *node.args.args, *node.args.kwonlyargs)
             starred = filter(None, (node.args.vararg, node.args.kwarg))
@@ -96,12 +43,12 @@ def _functions(
             if not owner:
                 parameters.insert(0, "")  # in the place of `self`
             term = _normal_form(node.body, parameters, names)
-            yield Function(file, owner + node.name, lines, term)
+            yield Definition(owner + node.name, lines, term, node)
         else:  # outside any function, an assignment is read by others
             value = node.value if isinstance(node, ast.Assign | ast.AnnAssign) else None
             term = _normal_form([ast.Expr(value) if value else node], [], names)
             if term.features:
-                yield Function(file, f"line {node.lineno}", lines, term)
+                yield Definition(f"line {node.lineno}", lines, term, node)
 
 
 def _normal_form(body: list[ast.stmt], parameters: Sequence[str], names: Names) -> Term:

@@ -1,22 +1,36 @@
-"""Scoring every pair: the cosine of their features, each weighted by its rarity."""
+"""Scoring every pair by the rare features that it shares, as a whole and question by question."""
 
 import statistics
+from collections.abc import Collection
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import sparse
 
-from autograder.staff.similar.sources import Source
+from autograder.staff.similar.sources import WHOLE, Features, Source
 
 ROWS_AT_ONCE = 200
-# A submission with less than this share of the usual evidence cannot reach a score of 1.
-ENOUGH_EVIDENCE = 0.25
+NEAREST = 3  # each student's best pairs are kept, however many pairs are above them
+NEARLY_ALL = 0.9  # of the features: two files that share so many count as one in `Rarity`
+
+# The weight that a pair must share to score 1. A feature that only they have weighs 1.
+ENOUGH_IN_ALL = 50
+ENOUGH_IN_ONE_QUESTION = 25
+WORDING_FACTOR = 2  # the same words are better evidence than the same structure
+# Ordinary answers have few rare features. But with this many, all of them seldom agree by chance.
+MANY_FEATURES = 100
+# A copy of one question scores a little less than a copy of everything.
+QUESTION_SHARE = 0.8
+
+_NOTHING = Features.of([])
 
 
 class Pair(NamedTuple):
     a: Source
     b: Source
     score: float
+    question: str  # the one whose answers give the score, or WHOLE
 
     @property
     def are_partners(self) -> bool:
@@ -31,45 +45,108 @@ class Pair(NamedTuple):
         return {"class": "", "earlier": "earlier work", "solutions": "the solution"}[self.b.origin]
 
 
-class Ranking:
-    """Scores pairs of sources. The class's own submissions must come first in the list."""
+class Rarity:
+    """How rare each feature is. A file that twenty students copied is still one rare file."""
 
     def __init__(self, sources: list[Source]) -> None:
-        self._sources = sources
-        everything = np.concatenate([np.empty(0, np.int64), *(s.features for s in sources)])
-        self._features, columns, self._frequencies = np.unique(
-            everything, return_inverse=True, return_counts=True
-        )
-        self._rarity = np.log((len(sources) + 1) / self._frequencies)
-        starts = np.cumsum([0, *(len(source.features) for source in sources)])
-        shape = len(sources), len(self._features)
-        self._matrix = sparse.csr_matrix((self._rarity[columns], columns, starts), shape)
+        wholes = [source.features[WHOLE] for source in sources] or [_NOTHING]
+        rows = [np.concatenate(features) for features in wholes]
+        self._features = np.unique(np.concatenate(rows))
+        self._rarity = np.ones(len(self._features))
+        shares = 1 / _near_duplicates(self.matrix([each.structure for each in wholes], power=0))
+        counts = self.matrix(rows, power=0).T @ shares
+        # Nearly 0 for a feature that everyone has, and 1 for one that at most two have.
+        most = max(shares.sum(), 2) + 1
+        self._rarity = np.log(most / np.maximum(counts, 2)) / np.log(most / 2)
 
-    def frequency(self, feature: int) -> int:
-        """Return how many sources have this feature. At least one must have it."""
-        return int(self._frequencies[np.searchsorted(self._features, feature)])
+    def of(self, feature: int) -> float:
+        """Return the rarity, from 0 to 1, of a feature that at least one source has."""
+        return float(self._rarity[np.searchsorted(self._features, feature)])
 
-    def weight(self, features: list[int]) -> float:
+    def weight(self, features: Collection[int]) -> float:
         """Return how much it counts that two sources share these features."""
-        return float(np.sum(self._rarity[np.searchsorted(self._features, features)] ** 2))
+        return float(np.sum(self._rarity[np.searchsorted(self._features, list(features))] ** 2))
 
-    def pairs(self, limit: int) -> list[Pair]:
-        """Return the most similar pairs that include a member of the class, highest first."""
-        if not self._sources:
-            return []
-        matrix, transposed = self._matrix, self._matrix.T.tocsr()
-        weights = np.asarray(matrix.multiply(matrix).sum(axis=1)).ravel()
-        floor = ENOUGH_EVIDENCE * np.median(weights)
-        class_size = sum(source.origin == "class" for source in self._sources)
-        best = np.empty((0, 3))  # the negated score, and the two sources
-        for start in range(0, class_size, ROWS_AT_ONCE):
-            rows = slice(start, min(start + ROWS_AT_ONCE, class_size))
-            shared = (matrix[rows] @ transposed).toarray()
-            scores = shared / np.maximum(np.sqrt(np.outer(weights[rows], weights)), floor)
-            a, b = np.nonzero(np.triu(np.ones(scores.shape, bool), start + 1))
-            best = np.vstack([best, np.column_stack([-scores[a, b].round(4), a + start, b])])
-            best = best[np.argsort(best[:, 0], kind="stable")[:limit]]
-        return [Pair(self._sources[int(a)], self._sources[int(b)], abs(s)) for s, a, b in best]
+    def matrix(self, rows: list[NDArray[np.int64]], power: float) -> sparse.csr_matrix:
+        """Return the features as rows whose dot product is the weight that two rows share."""
+        columns = np.searchsorted(self._features, np.concatenate(rows))
+        starts = np.cumsum([0, *map(len, rows)])
+        values = self._rarity[columns] ** (power / 2)
+        return sparse.csr_matrix((values, columns, starts), (len(rows), len(self._features)))
+
+
+def _near_duplicates(features: sparse.csr_matrix) -> NDArray[np.int64]:
+    """Count, for each row of ones, the rows that are nearly the same. It is one of them."""
+    sizes = np.diff(features.indptr)
+    counts = []
+    for start in range(0, len(sizes), ROWS_AT_ONCE):
+        rows = slice(start, start + ROWS_AT_ONCE)
+        shared = (features[rows] @ features.T).toarray()
+        counts.append((shared > NEARLY_ALL * np.maximum.outer(sizes[rows], sizes)).sum(axis=1))
+    return np.asarray(np.maximum(np.concatenate(counts), 1))
+
+
+class _Comparison:
+    """Scores the answers to one question, or the whole submissions."""
+
+    def __init__(self, sources: list[Source], rarity: Rarity, question: str) -> None:
+        features = [source.features.get(question, _NOTHING) for source in sources]
+        # A short answer is the same as many others by chance, so its common features count less.
+        power = 2 if question == WHOLE else 4
+        self._enough = ENOUGH_IN_ALL if question == WHOLE else ENOUGH_IN_ONE_QUESTION
+        self._structure = rarity.matrix([each.structure for each in features], power)
+        self._wording = rarity.matrix([each.wording for each in features], power)
+        self._weights = np.asarray(self._structure.power(2).sum(axis=1)).ravel()
+        self._is_long = np.diff(self._structure.indptr) >= MANY_FEATURES
+
+    def scores(self, rows: slice) -> NDArray[np.float64]:
+        """Return the cosine of the structures. Shared wording adds to it; other wording is free."""
+        structure = (self._structure[rows] @ self._structure.T).toarray()
+        wording = WORDING_FACTOR * (self._wording[rows] @ self._wording.T).toarray()
+        possible = np.sqrt(np.outer(self._weights[rows], self._weights))
+        cosine = np.divide(structure, possible, out=np.ones_like(structure), where=possible > 0)
+        # One unusual name is in many lines, so wording counts only as far as the structure agrees.
+        wording *= cosine
+        scores = (structure + wording) / np.maximum(possible + wording, self._enough)
+        # The power leaves next to nothing of a cosine that is not close to 1.
+        sameness = cosine**16 * np.outer(self._is_long[rows], self._is_long)
+        return np.asarray(np.maximum(scores, sameness))
+
+
+def rank_pairs(sources: list[Source], rarity: Rarity, limit: int) -> list[Pair]:
+    """Return the `limit` most similar pairs and each student's nearest ones, highest first.
+
+    The class's own submissions must come first in `sources`. Every pair has one of them.
+    """
+    class_size = sum(source.origin == "class" for source in sources)
+    if not class_size:
+        return []
+    questions = sorted({question for source in sources for question in source.features})
+    whole, *by_question = (_Comparison(sources, rarity, question) for question in questions)
+    best = nearest = np.empty((0, 4))  # the negated score, the two sources and the question
+    for start in range(0, class_size, ROWS_AT_ONCE):
+        rows = slice(start, min(start + ROWS_AT_ONCE, class_size))
+        overall = whole.scores(rows)
+        scores, deciding = overall.round(4), np.zeros(overall.shape)
+        for number, comparison in enumerate(by_question, start=1):
+            one = QUESTION_SHARE * comparison.scores(rows) + (1 - QUESTION_SHARE) * overall
+            deciding[one.round(4) > scores] = number
+            scores = np.maximum(scores, one.round(4))
+        a, b = np.indices(scores.shape)
+        a += start
+        table = np.dstack([-scores, np.minimum(a, b), np.maximum(a, b), deciding])
+        best = np.vstack([best, table[a < b]])
+        best = best[np.argsort(best[:, 0], kind="stable")[:limit]]
+        closest = np.argsort(np.where(a == b, 1, -scores), kind="stable")[:, :NEAREST]
+        nearest = np.vstack([nearest, *np.take_along_axis(table, closest[..., None], axis=1)])
+
+    pairs: dict[tuple[int, int], Pair] = {}
+    for score, *numbers in sorted(np.vstack([best, nearest]).tolist()):
+        first, second, number = map(int, numbers)
+        if first != second:
+            pair = Pair(sources[first], sources[second], abs(score), questions[number])
+            pairs.setdefault((first, second), pair)
+    return list(pairs.values())
 
 
 def typical_best(pairs: list[Pair]) -> float:

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from autograder.assignment import Assignment
+from autograder.files import decode_text
 from autograder.intake.choice import read_folder
 from autograder.intake.download import open_download
 from autograder.intake.search import is_clutter, match_name
@@ -18,101 +19,135 @@ from autograder.staff.batch.matching import make_rows
 from autograder.staff.batch.partners import read_partner_file
 from autograder.staff.batch.people import Directory, Person
 from autograder.staff.batch.rows import Work
-from autograder.staff.similar.functions import Skeleton, features_of
+from autograder.staff.similar.skeleton import Function, Skeleton, features_of
 
 Origin = Literal["class", "earlier", "solutions"]
+
+WHOLE = ""  # in place of a question's name: all of the code
+
+
+class Features(NamedTuple):
+    structure: NDArray[np.int64]
+    wording: NDArray[np.int64]
+
+    @classmethod
+    def of(cls, functions: list[Function]) -> "Features":
+        return cls(*(np.fromiter(each, np.int64, len(each)) for each in features_of(functions)))
 
 
 @dataclass(eq=False)
 class Source:
     """One submission or solution that is compared."""
 
-    name: str
+    label: str  # as the download has it
     origin: Origin
     files: dict[str, str]
-    features: NDArray[np.int64]
+    features: dict[str, Features]  # by question
+    students: list[Person] = field(default_factory=list)
     partners: set["Source"] = field(default_factory=set)  # those whom its partner file names
 
+    @property
+    def name(self) -> str:
+        """Its students, as the class list has them."""
+        return " & ".join(map(str, self.students)) or self.label
 
-class Omission(NamedTuple):
-    """A file that was not compared."""
 
-    who: str
+class Remark(NamedTuple):
+    """Why a file was not compared, or not all of it."""
+
+    who: Source | str
     file: str
     reason: str
 
+    @property
+    def name(self) -> str:
+        return self.who if isinstance(self.who, str) else self.who.name
+
 
 class Sources:
-    """Collects the sources to compare, and the files that could not be compared."""
+    """Collects the sources to compare, and what went wrong in reading them."""
 
     def __init__(self, assignment: Assignment, skeleton: Skeleton) -> None:
         self.compared: list[Source] = []
-        self.omitted: list[Omission] = []
+        self.omitted: list[Remark] = []
+        self.repaired: list[Remark] = []
+        self.lacks_names = False  # Canvas's download has only slugs, such as "ovaleana"
         self._assignment, self._skeleton = assignment, skeleton
 
-    def add_class(self, path: Path, roster: list[Person]) -> None:
-        """Add the class's submissions, and note whom each partner file names."""
-        sources: dict[Work, Source | None] = {}
+    def add_class(self, path: Path, people: list[Person]) -> None:
+        """Add the class's submissions, with their students and whom each partner file names."""
+        sources: dict[Work, Source] = {}
         partner_texts: dict[Work, str] = {}
         for submission in self._submissions(path, ""):
             work = Work(submission.upload)
-            label = submission.upload.label
-            sources[work] = self._add(label, "class", submission.files, submission.problems)
+            sources[work] = self._add(submission.upload.label, "class", submission)
             partner_texts[work] = submission.partner_text
-        rows = make_rows(list(sources), roster)
+            self.lacks_names |= submission.upload.layout == "Canvas" and not people
+        rows = make_rows(list(sources), people)
         directory = Directory(row.person for row in rows)
         works = {row.person: row.work for row in rows if row.work}
         for person, work in works.items():
+            sources[work].students.append(person)
             partner = read_partner_file(partner_texts[work], person, directory).partner
             if partner in works:
-                source, partners_source = sources[work], sources[works[partner]]
-                if source and partners_source:
-                    source.partners.add(partners_source)
+                sources[work].partners.add(sources[works[partner]])
 
     def add_earlier(self, path: Path) -> None:
         """Add an earlier class's download, or one solution in a folder of its own."""
         wanted = self._assignment.manifest.files
         if path.is_dir() and any(_is_one_of(child, wanted) for child in path.iterdir()):
-            submission = read_folder(path, self._assignment)
-            self._add(str(path), "earlier", submission.files, submission.problems)
+            self._add(str(path), "earlier", read_folder(path, self._assignment))
             return
         for submission in self._submissions(path, f"{path}/"):
-            name = f"{path}/{submission.upload.label}"
-            self._add(name, "earlier", submission.files, submission.problems)
+            self._add(f"{path}/{submission.upload.label}", "earlier", submission)
 
-    def add_solutions(self) -> None:
-        """Add the assignment's solution, if the course has it."""
-        paths = [self._assignment.solutions / name for name in self._assignment.manifest.files]
-        if all(path.is_file() for path in paths):
-            files = {path.name: path.read_bytes() for path in paths}
-            self._add("solutions/", "solutions", files, [])
+    def add_solutions(self, files: dict[str, str]) -> None:
+        """Add the assignment's solution."""
+        self._add_files("solutions/", "solutions", files)
 
     def _submissions(self, path: Path, prefix: str) -> Iterator[Submission]:
         with open_download(path, self._assignment) as download:
             for name in download.strays:
                 if not is_clutter(name.rpartition("/")[2]):
-                    self.omitted.append(Omission("", prefix + name, "It belongs to no student."))
+                    self.omitted.append(Remark("", prefix + name, "It belongs to no student."))
             yield from download
 
-    def _add(
-        self, name: str, origin: Origin, contents: dict[str, bytes], problems: list[str]
-    ) -> Source | None:
-        files = {file: decode_source(content) for file, content in contents.items()}
-        functions, reasons = self._skeleton.read(files)
+    def _add(self, label: str, origin: Origin, submission: Submission) -> Source:
+        files = {file: _decode(content) for file, content in submission.files.items()}
+        source = self._add_files(label, origin, files)
         for file in self._assignment.manifest.files:
             if file not in files:
-                about_it = [problem for problem in problems if file in problem]
-                reasons[file] = " ".join(about_it or problems)
-        for file, reason in reasons.items():
-            self.omitted.append(Omission(name, file, reason))
-        features = features_of(functions) - self._skeleton.features
-        if not features:
-            if read := ", ".join(file for file in files if file not in reasons):
-                self.omitted.append(Omission(name, read, "It adds too little to the stubs."))
-            return None
-        source = Source(name, origin, files, np.fromiter(features, np.int64, len(features)))
-        self.compared.append(source)
+                about_it = [problem for problem in submission.problems if file in problem]
+                self.omitted.append(Remark(source, file, " ".join(about_it or submission.problems)))
         return source
+
+    def _add_files(self, label: str, origin: Origin, files: dict[str, str]) -> Source:
+        functions, mistakes = self._skeleton.read(files)
+        features = features_by_question(functions)
+        source = Source(label, origin, files, features)
+        self.repaired += [Remark(source, file, mistake) for file, mistake in mistakes.items()]
+        if mistakes or len(features[WHOLE].structure):
+            self.compared.append(source)
+        elif files:
+            self.omitted.append(
+                Remark(source, ", ".join(files), "It adds too little to the stubs.")
+            )
+        return source
+
+
+def features_by_question(functions: list[Function]) -> dict[str, Features]:
+    """Return the features of each question's functions, and under WHOLE those of all of them."""
+    grouped: dict[str, list[Function]] = {}
+    for function in functions:
+        grouped.setdefault(function.question, []).append(function)
+    grouped[WHOLE] = functions
+    return {question: Features.of(each) for question, each in grouped.items()}
+
+
+def _decode(content: bytes) -> str:
+    """Read a file even if it is saved as UTF-16, which Python cannot run."""
+    text = decode_text(content) if b"\0" in content else decode_source(content)
+    return text.replace("\0", "")
 
 
 def _is_one_of(path: Path, wanted: list[str]) -> bool:
