@@ -33,6 +33,7 @@ _FIXED = {
     "PYTHONHASHSEED": "0",
     "PYTHONUTF8": "1",
     "MPLBACKEND": "Agg",
+    "USER": "student",  # for getpass, which may not read the list of users
     # One thread keeps CPU time honest, and lets the warm parent fork safely.
     "OPENBLAS_NUM_THREADS": "1",
     "OMP_NUM_THREADS": "1",

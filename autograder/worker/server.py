@@ -5,6 +5,7 @@ import linecache
 import random
 import re
 import sys
+import time
 import traceback
 from collections.abc import Collection
 from contextlib import suppress
@@ -19,6 +20,7 @@ from autograder.worker import wire
 from autograder.worker.setup import Setup
 
 MAX_REPORT_LENGTH = 10_000
+SLOW_RUN_SECONDS = 0.02  # of CPU time; a file of definitions takes a hundredth of that
 
 # The causes of beginners' exceptions. Each is named only when the exception itself shows it.
 NOT_KEPT = "A variable is set without `self.` in front, so it is lost when that method ends."
@@ -55,6 +57,7 @@ class Server:
         self._message_bytes = setup.message_bytes
         self._objects: list[object] = []
         self._loaded: dict[str, ModuleType] = {}
+        self._not_run_again: set[str] = set()
         self._decode = wire.decoder(self._objects.__getitem__)
         self._operations: dict[str, Any] = {
             "seed": _seed,
@@ -82,13 +85,23 @@ class Server:
         return wire.to_plain(self._operations[operation](*arguments), self._keep)
 
     def _load(self, path: str) -> ModuleType:
-        """Run a file afresh. One that can run only once, say to make a folder, is reused."""
+        """Run a file afresh, unless a second run fails or is slow. Then keep to the last one.
+
+        A student's file need not expect several runs: it may make a folder, or fill a large table.
+        """
+        earlier, started = self._loaded.get(path), time.process_time()
+        if earlier and path in self._not_run_again:
+            sys.modules[earlier.__name__] = earlier
+            return earlier
         try:
             self._loaded[path] = load_module(self._code / path)
         except Exception:
-            if path not in self._loaded:
+            if not earlier:
                 raise
-            sys.modules[self._loaded[path].__name__] = self._loaded[path]
+            self._not_run_again.add(path)
+            return self._load(path)
+        if earlier and time.process_time() - started > SLOW_RUN_SECONDS:
+            self._not_run_again.add(path)
         return self._loaded[path]
 
     def _call_all(self, target: object, calls: list[list[Any]], order: list[int]) -> list[Any]:

@@ -25,6 +25,7 @@ HARMLESS = {
     ),
     "a database": "import sqlite3; sqlite3.connect('runs.db').execute('create table runs (n)')",
     "pdb": "import pdb; pdb.set_trace()",
+    "the user's name": "import getpass; getpass.getuser()",
     "a pool of threads": (
         "import threading\nfrom concurrent.futures import ThreadPoolExecutor\n"
         "gate = threading.Barrier(100)\n"
@@ -59,6 +60,14 @@ def test_a_file_need_not_be_able_to_run_twice(sums, tmp_path, name):
         sums.public / "test_public.py", "actual = student", 'student.load("sums"); actual = student'
     )
     code = submit(sums, tmp_path / "code", top=HARMLESS[name])
+    assert check(grade(sums, code, checks=("mean_of_a_pair",)), "mean_of_a_pair").status == "passed"
+
+
+def test_slow_top_lines_are_not_charged_for_each_load(sums, tmp_path):
+    loads = '[student.load("sums") for _ in range(100)]; actual = student'
+    edit(sums.public / "test_public.py", "actual = student", loads)
+    slow = "from time import process_time as now\nend = now() + 0.1\nwhile now() < end: pass"
+    code = submit(sums, tmp_path / "code", top=slow)
     assert check(grade(sums, code, checks=("mean_of_a_pair",)), "mean_of_a_pair").status == "passed"
 
 
