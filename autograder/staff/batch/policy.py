@@ -1,63 +1,53 @@
-"""The policy file: deadlines, extensions and the penalty for late work."""
+"""Applying the policy: deadlines, extensions, slip days and the penalty for late work."""
 
 import math
 import re
 from collections.abc import Iterator
-from datetime import datetime, timedelta, timezone, tzinfo
+from datetime import datetime, timedelta
 from pathlib import Path
-from typing import Annotated, Any, Literal, NamedTuple
-from zoneinfo import ZoneInfo, available_timezones
-
-from msgspec import Meta, field
+from typing import NamedTuple
 
 from autograder.errors import UsageError
 from autograder.intake.submission import Upload
 from autograder.staff.batch.people import Directory, Person
+from autograder.staff.batch.policy_files import Extension, PolicyFile, TermFile, read_policy
+from autograder.staff.batch.slip_days import SlipDays
 from autograder.staff.batch.times import read_time, to_minute
-from autograder.toml_files import Table, read_toml
 
-Percent = Annotated[float, Meta(ge=0, le=100)]
-
-
-class Penalty(Table, frozen=True):
-    percent: Percent = 0  # once, for any late work
-    percent_per_day: Percent = 0  # for each day that has begun
-    max_percent: Percent = 100
-    of: Literal["earned", "possible"] = "earned"
-
-
-class Extension(Table, frozen=True):
-    student: str | int | float  # a float is an id that a spreadsheet has rounded
-    until: Any = None
-    days: Annotated[float, Meta(gt=0, le=366)] | None = None
-    reason: str = ""
-
-
-class PolicyFile(Table, frozen=True):
-    format: Literal[1] = 1
-    time_zone: str | None = None
-    deadline: Any = None
-    grace_minutes: Annotated[float, Meta(ge=0, le=1e5)] = 0
-    sections: dict[str, Any] = field(default_factory=dict)
-    penalty: Penalty = Penalty()
-    extensions: tuple[Extension, ...] = ()
+_UNTIMED = "Canvas marks this as late but gives no time"
 
 
 class Lateness(NamedTuple):
     late: bool = False
     days: int | None = None  # None where only Canvas's mark is known
     doubt: str = ""  # why the penalty cannot be known
+    advice: str = "Give `days_late` in the overrides file."
+    slip_days: int | None = 0  # how many of `days` they cover. None is not known
+    slip_days_left: int | None = None
+
+    @property
+    def known_days(self) -> int | None:
+        """The days late, with 0 for on time. None is not known."""
+        return self.days or (None if self.late or self.doubt else 0)
 
 
 class Policy:
-    """Who is late, and what it costs. With no file, late work costs nothing."""
+    """Who is late with one assignment, and what it costs. With no file, it costs nothing."""
 
-    def __init__(self, path: Path | None, directory: Directory) -> None:
+    def __init__(self, path: Path | None, directory: Directory, assignment: str = "") -> None:
+        """`path` is a policy file, or a term file that lists `assignment`."""
         self._path = path
-        self._file = file = read_toml(path, PolicyFile) if path else PolicyFile()
-        if path and file == PolicyFile():
-            raise UsageError(f"{path} has no deadline, penalty or extension; is it the right file?")
-        self._zone = self._read_zone()
+        file = read_policy(path) if path else PolicyFile()
+        self._slip_days = None
+        if isinstance(file, TermFile):
+            assert path
+            place = file.place_of(assignment, path)
+            if file.slip_days or file.extra_slip_days:
+                self._slip_days = SlipDays(file, path, directory, place)
+            file = file.policy(file.assignments[place])
+        self._file, self.fingerprint = file, file.fingerprint
+        self._percent = file.penalty.percent_for
+        self._zone = file.zone(path)
         self._deadline = None if file.deadline is None else self._time(file.deadline, "deadline")
         self._sections = {
             name: self._time(time, f"sections.{name}") for name, time in file.sections.items()
@@ -96,16 +86,28 @@ class Policy:
             return self._unknown("The policy has no deadline for this student's section.")
         return Lateness(True, self._days_late(time, due))
 
+    def with_slip_days(self, student: Person, lateness: Lateness) -> Lateness:
+        """Spend the student's slip days, if the term has any."""
+        if self._slip_days is None:
+            return lateness
+        spent, left, waits_for = self._slip_days.balance(student, lateness.known_days)
+        lateness = lateness._replace(slip_days=spent, slip_days_left=left)
+        if spent is not None or lateness.doubt:
+            return lateness
+        if lateness.days is None:
+            return lateness._replace(doubt=f"{_UNTIMED}, so slip days may or may not cover it.")
+        return lateness._replace(
+            doubt=f"Their slip days depend on how late they were with {waits_for}.",
+            advice=f"Grade {waits_for}, settle its lateness, and run `term`.",
+        )
+
     def penalty(self, lateness: Lateness, earned: float, possible: float) -> float:
         """Return the points to take off."""
         if not lateness.late:
             return 0
         base = earned if self._file.penalty.of == "earned" else possible
-        return round(min(earned, self._percent(lateness.days or 1) / 100 * base), 4)
-
-    def _percent(self, days: int) -> float:
-        rule = self._file.penalty
-        return min(rule.percent + rule.percent_per_day * days, rule.max_percent)
+        days = (lateness.days or 1) - (lateness.slip_days or 0)
+        return round(min(earned, self._percent(days) / 100 * base), 4)
 
     def _days_late(self, time: datetime, deadline: datetime) -> int:
         behind = to_minute(time, self._zone) - deadline
@@ -123,13 +125,12 @@ class Policy:
         return Lateness(late, doubt=reason if self._percent(days=1) else "")
 
     def _marked_late(self, student: Person) -> Lateness:
-        untimed = "Canvas marks this as late but gives no time"
         if student in self._extended:
-            return self._unknown(f"{untimed}, so the extension may or may not cover it.")
+            return self._unknown(f"{_UNTIMED}, so the extension may or may not cover it.")
         if self._file.grace_minutes:
-            return self._unknown(f"{untimed}, so it may be within the grace period.", late=True)
+            return self._unknown(f"{_UNTIMED}, so it may be within the grace period.", late=True)
         if self._percent(days=2) > self._percent(days=1):
-            return self._unknown(f"{untimed}, so the number of days is not known.", late=True)
+            return self._unknown(f"{_UNTIMED}, so the number of days is not known.", late=True)
         return Lateness(True)
 
     def _due(self, student: Person) -> datetime | None:
@@ -147,23 +148,8 @@ class Policy:
             due = self._due(student)
             self._extended[student] = due and due + timedelta(days=extension.days)
 
-    def _read_zone(self) -> tzinfo:
-        if self._file.time_zone is None:
-            return timezone.utc  # never used: `_time` refuses to go on
-        for name in available_timezones():
-            if name.casefold() == self._file.time_zone.strip().replace(" ", "_").casefold():
-                return ZoneInfo(name)
-        raise UsageError(
-            f"{self._path}: `time_zone` {self._file.time_zone!r} is not a name like Europe/Paris"
-        )
-
     def _time(self, value: object, key: str) -> datetime:
-        if self._file.time_zone is None:
-            raise UsageError(f'{self._path}: `{key}` needs a `time_zone`, such as "Europe/Paris"')
-        try:
-            return read_time(value, self._zone)
-        except ValueError as error:
-            raise UsageError(f"{self._path}: `{key}`: {error}") from None
+        return self._file.time(value, key, self._path)
 
 
 def _is_in(student: Person, section: str) -> bool:

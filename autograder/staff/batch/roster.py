@@ -79,22 +79,28 @@ def read_person(table: Table, line: int) -> Person:
 
 def merge(gradebook: list[Person], roster: list[Person]) -> list[Person]:
     """Add what the roster knows to the gradebook's students, and return everyone in either."""
-    directory = Directory(gradebook)
-    same = {person: _by_identifier(person, directory) for person in roster}
-    identified = set().union(*same.values())
-    for person, namesakes in match_by_name(roster, directory).items():
-        same[person] = same[person] or namesakes - identified
-        if len(same[person]) > 1:
-            same[person] &= directory.with_full_name(person.name)
-    wanted_by = Counter(other for others in same.values() for other in others)
-    everyone = list(gradebook)
-    for person, others in same.items():
+    same = same_students(Directory(gradebook), roster)
+    for person, listed in same.items():
+        _absorb(listed, person)
+    return gradebook + [person for person in roster if person not in same]
+
+
+def same_students(directory: Directory, people: list[Person]) -> dict[Person, Person]:
+    """Find the people of another list in `directory`. Whoever is in doubt is left out."""
+    possible = {person: _by_identifier(person, directory) for person in people}
+    identified = set().union(*possible.values())
+    by_name = {} if all(possible.values()) else match_by_name(people, directory)
+    for person in people:
+        possible[person] = possible[person] or by_name[person] - identified
+        if len(possible[person]) > 1:
+            possible[person] &= directory.with_full_name(person.name)
+    wanted_by = Counter(other for others in possible.values() for other in others)
+    same = {}
+    for person, others in possible.items():
         other = others.pop() if len(others) == 1 else None
         if other and (other in identified or wanted_by[other] == 1):
-            _absorb(other, person)
-        else:
-            everyone.append(person)
-    return everyone
+            same[person] = other
+    return same
 
 
 def _by_identifier(person: Person, directory: Directory) -> set[Person]:
