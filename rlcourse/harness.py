@@ -24,7 +24,7 @@ OTHER_NAMES = {"getValue": "computeValueFromQValues", "getPolicy": "computeActio
 
 
 class NoFeatures(ValueError):
-    likely_cause = "getQValue is asked about an action that is not legal, such as None."
+    likely_cause = "Features or a Q-value are asked for an action that is not legal, such as None."
 
 
 def build(

@@ -124,10 +124,13 @@ def draw(learner: Learner, call: Call, actions: Sequence[Hashable], times: int) 
     if set(map(type, answers)) <= kinds and all(map(actions.__contains__, answers)):
         return answers
     wrong = next(each for each in answers if type(each) not in kinds or each not in actions)
+    cause = ""
+    if all(each is None for each in answers):
+        cause = NO_RETURN
+    elif isinstance(wrong, float) and wrong not in actions:
+        cause = "This is a value, not an action. Return the action that has the value."
     raise Failure(
-        expected=f"{call} is one of {list(actions)}",
-        actual=f"{call} = {show(wrong)}",
-        cause=NO_RETURN if all(each is None for each in answers) else "",
+        expected=f"{call} is one of {list(actions)}", actual=f"{call} = {show(wrong)}", cause=cause
     )
 
 
