@@ -7,8 +7,9 @@ Everything here works on plain numbers, so it can judge a backup wherever that w
 'The discount is left out.'
 """
 
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from autograder.expect import NO_RETURN, is_number, same, show
@@ -18,6 +19,16 @@ TOLERANCE = 1e-6  # of the size of the terms; wide enough for tables of 32-bit f
 TERMINAL_VALUE = "A terminal state has no actions, and its value stays 0."
 TERMINAL_POLICY = "A terminal state has no actions, so its policy is None."
 HIGH_START = "The search for the largest value starts from a number that is too high."
+NO_DISCOUNT = "The discount is left out."
+DISCOUNTED_REWARD = "The discount multiplies the reward too."
+MISPLACED_DISCOUNT = "The discount multiplies the reward, not the next state's value."
+FIXED_DISCOUNT = "The discount is always 0.9, not the one that the agent was given."
+NO_REWARD = "The reward is left out."
+NO_FUTURE = "The next state's value is left out."
+NO_PROBABILITIES = "The probabilities are left out."
+# These two show only when several backups are seen together.
+IN_PLACE = "Values are changed in place. An iteration must read only those of the one before it."
+OUT_OF_TURN = "A value changes although it is not that state's turn."
 
 Suspects = Mapping[str, float]  # the number that each mistake gives, by its cause
 
@@ -50,11 +61,11 @@ class Backup:
     def q(self, action: Hashable) -> float:
         return sum(p * (r + self.discount * v) for _, p, r, v in self.outcomes[action])
 
-    @property
+    @cached_property
     def value(self) -> float:
         return max(map(self.q, self.outcomes), default=0.0)
 
-    @property
+    @cached_property
     def tolerance(self) -> float:
         terms = (abs(o.reward) + abs(o.value) for row in self.outcomes.values() for o in row)
         return self.slack + TOLERANCE * max(terms, default=0.0)
@@ -82,15 +93,11 @@ class Backup:
 
         terms = [p * (r + g * v) for _, p, r, v in row]
         return {
-            "The discount is left out.": total(lambda p, r, v: p * (r + v)),
-            "The discount multiplies the reward too.": total(lambda p, r, v: p * g * (r + v)),
-            "The discount multiplies the reward, not the next state's value.": total(
-                lambda p, r, v: p * (g * r + v)
-            ),
-            "The discount is always 0.9, not the one that the agent was given.": total(
-                lambda p, r, v: p * (r + 0.9 * v)
-            ),
-            "The probabilities are left out.": total(lambda p, r, v: r + g * v),
+            NO_DISCOUNT: total(lambda p, r, v: p * (r + v)),
+            DISCOUNTED_REWARD: total(lambda p, r, v: p * g * (r + v)),
+            MISPLACED_DISCOUNT: total(lambda p, r, v: p * (g * r + v)),
+            FIXED_DISCOUNT: total(lambda p, r, v: p * (r + 0.9 * v)),
+            NO_PROBABILITIES: total(lambda p, r, v: r + g * v),
             "The outcomes count alike, but some are more likely than others.": total(
                 lambda p, r, v: (r + g * v) / len(row)
             ),
@@ -100,8 +107,8 @@ class Backup:
             "The next state's value is not multiplied by its probability.": total(
                 lambda p, r, v: p * r + g * v
             ),
-            "The reward is left out.": total(lambda p, r, v: p * g * v),
-            "The next state's value is left out.": total(lambda p, r, v: p * r),
+            NO_REWARD: total(lambda p, r, v: p * g * v),
+            NO_FUTURE: total(lambda p, r, v: p * r),
             "The state's own value is used in place of the next state's.": total(
                 lambda p, r, v: p * (r + g * self.old)
             ),
@@ -120,6 +127,8 @@ class Backup:
         rows = [self.wrong_q_values(action) for action in self.outcomes]
         return {cause: max(row[cause] for row in rows) for cause in rows[0]} | {
             "This is the smallest Q-value, not the largest.": min(right),
+            "Only the first action counts. Take the largest Q-value.": right[0],
+            "Only the last action counts. Take the largest Q-value.": right[-1],
             "This is the sum of the Q-values, not the largest.": sum(right),
             "This is the mean of the Q-values, not the largest.": sum(right) / len(right),
             "The new value is added to the old one. It should replace it.": self.old + max(right),
@@ -171,6 +180,12 @@ def _policy_cause(backup: Backup, actual: Any) -> str:
     if backup.agrees(actual, backup.value):
         return "This is the largest Q-value. The policy is the action that has it."
     return ""
+
+
+def common_cause(evidence: Iterable[tuple[Backup, Any, Suspects]]) -> str:
+    """Name the one mistake that gives every answer. Each comes with its backup and suspects."""
+    fitting = [set(backup.causes_of(actual, suspects)) for backup, actual, suspects in evidence]
+    return only(list(set.intersection(*fitting))) if fitting else ""
 
 
 def only(causes: Sequence[str]) -> str:

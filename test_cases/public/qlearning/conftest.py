@@ -1,28 +1,13 @@
-"""What the checks ask for by name: makers of agents, and the public grids and mazes.
-
-A mistake costs points once. After its check has failed, the makers work around it.
-"""
+"""What the checks ask for by name: makers of agents, and the public grids and mazes."""
 
 from dataclasses import replace
 
 import pytest
+from workarounds import workarounds
 
 from rlcourse.checks.classic import ClassicAgents
 from rlcourse.checks.linear import LinearAgents
 from rlcourse.maps import LAYOUTS, read_map
-
-
-def workarounds(passed):
-    methods = {"getValue": "value_is_best_q", "getPolicy": "policy_is_best_action"}
-    broken = tuple(method for method, rule in methods.items() if not passed(rule))
-    low_values = passed("negative_values") and passed("unseen_actions_count")
-    return {
-        "broken": broken,
-        "pad_terminals": not passed("no_legal_action"),
-        "lift_values": not passed("negative_values"),
-        "skip_negative": not low_values,
-        "supply_to_update": bool(broken) or not low_values,
-    }
 
 
 @pytest.fixture

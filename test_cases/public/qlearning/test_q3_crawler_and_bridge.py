@@ -4,8 +4,9 @@ from test_q1_values import CHARGED_ONCE
 from test_q2_exploring import ACTING
 
 from autograder.expect import is_number, show
-from autograder.failures import Failure, NotWritten, relying_on
+from autograder.failures import Failure, relying_on
 from autograder.prerequisites import needs
+from rlcourse.checks.answers import first_answer
 from rlcourse.checks.learner import Settings
 from rlcourse.checks.training import best_of_several, legal_choice, trained
 from rlcourse.worlds.crawler import CrawlingRobot, CrawlingRobotEnvironment
@@ -39,28 +40,19 @@ def test_crawler_walks(tabular, passed):
 
 
 def read_bridge_answer(student, question, settings):
-    """Return the first answer given under any of its names, as a pair or 'NOT POSSIBLE'."""
-    names = [f"question{question[1:]}", *settings["bridge_answer"]]
-    analysis = student.load("analysis")
-    for name in names:
-        try:
-            answer = getattr(analysis, name)() if student.has(analysis, name) else None
-        except NotWritten:
-            continue
-        parts = list(answer) if isinstance(answer, tuple | list) else [answer]
-        if all(part is None for part in parts):
-            continue
-        if all(isinstance(p, str) and p.upper().split() == ["NOT", "POSSIBLE"] for p in parts):
-            return "NOT POSSIBLE"
-        if len(parts) == 2 and all(is_number(part) and 0 <= part <= 1 for part in parts):
-            return tuple(parts)
-        raise Failure(
-            f"The grader called analysis.{name}().",
-            expected="(epsilon, learning rate), each from 0 to 1, or 'NOT POSSIBLE'",
-            actual=show(answer),
-            cause="The answer is not in either of the two forms.",
-        )
-    raise NotWritten(f"{names[0]} in analysis.py")
+    """Return the answer as a pair or as 'NOT POSSIBLE'."""
+    name, answer = first_answer(student, question, settings["bridge_answer"])
+    parts = list(answer) if isinstance(answer, tuple | list) else [answer]
+    if all(isinstance(p, str) and p.upper().split() == ["NOT", "POSSIBLE"] for p in parts):
+        return "NOT POSSIBLE"
+    if len(parts) == 2 and all(is_number(part) and 0 <= part <= 1 for part in parts):
+        return tuple(parts)
+    raise Failure(
+        f"The grader called analysis.{name}().",
+        expected="(epsilon, learning rate), each from 0 to 1, or 'NOT POSSIBLE'",
+        actual=show(answer),
+        cause="The answer is not in either of the two forms.",
+    )
 
 
 def test_bridge_answer(student, question, settings):

@@ -1,0 +1,111 @@
+"""Making the student's planning agents, and reading their values."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager
+from dataclasses import dataclass, field
+from typing import Any
+
+from autograder.expect import is_number, show
+from autograder.failures import Failure, NotWritten, situation
+from autograder.judge.proxy import Call, Remote, Student
+from rlcourse.checks.planning.backup import Backup, diagnose_value
+from rlcourse.checks.planning.worlds import Values, World
+
+History = Sequence[Values]  # an agent's values after 0, 1, 2, ... iterations
+
+NOTHING_PLANNED = (
+    "Every value stays 0. The planning is never run, or it keeps no result, or it adds no reward."
+)
+
+
+@dataclass(frozen=True)
+class Planners:
+    """Makes agents of the class `name`, each from a fresh run of the student's `file`.
+
+    An agent plans while it is constructed. So to see each iteration, the judge makes one agent for
+    0 iterations, another for 1, and so on.
+    """
+
+    student: Student
+    file: str
+    name: str
+    options: dict[str, Any] = field(default_factory=dict)  # further keywords for the constructor
+
+    def load(self) -> Any:
+        """Return the class."""
+        module = self.student.load(self.file)
+        if not self.student.has(module, self.name):
+            raise NotWritten(f"the class {self.name} in {self.file}.py")
+        return getattr(module, self.name)
+
+    def mdp(self, world: World) -> Any:
+        """Return the world as an MDP in the worker."""
+        return self.student.library("rlcourse.worlds.table_mdp").TableMDP(world.steps)
+
+    def make(self, world: World, iterations: int, mdp: Any = None, loaded: Any = None) -> Any:
+        maker, mdp = loaded or self.load(), mdp or self.mdp(world)
+        agent = maker(mdp, world.discount, iterations, **self.options)
+        if not isinstance(agent, Remote):
+            raise Failure(expected=f"{self.name} is a class of agents", actual=show(agent))
+        return agent
+
+    def ask(self, agent: Remote, calls: Sequence[Call]) -> Iterator[Any]:
+        return self.student.call_all(agent, calls)
+
+    def values(self, agent: Remote, world: World) -> Values:
+        answers = self.ask(agent, [Call("getValue", (state,)) for state in world.states])
+        return dict(zip(world.states, list(answers), strict=True))
+
+    def history(self, world: World, counts: Iterable[int]) -> History:
+        """Return the values after each of these numbers of iterations."""
+        mdp, history = self.mdp(world), []
+        for count in counts:
+            with self.making(world, count):
+                history.append(self.values(self.make(world, count, mdp), world))
+        return history
+
+    def making(self, world: World, iterations: int) -> AbstractContextManager[None]:
+        """Begin any failure inside the block by saying which agent it is about."""
+        options = "".join(f", {key}={show(value)}" for key, value in self.options.items())
+        return situation(
+            f"The grader made {self.name}(mdp, discount={world.discount:g},"
+            f" iterations={iterations}{options}).\nThe states of this MDP are {world.states}."
+        )
+
+
+def listed(values: Values) -> str:
+    return ", ".join(f"V({state!r}) = {show(value)}" for state, value in values.items())
+
+
+def are_numbers(values: Values) -> bool:
+    return all(map(is_number, values.values()))
+
+
+def are_zero(history: History) -> bool:
+    return all(is_number(value) and value == 0 for values in history for value in values.values())
+
+
+def expect_numbers(values: Values) -> None:
+    """Fail unless all of an agent's values are finite numbers."""
+    for state, value in values.items():
+        if not is_number(value):
+            raise Failure(expected="a finite number", actual=f"getValue({state!r}) = {show(value)}")
+
+
+def wrong_backup(backup: Backup, before: Values, actual: Any, cause: str = "") -> Failure:
+    """Show the arithmetic of a backup that gave `actual`. The values were `before` until then."""
+    diagnosis = diagnose_value(backup, actual)
+    assert diagnosis
+    lines = [
+        f"With one iteration fewer, your values are {listed(before)}.",
+        f"From those, the last iteration backs up {backup.state!r}:",
+        *(f"  {line}" for line in diagnosis.working or ["it has no actions"]),
+    ]
+    # One wrong number may fit a mistake by chance, so only the surest causes come from it alone.
+    sure = "" if backup.outcomes and is_number(actual) else diagnosis.cause
+    return Failure(
+        "\n".join(lines),
+        expected=f"V({backup.state!r}) = {show(backup.value)}",
+        actual=f"getValue({backup.state!r}) = {show(actual)}",
+        cause=sure or cause,
+    )

@@ -1,0 +1,179 @@
+"""Checks of the Q-values and the policy. Both are judged on the agent's own last values."""
+
+import random
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+from autograder.expect import is_number, same, show
+from autograder.failures import Failure, situation
+from autograder.judge.proxy import Call
+from rlcourse.checks.planning.backup import (
+    NO_DISCOUNT,
+    NO_FUTURE,
+    NO_PROBABILITIES,
+    NO_REWARD,
+    Backup,
+    Diagnosis,
+    common_cause,
+    diagnose_policy,
+    diagnose_q,
+    only,
+)
+from rlcourse.checks.planning.planners import Planners, expect_numbers, listed
+from rlcourse.checks.planning.worlds import Values, World
+
+STALE = "The answer is kept from the last iteration. Work it out from the final values."
+
+
+class _Answer(NamedTuple):
+    """What an agent with these `values` said. One iteration earlier, it had `earlier`."""
+
+    world: World
+    iterations: int
+    values: Values
+    earlier: Values
+    call: Call
+    actual: Any
+
+    @property
+    def backup(self) -> Backup:
+        return self.world.backup(self.call.args[0], self.values)
+
+    @property
+    def earlier_backup(self) -> Backup:
+        return self.world.backup(self.call.args[0], self.earlier)
+
+    def diagnosis(self) -> Diagnosis | None:
+        if self.call.method == "getQValue":
+            return diagnose_q(self.backup, self.call.args[1], self.actual)
+        if self.call.method == "getPolicy":
+            return diagnose_policy(self.backup, self.actual)
+        value = self.values[self.call.args[0]]
+        return None if self.backup.agrees(self.actual, value) else Diagnosis(value, [], "")
+
+    def failure(self, diagnosis: Diagnosis, cause: str) -> Failure:
+        return Failure(
+            "\n  ".join([f"Its values are {listed(self.values)}.", *diagnosis.working]),
+            expected=f"{self.call} = {show(diagnosis.expected)}",
+            actual=f"{self.call} = {show(self.actual)}",
+            cause=cause,
+        )
+
+
+def q_calls(world: World) -> list[Call]:
+    return [Call("getQValue", (s, action)) for s in world.live for action in world.steps[s]]
+
+
+def policy_calls(world: World) -> list[Call]:
+    return [Call("getPolicy", (state,)) for state in world.live]
+
+
+def terminal_calls(world: World) -> list[Call]:
+    return [Call("getPolicy", (state,)) for state in world.states if state not in world.live]
+
+
+def expect_answers(
+    planners: Planners,
+    worlds: Sequence[World],
+    calls_in: Callable[[World], list[Call]],
+    counts: Sequence[int] = (1, 2),
+) -> None:
+    """After each of these numbers of iterations, the answers must follow from the values."""
+    answers = [a for world in worlds for a in _answers(planners, world, calls_in(world), counts)]
+    for answer in answers:
+        if diagnosis := answer.diagnosis():
+            alike = [other for other in answers if other.call.method == answer.call.method]
+            with planners.making(answer.world, answer.iterations):
+                raise answer.failure(diagnosis, _cause(answer, diagnosis, alike))
+
+
+def _answers(
+    planners: Planners, world: World, calls: list[Call], counts: Sequence[int]
+) -> list[_Answer]:
+    mdp, answers = planners.mdp(world), []
+    earlier: Values = dict.fromkeys(world.states, 0.0)
+    for count in counts:
+        with planners.making(world, count):
+            agent = planners.make(world, count, mdp)
+            values = planners.values(agent, world)
+            expect_numbers(values)
+            # The first call is repeated, since `expect_steady` charges for an answer that changes.
+            said = list(planners.ask(agent, calls[:1] + calls))[1:]
+        for call, actual in zip(calls, said, strict=True):
+            answers.append(_Answer(world, count, values, earlier, call, actual))
+        earlier = values
+    return answers
+
+
+def _cause(wrong: _Answer, diagnosis: Diagnosis, answers: list[_Answer]) -> str:
+    """Name the one mistake that explains all the answers."""
+    if wrong.call.method == "getPolicy":
+        return diagnosis.cause or _policy_cause([a for a in answers if a.backup.outcomes])
+    if not is_number(wrong.actual):
+        return diagnosis.cause
+    evidence = []
+    for answer in answers:
+        action = answer.call.args[1]
+        stale = {STALE: answer.earlier_backup.q(action)}
+        suspects = {**answer.backup.wrong_q_values(action), **stale}
+        evidence.append((answer.backup, answer.actual, suspects))
+    return common_cause(evidence)
+
+
+def _policy_cause(answers: list[_Answer]) -> str:
+    fitting = []
+    for answer in answers:
+        scores = {action: _wrong_scores(answer, action) for action in answer.backup.outcomes}
+        chosen = next((row for action, row in scores.items() if same(answer.actual, action)), {})
+        best = {cause: max(row[cause] for row in scores.values()) for cause in chosen}
+        fitting.append({c for c in chosen if answer.backup.agrees(chosen[c], best[c])})
+    causes = set.intersection(*fitting)
+    # Where a reward depends only on the state, this mistake makes all actions tie, so it fits any.
+    return only(list(causes if len(causes) == 1 else causes - {NO_FUTURE}))
+
+
+def _wrong_scores(answer: _Answer, action: Any) -> dict[str, float]:
+    """Return the number by which each mistake ranks this action."""
+    backup = answer.backup
+    wrong, row = backup.wrong_q_values(action), backup.outcomes[action]
+    scores = {cause: wrong[cause] for cause in (NO_REWARD, NO_DISCOUNT, NO_PROBABILITIES)}
+    if len({o.reward for other in backup.outcomes.values() for o in other}) > 1:
+        scores[NO_FUTURE] = wrong[NO_FUTURE]
+    return scores | {
+        STALE: answer.earlier_backup.q(action),
+        "An action is judged by its best outcome alone.": max(outcome.value for outcome in row),
+        "This is the action with the smallest Q-value.": -backup.q(action),
+    }
+
+
+def expect_steady(
+    planners: Planners, world: World, other: World, calls: list[Call], rng: random.Random
+) -> None:
+    """No answer may depend on the questions before it, or on another agent of the same class."""
+    iterations = 2
+    [values] = planners.history(world, [iterations])
+    calls = [*calls, *(Call("getValue", (state,)) for state in world.states)]
+
+    def expect_again(agent: Any, order: list[Call], cause: str) -> None:
+        for call, actual in zip(order, planners.ask(agent, order), strict=True):
+            answer = _Answer(world, iterations, values, values, call, actual)
+            if diagnosis := answer.diagnosis():
+                raise answer.failure(diagnosis, cause)
+
+    with planners.making(world, iterations):
+        expect_numbers(values)
+        for first in policy_calls(world) if policy_calls(world)[0] in calls else ():
+            with situation("The very first call to the agent was this one."):
+                cause = "The first call answers for another state, or from unfinished results."
+                expect_again(planners.make(world, iterations), [first], cause)
+        loaded = planners.load()
+        agent = planners.make(world, iterations, loaded=loaded)
+        with situation("The grader asked every question twice, in a random order."):
+            cause = "A question changes the agent. It must only read the values."
+            expect_again(agent, rng.sample(2 * calls, 2 * len(calls)), cause)
+        with situation("It then made a second agent, for another MDP, and asked the first again."):
+            planners.make(other, iterations, loaded=loaded)
+            expect_again(agent, calls, "All agents share one table. Keep it in `self`.")
+        with situation("It then made a new agent for the first MDP, and asked that one."):
+            cause = "A new agent starts from an earlier one's results. Keep them in `self`."
+            expect_again(planners.make(world, iterations, loaded=loaded), calls, cause)

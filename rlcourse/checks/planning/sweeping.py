@@ -1,0 +1,188 @@
+"""Checks of prioritized sweeping: is each backup one that the queue could have asked for?
+
+The judge follows the agent's values from one iteration to the next. Where two errors are equal,
+either state may come first, so it keeps every queue that fits what it has seen.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import pairwise, takewhile
+from typing import NamedTuple
+
+from autograder.expect import show
+from autograder.failures import Failure
+from rlcourse.checks.planning.backup import TOLERANCE, common_cause, only
+from rlcourse.checks.planning.iterations import (
+    ALL_AT_ONCE,
+    changed,
+    expect_start,
+    is_backup_of,
+    wrong_turn,
+)
+from rlcourse.checks.planning.planners import (
+    NOTHING_PLANNED,
+    History,
+    Planners,
+    are_numbers,
+    are_zero,
+    expect_numbers,
+)
+from rlcourse.checks.planning.worlds import Values, World
+from rlcourse.classic.mdp import State
+
+THETA = 1e-5  # the default
+
+# Each mistake is also a way to run the queue, so that it can be recognised.
+PUSHES = "A state is in the queue twice. For a predecessor, use the queue's `update`, not `push`."
+NOT_ITS_OWN = "A state that can lead to itself is one of its own predecessors."
+SUCCESSORS = "The states that it leads to are queued again, not those that lead to it."
+ONLY_REACHED = "A state that nothing leads to is never queued again. It is a predecessor too."
+NEVER_AGAIN = "No predecessor is ever queued again."
+SMALLEST_FIRST = "The smallest error comes first. The queue pops the lowest priority."
+SIGNED = "An error keeps its sign. Take its absolute value."
+FALLS = "A state in the queue becomes less urgent. It must keep the larger of its errors."
+SEEDS_FEW = "At the start, only errors above theta are queued. Every state must be."
+NO_THETA = "A predecessor is queued even if its error is not above the theta that was given."
+MISTAKES = (
+    *(PUSHES, NOT_ITS_OWN, SUCCESSORS, ONLY_REACHED, NEVER_AGAIN),
+    *(SMALLEST_FIRST, SIGNED, FALLS, SEEDS_FEW, NO_THETA),
+)
+EARLY_VALUES = "Values are set while the queue is filled. Only a state that is popped changes."
+
+
+class Entry(NamedTuple):
+    state: State
+    urgency: float
+
+
+Queue = tuple[Entry, ...]  # the most urgent first
+
+
+@dataclass(frozen=True)
+class _Rules:
+    """How the queue is run in one world: as the handout says, or with one mistake."""
+
+    world: World
+    theta: float
+    mistake: str = ""
+
+    def follow(self, history: History) -> tuple[int, set[Queue]]:
+        """Return how many iterations fit these rules, and what the queue may hold after them."""
+        entries = [self._entry(state, history[0]) for state in self.world.live]
+        if self.mistake == SEEDS_FEW:
+            entries = [entry for entry in entries if entry.urgency > self.theta]
+        queues = {self._sorted(entries)}
+        for done, (before, after) in enumerate(pairwise(history)):
+            later = {new for queue in queues for new in self._after(queue, before, after)}
+            if not later:
+                return done, queues
+            queues = later
+        return len(history) - 1, queues
+
+    def _after(self, queue: Queue, before: Values, after: Values) -> Iterator[Queue]:
+        """Yield each queue that an iteration from `before` to `after` may leave."""
+        if not queue and is_backup_of(None, self.world, before, after):
+            yield queue
+        largest = max(map(abs, before.values()))
+        for place, (state, urgency) in enumerate(queue):
+            if abs(urgency - queue[0].urgency) > self.world.slack + 10 * TOLERANCE * largest:
+                break
+            if is_backup_of(state, self.world, before, after):
+                rest = [*queue[:place], *queue[place + 1 :]]
+                for other in self._predecessors(state):
+                    rest = self._offer(rest, self._entry(other, after))
+                yield self._sorted(rest)
+
+    def _entry(self, state: State, values: Values) -> Entry:
+        difference = self.world.backup(state, values).value - values[state]
+        return Entry(state, difference if self.mistake == SIGNED else abs(difference))
+
+    def _predecessors(self, state: State) -> list[State]:
+        world = self.world
+        right = [other for other in world.live if state in world.successors(other)]
+        if not self.mistake:
+            return right
+        reached = {to for other in world.live for to in world.successors(other)}
+        wrong = {
+            NOT_ITS_OWN: [other for other in right if other != state],
+            SUCCESSORS: [other for other in world.live if other in world.successors(state)],
+            ONLY_REACHED: [other for other in right if other in reached],
+            NEVER_AGAIN: [],
+        }
+        return wrong.get(self.mistake, right)
+
+    def _offer(self, entries: list[Entry], new: Entry) -> list[Entry]:
+        if new.urgency <= (0 if self.mistake == NO_THETA else self.theta):
+            return entries
+        if self.mistake == PUSHES:
+            return [*entries, new]
+        for old in entries:
+            if old.state == new.state and old.urgency >= new.urgency and self.mistake != FALLS:
+                return entries
+        return [*(old for old in entries if old.state != new.state), new]
+
+    def _sorted(self, entries: list[Entry]) -> Queue:
+        sign, states = 1 if self.mistake == SMALLEST_FIRST else -1, self.world.states
+        return tuple(sorted(entries, key=lambda e: (sign * e.urgency, states.index(e.state))))
+
+
+def expect_sweeping(planners: Planners, world: World, iterations: int, excused: str = "") -> None:
+    """Each iteration must back up the most urgent state. One of MISTAKES may be `excused`."""
+    history = planners.history(world, range(iterations + 1))
+    with planners.making(world, 0):
+        expect_start(world, history, explain=_early_values)
+    rules = _Rules(world, planners.options.get("theta", THETA), excused)
+    done, queues = rules.follow(history)
+    if done == iterations:
+        return
+    before, after = history[done : done + 2]
+    # Where ties leave a choice, show the state that the agent seems to have taken.
+    taken = changed(world, before, after)
+    queue = min(queues, key=lambda q: (not q or q[0].state not in taken, repr(q)))
+    cause = "" if excused else _cause(rules, history)
+    failure = wrong_turn(queue[0].state if queue else None, world, before, after, cause)
+    errors = ", ".join(f"{state!r}: {show(urgency)}" for state, urgency in queue)
+    failure.lines.insert(0, f"Before the last iteration, the queue should hold {{{errors}}}.")
+    with planners.making(world, done + 1):
+        raise failure
+
+
+def _early_values(world: World, history: History) -> str:
+    first = world.backup(world.live[0], dict.fromkeys(world.states, 0.0))
+    return EARLY_VALUES if first.agrees(history[0][first.state], first.value) else ""
+
+
+def _cause(rules: _Rules, history: History) -> str:
+    """Name the one mistake that explains all the iterations."""
+    world, history = rules.world, list(takewhile(are_numbers, history))
+    if len(history) < 2:
+        return ""
+    if are_zero(history):
+        return NOTHING_PLANNED
+    if len(changed(world, history[0], history[1])) > 1:
+        return ALL_AT_ONCE
+    last = len(history) - 1
+    if fitting := [m for m in MISTAKES if replace(rules, mistake=m).follow(history)[0] == last]:
+        return only(fitting)
+    evidence = []
+    for before, after in pairwise(history):
+        for state in changed(world, before, after):
+            backup = world.backup(state, before)
+            evidence.append((backup, after[state], backup.wrong_values()))
+    return "" if all(b.agrees(new, b.value) for b, new, _ in evidence) else common_cause(evidence)
+
+
+def expect_settled(planners: Planners, world: World, iterations: int) -> None:
+    """With so many iterations the queue runs empty, and then no error is above theta."""
+    [values] = planners.history(world, [iterations])
+    with planners.making(world, iterations):
+        expect_numbers(values)
+        for state in world.states:
+            backup = world.backup(state, values)
+            error = abs(backup.value - values[state])
+            if error > planners.options.get("theta", THETA) + backup.tolerance:
+                raise Failure(
+                    "\n".join(["From your last values:", *map(backup.working, backup.outcomes)]),
+                    expected=f"V({state!r}) is within theta of {show(backup.value)}",
+                    actual=f"getValue({state!r}) = {show(values[state])}",
+                )

@@ -1,0 +1,49 @@
+"""An MDP that is given as a table. The checks make your planning agents solve such worlds."""
+
+from collections.abc import Mapping, Sequence
+
+from rlcourse.classic.mdp import Action, MarkovDecisionProcess, State
+
+# For each state and action, what may follow: (next state, probability, reward).
+Steps = Mapping[State, Mapping[Action, Sequence[tuple[State, float, float]]]]
+
+
+class TableMDP(MarkovDecisionProcess):
+    """A state is terminal if it has no actions. The first one that has some is the start."""
+
+    def __init__(self, steps: Steps) -> None:
+        self._steps = steps
+        self._fixed_rewards = {}  # of the states in which every step pays the same
+        for state, actions in steps.items():
+            rewards = {reward for row in actions.values() for _, _, reward in row}
+            if len(rewards) <= 1:
+                self._fixed_rewards[state] = max(rewards, default=0.0)
+
+    def getStates(self) -> list[State]:
+        return list(self._steps)
+
+    def getStartState(self) -> State:
+        return next(state for state in self._steps if not self.isTerminal(state))
+
+    def isTerminal(self, state: State) -> bool:
+        return not self._steps[state]
+
+    def getPossibleActions(self, state: State) -> tuple[Action, ...]:
+        return tuple(self._steps[state])
+
+    def getTransitionStatesAndProbs(
+        self, state: State, action: Action
+    ) -> list[tuple[State, float]]:
+        if action not in self._steps[state]:
+            raise ValueError(f"{action!r} is not legal in {state!r}")
+        return [(after, probability) for after, probability, _ in self._steps[state][action]]
+
+    def getReward(self, state: State, action: Action, nextState: State) -> float:
+        """A step that cannot happen pays 0, unless only the state matters, as in Gridworld."""
+        if state in self._fixed_rewards:
+            return self._fixed_rewards[state]
+        for legal, row in self._steps[state].items():
+            for after, _, reward in row:
+                if (legal, after) == (action, nextState):
+                    return reward
+        return 0.0

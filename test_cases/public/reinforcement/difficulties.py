@@ -1,0 +1,78 @@
+"""What can make an MDP hard for an agent that handles a plain one. All three agents meet each."""
+
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import NamedTuple
+
+from autograder.failures import Failure, StudentError, situation
+from rlcourse.checks.planning import backup
+
+# The `worlds` fixture asks how these went.
+BASICS = ["backup_rule", "exact_values", "uncertain_outcomes", "batch_iterations"]
+
+NO_ACTIONS = "The code fails in a terminal state, which has no actions to take the largest of."
+
+# After one of these mistakes in backup_rule, the other checks use worlds in which it is harmless.
+WORKAROUNDS = {
+    backup.NO_DISCOUNT: {"discount": 1.0},
+    backup.DISCOUNTED_REWARD: {"discount": 1.0},
+    backup.MISPLACED_DISCOUNT: {"discount": 1.0},
+    backup.FIXED_DISCOUNT: {"discount": 0.9},
+    backup.TERMINAL_VALUE: {"ends": False},
+    NO_ACTIONS: {"ends": False},
+}
+
+
+class Difficulty(NamedTuple):
+    description: str
+    cause: str
+    changes: list[dict]  # each gives a kind of world that has this difficulty
+
+    def kinds(self, worlds):
+        return [replace(worlds, **change) for change in self.changes]
+
+    def explaining(self):
+        """Give this cause to a failure in the block that has none of its own."""
+        return situation(self.description, self.cause, explains=StudentError)
+
+    @contextmanager
+    def blamed(self):
+        """Give this cause to any wrong value in the block: the same code works without it."""
+        with self.explaining():
+            try:
+                yield
+            except Failure as failure:
+                if failure.status == "failed":
+                    failure.cause = self.cause
+                raise
+
+
+# Each is named after the check that charges the batch agent for it.
+DIFFICULTIES = {
+    "exact_values": Difficulty(
+        "In this MDP the rewards are tiny.",
+        "Small numbers are lost: values are rounded, or the planning stops at a tolerance.",
+        [{"scale": 1e-10, "slack": 0.0}],
+    ),
+    "reward_of_each_step": Difficulty(
+        "In this MDP a reward depends on the action and on the next state too.",
+        "The reward is taken to depend only on the state. Ask getReward about each outcome,"
+        " with its own action and next state.",
+        [{"step_rewards": True}],
+    ),
+    "negative_rewards": Difficulty(
+        "In this MDP all rewards are negative.",
+        backup.HIGH_START,
+        [{"scale": -1.0}, {"scale": -1e12}],
+    ),
+    "any_states": Difficulty(
+        "In this MDP the states are numbers, and the terminal ones do not come first.",
+        "A state is told apart by its name or its place. Ask the MDP whether it is terminal.",
+        [{"renamed": True, "shuffled": True}],
+    ),
+    "unreached_state": Difficulty(
+        "In this MDP nothing leads to the state 'Z'.",
+        "A state that nothing leads to is forgotten. Every one of getStates() counts.",
+        [{"unreached": True}],
+    ),
+}

@@ -1,0 +1,133 @@
+"""Cyclic value iteration and prioritized sweeping, which back up one state in each iteration."""
+
+from dataclasses import replace
+
+import pytest
+from difficulties import BASICS, DIFFICULTIES
+
+from autograder.failures import Blocked, StudentError, relying_on, situation
+from autograder.prerequisites import needs
+from rlcourse.checks.planning.iterations import expect_cyclic
+from rlcourse.checks.planning.sweeping import (
+    NOT_ITS_OWN,
+    PUSHES,
+    THETA,
+    expect_settled,
+    expect_sweeping,
+)
+from rlcourse.checks.planning.worlds import END, World
+from rlcourse.worlds.gridworld import Gridworld
+
+pytestmark = needs(after=[*BASICS, *DIFFICULTIES])
+
+NO_PREDECESSORS = "The code fails for a state that has no predecessors."
+
+
+def test_cyclic_turns(cyclic, worlds, rng, passed):
+    """The states take turns, and each is backed up in place."""
+    with relying_on(passed, "backup_rule"):
+        expect_cyclic(cyclic, replace(worlds, loops=True).draw(rng, 3), range(10))
+
+
+@needs("cyclic_turns")
+def test_cyclic_in_any_mdp(cyclic, worlds, rng, passed):
+    """The cyclic agent copes with any order of states, and with all that the batch one does."""
+    worlds = replace(worlds, loops=True)
+    expect_cyclic(cyclic, replace(worlds, shuffled=True).draw(rng, 3), range(7))
+    for difficulty, kind in mastered(worlds, passed):
+        world = kind.draw(rng, 2)
+        with difficulty.blamed():
+            expect_cyclic(cyclic, world, range(len(world.states) + 1))
+
+
+def mastered(worlds, passed, but=()):
+    """Yield each difficulty that has not cost points yet, with its hardest kind of world."""
+    for rule, difficulty in DIFFICULTIES.items():
+        if passed(rule) and rule not in but:
+            yield difficulty, difficulty.kinds(worlds)[-1]
+
+
+def test_largest_error_first(sweeping, worlds, rng, passed):
+    """The first iteration backs up the state with the largest error, and no other."""
+    small, middle, large = sorted(rng.sample(range(1, 30), 3))
+    sketch = {"A": (middle, ["B", END]), "B": (large, [END, "C"]), "C": (small, ["A", END])}
+    with relying_on(passed, "backup_rule"):
+        expect_sweeping(sweeping, worlds.sketched(rng, sketch), 1)
+        expect_sweeping(sweeping, replace(worlds, loops=True).draw(rng, 5), 1)
+
+
+@needs("largest_error_first")
+def test_predecessors_follow(sweeping, worlds, rng, passed):
+    """After a backup, the states that lead to that state move up in the queue."""
+    a, b, c = (rng.randint(low, low + 2) for low in (3, 10, 26))
+    # C's backups keep raising the errors of B and of C itself, and B's raise that of A.
+    sketch = {"A": (a, ["B", "A"]), "B": (b, [END, "C"]), "C": (c, ["C", END])}
+    with relying_on(passed, "backup_rule"):
+        expect_sweeping(sweeping, worlds.sketched(rng, sketch), 10)
+        expect_sweeping(sweeping, replace(worlds, loops=True).draw(rng, 5), 12)
+
+
+@pytest.fixture
+def excused(failure_of):
+    """The mistake that predecessors_follow has charged for, if the other rules can be judged."""
+    failure = failure_of("predecessors_follow")
+    if failure and failure.cause not in (PUSHES, NOT_ITS_OWN):
+        raise Blocked("predecessors_follow")
+    return failure.cause if failure else ""
+
+
+LATER = needs("largest_error_first", after=["predecessors_follow"])
+
+
+@LATER
+def test_sweeping_theta(sweeping, worlds, rng, excused):
+    """Only an error above theta is queued again, and an empty queue ends the planning."""
+    # B's error is below theta from the start, and A's soon falls below it.
+    sketch = {"A": (10, ["A", "B"]), "B": (rng.randint(1, 4), [END])}
+    coarse = replace(sweeping, options={"theta": rng.uniform(5.1, 5.9)})
+    empty = "The planning goes on after the queue is empty."
+    with situation("The queue runs empty here."):
+        try:
+            expect_sweeping(coarse, worlds.sketched(rng, sketch), 6, excused)
+        except StudentError as error:
+            error.cause = empty if error.kind == "IndexError" else error.cause
+            raise
+    if worlds.noisy and worlds.ends and worlds.discount != 1 and not excused:
+        grid = Gridworld([[" ", " ", rng.randint(1, 9)], ["S", " ", " "]])
+        expect_settled(sweeping, World.of(grid, 0.9, worlds.slack), 1000)
+
+
+@LATER
+def test_errors_of_either_sign(sweeping, worlds, rng, excused, passed):
+    """An error is an absolute value, and a state in the queue never becomes less urgent."""
+    a, b, c, d = (rng.randint(low, low + 2) for low in (30, 26, 22, 18))
+    # B's error shrinks while it waits, because A is backed up first.
+    sketch = {"A": (a, [END, "B"]), "B": (-b, ["A", "C"]), "C": (-c, ["D"]), "D": (d, [END, "B"])}
+    with relying_on(passed, "negative_rewards"):
+        expect_sweeping(sweeping, worlds.sketched(rng, sketch), 4, excused)
+
+
+@LATER
+def test_sweeping_unreached_state(sweeping, worlds, rng, excused):
+    """A state that nothing leads to is backed up, and queued again, like any other."""
+    a, b = rng.sample(range(5, 20), 2)
+    sketch = {"A": (a, ["B", END]), "B": (b, [END, "A"]), "Z": (30, ["A", "B"])}
+    description = DIFFICULTIES["unreached_state"].description
+    with situation(description):
+        try:
+            expect_sweeping(sweeping, worlds.sketched(rng, sketch), 6, excused)
+        except StudentError as error:
+            error.cause = NO_PREDECESSORS if error.kind == "KeyError" else error.cause
+            raise
+
+
+@LATER
+@needs(after=["sweeping_theta", "errors_of_either_sign"])
+def test_sweeping_in_any_mdp(sweeping, worlds, rng, excused, passed):
+    """The sweeping agent copes with all that the batch one does."""
+    charged = {"exact_values": "sweeping_theta", "negative_rewards": "errors_of_either_sign"}
+    but = ["unreached_state", *(rule for rule, own in charged.items() if not passed(own))]
+    for difficulty, kind in mastered(replace(worlds, loops=True), passed, but):
+        scaled = replace(sweeping, options={"theta": THETA * min(1, abs(kind.scale))})
+        with difficulty.blamed():
+            expect_sweeping(scaled, kind.draw(rng, 3), 4, excused)

@@ -1,0 +1,136 @@
+"""Batch value iteration: its values, and the Q-values and the policy that follow from them."""
+
+from dataclasses import replace
+
+import pytest
+from difficulties import BASICS, DIFFICULTIES, NO_ACTIONS, WORKAROUNDS
+
+from autograder.failures import Blocked, Failure, NotWritten, StudentError, relying_on, situation
+from autograder.prerequisites import needs
+from rlcourse.checks.classic import succeeds
+from rlcourse.checks.planning import queries
+from rlcourse.checks.planning.iterations import expect_batch
+from rlcourse.checks.planning.queries import expect_answers, policy_calls, q_calls, terminal_calls
+from rlcourse.checks.planning.worlds import Worlds
+
+ANSWERS = {"q_from_values": q_calls, "policy_from_values": policy_calls}
+pytestmark = needs(after=[*BASICS, *ANSWERS, "terminal_policy"])
+
+
+@pytest.fixture
+def agents(batch, failure_of):
+    """The batch agents, unless their backup is so wrong that no other check can say anything."""
+    failure = failure_of("backup_rule")
+    if failure and failure.cause not in WORKAROUNDS:
+        raise Blocked("backup_rule")
+    return batch
+
+
+def test_backup_rule(batch, rng):
+    """An iteration gives a state its best reward plus discounted next value."""
+    try:
+        expect_batch(batch, Worlds().draw(rng, 3))
+    except NotWritten:
+        raise
+    except StudentError as error:
+        if succeeds(lambda: expect_batch(batch, Worlds(ends=False).draw(rng, 3))):
+            error.cause = NO_ACTIONS
+        raise
+    expect_batch(batch, Worlds().draw(rng, 5))
+    for discount in (0.0, 1.0):
+        expect_batch(batch, Worlds(discount=discount).draw(rng, 2), range(3))
+
+
+def test_exact_values(agents, worlds, rng):
+    """Values are not rounded, and no iteration is left out because it changes little."""
+    tiny = DIFFICULTIES["exact_values"]
+    with tiny.blamed():
+        expect_batch(agents, tiny.kinds(worlds)[0].draw(rng, 3))
+
+
+def test_uncertain_outcomes(agents, worlds, rng):
+    """Each outcome of an action counts by its probability."""
+    expect_batch(agents, replace(worlds, noisy=True, loops=False).draw(rng, 3))
+
+
+def test_batch_iterations(agents, worlds, rng):
+    """Every iteration reads only the values of the one before it."""
+    worlds = replace(worlds, loops=True)
+    expect_batch(agents, worlds.draw(rng, 2))
+    expect_batch(agents, worlds.draw(rng, 5), range(3))
+
+
+def test_q_from_values(agents, worlds, rng):
+    """getQValue looks one step ahead to the final values."""
+    expect_final_values(agents, [worlds.draw(rng, 3)], q_calls)
+
+
+def test_policy_from_values(agents, worlds, rng, passed):
+    """getPolicy gives an action with the largest Q-value."""
+    with relying_on(passed, "q_from_values"):
+        expect_final_values(agents, [worlds.draw(rng, size) for size in (3, 6, 6)], policy_calls)
+
+
+def expect_final_values(agents, worlds, calls_in):
+    expect_answers(agents, worlds, calls_in)
+    with situation("The same calls work after 1 iteration.", queries.STALE, explains=StudentError):
+        try:
+            expect_answers(agents, worlds[:1], calls_in, [0])
+        except Failure as failure:
+            failure.cause = ""
+            raise
+
+
+def test_terminal_policy(agents, worlds, rng):
+    """In a terminal state the policy is None."""
+    if not worlds.ends:
+        raise Blocked("backup_rule")
+    world = worlds.draw(rng, 2)
+    with situation("The state is terminal.", NO_ACTIONS, explains=StudentError):
+        expect_answers(agents, [world], terminal_calls, [1])
+
+
+def calls_that_passed(world, passed):
+    """Return the questions that the agent has answered rightly in a plain world."""
+    calls = [call for rule, make in ANSWERS.items() if passed(rule) for call in make(world)]
+    ask_terminals = passed("policy_from_values") and passed("terminal_policy")
+    return calls + terminal_calls(world) if ask_terminals else calls
+
+
+def expect_coping(rule, agents, worlds, rng, passed, sizes=(3,)):
+    """The values, the Q-values and the policy must all be right in spite of one difficulty."""
+    difficulty = DIFFICULTIES[rule]
+    for kind in difficulty.kinds(worlds):
+        drawn = [kind.draw(rng, size) for size in sizes]
+        with difficulty.blamed():
+            expect_batch(agents, drawn[0], range(3))
+        with difficulty.explaining():
+            expect_answers(agents, drawn, lambda world: calls_that_passed(world, passed), [2])
+
+
+def test_reward_of_each_step(agents, worlds, rng, passed):
+    """A reward may depend on the action and on the next state."""
+    expect_coping("reward_of_each_step", agents, worlds, rng, passed, sizes=(2, 6, 6, 6))
+
+
+def test_negative_rewards(agents, worlds, rng, passed):
+    """The best action is found however negative the values are."""
+    expect_coping("negative_rewards", agents, worlds, rng, passed, sizes=(4,))
+
+
+def test_any_states(agents, worlds, rng, passed):
+    """States may have any names and come in any order."""
+    # Shuffled states lead backwards, which an agent that works in place has been charged for.
+    with relying_on(passed, "batch_iterations"):
+        expect_coping("any_states", agents, worlds, rng, passed)
+
+
+def test_unreached_state(agents, worlds, rng, passed):
+    """A state that nothing leads to gets its value too."""
+    expect_coping("unreached_state", agents, worlds, rng, passed)
+
+
+def test_questions_change_nothing(agents, worlds, rng, passed):
+    """An answer depends neither on earlier questions nor on other agents."""
+    world, other = worlds.draw(rng, 4), worlds.draw(rng, 4)
+    queries.expect_steady(agents, world, other, calls_that_passed(world, passed), rng)
