@@ -1,18 +1,71 @@
-"""Collecting files, and saving them as a zip."""
+"""Collecting files, saving them as a zip, and the record by which a download is known."""
 
 import argparse
+import hashlib
 import io
 import re
 import stat
 import time
 import zipfile
 from collections.abc import Iterator, Mapping
+from datetime import datetime, timezone
 from pathlib import Path
+from typing import Annotated, Literal
 
-from autograder.files import write_atomically
+import msgspec
+
+from autograder.errors import UsageError
+from autograder.files import decode_text, write_atomically
 
 # What editors, Python and operating systems leave behind. A backup may hold anything.
 _LEFTOVER = re.compile(r"\..*|#.*#|.*(~|\.(pyc|orig|rej|bak|swp))|__pycache__|Thumbs\.db")
+
+RECORD_FILE = ".download.json"
+ORIGIN_FILE = "packed-from.txt"  # in a submission, it names the download
+
+# A path that stays inside the download on every system.
+_InnerPath = Annotated[str, msgspec.Meta(pattern=r"^(?!/|(.*/)?\.\.(/|$))[^\\:\x00-\x1f]+$")]
+
+
+class Download(msgspec.Struct, frozen=True, kw_only=True):
+    """What a download held when it was built."""
+
+    format: Literal[1] = 1
+    id: str  # the same files give the same id
+    built: Annotated[datetime, msgspec.Meta(tz=True)]
+    assignments: dict[str, str]  # the folder of each one's code
+    files: dict[_InnerPath, str]  # the digest of each
+
+    @classmethod
+    def of(cls, files: Mapping[str, bytes], assignments: dict[str, str]) -> "Download":
+        digests = {name: digest(files[name]) for name in sorted(files)}
+        return cls(
+            id=digest(msgspec.json.encode(digests))[:8],
+            built=datetime.now(timezone.utc).replace(microsecond=0),
+            assignments=assignments,
+            files=digests,
+        )
+
+    @classmethod
+    def at(cls, root: Path) -> "Download | None":
+        """Return the record of the download in `root`, or None if that is no download."""
+        path = root / RECORD_FILE
+        return read_record(path.read_bytes(), root) if path.is_file() else None
+
+    def __str__(self) -> str:
+        return f"download {self.id} of {self.built:%Y-%m-%d %H:%M} UTC"
+
+
+def read_record(content: bytes, place: Path) -> Download:
+    try:
+        return msgspec.json.decode(decode_text(content), type=Download)
+    except msgspec.DecodeError as error:
+        raise UsageError(f"{RECORD_FILE} in {place} is damaged or too new: {error}") from None
+
+
+def digest(content: bytes) -> str:
+    """Return a short hash that stays the same when git or an editor changes the line endings."""
+    return hashlib.sha256(content.replace(b"\r\n", b"\n")).hexdigest()[:16]
 
 
 def files_under(path: Path) -> Iterator[Path]:
@@ -49,8 +102,7 @@ def write_folder(folder: Path, files: Mapping[str, bytes]) -> None:
     """Save the files as unpacking their zip would."""
     for name, content in files.items():
         path = folder / name
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(content)
+        write_atomically(path, content)
         path.chmod(_mode(content))
 
 

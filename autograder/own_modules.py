@@ -1,4 +1,4 @@
-"""The modules that a student wrote and imports from the assignment's files.
+"""Which of a student's files count: those that the assignment names, and their own modules.
 
 Grading, `pack`, `batch` and `similar` all ask here, so they agree on what a submission is. A name
 that belongs to a library is never the student's: a stale util.py beside their code shadows nothing.
@@ -8,11 +8,13 @@ import ast
 import pkgutil
 import re
 import sys
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cache
 from importlib.machinery import PathFinder
+from pathlib import PurePath
+from typing import NamedTuple
 
-from autograder.manifest import Manifest
+from autograder.manifest import WRITE_UP_SUFFIXES, Manifest
 from autograder.source import decode_source
 from autograder.worker.setup import library_path
 
@@ -23,10 +25,56 @@ _STATEMENT = re.compile(
     r"\b(from[ \t]+[\w.]{1,200}[ \t]+)?import[ \t]*(\([^()]{0,2000}\)|[ \t*][\w.,* \t]{0,2000})"
 )
 _CALL = re.compile(r"""\b(?:import_module|__import__)\(\s*["'](\w[\w.]{0,200})["']""")
+_UUID = r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
+# What a browser, an LMS or a file manager adds to the name of a second copy.
+COPY_MARKS = rf"(?:-{_UUID}|[- _]\d+|[ _]?\(\d+\)|(?: -)? copy)*"
+
+
+class NameMatch(NamedTuple):
+    wanted: str
+    certain: bool  # False for a name such as ana_sums_final.py
 
 
 class TooManyModules(Exception):
     """The submission imports more of its own files than we accept."""
+
+
+def match_name(name: str, wanted: Iterable[str]) -> NameMatch | None:
+    """Return the wanted file that `name` stands for, such as sums.py for "Sums (1).py"."""
+    name = name.casefold().strip()
+    similar = []
+    for choice in sorted(wanted, key=len, reverse=True):  # part_2.py is no copy of part.py
+        stem, dot, extension = choice.casefold().partition(".")
+        suffix = re.escape(dot + extension)
+        # Windows hides extensions, which gives names such as sums.py.txt and partner.txt.txt.
+        ending = rf"{suffix}{COPY_MARKS}(?:{suffix}|\.txt)?"
+        if re.fullmatch(re.escape(stem) + COPY_MARKS + ending, name):
+            return NameMatch(choice, certain=True)
+        resembles = _letters(stem) in _letters(name) and not name.startswith("test_")
+        if resembles and name.endswith(dot + extension):
+            similar.append(choice)
+    return NameMatch(similar[0], certain=False) if similar else None
+
+
+def match_file(name: str, manifest: Manifest) -> NameMatch | None:
+    """Return the manifest's file that `name` stands for. A write-up may be of another kind."""
+    wanted = {each: each for each in manifest.files + manifest.text_files}
+    for write_up in manifest.write_ups:
+        for suffix in WRITE_UP_SUFFIXES:
+            wanted.setdefault(PurePath(write_up).stem + suffix, write_up)
+    match = match_name(name, wanted)
+    return match and NameMatch(wanted[match.wanted], match.certain)
+
+
+def with_own_suffix(name: str, sent_as: str, manifest: Manifest) -> str:
+    """Return the name to save a file under: report.pdf, if that was sent for report.txt."""
+    suffix = PurePath(sent_as).suffix.casefold()
+    is_other_kind = name in manifest.write_ups and suffix in WRITE_UP_SUFFIXES
+    return PurePath(name).stem + suffix if is_other_kind else name
+
+
+def _letters(text: str) -> str:
+    return "".join(filter(str.isalnum, text))
 
 
 def find_own_modules(

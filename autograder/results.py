@@ -71,6 +71,8 @@ class Result(Struct, frozen=True, kw_only=True):
     hidden_checks: HiddenChecks
     questions: list[QuestionResult]
     marked_by_hand: list[MarkedQuestion] = []
+    partial: bool = False  # only some questions or checks were asked for
+    obstacles: list[CheckResult] = []  # failures among the others, which block these
     concerns: list[str] = []  # what staff should see before this grade goes out
 
     def checks(self) -> Iterator[CheckResult]:
@@ -83,7 +85,8 @@ class Result(Struct, frozen=True, kw_only=True):
             replace(question, checks=[replace(c, staff_message="") for c in question.checks])
             for question in self.questions
         ]
-        return replace(self, questions=questions, concerns=[])
+        obstacles = [replace(check, staff_message="") for check in self.obstacles]
+        return replace(self, questions=questions, obstacles=obstacles, concerns=[])
 
 
 class Fault(Struct, frozen=True, kw_only=True):

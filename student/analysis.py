@@ -1,5 +1,11 @@
 """The written part of question 3."""
 
+if __name__ == "__main__":  # Leave this here. It makes your editor's Run button work.
+    import pathlib, subprocess, sys
+
+    grader = pathlib.Path(__file__).resolve().parents[1] / "grader.py"
+    sys.exit(subprocess.call([sys.executable, grader, __file__]))
+
 
 def question3() -> tuple[float, float] | str:
     """Can Q-learning be relied on to cross the bridge?

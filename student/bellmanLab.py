@@ -9,6 +9,12 @@ An `mdp` numbers its states and its actions from 0, and has these:
 The handout states every rule that is graded.
 """
 
+if __name__ == "__main__":  # Leave this here. It makes your editor's Run button work.
+    import pathlib, subprocess, sys
+
+    grader = pathlib.Path(__file__).resolve().parents[1] / "grader.py"
+    sys.exit(subprocess.call([sys.executable, grader, __file__]))
+
 import numpy as np
 from scipy import sparse
 from scipy.sparse.linalg import spsolve

@@ -3,6 +3,12 @@
 The task is in test_cases/public/campus/handout.md, and the world in rlcourse/worlds/campus.py.
 """
 
+if __name__ == "__main__":  # Leave this here. It makes your editor's Run button work.
+    import pathlib, subprocess, sys
+
+    grader = pathlib.Path(__file__).resolve().parents[1] / "grader.py"
+    sys.exit(subprocess.call([sys.executable, grader, __file__]))
+
 import random
 from collections.abc import Hashable, Sequence
 

@@ -8,6 +8,12 @@ A set of constraints is a pair (A, b) that stands for A @ v >= b. A is a scipy.s
 2n columns, and b an array with a number for each of its rows. The rows may come in any order.
 """
 
+if __name__ == "__main__":  # Leave this here. It makes your editor's Run button work.
+    import pathlib, subprocess, sys
+
+    grader = pathlib.Path(__file__).resolve().parents[1] / "grader.py"
+    sys.exit(subprocess.call([sys.executable, grader, __file__]))
+
 import numpy as np
 from scipy import sparse
 from scipy.spatial import KDTree

@@ -3,6 +3,12 @@
 A cell is a tuple (row, column), with (0, 0) at the top left.
 """
 
+if __name__ == "__main__":  # Leave this here. It makes your editor's Run button work.
+    import pathlib, subprocess, sys
+
+    grader = pathlib.Path(__file__).resolve().parents[1] / "grader.py"
+    sys.exit(subprocess.call([sys.executable, grader, __file__]))
+
 from collections import deque
 
 import numpy as np

@@ -8,12 +8,12 @@ from msgspec.structs import replace
 
 from autograder.assignment import Assignment
 from autograder.authoring.editions import handout_text
-from autograder.authoring.stubs import make_stubs
+from autograder.authoring.stubs import make_stubs, runnable
 from autograder.authoring.variants import failures
 from autograder.editions import edition_names
 from autograder.errors import UsageError
 from autograder.files import write_atomically
-from autograder.fingerprints import is_stub, write_fingerprints
+from autograder.fingerprints import is_stub, without_run_button, write_fingerprints
 from autograder.judge.collection import STORED_VALUES
 from autograder.judge.job import Job
 from autograder.judge.separate import grade_separately
@@ -27,14 +27,14 @@ def stale_stubs(assignment: Assignment) -> dict[Path, str]:
     for name, stub in make_stubs(assignment).items():
         path = assignment.student / name
         if not path.is_file():
-            stale[path] = stub
-        elif (text := read_source(path)) != stub:
+            stale[path] = runnable(stub, path, assignment.course)
+        elif (text := without_run_button(read_source(path))) != stub:
             if not is_stub(assignment.public, name, text):
                 raise UsageError(
                     f"{path} has been edited; move it away to get a fresh stub."
                     f" A change that students should get belongs in solutions/{name}"
                 )
-            stale[path] = stub
+            stale[path] = runnable(stub, path, assignment.course)
     return stale
 
 

@@ -13,7 +13,9 @@ from typing import NamedTuple
 
 from autograder.assignment import Assignment
 from autograder.authoring.editions import solution_texts
+from autograder.course import Course
 from autograder.errors import UsageError
+from autograder.fingerprints import with_run_button
 from autograder.source import read_source
 
 _BLOCK = re.compile(
@@ -42,6 +44,13 @@ def make_stubs(assignment: Assignment) -> dict[str, str]:
         make_sound_stub(owner.solutions / name, [q.name for q in owner.manifest.questions])
     texts = solution_texts(assignment)
     return {name: _BLOCK.sub(_placeholder, text) for name, text in texts.items()}
+
+
+def runnable(stub: str, path: Path, course: Course) -> str:
+    """Return the stub as it is saved at `path`: if the course has a launcher, it can be run."""
+    if not (course.root / "grader.py").is_file():
+        return stub
+    return with_run_button(stub, len(path.relative_to(course.root).parts) - 1)
 
 
 def make_sound_stub(solution: Path, questions: list[str]) -> str:

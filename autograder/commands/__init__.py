@@ -26,6 +26,8 @@ class Command(NamedTuple):
 COMMANDS = {
     "grade": Command("autograder.commands.grade", "grade one submission"),
     "pack": Command("autograder.commands.pack", "check and zip what a student hands in"),
+    "update": Command("autograder.commands.update", "take a corrected download, keeping the work"),
+    "restore": Command("autograder.commands.restore", "get back an earlier version of the work"),
     "batch": Command("autograder.commands.batch", "grade a whole class"),
     "similar": Command("autograder.commands.similar", "find the most similar submissions"),
     "release": Command("autograder.commands.release", "build the students' download"),

@@ -1,22 +1,24 @@
 """Grade one submission.
 
-Exit status: 0 for full marks, 1 below that, 2 for a wrong call, 3 if the grader itself failed.
+Exit status: 0 for full marks, 1 below that, 2 for a usage error, 3 if the grader itself failed.
 Other commands, each with its own --help:
-  for students      pack
+  for students      pack, update, restore
   for instructors   batch, similar, release, gradescope
   for authors       new, generate, verify
 """
 
 import argparse
 import os
-import shlex
 import sys
+from contextlib import suppress
 from pathlib import Path
 
-from autograder.arguments import Parser, add_assignment, add_code, program_name
+from autograder.arguments import Parser, add_assignment, add_code, pasteable, program_name
 from autograder.assignment import Assignment
+from autograder.commands import editor
+from autograder.commands.restore import History
 from autograder.course import Course
-from autograder.errors import GraderFault, HiddenFault
+from autograder.errors import GraderFault, HiddenFault, UsageError
 from autograder.judge.grading import grade
 from autograder.judge.job import Job
 from autograder.results import Fault, Result, write_json
@@ -24,7 +26,13 @@ from autograder.results import Fault, Result, write_json
 
 def main(argv: list[str], course: Course) -> int:
     options = _parser().parse_args(argv)
-    assignment = Assignment.load(course, options.assignment)
+    if options.file:
+        assignment = editor.assignment_of(options.file, course, options.assignment)
+        if (status := editor.run_own_main_block(options.file, assignment)) is not None:
+            return status
+        _aim_at_file(options, assignment)
+    else:
+        assignment = Assignment.load(course, options.assignment)
     job = Job(
         assignment,
         options.code or assignment.student,
@@ -34,6 +42,41 @@ def main(argv: list[str], course: Course) -> int:
         cores=len(os.sched_getaffinity(0)) if sys.platform == "linux" else 1,
         debug=options.debug,
     )
+    if not job.code.is_dir() and not options.code:
+        raise UsageError(" ".join([f"{job.code} is missing.", *History(assignment).warnings()]))
+    if options.watch:
+        editor.watch(job, lambda: _grade_and_report(job, options))
+    result = _grade_and_report(job, options)
+    return 0 if all(check.status == "passed" for check in result.checks()) else 1
+
+
+def _aim_at_file(options: argparse.Namespace, assignment: Assignment) -> None:
+    """Set the options that grade the folder in which the named file lies."""
+    if len(assignment.course.assignment_names()) > 1:
+        options.assignment = assignment.label
+    if options.file.resolve().parent != assignment.student.resolve():
+        options.code = options.file.parent
+
+
+def _grade_and_report(job: Job, options: argparse.Namespace) -> Result:
+    """Grade, keeping a version of the student's own folder if it can be written to."""
+    history, version = History(job.assignment), None
+    is_own_work = job.code.resolve() == job.assignment.student.resolve()
+    if is_own_work:
+        with suppress(OSError):
+            version = history.save()
+    result = _grade(job, options)
+    if version:
+        with suppress(OSError):
+            history.note_score(version, result)
+    _report(result, job.assignment.label, options)
+    if is_own_work:
+        for line in history.warnings():
+            print(line)
+    return result
+
+
+def _grade(job: Job, options: argparse.Namespace) -> Result:
     try:
         result = grade(job)
     except GraderFault as fault:
@@ -41,10 +84,9 @@ def main(argv: list[str], course: Course) -> int:
         if isinstance(fault, HiddenFault) and not options.reveal:
             story = "The fault is in a hidden check. Staff can see it with --reveal."
         if options.json:
-            write_json(options.json, Fault(assignment=assignment.name, fault=story))
+            write_json(options.json, Fault(assignment=job.assignment.name, fault=story))
         raise GraderFault(story) from None
-    _report(result if options.reveal else result.for_student(), assignment.label, options)
-    return 0 if all(check.status == "passed" for check in result.checks()) else 1
+    return result if options.reveal else result.for_student()
 
 
 def _report(result: Result, label: str, options: argparse.Namespace) -> None:
@@ -54,9 +96,9 @@ def _report(result: Result, label: str, options: argparse.Namespace) -> None:
 
     command = program_name()
     if options.assignment:
-        command += f" -A {label}"
+        command += f" {pasteable('-A', label)}"
     if options.code:
-        command += f" --code {shlex.quote(str(options.code))}"
+        command += f" {pasteable('--code', options.code)}"
     if options.json:
         write_json(options.json, result)
     if options.html:
@@ -71,12 +113,21 @@ def _parser() -> Parser:
     add_assignment(parser)
     add_code(parser)
     add = parser.add_argument
+    add("file", nargs="?", type=_python_file, help="grade the assignment that has this file")
     add("-q", "--question", action="append", default=[], help="grade only this question, as q1")
     add("-t", "--test", action="append", default=[], metavar="CHECK", help="run only this check")
     add("--json", type=Path, metavar="FILE", help="also write the result as JSON")
     add("--html", type=Path, metavar="FILE", help="also write the report as a page")
-    add("--debug", action="store_true", help="run your own code here, where breakpoints work")
+    mode = parser.add_mutually_exclusive_group().add_argument
+    mode("--watch", action="store_true", help="grade again on each save, and show what changed")
+    mode("--debug", action="store_true", help="run your own code here, where breakpoints work")
     add("--public-only", action="store_true", help="leave out the hidden checks")
     add("--reveal", action="store_true", help="for staff: show why hidden checks failed")
     add("--no-graphics", action="store_true", help="accepted for old scripts; grading draws none")
     return parser
+
+
+def _python_file(text: str) -> Path:
+    if not text.lower().endswith(".py"):
+        raise argparse.ArgumentTypeError(f"{text!r} is neither a command nor a Python file")
+    return Path(text)

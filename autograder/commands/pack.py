@@ -4,24 +4,24 @@ If a file is missing or does not compile, the zip is still written, and the exit
 """
 
 import warnings
+from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from autograder.arguments import Parser, add_assignment, add_code
 from autograder.assignment import Assignment
-from autograder.bundle import write_zip, zip_path
+from autograder.bundle import ORIGIN_FILE, Download, write_folder, write_zip, zip_path
+from autograder.commands.restore import History
 from autograder.course import Course
 from autograder.errors import GraderFault, UsageError
 from autograder.files import decode_text
-from autograder.intake.choice import read_folder
-from autograder.intake.entries import MEGABYTE, printable
-from autograder.intake.search import match_file, with_own_suffix
-from autograder.intake.submission import Submission
+from autograder.fingerprints import is_blank, is_untouched
 from autograder.judge.grading import grade
 from autograder.judge.job import Job
 from autograder.judge.report import HIDDEN_NOTES, hand_note, next_step
 from autograder.manifest import Manifest
-from autograder.own_modules import TooManyModules, find_own_modules
+from autograder.own_modules import TooManyModules, find_own_modules, match_file, with_own_suffix
 from autograder.sandbox.staging import find_file
 from autograder.source import compile_file, describe_error
 
@@ -39,91 +39,106 @@ def main(argv: list[str], course: Course) -> int:
     if not folder.is_dir():
         raise UsageError(f"{folder} is not a folder")
 
-    submission = _read_code(assignment, folder)
+    sources = _find(assignment, manifest.files, [folder])
+    code = _read_code(manifest, sources, folder)
     # Students save text files beside grader.py as often as beside the code.
     text_folders = [folder] if options.code else [folder, course.student, course.root]
-    texts = _find_text_files(manifest, text_folders)
-    files = dict(submission.files)
+    texts = _find(assignment, manifest.text_files, text_folders)
+    files = dict(code)
     for name, path in texts.items():
         files[with_own_suffix(name, path.name, manifest)] = path.read_bytes()
-    write_zip(out, files)
+    download = Download.at(course.root)
+    write_zip(out, files | ({ORIGIN_FILE: f"{download}\n".encode()} if download else {}))
     print(f"Wrote {out}, with {', '.join(files)}.")
 
     with TemporaryDirectory() as temporary:  # exactly the code that went into the zip
         packed = Path(temporary)
-        submission.write(packed)
-        errors = _compile_errors(packed, list(submission.files))
-        for line in submission.problems + errors + _describe_text_files(manifest, texts, folder):
+        write_folder(packed, code)
+        errors = _compile_errors(packed, list(code))
+        remarks = [*_describe_code(assignment, sources), *errors]
+        for line in (*remarks, *_describe_text_files(manifest, texts, folder)):
             print(line)
         print(_public_score(assignment, packed))
-    return 1 if errors or submission.missing.keys() & manifest.files else 0
+    if not options.code:
+        history = History(assignment)
+        with suppress(OSError):
+            history.save()
+        for line in history.warnings():
+            print(line)
+    return 1 if errors or len(sources) < len(manifest.files) else 0
 
 
-def _read_code(assignment: Assignment, folder: Path) -> Submission:
-    """Take each file that `grade` would take. If one is missing, accept a similar name."""
-    manifest = assignment.manifest
-    with TemporaryDirectory() as chosen:
-        for name in manifest.files:
-            for path in _find_copies(name, manifest, folder):
-                Path(chosen, path.name).write_bytes(path.read_bytes())
-        submission = read_folder(Path(chosen), assignment)
-    if submission.hold:
-        raise UsageError(f"nothing was packed from {folder}: {' '.join(submission.problems)}")
+def _find(assignment: Assignment, names: list[str], folders: list[Path]) -> dict[str, Path]:
+    """Return the one file that stands for each name, where there is any."""
+    manifest, found = assignment.manifest, {}
+
+    def rank(name: str, path: Path, certain: bool) -> tuple[int, ...]:
+        has_work = not is_untouched(assignment.public, name, path.read_bytes())
+        is_graded = name in manifest.files and path.name == name  # `grade` takes no other
+        return is_graded, has_work, -folders.index(path.parent), path.name == name, certain
+
+    for name in names:
+        ranks = {}
+        for path in sorted({path for folder in folders for path in folder.glob("*")}):
+            match = match_file(path.name, manifest)
+            if match and match.wanted == name and path.is_file():
+                ranks[path] = rank(name, path, match.certain)
+        best = [path for path in ranks if ranks[path] == max(ranks.values())]
+        if len({path.read_bytes() for path in best}) > 1:
+            raise UsageError(
+                f"nothing was packed: {len(best)} different files could be {name}:"
+                f" {', '.join(path.name for path in best)}. Keep one"
+            )
+        if best:
+            found[name] = best[0]
+    return found
+
+
+def _read_code(manifest: Manifest, sources: dict[str, Path], folder: Path) -> dict[str, bytes]:
+    """Return the assignment's files, and the student's own modules that they import."""
+    max_kb = manifest.limits.file_kb
+    problems = [f"{name} is missing." for name in manifest.files if not sources]
+    for path in sources.values():
+        if path.stat().st_size > max_kb * 1024:
+            problems.append(f"{path.name} is larger than the limit of {max_kb:g} kB.")
+    if problems:
+        raise UsageError(f"nothing was packed from {folder}: {' '.join(problems)}")
 
     def read_module(name: str) -> bytes | None:
-        path = find_file(folder, name, manifest.limits.file_kb)
+        path = find_file(folder, name, max_kb)
         return path.read_bytes() if isinstance(path, Path) else None
 
+    code = {name: path.read_bytes() for name, path in sources.items()}
     try:
-        submission.files |= find_own_modules(manifest, submission.files, read_module)
+        return code | find_own_modules(manifest, code, read_module)
     except TooManyModules as refusal:
         raise UsageError(f"nothing was packed from {folder}: {refusal}") from None
-    return submission
 
 
-def _find_copies(name: str, manifest: Manifest, folder: Path) -> list[Path]:
-    """Return the file of exactly that name, or else those whose names stand for it."""
-    if (folder / name).is_file():
-        return [folder / name]
-    copies = []
-    for path in sorted(folder.glob("*")):
-        match = match_file(path.name, manifest)
-        if match and match.wanted == name and path.is_file():
-            copies.append(path)
-    return copies
+def _describe_code(assignment: Assignment, sources: dict[str, Path]) -> Iterator[str]:
+    for name in assignment.manifest.files:
+        if name not in sources:
+            yield f"{name} is missing."
+        elif is_untouched(assignment.public, name, sources[name].read_bytes()):
+            yield f"{name} is the stub, unedited."
+        elif sources[name].name != name:
+            yield f"{sources[name].name} was taken as {name}."
 
 
-def _find_text_files(manifest: Manifest, folders: list[Path]) -> dict[str, Path]:
-    """Return the attachments and the partner file, each from the first folder that has it."""
-    files = {}
-    for name in manifest.text_files:
-        for folder in folders:
-            copies = _find_copies(name, manifest, folder)
-            if len(copies) > 1:
-                names = ", ".join(path.name for path in copies)
-                raise UsageError(f"nothing was packed: {name} could be any of {names}; keep one")
-            if copies:
-                files[name] = copies[0]
-                break
-    return files
-
-
-def _describe_text_files(manifest: Manifest, files: dict[str, Path], folder: Path) -> list[str]:
-    lines = []
+def _describe_text_files(manifest: Manifest, files: dict[str, Path], folder: Path) -> Iterator[str]:
+    max_mb = manifest.limits.answer_mb
     for name in manifest.text_files:
         content = files[name].read_bytes() if name in files else b""
-        text = " ".join(printable(decode_text(content)).split())
-        max_mb = manifest.limits.answer_mb
+        text = " ".join(decode_text(content).split())
         if name == manifest.partner_file:
-            lines.append(f"{name} says: {text[:200]}" if text else f"No partner is in {name}.")
-        elif not text:
-            state = "empty" if name in files else f"missing from {folder}"
-            lines.append(f"Warning: the assignment asks for {name}, which is {state}.")
-        elif name in manifest.write_ups and len(content) > max_mb * MEGABYTE:
-            lines.append(
-                f"Warning: {files[name].name} is over {max_mb:g} MB, and will not be read."
-            )
-    return lines
+            yield f"{name} says: {text[:200]}" if text else f"No partner is in {name}."
+        elif name not in files:
+            yield f"Warning: the assignment asks for {name}, which is missing from {folder}."
+        elif is_blank(content):
+            state = "still the template" if text else "empty"
+            yield f"Warning: the assignment asks for {name}, which is {state}."
+        elif name in manifest.write_ups and len(content) > max_mb * 2**20:
+            yield f"Warning: {files[name].name} is over {max_mb:g} MB, and will not be read."
 
 
 def _compile_errors(folder: Path, names: list[str]) -> list[str]:

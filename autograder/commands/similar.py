@@ -10,7 +10,7 @@ from pathlib import Path
 from autograder.arguments import Parser, add_assignment, positive
 from autograder.assignment import Assignment
 from autograder.authoring.editions import solution_texts
-from autograder.authoring.stubs import make_stubs
+from autograder.authoring.stubs import make_stubs, runnable
 from autograder.course import Course
 from autograder.errors import UsageError
 from autograder.files import as_text, to_csv
@@ -93,7 +93,8 @@ def _has_solution(assignment: Assignment) -> bool:
 def _skeleton(assignment: Assignment, folders: list[Path]) -> Skeleton:
     names = assignment.manifest.files
     if _has_solution(assignment):
-        files = make_stubs(assignment)
+        stubs, folder = make_stubs(assignment), assignment.student
+        files = {name: runnable(stubs[name], folder / name, assignment.course) for name in names}
     else:
         files = {name: read_source(assignment.student / name) for name in names}
     for folder in folders:

@@ -10,11 +10,17 @@ from pathlib import Path
 
 from autograder.assignment import Assignment
 from autograder.files import comparable, decode_text
-from autograder.fingerprints import is_stub
+from autograder.fingerprints import is_untouched
 from autograder.intake.entries import Entry, Refused, list_folder
-from autograder.intake.search import Candidate, Folder, Search, with_own_suffix
+from autograder.intake.search import Candidate, Folder, Search
 from autograder.intake.submission import Submission, Submitter, Upload
-from autograder.own_modules import TooManyModules, find_own_modules, imported_modules, is_library
+from autograder.own_modules import (
+    TooManyModules,
+    find_own_modules,
+    imported_modules,
+    is_library,
+    with_own_suffix,
+)
 from autograder.source import decode_source
 
 MAX_LISTED = 12
@@ -75,6 +81,8 @@ class _Chooser:
         if submission.upload.attempts and self._times:
             submission.upload.submitted_at = max(self._times)
 
+        if self._search.origin:
+            submission.notes.append(f"Packed from {self._search.origin}.")
         if unused := [path for path in self._search.paths if path not in self._used]:
             submission.notes.append(f"Not used: {_listing(unused)}.")
         submission.digest = _digest(candidate.content for candidate in self._considered)
@@ -101,6 +109,9 @@ class _Chooser:
                 self._submission.saved_as[name] = with_own_suffix(name, chosen.name, self._manifest)
                 if is_partner_file:
                     self._submission.partner_text = decode_text(chosen.content).strip()
+                elif self._is_stub(name, chosen):
+                    self._submission.missing[name] = f"{name} is empty, or still the template."
+                    self._submission.notes.append(self._submission.missing[name])
         elif not is_partner_file:
             self._report_missing(name, self._submission.notes)
 
@@ -157,8 +168,7 @@ class _Chooser:
         return chosen
 
     def _is_stub(self, name: str, candidate: Candidate) -> bool:
-        is_code = name in self._manifest.files
-        return is_code and is_stub(self._public, name, decode_source(candidate.content))
+        return is_untouched(self._public, name, candidate.content)
 
     def _report_missing(self, name: str, messages: list[str]) -> None:
         self._submission.missing[name] = f"{name} is missing."

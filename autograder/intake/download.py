@@ -20,8 +20,8 @@ from autograder.intake.entries import (
     temporary_copy,
 )
 from autograder.intake.layouts import Bundle, Contents, group_entries, group_folders, is_container
-from autograder.intake.search import match_name
 from autograder.intake.submission import Submission
+from autograder.own_modules import match_name
 
 MAX_WRAPPERS = 4
 

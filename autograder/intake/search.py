@@ -2,11 +2,10 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
 from contextlib import ExitStack
-from pathlib import PurePath
 from typing import NamedTuple
 
+from autograder.bundle import ORIGIN_FILE
 from autograder.intake.entries import (
     ARCHIVE,
     MEGABYTE,
@@ -15,10 +14,12 @@ from autograder.intake.entries import (
     SizeLimit,
     Unreadable,
     list_archive,
+    printable,
     reading,
     temporary_copy,
 )
-from autograder.manifest import WRITE_UP_SUFFIXES, Manifest
+from autograder.manifest import Manifest
+from autograder.own_modules import COPY_MARKS, match_file
 
 MAX_ARCHIVE_MB = 200
 MAX_ARCHIVES = 50  # each stays open until the submission has been read
@@ -26,20 +27,12 @@ MAX_DEPTH = 30  # folders within folders
 MAX_NESTING = 3  # archives within archives
 MAX_COPIES = 50
 
-_UUID = r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
-# What a browser, an LMS or a file manager adds to the name of a second copy.
-_COPY_MARKS = rf"(?:-{_UUID}|[- _]\d+|[ _]?\(\d+\)|(?: -)? copy)*"
-_MODULE_FILE = re.compile(rf"(\w+)\b{_COPY_MARKS}\.py{_COPY_MARKS}(?:\.py|\.txt)?")
+_MODULE_FILE = re.compile(rf"(\w+)\b{COPY_MARKS}\.py{COPY_MARKS}(?:\.py|\.txt)?")
 _CLUTTER = re.compile(
     r"\..+|__MACOSX|__pycache__|site-packages|venv|node_modules|Thumbs\.db|desktop\.ini"
 )
 
 Folder = tuple[str, ...]  # the folders and archives around a file, in lower case
-
-
-class NameMatch(NamedTuple):
-    wanted: str
-    certain: bool  # False for a name such as ana_sums_final.py
 
 
 class Candidate(NamedTuple):
@@ -63,44 +56,6 @@ def is_clutter(name: str) -> bool:
     return name != ".." and _CLUTTER.fullmatch(name) is not None
 
 
-def match_name(name: str, wanted: Iterable[str]) -> NameMatch | None:
-    """Return the wanted file that `name` stands for, such as sums.py for "Sums (1).py"."""
-    name = name.casefold().strip()
-    similar = []
-    for choice in sorted(wanted, key=len, reverse=True):  # part_2.py is no copy of part.py
-        stem, dot, extension = choice.casefold().partition(".")
-        suffix = re.escape(dot + extension)
-        # Windows hides extensions, which gives names such as sums.py.txt and partner.txt.txt.
-        ending = rf"{suffix}{_COPY_MARKS}(?:{suffix}|\.txt)?"
-        if re.fullmatch(re.escape(stem) + _COPY_MARKS + ending, name):
-            return NameMatch(choice, certain=True)
-        resembles = _letters(stem) in _letters(name) and not name.startswith("test_")
-        if resembles and name.endswith(dot + extension):
-            similar.append(choice)
-    return NameMatch(similar[0], certain=False) if similar else None
-
-
-def match_file(name: str, manifest: Manifest) -> NameMatch | None:
-    """Return the manifest's file that `name` stands for. A write-up may be of another kind."""
-    wanted = {each: each for each in manifest.files + manifest.text_files}
-    for write_up in manifest.write_ups:
-        for suffix in WRITE_UP_SUFFIXES:
-            wanted.setdefault(PurePath(write_up).stem + suffix, write_up)
-    match = match_name(name, wanted)
-    return match and NameMatch(wanted[match.wanted], match.certain)
-
-
-def with_own_suffix(name: str, sent_as: str, manifest: Manifest) -> str:
-    """Return the name to save a file under: report.pdf, if that was sent for report.txt."""
-    suffix = PurePath(sent_as).suffix.casefold()
-    is_other_kind = name in manifest.write_ups and suffix in WRITE_UP_SUFFIXES
-    return PurePath(name).stem + suffix if is_other_kind else name
-
-
-def _letters(text: str) -> str:
-    return "".join(filter(str.isalnum, text))
-
-
 class Search:
     """Walks through one upload. Its archives stay open until `stack` closes."""
 
@@ -108,6 +63,7 @@ class Search:
         wanted = manifest.files + manifest.text_files
         self.candidates: dict[str, list[Candidate]] = {name: [] for name in wanted}
         self.paths: list[str] = []  # of every file that was seen
+        self.origin = ""  # the download that `pack` has named
         self.unreadable: list[str] = []  # a sentence for each
         self._manifest, self._stack = manifest, stack
         self._modules: dict[str, list[_File]] = defaultdict(list)
@@ -186,6 +142,10 @@ class Search:
     def _visit_file(self, file: _File) -> None:
         if module := _MODULE_FILE.fullmatch(file.entry.name.casefold().strip()):
             self._modules[module[1]].append(file)
+        if file.entry.name == ORIGIN_FILE and file.entry.open:
+            with file.entry.stream() as stream:
+                self.origin = printable(stream.read(100).decode(errors="replace")).strip()
+            return
         match = match_file(file.entry.name, self._manifest)
         obstacle = match and self._obstacle(file.entry, match.wanted)
         if match and obstacle:

@@ -17,6 +17,7 @@ CONFINEMENT_NOTES = {
     "user": "The code ran confined, as a separate user.",
     "none": "The code ran unconfined.",
 }
+OBSTACLES = "These must pass first"
 _WIDTH = 88
 _INDENT = " " * 11
 
@@ -33,7 +34,7 @@ def deciding_checks(question: QuestionResult) -> list[CheckResult]:
 
 def next_step(result: Result) -> str:
     """Say what to work on first."""
-    for check in result.checks():
+    for check in (*result.obstacles, *result.checks()):
         if check.status not in ("passed", "blocked"):
             if check.not_written:
                 return f"Next: write {check.not_written}."
@@ -47,12 +48,32 @@ def hand_note(result: Result) -> str:
     return f"Not in this score, and marked by hand: {', '.join(parts)}." if parts else ""
 
 
+def partial_note(result: Result) -> str:
+    """Say that a run of some checks is not the whole grade, and why a pass may not be final."""
+    if not result.partial:
+        return ""
+    note = "This is only the part that you asked for, not your whole score."
+    if result.hidden_checks == "not run" and not next_step(result):
+        note += (
+            "\nIf your feedback says that a hidden check failed, it can still pass here:"
+            "\nthe hidden check tests the same rule on other data, which only the staff have."
+        )
+    return note
+
+
+def rerun_line(check: CheckResult, command: str) -> tuple[str, str]:
+    """Return a label and the command that runs one check again."""
+    is_out_of_reach = check.hidden and not check.staff_message
+    label = "At home only the public check runs:" if is_out_of_reach else "Rerun:"
+    return label, f"{command} -t {check.rule}"
+
+
 def render_text(result: Result, command: str) -> Text:
     """Lay out the report. `command` is what regrades this submission; `.plain` drops colour."""
     report = render_questions(result, command)
     report.append(f"Total: {result.score:g}/{result.max_score:g}\n", "bold")
-    if result.marked_by_hand:
-        report.append(f"{hand_note(result)}\n")
+    for note in filter(None, [hand_note(result), partial_note(result)]):
+        report.append(f"{note}\n")
     notes = f"{HIDDEN_NOTES[result.hidden_checks]} {CONFINEMENT_NOTES[result.confinement]}"
     return report.append(f"{notes}\n{next_step(result)}".rstrip())
 
@@ -61,6 +82,10 @@ def render_questions(result: Result, command: str) -> Text:
     """Lay out each question's score and checks, with no total."""
     report = Text()
     shown: dict[str, str] = {}
+    if result.obstacles:
+        report.append(f"{OBSTACLES}\n", "bold")
+        for check in result.obstacles:
+            report.append(_render_check(check, shown, command))
     for question in result.questions:
         score = f"{question.score:g}/{question.max_score:g}"
         report.append(f"{question.name}  {question.title}  {score}\n", "bold")
@@ -68,19 +93,22 @@ def render_questions(result: Result, command: str) -> Text:
         for check in deciding_checks(question):
             if check.status == "blocked":
                 waiting.setdefault(check.message, []).append(check.name)
-                continue
-            report.append(
-                f"  {check.status:<9}", "green" if check.status == "passed" else "bold red"
-            )
-            report.append(check.title)
-            report.append(f"  [{check.name}]\n", "dim")
-            for paragraph in _details(check, shown, command):
-                report.append(textwrap.indent(paragraph, _INDENT) + "\n")
+            else:
+                report.append(_render_check(check, shown, command))
         for reason, names in waiting.items():
             lines = textwrap.wrap(f"{reason.removesuffix('.')}: {', '.join(names)}", _WIDTH)
             report.append("  blocked  ", "yellow").append(f"\n{_INDENT}".join(lines) + "\n")
         report.append("\n")
     return report
+
+
+def _render_check(check: CheckResult, shown: dict[str, str], command: str) -> Text:
+    text = Text()
+    text.append(f"  {check.status:<9}", "green" if check.status == "passed" else "bold red")
+    text.append(check.title).append(f"  [{check.name}]\n", "dim")
+    for paragraph in _details(check, shown, command):
+        text.append(textwrap.indent(paragraph, _INDENT) + "\n")
+    return text
 
 
 def _details(check: CheckResult, shown: dict[str, str], command: str) -> Iterator[str]:
@@ -97,4 +125,4 @@ def _details(check: CheckResult, shown: dict[str, str], command: str) -> Iterato
             yield f"For staff only:\n{textwrap.indent(check.staff_message, '  ')}"
         if check.output:
             yield f"Your code printed:\n{textwrap.indent(check.output, '  ')}"
-        yield f"Rerun: {command} -t {check.rule}\n"
+        yield " ".join(rerun_line(check, command)) + "\n"

@@ -95,7 +95,15 @@ class Scorecard:
             hidden_checks=hidden,
             questions=questions,
             marked_by_hand=[MarkedQuestion(q.name, q.title, q.points) for q in by_hand],
+            partial=not is_whole,
+            obstacles=self._obstacles(selected),
         )
+
+    def _obstacles(self, selected: set[str]) -> list[CheckResult]:
+        """Return the failures that block a selected check, and are not selected themselves."""
+        blockers = {self.blocker(check) for check in self.titles if check.rule in selected}
+        unseen = [c for c in self.titles if c.name in blockers and c.rule not in selected]
+        return [self._check_result(check, points=0) for check in unseen]
 
     def _question_result(self, question: Question, rules: list[str]) -> QuestionResult:
         checks = [

@@ -19,8 +19,8 @@ from autograder.intake import entries
 from autograder.intake.choice import read_folder
 from autograder.intake.download import open_download
 from autograder.intake.layouts import match_canvas
-from autograder.intake.search import NameMatch, match_name
 from autograder.intake.submission import Submitter
+from autograder.own_modules import NameMatch, match_name
 
 CODE, OTHER = b"x = 1\n", b"x = 2\n"
 GRADESCOPE = """---

@@ -1,11 +1,11 @@
 """What students get without a download: the wheel, the sdist and the workspace of `init`."""
 
 from autograder.assignment import Assignment
-from autograder.authoring.stubs import make_stubs
+from autograder.authoring.stubs import make_stubs, runnable
 from autograder.course import Course
 from autograder.errors import UsageError
-from autograder.fingerprints import is_stub
-from autograder.staff.publishing import leaks, selection
+from autograder.fingerprints import is_stub, without_run_button
+from autograder.staff.publishing import leaks, selection, welcome
 from autograder.staff.publishing.project import (
     ENGINE,
     program_packages,
@@ -25,7 +25,10 @@ def workspace_files(course: Course) -> dict[str, bytes]:
     files = selection.read(selection.within(course.root, parts))
     for assignment in Assignment.load_all(course):
         folder = assignment.student.relative_to(course.root).as_posix()
-        files |= {f"{folder}/{name}": stub.encode() for name, stub in _stubs(assignment).items()}
+        for name, stub in _stubs(assignment).items():
+            files[f"{folder}/{name}"] = runnable(stub, assignment.student / name, course).encode()
+        for name, template in welcome.write_up_templates(assignment).items():
+            files[f"{folder}/{name}"] = template.encode()
     return files
 
 
@@ -71,7 +74,7 @@ def _stubs(assignment: Assignment) -> dict[str, str]:
     stubs = {}
     for name in assignment.manifest.files:
         path = assignment.student / name
-        stubs[name] = path.read_text(encoding="utf-8")
+        stubs[name] = without_run_button(path.read_text(encoding="utf-8"))
         if not is_stub(assignment.public, name, stubs[name]):
             raise UsageError(f"{path} has been edited, so it cannot be handed out as a stub")
     return stubs

@@ -70,7 +70,7 @@ class Library:
     def files(self, modules: Iterable[str]) -> dict[str, Path]:
         """Return the modules' files, and the data files that they or those files name."""
         own = self._modules.keys() & modules
-        chosen = {self._modules[module] for module in own}
+        chosen = {self._modules[module] for module in own if not self._is_only_a_label(module)}
         strings = {text for module in own for text in self.imports(module).strings}
         data = {name for name in self._files if not name.endswith(".py")}
         named = {n for n in data if self._files[n].parent.name in strings and self._is_data(n)}
@@ -81,6 +81,16 @@ class Library:
             text = "\n".join(self._files[n].read_bytes().decode(errors="replace") for n in named)
             named = set()
         return {name: self._files[name] for name in sorted(chosen)}
+
+    def _is_only_a_label(self, module: str) -> bool:
+        """Tell whether a subpackage's __init__.py holds no code. Python needs no such file."""
+        path = self._files[self._modules[module]]
+        if path.name != "__init__.py" or "." not in module:
+            return False
+        return all(
+            isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
+            for node in ast.parse(read_source(path)).body
+        )
 
     def _is_data(self, name: str) -> bool:
         """Tell whether the file lies in a folder of data, not in a package."""

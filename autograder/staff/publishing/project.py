@@ -56,6 +56,12 @@ def added_by(course: Course) -> list[str]:
     ]
 
 
+def editor_paths() -> list[str]:
+    """Return the folders in which an editor must look for what students import."""
+    [environment] = _settings(project_folder())["tool"]["pyright"]["executionEnvironments"]
+    return list(environment["extraPaths"])
+
+
 def optional_dependencies() -> list[str]:
     extras = _settings(project_folder())["project"].get("optional-dependencies", {})
     return [need for extra in extras.values() for need in extra]
@@ -101,6 +107,7 @@ def student_pyproject(
         "hatch": {"build": {"targets": {"wheel": wheel}}},
         # An editor's test runner would show every check as broken: they run only in the grader.
         "pytest": {"ini_options": {"addopts": "--ignore=test_cases"}},
+        "pyright": settings["tool"]["pyright"],
         "rlcourse": {"on-demand": {module: [on_demand[module]] for module in sorted(on_demand)}},
     }
     return msgspec.toml.encode(

@@ -1,22 +1,20 @@
 """The students' download, and the proof that it works and gives nothing away."""
 
-from pathlib import Path
-from string import Template
-
 from autograder.assignment import DEFAULT_ASSIGNMENT_FILE, Assignment
 from autograder.authoring.generate import standalone_files
 from autograder.authoring.stubs import make_stubs
 from autograder.authoring.verify import checks_earned
-from autograder.bundle import read_script
+from autograder.bundle import RECORD_FILE, Download, read_script
+from autograder.fingerprints import with_run_button
+from autograder.results import to_json
 from autograder.source import read_source
-from autograder.staff.publishing import leaks, selection, trial
+from autograder.staff.publishing import leaks, selection, trial, welcome
 from autograder.staff.publishing.handout import disagreement
 from autograder.staff.publishing.needs import needs_of
 from autograder.staff.publishing.project import project_folder, student_pyproject
 
 # Each comes from the course if it has one, or else from the project.
 COMMON_FILES = ("grader.py", "LICENSE", "docs/students.md", "docs/display.md")
-README = Path(__file__).with_name("README.md.in")
 
 
 class Release:
@@ -29,11 +27,14 @@ class Release:
         others = self._files_to_copy()
         library, self.requirements, self.on_demand = needs_of(assignments, others, self._left_out)
         self._copied = library | others
+        self._code_folders = {each.name: self._code_folder(each) for each in assignments}
         self.files = selection.read(self._copied) | self._files_to_make()
         packages = list(dict.fromkeys(p for each in assignments for p in selection.packages(each)))
         self.files["pyproject.toml"] = student_pyproject(
             packages, self.files, self.requirements, self.on_demand
         )
+        self.files |= welcome.editor_settings()
+        self.files[RECORD_FILE] = to_json(Download.of(self.files, self._code_folders))
 
     def objections(self) -> list[str]:
         """Return the reasons why students must not get this download."""
@@ -103,38 +104,28 @@ class Release:
         return files
 
     def _files_to_make(self) -> dict[str, bytes]:
-        default = self._assignments[0].name
         files = {
             "run": read_script(project_folder() / "run"),
             **selection.withheld_list(self._left_out),
-            f"test_cases/public/{DEFAULT_ASSIGNMENT_FILE}": f"{default}\n".encode(),
         }
+        if len(self._assignments) > 1:
+            default = f"{self._assignments[0].name}\n"
+            files[f"test_cases/public/{DEFAULT_ASSIGNMENT_FILE}"] = default.encode()
         if "README.md" not in self._copied:
-            files["README.md"] = self._readme().encode()
+            files["README.md"] = welcome.readme(self._assignments, self._code_folders).encode()
         for assignment in self._assignments:
             files |= standalone_files(assignment)
+            folder = self._code_folders[assignment.name]
             for name, stub in make_stubs(assignment).items():
-                files[f"{self._code_folder(assignment)}/{name}"] = stub.encode()
+                files[f"{folder}/{name}"] = with_run_button(stub, folder.count("/") + 1).encode()
+            for name, template in welcome.write_up_templates(assignment).items():
+                files[f"{folder}/{name}"] = template.encode()
         return files
 
     def _code_folder(self, assignment: Assignment) -> str:
         """Among several, an assignment keeps its own folder, since files may share a name."""
         folder = assignment.student if len(self._assignments) > 1 else self._course.student
         return folder.relative_to(self._course.root).as_posix()
-
-    def _readme(self) -> str:
-        guides = [name for name in self._copied if name.startswith("docs/")]
-        rows = [
-            f"| [{each.manifest.title}](test_cases/public/{each.name}/handout.md) | "
-            + ", ".join(f"`{self._code_folder(each)}/{name}`" for name in each.manifest.files)
-            + f" | `python grader.py{f' -A {each.name}' if number else ''}` |"
-            for number, each in enumerate(self._assignments)
-        ]
-        return Template(README.read_text(encoding="utf-8")).substitute(
-            title=", ".join(each.manifest.title for each in self._assignments),
-            assignments="\n".join(rows),
-            guides="".join(f"- [{name}]({name})\n" for name in guides),
-        )
 
 
 def find_leaks(assignment: Assignment) -> list[str]:

@@ -12,8 +12,9 @@ from autograder.assignment import Assignment
 from autograder.files import decode_text
 from autograder.intake.choice import read_folder
 from autograder.intake.download import open_download
-from autograder.intake.search import is_clutter, match_name
+from autograder.intake.search import is_clutter
 from autograder.intake.submission import Submission
+from autograder.own_modules import match_name
 from autograder.source import decode_source
 from autograder.staff.batch.matching import make_rows
 from autograder.staff.batch.partners import read_partner_file

@@ -1,0 +1,199 @@
+"""Get back an earlier version of your files. The grader keeps one whenever it grades a change.
+
+With no number, this restores each file that is missing or has turned back into the stub.
+Your present files are kept as a version first, so a restore can be undone.
+"""
+
+import shutil
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from datetime import datetime
+from pathlib import Path
+from typing import Literal
+
+import msgspec
+from msgspec.structs import replace
+
+from autograder.arguments import Parser, add_assignment, command_line, positive
+from autograder.assignment import Assignment
+from autograder.course import Course
+from autograder.errors import UsageError
+from autograder.files import write_atomically
+from autograder.fingerprints import is_untouched
+from autograder.results import Result, write_json
+from autograder.sandbox.staging import find_file, stage
+
+FOLDER = ".history"
+VERSION_FILE = "version.json"
+MAX_VERSIONS = 50
+MAX_BYTES = 20 * 2**20
+
+
+class Version(msgspec.Struct, frozen=True, kw_only=True):
+    """What version.json says of the copies beside it."""
+
+    format: Literal[1] = 1
+    number: int
+    saved: datetime
+    sizes: dict[str, int]  # in bytes, of each file that held work
+    score: float | None = None  # known only if the whole assignment was graded
+
+    def __str__(self) -> str:
+        score = "" if self.score is None else f", {self.score:g} points"
+        return f"version {self.number} ({self.saved.astimezone():%d %b %H:%M}{score})"
+
+
+class History:
+    """The versions of one assignment's files, each in a plain folder: .history/NAME/NUMBER/."""
+
+    def __init__(self, assignment: Assignment) -> None:
+        self._assignment = assignment
+        self._folder = assignment.course.root / FOLDER / assignment.name
+
+    def versions(self) -> list[Version]:
+        """Return them, the oldest first. One that is damaged is passed over, and left alone."""
+        found = []
+        for path in self._folder.glob(f"*/{VERSION_FILE}"):
+            with suppress(OSError, msgspec.DecodeError):
+                version = msgspec.json.decode(path.read_bytes(), type=Version)
+                if all((self._place(version) / name).is_file() for name in version.sizes):
+                    found.append(version)
+        return sorted(found, key=lambda version: version.number)
+
+    def files(self, version: Version) -> dict[str, bytes]:
+        return {name: (self._place(version) / name).read_bytes() for name in version.sizes}
+
+    def save(self) -> Version | None:
+        """Keep the student's present work, unless there is none. Return its version."""
+        work, versions = self._present_work(), self.versions()
+        if not work:
+            return None
+        if versions and self.files(versions[-1]) == work:
+            return versions[-1]
+        used = [int(path.name) for path in self._folder.glob("*") if path.name.isdecimal()]
+        version = Version(
+            number=max(used, default=0) + 1,
+            saved=datetime.now().astimezone().replace(microsecond=0),
+            sizes={name: len(content) for name, content in work.items()},
+        )
+        for name, content in work.items():
+            write_atomically(self._place(version) / name, content)
+        write_json(self._place(version) / VERSION_FILE, version)
+        (self._folder.parent / ".gitignore").write_text("*\n")
+        self._forget_old([*versions, version])
+        return version
+
+    def note_score(self, version: Version, result: Result) -> None:
+        """Record the score, if it is the whole assignment's and the files are still the same."""
+        if not result.partial and self.files(version) == self._present_work():
+            write_json(self._place(version) / VERSION_FILE, replace(version, score=result.score))
+
+    def lost(self) -> dict[str, Version]:
+        """Return the newest version of each file that once held work, and holds none now."""
+        newest = self._last_copies(self.versions())
+        work = self._present_work() if newest else {}
+        return {n: v for n, v in newest.items() if n not in work and not self._is_too_large(n)}
+
+    def warnings(self) -> Iterator[str]:
+        """Say which files were lost, and how to get them back."""
+        lost, assignment = self.lost(), self._assignment
+        for name, version in lost.items():
+            exists = (assignment.student / name).exists()
+            state = "has turned back into the stub" if exists else "is missing"
+            yield f"Warning: {name} {state}. Your work is safe in {version}."
+        if lost:
+            yield f"To get it back, run: {_restore_command(assignment)}"
+
+    def restore(self, files: Mapping[str, Version]) -> None:
+        contents = {name: self.files(version)[name] for name, version in files.items()}
+        for name in filter(self._is_too_large, contents):
+            raise UsageError(f"{name} is too large to keep a copy of; move it away first")
+        self.save()
+        for name, content in contents.items():
+            write_atomically(self._path_of(name), content)
+
+    def _place(self, version: Version) -> Path:
+        return self._folder / str(version.number)
+
+    def _path_of(self, name: str) -> Path:
+        found = find_file(self._assignment.student, name, float("inf"))
+        return found if isinstance(found, Path) else self._assignment.student / name
+
+    def _is_too_large(self, name: str) -> bool:
+        path, limits = self._path_of(name), self._assignment.manifest.limits
+        return path.is_file() and path.stat().st_size > limits.file_kb * 1024
+
+    def _present_work(self) -> dict[str, bytes]:
+        public = self._assignment.public
+        files = students_files(self._assignment, self._assignment.student).items()
+        return {name: content for name, content in files if not is_untouched(public, name, content)}
+
+    def _last_copies(self, versions: list[Version]) -> dict[str, Version]:
+        """Return the newest version of each file that the assignment asks for."""
+        manifest = self._assignment.manifest
+        wanted = {*manifest.files, *manifest.text_files} - {manifest.partner_file}
+        return {name: version for version in versions for name in version.sizes if name in wanted}
+
+    def _forget_old(self, versions: list[Version]) -> None:
+        """Stay within the limits, but keep the best version and the last copy of each file."""
+        best = max(versions, key=lambda version: (version.score or 0, version.number))
+        kept = [best, *self._last_copies(versions).values()]
+        size = 0
+        for count, version in enumerate(reversed(versions), start=1):
+            size += sum(version.sizes.values())
+            if count > 1 and (count > MAX_VERSIONS or size > MAX_BYTES) and version not in kept:
+                shutil.rmtree(self._place(version), ignore_errors=True)
+
+
+def students_files(assignment: Assignment, folder: Path) -> dict[str, bytes]:
+    """Return the code in `folder`, the student's modules that it imports, and the write-up."""
+    manifest = assignment.manifest
+    files = stage(assignment, folder).files
+    files.pop(assignment.harness.name, None)
+    for name in manifest.text_files:
+        if isinstance(path := find_file(folder, name, manifest.limits.file_kb), Path):
+            files[name] = path.read_bytes()
+    return files
+
+
+def _restore_command(assignment: Assignment) -> str:
+    is_default = len(assignment.course.assignment_names()) == 1
+    return command_line("restore") + ("" if is_default else f" -A {assignment.label}")
+
+
+def main(argv: list[str], course: Course) -> int:
+    parser = Parser(__doc__, "restore")
+    parser.add_argument("number", nargs="?", type=positive, help="restore this whole version")
+    parser.add_argument("--list", action="store_true", help="only list the versions")
+    add_assignment(parser)
+    options = parser.parse_args(argv)
+    assignment = Assignment.load(course, options.assignment)
+    history = History(assignment)
+    versions = {version.number: version for version in history.versions()}
+    if not versions:
+        raise UsageError(f"no version of {assignment.name} is kept yet; grading keeps one")
+    if options.number and options.number not in versions:
+        raise UsageError(f"there is no version {options.number}; add --list to see them")
+
+    chosen = versions.get(options.number)
+    files = dict.fromkeys(chosen.sizes, chosen) if chosen else _with_modules(history, assignment)
+    if options.list or not files:
+        print("These versions are kept:" if options.list else "No file is lost. These are kept:")
+        for version in versions.values():
+            print(f"  {version}: {', '.join(version.sizes)}")
+        print(f"To go back to one, name it: {_restore_command(assignment)} {max(versions)}")
+        return 0
+    history.restore(files)
+    for name, version in files.items():
+        print(f"Restored {name} from {version}.")
+    return 0
+
+
+def _with_modules(history: History, assignment: Assignment) -> dict[str, Version]:
+    """Return the lost files, and the student's own modules that went missing with them."""
+    files = history.lost()
+    for version in list(files.values()):
+        for name in version.sizes:
+            if name.endswith(".py") and not (assignment.student / name).exists():
+                files.setdefault(name, version)
+    return files

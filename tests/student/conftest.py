@@ -1,0 +1,10 @@
+import pytest
+from support.grading import COURSE
+
+from autograder.assignment import Assignment
+from autograder.staff.publishing.release import Release
+
+
+@pytest.fixture(scope="session")
+def qlearning_files():
+    return Release(Assignment.load(COURSE, "qlearning")).files
