@@ -1,5 +1,11 @@
 """Your answers to the questions that ask for numbers. The handout describes each one."""
 
+if __name__ == "__main__":  # Leave this here. It makes your editor's Run button work.
+    import pathlib, subprocess, sys
+
+    grader = pathlib.Path(__file__).resolve().parents[2] / "grader.py"
+    sys.exit(subprocess.call([sys.executable, grader, __file__]))
+
 
 def question2() -> tuple[float, float]:
     """Return (discount, noise) with which the agent crosses the bridge of BridgeGrid.

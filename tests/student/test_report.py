@@ -51,7 +51,10 @@ def test_a_hidden_failure_explains_why_it_passes_at_home(sums, tmp_path):
 
 @pytest.mark.slow
 def test_on_a_phone_the_first_failure_is_in_view_and_nothing_scrolls_sideways(page, tmp_path):  # noqa: F811
-    result = grade(*qlearning(tmp_path, ("target = reward + self.discount * ", "target = reward + ")), hidden=False)
+    result = grade(
+        *qlearning(tmp_path, ("target = reward + self.discount * ", "target = reward + ")),
+        hidden=False,
+    )
     assert any(check.grids for check in result.checks())
     page.set_viewport_size({"width": 320, "height": 640})
     page.set_content(page_of(result))
