@@ -57,7 +57,7 @@ def test_neither_archive_holds_a_module_that_answers_an_assignment(built):
     with tarfile.open(built[0]) as sdist:
         names = [*sdist.getnames(), *contents(built[1])]
     answers = ("/solvers/evacuation.py", "/solvers/crowd.py", "/mdp_planning.py", "/envs/maze.py")
-    unwanted = (*answers, "/campus_answers.py", "/valueIterationAgents.py", "/draft.py")
+    unwanted = (*answers, "/campus_answers.py", "/classic/valueIterationAgents.py", "/draft.py")
     assert not [name for name in names if name.endswith(unwanted)]
     assert [name for name in names if name.endswith("/floor_mdp.py")]  # the Bellman lab's world
 
@@ -96,6 +96,7 @@ def test_the_build_needs_no_package_but_those_that_its_hook_asks_for():
     assert {name for name in used if name not in asked} <= {
         "rlcourse",
         "tomli",
+        "tomli-w",  # these two come with msgspec[toml]
         "typing-extensions",
     }
 

@@ -70,7 +70,9 @@ class Library:
     def files(self, modules: Iterable[str]) -> dict[str, Path]:
         """Return the modules' files, and the data files that they or those files name."""
         own = self._modules.keys() & modules
-        chosen = {self._modules[module] for module in own if not self._is_only_a_label(module)}
+        parents = {module.rpartition(".")[0] for module in own}
+        labels = set(filter(self._is_only_a_label, parents & own))
+        chosen = {self._modules[module] for module in own - labels}
         strings = {text for module in own for text in self.imports(module).strings}
         data = {name for name in self._files if not name.endswith(".py")}
         named = {n for n in data if self._files[n].parent.name in strings and self._is_data(n)}
@@ -85,9 +87,7 @@ class Library:
     def _is_only_a_label(self, module: str) -> bool:
         """Tell whether a subpackage's __init__.py holds no code. Python needs no such file."""
         path = self._files[self._modules[module]]
-        if path.name != "__init__.py" or "." not in module:
-            return False
-        return all(
+        return "." in module and all(
             isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
             for node in ast.parse(read_source(path)).body
         )
