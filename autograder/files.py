@@ -31,15 +31,22 @@ def comparable(content: bytes) -> str:
     return content.decode("latin_1") if is_pdf(content) else decode_text(content).rstrip()
 
 
-def write_atomically(path: Path, content: bytes) -> None:
-    """Write so that an interruption leaves the earlier file whole. Missing folders are made."""
+def write_atomically(path: Path, content: bytes, *, sync: bool = False) -> None:
+    """Write so that an interruption leaves the earlier file whole. Missing folders are made.
+
+    `sync` waits for the disk, for content that cannot be made again after a power cut.
+    """
     if path.exists() and not path.is_file():  # such as /dev/stdout, which must not be replaced
         path.write_bytes(content)
         return
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".{path.name}.{os.getpid()}.part")
     try:
-        draft.write_bytes(content)
+        with draft.open("wb") as file:
+            file.write(content)
+            if sync:
+                file.flush()
+                os.fsync(file.fileno())
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)

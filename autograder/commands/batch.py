@@ -11,7 +11,7 @@ import argparse
 from collections import Counter
 from pathlib import Path
 
-from autograder.arguments import Parser, add_assignment
+from autograder.arguments import Parser, add_assignment, command_line, pasteable
 from autograder.assignment import Assignment
 from autograder.course import Course
 from autograder.errors import GraderFault, UsageError
@@ -19,7 +19,8 @@ from autograder.parallel import add_jobs, add_scheduler
 from autograder.staff.batch.folder import KEPT
 from autograder.staff.batch.grading import Grader, fingerprint
 from autograder.staff.batch.history import REMEMBERED, History, Inputs
-from autograder.staff.batch.outputs import CHANGES, GRADEBOOK, GRADES, REPORT
+from autograder.staff.batch.outputs import CHANGES, GRADEBOOK, GRADES
+from autograder.staff.batch.report import REPORT
 from autograder.staff.batch.run import Summary, run_batch
 
 MAX_SHOWN = 15
@@ -36,24 +37,29 @@ def main(argv: list[str], course: Course) -> int:
         if value != getattr(given, name):
             shown = {True: "--scale", False: "--no-scale"}.get(value, f"--{name} {value}")
             print(f"Using {shown}, as in the last run.")
+    if assignment.label != assignment.name and ":" not in (options.assignment or ""):
+        print(f"Using the edition {history.edition}, as in the last run.")
     grader = Grader(
         assignment, fingerprint(assignment), not options.unconfined, options.jobs, options.scheduler
     )
-    summary = run_batch(grader, inputs, options.out, history)
+    summary = run_batch(grader, inputs, options.out)
     _print_summary(summary, options.out)
     faults = [row for row in summary.rows if row.status == "fault"]
     if faults:
-        assert faults[0].graded_work
         raise GraderFault(
             f"This happened for {len(faults)} of the students. Run the command again to retry."
-            f" For {faults[0].person}:\n{faults[0].graded_work.fault}"
+            f" For {faults[0].person}:\n{faults[0].outcome.fault}"
         )
     return 0
 
 
 def _load_assignment(course: Course, options: argparse.Namespace, history: History) -> Assignment:
-    remembered = history.assignment if history.assignment in course.assignment_names() else None
-    assignment = Assignment.load(course, options.assignment or remembered)
+    name = options.assignment
+    if history.assignment in course.assignment_names():
+        name = name or history.assignment
+        if name.casefold() == history.assignment.casefold():  # no edition is named
+            name += f":{history.edition}"
+    assignment = Assignment.load(course, name)
     if history.assignment not in ("", assignment.name):
         raise UsageError(
             f"{options.out} holds the grades of {history.assignment}, not of {assignment.name};"
@@ -64,7 +70,7 @@ def _load_assignment(course: Course, options: argparse.Namespace, history: Histo
 
 def _print_summary(summary: Summary, folder: Path) -> None:
     rows, gradebook = summary.rows, summary.gradebook
-    source = f"{summary.submissions} from {summary.layout}"
+    source = f"{len(summary.saved.uploads)} from {summary.saved.layout}"
     print(f"Submissions: {source}, {summary.graded} graded in this run.")
     statuses = Counter(row.status for row in rows).most_common()
     print(f"Students: {', '.join(f'{n} {status}' for status, n in statuses)}.")
@@ -77,11 +83,12 @@ def _print_summary(summary: Summary, folder: Path) -> None:
         print(f"Held until you decide, and not to be imported: {held}.")
     for warning in summary.warnings:
         print(warning)
-    flagged = sorted((row for row in rows if row.flags), key=lambda row: row.settled)
+    flagged = sorted((row for row in rows if row.open_flags), key=lambda row: row.settled)
     _print_list("Needs attention", [f"{row.person}: {row.attention}" for row in flagged], REPORT)
     _print_list("Changed since the last run", list(map(str, summary.changes)), CHANGES)
     _print_list("Earlier files that were moved, not lost", list(map(str, summary.kept)), f"{KEPT}/")
     print(f"\nWrote {', '.join(files)} and feedback/ in {folder}.")
+    print(f"To read the work, settle flags and mark: {command_line('review')} {pasteable(folder)}")
 
 
 def _print_list(title: str, lines: list[str], whole_list: str) -> None:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
+from copy import copy
 from pathlib import Path
 
 from autograder.assignment import Assignment
@@ -35,32 +36,30 @@ _SECTION = re.compile(
 class Download:
     """A class's submissions. Iterating reads them one at a time, in the order of `uploads`."""
 
-    def __init__(
-        self, contents: Contents, assignment: Assignment, preferred: Collection[str] = ()
-    ) -> None:
+    def __init__(self, contents: Contents, assignment: Assignment) -> None:
         self.layout = contents.layout
         self.strays = contents.strays  # entries that belong to no student
         self.uploads = [bundle.upload for bundle in contents.bundles.values()]
-        self._bundles = contents.bundles.values()
-        self._assignment, self._preferred = assignment, preferred
+        self._bundles = list(contents.bundles.values())
+        self._assignment = assignment
 
     def __len__(self) -> int:
         return len(self.uploads)
 
     def __iter__(self) -> Iterator[Submission]:
-        for upload, entries in self._bundles:
-            named = zip(upload.entries, entries, strict=True)
-            yield read_submission(self._assignment, upload, named, self._preferred)
+        return map(self.read, range(len(self)))
+
+    def read(self, number: int, picks: Collection[str] = ()) -> Submission:
+        """Read one upload. `picks` are the paths to prefer among several copies of a file."""
+        upload, entries = self._bundles[number]
+        named = zip(upload.entries, entries, strict=True)
+        # Each reading has an upload of its own, since the time depends on the files that count.
+        return read_submission(self._assignment, copy(upload), named, picks)
 
 
 @contextmanager
-def open_download(
-    path: Path, assignment: Assignment, preferred: Collection[str] = ()
-) -> Iterator[Download]:
-    """Open a download from an LMS or from Gradescope, or one with a folder for each student.
-
-    `preferred` holds the paths that staff have picked where a student sent several copies.
-    """
+def open_download(path: Path, assignment: Assignment) -> Iterator[Download]:
+    """Open a download from an LMS or from Gradescope, or one with a folder for each student."""
     if not path.exists():
         raise UsageError(f"there is no {path}")
     with ExitStack() as stack:
@@ -78,7 +77,7 @@ def open_download(
                 f"{path} holds no submissions: expected a download from Canvas, Moodle,"
                 " Blackboard, Brightspace or Gradescope, or a folder or zip for each student"
             )
-        yield Download(contents, assignment, preferred)
+        yield Download(contents, assignment)
 
 
 class _StudentFinder:
@@ -154,8 +153,8 @@ class _StudentFinder:
                     return entry.children()
                 if entry.is_archive:
                     with entry.stream() as stream:
-                        copy = temporary_copy(stream, self._stack, SizeLimit())
-                    return list_archive(copy, self._stack, SizeLimit())
+                        packed = temporary_copy(stream, self._stack, SizeLimit())
+                    return list_archive(packed, self._stack, SizeLimit())
         except (Unreadable, Refused):
             pass  # it is reported when it is read as one student's work
         return []

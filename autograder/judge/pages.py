@@ -8,19 +8,19 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from autograder.files import write_atomically
 from autograder.judge import report
 
-_TEMPLATES = Environment(
+TEMPLATES = Environment(
     loader=PackageLoader("autograder"),
     autoescape=True,
     undefined=StrictUndefined,
     trim_blocks=True,
     lstrip_blocks=True,
 )
-_TEMPLATES.filters["points"] = "{:g}".format
-_TEMPLATES.globals["report"] = report
+TEMPLATES.filters["points"] = "{:g}".format
+TEMPLATES.globals["report"] = report
 
 
 def render_page(template: str, **values: Any) -> str:
-    return _TEMPLATES.get_template(template).render(values)
+    return TEMPLATES.get_template(template).render(values)
 
 
 def write_page(path: Path, template: str, **values: Any) -> None:

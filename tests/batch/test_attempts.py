@@ -24,8 +24,8 @@ def lms(request):
 def read(sums, tmp_path):
     def read(files, preferred=()):
         path = lay_out(tmp_path, {"in.zip": zipped(files)}) / "in.zip"
-        with open_download(path, sums, preferred) as download:
-            return download, list(download)
+        with open_download(path, sums) as download:
+            return download, [download.read(n, preferred) for n in range(len(download))]
 
     return read
 

@@ -136,13 +136,15 @@ def test_a_new_roster_changes_no_grade(batch, code, out):
 @pytest.mark.parametrize("options", [{}, {"gradebook": CANVAS}])
 def test_a_smaller_download_loses_nothing(batch, code, out, options):
     batch({"ana/sums.py": code.ten, "ben/sums.py": code.six}, **options)
-    before = {path.read_bytes() for path in out.glob("[!.]*/*")} | {
-        (out / "grades.csv").read_bytes()
-    }
+
+    def contents():
+        return {path.read_bytes() for path in out.glob("[!.]*/**/*") if path.is_file()}
+
+    before = contents() | {(out / "grades.csv").read_bytes()}
     shutil.rmtree(out.parent / "in" / "ben")
     for _ in range(2):
         batch({})
-    assert before <= {path.read_bytes() for path in out.glob("[!.]*/*")}
+    assert before <= contents()
     [[*_, old, new, why]] = read_csv(out / "changes.csv")[1:]
     assert (old, new, why) == ("6", "no grade", "No upload counts for them any more.")
 

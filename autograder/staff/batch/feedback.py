@@ -3,18 +3,26 @@
 import io
 import re
 from pathlib import PurePosixPath
+from typing import NamedTuple
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 from msgspec.structs import replace
 
 from autograder.assignment import Assignment
 from autograder.intake.layouts import match_canvas
-from autograder.judge.pages import render_page
 from autograder.judge.report import HIDDEN_NOTES, render_questions
 from autograder.results import Result
 from autograder.staff.batch.rows import Row
+from autograder.staff.pages import render
 
 _CARRIERS = (".py", ".txt", ".zip")
+
+
+class _ShownMark(NamedTuple):
+    heading: str
+    score: str
+    items: list[tuple[str, str]]  # points and text
+    notes: list[str]
 
 
 class Feedback:
@@ -22,6 +30,7 @@ class Feedback:
 
     def __init__(self, row: Row, result: Result | None, assignment: Assignment) -> None:
         self._row = row
+        self._manifest = assignment.manifest
         points = assignment.manifest.points
         self._command = f"python grader.py -A {assignment.name}"
         name = row.person.group if row.canvas_group and not row.uploaded else row.name
@@ -37,18 +46,25 @@ class Feedback:
         lines = [self._title, f"Grade: {self._grade}"]
         lines += [f"  {label}: {points}" for label, points in self._parts()]
         lines += self._remarks()
+        lines += [f"From the staff: {message}" for message in self._row.messages]
+        for heading, score, items, notes in self._marks():
+            lines += ["", f"{heading}  {score}"]
+            lines += [f"  {points:<9}{text}" for points, text in items]
+            lines += [f"  From the staff: {note}" for note in notes]
         if self._result:
             details = render_questions(self._result, self._command).plain
             lines += ["", details + HIDDEN_NOTES[self._result.hidden_checks]]
         return "\n".join(lines) + "\n"
 
     def page(self) -> str:
-        return render_page(
-            "class_feedback.html",
+        return render(
+            "feedback.html",
             title=self._title,
             grade=self._grade,
             parts=self._parts(),
             remarks=self._remarks(),
+            messages=self._row.messages,
+            marks=self._marks(),
             result=self._result,
             command=self._command,
         )
@@ -87,16 +103,33 @@ class Feedback:
             return []
         if not row.penalty and not row.adjustment and row.scores == row.checked_scores:
             return []
-        for name, score in row.scores.items():
-            changed = score != (row.checked_scores or {}).get(name)
-            parts.append((f"{name}, set by your instructor" if changed else name, f"{score:g}"))
+        earned = (row.checked_scores or {}) | {name: m.score for name, m in row.marks.items()}
+        for name in (q.name for q in self._manifest.questions if q.name in row.scores):
+            label = (
+                name if row.scores[name] == earned.get(name) else f"{name}, set by your instructor"
+            )
+            parts.append((label, f"{row.scores[name]:g}"))
         if row.penalty:
             days = f" by {row.days_late} day" if row.days_late else ""
             plural = "s" if (row.days_late or 0) > 1 else ""
             parts.append((f"Late{days}{plural}", f"{-row.penalty:g}"))
         if row.adjustment:
-            parts.append(("Adjustment by your instructor", f"{row.adjustment:+g}"))
+            label = "Extra credit" if row.extra > 0 else "Adjustment by your instructor"
+            parts.append((label, f"{row.adjustment:+g}"))
         return parts
+
+    def _marks(self) -> list[_ShownMark]:
+        """Return each mark that counts, with the rubric's items that it has and no others."""
+        shown = []
+        for question in self._manifest.marked_questions:
+            mark = self._row.marks.get(question.name)
+            if mark and self._row.total is not None:
+                items = [(f"{item.points:+g}", item.text) for item in mark.items]
+                if mark.points:
+                    items.append((f"{mark.points:+g}", "Adjustment by your instructor"))
+                heading, score = f"{question.name}  {question.title}", f"{mark.score:g}"
+                shown.append(_ShownMark(heading, f"{score}/{question.points:g}", items, mark.notes))
+        return shown
 
     def _remarks(self) -> list[str]:
         row, remarks = self._row, []
@@ -104,6 +137,8 @@ class Feedback:
             remarks.append("This is not final: the staff still have to look at it.")
         if row.status == "overridden":
             remarks.append("Your instructor set this grade.")
+        if row.status == "unmarked":
+            remarks.append("A part that the staff mark by hand is not marked yet.")
         if row.status == "fault":
             remarks.append("The grader failed. That is not your fault.")
         if row.uses_partner_code:

@@ -43,8 +43,14 @@ class OutFolder:
 
     def write(self, name: str, content: str | bytes) -> None:
         """Write the file `name`, which may be in a subfolder."""
+        content = content.encode(errors="replace") if isinstance(content, str) else content
+        path = self.root / name
+        written = _Written(name, hashlib.sha256(content).hexdigest())
+        if written in self._earlier and path.is_file() and path.read_bytes() == content:
+            self._current[name] = written
+            return
         with self.open(name) as file:
-            file.write(content.encode(errors="replace") if isinstance(content, str) else content)
+            file.write(content)
 
     @contextmanager
     def open(self, name: str) -> Iterator[IO[bytes]]:
@@ -80,11 +86,13 @@ class OutFolder:
                 self._keep(path)
         with self._list.open("ab") as file:
             file.write(b"\n" + msgspec.json.encode(written))
-        path.parent.mkdir(exist_ok=True)
+        path.parent.mkdir(parents=True, exist_ok=True)
         draft.replace(path)
 
     def _keep(self, path: Path) -> None:
-        places = (self.root / KEPT / f"{path.stem}.{n}{path.suffix}" for n in count(1))
+        # All students' submissions have files of the same names, so those keep their folder's too.
+        stem = "_".join([*path.relative_to(self.root).parts[1:-1], path.stem])
+        places = (self.root / KEPT / f"{stem}.{n}{path.suffix}" for n in count(1))
         place = next(place for place in places if not place.exists())
         place.parent.mkdir(exist_ok=True)
         self.kept.append(path.rename(place))

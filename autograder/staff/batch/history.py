@@ -1,22 +1,25 @@
 """What an output folder remembers of its last run: the inputs, and every student's grade."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from datetime import datetime
 from pathlib import Path
 from typing import Literal
 
 import msgspec
 from msgspec import Struct
-from msgspec.structs import asdict
+from msgspec.structs import asdict, replace
 
+from autograder.assignment import Assignment
 from autograder.errors import UsageError
 from autograder.files import write_atomically
 from autograder.results import QuestionResult
+from autograder.staff.batch.decision_files import OVERRIDES
 from autograder.staff.batch.folder import STATE
 from autograder.staff.batch.people import Directory, Person
 from autograder.staff.batch.rows import NO_WORK, Row
 
 REMEMBERED = ("gradebook", "roster", "policy", "overrides", "column", "scale")
+_COPIED = ("gradebook", "roster", "policy")
 
 
 class Inputs(Struct, frozen=True):
@@ -58,11 +61,22 @@ class Grade(Struct, frozen=True):
     penalty: float = 0
     work: str = NO_WORK  # empty in a folder of release 0.1.0, which did not record it
     checked_scores: dict[str, float] | None = None
+    answers: dict[str, str] = {}  # the id of each answer that is marked by hand
+    marks: dict[str, float] = {}
+    decisions: list[str] = []  # the ids of those that bear on it
+    lost_work: bool = False
+    totals: list[float] = []  # every one that the student has had
 
     @classmethod
     def of(cls, row: Row) -> "Grade":
-        grade = (row.status, row.total, row.held, row.penalty)
-        return cls(row.name, row.person.id, *grade, row.work_id, row.checked_scores)
+        return cls(
+            *(row.name, row.person.id, row.status, row.total, row.held, row.penalty),
+            work=row.work_id,
+            checked_scores=row.checked_scores,
+            answers={question: answer.id for question, answer in row.answers.items()},
+            marks={question: mark.score for question, mark in row.marks.items()},
+            decisions=[decision.id for decision in row.decisions if decision.values()],
+        )
 
     @property
     def has_work(self) -> bool:
@@ -92,10 +106,12 @@ class Change(Struct, frozen=True):
 
 class _Run(Struct):
     assignment: str = ""
+    edition: str = ""
     inputs: Inputs = Inputs()
     grades: list[Grade] = []
     factor: float | None = None  # that converted them to the gradebook's points
     changes: list[Change] = []  # of all runs so far
+    earlier_changes: int = 0  # how many of them came before the latest `batch`
     format: Literal[1] = 1
 
 
@@ -114,51 +130,81 @@ class _ResultFile(Struct):
 class History:
     """The record of an output folder. A new folder has an empty one."""
 
-    def __init__(self, out: Path) -> None:
-        self._path = out / STATE / "run.json"
+    def __init__(self, out: Path, *, has_new_download: bool = False) -> None:
+        self.out, self.path, self.default_overrides = out, out / STATE / "run.json", out / OVERRIDES
         try:
-            saved = self._path.read_bytes()
-            self._run = msgspec.json.decode(saved, type=_Run, dec_hook=lambda _, text: Path(text))
+            saved = self.path.read_bytes()
+            self._run = msgspec.json.decode(saved, type=_Run, dec_hook=lambda _, text: out / text)
         except FileNotFoundError:
             self._run = _run_from_results(out / "results")
         except msgspec.MsgspecError as error:
-            raise UsageError(f"{self._path} is damaged ({error}); delete it to go on") from None
-        self.assignment = self._run.assignment
+            raise UsageError(f"{self.path} is damaged ({error}); delete it to go on") from None
+        self.assignment, self.edition = self._run.assignment, self._run.edition
         self.inputs = self._run.inputs
         self.factor = self._run.factor
         self.changes = self._run.changes
-        self._before: dict[Row, Grade] = {}
+        self._before: dict[Person, Grade] = {}
         self._gone: list[Grade] = []
+        self._has_new_download = has_new_download  # only then can work go missing
 
-    def start(self, assignment: str, inputs: Inputs, rows: list[Row]) -> None:
-        """Remember this run's inputs, and find each student in the last run."""
-        self._run.assignment, self._run.inputs = assignment, inputs
+    def start(self, assignment: Assignment, inputs: Inputs) -> None:
+        """Begin a run over a download."""
+        self._run.assignment, self._run.edition = assignment.name, assignment.manifest.edition
+        self._run.earlier_changes = len(self.changes)
+        self.remember(inputs, _COPIED)
+
+    def remember(self, inputs: Inputs, copied: Collection[str]) -> None:
+        """Remember the inputs, and keep a copy of those named, so that the folder can travel."""
+        for name in copied:
+            if path := getattr(inputs, name):
+                write_atomically(self._copy_of(name, path), path.read_bytes())
+        self.inputs = self._run.inputs = inputs
         self._save()
-        by_label = {(row.name, row.person.id): row for row in rows}
-        by_person = {row.person: row for row in rows}
-        directory = Directory(by_person)
+
+    def saved_inputs(self) -> Inputs:
+        """Return the class lists as they were when it was graded, and the policy as it is now."""
+        copies = {}
+        for name in _COPIED:
+            path = getattr(self.inputs, name)
+            if path and not (name == "policy" and path.exists()):
+                copies[name] = self._copy_of(name, path)
+        return replace(self.inputs, **copies)
+
+    def find(self, rows: Collection[Row]) -> None:
+        """Find each student in the last run."""
+        by_label = {(row.name, row.person.id): row.person for row in rows}
         # A new roster or a first upload can change how a student is named. Exact matches go first.
-        for grade in sorted(self._run.grades, key=lambda g: (g.student, g.id) not in by_label):
-            row = by_label.get((grade.student, grade.id))
-            if row is None:
+        renamed = [g for g in self._run.grades if (g.student, g.id) not in by_label]
+        exact = [g for g in self._run.grades if (g.student, g.id) in by_label]
+        directory = Directory(row.person for row in rows if renamed)
+        self._before, self._gone = {}, []
+        for grade in exact + renamed:
+            person = by_label.get((grade.student, grade.id))
+            if person is None:
                 found = directory.with_id(grade.id) or directory.called(grade.student)
-                row = by_person[found.pop()] if len(found) == 1 else None
-            if row is None or row in self._before:
+                person = found.pop() if len(found) == 1 else None
+            if person is None or person in self._before:
                 self._gone.append(grade)
             else:
-                self._before[row] = grade
+                self._before[person] = grade
 
     def before(self, row: Row) -> Grade | None:
         """Return the student's grade in the last run."""
-        return self._before.get(row)
+        return self._before.get(row.person)
+
+    def totals(self, row: Row) -> list[float]:
+        """Return every total that earlier runs gave the student."""
+        before = self.before(row)
+        return before.totals if before else []
 
     def lost_work(self, row: Row) -> bool:
-        """Tell whether the student had work in the last run, and has none now."""
+        """Tell whether an earlier download had work of the student's, and this one has none."""
         before = self.before(row)
-        return before is not None and before.has_work and not Grade.of(row).has_work
+        return self._just_lost_work(row) or bool(before and before.lost_work and not _has_work(row))
 
-    def lost_any_work(self) -> bool:
-        return any(grade.has_work for grade in self._gone) or any(map(self.lost_work, self._before))
+    def lost_any_work(self, rows: Iterable[Row]) -> bool:
+        has_gone = self._has_new_download and any(grade.has_work for grade in self._gone)
+        return has_gone or any(map(self._just_lost_work, rows))
 
     def compare(self, rows: list[Row]) -> list[Change]:
         """Return each grade that differs from the last run's, and add it to `changes`."""
@@ -176,15 +222,38 @@ class History:
         self.changes += changes
         return changes
 
+    def recent_changes(self) -> list[Change]:
+        """Return what the latest `batch` changed, and what decisions have changed since."""
+        return self.changes[self._run.earlier_changes :]
+
     def finish(self, rows: list[Row], factor: float | None) -> None:
         """Remember this run's grades. Call it when every other file is written."""
-        self._run.grades = [Grade.of(row) for row in rows]
+        self._run.grades = []
+        for row in rows:
+            totals = sorted({*self.totals(row), *([] if row.total is None else [row.total])})
+            grade = replace(Grade.of(row), lost_work=self.lost_work(row), totals=totals)
+            self._run.grades.append(grade)
         self._run.factor = factor
         self._save()
 
+    def _just_lost_work(self, row: Row) -> bool:
+        before = self.before(row)
+        return self._has_new_download and bool(before and before.has_work) and not _has_work(row)
+
+    def _copy_of(self, option: str, path: Path) -> Path:
+        return self.out / STATE / "inputs" / f"{option}{path.suffix}"
+
     def _save(self) -> None:
-        saved = msgspec.json.encode(self._run, enc_hook=lambda path: str(path.absolute()))
-        write_atomically(self._path, saved)
+        def spell(path: Path) -> str:
+            """A file inside the folder moves with it."""
+            path, out = path.absolute(), self.out.absolute()
+            return str(path.relative_to(out) if path.is_relative_to(out) else path)
+
+        write_atomically(self.path, msgspec.json.encode(self._run, enc_hook=spell))
+
+
+def _has_work(row: Row) -> bool:
+    return Grade.of(row).has_work
 
 
 def _why(old: Grade, new: Grade) -> str:
@@ -201,11 +270,11 @@ def _why(old: Grade, new: Grade) -> str:
         reasons.append("The checks, the grader or the file picked for grading changed.")
     if old.penalty != new.penalty:
         reasons.append(f"The late penalty went from {old.penalty:g} to {new.penalty:g}.")
+    if old.marks != new.marks:
+        reasons.append("A mark was given, changed or removed.")
     if new.status == "unconfirmed":
         reasons.append("The override needs to be confirmed.")
-    elif {old.status, new.status} & {"overridden", "unconfirmed"} and (
-        old.status != new.status or (old.total != new.total and not reasons)
-    ):
+    elif old.decisions != new.decisions and old.work:
         reasons.append("An override was added, changed, confirmed or removed.")
     if old.held != new.held and not reasons:
         reasons.append("The grade is now in doubt." if new.held else "The doubt is settled.")

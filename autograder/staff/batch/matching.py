@@ -1,6 +1,7 @@
 """Matching uploads to the class list. Where it is not sure, it matches nobody and says so."""
 
 from collections import Counter, defaultdict
+from collections.abc import Mapping
 
 from autograder.intake.submission import Layout, Submitter
 from autograder.staff.batch.people import Directory, Person, either, match_by_name, words
@@ -10,8 +11,14 @@ _TEST_STUDENT = {"student", "test"}  # Canvas lists one in every course
 _ADD_GROUPS = "Pass a --roster with a `group` column."
 
 
-def make_rows(works: list[Work], people: list[Person]) -> list[Row]:
-    """Return a row for everyone who is listed or who uploaded, in order of name."""
+def make_rows(
+    works: list[Work], people: list[Person], given: Mapping[Work, set[Person]] | None = None
+) -> list[Row]:
+    """Return a row for everyone who is listed or who uploaded, in order of name.
+
+    `given` holds the uploads of which the staff have said whose they are.
+    """
+    given = given or {}
     rows = {person: Row(person, person.name) for person in people}
     matcher = _Matcher(people, works)
     uploads: dict[Person, list[tuple[Work, Submitter]]] = defaultdict(list)
@@ -20,6 +27,8 @@ def make_rows(works: list[Work], people: list[Person]) -> list[Row]:
         for who in work.upload.submitters:
             candidates = matcher.candidates[work, who]
             owners = matcher.team(work, who) or (candidates if len(candidates) == 1 else set())
+            if work in given and len(work.upload.submitters) == 1 and not owners >= given[work]:
+                owners = given[work]
             for person in owners:
                 uploads[person].append((work, who))
                 rows[person].uploaded = len(owners) == len(work.upload.submitters) == 1
@@ -28,7 +37,8 @@ def make_rows(works: list[Work], people: list[Person]) -> list[Row]:
 
     extra = []
     for person, found in uploads.items():
-        extra += _assign(rows[person], found)
+        chosen = [(work, who) for work, who in found if person in given.get(work, ())]
+        extra += _assign(rows[person], chosen or found)
     for row, candidates in unlisted:
         extra.append(row)
         if people:

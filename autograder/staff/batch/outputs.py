@@ -2,100 +2,28 @@
 
 import os
 import re
-import statistics
 import sys
-from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable
 from contextlib import ExitStack
-from dataclasses import dataclass, field
-from typing import NamedTuple
 from zipfile import ZipFile
 
 import msgspec
 
 from autograder.assignment import Assignment
 from autograder.files import as_text, to_csv
-from autograder.judge.pages import render_page
-from autograder.judge.report import deciding_checks
-from autograder.results import CheckResult, Result, to_json
+from autograder.results import Result, to_json
 from autograder.staff.batch.feedback import Feedback
 from autograder.staff.batch.folder import OutFolder
-from autograder.staff.batch.grading import Store
 from autograder.staff.batch.history import Change
+from autograder.staff.batch.report import REPORT, Report
 from autograder.staff.batch.rows import Row, Work
+from autograder.staff.batch.saved import Store
 
 GRADES = "grades.csv"
 CHANGES = "changes.csv"
-REPORT = "report.html"
 GRADEBOOK = "gradebook-import.csv"
 REUPLOAD = "canvas-feedback.zip"
-
-_DETAILS = "<!-- details -->"  # the place in class.html for class_student.html
-
-BINS = 10
-MAX_MISTAKES = 12
-
-
-@dataclass
-class PassRate:
-    question: str
-    title: str
-    passed: int = 0
-    blocked: int = 0
-
-
-@dataclass
-class Mistake:
-    submissions: int = 0
-    checks: dict[str, None] = field(default_factory=dict)  # in the order met
-
-
-class Bin(NamedTuple):
-    label: str
-    students: int
-
-
-class Overview:
-    """The statistics in the staff's report, gathered one result at a time."""
-
-    def __init__(self, rows: list[Row], max_score: float) -> None:
-        self.max_score = max_score
-        self.totals = [row.total for row in rows if row.total is not None]
-        self.submissions = 0
-        self.checks: dict[str, PassRate] = {}
-        self._mistakes: dict[str, Mistake] = {}
-
-    def add(self, result: Result) -> None:
-        self.submissions += 1
-        made = set()
-        for question in result.questions:
-            for check in deciding_checks(question):
-                rate = self.checks.setdefault(check.rule, PassRate(question.name, check.title))
-                rate.passed += check.status == "passed"
-                rate.blocked += check.status == "blocked"
-                diagnosis = _diagnosis(check)
-                if diagnosis:
-                    self._mistakes.setdefault(diagnosis, Mistake()).checks[check.rule] = None
-                    made.add(diagnosis)
-        for diagnosis in made:
-            self._mistakes[diagnosis].submissions += 1
-
-    def mistakes(self) -> list[tuple[str, Mistake]]:
-        """Return the most common diagnoses, the most frequent first."""
-        return sorted(self._mistakes.items(), key=lambda item: -item[1].submissions)[:MAX_MISTAKES]
-
-    def averages(self) -> str:
-        if not self.totals:
-            return ""
-        mean, median = statistics.fmean(self.totals), statistics.median(self.totals)
-        return f"mean {mean:.1f}, median {median:.1f}, out of {self.max_score:g}"
-
-    def distribution(self) -> list[Bin]:
-        """Count grades by tenths of the maximum, with a separate bin for full marks."""
-        top = self.max_score or 1
-        counts = Counter(min(int(round(BINS * total / top, 6)), BINS) for total in self.totals)
-        bins = [Bin(f"{tenth * top / BINS:g}+", counts[tenth]) for tenth in range(BINS)]
-        return [*bins, Bin(f"{top:g}", counts[BINS])]
+SUBMISSIONS = "submissions"
 
 
 class Outputs:
@@ -103,28 +31,29 @@ class Outputs:
 
     def __init__(self, out: OutFolder, assignment: Assignment, rows: list[Row], store: Store):
         self._out, self._assignment, self._rows, self._store = out, assignment, rows, store
-        self._stems = dict(zip(rows, _file_stems(rows), strict=True))
+        self._stems = file_stems(rows)
 
     def write(self, warnings: list[str], changes: list[Change]) -> None:
         """Write all the files. Anything more that the staff must know is added to `warnings`."""
-        overview = Overview(self._rows, self._assignment.manifest.points)
-        left_out = self._write_students(overview)
+        self._write_grades()
+        report = Report(self._assignment.manifest, self._stems, self._store)
+        left_out = self._write_students(report)
         if left_out:
             warnings.append(
                 f"Not in {REUPLOAD}, because they uploaded no .py, .txt or .zip file to Canvas:"
                 f" {'; '.join(str(row.person) for row in left_out)}."
                 " Send them their files from feedback/."
             )
-        self._write_grades()
-        self._write_report(overview, warnings, changes)
+        with self._out.open(REPORT) as file:
+            for part in report.parts(warnings, changes):
+                file.write(part.encode(errors="replace"))
 
     def write_changes(self, changes: list[Change]) -> None:
         lines = [map(as_text, msgspec.structs.astuple(change)) for change in changes]
         self._out.write(CHANGES, to_csv([Change.__struct_fields__, *map(list, lines)]))
 
-    def _write_students(self, overview: Overview) -> list[Row]:
-        """Write results and feedback. Return the students whom Canvas's re-upload cannot reach."""
-        counted: set[Work | None] = set()
+    def _write_students(self, report: Report) -> list[Row]:
+        """Write each student's files. Return those whom Canvas's re-upload cannot reach."""
         sent: set[Work | None] = set()  # Canvas shows a group's file to every member
         left_out = []
         with ExitStack() as stack:
@@ -133,17 +62,20 @@ class Outputs:
                 file = stack.enter_context(self._out.open(REUPLOAD))
                 archive = stack.enter_context(ZipFile(file, "w"))
             for row, stem in self._stems.items():
-                result = self._result(row)
+                result = self._store.load_result(row.outcome.key)
                 self._out.write(f"results/{stem}.json", self._record(row, result))
-                if result and row.graded_work not in counted:
-                    counted.add(row.graded_work)
-                    overview.add(result)
+                if result:
+                    report.count(row, result)
+                for saved in row.files().values():
+                    self._out.write(
+                        f"{SUBMISSIONS}/{stem}/{saved.name}", self._store.content(saved)
+                    )
                 if row.graded_work is None and row.total is None:
                     continue
                 feedback = Feedback(row, result, self._assignment)
                 self._out.write(f"feedback/{stem}.txt", feedback.text())
                 self._out.write(f"feedback/{stem}.html", feedback.page())
-                if archive is None or row.held or row.work in sent:
+                if archive is None or row.held or row.status == "unmarked" or row.work in sent:
                     continue
                 if _is_on_canvas(row) and feedback.add_for_canvas(archive):
                     sent.add(row.work)
@@ -156,8 +88,10 @@ class Outputs:
         """The grader's own result, as `--json` writes it, with the student's grade beside it."""
         ungraded = {"format": 1, "assignment": self._assignment.name, "score": None}
         record = msgspec.to_builtins(result.for_student()) if result else ungraded
-        grade = {"status": row.status, "late": row.late, "penalty": row.penalty, "total": row.total}
-        grade |= {"adjustment": row.adjustment, "held": row.held}
+        grade: dict[str, object] = {"status": row.status, "late": row.late, "penalty": row.penalty}
+        grade |= {"total": row.total, "adjustment": row.adjustment, "held": row.held}
+        if row.answers:
+            grade["marks"] = {name: (row.scores or {}).get(name) for name in row.answers}
         who = {"student": row.name, "id": row.person.id}
         return to_json(who | grade | record)
 
@@ -184,30 +118,6 @@ class Outputs:
             )
         self._out.write(GRADES, to_csv(lines))
 
-    def _write_report(self, overview: Overview, warnings: list[str], changes: list[Change]) -> None:
-        manifest = self._assignment.manifest
-        page = render_page(
-            "class.html",
-            manifest=manifest,
-            overview=overview,
-            warnings=warnings,
-            changes=changes,
-            rows=self._rows,
-            anchors=self._stems,
-        )
-        top, bottom = page.split(_DETAILS)
-        with self._out.open(REPORT) as file:
-            file.write(top.encode(errors="replace"))
-            for row, stem in self._stems.items():
-                values = {"row": row, "anchor": stem, "result": self._result(row)}
-                detail = render_page("class_student.html", manifest=manifest, **values)
-                file.write(detail.encode(errors="replace"))
-            file.write(bottom.encode())
-
-    def _result(self, row: Row) -> Result | None:
-        work = row.graded_work
-        return self._store.load(work.key) if work and work.scores is not None else None
-
 
 def _is_on_canvas(row: Row) -> bool:
     return row.work is not None and row.work.upload.layout == "Canvas"
@@ -217,9 +127,9 @@ def _cell(number: float | None) -> str:
     return "" if number is None else f"{number:.10g}"
 
 
-def _file_stems(rows: list[Row]) -> Iterator[str]:
+def file_stems(rows: Iterable[Row]) -> dict[Row, str]:
     """Name each student's files so that no two clash, even where letter case is ignored."""
-    taken = set()
+    stems, taken = {}, set()
     for row in rows:
         name = f"{row.name[:40]} {row.person.id[:12]}"
         storable = os.fsdecode(name.encode(sys.getfilesystemencoding(), "replace"))
@@ -229,15 +139,5 @@ def _file_stems(rows: list[Row]) -> Iterator[str]:
             repeat += 1
             stem = f"{base}-{repeat}"
         taken.add(stem.casefold())
-        yield stem
-
-
-def _diagnosis(check: CheckResult) -> str:
-    if check.status in ("passed", "blocked"):
-        return ""
-    if check.hidden:
-        return "Passes a public check, and fails the same rule on hidden data."
-    if check.not_written:
-        return check.message
-    # An error's last line names the exception, or gives advice on it.
-    return check.cause or (check.message.rpartition("\n")[2] if check.status == "error" else "")
+        stems[row] = stem
+    return stems

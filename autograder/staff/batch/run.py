@@ -1,38 +1,38 @@
-"""One run over a class, from the download to the files in the output folder."""
+"""One run over a class: from the download, or from what a folder kept of it, to the files."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
+from filelock import FileLock
+from msgspec.structs import replace
+
+from autograder.assignment import Assignment
+from autograder.course import Course
 from autograder.errors import GraderFault, UsageError
 from autograder.intake.download import Download, open_download
-from autograder.intake.submission import Layout
+from autograder.intake.submission import Submission
+from autograder.staff.batch.decision_files import DecisionFiles
 from autograder.staff.batch.folder import STATE, OutFolder
-from autograder.staff.batch.gradebook import Gradebook, read_gradebook
-from autograder.staff.batch.grading import Grader, Store
+from autograder.staff.batch.gradebook import Gradebook
+from autograder.staff.batch.grades import ClassGrades
+from autograder.staff.batch.grading import Grader
 from autograder.staff.batch.history import Change, History, Inputs
-from autograder.staff.batch.matching import make_rows
+from autograder.staff.batch.importing import grades_to_import
 from autograder.staff.batch.outputs import GRADEBOOK, Outputs
-from autograder.staff.batch.overrides import (
-    by_student,
-    compare_with_work,
-    read_overrides,
-    start_overrides,
-)
-from autograder.staff.batch.partners import pair_up
-from autograder.staff.batch.people import Directory
-from autograder.staff.batch.policy import Policy
-from autograder.staff.batch.roster import merge, read_roster
 from autograder.staff.batch.rows import Row, Work
-from autograder.staff.batch.scoring import grades_to_import, settle
+from autograder.staff.batch.saved import Reading, SavedClass, Store, checked_points
+
+MAX_CHOICES = 16  # that are graded for an upload with several copies of its files
 
 
 class Summary(NamedTuple):
     """What a run found, for the staff to read."""
 
-    layout: Layout
-    submissions: int
+    assignment: Assignment
+    saved: SavedClass
     graded: int  # in this run; the others had a saved result
     rows: list[Row]
     gradebook: Gradebook | None
@@ -41,84 +41,121 @@ class Summary(NamedTuple):
     kept: list[Path]
 
 
-def run_batch(grader: Grader, inputs: Inputs, folder: Path, history: History) -> Summary:
-    """Grade what has changed, settle every student's grade, and write the files in `folder`."""
-    assignment, manifest = grader.assignment, grader.assignment.manifest
-    gradebook = None
-    if inputs.gradebook:
-        gradebook = read_gradebook(inputs.gradebook, assignment, inputs.column)
-    elif inputs.column or inputs.scale is not None:
-        raise UsageError("--column and --scale go with --gradebook")
-    factor = _scale_factor(gradebook, manifest.points, inputs.scale) if gradebook else None
-    overrides_path = inputs.overrides or folder / "overrides.toml"
-    overrides = []
-    if inputs.overrides or overrides_path.exists():
-        overrides = read_overrides(overrides_path, assignment)
-    preferred = {path for override in overrides for path in override.paths}
-    store = Store(folder / STATE / "results")
+class GradedClass(NamedTuple):
+    """An output folder, opened again."""
 
-    with open_download(inputs.input, assignment, preferred) as download:
+    history: History
+    saved: SavedClass
+    files: DecisionFiles
+    grades: ClassGrades
+
+
+def run_batch(grader: Grader, inputs: Inputs, folder: Path) -> Summary:
+    """Grade what has changed, settle every student's grade, and write the files in `folder`."""
+    assignment, store = grader.assignment, Store(folder)
+    files = DecisionFiles(folder, assignment, inputs.overrides)
+    with open_download(inputs.input, assignment) as download:
         # Every mistake in the instructor's files is found here, before the long wait.
         works = [Work(upload) for upload in download.uploads]
-        rows = _match_students(works, gradebook, inputs)
-        directory = Directory(row.person for row in rows)
-        policy = Policy(inputs.policy, directory)
-        overrides_by_student = by_student(overrides, directory, overrides_path)
+        grades = ClassGrades(assignment, inputs, works, files.read(), History(folder))
         grader.check_machine()
         with _writing_to(folder):
-            start_overrides(overrides_path, assignment)
-            history.start(assignment.name, inputs, rows)
+            files.start_overrides()
+            History(folder).start(assignment, inputs)
+            picks = grades.picks(grades.rows)
+            for number, work in enumerate(works):
+                work.readings = _read(download, number, work.own_picks(picks), store)
 
-        graded = grader.grade_class(download, works, store)
-        pair_up(rows, directory, manifest.files)
-        graded += grader.grade_pairs(download, works, store)
+    # What the staff may choose later is graded now, so that their choice takes effect at once.
+    readings = [reading for work in works for reading in work.readings]
+    codes = [reading.code for reading in readings if not reading.submission.hold]
+    outcomes, graded = grader.grade_all(codes + grades.joint_code(), store)
+    uploads = [work.readings for work in works]
+    points, warnings = checked_points(assignment.manifest), _warnings(download, grader)
+    with _writing_to(folder):
+        store.save_class(SavedClass(download.layout, uploads, outcomes, points, warnings))
+        # The review page may have been in use meanwhile, so the decisions are read again.
+        opened = _open(assignment, History(folder, has_new_download=True), inputs)
+        return _write(opened)._replace(graded=graded)
 
-    warnings = _warnings(download, grader)
+
+def refresh(course: Course, folder: Path, policy: Path | None = None) -> Summary:
+    """Settle every grade again and rewrite the files. Nothing is graded.
+
+    With `policy`, use that file from now on.
+    """
+    assignment = _assignment_of(course, History(folder))
+    with _writing_to(folder):
+        history = History(folder)
+        inputs = history.saved_inputs()
+        opened = _open(assignment, history, replace(inputs, policy=policy or inputs.policy))
+        if policy:
+            history.remember(replace(history.inputs, policy=policy), ["policy"])
+        return _write(opened)
+
+
+def open_class(course: Course, folder: Path) -> GradedClass:
+    """Open an output folder, and settle every grade in memory."""
+    history = History(folder)
+    return _open(_assignment_of(course, history), history, history.saved_inputs())
+
+
+def _assignment_of(course: Course, history: History) -> Assignment:
+    if not history.assignment:
+        raise UsageError(f"{history.out} holds no grades: expected the --out folder of `batch`")
+    return Assignment.load(course, f"{history.assignment}:{history.edition}")
+
+
+def _open(assignment: Assignment, history: History, inputs: Inputs) -> GradedClass:
+    saved = Store(history.out).load_class(assignment.manifest)
+    files = DecisionFiles(history.out, assignment, inputs.overrides)
+    works = [Work(readings[0].submission.upload, readings) for readings in saved.uploads]
+    grades = ClassGrades(assignment, inputs, works, files.read(), history)
+    grades.outcomes = saved.outcomes
+    grades.settle()
+    return GradedClass(history, saved, files, grades)
+
+
+def _write(opened: GradedClass) -> Summary:
+    history, saved, _, grades = opened
+    rows, gradebook, factor = list(grades.rows.values()), grades.gradebook, grades.factor
+    warnings = saved.warnings + grades.warnings()
     if factor and history.factor not in (None, factor):
         change = f"from {history.factor:g} to {factor:g}"
         warnings.append(f"Every imported grade changes: the scale factor went {change}.")
-    with _writing_to(folder):
-        decisions = compare_with_work(overrides_by_student, rows, history, overrides_path)
-        settle(rows, policy, decisions, manifest, gradebook)
-        for row in filter(history.lost_work, rows):
-            row.flag("rerun", "An upload counted for them in the last run, but none does now.")
-        out = OutFolder(folder, keep_all=history.lost_any_work())
-        if gradebook and factor:
-            out.write(GRADEBOOK, gradebook.filled(grades_to_import(rows, gradebook, factor)))
-        changes = history.compare(rows)
-        outputs = Outputs(out, assignment, rows, store)
-        outputs.write(warnings, changes)
-        if history.changes:
-            outputs.write_changes(history.changes)
-        out.finish()
-        history.finish(rows, factor)
-    return Summary(
-        download.layout, len(works), graded, rows, gradebook, warnings, changes, out.kept
-    )
+    grades.first_uses.save()
+    out = OutFolder(history.out, keep_all=history.lost_any_work(rows))
+    if gradebook and factor:
+        out.write(GRADEBOOK, gradebook.filled(grades_to_import(rows, factor)))
+    changes = history.compare(rows)
+    outputs = Outputs(out, grades.assignment, rows, Store(history.out))
+    outputs.write(warnings, history.recent_changes())
+    if history.changes:
+        outputs.write_changes(history.changes)
+    out.finish()
+    history.finish(rows, factor)
+    return Summary(grades.assignment, saved, 0, rows, gradebook, warnings, changes, out.kept)
 
 
-def _match_students(works: list[Work], gradebook: Gradebook | None, inputs: Inputs) -> list[Row]:
-    roster = read_roster(inputs.roster) if inputs.roster else []
-    rows = make_rows(works, merge(list(gradebook.rows) if gradebook else [], roster))
-    uploaders = {row.person for row in rows if row.work or row.possible_work}
-    if gradebook and uploaders.isdisjoint(gradebook.rows):
-        raise UsageError(
-            f"nobody in {inputs.input} is in {inputs.gradebook}: they are from different"
-            " courses or assignments, or the download is anonymous"
-        )
-    return rows
+def _read(download: Download, number: int, picked: list[str], store: Store) -> list[Reading]:
+    """Read an upload as it is, with the staff's picks, and with each choice between its copies."""
 
+    def choices(picks: list[str], submission: Submission) -> Iterator[tuple[list[str], Submission]]:
+        for path in next(iter(submission.ties.values()), []):
+            more = sorted([*picks, path])
+            narrowed = download.read(number, more)
+            if not narrowed.ties:
+                yield more, narrowed
+            elif path not in picks:
+                yield from choices(more, narrowed)
 
-def _scale_factor(gradebook: Gradebook, points: float, scale: bool | None) -> float:
-    theirs = gradebook.max_score
-    if not theirs or theirs == points or scale is False:
-        return 1
-    if scale is None:
-        raise UsageError(
-            f"the assignment is out of {points:g} and the gradebook's column out of {theirs:g};"
-            " pass --scale to convert the scores, or --no-scale to enter them as they are"
-        )
-    return theirs / points
+    as_it_is = download.read(number)
+    readings = [store.save_reading(as_it_is, [])]
+    for picks, submission in islice(choices([], as_it_is), MAX_CHOICES):
+        readings.append(store.save_reading(submission, picks))
+    if all(reading.picks != picked for reading in readings):
+        readings.append(store.save_reading(download.read(number, picked), picked))
+    return readings
 
 
 def _warnings(download: Download, grader: Grader) -> list[str]:
@@ -134,8 +171,10 @@ def _warnings(download: Download, grader: Grader) -> list[str]:
 
 @contextmanager
 def _writing_to(folder: Path) -> Iterator[None]:
+    """Write with no other program at it: the review page and `batch` may run at the same time."""
     try:
-        yield
+        with FileLock(folder / STATE / "outputs.lock"):
+            yield
     except OSError as error:
         raise GraderFault(
             f"Writing failed: {error}\nThe files in {folder} may be out of date, so import nothing."

@@ -1,90 +1,148 @@
 """From the scores of each upload to each student's grade, and which grades are settled."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from dataclasses import dataclass
 
 from autograder.manifest import Manifest
+from autograder.staff.batch.decisions import Decisions, MistakeRuling, Override, in_conflict
+from autograder.staff.batch.first_uses import FirstUses
 from autograder.staff.batch.gradebook import Gradebook
-from autograder.staff.batch.overrides import Decision, Override
-from autograder.staff.batch.people import Person
+from autograder.staff.batch.marks import Rubric, find_answer, take_mark
+from autograder.staff.batch.mistakes import Costs
+from autograder.staff.batch.overrides import flag_conflict, override_for
 from autograder.staff.batch.policy import Lateness, Policy
 from autograder.staff.batch.rows import Row, Work
 
 LOW_SHARE = 0.25  # of the points: a score this low is worth a look
 
-_ADVICE = {
-    "fault": "The grader itself failed, so there is no grade. Run again to retry.",
-    "ambiguous": "There is no grade until you pick one, with `use` in the overrides file.",
-}
 
+@dataclass(frozen=True)
+class Scoring:
+    """All that decides a grade, beside the student's work."""
 
-def settle(
-    rows: list[Row],
-    policy: Policy,
-    decisions: Mapping[Row, Decision],
-    manifest: Manifest,
-    gradebook: Gradebook | None,
-) -> None:
-    """Give each row its status, its grade and its flags."""
-    for row in rows:
+    manifest: Manifest
+    policy: Policy
+    gradebook: Gradebook | None
+    decisions: Decisions
+    first_uses: FirstUses
+
+    def settle(self, rows: list[Row]) -> None:
+        """Give each row its status, its grade and its flags. Partners must come together."""
+        rubrics = [Rubric(question, self.decisions) for question in self.manifest.marked_questions]
+        for rubric in rubrics:
+            for row in rows:
+                find_answer(row, rubric.question)
+        for row in rows:
+            self._settle(row, rubrics)
+        _hold_split_groups(rows)
+
+    def _settle(self, row: Row, rubrics: list[Rubric]) -> None:
         if row.graded_work:
-            _take_scores(row, row.graded_work, manifest.points)
+            _take_scores(row, row.graded_work, self.manifest.checked_points)
             _describe_partner(row)
-        for author in row.authors():
-            if gradebook and author.person in gradebook.unsubmitted:
-                text = f'Moodle says "{gradebook.unsubmitted[author.person]}" of {author.person}.'
-                row.flag("gradebook", f"{text} To count this work, give a `total`.", holds=True)
-        override = _override_for(row, decisions)
-        lateness = _lateness(row, policy, override)
+        self._hold_drafts(row)
+        override = override_for(row, self.decisions, self.first_uses)
+        lateness = self._lateness(row, override)
         row.late, row.days_late = lateness.late, lateness.days
+        self._apply_rulings(row)
+        for rubric in rubrics:
+            if rubric.question.name not in override.scores:
+                take_mark(row, rubric, self.decisions, self.first_uses)
+        if row.scores is not None:
+            row.scores |= {name: mark.score for name, mark in row.marks.items()}
+        self._apply_scores(row, override)
+        is_incomplete = row.scores is not None and len(row.scores) < len(self.manifest.questions)
         if row.status != "unconfirmed":
-            _apply_scores(row, override, manifest)
-            _add_up(row, override, lateness, policy, manifest.points)
-    _hold_split_groups(rows)
+            if is_incomplete and override.total is None:
+                row.status = "unmarked"
+            self._add_up(row, override, lateness)
 
+    def _hold_drafts(self, row: Row) -> None:
+        unsubmitted = self.gradebook.unsubmitted if self.gradebook else {}
+        for author in row.authors():
+            if author.person in unsubmitted:
+                text = f'Moodle says "{unsubmitted[author.person]}" of {author.person}.'
+                advice = "To count this work, accept this flag or give a `total`."
+                row.flag("draft", text, holds=True, advice=advice)
 
-def grades_to_import(rows: list[Row], gradebook: Gradebook, factor: float) -> dict[Person, float]:
-    """Return the settled grades, multiplied by `factor`. Flag those that cannot be imported."""
-    grades = {}
-    for row in rows:
-        if row.person in gradebook.rows and gradebook.exemption(row.person):
-            exemption = gradebook.exemption(row.person)
-            row.notes.append(f"The gradebook has them as {exemption}, and that is not changed.")
-        elif row.total is None:
-            continue
-        elif row.person not in gradebook.rows:
-            row.flag("identity", "Not in the gradebook export.", holds=True)
-        elif row.person in gradebook.locked:
-            text = "Moodle has locked this grade. Unlock it, and export the worksheet again."
-            row.flag("gradebook", text, holds=True)
-        elif not row.held:
-            grade = grades[row.person] = round(row.total * factor, 2)
-            current = gradebook.current(row.person)
-            if current not in (None, grade):
-                text = f"Importing replaces the gradebook's {current:g} by {grade:g}."
-                row.flag("gradebook", text)
-    return grades
+    def _lateness(self, row: Row, override: Override) -> Lateness:
+        if override.days_late is not None:
+            days = override.days_late
+            row.notes.append(f"The staff set the days late to {days}: {override.reason}")
+            return Lateness(days > 0, days or None)
+        parts = [Lateness()]
+        for author in row.authors():
+            assert author.work
+            parts.append(self.policy.lateness(row.person, author.work.upload, author.person))
+        return max(parts, key=lambda part: (bool(part.doubt), part.late, part.days or 0))
+
+    def _apply_rulings(self, row: Row) -> None:
+        """Apply what the staff decided for everyone who made one of this student's mistakes."""
+        for mistake, costs in row.outcome.mistakes.items():
+            rulings = self.decisions.about(MistakeRuling, mistake)
+            if clashing := in_conflict(rulings):
+                flag_conflict(row, "Decisions about one of their mistakes", clashing)
+            elif rulings and row.scores:
+                _give_back(row.scores, costs, rulings[0].points)
+                row.decisions.append(rulings[0])
+                row.messages += filter(None, [rulings[0].note])
+
+    def _apply_scores(self, row: Row, override: Override) -> None:
+        if not override.scores:
+            return
+        marks = {name: mark.score for name, mark in row.marks.items()}
+        scores = (row.scores or marks) | override.scores
+        if any(question.name not in scores for question in self.manifest.checked_questions):
+            text = "The override leaves some questions with no score."
+            row.flag("override", text, advice="Give a `total`.")
+            return
+        _mark_overridden(row, override)
+        row.scores = scores
+
+    def _add_up(self, row: Row, override: Override, lateness: Lateness) -> None:
+        points = self.manifest.points
+        if override.total is not None:
+            if row.raw is not None and not lateness.doubt:
+                row.penalty = self.policy.penalty(lateness, row.raw, points)
+            row.total = override.total
+            _mark_overridden(row, override)
+            return
+        if row.scores is not None and lateness.doubt:
+            advice = "Give `days_late` in the overrides file."
+            row.flag("deadline", lateness.doubt, holds=True, advice=advice)
+        if row.raw is None:
+            return
+        row.penalty = self.policy.penalty(lateness, row.raw, points)
+        row.extra = max(override.extra or 0, row.penalty - row.raw)
+        row.total = round(row.raw - row.penalty + row.extra, 4)
+        was_seen = override.days_late is not None or row.status == "overridden"
+        if row.penalty > row.raw / 2 and not lateness.doubt and not was_seen:
+            row.flag("deadline", f"The late penalty takes {row.penalty:g} of {row.raw:g} points.")
 
 
 def _take_scores(row: Row, work: Work, points: float) -> None:
-    row.scores = work.scores
-    row.status = work.submission.hold or ("fault" if work.fault else "graded")
+    outcome, submission = work.outcome, work.submission
+    row.scores = None if outcome.scores is None else dict(outcome.scores)
+    row.status = submission.hold or ("fault" if outcome.fault else "graded")
     if row.uses_partner_code and row.scores is None:
         row.flag("partner", f"Waits for the grade of their partner, {row.author.person}.")
         return
     if row.uses_partner_code:
         row.status = "partner"
     else:
-        supplied = set(work.submission.missing.values()) - set(row.missing_files().values())
-        row.notes += [note for note in work.submission.notes if note not in supplied]
-        for problem in work.submission.problems:
-            if problem not in supplied:
+        supplied = set(submission.missing.values()) - set(row.missing_files().values())
+        row.notes += [note for note in submission.notes if note not in supplied]
+        for problem in submission.problems:
+            if problem in submission.ties:
+                row.flag("copies", problem, advice="Pick one, with `use` in the overrides file.")
+            elif problem not in supplied:
                 row.flag("files", problem)
-    if row.status in _ADVICE:
-        row.flag("result", _ADVICE[row.status])
-    for concern in work.concerns:
+    if row.status == "fault":
+        advice = "Run `batch` again to retry."
+        row.flag("result", "The grader could not grade this, so there is no grade.", advice=advice)
+    for concern in outcome.concerns:
         row.flag("result", concern)
-    if row.raw is not None and row.raw <= LOW_SHARE * points and not work.concerns:
+    if row.raw is not None and row.raw <= LOW_SHARE * points and not outcome.concerns:
         row.flag("result", f"The score is very low: {row.raw:g} of {points:g}.")
 
 
@@ -94,10 +152,6 @@ def _describe_partner(row: Row) -> None:
         return
     if row.uses_partner_code:
         row.notes.append(f"Has the grade of their partner, {partner.person}.")
-        if row.work and not row.work.submission.partner_text:
-            row.flag(
-                "partner", f"Uploaded no code and no partner file. {partner.person} names them."
-            )
     elif partner.uses_partner_code:
         row.notes.append(f"Their partner, {partner.person}, has this grade too.")
     elif partner.checked_scores == row.checked_scores:
@@ -107,96 +161,18 @@ def _describe_partner(row: Row) -> None:
         row.flag("partner", f"{text} Each keeps their own score.")
 
 
-def _override_for(row: Row, decisions: Mapping[Row, Decision]) -> Override:
-    """Combine the student's override with that of the partner whose grade they have.
-
-    If it is not clear what the staff want now, the row becomes `unconfirmed`.
-    """
-    own = decisions.get(row)
-    shared = decisions.get(row.author) if row.uses_partner_code else None
-    if own and own.override.total is not None:
-        shared = None
-    nothing = Override(row.name, reason="")
-    mine, theirs = (own.override if own else nothing), (shared.override if shared else nothing)
-    confirm = f'add the line `work = "{row.work_id}"` to it'
-
-    doubt = ""
-    if own and own.work == "changed":
-        checked = "has no score" if row.raw is None else f"scores {row.raw:g}"
-        doubt = (
-            f'The work may have changed since the override ("{mine.reason}"), and now {checked}.'
-            f" Remove the override, or {confirm}."
-        )
-    elif shared and shared.work == "changed":
-        doubt = f"Waits until you confirm the override of their partner, {row.author.person}."
-    elif theirs.total is not None and mine.scores:
-        doubt = "Their override has `scores`, but their partner's has a `total`. Give a `total`."
-    if doubt:
-        row.status = "unconfirmed"
-        row.flag("override", doubt, holds=True)
-        return nothing
-
-    if own and own.work == "probably the same":
-        text = "The override is from a release that did not record the work."
-        row.flag("override", f"{text} The scores have not changed. If it still holds, {confirm}.")
-    for path in theirs.paths + mine.paths:
-        if row.graded_work and path in row.graded_work.submission.paths:
-            row.notes.append(f"The staff picked {path}: {mine.reason or theirs.reason}")
-        else:
-            text = f"The override's `use` names {path}, which was not used."
-            row.flag("override", text, holds=True)
-    return Override(
-        row.name,
-        reason=" / ".join(filter(None, [theirs.reason, mine.reason])),
-        total=theirs.total if mine.total is None else mine.total,
-        scores=theirs.scores | mine.scores,
-        days_late=mine.days_late,
-    )
-
-
-def _lateness(row: Row, policy: Policy, override: Override) -> Lateness:
-    if override.days_late is not None:
-        row.notes.append(f"The staff set the days late to {override.days_late}: {override.reason}")
-        return Lateness(override.days_late > 0, override.days_late or None)
-    parts = [Lateness()]
-    for author in row.authors():
-        assert author.work
-        parts.append(policy.lateness(row.person, author.work.upload, author.person))
-    return max(parts, key=lambda part: (bool(part.doubt), part.late, part.days or 0))
-
-
-def _apply_scores(row: Row, override: Override, manifest: Manifest) -> None:
-    if not override.scores:
-        return
-    scores = (row.scores or {}) | override.scores
-    if len(scores) < len(manifest.questions):
-        row.flag("override", "The override leaves some questions with no score. Give a `total`.")
-        return
-    _mark_overridden(row, override)
-    row.scores = scores
-
-
-def _add_up(
-    row: Row, override: Override, lateness: Lateness, policy: Policy, points: float
-) -> None:
-    if override.total is not None:
-        if row.raw is not None and not lateness.doubt:
-            row.penalty = policy.penalty(lateness, row.raw, points)
-        row.total = override.total
-        _mark_overridden(row, override)
-    elif row.raw is not None:
-        row.penalty = policy.penalty(lateness, row.raw, points)
-        row.total = round(row.raw - row.penalty, 4)
-        if lateness.doubt:
-            advice = "Give `days_late` in the overrides file."
-            row.flag("deadline", f"{lateness.doubt} {advice}", holds=True)
-        elif row.penalty > row.raw / 2 and override.days_late is None:
-            row.flag("deadline", f"The late penalty takes {row.penalty:g} of {row.raw:g} points.")
+def _give_back(scores: dict[str, float], costs: Costs, points: float) -> None:
+    """Return points to the questions that lost them, and never more than they lost."""
+    for question, cost in costs.items():
+        given = max(min(points, cost), -scores[question])
+        scores[question] = round(scores[question] + given, 4)
+        points -= given
 
 
 def _mark_overridden(row: Row, override: Override) -> None:
     """A person has now looked, so flags become notes. Only a `total` ends a doubt as well."""
-    before = "no grade" if row.raw is None else f"{row.raw:g}"
+    checked = row.checked_scores
+    before = "no grade" if checked is None else f"{round(sum(checked.values()), 4):g}"
     row.status = "overridden"
     for flag in list(row.flags):
         answered = override.total is not None or not flag.holds
@@ -217,4 +193,5 @@ def _hold_split_groups(rows: list[Row]) -> None:
             for row in members:
                 text = f"The members of {row.person.group} do not all have the same settled grade,"
                 advice = "Give them the same `total`, or enter their grades in Canvas by hand."
-                row.flag("group", f"{text} and Canvas would give one to all. {advice}", holds=True)
+                text = f"{text} and Canvas would give one to all."
+                row.flag("group", text, holds=True, advice=advice)

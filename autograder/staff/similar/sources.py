@@ -17,7 +17,7 @@ from autograder.intake.submission import Submission
 from autograder.own_modules import match_name
 from autograder.source import decode_source
 from autograder.staff.batch.matching import make_rows
-from autograder.staff.batch.partners import read_partner_file
+from autograder.staff.batch.partner_files import read_partner_file
 from autograder.staff.batch.people import Directory, Person
 from autograder.staff.batch.rows import Work
 from autograder.staff.similar.skeleton import Function, Skeleton, features_of
