@@ -22,7 +22,7 @@ from rlcourse.checks.learner import (
     Table,
     q_name,
 )
-from rlcourse.checks.td import Update, Values, WeightUpdate, bracketed, expect_new_value
+from rlcourse.checks.td import Update, Values, WeightedSum, WeightUpdate, expect_new_value
 from rlcourse.checks.updates import random_runs
 from rlcourse.harness import ELSEWHERE
 
@@ -92,17 +92,11 @@ def check_weighted_sum(agents: LinearAgents, rng: random.Random, waits_for: str)
     if not any((weights := learner.weights_in(table)).values()):
         raise Blocked(waits_for)
     for action, vector in choices.items():
-        terms = [(weights[name], value) for name, value in vector.items()]
-        products = [weight * value for weight, value in terms]
-        mistakes = {
-            "The weights are not multiplied by the features' values.": sum(w for w, _ in terms),
-            "Only the last term is kept. Add them all.": products[-1],
-            "Only the first term is used. Add them all.": products[0],
-        }
-        working = " + ".join(f"{bracketed(w)} * {bracketed(f)}" for w, f in terms)
         with situation(f"The weights are {listed(weights)}, and the features {listed(vector)}."):
-            actual, what = table["B"][action], q_name("B", action)
-            expect_close(actual, sum(products), what, working=working, mistakes=mistakes, scale=100)
+            total, what = WeightedSum(weights, vector), q_name("B", action)
+            working, mistakes = total.working(), total.mistakes()
+            actual = table["B"][action]
+            expect_close(actual, total.new, what, working=working, mistakes=mistakes, scale=100)
 
 
 def check_weight_updates(agents: LinearAgents, rng: random.Random) -> None:

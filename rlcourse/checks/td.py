@@ -25,6 +25,7 @@ FIXED_ALPHA = "The learning rate is not the agent's current alpha."
 FIXED_GAMMA = "The discount is not the agent's current one."
 STRAY_ALPHA = "Alpha is subtracted as a term of its own. It should only multiply."
 ONLY_REWARD = "Alpha multiplies only the reward. Check the brackets."
+OTHER_PAIR = "An update changes the Q-value of another state or action."
 NOT_BEST = "The next state's value is not its largest Q-value"
 
 
@@ -250,13 +251,51 @@ class WeightUpdate:
         return {cause: [self.old + step * self.feature] for cause, step in steps.items()}
 
 
+@dataclass(frozen=True)
+class WeightedSum:
+    """Q(s, a) = the sum, over the features of (s, a), of each one's weight times its value."""
+
+    weights: Values
+    features: Values
+
+    @cached_property
+    def products(self) -> list[float]:
+        return [self.weights[name] * value for name, value in self.features.items()]
+
+    @property
+    def new(self) -> float:
+        return sum(self.products)
+
+    @property
+    def scale(self) -> float:
+        return max(map(abs, self.products))
+
+    def working(self) -> str:
+        terms = self.features.items()
+        return " + ".join(f"{bracketed(self.weights[name])} * {bracketed(f)}" for name, f in terms)
+
+    def mistakes(self) -> Errors:
+        weights = sum(self.weights[name] for name in self.features)
+        return {
+            "The weights are not multiplied by the features' values.": [weights],
+            "Only the last term is kept. Add them all.": [self.products[-1]],
+            "Only the first term is used. Add them all.": [self.products[0]],
+        }
+
+    def guesses(self, actual: float) -> Errors:
+        return {}
+
+
+Rule = Update | WeightUpdate | WeightedSum
+
+
 class Diagnosis(NamedTuple):
     expected: float
     working: str
     cause: str  # empty unless exactly one named mistake gives the number
 
 
-def diagnose(update: Update | WeightUpdate, actual: Any) -> Diagnosis | None:
+def diagnose(update: Rule, actual: Any) -> Diagnosis | None:
     """Explain a wrong new value, or return None if it is right."""
     if is_close(actual, update.new, update.scale):
         return None
@@ -265,7 +304,7 @@ def diagnose(update: Update | WeightUpdate, actual: Any) -> Diagnosis | None:
 
 
 def expect_new_value(
-    update: Update | WeightUpdate, actual: float, what: str, mistakes: Mistakes | None = None
+    update: Rule, actual: float, what: str, mistakes: Mistakes | None = None
 ) -> None:
     """Fail unless `actual` is the new value. `mistakes` adds an assignment's own."""
     right = is_close(actual, update.new, update.scale)
@@ -279,7 +318,7 @@ def expect_new_value(
     )
 
 
-def _suspects(update: Update | WeightUpdate, actual: float, more: Mistakes) -> Mistakes:
+def _suspects(update: Rule, actual: float, more: Mistakes) -> Mistakes:
     """Return the named mistakes. Only if none of them explains a wrong number, guess a rate."""
     named = {**update.mistakes(), **more}
     wrong = is_number(actual) and not is_close(actual, update.new, update.scale)

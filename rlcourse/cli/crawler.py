@@ -2,20 +2,23 @@
 
 from argparse import Namespace
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from autograder.arguments import Parser, add_code, add_seed
 from autograder.course import Course
 from rlcourse.answers import legal_action
 from rlcourse.display.controls import Button, Slider
 from rlcourse.display.crawler_view import CrawlerView
-from rlcourse.display.options import add_display_options
+from rlcourse.display.options import add_display_options, check_updates, most_checked
 from rlcourse.display.player import Display
 from rlcourse.display.progress import track
 from rlcourse.display.scene import Scene, format_number
 from rlcourse.flags import add_option, add_switch, between, count, rate, seed_everything
-from rlcourse.student_code import StudentCode
-from rlcourse.worlds.crawler import CrawlingRobot, CrawlingRobotEnvironment
+from rlcourse.student_code import AGENTS, StudentCode, plans, title_of
+from rlcourse.worlds.crawler import CrawlerRules, CrawlingRobot, CrawlingRobotEnvironment
+
+if TYPE_CHECKING:
+    from rlcourse.display.checking import Tally
 
 TRIAL_STEPS = 1000  # over which a policy's speed is measured
 FILMED_STEPS = 30  # of the first, clumsy ones
@@ -26,35 +29,52 @@ DELAYS = (0.001, 0.003, 0.01, 0.03, 0.05, 0.1, 0.2, 0.5, 1.0)
 def main(argv: list[str], course: Course) -> int:
     options = _parse(argv)
     code = StudentCode(course, options.code)
-    environment = CrawlingRobotEnvironment(CrawlingRobot())
     with code.errors_explained(options):
-        agent_class = code.load_class("qlearningAgents.py", "QLearningAgent")
+        agent_class = code.load_agent(options.agent)
+        demonstrate = _plan if plans(agent_class) else _learn
         seed_everything(options.seed)
-        agent = agent_class(actionFn=environment.getPossibleActions)
-        agent.setEpsilon(options.epsilon)
-        agent.setLearningRate(options.learningRate)
-        agent.setDiscount(options.discount)
         with code.open_display(
             options, delay=options.delay, speed=None, paused=options.pause
         ) as display:
-            demo = Demo(environment, agent, display)
-            before = policy_speed(agent)
-            demo.learn(options.steps)
-            after = policy_speed(agent)
-            demo.show_policy(after)
-            display.finish(demo.view.scene)
-            print(f"Speed before learning: {format_number(before)} per step")
-            print(
-                f"Speed after {options.steps:,} steps of learning: {format_number(after)} per step"
-            )
+            demonstrate(agent_class, options, display)
     return 0
+
+
+def _learn(agent_class: Any, options: Namespace, display: Display) -> None:
+    environment = CrawlingRobotEnvironment(CrawlingRobot())
+    agent = agent_class(actionFn=environment.getPossibleActions)
+    agent.setEpsilon(options.epsilon)
+    agent.setLearningRate(options.learningRate)
+    agent.setDiscount(options.discount)
+    with check_updates(agent, options, display.active) as check:
+        demo = Demo(environment, agent, display, check)
+        before = policy_speed(agent)
+        demo.learn(options.steps)
+        after = demo.show_policy("it may not have tried every movement often enough (-k, -e)")
+        print(f"Speed before learning: {format_number(before)} per step")
+        print(f"Speed after {options.steps:,} steps of learning: {format_number(after)} per step")
+
+
+def _plan(agent_class: Any, options: Namespace, display: Display) -> None:
+    from rlcourse.display.planning import Planning  # a learner starts faster without it
+
+    rules, limit = CrawlerRules(), most_checked(options, display.active)
+    make = partial(agent_class, rules, options.discount)
+    with Planning(rules, options.discount, make, agent_class.__name__, limit) as planning:
+        for _ in planning.run(options.iterations):
+            pass
+        demo = Demo(CrawlingRobotEnvironment(CrawlingRobot()), planning.agent, display, planning)
+        speed = demo.show_policy("its values may not have settled yet (-i)")
+        print(f"Speed after {options.iterations:,} iterations: {format_number(speed)} per step")
 
 
 def _parse(argv: list[str]) -> Namespace:
     parser = Parser(__doc__)
     add_code(parser)
     option = partial(add_option, parser)
+    option("-a --agent", "AGENT", "q", f"{', '.join(AGENTS)} or a class of yours")
     option("-k --steps", "N", 20_000, "steps to learn for", count)
+    option("-i --iterations", "N", 100, "iterations to plan for, with value iteration", count)
     option("-e --epsilon", "P", 0.5, "how often the agent explores", rate)
     option("-l --learningRate", "ALPHA", 0.8, "the learning rate", rate)
     option("-d --discount", "GAMMA", 0.8, "the discount of future rewards", rate)
@@ -71,6 +91,17 @@ def policy_speed(agent: Any) -> float:
     return sum(_act(trial, agent, "getPolicy")[-1] for _ in range(TRIAL_STEPS)) / TRIAL_STEPS
 
 
+def _against_the_best(speed: float, discount: float, other_reason: str) -> list[str]:
+    best = CrawlerRules().longest_walk(TRIAL_STEPS) / TRIAL_STEPS
+    lines = [f"Its policy walks {speed:.2f} per step, and the fastest possible {best:.2f}."]
+    if speed < 0.99 * best:
+        lines.append(
+            f"Right code can differ like this. With a discount of {discount:g}, a gain 10 steps"
+            f" away counts only {discount**10:.0%} as much as one now (-d), and {other_reason}."
+        )
+    return lines
+
+
 def _act(
     environment: CrawlingRobotEnvironment, agent: Any, method: str
 ) -> tuple[Any, str, Any, float]:
@@ -81,9 +112,18 @@ def _act(
 
 
 class Demo:
-    def __init__(self, environment: CrawlingRobotEnvironment, agent: Any, display: Display) -> None:
+    def __init__(
+        self,
+        environment: CrawlingRobotEnvironment,
+        agent: Any,
+        display: Display,
+        tally: "Tally | None",
+    ) -> None:
         self.environment, self.agent, self.display = environment, agent, display
-        self.view = CrawlerView(environment, agent)
+        self.view = CrawlerView(environment, agent, f"Crawler: {title_of(type(agent))}")
+        self._tally = tally if display.active else None
+        if self._tally:
+            self.view.verdict = self._tally.verdict
         self._to_skip = 0
 
     def learn(self, steps: int) -> None:
@@ -98,15 +138,21 @@ class Demo:
             self.view.speeds.add(transition[-1])
             self.view.caption = f"{transition[1]}, reward {format_number(transition[-1])}"
 
-    def show_policy(self, speed: float) -> None:
-        """Show how the learned policy walks."""
-        self.view.caption = (
-            f"The learned policy, with no exploring: {format_number(speed)} per step"
-        )
+    def show_policy(self, other_reason: str) -> float:
+        """End with the policy's own walk, and return its speed.
+
+        `other_reason` says why, apart from the discount, it may be slower than the best.
+        """
+        speed = policy_speed(self.agent)
+        self.view.caption = f"The policy, with no exploring: {format_number(speed)} per step"
         self.display.hurrying = False
         for _ in range(SHOWN_STEPS):
             _act(self.environment, self.agent, "getPolicy")
             self.display.frame(self.view.scene)
+        if self._tally and self._tally.all_right:
+            self._tally.conclude(*_against_the_best(speed, self.agent.discount, other_reason))
+        self.display.finish(self.view.scene)
+        return speed
 
     def _scene(self) -> Scene:
         agent = self.agent

@@ -6,21 +6,24 @@ examples:
   -a q -k 100             let your agent find its own way
   -a value -i 100         the values that your agent should learn
   -a value -i 12 -v       value iteration, sweep by sweep
+  -a asynchvalue -i 99 -v cyclic value iteration, cell by cell
+  -a MyAgent -k 100       any class in your files
 """
 
 import random
 from argparse import Namespace
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from contextlib import ExitStack
 from functools import partial
 from typing import Any
 
 from autograder.arguments import Parser, add_code, add_seed
 from autograder.course import Course
-from autograder.errors import UsageError, choose
+from autograder.errors import UsageError
 from rlcourse.answers import legal_action
-from rlcourse.display.gridworld_text import q_values_text, values_text
-from rlcourse.display.gridworld_view import GridworldView, Transition, read_values
-from rlcourse.display.options import add_display_options
+from rlcourse.display.gridworld_picture import q_values_text, values_text
+from rlcourse.display.gridworld_view import GridworldView, Transition
+from rlcourse.display.options import add_display_options, check_updates, most_checked
 from rlcourse.display.player import Display
 from rlcourse.display.progress import track
 from rlcourse.flags import (
@@ -34,30 +37,30 @@ from rlcourse.flags import (
     seed_everything,
 )
 from rlcourse.solvers.grid_values import GridValues
-from rlcourse.student_code import StudentCode
+from rlcourse.student_code import AGENTS, StudentCode, plans, title_of
 from rlcourse.worlds.gridworld import EXIT, Gridworld, GridworldEnvironment, load_grid
 
 STEP_SECONDS = 0.25
 STEPS_PER_CELL, MOST_STEPS = 100, 100_000  # an episode is cut short after this
 MOST_LISTED = 10  # episodes
 
-_TITLES = {"random": "Random walk", "value": "Value iteration", "q": "Q-learning"}
 _DIRECTIONS = {"up": "north", "left": "west", "down": "south", "right": "east"}
 
 
 def main(argv: list[str], course: Course) -> int:
-    options = _parse(argv)
+    options = _parser().parse_args(argv)
     world = load_grid(options.grid)
     world.setNoise(options.noise)
     world.setLivingReward(options.livingReward)
     code = StudentCode(course, options.code)
-    planner = code.folder / "valueIterationAgents.py"
     with code.errors_explained(options):
-        agent_class: Any = _provided_planner
-        if options.agent == "q":
-            agent_class = code.load_class("qlearningAgents.py", "QLearningAgent")
-        elif options.agent == "value" and planner.is_file():
-            agent_class = code.load_class(planner.name, "ValueIterationAgent")
+        agent_class = _agent_class(options.agent, code)
+        ours = agent_class in (None, GridValues)
+        learns = not ours and not plans(agent_class, "gamma", "alpha", "epsilon")
+        if options.valueSteps and (learns or agent_class is None):
+            raise UsageError("-v shows the sweeps of value iteration; add -a value")
+        if options.compare and not learns:
+            raise UsageError("--compare shows the values that Q-learning should learn; add -a q")
         seed_everything(options.seed)
         with code.open_display(
             options,
@@ -66,22 +69,17 @@ def main(argv: list[str], course: Course) -> int:
             paused=options.pause and not options.manual,
             keyboard=options.manual,
         ) as display:
-            Demo(world, options, display).run(agent_class)
+            Demo(world, options, display, agent_class, learns).run()
     return 0
 
 
-def _provided_planner(world: Gridworld, discount: float, sweeps: int) -> GridValues:
-    return GridValues(world.grid, world.noise, world.livingReward, discount, sweeps)
-
-
-def _parse(argv: list[str]) -> Namespace:
-    options = _parser().parse_args(argv)
-    options.agent = choose("agent", options.agent, sorted(_TITLES))
-    if options.valueSteps and options.agent != "value":
-        raise UsageError("-v shows the sweeps of value iteration; add -a value")
-    if options.compare and options.agent != "q":
-        raise UsageError("--compare shows the values that Q-learning should learn; add -a q")
-    return options
+def _agent_class(name: str, code: StudentCode) -> Any:
+    """Return None for a random walk. Without a value iteration of the student's, ours is used."""
+    if name.casefold() == "random":
+        return None
+    if name.casefold() == "value" and not code.has(AGENTS["value"][0]):
+        return GridValues
+    return code.load_agent(name, provided=["random"])
 
 
 def _parser() -> Parser:
@@ -94,15 +92,15 @@ def _parser() -> Parser:
     option("-r --livingReward", "R", 0.0, "the reward per move", between(-LARGEST, LARGEST))
     option("-d --discount", "GAMMA", 0.9, "the discount of future rewards", rate)
 
-    option("-a --agent", "AGENT", "random", "random, value (iteration) or q (yours)")
+    option("-a --agent", "AGENT", "random", f"random, {', '.join(AGENTS)} or a class of yours")
     option("-k --episodes", "N", 1, "episodes to run", count)
     option("-e --epsilon", "P", 0.3, "how often your agent explores", rate)
     option("-l --learningRate", "ALPHA", 0.5, "your agent's learning rate", rate)
-    option("-i --iterations", "N", 10, "sweeps of value iteration", count)
+    option("-i --iterations", "N", 10, "iterations of value iteration", count)
     add_seed(parser)
 
     switch("-m --manual", "choose the actions yourself, with the arrow keys")
-    switch("-v --valueSteps", "show value iteration sweep by sweep")
+    switch("-v --valueSteps", "show value iteration one iteration at a time")
     switch("--compare", "show value iteration's values beside your agent's")
     switch("--trace", "print every step")
     switch("-p --pause", "start paused")
@@ -113,63 +111,88 @@ def _parser() -> Parser:
 
 
 class Demo:
-    def __init__(self, world: Gridworld, options: Namespace, display: Display) -> None:
+    def __init__(
+        self, world: Gridworld, options: Namespace, display: Display, agent_class: Any, learns: bool
+    ) -> None:
         self.world, self.options, self.display = world, options, display
+        self.agent_class, self.learns = agent_class, learns
         self.environment = GridworldEnvironment(world)
         self.max_steps = min(MOST_STEPS, STEPS_PER_CELL * max(10, len(world.getStates())))
-        self.learns = options.agent == "q"
         self.agent: Any = None
-        by_hand = options.manual and options.agent == "random"
-        title = f"Gridworld: {'Manual control' if by_hand else _TITLES[options.agent]}"
+        title = "Manual control" if options.manual else "Random walk"
+        if agent_class:
+            title = title_of(agent_class)
         self.view = GridworldView(
-            world, None, options.discount, title, self.learns, options.compare
+            world, options.discount, f"Gridworld: {title}", learns, options.compare
         )
+        self.shown = display.active  # even if the viewer leaves, they get the whole verdict
         self.played = self.cut_short = 0
         self.total_return = 0.0
 
-    def run(self, agent_class: Any) -> None:
-        options = self.options
-        if self.learns:
-            self.agent = self.view.agent = agent_class(
-                actionFn=self.world.getPossibleActions,
-                gamma=options.discount,
-                alpha=options.learningRate,
-                epsilon=options.epsilon,
-            )
-        elif options.agent == "value":
-            self.plan(agent_class)
-        if options.episodes:
-            print(f"RUNNING {options.episodes} EPISODES")
-        for episode in self._tracked(range(1, options.episodes + 1), "Episodes"):
-            if not self.play(episode):
-                break
-        self.display.finish(self.view.scene)
-        self.report()
-
-    def plan(self, agent_class: Any) -> None:
-        """Run value iteration, with -v one sweep at a time."""
+    def run(self) -> None:
         options, view = self.options, self.view
-        provided = agent_class is _provided_planner
-        stepwise = options.valueSteps or provided
-        sweeps = 0 if stepwise else options.iterations
-        self.agent = view.agent = agent_class(self.world, options.discount, sweeps)
-        view.stats["Sweeps"] = str(sweeps)
-        if options.valueSteps:
-            self.display.frame(view.scene, beats=4)
-        for sweep in self._tracked(range(sweeps + 1, options.iterations + 1), "Sweeps"):
-            noted = self.display.active and (options.valueSteps or sweep == options.iterations)
-            old = read_values(self.world, self.agent) if noted else {}
-            if provided:
-                self.agent.sweep()
-            else:  # a student's class promises no more than its constructor
-                self.agent = agent_class(self.world, options.discount, sweep)
-            view.stats["Sweeps"] = str(sweep)
-            if noted:
-                view.note_sweep(self.agent, old)
+        with ExitStack() as checks:  # each prints its verdict at the end
+            if self.learns:
+                self.make_learner(checks)
+            elif self.agent_class:
+                self.plan(checks)
+            if options.episodes:
+                print(f"RUNNING {options.episodes} EPISODES")
+            for episode in self._tracked(range(1, options.episodes + 1), "Episodes"):
+                if not self.play(episode):
+                    break
+            tally = view.check or view.planning
+            if self.shown and tally and tally.all_right:
+                tally.conclude(*view.policy_against_the_best())
+            self.display.finish(view.scene)
+            self.report()
+
+    def make_learner(self, checks: ExitStack) -> None:
+        options = self.options
+        self.agent = self.view.agent = self.agent_class(
+            actionFn=self.world.getPossibleActions,
+            gamma=options.discount,
+            alpha=options.learningRate,
+            epsilon=options.epsilon,
+        )
+        self.view.check = checks.enter_context(check_updates(self.agent, options, self.shown))
+
+    def plan(self, checks: ExitStack) -> None:
+        """Run value iteration, with -v one iteration at a time."""
+        options, view, world = self.options, self.view, self.world
+        provided = self.agent_class is GridValues
+        make = self._provided() if provided else partial(self.agent_class, world, options.discount)
+        limit = 0 if provided else most_checked(options, self.shown)
+        if not (limit or self.shown or options.valueSteps):
+            self.agent = make(options.iterations)
+            return
+        from rlcourse.display.planning import Planning  # a quiet run starts faster without it
+
+        planning = Planning(world, options.discount, make, self.agent_class.__name__, limit)
+        view.planning = checks.enter_context(planning)
+        for done in planning.run(options.iterations, stepwise=options.valueSteps, shown=self.shown):
+            self.agent = view.agent = planning.agent
+            view.stats["Sweeps" if planning.sweeps else "Iterations"] = f"{done:,}"
             if options.valueSteps:
-                self.display.frame(view.scene, beats=min(4, 32 / sweep))
-                if not self.display.active and sweep < options.iterations:
-                    print(f"VALUES AFTER {sweep} ITERATIONS\n{values_text(self.world, self.agent)}")
+                # The first ones are slow enough to follow; a long run gathers speed.
+                slow = 8 if planning.sweeps else 3 * len(world.getStates())
+                self.display.frame(view.scene, beats=4 * slow / max(slow, done))
+                if not self.display.active and 0 < done < options.iterations:
+                    print(f"VALUES AFTER {done} ITERATIONS\n{values_text(world, self.agent)}")
+
+    def _provided(self) -> Callable[[int], GridValues]:
+        """Return what makes our planner. Unlike a student's, it goes on from where it was."""
+        world, done = self.world, 0
+        solver = GridValues(world.grid, world.noise, world.livingReward, self.options.discount)
+
+        def after(sweeps: int) -> GridValues:
+            nonlocal done
+            for _ in self._tracked(range(done, sweeps), "Sweeps"):
+                solver.sweep()
+            done = sweeps
+            return solver
+
+        return after
 
     def play(self, episode: int) -> bool:
         """Run one episode. Return False if the person at the keyboard leaves before its end."""
@@ -225,7 +248,7 @@ class Demo:
                 f"Started in state: {step.state}\nTook action: {step.action}\n"
                 f"Ended in state: {step.next_state}\nGot reward: {step.reward}\n"
             )
-        if self.display.active:
+        if self.shown:
             self.view.note_step(step)
         if self.learns:
             self.agent.observeTransition(*step)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import accumulate, cycle
-from math import ceil, floor, isfinite, log10
+from math import ceil, floor, log10
 
 from rlcourse.display.palette import SERIES_COLOURS, Colour, tint
 from rlcourse.display.scene import MAX_POINTS, Chart, Picture, Series
@@ -10,6 +10,7 @@ from rlcourse.display.shapes import Circle, Line, Point, Shape, Text
 
 WIDTH, HEIGHT = 380, 220
 _FONT = 13
+_LARGEST = 1e300  # an axis around a larger number would overflow
 
 
 class Curve:
@@ -46,16 +47,18 @@ class Curve:
 
 
 def finite_points(series: Series) -> list[Point]:
-    return [(x, y) for x, y in zip(series.xs or (), series.ys, strict=True) if isfinite(x + y)]
+    points = zip(series.xs or (), series.ys, strict=True)
+    return [(x, y) for x, y in points if abs(x) + abs(y) < _LARGEST]
 
 
 def chart_picture(chart: Chart, width: float = WIDTH, height: float = HEIGHT) -> Picture:
     """Draw a chart: grid lines, levels, series and a legend."""
     left, right, bottom, top = 46, width - 16, 42, height - 28
     lines = [finite_points(series) for series in chart.series]
-    levels = {label: level for label, level in chart.levels.items() if isfinite(level)}
+    levels = {label: level for label, level in chart.levels.items() if abs(level) < _LARGEST}
     xs = [0.0, *(x for line in lines for x, _ in line)]
-    ys = [*levels.values(), *(y for line in lines for _, y in line)] or [0.0]
+    # Both axes include 0, or a line that levels off would seem to reach it.
+    ys = [0.0, *levels.values(), *(y for line in lines for _, y in line)]
     x_low, x_high = min(xs), max(xs) if max(xs) > min(xs) else 1.0
     y_ticks = _ticks(min(ys), max(ys), min(5, max(2, (top - bottom) / 26)))
 

@@ -1,6 +1,7 @@
 """What the viewer can press and slide. Callbacks run in the program's own thread, between steps."""
 
 from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 from msgspec import Struct
 
@@ -32,6 +33,16 @@ class Slider(Struct, tag=True, frozen=True):
 
 
 Control = Button | Toggle | Slider
+
+
+class Event(NamedTuple):
+    """A key ("up", "n", " ", ...) or, with a value, the label of a control that was operated."""
+
+    name: str
+    value: float | None = None
+
+
+CLOSED = Event("closed")  # the tab, or the terminal's input
 
 
 def operate(control: Control, value: float) -> None:

@@ -1,6 +1,6 @@
 """The crawler's scene: the robot, its speed, and the map of values with its gait on it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from math import ceil, cos, sin
 from typing import Any
 
@@ -8,7 +8,7 @@ from rlcourse.display import readings
 from rlcourse.display.charts import Curve
 from rlcourse.display.controls import Control
 from rlcourse.display.palette import tint
-from rlcourse.display.scene import Chart, Picture, Scene, format_number
+from rlcourse.display.scene import Chart, Panel, Picture, Scene, Verdict, format_number
 from rlcourse.display.shapes import Cells, Circle, Line, Point, Polygon, Rect, Shape, Text, arrow
 from rlcourse.worlds.crawler import ACTIONS, CrawlingRobot, CrawlingRobotEnvironment, Pose
 
@@ -61,8 +61,9 @@ def robot_picture(robot: CrawlingRobot, left: float | None = None) -> Picture:
 
 
 class CrawlerView:
-    def __init__(self, environment: CrawlingRobotEnvironment, agent: Any) -> None:
-        self.environment, self.agent = environment, agent
+    def __init__(self, environment: CrawlingRobotEnvironment, agent: Any, title: str) -> None:
+        self.environment, self.agent, self.title = environment, agent, title
+        self.verdict: Callable[[], Verdict | None] = lambda: None
         self.speeds = Curve()
         self.caption = ""
         self._left = -30.0
@@ -71,15 +72,15 @@ class CrawlerView:
         robot = self.environment.crawlingRobot
         if not self._left <= robot.x <= self._left + _WIDTH - _REACH:
             self._left = robot.x - 50  # the robot has walked out of sight: turn the page
-        series = self.speeds.series()
-        stats = {
-            "Step": f"{self.speeds.count:,}",
-            "Position": f"{robot.x:,.0f}",
-            "Recent speed": format_number(series[-1].ys[-1] if self.speeds.count else 0.0),
-        }
-        panels = (Chart("Speed while learning", series, "step"), self._value_map())
+        stats = {"Position": f"{robot.x:,.0f}"}
+        panels: list[Panel] = [self._value_map()]
+        if hasattr(self.agent, "observeTransition"):
+            series = self.speeds.series()
+            speed = format_number(series[-1].ys[-1] if self.speeds.count else 0.0)
+            stats = {"Step": f"{self.speeds.count:,}", **stats, "Recent speed": speed}
+            panels.insert(0, Chart("Speed while learning", series, "step"))
         picture = robot_picture(robot, self._left)
-        return Scene("Crawler: Q-learning", [picture], panels, stats, self.caption, controls)
+        return Scene(self.title, [picture], panels, stats, self.caption, controls, self.verdict())
 
     def _value_map(self) -> Picture:
         """The hand's angle runs across and the arm's upwards."""

@@ -7,8 +7,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from rlcourse.display.backends.image import draw_scene
-from rlcourse.display.backends.painter import Painter, Pixels
+from rlcourse.display.backends.image import Painter, Pixels, draw_scene
 from rlcourse.display.palette import THEMES, rgba
 from rlcourse.display.scene import Picture, Scene
 from rlcourse.display.shapes import Cells, Shape, Sprite

@@ -1,7 +1,10 @@
-"""A Gridworld as a picture: bare, with a value in each cell, or with its four Q-values."""
+"""A Gridworld with an agent's values or Q-values: as a picture, and as a table in plain text."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from shutil import get_terminal_size
+from typing import Any
 
+from rlcourse.display import readings
 from rlcourse.display.readings import HeatScale, best_actions
 from rlcourse.display.scene import Picture, format_number
 from rlcourse.display.shapes import (
@@ -24,6 +27,11 @@ Values = Mapping[Place, float]
 QValues = Mapping[Place, Mapping[str, float]]
 
 MOST_LABELLED = 16  # cells in a row or column; numbers any smaller could not be read
+_MARGINS = (0.25, 0.2)  # for the axes; in a terminal, three columns and one row
+
+MOST_CELLS = 2500  # nobody would read a longer table
+
+_ARROWS = {"north": "^", "west": "<", "south": "v", "east": ">", EXIT: "*"}
 
 
 def gridworld_picture(
@@ -31,12 +39,13 @@ def gridworld_picture(
     position: Place | str | None = None,
     q_values: QValues | None = None,
     values: Values | None = None,
-    updated: tuple[Place, str] | None = None,
+    updated: tuple[Place, str | None] | None = None,
     title: str = "",
+    axes: bool = False,
 ) -> Picture:
     """Draw the values if they are given, and else the Q-values. Those also decide the arrows.
 
-    `updated` is a cell and an action to outline.
+    `updated` is a cell to outline, or one action of it. `axes` numbers the columns and rows.
     """
     grid, q_values = world.grid, q_values or {}
     labelled = max(grid.width, grid.height) <= MOST_LABELLED
@@ -70,13 +79,26 @@ def gridworld_picture(
             shapes.append(Text(place[0] + 0.14, place[1] + 0.14, "S", 0.14, "muted", bold=True))
     if labelled:
         shapes += ruling(grid.width, grid.height, thickness=0.035)
-    if updated and triangles:
-        shapes.append(_outline(*updated))
+    if updated:
+        shapes.append(_outline(updated[0], updated[1] if triangles else None))
     if isinstance(position, tuple):
         radius = 0.095 if triangles else 0.14 if values and labelled else 0.25
         token = Circle(0, 0, radius, fill="yellow", stroke="#161d2a", stroke_width=radius / 5)
         shapes.append(Sprite("agent", position[0] + 0.5, position[1] + 0.5, [token], glyph="●"))
-    return Picture(shapes, grid.width, grid.height, title, chars=(12, 5) if labelled else None)
+    if not labelled:
+        return Picture(shapes, grid.width, grid.height, title)
+    left, below = _MARGINS if axes else (0, 0)
+    shapes += _axes(grid.width, grid.height) if axes else ()
+    size = grid.width + left, grid.height + below
+    return Picture(shapes, *size, title, (-left, -below), chars=(12, 5))
+
+
+def _axes(width: int, height: int) -> Iterator[Shape]:
+    left, below = _MARGINS
+    for x in range(width):
+        yield Text(x + 0.5, -below / 2, str(x), 0.14, "muted")
+    for y in range(height):
+        yield Text(-left / 2, y + 0.5, str(y), 0.14, "muted")
 
 
 def _exit(place: Place, reward: float, value: float | None) -> Iterator[Shape]:
@@ -127,16 +149,59 @@ def _triangle(place: Place, action: str) -> list[Point]:
     return [(x, y), *((x + (dx + side * dy) / 2, y + (dy + side * dx) / 2) for side in (-1, 1))]
 
 
-def _outline(place: Place, action: str) -> Shape:
-    if action == EXIT:
-        return Rect(
-            place[0] + 0.08,
-            place[1] + 0.08,
-            0.84,
-            0.84,
-            0.06,
-            stroke="ink",
-            glyph="",
-            stroke_width=0.03,
-        )
-    return Polygon(_triangle(place, action), stroke="ink", stroke_width=0.018, glyph="")
+def _outline(place: Place, action: str | None) -> Shape:
+    if action in MOVES:
+        return Polygon(_triangle(place, action), stroke="ink", stroke_width=0.018, glyph="")
+    x, y = place
+    return Rect(x + 0.04, y + 0.04, 0.92, 0.92, 0.06, stroke="ink", stroke_width=0.035, glyph="")
+
+
+def values_text(world: Gridworld, agent: Any) -> str:
+    """Each cell's value, and the policy's action there: ^ v < > or, for the exit, *."""
+
+    def cell(place: Place) -> list[str]:
+        action = _ARROWS.get(agent.getPolicy(place), "?")
+        return [f"{format_number(readings.value(agent, place), 4)} {action}"]
+
+    return _table(world, cell, str.rjust)
+
+
+def q_values_text(world: Gridworld, agent: Any) -> str:
+    """Each cell's Q-values, at the sides that they lead to, around the best actions."""
+
+    def cell(place: Place) -> list[str]:
+        values = readings.q_values(agent, place, world.getPossibleActions(place))
+        q = {action: format_number(value) for action, value in values.items()}
+        if EXIT in q:
+            return ["", f"exit {q[EXIT]}", ""]
+        best = [_ARROWS[action] for action in readings.best_actions(values)]
+        middle = best[0] if len(best) == 1 else "."
+        return [q["north"], f"{q['west']:<5} {middle} {q['east']:>5}", q["south"]]
+
+    return _table(world, cell, str.center)
+
+
+def _table(
+    world: Gridworld, describe: Callable[[Place], Sequence[str]], align: Callable[[str, int], str]
+) -> str:
+    grid = world.grid
+    if grid.width * grid.height > MOST_CELLS:
+        start = world.getStartState()
+        return "\n".join([f"The grid is too large to print. At {start}:", *describe(start)])
+    cells = {place: describe(place) for place in world.getStates()[1:]}
+    width = max(len(line) for lines in cells.values() for line in lines)
+    wall = [WALL * width] * max(map(len, cells.values()))
+    columns = get_terminal_size((120, 24)).columns
+    margin = " " if grid.width * (width + 3) < columns else ""
+    per_band = max(1, (columns - 1) // (width + 2 * len(margin) + 1))
+
+    lines = []
+    for left in range(0, grid.width, per_band):  # a grid wider than the screen comes in bands
+        xs = range(left, min(grid.width, left + per_band))
+        rule = "+" + ("-" * (width + 2 * len(margin)) + "+") * len(xs)
+        lines += [f"from x = {left}:", rule] if left else [rule]
+        for y in reversed(range(grid.height)):
+            for parts in zip(*(cells.get((x, y), wall) for x in xs), strict=True):
+                lines.append("|" + "".join(f"{margin}{align(p, width)}{margin}|" for p in parts))
+            lines.append(rule)
+    return "\n".join(lines)

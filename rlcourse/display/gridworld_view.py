@@ -3,7 +3,7 @@
 
 from functools import cached_property
 from math import isclose
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from rlcourse.display import readings
 from rlcourse.display.charts import Curve
@@ -13,8 +13,13 @@ from rlcourse.display.scene import Chart, Note, Panel, Scene, format_number
 from rlcourse.solvers.grid_values import GridValues
 from rlcourse.worlds.gridworld import Gridworld
 
-_MOST_BACKUPS = 60_000  # to spend on the values to compare with
-_SETTLED = 1e-5
+if TYPE_CHECKING:  # a quiet run starts faster without the kit
+    from rlcourse.display.checking import SeenUpdate, UpdateCheck
+    from rlcourse.display.planning import Planning
+
+MOST_BACKUPS = 60_000  # to spend on the values to compare with
+NO_COMPARISON = f"No comparison: value iteration does not settle here in {MOST_BACKUPS:,} backups."
+_AS_GOOD = 0.005  # returns that differ by less look the same
 
 
 class Transition(NamedTuple):
@@ -39,110 +44,112 @@ class GridworldView:
     """Is told what happens, and makes a scene of it on demand. A random walk has no `agent`."""
 
     def __init__(
-        self, world: Gridworld, agent: Any, discount: float, title: str, learns: bool, compare: bool
+        self, world: Gridworld, discount: float, title: str, learns: bool, compare: bool
     ) -> None:
-        self.world, self.agent, self.discount, self.title = world, agent, discount, title
-        self.learns = learns
+        self.world, self.discount, self.title, self.learns = world, discount, title, learns
         self.show_q_values = learns
         self.compare = compare
+        self.agent: Any = None
+        self.check: UpdateCheck | None = None
+        self.planning: Planning | None = None
         self.position: Any = None
         self.stats: dict[str, str] = {}
         self.returns = Curve()
         self._step: Transition | None = None
-        self._before_update = (0.0, 0.0)
-        self._sweep_note = "Every value starts at 0."
+        self._tried: set[tuple[Place, str]] = set()
 
     def note_step(self, step: Transition) -> None:
-        """Call this before the agent learns from the step."""
         self._step, self.position = step, step.next_state
-        if self.learns:
-            onward = self._q_values(step.next_state).values()
-            self._before_update = self._q_values(step.state)[step.action], max(onward, default=0.0)
-
-    def note_sweep(self, agent: Any, old: Values) -> None:
-        """Spell out the largest change that a sweep of value iteration made to the old values."""
-        self.agent = agent
-        new = read_values(self.world, agent)
-        state = max(new, key=lambda state: abs(new[state] - old[state]))
-
-        def outcomes(action: str) -> list[tuple[float, float, float]]:
-            return [
-                (chance, self.world.getReward(state, action, after), old.get(after, 0.0))
-                for after, chance in self.world.getTransitionStatesAndProbs(state, action)
-                if chance
-            ]
-
-        action = max(
-            self.world.getPossibleActions(state),
-            key=lambda action: sum(p * (r + self.discount * v) for p, r, v in outcomes(action)),
-        )
-        terms = [f"{p:.3g}·({r:g} + {self.discount:g}·{_term(v)})" for p, r, v in outcomes(action)]
-        self._sweep_note = (
-            f"Largest change: {state}, best by {action}\n"
-            "V ← Σ T·(r + γ·V(s′))\n= " + "\n+ ".join(terms) + f"\n= {_term(new[state])}"
-        )
+        self._tried.add((step.state, step.action))
 
     def scene(self) -> Scene:
         panels: list[Panel] = []
-        if self.learns:
-            panels.append(Note("Last update", self._update_note()))
-        elif self.position is None and self.agent is not None:
-            panels.append(Note("Last sweep", self._sweep_note))
+        outlined: tuple[Any, str | None] | None = None
+        if self.check and self.check.latest:
+            panels.append(Note("Last update", _update_note(self.check.latest)))
+        if self.learns and self._step:
+            outlined = self._step[:2]
         if self.position is not None:
             panels.append(self._returns_chart())
+        elif self.planning and self.agent:
+            panels.append(Note("Last iteration", _iteration_note(self.planning)))
+            if self.planning.latest and self.planning.latest.backup.outcomes:
+                outlined = self.planning.latest.backup.state, None
         if self.agent is None:
-            picture = gridworld_picture(self.world, self.position)
+            picture = gridworld_picture(self.world, self.position, axes=True)
             return Scene(self.title, [picture], panels, dict(self.stats), self._caption())
 
         stats = dict(self.stats)
         controls: list[Control] = [Toggle("Q-values", self.show_q_values, self._set_q_values, "v")]
         agents = {"Q-values" if self.show_q_values else "Values": self.agent}
-        if self.learns and self._optimal:
-            controls.append(
-                Toggle("Compare with value iteration", self.compare, self._set_compare, "c")
-            )
-            if self.compare:
-                agents = {"Learned": self.agent, "Value iteration": self._optimal}
-                learned = read_values(self.world, self.agent)
-                gap = max(abs(v - self._optimal.getValue(state)) for state, v in learned.items())
-                stats["Largest gap in V"] = format_number(gap)
-        updated: tuple[Place, str] | None = self._step[:2] if self._step and self.learns else None
+        if self.learns:
+            label = "Compare with value iteration"
+            controls.append(Toggle(label, self.compare, self._set_compare, "c"))
+        if self.compare and self._optimal:
+            agents = {"Learned": self.agent, "Value iteration": self._optimal}
+            learned = read_values(self.world, self.agent)
+            gap = max(abs(v - self._optimal.getValue(state)) for state, v in learned.items())
+            stats["Largest gap in V"] = format_number(gap)
         pictures = [
             gridworld_picture(
                 self.world,
                 self.position if agent is self.agent else None,
                 read_q_values(self.world, agent),
                 None if self.show_q_values else read_values(self.world, agent),
-                updated if agent is self.agent else None,
+                outlined if agent is self.agent else None,
                 title,
+                axes=True,
             )
             for title, agent in agents.items()
         ]
-        return Scene(self.title, pictures, panels, stats, self._caption(), controls)
+        tally = self.check or self.planning
+        verdict = tally.verdict() if tally else None
+        return Scene(self.title, pictures, panels, stats, self._caption(), controls, verdict)
+
+    def policy_against_the_best(self) -> list[str]:
+        """Say what the arrows earn from the start, what the best policy does, and why not alike."""
+        if self._optimal is None:
+            return [NO_COMPARISON]
+        q_values, start = read_q_values(self.world, self.agent), self.world.getStartState()
+        policy = {place: readings.best_actions(qs) or list(qs) for place, qs in q_values.items()}
+        followed, best = self._settled(policy), self._optimal.getValue(start)
+        if followed and best - followed.getValue(start) < _AS_GOOD:
+            return [f"Following the arrows earns {best:.2f} on average, as the best policy does."]
+        earns = f"earns {followed.getValue(start):.2f} on average" if followed else "may never end"
+        worse = 0
+        for place, actions in policy.items():
+            exact = self._optimal.q_values(place)
+            worse += any(max(exact.values()) - exact[action] > 1e-4 for action in actions)
+        gap = (
+            f"Following the arrows from the start {earns}. The best policy earns {best:.2f},"
+            f" and chooses otherwise in {worse} of the {len(policy)} cells."
+        )
+        return [gap, f"Right code can differ like this. {' '.join(self._reasons(q_values))}"]
+
+    def _reasons(self, q_values: QValues) -> list[str]:
+        if not self.learns:
+            return ["The values have not settled yet: try more iterations (-i)."]
+        reasons = []
+        if untried := sum(map(len, q_values.values())) - len(self._tried):
+            reasons.append(f"It never tried {untried} of the moves: raise -k, or -e to explore.")
+        if self.world.noise and self.agent.alpha >= 0.1:
+            reasons.append(
+                f"Moves slip, and with a constant alpha of {self.agent.alpha:g} a Q-value follows"
+                " the luck of its last few tries: lower -l, and raise -k."
+            )
+        return reasons or ["Values spread back one step at each visit: raise -k."]
 
     def _caption(self) -> str:
         if self._step is None:
-            return "" if self.position is None else f"Starting in {self.position}"
-        state, action, next_state, reward = self._step
-        if self.world.isTerminal(next_state):
-            return f"Took the exit at {state}, reward {reward:g}"
-        return f"Chose {action} in {state}, ended in {next_state}, reward {reward:g}"
-
-    def _update_note(self) -> str:
-        rule = "← Q + α·(r + γ·V(s′) − Q)"
-        if self._step is None:
-            return f"Q(s, a)\n{rule}\nEvery Q-value starts at 0.\nNothing has been learned yet."
-        state, action, _, reward = self._step
-        (old, onward), alpha, gamma = self._before_update, self.agent.alpha, self.discount
-        due = old + alpha * (reward + gamma * onward - old)
-        got = self._q_values(state)[action]
-        agrees = isclose(got, due, rel_tol=1e-5, abs_tol=1e-7)
-        return (
-            f"Q({state}, {action})\n{rule}\n"
-            f"= {_term(old)} + {alpha:g}·"
-            f"({reward:g} + {gamma:g}·{_term(onward)} − {_term(old)})\n"
-            f"= {format_number(due, 3)}" + ("" if agrees else f", but your agent has {got:.4g}")
-        )
+            caption = "" if self.position is None else f"Starting in {self.position}"
+        elif self.world.isTerminal(self._step.next_state):
+            caption = f"Took the exit at {self._step.state}, reward {self._step.reward:g}"
+        else:
+            state, action, next_state, reward = self._step
+            caption = f"Chose {action} in {state}, ended in {next_state}, reward {reward:g}"
+        if self.compare and not self._optimal:
+            return f"{caption}\n{NO_COMPARISON}"
+        return caption
 
     def _returns_chart(self) -> Chart:
         start = self.world.getStartState()
@@ -151,25 +158,59 @@ class GridworldView:
 
     @cached_property
     def _optimal(self) -> GridValues | None:
-        """Value iteration run until it settles; None if that would take long, or for ever."""
+        return self._settled(None)
+
+    def _settled(self, policy: dict[Place, list[str]] | None) -> GridValues | None:
+        """Return a policy's values, or the best one's; None if that takes long, or for ever."""
         world = self.world
         solver = GridValues(world.grid, world.noise, world.livingReward, self.discount)
-        states = self.world.getStates()
-        for _ in range(_MOST_BACKUPS // len(states)):
-            old = solver.values
-            solver.sweep()
-            if all(abs(solver.values[state] - old[state]) < _SETTLED for state in states):
-                return solver
-        return None
-
-    def _q_values(self, state: Any) -> dict[str, float]:
-        return readings.q_values(self.agent, state, self.world.getPossibleActions(state))
+        return solver if solver.settle(MOST_BACKUPS // len(solver.values), policy) else None
 
     def _set_q_values(self, on: bool) -> None:
         self.show_q_values = on
 
     def _set_compare(self, on: bool) -> None:
         self.compare = on
+
+
+def _update_note(seen: "SeenUpdate") -> str:
+    update, old = seen.update, _term(seen.update.old)
+    return (
+        f"{seen.q_name(update.action)}\n← Q + α·(r + γ·V(s′) − Q)\n"
+        f"= {old} + {update.alpha:g}·"
+        f"({update.reward:g} + {update.gamma:g}·{_term(update.future)} − {old})\n"
+        + _result(update.new, seen.actual)
+    )
+
+
+def _iteration_note(planning: "Planning") -> str:
+    if planning.latest is None:
+        return "No value changed." if planning.done else "None has been run yet."
+    backup, actual = planning.latest
+    if not backup.outcomes:
+        return "It was the turn of the terminal state, which has nothing to back up."
+    if planning.method is None:
+        return f"Largest change: {backup.state}\nfrom {_term(backup.old)} to {_term(actual)}"
+    action = max(backup.outcomes, key=backup.q)
+    terms = [
+        f"{chance:.3g}·({reward:g} + {backup.discount:g}·{_term(value)})"
+        for _, chance, reward, value in backup.outcomes[action]
+        if chance
+    ]
+    which = "Backed up every cell.\nLargest change:" if planning.sweeps else "Backed up"
+    return (
+        f"{which} {backup.state}, best by {action}\nV ← Σ T·(r + γ·V(s′))\n= "
+        + "\n+ ".join(terms)
+        + f"\n{_result(backup.value, actual)}"
+    )
+
+
+def _result(due: float, actual: float) -> str:
+    """End a sum with what it comes to, whatever the agent has made of it."""
+    result = f"= {format_number(due, 3)}"
+    if format_number(actual, 3) == format_number(due, 3) or isclose(actual, due, rel_tol=1e-5):
+        return result
+    return f"{result}, but your agent has {actual:.4g}"
 
 
 def _term(number: float) -> str:

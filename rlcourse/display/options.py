@@ -4,17 +4,22 @@ import os
 import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from autograder.errors import UsageError, choose
 
 if TYPE_CHECKING:
-    from rlcourse.display.backends import Screen
+    from rlcourse.display.backends.server import Locate
+    from rlcourse.display.checking import UpdateCheck
     from rlcourse.display.player import Display
+    from rlcourse.display.scene import Screen
 
 PLACES = ("auto", "page", "terminal", "none")
 VARIABLE = "RLCOURSE_DISPLAY"
+# How many of a student's updates are checked. Checking one takes longer than making it.
+CHECKED_IF_SHOWN, CHECKED_IF_NOT = 100_000, 2000
 
 _open_own_page: "Callable[[], Screen] | None" = None
 
@@ -84,6 +89,25 @@ def choose_place(asked: str | None, saving: bool = False, keyboard: bool = False
     return "terminal" if _in_terminal() else "none"
 
 
+def most_checked(options: Namespace, shown: bool) -> int:
+    """Return how many updates to check. A run with -q spends no time on that."""
+    if shown:
+        return CHECKED_IF_SHOWN
+    return 0 if options.display == "none" else CHECKED_IF_NOT
+
+
+def check_updates(
+    agent: Any, options: Namespace, shown: bool
+) -> "AbstractContextManager[UpdateCheck | None]":
+    """Check a learner's updates during a `with` block, which ends by printing the verdict."""
+    limit = most_checked(options, shown)
+    if not limit or not hasattr(agent, "observeTransition"):
+        return nullcontext()
+    from rlcourse.display.checking import UpdateCheck  # a quiet run starts faster without it
+
+    return UpdateCheck(agent, limit)
+
+
 def open_display(
     options: Namespace | None = None,
     *,
@@ -92,17 +116,19 @@ def open_display(
     paused: bool = False,
     keyboard: bool = False,
     explain: Callable[[BaseException], str | None] = lambda error: None,
+    locate: "Locate" = lambda stack: "",
 ) -> "Display":
     """Open the display that the flags ask for or, without flags, the best one there is.
 
     `delay` is the seconds per step at speed 1, and a speed of None leaves out its slider.
-    With `keyboard`, the viewer steers with the arrow keys. `explain` describes an error.
+    With `keyboard`, the viewer steers with the arrow keys. `explain` describes an error,
+    and `locate` the place where the code is while it keeps the page waiting.
     """
     from rlcourse.display.player import Display
 
     options = options or Namespace(display=None, save=None, theme="light")
     place = choose_place(options.display, options.save is not None, keyboard)
-    screen = _open_page(place)
+    screen = _open_page(place, locate)
     on_page = screen is not None
     if not on_page and place != "none" and _in_terminal() and (sys.stdin.isatty() or not keyboard):
         from rlcourse.display.backends.terminal import Terminal
@@ -123,20 +149,22 @@ def open_display(
     )
 
 
-def show_error(options: Namespace, error: str) -> None:
-    """Put an error on the page that the run would have opened, if it would have opened one."""
-    if page := _open_page(choose_place(options.display, options.save is not None)):
-        page.close(error)
+def open_error_page(options: Namespace) -> "Display | None":
+    """Open the page that a run would have opened if it had started, if there is one."""
+    from rlcourse.display.player import Display
+
+    page = _open_page(choose_place(options.display, options.save is not None), lambda stack: "")
+    return Display(page, lingers=True) if page else None
 
 
-def _open_page(place: str) -> "Screen | None":
+def _open_page(place: str, locate: "Locate") -> "Screen | None":
     if place not in ("auto", "page"):
         return None
     if _open_own_page:
         return _open_own_page()
     from rlcourse.display.backends.page import open_page
 
-    return open_page(insist=place == "page", browse=_on_desktop())
+    return open_page(insist=place == "page", browse=_on_desktop(), locate=locate)
 
 
 def _on_desktop() -> bool:

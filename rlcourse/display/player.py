@@ -1,22 +1,25 @@
 """Playing a run to whoever is watching: pace, pause, keys, and the file to save."""
 
-import random
 import sys
 from collections import deque
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from time import monotonic
 from types import TracebackType
+from typing import NoReturn
 
-from rlcourse.display.backends import LEAVE_KEY, Event, Frame, Screen
-from rlcourse.display.controls import Button, Control, Slider, operate, press
-from rlcourse.display.scene import Scene
+from msgspec.structs import replace
 
-Draw = Callable[[], Scene]
+from autograder.errors import UsageError
+from rlcourse.display.controls import CLOSED, Button, Control, Slider, operate, press
+from rlcourse.display.scene import FINISHED, Draw, Film, Frame, Scene, Screen, make_scene
 
 SPEEDS = (0.1, 0.25, 0.5, 1, 2, 4, 8, 16, 64, 256)
-MAX_GIF_FRAMES = 240
+LEAVE_KEY = "q"
 
+_IN_WORKSPACE = sys.platform == "emscripten"  # where a button ends the run, and no tab is its own
+_USAGE_ERROR = 2
 _SHORTEST_FRAME = 1 / 40
 _GLIMPSE_EVERY = 0.4
 _GLIMPSE_SHARE = 0.02  # of the time, at most, goes into drawing glimpses
@@ -49,13 +52,14 @@ class Display:
         self.hurrying = False
         self._screen, self._keyboard, self._lingers = screen, keyboard, lingers
         self._save, self._theme, self._explain = save, theme, explain
-        self._film = _Film() if save and save.suffix.lower() == ".gif" else None
+        self._film = Film() if save and save.suffix.lower() == ".gif" else None
         self._arrows: deque[str] = deque()
         self._controls: list[Control] = []
         self._beats_owed = 0.0
         self._next_glimpse = 0.0
-        self._stepping = self._asking = False
-        self._last: Draw | None = None
+        self._stepping = self._asking = self._finished = self._about_to_leave = False
+        self._latest: Draw | None = None
+        self._error = ""
 
     @property
     def watched(self) -> bool:
@@ -73,6 +77,7 @@ class Display:
             self._film.add(draw)
         if self._screen is None:
             return
+        self._latest = draw
         if not self.hurrying:
             self._beats_owed += beats  # steps too quick to see share one frame
         if self.paused or self._seconds(self._beats_owed) >= _SHORTEST_FRAME:
@@ -83,6 +88,7 @@ class Display:
 
     def glimpse(self, draw: Draw) -> None:
         """Show work that runs at full speed, a few times a second. Call it as often as you like."""
+        self._latest = draw
         if self._screen is not None and (self.paused or monotonic() >= self._next_glimpse):
             self._hold(draw, 0.0)
 
@@ -92,7 +98,7 @@ class Display:
 
     def wait_for_arrow(self, draw: Draw) -> str | None:
         """Return the next arrow key, "up", "down", "left" or "right"; None if the viewer leaves."""
-        self._asking = True
+        self._asking, self._latest = True, draw
         self._show(draw)
         while self._screen is not None and not self._arrows:
             self._listen(draw, 1.0)
@@ -107,7 +113,7 @@ class Display:
 
     def finish(self, draw: Draw) -> None:
         """Show the final scene and write the file. Print your results after this."""
-        self._last = draw
+        self._finished, self._latest = True, draw
         self._show(draw)
         if not self._lingers:
             self.close()
@@ -116,15 +122,28 @@ class Display:
         from rlcourse.display import files
 
         if self._film is None:
-            files.save_png(_make(draw), self._save, self._theme)
+            files.save_png(make_scene(draw), self._save, self._theme)
         else:
-            files.save_gif([*self._film.scenes, _make(draw)], self._save, self.delay, self._theme)
+            scenes = [*self._film.scenes, make_scene(draw)]
+            files.save_gif(scenes, self._save, self.delay, self._theme)
         print(f"Saved {self._save}", file=sys.stderr)
 
-    def close(self, error: str = "") -> None:
+    def fail(self, message: str, status: int = 1) -> NoReturn:
+        """End the program with an error. A page goes on showing it until the tab is closed."""
+        if not self._lingers:
+            self.close()
+        sys.stdout.flush()
+        print(message, file=sys.stderr)
+        self._show_error(message)
+        if not _IN_WORKSPACE:
+            self._linger()
+        self.close()
+        sys.exit(status)
+
+    def close(self, run_goes_on: bool = False) -> None:
         if self._screen is not None:
             screen, self._screen = self._screen, None
-            screen.close(error)
+            screen.close(run_goes_on)
 
     def __enter__(self) -> "Display":
         return self
@@ -132,26 +151,39 @@ class Display:
     def __exit__(
         self, kind: type | None, error: BaseException | None, traceback: TracebackType | None
     ) -> None:
-        if error is None:
-            self._linger()
-        elif isinstance(error, KeyboardInterrupt):
-            self.close()
-        else:
-            self.close(self._explain(error) or f"{type(error).__name__}: {error}")
-
-    def _linger(self) -> None:
-        """Keep a finished page alive, so that its controls still work."""
         try:
-            if self._screen is not None and self._last is not None:
-                sys.stdout.flush()
-                if sys.platform != "emscripten":  # the workspace has a button for that
-                    print("Close the tab or press Ctrl-C to end.", file=sys.stderr)
-                while self.watched:
-                    self._listen(self._last, 1.0)
-        except KeyboardInterrupt:
-            print(file=sys.stderr)
+            if error is None:
+                self._linger()
+            elif self.watched and self._lingers and isinstance(error, Exception):
+                if isinstance(error, UsageError):
+                    self.fail(f"error: {error}", _USAGE_ERROR)
+                if explanation := self._explain(error):
+                    self.fail(explanation)
+                self._show_error(f"{type(error).__name__}: {error}")
         finally:
             self.close()
+
+    def _show_error(self, message: str) -> None:
+        """Show it above the moment at which it happened, or alone if that cannot be drawn."""
+        scene = Scene("The run has stopped", [])
+        if self._latest is not None:
+            with suppress(Exception):  # drawing asks the agent, which has just failed
+                scene = replace(make_scene(self._latest), controls=())
+        self._error, self._finished, self._latest = message, True, lambda: scene
+        self._show(self._latest)
+
+    def _linger(self) -> None:
+        """Keep a finished page alive, so that its controls still work and it can be reloaded."""
+        if not (self.watched and self._finished and self._latest):
+            return
+        try:
+            sys.stdout.flush()
+            if not _IN_WORKSPACE:
+                print("Close the tab or press Ctrl-C to end.", file=sys.stderr, flush=True)
+            while self.watched:
+                self._listen(self._latest, 1.0)
+        except KeyboardInterrupt:
+            print(file=sys.stderr)
 
     def _seconds(self, beats: float) -> float:
         return beats * self.delay / (self.speed or 1.0)
@@ -172,34 +204,50 @@ class Display:
         event = self._screen.poll(timeout) if self._screen is not None else None
         if event is None:
             return False
-        if event == Event(LEAVE_KEY):
-            self.close()
-        elif self._keyboard and event.name in _ARROWS:
-            self._arrows.append(_ARROWS[event.name])
-        else:
+        name = event.name.lower() if self._steering and event.value is None else event.name
+        # The key lies beside W and A, so while steering it has to be pressed twice.
+        self._about_to_leave = self._steering and name == LEAVE_KEY and not self._about_to_leave
+        if event == CLOSED:
+            self._leave()
+        elif self._steering and name in _ARROWS:
+            self._arrows.append(_ARROWS[name])
+            return True
+        elif not self._about_to_leave:
             for control in self._controls:
                 if event.value is None:
-                    press(control, event.name)
-                elif event.name == control.label:
+                    press(control, name)
+                elif name == control.label:
                     operate(control, event.value)
-            self._show(draw)
+        self._show(draw)
         return True
+
+    @property
+    def _steering(self) -> bool:
+        return self._keyboard and not self._finished
 
     def _show(self, draw: Draw, seconds: float = 0.1) -> None:
         if self._screen is None:
             return
-        scene = _make(draw)
-        playback = [] if self._last or self._asking else self._playback()
+        scene, playback = make_scene(draw), self._playback()
         self._controls = [*playback, *scene.controls]
-        if self._last:
-            status = "Finished"
-        elif self._asking:
-            status = "Press an arrow key"
-        else:
-            status = "Paused" if self.paused else ""
-        self._screen.show(Frame(scene, playback, status, seconds))
+        frame = Frame(scene, playback, self._status(), seconds, self._steering, self._error)
+        self._screen.show(frame)
+
+    def _status(self) -> str:
+        if self._finished:
+            return "Stopped by an error" if self._error else FINISHED
+        if self._about_to_leave:
+            return f"Press {LEAVE_KEY} again to quit"
+        if self._asking:
+            return "Press an arrow key"
+        return "Paused" if self.paused else ""
 
     def _playback(self) -> list[Control]:
+        if self._finished:
+            return [Button("End the program", self._leave, LEAVE_KEY)]
+        leave = Button("Quit" if self._keyboard else "Stop watching", self._leave, LEAVE_KEY)
+        if self._asking:
+            return [leave]
         controls: list[Control] = [
             Button("Play" if self.paused else "Pause", self._toggle_pause, " "),
             Button("Step", self._step, "n"),
@@ -208,7 +256,10 @@ class Display:
             controls.append(Button("Fast forward", self._hurry, "f"))
         if self.speed is not None:
             controls.append(Slider("Speed", self.speed, self._set_speed, SPEEDS, "-+", "x"))
-        return controls
+        return [*controls, leave]
+
+    def _leave(self) -> None:
+        self.close(run_goes_on=not self._finished and not self._keyboard)
 
     def _toggle_pause(self) -> None:
         self.paused, self.hurrying = not self.paused, False
@@ -221,28 +272,3 @@ class Display:
 
     def _set_speed(self, speed: float) -> None:
         self.speed, self.hurrying = speed, False
-
-
-class _Film:
-    """The scenes of a GIF. A long run keeps every second step, then every fourth, and so on."""
-
-    def __init__(self) -> None:
-        self.scenes: list[Scene] = []
-        self._steps, self._stride = 0, 1
-
-    def add(self, draw: Draw) -> None:
-        if self._steps % self._stride == 0:
-            if len(self.scenes) == MAX_GIF_FRAMES:
-                del self.scenes[1::2]
-                self._stride *= 2
-            self.scenes.append(_make(draw))
-        self._steps += 1
-
-
-def _make(draw: Draw) -> Scene:
-    """Make a scene without disturbing the run: asking an agent may draw random numbers."""
-    state = random.getstate()
-    try:
-        return draw()
-    finally:
-        random.setstate(state)

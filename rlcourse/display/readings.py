@@ -8,16 +8,24 @@ from rlcourse.answers import number
 from rlcourse.display.palette import Colour, heat
 
 
-def q_values(agent: Any, state: Any, actions: Iterable[str]) -> dict[str, float]:
+def q_values(agent: Any, state: Any, actions: Iterable[Any]) -> dict[Any, float]:
     values = {}
     for action in actions:
-        call = f"getQValue({_name(state)}, {action!r})"
-        values[action] = number(agent.getQValue(state, action), call)
+        q = agent.getQValue(state, action)
+        if type(q) is not float:  # naming every call would slow a checked run down
+            q = number(q, f"getQValue({state_name(state)}, {action!r})")
+        values[action] = q
     return values
 
 
 def value(agent: Any, state: Any) -> float:
-    return number(agent.getValue(state), f"getValue({_name(state)})")
+    return number(agent.getValue(state), f"getValue({state_name(state)})")
+
+
+def weights(agent: Any) -> Mapping[Any, float]:
+    """Students keep their weights under a name of their choice; these are the usual ones."""
+    tables = [getattr(agent, name, None) for name in ("weights", "weight", "w")]
+    return max((table for table in tables if isinstance(table, Mapping)), key=len, default={})
 
 
 def best_actions(values: Mapping[str, float]) -> list[str]:
@@ -38,5 +46,6 @@ class HeatScale:
         return heat(value, self._highest if value > 0 else -self._lowest)
 
 
-def _name(state: Any) -> str:
+def state_name(state: Any) -> str:
+    """A cell or a pose is short enough to write out, and a whole board is not."""
     return str(state) if isinstance(state, tuple) else "state"

@@ -1,14 +1,18 @@
 """A scene: everything that is shown at one moment, on the page, in the terminal or in a file."""
 
-from collections.abc import Mapping, Sequence
+import random
+from collections.abc import Callable, Mapping, Sequence
+from typing import NamedTuple, Protocol
 
 from msgspec import Struct
 
-from rlcourse.display.controls import Control
+from rlcourse.display.controls import Control, Event
 from rlcourse.display.palette import Colour
 from rlcourse.display.shapes import Point, Shape
 
 MAX_POINTS = 500
+MAX_GIF_FRAMES = 240
+FINISHED = "Finished"  # the status of a last frame
 
 
 class Picture(Struct, tag=True, frozen=True):
@@ -61,8 +65,17 @@ class Table(Struct, tag=True, frozen=True):
 
 
 class Note(Struct, tag=True, frozen=True):
-    """A few lines of text."""
+    """A few lines of text. A key to a picture has other words `in_terminal`, for its glyphs."""
 
+    title: str
+    text: str
+    in_terminal: str | None = None
+
+
+class Verdict(Struct, frozen=True):
+    """Whether the student's code has been right so far, and the reasons."""
+
+    right: bool
     title: str
     text: str
 
@@ -82,17 +95,67 @@ class Scene(Struct, frozen=True):
     stats: Mapping[str, str] = {}
     caption: str = ""
     controls: Sequence[Control] = ()
+    verdict: Verdict | None = None
 
     @property
     def stacked(self) -> bool:
         """Whether the pictures are too wide to stand side by side."""
-        return all(picture.width > 2.5 * picture.height for picture in self.pictures)
+        aspects = (picture.width / picture.height for picture in self.pictures)
+        return min(aspects, default=1.0) > 2.5
 
     @property
     def aspect(self) -> float:
         """The width of all the pictures together, over their height."""
         aspects = [picture.width / picture.height for picture in self.pictures]
         return 1 / sum(1 / aspect for aspect in aspects) if self.stacked else sum(aspects)
+
+
+class Frame(NamedTuple):
+    """A scene, with how it is being played."""
+
+    scene: Scene
+    playback: Sequence[Control]
+    status: str
+    seconds: float  # until the next frame is due
+    steering: bool = False  # whether the arrow keys do anything
+    error: str = ""
+
+
+class Screen(Protocol):
+    def show(self, frame: Frame) -> None: ...
+
+    def poll(self, timeout: float) -> Event | None:
+        """Return what the viewer does next, or None if they do nothing within `timeout` seconds."""
+
+    def close(self, run_goes_on: bool = False) -> None: ...
+
+
+Draw = Callable[[], Scene]
+
+
+class Film:
+    """The scenes of a GIF. A long run keeps every second step, then every fourth, and so on."""
+
+    def __init__(self) -> None:
+        self.scenes: list[Scene] = []
+        self._steps, self._stride = 0, 1
+
+    def add(self, draw: Draw) -> None:
+        if self._steps % self._stride == 0:
+            if len(self.scenes) == MAX_GIF_FRAMES:
+                del self.scenes[1::2]
+                self._stride *= 2
+            self.scenes.append(make_scene(draw))
+        self._steps += 1
+
+
+def make_scene(draw: Draw) -> Scene:
+    """Make a scene without disturbing the run: asking an agent may draw random numbers."""
+    state = random.getstate()
+    try:
+        return draw()
+    finally:
+        random.setstate(state)
 
 
 def format_number(value: float, digits: int = 2) -> str:

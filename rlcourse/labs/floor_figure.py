@@ -5,12 +5,13 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.patches import Rectangle
 from numpy.typing import NDArray
 
 from rlcourse.display.figures import COLOURS
-from rlcourse.display.floor_picture import MOST_WITH_ARROWS, MOST_WITH_NUMBERS
+from rlcourse.display.floor_picture import MOST_WITH_ARROWS, MOST_WITH_NUMBERS, trail_parts
 from rlcourse.display.scene import format_number
 from rlcourse.worlds.floor import GOAL, MOVES, WALL, Cell, Floor
 
@@ -36,9 +37,10 @@ def draw_values(
     axes.set(xlabel="column", ylabel="row", xlim=axes.get_xlim(), ylim=axes.get_ylim())
     axes.locator_params(integer=True)
     axes.spines[:].set_visible(True)
-    if path:
-        rows, columns = zip(*path, strict=True)
-        axes.plot(columns, rows, color=COLOURS["orange"], linewidth=70 / side + 1, alpha=0.45)
+    numbered = side <= MOST_WITH_NUMBERS
+    steps = [np.array(part) - 0.5 for part in trail_parts(path, numbered)]
+    look: dict[str, Any] = {"linewidths": 40 / side + 1, "capstyle": "round", "zorder": 2}
+    axes.add_collection(LineCollection(steps, colors=COLOURS["orange"], **look))
 
     size = min(12, 80 / side)
     for row, column in floor.goals:
@@ -48,7 +50,6 @@ def draw_values(
         )
     for row, column in floor.starts:
         axes.text(column - 0.43, row - 0.42, "S", va="top", size=max(7, size), weight="bold")
-    numbered = side <= MOST_WITH_NUMBERS
     for row, column in np.argwhere(walked) if numbered else ():
         text = format_number(grid[row, column])
         axes.text(column, row + 0.29, text, ha="center", va="center", size=size)

@@ -4,10 +4,15 @@ It works from the grid's geometry and takes no MDP. So students can have it in t
 it cannot serve as the value iteration that an assignment asks them to write.
 """
 
+from collections.abc import Mapping, Sequence
+
 from rlcourse.classic.mdp import State
 from rlcourse.worlds.gridworld import EXIT, MOVES, SLIPS, TERMINAL_STATE, WALL, Grid
 
 Place = tuple[int, int]
+Policy = Mapping[Place, Sequence[str]]  # each cell's moves, of which one is taken at random
+
+SETTLED = 1e-5
 
 
 class GridValues:
@@ -33,10 +38,18 @@ class GridValues:
         for _ in range(sweeps):
             self.sweep()
 
-    def sweep(self) -> None:
-        self.values = {
-            place: max(self.q_values(place).values(), default=0.0) for place in self.values
-        }
+    def sweep(self, policy: Policy | None = None) -> None:
+        """Look one step further ahead, with the best moves or with those of a policy."""
+        self.values = {place: self._worth(place, policy) for place in self.values}
+
+    def settle(self, most_sweeps: int, policy: Policy | None = None) -> bool:
+        """Sweep until the values stop changing, and tell whether they did."""
+        for _ in range(most_sweeps):
+            old = self.values
+            self.sweep(policy)
+            if all(abs(value - old[place]) < SETTLED for place, value in self.values.items()):
+                return True
+        return False
 
     def q_values(self, place: State) -> dict[str, float]:
         if place in self._exits:
@@ -61,6 +74,12 @@ class GridValues:
         return max(q, key=q.__getitem__, default=None)
 
     getAction = getPolicy
+
+    def _worth(self, place: State, policy: Policy | None) -> float:
+        q = self.q_values(place)
+        if policy and q:
+            return sum(q[move] for move in policy[place]) / len(policy[place])
+        return max(q.values(), default=0.0)
 
     def _land(self, place: Place, move: str, noise: float) -> dict[Place, float]:
         """Return the chance of each cell that this move can end in."""

@@ -9,9 +9,11 @@
 Nobody tells it how to walk. It is only paid the distance that each movement of a joint gains.
 """
 
+from itertools import product
 from math import atan2, cos, hypot, pi, sin
 
 from rlcourse.classic.environment import Environment
+from rlcourse.classic.mdp import MarkovDecisionProcess
 
 Point = tuple[float, float]
 Pose = tuple[int, int]
@@ -126,3 +128,46 @@ class CrawlingRobotEnvironment(Environment):
         (arm, hand), (d_arm, d_hand) = self.state, ACTIONS[action]
         arm, hand = self.state = (arm + d_arm, hand + d_hand)
         return self.state, self.crawlingRobot.move(self.armBuckets[arm], self.handBuckets[hand])
+
+
+class CrawlerRules(MarkovDecisionProcess):
+    """The same world with its rules laid open, for an agent that plans. No movement ever slips."""
+
+    def __init__(self) -> None:
+        world = CrawlingRobotEnvironment(CrawlingRobot())
+        self._start = world.getCurrentState()
+        self._moves: dict[Pose, dict[str, tuple[Pose, float]]] = {}
+        for arm, hand in product(range(world.nArmStates), range(world.nHandStates)):
+            moves = self._moves[arm, hand] = {}
+            for action in world.getPossibleActions((arm, hand)):
+                world.state = arm, hand
+                world.crawlingRobot.setAngles(world.armBuckets[arm], world.handBuckets[hand])
+                moves[action] = world.doAction(action)
+
+    def getStates(self) -> list[Pose]:
+        return list(self._moves)
+
+    def getStartState(self) -> Pose:
+        return self._start
+
+    def getPossibleActions(self, state: Pose) -> list[str]:
+        return list(self._moves[state])
+
+    def getTransitionStatesAndProbs(self, state: Pose, action: str) -> list[tuple[Pose, float]]:
+        return [(self._moves[state][action][0], 1.0)]
+
+    def getReward(self, state: Pose, action: str, nextState: Pose) -> float:
+        return self._moves[state][action][1]
+
+    def isTerminal(self, state: Pose) -> bool:
+        return False
+
+    def longest_walk(self, steps: int) -> float:
+        """Return the farthest that any policy can get from the start in so many steps."""
+        farthest = dict.fromkeys(self._moves, 0.0)
+        for _ in range(steps):
+            farthest = {
+                pose: max(gain + farthest[after] for after, gain in moves.values())
+                for pose, moves in self._moves.items()
+            }
+        return farthest[self._start]

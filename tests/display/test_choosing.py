@@ -10,7 +10,8 @@ from support.commands import ROOT, run
 
 from autograder.errors import UsageError
 from rlcourse.display.options import choose_place
-from rlcourse.display.player import MAX_GIF_FRAMES, Display
+from rlcourse.display.player import Display
+from rlcourse.display.scene import MAX_GIF_FRAMES
 
 SOLUTIONS = ("--code", ROOT / "solutions")
 DEMOS = [

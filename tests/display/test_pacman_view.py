@@ -9,9 +9,9 @@ from support.commands import ROOT, run
 from support.terminal import DOWN, RIGHT, Terminal
 
 from rlcourse.classic.learningAgents import ReinforcementAgent
+from rlcourse.cli.pacman.live import PacmanView
 from rlcourse.display.characters import plain_text
 from rlcourse.display.pacman_picture import pacman_picture
-from rlcourse.display.pacman_view import PacmanView
 from rlcourse.loader import load_student_file
 from rlcourse.worlds.pacman import GameState, Layout
 
@@ -49,11 +49,11 @@ def test_the_tables_give_the_reasons_for_a_move():
     view = PacmanView("", agent, state)
     view.decision = (state, "East")
     q_values, features = view.scene().panels
-    assert q_values.rows[q_values.marked] == ("East", "6.00000")
-    assert {("North", "wall"), ("West", "1.00000")} < set(q_values.rows)
-    assert ("eats-food", "0.1000", "50.0") in features.rows
+    assert q_values.rows[q_values.marked] == ("East", "6.000")
+    assert {("North", "wall"), ("West", "1.000")} < set(q_values.rows)
+    assert ["eats-food", "0.1000", "50.000", "5.000"] in features.rows
     view.decision = (state, "West")
-    assert ("eats-food", "0.0000", "50.0") in view.scene().panels[1].rows
+    assert ["eats-food", "0.0000", "50.000", "0.000"] in view.scene().panels[1].rows
     assert len(agent.weights) == 2
 
 
@@ -78,7 +78,7 @@ def test_in_a_terminal_a_turn_waits_for_its_corner(bend, tmp_path):
 def test_a_player_can_leave(bend):
     with Terminal("pacman.py -n 5 -l", bend) as terminal:
         terminal.expect("Press an arrow key")
-        terminal.type("q")
+        terminal.type("qq")
         assert terminal.wait() == 0
         assert "Win Rate" not in terminal.text
 
@@ -103,7 +103,7 @@ def test_the_page_shows_training_and_then_each_move_of_the_same_run(page, watch,
     for _ in range(19):
         page.keyboard.press("n")
     expect(page.locator("#caption")).to_contain_text("Pacman chooses")
-    chosen, value = page.locator(".marked td").all_text_contents()
+    chosen, value = page.locator(".marked").first.locator("td").all_text_contents()
     values = page.locator(".Table").first.locator("td:last-child").all_text_contents()
     assert float(value) == max(float(text) for text in values if text != "wall")
     expect(page.locator(".Table").last).to_contain_text(f"Features of {chosen}")

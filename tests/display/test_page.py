@@ -80,6 +80,11 @@ def test_a_students_error_shows_as_text_on_the_page_and_in_the_terminal(page, wa
     page.keyboard.press("Space")
     expect(page.get_by_role("alert")).to_contain_text("KeyError: '<b>bold</b>'")
     expect(page.get_by_role("alert")).to_contain_text("in update")
+    page.reload()
+    expect(page.get_by_role("alert")).to_contain_text("in update")
+    expect(page.locator("#status")).to_have_text("Stopped by an error")
+    expect(page.locator("#caption")).to_contain_text("Chose")  # the step that it failed on
+    click(page, "End the program")
     assert "KeyError: '<b>bold</b>'" in demo.communicate(timeout=60)[1]
     assert demo.returncode == 1
 
@@ -97,6 +102,8 @@ def test_a_file_that_cannot_load_says_so_on_the_page(page, tmp_path, call, filen
     with serve(call, "--code", tmp_path) as demo:
         page.goto(demo.url)
         expect(page.get_by_role("alert")).to_contain_text("SyntaxError")
+        expect(page.get_by_role("heading", level=1)).to_have_text("The run has stopped")
+        page.keyboard.press("q")
     assert demo.returncode == 1
 
 
@@ -167,6 +174,6 @@ def test_closing_the_tab_ends_the_program_with_its_result(page, watch, flags):
 def test_ctrl_c_tells_the_page(page, watch):
     demo = watch("crawler.py", *SOLUTIONS)
     demo.send_signal(signal.SIGINT)
-    assert demo.communicate(timeout=60)[1].strip() == "Interrupted."
+    assert demo.communicate(timeout=60)[1].endswith("\nInterrupted.\n")
     expect(page.locator("#status")).to_have_text("The program has ended")
     expect(page.get_by_role("button", name="Pause")).to_be_disabled()

@@ -3,8 +3,8 @@ from http.client import HTTPConnection
 
 import pytest
 
-from rlcourse.display.backends import Event
 from rlcourse.display.backends.server import PageServer
+from rlcourse.display.controls import Event
 
 
 @pytest.fixture(scope="module")

@@ -27,7 +27,7 @@ def test_steering_needs_no_getaction(tmp_path):
     code = altered_agent(tmp_path, "return self.getPolicy(state)", "raise NotImplementedError")
     with Terminal("gridworld.py -a q -m -n 0 -e 0 --code", code) as terminal:
         terminal.expect("Press an arrow key")
-        terminal.type(RIGHT + "q")
+        terminal.type(RIGHT + "qq")
         assert terminal.wait() == 0
         assert "ended in (1, 0)" in terminal.text
         assert "VALUES AFTER 0 EPISODES" in terminal.text
@@ -49,7 +49,8 @@ def test_keys_tune_the_crawler_and_skip_ahead():
         terminal.expect("Epsilon 0.5")
         terminal.type("eeAk")
         terminal.expect("Step 1,000")
-        terminal.expect("Epsilon 0.4  [a/A] Alpha 0.85")
+        terminal.expect("Epsilon 0.4")
+        terminal.expect("Alpha 0.85")
         terminal.type("q")
         terminal.expect("Speed after 1,500 steps")
         assert terminal.wait() == 0

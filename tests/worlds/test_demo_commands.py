@@ -89,7 +89,7 @@ def test_the_crawler_learns_to_walk():
     ("call", "message"),
     [
         ("gridworld.py -g Nope", "unknown grid 'Nope'; choose from: BookGrid, BridgeGrid"),
-        ("gridworld.py -a sarsa", "choose from: q, random, value"),
+        ("gridworld.py -a sarsa", "choose from: asynchvalue, priosweepvalue, q, random, value, "),
         ("gridworld.py -e 1.5", "expected a number from 0 to 1, not '1.5'"),
         ("gridworld.py -n nan", "expected a number from 0 to 1"),
         ("gridworld.py -k -3", "expected a whole number"),

@@ -2,17 +2,15 @@
 
 import inspect
 import os
-import re
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 from autograder.errors import UsageError, choose
-from autograder.source import read_source
 from rlcourse.answers import defined
 from rlcourse.classic import featureExtractors
 from rlcourse.loader import DEFAULT_NAMES, FLAT_NAMES
-from rlcourse.student_code import StudentCode
+from rlcourse.student_code import StudentCode, class_names
 from rlcourse.worlds.pacman import GameState
 from rlcourse.worlds.pacman.ghostAgents import DirectionalGhost, RandomGhost
 from rlcourse.worlds.pacman.pacmanAgents import GreedyAgent, LeftTurnAgent
@@ -49,8 +47,7 @@ class AgentFinder:
         for place in (code.folder, Path(), *map(Path, search_path)):
             for path in sorted(place.glob("*gents.py")):
                 if path.is_file() and path.stem not in _PROVIDED_MODULES:
-                    # Read, not run: a fault in one file must not keep the others from playing.
-                    for name in re.findall(r"^class\s+(\w+)", read_source(path), re.MULTILINE):
+                    for name in class_names(path):
                         self._files.setdefault(name, path)
 
     def pacman_class(self, name: str) -> type:

@@ -32,7 +32,7 @@ from rlcourse.cli.pacman.games import (
     View,
     print_summary,
 )
-from rlcourse.display.options import add_display_options, choose_place
+from rlcourse.display.options import add_display_options, check_updates, choose_place
 from rlcourse.display.progress import track
 from rlcourse.flags import (
     LARGEST,
@@ -171,18 +171,18 @@ def _open_view(
             as_text = options.display == "terminal" or (
                 options.replay and options.display != "none"
             )
-            yield TextView() if as_text else View()
+            with check_updates(agent, options, shown=False):
+                yield TextView() if as_text else View()
             return
 
     from rlcourse.cli.pacman.live import LiveView  # a quiet run starts faster without it
 
-    with code.open_display(
-        options,
-        delay=options.frameTime or 0.001,
-        paused=options.pause,
-        keyboard=by_hand,
-    ) as display:
-        yield LiveView(display, options, start, agent)
+    delay = options.frameTime or 0.001
+    with (
+        code.open_display(options, delay=delay, paused=options.pause, keyboard=by_hand) as display,
+        check_updates(agent, options, display.active) as check,
+    ):
+        yield LiveView(display, options, start, agent, check)
 
 
 def _run(match: Match, options: Namespace, view: View) -> int:
@@ -200,9 +200,8 @@ def _run(match: Match, options: Namespace, view: View) -> int:
     games = range(options.numGames - options.numTraining)
     results = []
     for _ in games if view.animated else track(games, "Playing"):
-        try:
-            result = _play_and_show(match, view, options.recordActions)
-        except PlayerLeft:
+        result = _play_and_show(match, view, options.recordActions)
+        if result.stopped == "quit":
             break
         crashes += result.crashed
         log.add(result)
@@ -213,27 +212,32 @@ def _run(match: Match, options: Namespace, view: View) -> int:
 
 
 def _play_and_show(match: Match, view: View, record: bool) -> GameResult:
-    moves = []
+    moves, latest = [], match.start
 
     def on_move(agent_index: int, action: str, state: GameState) -> None:
+        nonlocal latest
+        latest = state
         moves.append(str(action))
         view.move(agent_index, action, state)
 
     view.begin(match.start)
-    result = match.play(on_move)
+    try:
+        result = match.play(on_move)
+    except PlayerLeft:
+        result = GameResult(latest, "quit")
     view.end(result)
     print(result)
     if record:
-        _record(match.start, moves)
+        _record(match.start, moves, result.stopped)
     return result
 
 
-def _record(start: GameState, moves: list[str]) -> None:
+def _record(start: GameState, moves: list[str], stopped: str) -> None:
     from rlcourse.worlds.pacman.recording import Recording
 
     paths = (Path(f"recorded-game-{number}.json") for number in itertools.count(1))
     path = next(path for path in paths if not path.exists())
-    Recording.of(start, moves).save(path)
+    Recording.of(start, moves, stopped).save(path)
     print(f"Recorded as {path}")
 
 
@@ -246,6 +250,7 @@ def _replay(options: Namespace, code: StudentCode) -> None:
         view.begin(state)
         for agent_index, action, state in recording.replay():
             view.move(agent_index, action, state)
-        view.end(GameResult(state))
+        result = GameResult(state, recording.stopped)
+        view.end(result)
         view.finish()
-        print(GameResult(state))
+        print(result)

@@ -13,13 +13,22 @@ from rlcourse.classic.util import TimeoutFunction, TimeoutFunctionException
 from rlcourse.worlds.pacman import GameState, IllegalMove, MoveListener, play
 
 STATUS_EVERY = 100  # training games
+STOPS = {
+    "crashed": "Pacman crashed!",
+    "out of moves": "Pacman ran out of moves!",
+    "quit": "The player quit.",
+}
 
 
 class GameResult(NamedTuple):
-    """How a game ended. One that an agent's error ended is `crashed`."""
+    """How a game ended. If it was neither won nor lost, `stopped` is a key of STOPS."""
 
     state: GameState
-    crashed: bool = False
+    stopped: str = ""
+
+    @property
+    def crashed(self) -> bool:
+        return self.stopped == "crashed"
 
     @property
     def won(self) -> bool:
@@ -27,11 +36,9 @@ class GameResult(NamedTuple):
 
     @property
     def verdict(self) -> str:
-        if self.crashed:
-            return "Pacman crashed!"
-        if self.state.isWin():
-            return "Pacman emerges victorious!"
-        return "Pacman died!" if self.state.isLose() else "Pacman ran out of moves!"
+        if self.stopped or not self.state.isOver():
+            return STOPS.get(self.stopped, "The recording ends here.")
+        return "Pacman emerges victorious!" if self.won else "Pacman died!"
 
     def __str__(self) -> str:
         return f"{self.verdict} Score: {self.state.getScore():.0f}"
@@ -47,7 +54,11 @@ class Match:
         self.max_moves = max_moves
 
     def play(self, on_move: MoveListener | None = None) -> GameResult:
-        return GameResult(play(self.start, self.pacman, self.ghosts, self.max_moves, on_move))
+        return self._play(self.pacman, on_move)
+
+    def _play(self, pacman: Any, on_move: MoveListener | None) -> GameResult:
+        end = play(self.start, pacman, self.ghosts, self.max_moves, on_move)
+        return GameResult(end, "" if end.isOver() else "out of moves")
 
 
 class GuardedMatch(Match):
@@ -73,7 +84,7 @@ class GuardedMatch(Match):
         pacman = _TimedAgent(self.pacman, self._seconds)
         episodes = getattr(self.pacman, "episodesSoFar", None)
         try:
-            return GameResult(play(self.start, pacman, self.ghosts, self.max_moves, follow))
+            return self._play(pacman, follow)
         except TimeoutFunctionException:
             message = f"Pacman thought for more than {self._seconds:g} seconds in one game."
         except IllegalMove as error:
@@ -89,7 +100,7 @@ class GuardedMatch(Match):
         # A learner must count this game too, or its training would run on into the test games.
         if isinstance(self.pacman, ReinforcementAgent) and self.pacman.episodesSoFar == episodes:
             self.pacman.stopEpisode()
-        return GameResult(latest, crashed=True)
+        return GameResult(latest, "crashed")
 
 
 class _TimedAgent:
@@ -114,7 +125,7 @@ class _TimedAgent:
 
 
 class PlayerLeft(Exception):
-    """The person at the keyboard closed the tab or pressed q."""
+    """The person at the keyboard closed the tab or quit."""
 
 
 class View:

@@ -1,30 +1,115 @@
-"""Pacman on the page, in the terminal or in a saved file."""
+"""Pacman on show: the board, the reasons for each move, and the learning curve."""
 
 from argparse import Namespace
 from typing import Any
 
+from rlcourse.classic.learningAgents import ValueEstimationAgent
 from rlcourse.cli.pacman.agents import KeyboardAgent
 from rlcourse.cli.pacman.games import GameResult, PlayerLeft, View
-from rlcourse.display.pacman_view import PacmanView
+from rlcourse.display import readings
+from rlcourse.display.charts import Curve
+from rlcourse.display.checking import UpdateCheck
+from rlcourse.display.pacman_picture import pacman_picture
 from rlcourse.display.player import Display
-from rlcourse.display.scene import Scene
+from rlcourse.display.scene import Chart, Panel, Scene, Table, format_number
 from rlcourse.worlds.pacman import GameState
+
+ACTIONS = ("North", "South", "East", "West", "Stop")
+MOST_FEATURES = 8
 
 _DIRECTIONS = {"up": "North", "down": "South", "left": "West", "right": "East"}
 _KEYBOARD_BEATS = 1.6  # people need a little longer for a move
 _ENDING_BEATS = 10
 
 
+class PacmanView:
+    """Set the attributes as the run goes on, and ask for the scene."""
+
+    def __init__(self, title: str, agent: Any, state: GameState) -> None:
+        self.title, self.agent, self.state = title, agent, state
+        self.decision: tuple[GameState, str] | None = None
+        self.progress: dict[str, str] = {}
+        self.caption = ""
+        self.training_scores = Curve()
+        self.check: UpdateCheck | None = None
+        self._feature_names: dict[Any, None] = {}
+
+    def scene(self) -> Scene:
+        panels: list[Panel] = []
+        if self.decision and _has_q_values(self.agent):
+            panels.append(self._q_table(*self.decision))
+            if hasattr(self.agent, "featExtractor"):
+                panels.append(self._feature_table(*self.decision))
+        if self.training_scores.count:
+            panels.append(Chart("Score in training", self.training_scores.series(), "game"))
+        stats = self.progress | {"Score": f"{self.state.getScore():.0f}"}
+        picture, verdict = pacman_picture(self.state), self.check.verdict() if self.check else None
+        return Scene(self.title, [picture], panels, stats, self.caption, verdict=verdict)
+
+    def _q_table(self, state: GameState, chosen: str) -> Table:
+        values = readings.q_values(self.agent, state, state.getLegalActions())
+        rows = [(a, _decimals(values[a]) if a in values else "wall") for a in ACTIONS]
+        title = "Q-values" if state is self.state else "Q-values of the last move"
+        return Table(title, ("action", "Q"), rows, ACTIONS.index(chosen))
+
+    def _feature_table(self, state: GameState, chosen: str) -> Table:
+        """While there is room, features keep their rows from move to move, even when they are 0."""
+        features = self.agent.featExtractor.getFeatures(state, chosen)
+        weights = readings.weights(self.agent)
+        products = {name: weights.get(name, 0.0) * value for name, value in features.items()}
+        self._feature_names |= dict.fromkeys(name for name in features if isinstance(name, str))
+        names = list({**self._feature_names, **features})
+        if len(names) > MOST_FEATURES:
+            names = sorted(features, key=lambda n: (-abs(products[n]), not features[n]))
+        shown, others = names[:MOST_FEATURES], names[MOST_FEATURES:]
+
+        rows = [[_label(name), format_number(features.get(name, 0.0), 4)] for name in shown]
+        if not weights and self.agent.getQValue(state, chosen):  # kept under another name
+            return Table(f"Features of {chosen}", ("feature", "value"), rows)
+        for name, row in zip(shown, rows, strict=True):
+            row += [_decimals(weights.get(name, 0.0)), _decimals(products.get(name, 0.0))]
+        if others:
+            rest = sum(products[name] for name in others)
+            rows.append([f"{len(others):,} more", "", "", _decimals(rest)])
+        rows.append(["total", "", "", _decimals(sum(products.values()))])
+        header = ("feature", "value", "weight", "product")
+        return Table(f"Features of {chosen}", header, rows, marked=len(rows) - 1)
+
+
+def _has_q_values(agent: Any) -> bool:
+    unwritten = ValueEstimationAgent.getQValue
+    return getattr(type(agent), "getQValue", unwritten) is not unwritten
+
+
+def _decimals(number: float) -> str:
+    """Write large numbers as exactly as small ones, so that a column can be added up."""
+    return f"{round(number, 3) + 0.0:.3f}" if abs(number) < 1e6 else f"{number:.3e}"
+
+
+def _label(key: Any) -> str:
+    if isinstance(key, tuple):
+        return f"({', '.join(map(_label, key))})"
+    return "this state" if isinstance(key, GameState) else str(key)[:40]
+
+
 class LiveView(View):
     """`agent` is None in a replay. A GIF shows the last game."""
 
-    def __init__(self, display: Display, options: Namespace, start: GameState, agent: Any) -> None:
+    def __init__(
+        self,
+        display: Display,
+        options: Namespace,
+        start: GameState,
+        agent: Any,
+        check: UpdateCheck | None,
+    ) -> None:
         self._display, self._options = display, options
         self._by_hand = isinstance(agent, KeyboardAgent)
         if self._by_hand:
             agent.steer = self._steer
         name = "Replay" if agent is None else "You" if self._by_hand else type(agent).__name__
         self._view = PacmanView(f"Pacman: {name}", agent, start)
+        self._view.check = check
         self._games = 1 if agent is None else options.numGames - options.numTraining
         self._game = self._wins = 0
         self._started = False
@@ -59,7 +144,27 @@ class LiveView(View):
             self._display.frame(self._view.scene, _ENDING_BEATS, film=False)
 
     def finish(self) -> None:
+        if self._view.check and self._view.check.all_right:
+            self._view.check.conclude(*self._how_it_played())
         self._display.finish(self._view.scene if self._game else self._training_scene)
+
+    def _how_it_played(self) -> list[str]:
+        """The best policy has far too many states to work out, so there are only the games."""
+        if not self._game:
+            return ["To see how its policy plays, make -n larger than -x."]
+        games = f"{self._game:,} game{'s' * (self._game > 1)}"
+        lines = [f"It won {self._wins:,} of {games}. The best policy is not known for Pacman."]
+        if self._wins < self._game:
+            limit = (
+                "An agent with weights knows only what its features tell it (extractor=)"
+                if hasattr(self._view.agent, "featExtractor")
+                else "A table knows only the boards that it has met in training"
+            )
+            lines.append(
+                f"Right code can lose. {limit}, it may need more training (-x), and ghosts"
+                " can trap even the best player."
+            )
+        return lines
 
     def _steer(self) -> str | None:
         """Show the board, and return the direction that was pressed meanwhile, if any."""

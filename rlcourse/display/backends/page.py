@@ -8,10 +8,10 @@ from typing import Any, Protocol
 
 import msgspec
 
-from rlcourse.display.backends import Event, Frame
-from rlcourse.display.backends.server import PageServer
+from rlcourse.display.backends.server import Locate, PageServer
 from rlcourse.display.charts import chart_picture
-from rlcourse.display.scene import Chart
+from rlcourse.display.controls import Event
+from rlcourse.display.scene import Chart, Frame
 
 _WIDEST_BESIDE_PANELS = 3.5
 # The shape of the room that a chart gets, by the number of panels.
@@ -49,27 +49,29 @@ class Page:
             "panels": [
                 chart_picture(p, *size) if isinstance(p, Chart) else p for p in scene.panels
             ],
-            "stacked": scene.stacked,
             "wide": wide,
+            "verdict": scene.verdict,
             "controls": [*frame.playback, *scene.controls],
+            "steering": frame.steering,
             "status": frame.status,
             "seconds": frame.seconds,
+            "error": frame.error,
         }
         self._channel.publish(_encode(self._shown))
 
     def poll(self, timeout: float) -> Event | None:
         return self._channel.poll(timeout)
 
-    def close(self, error: str = "") -> None:
-        self._channel.end(_encode(self._shown | {"ended": True, "error": error}))
+    def close(self, run_goes_on: bool = False) -> None:
+        self._channel.end(_encode(self._shown | {"ended": True, "runGoesOn": run_goes_on}))
 
 
-def open_page(insist: bool, browse: bool) -> Page | None:
+def open_page(insist: bool, browse: bool, locate: Locate) -> Page | None:
     """Serve a page and wait for a tab to show it. Return None if none does.
 
     With `insist`, wait long enough for someone to open the address by hand.
     """
-    server = PageServer()
+    server = PageServer(locate)
     page = Page(server)
     no_browser = threading.Event()
 

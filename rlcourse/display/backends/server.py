@@ -1,52 +1,42 @@
-"""The page's server: on loopback only, at a free port, behind a secret address."""
+"""The page's server: it sends frames to the tabs, and takes what the viewer does there."""
 
-import secrets
 import sys
 import threading
+import traceback
+from collections.abc import Callable
 from http import HTTPStatus
-from http.server import BaseHTTPRequestHandler
 from importlib.resources import files
 from queue import Empty, SimpleQueue
-from socketserver import ThreadingTCPServer
 from time import monotonic
-from typing import Any
 
 import msgspec
 
-from rlcourse.display.backends import LEAVE_KEY, Event
+from autograder.loopback import MEDIA_TYPES, GuardedHandler, LoopbackServer
+from rlcourse.display.controls import CLOSED, Event
 from rlcourse.display.palette import THEMES
 
-_KINDS = {"html": "text/html", "css": "text/css", "js": "text/javascript"}
-_HEADERS = {
-    "Cache-Control": "no-store",
-    "Content-Security-Policy": "default-src 'self'; img-src data:; frame-ancestors 'none'",
-    "Referrer-Policy": "no-referrer",
-    "X-Content-Type-Options": "nosniff",
-}
+# Names the student's own lines in a stack, or returns "" if it has none.
+Locate = Callable[[traceback.StackSummary], str]
+
 _MAX_EVENT_BYTES = 1000
 _RELOAD_SECONDS = 3.0  # a tab that stays away for longer was closed
 _HEARTBEAT = 0.25  # a closed tab is only noticed by writing to it
+_STALL_SECONDS = 5.0
 
 
-class PageServer(ThreadingTCPServer):
+class PageServer(LoopbackServer):
     """Sends each open tab the latest message, and queues what the tabs send back."""
 
-    daemon_threads = True
-    request_queue_size = 32
-
-    def __init__(self) -> None:
-        super().__init__(("127.0.0.1", 0), _Handler)
-        port = self.server_address[1]
-        self.token = secrets.token_urlsafe(16)
-        self.hosts = (f"127.0.0.1:{port}", f"localhost:{port}")
-        self.url = f"http://{self.hosts[0]}/{self.token}/"
+    def __init__(self, locate: Locate = lambda stack: "") -> None:
+        super().__init__(_Handler)
         self.files = page_files()
         self.events: SimpleQueue[Event] = SimpleQueue()
         self.changed = threading.Condition()
         self.message = b"{}"
         self.ended = False
         self.tabs = 0
-        self.last_seen = monotonic()
+        self.last_seen = self._last_polled = monotonic()
+        self._locate, self._program = locate, threading.get_ident()
         threading.Thread(target=self.serve_forever, args=(0.1,), daemon=True).start()
 
     def publish(self, message: bytes) -> None:
@@ -55,13 +45,27 @@ class PageServer(ThreadingTCPServer):
             self.changed.notify_all()
 
     def poll(self, timeout: float) -> Event | None:
+        self._last_polled = monotonic() + timeout
         try:
             return self.events.get(timeout=timeout)
         except Empty:
             gone = not self.tabs and monotonic() - self.last_seen > _RELOAD_SECONDS
-            return Event(LEAVE_KEY) if gone else None
+            return CLOSED if gone else None
+
+    def stall(self) -> str:
+        """Say where the student's code is, if it has kept the program from the page for long."""
+        seconds = int(monotonic() - self._last_polled)
+        frame = sys._current_frames().get(self._program)
+        if seconds < _STALL_SECONDS or frame is None:
+            return ""
+        lines = self._locate(traceback.extract_stack(frame))
+        return lines and (
+            f"Nothing new to show for {seconds} seconds. Your code is running here:\n{lines}\n"
+            "If this loop never ends, press Ctrl-C in the terminal."
+        )
 
     def wait_for_tab(self, timeout: float) -> bool:
+        self._last_polled = monotonic() + timeout
         with self.changed:
             return self.changed.wait_for(lambda: self.tabs > 0, timeout)
 
@@ -74,56 +78,40 @@ class PageServer(ThreadingTCPServer):
         self.shutdown()
         self.server_close()
 
-    def handle_error(self, request: Any, client_address: Any) -> None:
-        if not isinstance(sys.exc_info()[1], OSError):  # a tab may go away at any moment
-            super().handle_error(request, client_address)
 
-
-class _Handler(BaseHTTPRequestHandler):
+class _Handler(GuardedHandler):
     server: PageServer
-    disable_nagle_algorithm = True
 
     def do_GET(self) -> None:
-        name = self._admit()
+        name = self.admit()
         if name == "frames":
             self._stream()
         elif name == "":
-            self._reply(HTTPStatus.OK, _KINDS["html"], self.server.files["page.html"])
+            self.reply(HTTPStatus.OK, MEDIA_TYPES["html"], self.server.files["page.html"])
         elif name in self.server.files and name != "page.html":
-            self._reply(HTTPStatus.OK, _KINDS[name.rpartition(".")[2]], self.server.files[name])
+            self.reply(HTTPStatus.OK, MEDIA_TYPES[name.rpartition(".")[2]], self.server.files[name])
         elif name is not None:
-            self._reply(HTTPStatus.NOT_FOUND)
+            self.reply(HTTPStatus.NOT_FOUND)
 
     def do_POST(self) -> None:
-        name = self._admit()
+        name = self.admit()
         if name == "event":
             self._receive()
         elif name is not None:
-            self._reply(HTTPStatus.NOT_FOUND)
-
-    def _admit(self) -> str | None:
-        """Return the path after the token, or refuse. Checking Host defeats DNS rebinding."""
-        token, _, name = self.path.removeprefix("/").partition("/")
-        knows_token = secrets.compare_digest(token.encode(), self.server.token.encode())
-        if knows_token and self.headers["Host"] in self.server.hosts:
-            return name
-        self._reply(HTTPStatus.FORBIDDEN, body=b"Open the address that the program printed.")
-        return None
+            self.reply(HTTPStatus.NOT_FOUND)
 
     def _receive(self) -> None:
         try:
-            length = int(self.headers["Content-Length"] or 0)
-            body = self.rfile.read(length) if 0 < length <= _MAX_EVENT_BYTES else b""
-            self.server.events.put(msgspec.json.decode(body, type=Event))
-        except (ValueError, msgspec.DecodeError):
-            self._reply(HTTPStatus.BAD_REQUEST)
+            self.server.events.put(self.read_json(Event, _MAX_EVENT_BYTES))
+        except ValueError:
+            self.reply(HTTPStatus.BAD_REQUEST)
         else:
-            self._reply(HTTPStatus.NO_CONTENT)
+            self.reply(HTTPStatus.NO_CONTENT)
 
     def _stream(self) -> None:
         """Send server-sent events. A slow tab skips frames and never holds the program up."""
         server = self.server
-        self._reply(HTTPStatus.OK, "text/event-stream", b"retry: 500\n\n")
+        self.reply(HTTPStatus.OK, "text/event-stream", b"retry: 500\n\n")
         self._count_tab(+1)
         try:
             sent, ended = None, False
@@ -132,7 +120,12 @@ class _Handler(BaseHTTPRequestHandler):
                     if server.message is sent:
                         server.changed.wait(_HEARTBEAT)
                     message, ended = server.message, server.ended
-                self.wfile.write(b":\n\n" if message is sent else b"data: " + message + b"\n\n")
+                if message is not sent:
+                    self.wfile.write(b"data: %b\n\n" % message)
+                elif stall := server.stall():
+                    self.wfile.write(b"event: stalled\ndata: %b\n\n" % msgspec.json.encode(stall))
+                else:
+                    self.wfile.write(b":\n\n")
                 sent = message
         finally:
             self._count_tab(-1)
@@ -143,21 +136,11 @@ class _Handler(BaseHTTPRequestHandler):
             self.server.tabs += change
             self.server.changed.notify_all()
 
-    def _reply(self, status: HTTPStatus, kind: str = "text/plain", body: bytes = b"") -> None:
-        self.send_response(status)
-        for header, value in {"Content-Type": f"{kind}; charset=utf-8", **_HEADERS}.items():
-            self.send_header(header, value)
-        self.end_headers()
-        self.wfile.write(body)
-
-    def log_message(self, format: str, *args: Any) -> None:
-        """Keep requests out of the terminal."""
-
 
 def page_files() -> dict[str, bytes]:
     """Return page.html, and the styles and scripts that it loads."""
     assets = {file.name: file for file in (files(__package__) / "assets").iterdir()}
-    wanted = [name for name in assets if name.rpartition(".")[2] in _KINDS]
+    wanted = [name for name in assets if name.rpartition(".")[2] in MEDIA_TYPES]
     return {name: assets[name].read_bytes() for name in wanted} | {
         "palette.css": _palette_css().encode()
     }

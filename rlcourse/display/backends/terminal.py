@@ -1,13 +1,16 @@
-"""The animation in a terminal."""
+"""The animation in a terminal, and its keys, which are read without waiting for Enter."""
 
 import atexit
 import io
+import os
+import re
 import sys
+from collections import deque
 from collections.abc import Sequence
 from contextlib import ExitStack, redirect_stdout
 from functools import lru_cache
 from itertools import groupby
-from time import monotonic
+from time import monotonic, sleep
 
 from rich import table as rich_table
 from rich.color import Color
@@ -17,17 +20,30 @@ from rich.segment import Segment, SegmentLines, Segments
 from rich.style import Style
 from rich.text import Text
 
-from rlcourse.display.backends import LEAVE_KEY, Event, Frame
-from rlcourse.display.backends.keyboard import open_keyboard
 from rlcourse.display.characters import RGB, Raster
 from rlcourse.display.charts import finite_points
-from rlcourse.display.controls import Control, Slider, Toggle
+from rlcourse.display.controls import CLOSED, Control, Event, Slider, Toggle
 from rlcourse.display.palette import THEMES
-from rlcourse.display.scene import Chart, Note, Panel, Picture, Scene, Table, format_number
+from rlcourse.display.scene import (
+    FINISHED,
+    Chart,
+    Frame,
+    Note,
+    Panel,
+    Picture,
+    Scene,
+    Table,
+    format_number,
+)
 
 _NARROWEST_SIDE, _WIDEST_SIDE = 24, 48
 _CHART_ROWS = 4
 _HOLD_SECONDS = 0.5
+
+_ARROWS = {"A": "up", "B": "down", "C": "right", "D": "left"}
+_WINDOWS_ARROWS = {"H": "up", "P": "down", "M": "right", "K": "left"}
+_CTRL_D = b"\x04"
+_KEY = re.compile(r"\x1b[\[O][0-9;]*(.)|(.)", re.DOTALL)
 
 
 class _HeldOutput(io.TextIOBase):
@@ -64,7 +80,7 @@ class Terminal:
             redirect_stdout=False,
             redirect_stderr=sys.stderr.isatty(),
         )
-        self._keyboard = open_keyboard()
+        self._keyboard = Keyboard() if sys.stdin.isatty() else NoKeyboard()
         self._opened = ExitStack()
         self._opened.callback(self._keyboard.close)
         self._opened.enter_context(self._live)
@@ -81,7 +97,7 @@ class Terminal:
         key = self._keyboard.read(timeout)
         return Event(key) if key else None
 
-    def close(self, error: str = "") -> None:
+    def close(self, run_goes_on: bool = False) -> None:
         self._opened.close()
 
     def _lay_out(self, frame: Frame) -> RenderableType:
@@ -90,9 +106,10 @@ class Terminal:
         stats = [f"{label} {value}" for label, value in scene.stats.items()]
         header = Text.assemble((scene.title, "bold"), "  ", self._flow(stats, len(scene.title) + 2))
         footer = [Text(scene.caption)] if scene.caption else []
-        if frame.status != "Finished":
-            hints = [_hint(control) for control in (*frame.playback, *scene.controls)]
-            hints = [*filter(None, hints), f"[{LEAVE_KEY}] Stop watching"]
+        if frame.status != FINISHED:
+            if scene.verdict and not scene.verdict.right:  # all of it is printed at the end
+                footer.append(Text(scene.verdict.title, "bold red"))
+            hints = list(filter(None, map(_hint, (*frame.playback, *scene.controls))))
             status = f"{frame.status}  " if frame.status else ""
             footer.append(Text.assemble((status, "bold"), (self._flow(hints, len(status)), "dim")))
         rows -= self._height(Group(header, *footer), columns) + 1
@@ -142,7 +159,8 @@ class Terminal:
             return self._picture(panel, columns, max(rows, _CHART_ROWS + 2))
         title = Text(panel.title[:columns], "bold")
         if isinstance(panel, Note):
-            return Group(title, *Text(panel.text).wrap(self._console, columns))
+            text = Text(panel.in_terminal or panel.text)
+            return Group(title, *text.wrap(self._console, columns))
         body = _chart(panel, columns) if isinstance(panel, Chart) else _table(panel, columns)
         return Group(title, body)
 
@@ -185,7 +203,7 @@ def _chart(chart: Chart, columns: int) -> Text:
     ys = [y for _, y in finite_points(series[0])] if series else []
     if not ys:
         return Text("\n" * (_CHART_ROWS - 1))
-    low, high = min(ys), max(ys)
+    low, high = min(0.0, *ys), max(0.0, *ys)
     count = max(1, min(len(ys), columns - 7))
     shown = [ys[(index + 1) * len(ys) // count - 1] for index in range(count)]
     eighths = [1 + round((y - low) / (high - low or 1) * (8 * _CHART_ROWS - 1)) for y in shown]
@@ -213,3 +231,53 @@ def _hint(control: Control) -> str:
 @lru_cache(maxsize=4096)
 def _style(colour: RGB, behind: RGB) -> Style:
     return Style(color=Color.from_rgb(*colour), bgcolor=Color.from_rgb(*behind))
+
+
+class NoKeyboard:
+    """Used where the input is not a terminal."""
+
+    def read(self, timeout: float) -> str | None:
+        sleep(timeout)
+        return None
+
+    def close(self) -> None:
+        pass
+
+
+if sys.platform == "win32":
+    import msvcrt
+
+    class Keyboard(NoKeyboard):
+        def read(self, timeout: float) -> str | None:
+            deadline = monotonic() + timeout
+            while not msvcrt.kbhit():
+                if monotonic() >= deadline:
+                    return None
+                sleep(0.005)
+            key = msvcrt.getwch()
+            return _WINDOWS_ARROWS.get(msvcrt.getwch()) if key in "\x00\xe0" else key
+
+else:
+    import select
+    import termios
+    import tty
+
+    class Keyboard(NoKeyboard):
+        def __init__(self) -> None:
+            self._input = sys.stdin.fileno()
+            self._settings = termios.tcgetattr(self._input)
+            self._typed: deque[str] = deque()
+            tty.setcbreak(self._input, termios.TCSANOW)
+
+        def read(self, timeout: float) -> str | None:
+            if not self._typed and select.select([self._input], [], [], timeout)[0]:
+                typed = os.read(self._input, 4096)
+                if not typed or _CTRL_D in typed:
+                    return CLOSED.name
+                for code, key in _KEY.findall(typed.decode(errors="ignore")):
+                    if key or code in _ARROWS:
+                        self._typed.append(key or _ARROWS[code])
+            return self._typed.popleft() if self._typed else None
+
+        def close(self) -> None:
+            termios.tcsetattr(self._input, termios.TCSAFLUSH, self._settings)

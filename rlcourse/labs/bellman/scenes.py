@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 
-from rlcourse.display.floor_picture import floor_picture
+from rlcourse.display.floor_picture import floor_picture, has_preference
 from rlcourse.display.player import Display
 from rlcourse.display.scene import Chart, Scene, Series
 from rlcourse.labs.bellman.planner import Planner
@@ -27,23 +27,32 @@ def show(planner: Planner, floor: Floor, mdp: FiniteMDP, seed: int, display: Dis
         picture = floor_picture(floor, trail, q)
         return Scene("Value iteration", [picture], [chart], stats, caption)
 
-    while len(changes) < MAX_SWEEPS and (not changes or changes[-1] > SETTLED):
+    reached = np.zeros(mdp.n_states, bool)  # the cells that have an arrow
+    while len(changes) < MAX_SWEEPS:
         q, before = planner.q_values(mdp, values), values
         values = planner.backup(mdp, values)
         changes.append(float(np.abs(values - before).max()))
         display.frame(partial(scene, q, "An arrow appears when the news of the goal arrives."), 2)
+        # With a low discount the changes are tiny long before that news has reached every cell.
+        known, reached = reached, has_preference(q)
+        if changes[-1] <= (0.0 if (reached & ~known).any() else SETTLED):
+            break
 
     display.hurrying = False
     simulator, state, arrived = Simulator(mdp, seed), start, False
-    walking = partial(scene, q, "A walker follows the arrows, and may slip.")
     trail.append(floor.cell(start))
-    while not arrived and len(trail) <= MAX_STEPS:
-        display.frame(walking)
+    while not arrived and reached[state] and len(trail) <= MAX_STEPS:
+        display.frame(partial(scene, q, "A walker follows the arrows, and may slip."))
         _, state, arrived = simulator.step(state, int(q[state].argmax()))
         trail.append(floor.cell(state))
-    display.finish(walking)
-    outcome = "reached the goal in" if arrived else "had not reached the goal after"
-    return (
-        f"After {len(changes)} sweeps, V(start) is {values[start]:.3f}."
-        f" The walker {outcome} {len(trail) - 1} steps."
-    )
+    if arrived:
+        ending = f"The walker reached the goal in {len(trail) - 1} steps."
+    elif reached[state]:
+        ending = f"The walker had not reached the goal after {len(trail) - 1} steps."
+    else:
+        ending = (
+            f"The walker has no arrow to follow: with a discount of {mdp.discount:g},"
+            " all moves from its cell have the same value."
+        )
+    display.finish(partial(scene, q, ending))
+    return f"After {len(changes)} sweeps, V(start) is {values[start]:.3f}. {ending}"

@@ -73,11 +73,13 @@ class Race:
             Table("Steps in each race", self.header, self.results[-5:]),
         )
         stats = {
-            "Episodes": f"{run.log[-1].episode if run.log else 0:,}",
+            "Episodes": f"{run.log[-1].episode if run.log else 0:,} of {run.episodes:,}",
             "Route": self._route(),
             "Step": str(max(trip.steps for trip in self._trips)),
         }
-        caption = "Training..." if run.blocks_left else "Stripes are open, and a cross is closed."
+        caption = "Stripes are open, and a cross is closed."
+        if run.blocks_left:
+            caption = "The agent is training. The race starts when it has finished."
         return Scene("Campus crossing", pictures, panels, stats, caption)
 
     def _line_up(self) -> list[Trip]:

@@ -62,9 +62,13 @@ def main(argv: list[str], course: Course) -> int:
         load_scenario(options.scenario) if options.scenario else Scenario(), changes
     )
     seeds = range(options.seed, options.seed + (options.runs or 6))
-    runner = Runner(_source(options, course), seeds, options.jobs, options.scheduler)
+    code = StudentCode(course, options.code)
     try:
-        return (_evacuate_once if is_single else _experiment)(options, scenario, runner)
+        with code.errors_explained(watching(options)):
+            runner = Runner(_source(options, code), seeds, options.jobs, options.scheduler)
+            if is_single:
+                return _evacuate_once(options, scenario, runner, code)
+            return _experiment(options, scenario, runner)
     except StudentFault as fault:
         sys.exit(str(fault))
 
@@ -109,27 +113,27 @@ def _changed(scenario: Scenario, changes: dict[str, Any]) -> Scenario:
     return scenario
 
 
-def _source(options: Namespace, course: Course) -> str | None:
+def _source(options: Namespace, code: StudentCode) -> str | None:
     """Return the text of the student's file, once it has been seen to load."""
     if options.library:
         if options.code:
             raise UsageError("--library runs no student's file, so it does not go with --code")
         return None
-    code = StudentCode(course, options.code)
     path = code.find(STUDENT_FILE)
-    with code.errors_explained(watching(options)):
-        code.load_path(path)
+    code.load_path(path)
     return read_source(path)
 
 
-def _evacuate_once(options: Namespace, scenario: Scenario, runner: Runner) -> int:
+def _evacuate_once(
+    options: Namespace, scenario: Scenario, runner: Runner, code: StudentCode
+) -> int:
     evacuation = runner.start(scenario)
     record = options.save if options.save and options.save.suffix.lower() == ".npz" else None
     if record:
         options.save = None
     if not (options.watch or options.display):
         options.display = "none"
-    with open_display(options, delay=STEP_SECONDS, explain=_explain) as display:
+    with open_display(options, delay=STEP_SECONDS, explain=_explain, locate=code.locate) as display:
         outcome = play(evacuation, display, record)
         if record:
             print(f"Saved {record}", file=sys.stderr)

@@ -4,7 +4,7 @@ import numpy as np
 
 from rlcourse.display.palette import tint
 from rlcourse.display.scene import Chart, Picture, Scene, Series
-from rlcourse.display.shapes import Circle, Rect, Shape, Sprite, arrow
+from rlcourse.display.shapes import Circle, Line, Rect, Shape, Sprite, arrow
 from rlcourse.labs.crowd.room import clearance
 from rlcourse.labs.crowd.simulation import BLOCKER, COOPERATIVE, PUSHER, Evacuation
 
@@ -25,8 +25,7 @@ def crowd_picture(evacuation: Evacuation, arrows: bool = False) -> Picture:
     ]
     for obstacle in scenario.obstacles:
         x, y = obstacle.centre_at(evacuation.time)
-        colour = "orange" if obstacle.moves_to else "wall"
-        shapes.append(Circle(SIDE * x, SIDE * y, SIDE * obstacle.radius, fill=colour))
+        shapes += _obstacle(SIDE * x, SIDE * y, SIDE * obstacle.radius, bool(obstacle.moves_to))
     for edge in (-_WALL, SIDE):
         shapes.append(Rect(edge, -_WALL, _WALL, SIDE + 2 * _WALL, fill="wall"))
         shapes.append(Rect(-_WALL, edge, SIDE + 2 * _WALL, _WALL, fill="wall"))
@@ -54,8 +53,19 @@ def crowd_scene(evacuation: Evacuation) -> Scene:
     key = ["The deeper the orange, the harder an agent is pressed."]
     key += ["A purple dot marks a pusher."] * bool(scenario.pushers.count)
     key += ["A square marks a blocker."] * bool(scenario.blockers.count)
+    if any(obstacle.moves_to for obstacle in scenario.obstacles):
+        key.append("A striped obstacle moves.")
     caption = f"{evacuation.reason.capitalize()}." if evacuation.status else " ".join(key)
     return Scene("A crowd leaves a room", [crowd_picture(evacuation)], charts, stats, caption)
+
+
+def _obstacle(x: float, y: float, radius: float, moves: bool) -> list[Shape]:
+    """It has the colour of a wall even if it moves, since orange means pressure."""
+    shapes: list[Shape] = [Circle(x, y, radius, fill="wall")]
+    for offset in (-0.4, 0.0, 0.4) if moves else ():
+        ends = [(x + radius * (offset + d), y + radius * (d - offset)) for d in (-0.35, 0.35)]
+        shapes.append(Line(ends, "floor", 0.12 * radius))
+    return shapes
 
 
 def _agent(evacuation: Evacuation, agent: int) -> Sprite:

@@ -20,7 +20,7 @@ _LARGEST_LABELLED = 20  # cells along a side; beyond it, numbers are too small t
 def evacuation_picture(run: Evacuation, marked: int | None = None) -> Picture:
     """Draw the floor, greener towards the exit, with the agents on it. `marked` stands out."""
     floor = run.building.floor
-    labelled = max(floor.width, floor.height) <= _LARGEST_LABELLED
+    labelled = _is_labelled(run)
     shapes: list[Shape] = [Rect(0, 0, floor.width, floor.height, fill="floor")]
     shapes += _field(run, labelled)
     shapes += ruling(floor.width, floor.height) if labelled else []
@@ -32,7 +32,7 @@ def evacuation_picture(run: Evacuation, marked: int | None = None) -> Picture:
 def evacuation_scene(run: Evacuation, marked: int | None = None) -> Scene:
     inside = still_inside(run.exit_times.values(), len(run.roles), run.time)
     series = Series("inside", inside, range(len(inside)))
-    chart = Chart("Agents inside", [series], "step", levels={"empty": 0})
+    chart = Chart("Agents inside", [series], "step")
     stats = {
         "Step": str(run.time),
         "Inside": str(len(run.positions)),
@@ -112,12 +112,22 @@ def _outline(role: Role) -> str | None:
 
 
 def _key(run: Evacuation, marked: int | None) -> Note:
-    entries = {
-        "Blue agents wait their turn.": True,
-        "Ringed ones (P) push ahead.": run.scenario.pushers,
-        "Square ones (B) block the exit.": run.scenario.blockers,
-        "Grey ones (x) are cut off.": True,
-        f"Agent {marked} is the learner.": marked is not None,
-        "Orange cells are doors.": run.scenario.doors,
-    }
-    return Note("Key", "\n".join(text for text, applies in entries.items() if applies))
+    """A page has shapes and numbers where a terminal has letters."""
+    scenario, labelled = run.scenario, _is_labelled(run)
+    entries = [
+        (True, "Blue agents wait their turn.", "o waits its turn."),
+        (scenario.pushers, "Ringed ones push ahead.", "P pushes ahead."),
+        (scenario.blockers, "Square ones block the exit.", "B blocks the exit."),
+        (True, "Grey ones are cut off.", "x is cut off."),
+        (marked is not None, f"Agent {marked} is the learner.", "@ is the learner."),
+        (scenario.doors, "Orange doors are filled when shut.", "/ is an open door, == a shut one."),
+        (labelled, "A number on an agent is its name.", ""),
+        (labelled, "One on the floor is the distance to the exit.", ""),
+    ]
+    shapes = [text for applies, text, _ in entries if applies]
+    letters = [text for applies, _, text in entries if applies and text]
+    return Note("Key", "\n".join(shapes), "\n".join(letters))
+
+
+def _is_labelled(run: Evacuation) -> bool:
+    return max(run.building.floor.width, run.building.floor.height) <= _LARGEST_LABELLED

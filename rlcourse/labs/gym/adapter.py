@@ -1,6 +1,6 @@
 """Lets an agent of the classic interface act and learn in a Gymnasium environment."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterator
 from typing import Any
 
 import gymnasium
@@ -9,6 +9,7 @@ from gymnasium.envs.registration import find_highest_version, get_env_id, parse_
 
 import rlcourse.envs  # noqa: F401  (registers the course's own environments)
 from autograder.errors import UsageError
+from rlcourse.classic.mdp import MarkovDecisionProcess, State
 
 # Gymnasium marks the step that terminates; the classic interface marks the state after it.
 TERMINAL = "TERMINAL_STATE"
@@ -30,6 +31,55 @@ def make_env(name: str, max_steps: int | None = None) -> gymnasium.Env[Any, Any]
     return env
 
 
+class PublishedRules(MarkovDecisionProcess):
+    """The rules of an environment that publishes them as the table `P`, as FrozenLake does."""
+
+    def __init__(self, env: gymnasium.Env[Any, Any]) -> None:
+        world: Any = env.unwrapped
+        if not hasattr(world, "P"):
+            raise UsageError(f"{_name(env)} publishes no transition table, so no agent can plan")
+        self._table = world.P
+
+    def getStates(self) -> list[State]:
+        return [TERMINAL, *self._table]
+
+    def getStartState(self) -> State:
+        return next(iter(self._table))
+
+    def getPossibleActions(self, state: State) -> list[int]:
+        return [] if state == TERMINAL else list(self._table[state])
+
+    def getTransitionStatesAndProbs(self, state: State, action: int) -> list[tuple[State, float]]:
+        chances: dict[State, float] = {}
+        for after, chance, _ in self._outcomes(state, action):
+            chances[after] = chances.get(after, 0.0) + chance
+        return list(chances.items())
+
+    def getReward(self, state: State, action: int, nextState: State) -> float:
+        """Outcomes that pay differently may end in the same state, so this is their mean."""
+        ways = [(p, r) for after, p, r in self._outcomes(state, action) if after == nextState and p]
+        return sum(p * r for p, r in ways) / sum(p for p, _ in ways) if ways else 0.0
+
+    def isTerminal(self, state: State) -> bool:
+        return bool(state == TERMINAL)
+
+    def _outcomes(self, state: State, action: int) -> Iterator[tuple[State, float, float]]:
+        for chance, after, reward, terminated in self._table.get(state, {}).get(action, ()):
+            yield TERMINAL if terminated else int(after), float(chance), float(reward)
+
+
+def planner_for(
+    env: gymnasium.Env[Any, Any], planner_class: Any, discount: float, iterations: int
+) -> Callable[..., Any]:
+    """Return what an `Adapter` takes in place of a learner's class."""
+    rules = PublishedRules(env)
+    return lambda **settings: planner_class(rules, discount, iterations)
+
+
+def _name(env: gymnasium.Env[Any, Any]) -> str:
+    return env.spec.id if env.spec else type(env.unwrapped).__name__
+
+
 class Adapter:
     """An environment, and an agent made for it.
 
@@ -46,7 +96,7 @@ class Adapter:
         seed: int | None = None,
         **settings: float,
     ) -> None:
-        self.env, self.name = env, env.spec.id if env.spec else type(env.unwrapped).__name__
+        self.env, self.name = env, _name(env)
         if not isinstance(choices := env.action_space, spaces.Discrete):
             raise self._not_discrete("actions", choices)
         self.actions = tuple(range(int(choices.start), int(choices.start + choices.n)))
@@ -72,7 +122,8 @@ class Adapter:
         After a truncated step the agent sees an ordinary state, so that it still counts its value.
         """
         state = self._state_of(self.env.reset()[0])
-        self.agent.startEpisode()
+        if hasattr(self.agent, "startEpisode"):  # an agent that plans has no episodes
+            self.agent.startEpisode()
         total, truncated = 0.0, False
         while state != TERMINAL and not truncated:
             action = self.choose("getAction" if learning else "getPolicy", state)

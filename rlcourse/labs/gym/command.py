@@ -1,15 +1,15 @@
-"""Train your QLearningAgent on discrete Gymnasium environments, against the exact optimum."""
+"""Run your agent on discrete Gymnasium environments, against the exact optimum."""
 
 from contextlib import ExitStack
 
 from autograder.arguments import positive
 from autograder.course import Course
-from rlcourse.flags import add_option, between, seed_everything
+from rlcourse.flags import add_option, between, count, seed_everything
 from rlcourse.labs.gym import experiment
-from rlcourse.labs.gym.adapter import MAX_STEPS, Adapter, make_env
+from rlcourse.labs.gym.adapter import MAX_STEPS, Adapter, make_env, planner_for
 from rlcourse.labs.options import lab_parser
 from rlcourse.labs.output import Output
-from rlcourse.student_code import StudentCode
+from rlcourse.student_code import AGENTS, StudentCode, plans
 
 CLASSICS = ("FrozenLake", "CliffWalking", "Taxi")
 
@@ -23,6 +23,8 @@ def main(argv: list[str], course: Course) -> int:
         metavar="ENV_ID",
         help=f"such as Blackjack-v1 or rlcourse/Maze-v0 (default: {' '.join(CLASSICS)})",
     )
+    add_option(parser, "-a --agent", "AGENT", "q", f"{', '.join(AGENTS)} or a class of yours")
+    add_option(parser, "-i --iterations", "N", 100, "of value iteration, if the agent plans", count)
     add_option(parser, "--episodes", "N", 5000, "how long to train on each", positive)
     add_option(parser, "--discount", "D", 0.99, "gamma", between(0, 0.999))
     limit = f"where an episode is truncated (default: the environment's limit, or {MAX_STEPS})"
@@ -32,14 +34,20 @@ def main(argv: list[str], course: Course) -> int:
     code = StudentCode(course, options.code)
     with code.errors_explained(), ExitStack() as stack:
         envs = [stack.enter_context(make_env(n, options.max_steps)) for n in options.environments]
-        agent_class = code.load_class("qlearningAgents.py", "QLearningAgent")
+        agent_class = code.load_agent(options.agent)
         settings = {"gamma": options.discount, "numTraining": options.episodes}
-        adapters = [Adapter(env, agent_class, options.seed, **settings) for env in envs]
+        if plans(agent_class, *settings):
+            episodes, planning = 0, (options.discount, options.iterations)
+            makers = [planner_for(env, agent_class, *planning) for env in envs]
+        else:
+            episodes, makers = options.episodes, [agent_class] * len(envs)
+        pairs = zip(envs, makers, strict=True)
+        adapters = [Adapter(env, make, options.seed, **settings) for env, make in pairs]
         output = Output(options.out)
         results = []
         for adapter in adapters:
             seed_everything(options.seed)
-            results.append(experiment.measure(adapter, options.episodes, options.seed))
+            results.append(experiment.measure(adapter, episodes, options.discount, options.seed))
     experiment.report(results, output)
     print(output.summary())
     return 0

@@ -1,4 +1,4 @@
-"""Train the student's QLearningAgent on each environment, and hold it against the optimum."""
+"""Train the student's agent on each environment, and hold it against the optimum."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -37,7 +37,7 @@ def train(adapter: Adapter, episodes: int) -> list[float]:
     return returns
 
 
-def measure(adapter: Adapter, episodes: int, seed: int) -> Result:
+def measure(adapter: Adapter, episodes: int, discount: float, seed: int) -> Result:
     returns = train(adapter, episodes)
     adapter.env.reset(seed=seed + 1)
     test_return = fmean(adapter.episode(learning=False) for _ in range(TEST_EPISODES))
@@ -46,7 +46,7 @@ def measure(adapter: Adapter, episodes: int, seed: int) -> Result:
         return result
     from rlcourse.labs.gym.exact import compare
 
-    exact = compare(adapter.env, partial(adapter.choose, "getPolicy"), adapter.agent.discount)
+    exact = compare(adapter.env, partial(adapter.choose, "getPolicy"), discount)
     if exact is None:
         return result
     adapter.env.reset(seed=seed + 1)  # the same luck, as far as the two policies agree
@@ -77,6 +77,8 @@ def report(results: Sequence[Result], output: Output) -> None:
         print("The exact figures are left out, since this copy has no solver.")
     elif any(result.optimal_value is None for result in results):
         print("A dash means that the environment publishes no transition table.")
+    if not results[0].training_returns:  # an agent that plans has no curve
+        return
     episodes = ((r.name, *each) for r in results for each in enumerate(r.training_returns, 1))
     output.data("episodes", ("environment", "episode", "return"), episodes)
     _draw(results, output)

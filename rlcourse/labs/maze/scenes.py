@@ -23,7 +23,7 @@ def show_training(trainer: Trainer, display: Display) -> None:
         picture = floor_picture(trainer.floor, env.trail, trainer.q)
         chart = Chart("Steps in an episode", lengths.series(), "episode", {"shortest": shortest})
         stats = {
-            "Episode": f"{lengths.count + (not env.over):,}",
+            "Episode": f"{lengths.count + (not env.over):,} of {episodes:,}",
             "Step": str(len(env.trail) - 1),
             "Epsilon": f"{trainer.agent.epsilon:.2f}",
         }

@@ -20,18 +20,21 @@ class _Header(msgspec.Struct):
     format: int
 
 
-class Recording(_Header):
+class Recording(_Header, omit_defaults=True):
     layout: list[str]
     ghosts: Annotated[int, msgspec.Meta(ge=0)]
     moves: list[str]
+    stopped: str = ""  # why a game that was neither won nor lost ended
 
     @classmethod
-    def of(cls, start: GameState, moves: list[str]) -> "Recording":
-        return cls(FORMAT, start.data.layout.lines, start.getNumAgents() - 1, moves)
+    def of(cls, start: GameState, moves: list[str], stopped: str = "") -> "Recording":
+        return cls(FORMAT, start.data.layout.lines, start.getNumAgents() - 1, moves, stopped)
 
     @classmethod
     def load(cls, path: Path) -> "Recording":
         """Read a recording, and refuse it unless all of it can be played."""
+        if not path.is_file():
+            raise UsageError(f"there is no recording {path}")
         refuse_if_larger(path, MAX_BYTES)
         text = path.read_text(encoding="utf-8-sig", errors="replace")
         try:

@@ -16,5 +16,6 @@ export function listen(onFrame) {
     if (frame.ended) source.close();
     onFrame(frame);
   };
+  source.addEventListener("stalled", ({ data }) => onFrame({ ...frame, stalled: JSON.parse(data) }));
   source.onerror = () => onFrame({ ...frame, ended: true });
 }

@@ -1,10 +1,57 @@
-// Shows the frames that the program sends (see page.py). Text only ever goes in as text.
+// Shows the frames that the program sends (see page.py), and sends back what the viewer does
+// (see controls.py). Text only ever goes in as text.
 
-import { listen } from "./connection.js";
-import { CONTROLS, element } from "./controls.js";
+import { listen, send } from "./connection.js";
 import { PictureView } from "./picture.js";
 
+const ARROWS = { ArrowUp: "up", ArrowDown: "down", ArrowLeft: "left", ArrowRight: "right" };
+const THEME_KEY = "rlcourse-theme";
+
 const $ = (id) => document.getElementById(id);
+
+function element(tag, properties = {}, ...children) {
+  const made = Object.assign(document.createElement(tag), properties);
+  made.append(...children);
+  return made;
+}
+
+const keyNames = (keys) => [...keys].join(" and ").replace(/^ $/, "space");
+const hint = (keys) => (keys ? `Key: ${keyNames(keys)}` : "");
+
+// Each makes its element once, and returns it with a function that brings it up to date.
+const CONTROLS = {
+  Button({ key }) {
+    const name = element("span");
+    const button = element("button", { onclick: () => send(name.textContent, 1) }, name);
+    if (key) button.append(element("kbd", { ariaHidden: "true" }, keyNames(key)));
+    button.classList.toggle("main", key === " ");
+    return [button, ({ label }) => {
+      if (name.textContent !== label) name.textContent = label;
+    }];
+  },
+
+  Toggle({ label, key }) {
+    const box = element("input", { type: "checkbox", onchange: () => send(label, +box.checked) });
+    let shown;
+    return [element("label", { title: hint(key) }, box, label), ({ value }) => {
+      if (value !== shown) box.checked = shown = value;
+    }];
+  },
+
+  Slider({ label, stops, keys, unit }) {
+    const input = element("input", { type: "range", max: stops.length - 1, ariaLabel: label });
+    const output = element("output");
+    input.oninput = () => send(label, stops[input.value]);
+    let shown;
+    return [element("label", { title: hint(keys) }, label, input, output), ({ value }) => {
+      if (value === shown) return;
+      shown = value;
+      output.textContent = input.ariaValueText = `${+value.toPrecision(3)}${unit}`;
+      const distances = stops.map((stop) => Math.abs(stop - value));
+      if (!input.matches(":active")) input.value = distances.indexOf(Math.min(...distances));
+    }];
+  },
+};
 
 // Like CONTROLS: each returns an element and a function that brings it up to date.
 const PANELS = {
@@ -64,20 +111,49 @@ let drawing = false;
 
 function draw() {
   drawing = false;
-  $("error").textContent = frame.error ?? "";
-  $("status").textContent = frame.ended ? "The program has ended" : frame.status ?? "";
-  $("controls").disabled = Boolean(frame.ended);
+  write("error", frame.error);
+  write("stalled", frame.stalled);
+  write("status", status());
+  $("bar").disabled = Boolean(frame.ended);
   if (!frame.pictures) return;
-  document.title = $("title").textContent = frame.title;
+  document.title = frame.title;
+  write("title", frame.title);
+  write("caption", frame.caption);
   $("stats").replaceChildren(...frame.stats.map(([label, value]) =>
     element("div", {}, element("dt", {}, label), element("dd", {}, value))));
-  $("caption").textContent = frame.caption;
-  $("stage").parentElement.classList.toggle("wide", frame.wide);
-  $("pictures").classList.toggle("stacked", frame.stacked);
+  $("verdict").hidden = !frame.verdict;
+  $("verdict").classList.toggle("right", Boolean(frame.verdict?.right));
+  write("verdict-title", frame.verdict?.title);
+  write("verdict-text", frame.verdict?.text);
+  $("bar").hidden = false;
+  $("arrows").hidden = !frame.steering;
   fill($("controls"), frame.controls, CONTROLS);
+  $("stage").parentElement.hidden = !frame.pictures.length;
+  $("stage").parentElement.classList.toggle("wide", frame.wide);
   fill($("panels"), frame.panels, PANELS);
   for (const panel of $("panels").children) panel.classList.add("card");
   fill($("pictures"), frame.pictures, PANELS);
+  arrangePictures();
+}
+
+// Text that stays the same is left alone, so that it can be selected and is read aloud only once.
+function write(id, text = "") {
+  if ($(id).textContent !== text) $(id).textContent = text;
+}
+
+function status() {
+  if (frame.runGoesOn) return "The run goes on without this page, and will print its result";
+  return frame.ended ? "The program has ended" : frame.status;
+}
+
+// Side by side or one above the other, whichever makes them larger in the room that there is.
+function arrangePictures() {
+  const { clientWidth: across, clientHeight: down, classList } = $("pictures");
+  const [first, ...others] = frame.pictures ?? [];
+  if (!first) return;
+  const count = others.length + 1;
+  const scale = (width, height) => Math.min(width / first.width, height / first.height);
+  classList.toggle("stacked", scale(across, down / count) > scale(across / count, down));
 }
 
 function show(next) {
@@ -91,9 +167,37 @@ function setTheme(dark) {
   show(frame);
 }
 
+// A browser may refuse all storage. The choice then lasts until the page is reloaded.
+function withStorage(use) {
+  try {
+    return use(localStorage);
+  } catch {
+    return null;
+  }
+}
+
 const darkness = matchMedia("(prefers-color-scheme: dark)");
+const chosenTheme = withStorage((storage) => storage.getItem(THEME_KEY));
+setTheme(chosenTheme ? chosenTheme === "dark" : darkness.matches);
 darkness.onchange = () => setTheme(darkness.matches);
-$("theme").onclick = () => setTheme(document.documentElement.dataset.theme !== "dark");
-setTheme(darkness.matches);
+$("theme").onclick = () => {
+  setTheme(document.documentElement.dataset.theme !== "dark");
+  withStorage((storage) => storage.setItem(THEME_KEY, document.documentElement.dataset.theme));
+};
+
+for (const button of $("arrows").children) button.onclick = () => send(button.value);
+addEventListener("resize", arrangePictures);
+
+// After a click, the keys belong to the game again rather than to what was clicked.
+addEventListener("pointerup", () => setTimeout(() => document.activeElement.blur()));
+
+addEventListener("keydown", (event) => {
+  if (event.ctrlKey || event.metaKey || event.altKey) return;
+  const arrow = ARROWS[event.key];
+  if (arrow && event.target.matches("[type=range]")) return;
+  if (event.key === " " && event.target.matches("button, [type=checkbox]")) return;
+  if (arrow || event.key === " ") event.preventDefault();
+  if (arrow || event.key.length === 1) send(arrow ?? event.key);
+});
 
 listen(show);
