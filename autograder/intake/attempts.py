@@ -75,7 +75,7 @@ def _read_receipt(receipt: Entry, owner: str) -> Submitter | None:
     if receipt.open is None:
         return None
     with suppress(Unreadable), reading(), receipt.stream() as stream:
-        line = decode_text(stream.readline(MAX_RECEIPT_LINE))
+        line = decode_text(stream.readline(MAX_RECEIPT_LINE)).partition("\n")[0]
         match = _RECEIPT.fullmatch(printable(line).strip())
         if match and owner.endswith(f"_{match['login']}"):
             return Submitter(match["name"] or match["login"], match["login"])

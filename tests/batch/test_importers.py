@@ -87,10 +87,13 @@ def test_moodle_keeps_a_grade_that_changed_after_the_export(batch, code, out):
     assert lms.grades == {("a_ovale", SUMS): 6, ("dm", SUMS): 1}
 
 
-def test_full_width_figures_are_numbers(sums, tmp_path):
-    wide = {ord(c): ord(c) + 0xFEE0 for c in "0123456789."}
+FULL_WIDTH = {ord(c): ord(c) + 0xFEE0 for c in "0123456789."}
+
+
+@pytest.mark.parametrize("cells", ["7.50,10.00".translate(FULL_WIDTH), "7.50E+00,1.00E+01"])
+def test_numbers_in_other_forms(sums, tmp_path, cells):
     export = Moodle(CLASS[:1], POINTS, {("a_ovale", SUMS): 7.5}).export().decode()
-    export = export.replace("7.50,10.00", "7.50,10.00".translate(wide))
+    export = export.replace("7.50,10.00", cells)
     gradebook = read_gradebook(lay_out(tmp_path, {"g": export}) / "g", sums)
     assert (gradebook.current(*gradebook.rows), gradebook.max_score) == (7.5, 10)
 
@@ -104,6 +107,12 @@ def test_full_width_figures_are_numbers(sums, tmp_path):
         (Blackboard, "20260012", "2.026e+07", r"rounded an id to 2.026e\+07, for Itō, Ben"),
         (Brightspace, "#008988", "2,02612E+11".join('""'), "rounded an id .* for Itō, Ben"),
         (Brightspace, "#dm", "#ccruz", "line 5: .* is listed twice"),
+        (
+            Brightspace,
+            "50,#\r\n#008986",
+            "50,#\r\nTotal,,,,,7\r\n#008986",
+            "line 5: a student's row",
+        ),
         (Brightspace, "Points Grade", "Scheme Symbol", "has no assignment's column"),
         (Canvas, "Project_3:", "Final Grade of", "Canvas imports no column with 'Final Grade'"),
     ],

@@ -33,7 +33,7 @@ def read_export(table: Table) -> Export:
         person = read_person(table, line)
         login = row[identity[-1]]
         if not login:
-            raise table.error(line, f"{person} has no Username")
+            raise table.error(line, "this row has no Username")
         require_new(identifier(login), seen, person, table, line)
         person.id = person.id or login
         rows[person] = [*(as_text(row[at]) for at in identity), *(row[at] for at in found)]

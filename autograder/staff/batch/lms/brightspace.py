@@ -27,13 +27,16 @@ def read_export(table: Table) -> Export:
     if not keys:
         raise UsageError(f"{table.path}: Brightspace needs the column {' or '.join(_KEYS)}")
     found = {at: m for at, title in enumerate(table.header) if (m := _ASSIGNMENT.fullmatch(title))}
+    end = table.column(_END)
     rows: dict[Person, list[str]] = {}
     seen: set[str] = set()
     for line, row in table.rows.items():
         person = read_person(table, line)
         values = [row[at].removeprefix("#") for at in keys.values()]
         if not any(values):
-            raise table.error(line, f"{person} has no {' or '.join(keys)}")
+            raise table.error(line, f"this row has no {' or '.join(keys)}")
+        if end is not None and row[end] != "#":
+            raise table.error(line, f"a student's row has # under {_END}, and this one has not")
         for title, value in zip(keys, values, strict=True):
             if value:
                 require_new(f"{title} {identifier(value)}", seen, person, table, line)

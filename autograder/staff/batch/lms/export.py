@@ -61,6 +61,8 @@ class Export:
 def read_number(cell: str) -> float | None:
     """Read 45, 12,5, 1,000.00 or 1.000,00. As in Canvas, the last mark is the decimal one."""
     cell = unicodedata.normalize("NFKC", cell)  # East Asian keyboards type full-width figures
+    if re.fullmatch(r"\d([.,]\d+)?[Ee][+-]\d\d", cell):  # a spreadsheet's Scientific format
+        return float(cell.replace(",", "."))
     match = re.fullmatch(r"(\d+|\d{1,3}(?:[.,'\s]\d{3})+?)(?:[.,](\d*))?", cell)
     if not match:
         return None
@@ -83,5 +85,5 @@ def require_new(key: str, seen: set[str], person: Person, table: Table, line: in
 
 def _spell(grade: float, like: str) -> str:
     """Write a grade with the decimal mark of another number."""
-    has_comma = re.search(r",\d*$", unicodedata.normalize("NFKC", like))
+    has_comma = re.search(r",\d*([Ee].*)?$", unicodedata.normalize("NFKC", like))
     return f"{grade:.2f}".replace(".", "," if has_comma else ".")
