@@ -29,6 +29,7 @@ COMMANDS = {
     "update": Command("autograder.commands.update", "take a corrected download, keeping the work"),
     "restore": Command("autograder.commands.restore", "get back an earlier version of the work"),
     "batch": Command("autograder.commands.batch", "grade a whole class"),
+    "term": Command("autograder.commands.term", "write the term's gradebook, with slip days"),
     "similar": Command("autograder.commands.similar", "find the most similar submissions"),
     "release": Command("autograder.commands.release", "build the students' download"),
     "gradescope": Command("autograder.commands.gradescope", "build the Gradescope autograder"),

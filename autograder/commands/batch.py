@@ -84,14 +84,15 @@ def _print_summary(summary: Summary, folder: Path) -> None:
     for warning in summary.warnings:
         print(warning)
     flagged = sorted((row for row in rows if row.open_flags), key=lambda row: row.settled)
-    _print_list("Needs attention", [f"{row.person}: {row.attention}" for row in flagged], REPORT)
-    _print_list("Changed since the last run", list(map(str, summary.changes)), CHANGES)
-    _print_list("Earlier files that were moved, not lost", list(map(str, summary.kept)), f"{KEPT}/")
+    print_list("Needs attention", [f"{row.person}: {row.attention}" for row in flagged], REPORT)
+    print_list("Changed since the last run", list(map(str, summary.changes)), CHANGES)
+    print_list("Earlier files that were moved, not lost", list(map(str, summary.kept)), f"{KEPT}/")
     print(f"\nWrote {', '.join(files)} and feedback/ in {folder}.")
     print(f"To read the work, settle flags and mark: {command_line('review')} {pasteable(folder)}")
 
 
-def _print_list(title: str, lines: list[str], whole_list: str) -> None:
+def print_list(title: str, lines: list[str], whole_list: str) -> None:
+    """Print the first few lines, if there are any. `whole_list` names the file with all of them."""
     if lines:
         print(f"\n{title} ({len(lines)}):")
     for line in lines[:MAX_SHOWN]:

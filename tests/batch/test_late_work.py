@@ -31,7 +31,9 @@ days = 2
 
 @pytest.fixture
 def policy(tmp_path):
-    return lambda text: Policy(lay_out(tmp_path, {"p": text}) / "p", Directory(PEOPLE.values()))
+    return lambda text: Policy(
+        lay_out(tmp_path, {"p": text}) / "p", Directory(PEOPLE.values()), "sums"
+    )
 
 
 @pytest.mark.parametrize(

@@ -141,6 +141,11 @@ class Feedback:
             remarks.append("A part that the staff mark by hand is not marked yet.")
         if row.status == "fault":
             remarks.append("The grader failed. That is not your fault.")
+        spent, left = row.lateness.slip_days, row.lateness.slip_days_left
+        if spent is not None and left is not None:
+            remarks.append(f"Slip days: {spent} used here, {left} left.")
+        elif spent:
+            remarks.append(f"Slip days: {spent} used here.")
         if row.uses_partner_code:
             remarks.append(f"Your partner, {row.author.person.name}, handed in this work.")
         elif row.work and row.work.completed_by and row.partner:

@@ -51,6 +51,12 @@ class Gradebook:
     def title(self) -> str:
         return self.export.heading[0][self.column.place]
 
+    def factor(self, points: float, scale: bool | None) -> float | None:
+        """Return what converts a score out of `points`. None means that the staff must choose."""
+        if not self.max_score or self.max_score == points or scale is False:
+            return 1
+        return self.max_score / points if scale else None
+
     def current(self, person: Person) -> float | None:
         """Return the grade that the gradebook has now."""
         return read_number(self.rows[person][self.column.place])

@@ -53,9 +53,9 @@ class ClassGrades:
         self._links: dict[Person, set[Person]] = defaultdict(set)
         self.add(decisions)
         self.first_uses = FirstUses(inputs.overrides or history.default_overrides, history)
-        policy = Policy(inputs.policy, self.directory)
+        self.policy = Policy(inputs.policy, self.directory, assignment.label)
         self._scoring = Scoring(
-            assignment.manifest, policy, self.gradebook, self.decisions, self.first_uses
+            assignment.manifest, self.policy, self.gradebook, self.decisions, self.first_uses
         )
         self.outcomes: dict[str, Outcome] = {}
         self.rows: dict[Person, Row] = dict(self._matched)

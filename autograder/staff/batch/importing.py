@@ -10,15 +10,13 @@ from autograder.staff.batch.rows import Row
 
 def scale_factor(gradebook: Gradebook, points: float, scale: bool | None) -> float:
     """Return what converts a total to the points of the gradebook's column."""
-    theirs = gradebook.max_score
-    if not theirs or theirs == points or scale is False:
-        return 1
-    if scale is None:
+    factor, theirs = gradebook.factor(points, scale), gradebook.max_score
+    if factor is None:
         raise UsageError(
             f"the assignment is out of {points:g} and the gradebook's column out of {theirs:g};"
             " pass --scale to convert the scores, or --no-scale to enter them as they are"
         )
-    return theirs / points
+    return factor
 
 
 def flag_import(row: Row, gradebook: Gradebook, factor: float, earlier: Collection[float]) -> None:

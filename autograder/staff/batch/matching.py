@@ -7,7 +7,6 @@ from autograder.intake.submission import Layout, Submitter
 from autograder.staff.batch.people import Directory, Person, either, match_by_name, words
 from autograder.staff.batch.rows import Row, Work
 
-_TEST_STUDENT = {"student", "test"}  # Canvas lists one in every course
 _ADD_GROUPS = "Pass a --roster with a `group` column."
 
 
@@ -48,7 +47,7 @@ def make_rows(
             row.person.logins.add(row.person.id)
         elif row.work and row.work.upload.layout == "folders":
             row.person.aliases.add(row.name)  # with no class list, the folder's name is the login
-    listed = [r for r in rows.values() if r.person in uploads or not _is_test_student(r.person)]
+    listed = [r for r in rows.values() if r.person in uploads or not r.person.is_test_student]
     _mark_canvas_groups(listed, matcher.canvas_group_uploads)
     return sorted(listed + extra, key=lambda row: (words(row.name), row.person.id))
 
@@ -187,10 +186,6 @@ def _names_agree(person: Person, who: Submitter) -> bool:
     return set(listed) <= set(given) or "".join(listed) == "".join(given)
 
 
-def _is_test_student(person: Person) -> bool:
-    return set(words(person.name)) == _TEST_STUDENT
-
-
 def _as_person(who: Submitter) -> Person:
     return Person(who.name, who.id, aliases={who.email} - {""})
 
@@ -208,7 +203,7 @@ def _flag_unlisted(row: Row, candidates: list[Row]) -> None:
     advice = "Put the id in the upload's name."
     if row.work.upload.layout == "Brightspace":
         advice = f"Put {row.person.id} in the right student's `folder` column of a --roster."
-    row.flag("identity", f"This could be {names}. {advice}", holds=True)
+    row.flag("identity", f"This could be {names}.", holds=True, advice=advice)
     for candidate in candidates:
         if candidate.work is None:
             candidate.possible_work.append(row.work)
@@ -228,7 +223,7 @@ def _assign(row: Row, uploads: list[tuple[Work, Submitter]]) -> list[Row]:
     row.possible_work = [work for work, _ in uploads]
     sources = " and ".join(work.upload.entries[0] for work in row.possible_work)
     advice = "Remove all but one, or give a `total` in the overrides file."
-    row.flag("identity", f"Has {len(uploads)} submissions: {sources}. {advice}", holds=True)
+    row.flag("identity", f"Has {len(uploads)} submissions: {sources}.", holds=True, advice=advice)
     extra = []
     for work in row.possible_work:
         # Under a label of its own, so that the student's name and id still mean one row.
@@ -250,12 +245,12 @@ def _mark_canvas_groups(rows: list[Row], group_uploads: set[Work]) -> None:
             name = row.work.upload.submitters[0].name
             if _squeeze(name) in groups - {row.canvas_group}:
                 text = f"Canvas calls their group {name}, but the roster says {row.person.group}."
-                row.flag("group", f"{text} Correct the roster.", holds=True)
+                row.flag("group", text, holds=True, advice="Correct the roster.")
         if row.work in group_uploads and not row.canvas_group:
             members_unknown = True
             text = "This is a group's upload. Canvas gives its grade to the whole group."
-            row.flag("group", f"{text} {_ADD_GROUPS}")
+            row.flag("group", text, advice=_ADD_GROUPS)
     for row in rows:
         if members_unknown and not row.work and not row.canvas_group:
             text = "This is group work, and their group may have handed it in."
-            row.flag("group", f"{text} {_ADD_GROUPS}", holds=True)
+            row.flag("group", text, holds=True, advice=_ADD_GROUPS)

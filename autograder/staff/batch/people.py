@@ -30,6 +30,11 @@ class Person:
         return self.name if self.id in ("", self.name) else f"{self.name} ({self.id})"
 
     @property
+    def is_test_student(self) -> bool:
+        """Canvas lists one in every course."""
+        return set(words(self.name)) == {"student", "test"}
+
+    @property
     def emails(self) -> set[str]:
         return {identifier(alias) for alias in self.aliases if "@" in alias}
 

@@ -34,7 +34,7 @@ class Lateness(NamedTuple):
 class Policy:
     """Who is late with one assignment, and what it costs. With no file, it costs nothing."""
 
-    def __init__(self, path: Path | None, directory: Directory, assignment: str = "") -> None:
+    def __init__(self, path: Path | None, directory: Directory, assignment: str) -> None:
         """`path` is a policy file, or a term file that lists `assignment`."""
         self._path = path
         file = read_policy(path) if path else PolicyFile()

@@ -148,11 +148,11 @@ def read_term(path: Path) -> TermFile:
     _check_order(term, path)
 
     def locate(name: str) -> str:
-        return str(path.parent / Path(name.replace("\\", "/")).expanduser())
+        return str((path.parent / Path(name.replace("\\", "/")).expanduser()).resolve())
 
     entries = tuple(replace(entry, folder=locate(entry.folder)) for entry in term.assignments)
     names = {entry.name.casefold() for entry in entries}
-    if min(len(names), len({Path(entry.folder).resolve() for entry in entries})) < len(entries):
+    if min(len(names), len({entry.folder for entry in entries})) < len(entries):
         raise UsageError(f"{path}: each assignment needs a `name` and a `folder` of its own")
     gradebook, roster = (name and locate(name) for name in (term.gradebook, term.roster))
     return replace(term, assignments=entries, gradebook=gradebook, roster=roster)

@@ -9,6 +9,7 @@ from autograder.intake.submission import Hold, Submission, Upload
 from autograder.manifest import RubricItem
 from autograder.staff.batch.decisions import Decision
 from autograder.staff.batch.people import Person
+from autograder.staff.batch.policy import Lateness
 from autograder.staff.batch.saved import Files, Outcome, Reading, SavedFile
 
 Status = (
@@ -110,8 +111,7 @@ class Row:
     penalty: float = 0
     extra: float = 0  # the part of `adjustment` that is extra credit
     total: float | None = None  # None is no grade, which is never a zero
-    late: bool = False
-    days_late: int | None = None
+    lateness: Lateness = field(default_factory=Lateness)
     flags: list[Flag] = field(default_factory=list)
     accepted: set[str] = field(default_factory=set)  # the texts of flags that staff have seen
     decisions: list[Decision] = field(default_factory=list)  # those that bear on the grade
@@ -128,6 +128,20 @@ class Row:
         about: Collection[Decision] = (),
     ) -> None:
         self.flags.append(Flag(kind, text, holds, advice, tuple(about)))
+
+    @property
+    def late(self) -> bool:
+        return self.lateness.late
+
+    @property
+    def days_late(self) -> int | None:
+        return self.lateness.days
+
+    @property
+    def known_days_late(self) -> int | None:
+        """0 for on time, and None while the time, or which work counts, is not known."""
+        is_unclear = self.possible_work and self.total is None and not self.late
+        return None if is_unclear else self.lateness.known_days
 
     @property
     def open_flags(self) -> list[Flag]:

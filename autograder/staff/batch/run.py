@@ -24,6 +24,7 @@ from autograder.staff.batch.importing import grades_to_import
 from autograder.staff.batch.outputs import GRADEBOOK, Outputs
 from autograder.staff.batch.rows import Row, Work
 from autograder.staff.batch.saved import Reading, SavedClass, Store, checked_points
+from autograder.staff.batch.slip_days import record_lateness
 
 MAX_CHOICES = 16  # that are graded for an upload with several copies of its files
 
@@ -133,6 +134,8 @@ def _write(opened: GradedClass) -> Summary:
     if history.changes:
         outputs.write_changes(history.changes)
     out.finish()
+    days_late = ((row.person, row.known_days_late) for row in rows)
+    record_lateness(history.out, grades.policy.fingerprint, days_late)
     history.finish(rows, factor)
     return Summary(grades.assignment, saved, 0, rows, gradebook, warnings, changes, out.kept)
 

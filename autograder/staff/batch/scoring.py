@@ -42,8 +42,7 @@ class Scoring:
             _describe_partner(row)
         self._hold_drafts(row)
         override = override_for(row, self.decisions, self.first_uses)
-        lateness = self._lateness(row, override)
-        row.late, row.days_late = lateness.late, lateness.days
+        row.lateness = self.policy.with_slip_days(row.person, self._lateness(row, override))
         self._apply_rulings(row)
         for rubric in rubrics:
             if rubric.question.name not in override.scores:
@@ -55,7 +54,7 @@ class Scoring:
         if row.status != "unconfirmed":
             if is_incomplete and override.total is None:
                 row.status = "unmarked"
-            self._add_up(row, override, lateness)
+            self._add_up(row, override)
 
     def _hold_drafts(self, row: Row) -> None:
         unsubmitted = self.gradebook.unsubmitted if self.gradebook else {}
@@ -99,8 +98,8 @@ class Scoring:
         _mark_overridden(row, override)
         row.scores = scores
 
-    def _add_up(self, row: Row, override: Override, lateness: Lateness) -> None:
-        points = self.manifest.points
+    def _add_up(self, row: Row, override: Override) -> None:
+        points, lateness = self.manifest.points, row.lateness
         if override.total is not None:
             if row.raw is not None and not lateness.doubt:
                 row.penalty = self.policy.penalty(lateness, row.raw, points)
@@ -108,8 +107,7 @@ class Scoring:
             _mark_overridden(row, override)
             return
         if row.scores is not None and lateness.doubt:
-            advice = "Give `days_late` in the overrides file."
-            row.flag("deadline", lateness.doubt, holds=True, advice=advice)
+            row.flag("deadline", lateness.doubt, holds=True, advice=lateness.advice)
         if row.raw is None:
             return
         row.penalty = self.policy.penalty(lateness, row.raw, points)

@@ -56,18 +56,29 @@ class SlipDays:
                 raise UsageError(f"{path}: {student} has `extra_slip_days` twice")
             self._extra[student] = extra.days
 
+    def budget(self, student: Person) -> int:
+        """Return the student's slip days for the whole term."""
+        return self._term.slip_days + self._extra.get(student, 0)
+
+    def left(self, student: Person) -> int | None:
+        """Return the slip days that are left before this assignment, if that is known."""
+        return _only(self._possibly_left(student)[0])
+
     def balance(self, student: Person, days: DaysLate) -> Balance:
         """Spend slip days on this assignment, which is so many days late."""
-        # Where some lateness is not known, follow every number of days that may be left.
-        possible = {self._term.slip_days + self._extra.get(student, 0)}
-        waits_for = ""
+        possible, waits_for = self._possibly_left(student)
+        outcomes = self._outcomes(self._term.assignments[self._place], days, possible)
+        spent, left = ({outcome[part] for outcome in outcomes} for part in (0, 1))
+        return Balance(_only(spent), _only(left), waits_for)
+
+    def _possibly_left(self, student: Person) -> tuple[set[int], str]:
+        """Return each number of days that may be left, and since when there are several."""
+        possible, waits_for = {self.budget(student)}, ""
         for entry, lateness in zip(self._term.assignments, self._earlier, strict=False):
             outcomes = self._outcomes(entry, lateness.get(student), possible)
             possible = {left for _, left in outcomes}
             waits_for = (waits_for or entry.name) if len(possible) > 1 else ""
-        outcomes = self._outcomes(self._term.assignments[self._place], days, possible)
-        spent, left = ({outcome[part] for outcome in outcomes} for part in (0, 1))
-        return Balance(_only(spent), _only(left), waits_for)
+        return possible, waits_for
 
     def _outcomes(
         self, entry: TermAssignment, days: DaysLate, budgets: set[int]

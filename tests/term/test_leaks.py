@@ -1,0 +1,44 @@
+"""A term in which one download would hand out another assignment's answer is refused."""
+
+import pytest
+from support.classes import lay_out
+from support.commands import ROOT
+from support.courses import edit, make_course, solution_text
+
+from autograder.commands.new import start_assignment
+from autograder.commands.term import main
+from autograder.course import Course
+from autograder.errors import UsageError
+
+
+def check(course, folder, *names, last=""):
+    text = "".join(
+        f'[[assignments]]\nname = "{n}"\nfolder = "{at}"\n' for at, n in enumerate(names)
+    )
+    lay_out(folder, {"term.toml": text + last})
+    return main([str(folder / "term.toml"), "--out", str(folder / "out")], course)
+
+
+def test_a_module_that_one_assignment_needs_and_another_withholds(tmp_path):
+    course = Course(ROOT)
+    with pytest.raises(UsageError, match=r"bellman would hand out an answer to maze: .*floor_mdp"):
+        check(course, tmp_path, "maze", "bellman")
+    assert not (tmp_path / "out").exists()
+    assert check(course, tmp_path, "maze", "bellman", last='reveals = ["maze"]') == 0
+    with pytest.raises(UsageError, match="may name only earlier"):
+        check(course, tmp_path, "maze", "bellman", last='reveals = ["bellman"]')
+
+
+@pytest.mark.parametrize(
+    ("helper", "evidence"),
+    [(None, "holds text of solutions/sums.py"), ("from statistics import fmean\n", "passes")],
+    ids=["the same text", "other words"],
+)
+def test_a_shipped_file_that_solves_a_later_assignment(tmp_path, helper, evidence):
+    sums = make_course(tmp_path)
+    start_assignment(sums.course, "first")
+    edit(sums.course.public / "first" / "assignment.toml", "files =", 'ship = ["x.py"]\nfiles =')
+    text = f"{helper}def mean(xs):\n    return fmean(xs)\n" if helper else solution_text(sums)
+    lay_out(sums.course.root, {"x.py": text})
+    with pytest.raises(UsageError, match=f"an answer to sums: x.py.* {evidence}.* put sums first"):
+        check(sums.course, tmp_path, "first", "sums")
