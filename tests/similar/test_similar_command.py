@@ -9,6 +9,7 @@ from support.copies import ANSWERS, disguise, fill, hand_in, with_question
 from support.courses import solution_text
 from support.lab_runs import read_csv
 from support.ordinary import ordinary_answer
+from support.systems import Canvas, Student
 
 from autograder.commands import batch
 from autograder.commands.similar import main
@@ -198,3 +199,26 @@ def test_a_group_takes_one_place_and_every_match_is_highlighted(tmp_path, page):
     assert ordinary.locator(".line:not(.rare, .common, .given)").count() == 0
     assert "Most alike in q4. Word for word: ApproximateQAgent.update" in one_question.inner_text()
     assert "fs.sortedKeys()" in " ".join(one_question.locator(".rare").all_text_contents())
+
+
+@pytest.mark.slow
+def test_a_class_of_400_as_a_teaching_assistant_reads_it(tmp_path, page):  # noqa: F811
+    rng = random.Random(4)
+    students = [Student(f"Given{n}", f"Family{n}", f"u{n}", 1000 + n) for n in range(400)]
+    texts = [fill(ordinary_answer(rng)) for _ in students]
+    texts[:60] = [copy_of(ORIGINALS["ida"]), ORIGINALS["ida"]] * 30
+    texts[60:62] = ORIGINALS["kit"], fill(with_question(ordinary_answer(rng), "q4", ANSWERS["kit"]))
+    texts[62:64] = ORIGINALS["lou"], ORIGINALS["lou"].replace("is None:", "is None")
+    students[63] = students[63]._replace(first=SCRIPT)
+    lms = Canvas(students, {"Q-learning": 45})
+    names = [lms.upload(student, "", "qlearningAgents.py", None) for student in students]
+    download = lay_out(tmp_path / "class", dict(zip(names, texts, strict=True)))
+    export = lay_out(tmp_path, {"export.csv": lms.export()}) / "export.csv"
+    similar(download, tmp_path, "--gradebook", export)
+    page.goto((tmp_path / "similarity.html").as_uri())
+    cases = page.locator("#pairs > details > summary").all_inner_texts()
+    assert len(cases) == 50
+    assert "A group of 60: Family0, Given0 (1000);" in cases[0]
+    assert f"Family62, Given62 (1062) and Family63, {SCRIPT} (1063)" in cases[1]
+    assert any("Family61, Given61" in case and "Most alike in q4" in case for case in cases[2:5])
+    assert page.locator("script").count() == 0

@@ -20,6 +20,7 @@ ENOUGH_IN_ONE_QUESTION = 25
 WORDING_FACTOR = 2  # the same words are better evidence than the same structure
 # Ordinary answers have few rare features. But with this many, all of them seldom agree by chance.
 MANY_FEATURES = 100
+ORDINARY_BUT_SAME = 0.75  # the score for that alone: worth reading, and too low for a group
 # A copy of one question scores a little less than a copy of everything.
 QUESTION_SHARE = 0.8
 
@@ -110,7 +111,7 @@ class _Comparison:
         scores = (structure + wording) / np.maximum(possible + wording, self._enough)
         # The power leaves next to nothing of a cosine that is not close to 1.
         sameness = cosine**16 * np.outer(self._is_long[rows], self._is_long)
-        return np.asarray(np.maximum(scores, sameness))
+        return np.asarray(np.maximum(scores, ORDINARY_BUT_SAME * sameness))
 
 
 def rank_pairs(sources: list[Source], rarity: Rarity, limit: int) -> list[Pair]:
