@@ -59,6 +59,11 @@ def to_csv(rows: Iterable[Sequence[object]], delimiter: str = ",") -> str:
     return text.getvalue()
 
 
+def as_number(number: float | None) -> str:
+    """Return a number's cell. No number gives a blank, never a zero."""
+    return "" if number is None else f"{number:.10g}"
+
+
 def as_text(cell: str) -> str:
     """Keep a spreadsheet from running a cell as a formula. A lone dash is none."""
     return f"'{cell}" if re.match(r"\s*[=+@-].|[\t\r]", cell, re.DOTALL) else cell

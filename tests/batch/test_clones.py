@@ -37,6 +37,13 @@ def test_a_git_login_is_never_taken_for_a_campus_login(batch, code):
     assert outcomes(grades) == {"1": ("graded", "6"), "2": ("missing", ""), "3": ("graded", "10")}
 
 
+def test_a_folder_that_is_one_students_git_login_and_anothers_login_is_held(batch, code):
+    roster = "name,id,login,git login\nAna,1,ana,slee\nSam Lee,2,slee,sam99\n"
+    grades = batch({"slee/sums.py": code.six}, roster=roster)
+    assert "could be Ana (1) or Sam Lee (2)" in grades["slee"]["attention"]
+    assert (grades["1"]["total"], grades["2"]["total"]) == ("", "")
+
+
 def test_a_teams_clone_is_matched_by_the_group_column(batch, code):
     roster = "name,id,group\nAna,1,Red Fox\nBen,2,Red Fox\nCy,3,Fox\n"
     grades = batch(clones({"hw-red-fox": code.six, "hw-fox": code.ten}), roster=roster)

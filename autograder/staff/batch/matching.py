@@ -1,9 +1,10 @@
 """Matching uploads to the class list. Where it is not sure, it matches nobody and says so."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Mapping
 
 from autograder.intake.submission import Layout, Submitter
+from autograder.staff.batch.clones import Clones
 from autograder.staff.batch.people import Directory, Person, either, match_by_name, words
 from autograder.staff.batch.rows import Row, Work
 
@@ -75,7 +76,7 @@ class _Matcher:
         self._namesakes = {who: namesakes[person] for who, person in strangers.items()}
 
         folders = [who.name for w, who in submitters if w.upload.layout == "folders"]
-        self._prefix = self._clone_prefix(folders)
+        self._clones = Clones(folders, directory, self._team_named)
 
         self.candidates = {(w, who): self._find(who, w.upload.layout) for w, who in submitters}
         self._prefer_full_names()
@@ -84,19 +85,25 @@ class _Matcher:
     def team(self, work: Work, who: Submitter) -> set[Person]:
         """Return the members, if the upload is a group's and the class list knows that group."""
         candidates = self.candidates[work, who]
-        if work.upload.layout == "folders" and (owners := self._folder_owners(who.name)):
-            return owners
+        if (
+            work.upload.layout == "folders"
+            and candidates
+            and candidates == self._clones.owners(who.name)
+        ):
+            return candidates
         if work in self.canvas_group_uploads and candidates:
             [member] = candidates
             return self._teams.get(_squeeze(member.group), set())
         if candidates or self._directory.with_name(who.name):
             return set()
-        return self._team_named(who)
+        return self._team_named(who.name)
 
     def _find(self, who: Submitter, layout: Layout) -> set[Person]:
         directory = self._directory
         if layout == "folders":
-            return self._folder_owners(who.name) or directory.called(who.name)
+            # One student's git login may be another one's campus login. Then it is not known.
+            owners = self._clones.owners(who.name)
+            return owners | directory.with_alias(who.name) if owners else directory.called(who.name)
         if layout == "Blackboard":
             return directory.with_login(who.id) or self._without_login(who)
         if layout == "Brightspace":
@@ -125,27 +132,6 @@ class _Matcher:
         found = self._directory.with_name(who.name)
         return {person for person in found if not person.folder.isdecimal()}
 
-    def _folder_owners(self, name: str) -> set[Person]:
-        """Return those whose folder the roster says this is, with or without a clone's prefix."""
-        owners = self._directory.with_folder(name)
-        if owners or not self._prefix or not name.casefold().startswith(self._prefix):
-            return owners
-        return self._clone_owners(name[len(self._prefix) :])
-
-    def _clone_owners(self, name: str) -> set[Person]:
-        return self._directory.with_folder(name) or self._teams.get(_squeeze(name), set())
-
-    def _clone_prefix(self, folders: list[str]) -> str:
-        """Return the "hw-1-" of hw-1-ana-lee. Both halves may hold hyphens, so the class votes."""
-        votes: Counter[str] = Counter()
-        for name in folders:
-            for end, letter in enumerate(name, start=1):
-                if letter in "-_" and self._clone_owners(name[end:]):
-                    votes[name[:end].casefold()] += 1
-        (prefix, most), (_, second) = [*votes.most_common(2), ("", 0), ("", 0)][:2]
-        sharing = sum(name.casefold().startswith(prefix) for name in folders)
-        return prefix if most > max(1, second) and 2 * sharing > len(folders) else ""
-
     def _prefer_full_names(self) -> None:
         """Maria Garcia's upload is not Maria Elena Garcia's if another one surely is."""
         certain = set().union(*(found for found in self.candidates.values() if len(found) == 1))
@@ -160,20 +146,20 @@ class _Matcher:
         if work.upload.layout != "Canvas" or len(candidates) > 1:
             return False
         if not candidates:
-            return bool(self._team_named(who))
+            return bool(self._team_named(who.name))
         [person] = candidates
         if person in self._directory.with_full_name(who.name):
             return False
         label = rest = _squeeze(who.name)
         for word in sorted(words(" ".join([person.name, *person.logins])), key=len, reverse=True):
             rest = rest.replace(word, "", 1)
-        if person.lms == "Canvas" or person in self._team_named(who):
+        if person.lms == "Canvas" or person in self._team_named(who.name):
             return rest != ""
         # A roster may spell the name in another way than Canvas does, or have no name.
         return rest == label and person.name not in person.aliases
 
-    def _team_named(self, who: Submitter) -> set[Person]:
-        return self._teams.get(_squeeze(who.name), set())
+    def _team_named(self, name: str) -> set[Person]:
+        return self._teams.get(_squeeze(name), set())
 
 
 def _squeeze(name: str) -> str:

@@ -10,7 +10,7 @@ from zipfile import ZipFile
 import msgspec
 
 from autograder.assignment import Assignment
-from autograder.files import as_text, to_csv
+from autograder.files import as_number, as_text, to_csv
 from autograder.results import Result, to_json
 from autograder.staff.batch.feedback import Feedback
 from autograder.staff.batch.folder import OutFolder
@@ -107,13 +107,13 @@ class Outputs:
             lines.append(
                 [
                     *map(as_text, [row.name, row.person.id]),
-                    *map(_cell, [*scores, row.raw, penalty, row.total, manifest.points]),
+                    *map(as_number, [*scores, row.raw, penalty, row.total, manifest.points]),
                     "yes" if row.late else "no",
-                    _cell(row.days_late),
+                    as_number(row.days_late),
                     row.status,
                     as_text(row.attention),
                     "yes" if row.held else "no",
-                    _cell(None if row.total is None else row.adjustment),
+                    as_number(None if row.total is None else row.adjustment),
                 ]
             )
         self._out.write(GRADES, to_csv(lines))
@@ -121,10 +121,6 @@ class Outputs:
 
 def _is_on_canvas(row: Row) -> bool:
     return row.work is not None and row.work.upload.layout == "Canvas"
-
-
-def _cell(number: float | None) -> str:
-    return "" if number is None else f"{number:.10g}"
 
 
 def file_stems(rows: Iterable[Row]) -> dict[Row, str]:

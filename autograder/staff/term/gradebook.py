@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from autograder.assignment import Assignment
 from autograder.errors import UsageError
-from autograder.files import as_text, to_csv
+from autograder.files import as_number, as_text, to_csv
 from autograder.staff.batch.gradebook import Gradebook, find_column, read_export
 from autograder.staff.batch.lms.export import Column, Export
 from autograder.staff.batch.people import Directory, Person, words
@@ -116,11 +116,11 @@ class TermGradebook:
             left = slip_days.left(person)
             used = None if left is None else slip_days.budget(person) - left
             line = list(map(as_text, [person.name, person.id, min(person.logins, default="")]))
-            line += map(_cell, [*self._total(person), used, left])
+            line += map(as_number, [*self._total(person), used, left])
             for part in self.parts:
                 grade = part.grade_of(person)
-                days = map(_cell, [grade.days_late, grade.slip_days])
-                line += [_cell(grade.points), grade.status, *days]
+                days = map(as_number, [grade.days_late, grade.slip_days])
+                line += [as_number(grade.points), grade.status, *days]
             lines.append(line)
         return to_csv(lines)
 
@@ -181,7 +181,3 @@ def _grade(row: Row, exemption: str | None) -> Grade:
     status = exemption or ("held" if row.held and row.total is not None else row.status)
     points = row.total if row.settled and not exemption else None
     return Grade(status, points, row.days_late, row.lateness.slip_days, bool(exemption))
-
-
-def _cell(number: float | None) -> str:
-    return "" if number is None else f"{number:.10g}"
