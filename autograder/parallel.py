@@ -83,16 +83,22 @@ def run_tasks(
             yield running.pop(future), answer
 
 
+def run_in_process(function: Callable[[Task], Answer], task: Task) -> Answer:
+    """Return `function(task)`, worked out in a process that ends when this one does."""
+    with _processes(1) as pool:
+        return pool.submit(function, task).result()
+
+
+def _processes(count: int) -> Executor:
+    return ProcessPoolExecutor(count, multiprocessing.get_context("spawn"), _follow_parent)
+
+
 @contextmanager
 def _this_machine(jobs: int, threads: bool) -> Iterator[_Runner]:
     if jobs == 1:
         yield _Runner(_run_now, lambda: 1)
         return
-    pool: Executor
-    if threads:
-        pool = ThreadPoolExecutor(jobs)
-    else:
-        pool = ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn"), _follow_parent)
+    pool = ThreadPoolExecutor(jobs) if threads else _processes(jobs)
     try:
         yield _Runner(pool.submit, lambda: jobs)
     finally:

@@ -24,6 +24,8 @@ def read_toml(path: Path, shape: type[T]) -> T:
         raise UsageError(f"{path} is larger than the limit of {MAX_TOML_MB} MB")
     # Text that is pasted from a web page or an e-mail often has no-break spaces.
     text = decode_text(path.read_bytes()).replace("\N{NO-BREAK SPACE}", " ")
+    if "\n<<<<<<< " in f"\n{text}":
+        raise UsageError(f"{path} holds the marks of an unfinished merge, such as <<<<<<<")
     try:
         return msgspec.toml.decode(text, type=shape, strict=False)  # so "10" will do for 10
     except msgspec.MsgspecError as error:

@@ -30,6 +30,7 @@ COMMANDS = {
     "restore": Command("autograder.commands.restore", "get back an earlier version of the work"),
     "batch": Command("autograder.commands.batch", "grade a whole class"),
     "term": Command("autograder.commands.term", "write the term's gradebook, with slip days"),
+    "review": Command("autograder.commands.review", "settle flags and mark by hand, on a page"),
     "similar": Command("autograder.commands.similar", "find the most similar submissions"),
     "release": Command("autograder.commands.release", "build the students' download"),
     "gradescope": Command("autograder.commands.gradescope", "build the Gradescope autograder"),

@@ -5,6 +5,8 @@ The program only adds to a reviewer's file, so whatever a person typed there sta
 
 import re
 from collections.abc import Sequence
+from datetime import date, datetime, time
+from itertools import pairwise
 from pathlib import Path
 from typing import Literal
 
@@ -23,6 +25,7 @@ from autograder.toml_files import Table, read_toml
 FOLDER = "decisions"
 OVERRIDES = "overrides.toml"
 
+_FILES = "[!.]*.toml"  # an editor's or a Mac's hidden companion files hold no decisions
 _TABLES = {
     Override: "override",
     Mark: "mark",
@@ -30,6 +33,8 @@ _TABLES = {
     MistakeRuling: "mistake",
     Decision: "removal",
 }
+# A decision's first line, with the comments above it.
+_ENTRY = re.compile(r"^(?:[ \t]*#.*\n)*[ \t]*\[\[ *(\w+) *\]\]", re.MULTILINE)
 _TEMPLATE = """\
 # Your decisions, which every rerun applies. Students see the score, and never the reason.
 format = 1
@@ -71,11 +76,10 @@ class DecisionFiles:
         self._is_required = overrides is not None
         self.overrides = overrides or out / OVERRIDES
         self.lock = FileLock(out / STATE / "decisions.lock")
-        self._last_mark: tuple[Mark, bytes] | None = None  # that was added here, and its text
+        self._last_mark: Mark | None = None  # if that is the last thing that was added
 
     def paths(self) -> list[Path]:
-        # An editor's or a Mac's hidden companion files hold no decisions.
-        paths = sorted((self._out / FOLDER).glob("[!.]*.toml"))
+        paths = sorted((self._out / FOLDER).glob(_FILES))
         return [self.overrides, *paths] if self._is_required or self.overrides.exists() else paths
 
     def read(self) -> dict[Path, list[Decision]]:
@@ -90,50 +94,50 @@ class DecisionFiles:
             text = _TEMPLATE.format(assignment=name, points=manifest.points, question=first)
             write_atomically(self.overrides, text.encode())
 
-    def add(self, reviewer: str, decisions: Sequence[Decision]) -> None:
-        """Add to the reviewer's file. All is on the disk when this returns, or else nothing is."""
-        path = self._out / FOLDER / f"{'-'.join(words(reviewer))[:60] or 'staff'}.toml"
-        addition = "".join(map(_as_toml, decisions)).encode()
-        with self.lock:
-            content = self._content(path)
-            # Each key that is pressed makes a new mark of the answer. The file keeps only the last.
-            if self._last_mark and self._is_continued_by(self._last_mark[0], decisions):
-                content = content.removesuffix(self._last_mark[1])
-            write_atomically(path, content + addition, sync=True)
-        last = decisions[-1]
-        self._last_mark = (last, _as_toml(last).encode()) if isinstance(last, Mark) else None
+    def add(self, reviewer: str, decisions: Sequence[Decision]) -> Path:
+        """Add to the reviewer's file, and return it. All is on the disk then, or nothing is."""
+        first, last, outdated = decisions[0], decisions[-1], ""
+        # Each key that is pressed makes a new mark of the answer. The file keeps only the last.
+        if isinstance(first, Mark) and self._last_mark:
+            is_continued = {self._last_mark.id, *self._last_mark.replaces} <= set(first.replaces)
+            outdated = _as_toml(self._last_mark) if is_continued else ""
+        path = self._append(reviewer, "".join(map(_as_toml, decisions)), outdated)
+        self._last_mark = last if isinstance(last, Mark) else None
+        return path
 
     def merge(self, other: Path) -> int:
         """Add what a copy of the folder, or a file from one, has decided. Return how much."""
+        theirs = [other]
         if other.is_dir():
-            theirs = DecisionFiles(other, self._assignment).paths() or sorted(other.glob("*.toml"))
-        else:
-            theirs = [other]
+            theirs = DecisionFiles(other, self._assignment).paths()
+            theirs = sorted(other.glob(_FILES)) if other.name == FOLDER else theirs
         if not theirs:
             raise UsageError(f"{other} holds no decisions")
-        found = {path: self._read(path) for path in theirs}
+        found = {path: _as_typed(path, self._read(path)) for path in theirs}
         with self.lock:
-            known = {decision.id for file in self.read().values() for decision in file}
+            ours = [decision for file in self.read().values() for decision in file]
+            known = {key for decision in ours for key in (decision.id, *decision.replaces)}
             before = len(known)
-            for path, decisions in found.items():
-                if new := [decision for decision in decisions if decision.id not in known]:
-                    self.add(path.stem, new)
-                    known.update(decision.id for decision in new)
+            for path, texts in found.items():
+                if new := [text for key, text in texts.items() if key not in known]:
+                    self._append(path.stem, "".join(new))
+                    known.update(texts)
         return len(known) - before
 
-    @staticmethod
-    def _is_continued_by(mark: Mark, decisions: Sequence[Decision]) -> bool:
-        return isinstance(decisions[0], Mark) and {mark.id, *mark.replaces} <= {
-            *decisions[0].replaces
-        }
+    def _append(self, reviewer: str, addition: str, outdated: str = "") -> Path:
+        path = self._out / FOLDER / f"{'-'.join(words(reviewer))[:60] or 'staff'}.toml"
+        with self.lock:
+            text = self._content(path).removesuffix(outdated) + addition
+            write_atomically(path, text.encode(), sync=True)
+        return path
 
-    def _content(self, path: Path) -> bytes:
+    def _content(self, path: Path) -> str:
         if not path.exists():
-            return _HEADING.format(assignment=self._assignment.name).encode()
+            return _HEADING.format(assignment=self._assignment.name)
         text = decode_text(path.read_bytes())
         if inline := re.search(rf"(?m)^({'|'.join(_TABLES.values())}) *=", text.partition("[[")[0]):
             raise UsageError(f"{path}: nothing can be added to `{inline[0]}`; use [[{inline[1]}]]")
-        return text.removesuffix("\n").encode() + b"\n"
+        return text.removesuffix("\n") + "\n"
 
     def _read(self, path: Path) -> list[Decision]:
         file, name = read_toml(path, _File), self._assignment.name
@@ -153,9 +157,24 @@ class DecisionFiles:
         return decisions
 
 
+def _as_typed(path: Path, decisions: list[Decision]) -> dict[str, str]:
+    """Return the text of each of a file's decisions, with its comments, by its id."""
+    text = decode_text(path.read_bytes())
+    typed: dict[str, list[str]] = {table: [] for table in _TABLES.values()}
+    for entry, following in pairwise([*_ENTRY.finditer(text), None]):
+        assert entry
+        end = following.start() if following else len(text)
+        typed.setdefault(entry[1], []).append(f"\n{text[entry.start() : end].strip()}\n")
+    texts = {}
+    for decision in decisions:
+        entries = typed[_TABLES[type(decision)]]  # an inline array has none
+        texts[decision.id] = entries.pop(0) if entries else _as_toml(decision)
+    return texts
+
+
 def _as_toml(decision: Decision) -> str:
     table = tomlkit.table()
-    keys = msgspec.to_builtins(decision, builtin_types=[type(decision.at)] if decision.at else [])
+    keys = msgspec.to_builtins(decision, builtin_types=[date, datetime, time])
     for key, value in keys.items():
         if isinstance(value, dict):
             table[key] = tomlkit.inline_table()

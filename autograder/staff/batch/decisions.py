@@ -6,7 +6,7 @@ copies of the files can be joined. Two that are both in force and disagree are a
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import combinations
 from typing import Annotated, Any, TypeVar
@@ -54,7 +54,7 @@ class Decision(Table, frozen=True, kw_only=True, dict=True, omit_defaults=True):
         """Return the subjects of `other` that this decision settles too."""
         return self.values().keys() & other.values().keys()
 
-    def validated(self, manifest: Manifest) -> "Decision":
+    def validated(self: "D", manifest: Manifest) -> "D":
         """Return the decision with its questions spelt as in the manifest. Raises UsageError."""
         return self
 
@@ -72,6 +72,10 @@ class Override(Decision, frozen=True):
     partner: Student | None = None
     upload: str | None = None  # one that the class list cannot tell is theirs
     work: str = ""  # the `Row.work_id` for which it was made
+
+    @property
+    def accepted(self) -> list[str]:
+        return [" ".join(text.split()) for text in listed(self.accept)]
 
     def values(self) -> Values:
         values: Values = {f"scores.{name}": score for name, score in self.scores.items()}
@@ -126,8 +130,12 @@ class Mark(Decision, frozen=True):
     points: Points = 0  # beside those of the items
     work: str = ""  # the `Answer.id` for which it was made
 
+    @cached_property
+    def item_names(self) -> set[str]:
+        return {item.casefold() for item in listed(self.items)}
+
     def values(self) -> Values:
-        return {self.question: ({item.casefold() for item in listed(self.items)}, self.points)}
+        return {self.question: (self.item_names, self.points)}
 
     def validated(self, manifest: Manifest) -> "Mark":
         return replace(self, question=_marked_question(self.question, manifest))
@@ -208,6 +216,13 @@ class Decisions:
 
     def ever_about(self, kind: type[D], subject: Person | str | None) -> list[D]:
         return self._by_subject.get((kind, subject), [])
+
+    def given_item(self, change: RubricChange) -> Iterator[Person | None]:
+        """Yield the students who have been given the item that has changed."""
+        for key, student in self.students.items():
+            mark = self.by_id[key]
+            if isinstance(mark, Mark) and change.item.casefold() in mark.item_names:
+                yield student
 
     def _student(self, decision: Override | Mark) -> Person | None:
         try:

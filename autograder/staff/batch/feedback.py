@@ -124,7 +124,7 @@ class Feedback:
         for question in self._manifest.marked_questions:
             mark = self._row.marks.get(question.name)
             if mark and self._row.total is not None:
-                items = [(f"{item.points:+g}", item.text) for item in mark.items]
+                items = [(f"{item.points:+g}", item.text) for item in mark.items.values()]
                 if mark.points:
                     items.append((f"{mark.points:+g}", "Adjustment by your instructor"))
                 heading, score = f"{question.name}  {question.title}", f"{mark.score:g}"

@@ -12,7 +12,7 @@ from msgspec import Struct
 
 from autograder.errors import UsageError
 from autograder.results import write_json
-from autograder.staff.batch.decisions import Mark, Override, listed
+from autograder.staff.batch.decisions import Mark, Override
 from autograder.staff.batch.history import History
 from autograder.staff.batch.rows import NO_WORK, Row
 
@@ -73,8 +73,8 @@ class FirstUses:
 def _key(decision: Override | Mark) -> str:
     """Name a decision by what it decides. A new reason does not make it a new decision."""
     if isinstance(decision, Mark):
-        decided: object = [decision.question, sorted(listed(decision.items)), decision.points]
+        decided: object = [decision.question, sorted(decision.item_names), decision.points]
     else:
-        decided = [decision.values(), listed(decision.accept)]
+        decided = [decision.values(), decision.accepted]
     spelt = msgspec.json.encode(decided, order="sorted").decode()
     return f"{str(decision.student).casefold()} {spelt}"

@@ -6,7 +6,15 @@ from pathlib import Path
 
 from autograder.assignment import Assignment
 from autograder.errors import UsageError
-from autograder.staff.batch.decisions import NOBODY, Decision, Decisions, Mark, Override, listed
+from autograder.staff.batch.decisions import (
+    NOBODY,
+    Decision,
+    Decisions,
+    Mark,
+    MistakeRuling,
+    Override,
+    listed,
+)
 from autograder.staff.batch.first_uses import FirstUses
 from autograder.staff.batch.gradebook import read_gradebook
 from autograder.staff.batch.history import History, Inputs
@@ -44,10 +52,20 @@ class ClassGrades:
         self.sources = {each.id: path for path, decisions in files.items() for each in decisions}
         decisions = [each for file in files.values() for each in file]
 
-        self._matched = {row.person: row for row in self._match(works, decisions, inputs)}
-        history.find(self._matched.values())
+        roster = read_roster(inputs.roster) if inputs.roster else []
+        people = merge(list(self.gradebook.rows) if self.gradebook else [], roster)
+        self.class_list = set(people)
+        rows = make_rows(works, people, self._owners(works, decisions, people))
+        uploaders = {row.person for row in rows if row.work or row.possible_work}
+        if self.gradebook and uploaders.isdisjoint(self.gradebook.rows):
+            raise UsageError(
+                f"nobody in {inputs.input} is in {inputs.gradebook}: they are from different"
+                " courses or assignments, or the download is anonymous"
+            )
+        self._matched = {row.person: row for row in rows}
+        history.find(rows)
         self.directory = Directory(self._matched)
-        self._by_upload = {_upload_name(row): row.person for row in self._matched.values()}
+        self._by_upload = {_upload_name(row): row.person for row in rows}
         self.decisions = Decisions(self._student_of)
         self._partners = Partners(self.directory, assignment.manifest.files)
         self._links: dict[Person, set[Person]] = defaultdict(set)
@@ -66,7 +84,7 @@ class ClassGrades:
         for decision in decisions:
             student = self.decisions.students.get(decision.id)
             if student and decision.id not in self.decisions.replaced:
-                self._link([student, self._partner_in(decision) or student])
+                self._link([student, self.partner_in(decision) or student])
 
     def picks(self, people: Iterable[Person]) -> set[str]:
         """Return the paths of the files that the staff have picked for these students."""
@@ -102,7 +120,7 @@ class ClassGrades:
 
     def name_for(self, person: Person) -> str:
         """Return a name under which a decision finds this student, and no other."""
-        for name in (person.id, *sorted(person.logins), *sorted(person.aliases), person.name):
+        for name in (person.id, *sorted(person.logins), *sorted(person.emails), person.name):
             if name and self.directory.called(name) == {person}:
                 return name
         return _upload_name(self._matched[person]) or str(person)
@@ -118,20 +136,12 @@ class ClassGrades:
                 warnings.append(f"{what} is not used: there is no such student any more.")
             elif key in self.decisions.replaced and decision.at is None:
                 warnings.append(f"{what} was replaced on the review page, so you can delete it.")
+        made = {mistake for outcome in self.outcomes.values() for mistake in outcome.mistakes}
+        for key, decision in self.decisions.by_id.items():
+            is_in_force = key not in self.decisions.replaced
+            if is_in_force and isinstance(decision, MistakeRuling) and decision.mistake not in made:
+                warnings.append(f"Not used, since nobody makes this mistake: {decision.mistake}")
         return warnings
-
-    def _match(self, works: list[Work], decisions: list[Decision], inputs: Inputs) -> list[Row]:
-        gradebook = self.gradebook
-        roster = read_roster(inputs.roster) if inputs.roster else []
-        people = merge(list(gradebook.rows) if gradebook else [], roster)
-        rows = make_rows(works, people, self._owners(works, decisions, people))
-        uploaders = {row.person for row in rows if row.work or row.possible_work}
-        if gradebook and uploaders.isdisjoint(gradebook.rows):
-            raise UsageError(
-                f"nobody in {inputs.input} is in {inputs.gradebook}: they are from different"
-                " courses or assignments, or the download is anonymous"
-            )
-        return rows
 
     def _owners(
         self, works: list[Work], decisions: list[Decision], people: list[Person]
@@ -161,7 +171,7 @@ class ClassGrades:
                 teams[row.work].append(row)
             for override in self._overrides([row.person]):
                 if override.partner is not None:
-                    stated[row.person] = self._partner_in(override)
+                    stated[row.person] = self.partner_in(override)
         for team in teams.values():
             for row in team:
                 row.teammates = [other for other in team if other is not row]
@@ -175,7 +185,8 @@ class ClassGrades:
         unlisted = self._by_upload.get(str(decision.student))
         return unlisted or self._named(decision.student, decision, self.directory)
 
-    def _partner_in(self, decision: Decision) -> Person | None:
+    def partner_in(self, decision: Decision) -> Person | None:
+        """Return the partner whom a decision names."""
         partner = decision.partner if isinstance(decision, Override) else None
         if partner is None or str(partner).casefold() == NOBODY:
             return None

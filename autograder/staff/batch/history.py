@@ -132,6 +132,7 @@ class History:
 
     def __init__(self, out: Path, *, has_new_download: bool = False) -> None:
         self.out, self.path, self.default_overrides = out, out / STATE / "run.json", out / OVERRIDES
+        self.copies = out / STATE / "inputs"
         try:
             saved = self.path.read_bytes()
             self._run = msgspec.json.decode(saved, type=_Run, dec_hook=lambda _, text: out / text)
@@ -241,7 +242,7 @@ class History:
         return self._has_new_download and bool(before and before.has_work) and not _has_work(row)
 
     def _copy_of(self, option: str, path: Path) -> Path:
-        return self.out / STATE / "inputs" / f"{option}{path.suffix}"
+        return self.copies / f"{option}{path.suffix}"
 
     def _save(self) -> None:
         def spell(path: Path) -> str:

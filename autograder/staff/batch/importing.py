@@ -31,7 +31,8 @@ def flag_import(row: Row, gradebook: Gradebook, factor: float, earlier: Collecti
         return
     grade, most = round(row.total * factor, 2), gradebook.max_score
     if row.person not in gradebook.rows:
-        row.flag("identity", "Not in the gradebook export.", holds=True)
+        if not any(flag.kind == "identity" and flag.holds for flag in row.flags):
+            row.flag("identity", "Not in the gradebook export.", holds=True)
     elif row.person in gradebook.locked:
         advice = "Unlock it, and export the worksheet again."
         row.flag("gradebook", "Moodle has locked this grade.", holds=True, advice=advice)

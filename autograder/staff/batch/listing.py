@@ -51,12 +51,14 @@ def read_document(file: SavedFile, store: Store) -> Document:
 
 def list_entry(row: Row, stem: str, manifest: Manifest) -> dict[str, object]:
     """Return what finder.js needs to search, filter and sort by."""
+    so_far = round(sum(row.scores.values()), 4) if row.scores else None
     return {
         "key": stem,
         "name": row.person.name,
         "details": " · ".join(identifiers(row)[:2]),
         "names": _names(row),
         "total": row.total,
+        "points": so_far if row.total is None else row.total,
         "status": row.status,
         "held": row.held,
         "flags": len(row.open_flags),

@@ -3,7 +3,7 @@
 from collections import defaultdict
 
 from autograder.manifest import Question, RubricItem
-from autograder.staff.batch.decisions import Decisions, Mark, RubricChange, in_conflict, listed
+from autograder.staff.batch.decisions import Decisions, Mark, RubricChange, in_conflict
 from autograder.staff.batch.first_uses import FirstUses
 from autograder.staff.batch.overrides import flag_conflict
 from autograder.staff.batch.rows import Answer, Marked, Row
@@ -75,7 +75,7 @@ def take_mark(row: Row, rubric: Rubric, decisions: Decisions, first_uses: FirstU
             row.flag("mark", text, holds=True, advice=advice, about=marks)
         return
     mark = current[0]
-    names = {name.casefold() for name in listed(mark.items)}
+    names = mark.item_names
     disputed = [change for name in sorted(names) for change in rubric.conflict(name)]
     if clashing := in_conflict(current):
         flag_conflict(row, f"Marks for {question}", clashing)
@@ -85,6 +85,6 @@ def take_mark(row: Row, rubric: Rubric, decisions: Decisions, first_uses: FirstU
     elif disputed:
         flag_conflict(row, f"Changes to the rubric of {question}", disputed)
     else:
-        items = [item for name, item in rubric.items.items() if name in names]
+        items = {name: item for name, item in rubric.items.items() if name in names}
         notes = list(dict.fromkeys(each.note for each in current if each.note))
         row.marks[question] = Marked(rubric.score(names, mark.points), items, mark.points, notes)

@@ -17,7 +17,7 @@ def override_for(row: Row, decisions: Decisions, first_uses: FirstUses) -> Overr
     If it is not clear what the staff want now, the row becomes `unconfirmed`.
     """
     own, stale = _sorted_out(row, decisions, first_uses)
-    row.accepted = {" ".join(text.split()) for each in own for text in listed(each.accept)}
+    row.accepted = {text for each in own for text in each.accepted}
     mine, theirs = _combined(own), _NOTHING
     flags_before = len(row.flags)
     confirm = f'put the line `work = "{row.work_id}"` in it'

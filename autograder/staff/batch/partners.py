@@ -26,20 +26,27 @@ class Partners:
 
     def pair_up(self, rows: list[Row], stated: Stated) -> None:
         """Link the partners who agree, and flag the rest. A pair's files count for both."""
+        stated = _for_both(stated)
         named = self._named_partners(rows, stated)
         named_by: dict[Row, list[Row]] = defaultdict(list)
         for row, partner in named.items():
             named_by[partner].append(row)
         for row, partner in named.items():
             rivals = [other for other in named_by[partner] if other.work is not row.work]
-            is_silent = not _has_partner_file(partner) and partner.person not in stated
             if named.get(partner) is row:
                 self._link(row, partner)
+            elif partner.person in stated:
+                text = f"{row.person} names {partner.person} as partner."
+                if partner in named or row.person in stated:
+                    row.flag("partner", f"{text} The staff have decided otherwise for one of them.")
+                    row.possible_partners.append(partner)
+                else:
+                    row.notes.append(f"{text} The staff have decided that they are not.")
             elif partner in named:
                 _flag(row, partner, f"{partner.person} names {named[partner].person}: a conflict.")
             elif rivals:
                 _flag(row, partner, f"so does {rivals[0].person}: a conflict.")
-            elif _has_code(row) and _has_nothing(partner) and is_silent:
+            elif _has_code(row) and _has_nothing(partner) and not _has_partner_file(partner):
                 self._link(partner, row)
                 if partner.work:
                     text = f"Uploaded no code and no partner file. {row.person} names them."
@@ -56,25 +63,20 @@ class Partners:
         return bool(lacking) and not own.hold and not other.hold
 
     def _named_partners(self, rows: list[Row], stated: Stated) -> dict[Row, Row]:
-        """What the staff say of one partner outweighs the files of both."""
         by_person = {row.person: row for row in rows}
-        claims: dict[Person, list[Person]] = defaultdict(list)
-        for person, other in stated.items():
-            if other and other not in stated:
-                claims[other].append(person)
-        decided = {who: by[0] if len(by) == 1 else None for who, by in claims.items()}
-        decided |= stated
         named = {}
         for row in rows:
-            if row.person in decided:
-                partner = decided[row.person]
+            if row.person in stated:
+                partner = stated[row.person]
             else:
-                partner = self._named_in_file(row, by_person)
+                partner = self._named_in_file(row, by_person, stated)
             if partner and by_person[partner] not in (row, *row.teammates):
                 named[row] = by_person[partner]
         return named
 
-    def _named_in_file(self, row: Row, by_person: Mapping[Person, Row]) -> Person | None:
+    def _named_in_file(
+        self, row: Row, by_person: Mapping[Person, Row], stated: Stated
+    ) -> Person | None:
         if row.work is None or not row.uploaded:  # the members of a team are already known
             return None
         text = row.work.submission.partner_text
@@ -82,7 +84,7 @@ class Partners:
         if file.doubt:
             quoted = textwrap.shorten(printable(text[:200]), 100, placeholder=" ...")
             row.flag("partner", f'The partner is unclear: "{quoted}" {file.doubt}.')
-            for person in sorted(file.candidates - {row.person}, key=str):
+            for person in sorted(file.candidates - {row.person} - stated.keys(), key=str):
                 _may_be_partners(row, by_person[person], f"May be the partner of {row.person}.")
         return file.partner
 
@@ -93,6 +95,15 @@ class Partners:
             row.uses_partner_code = True
         elif row.work and self.completes(partner, row):
             row.work.completed_by = partner.work
+
+
+def _for_both(stated: Stated) -> Stated:
+    """What the staff say of one partner outweighs the files of both, unless two are given one."""
+    claims: dict[Person, list[Person]] = defaultdict(list)
+    for person, other in stated.items():
+        if other:
+            claims[other].append(person)
+    return {**{who: by[0] if len(by) == 1 else None for who, by in claims.items()}, **stated}
 
 
 def _flag(row: Row, partner: Row, but: str) -> None:

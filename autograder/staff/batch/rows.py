@@ -85,7 +85,7 @@ class Marked(NamedTuple):
     """A mark, with the rubric as it is now."""
 
     score: float
-    items: list[RubricItem]
+    items: dict[str, RubricItem]
     points: float  # beside those of the items
     notes: list[str]
 
@@ -146,7 +146,7 @@ class Row:
     @property
     def open_flags(self) -> list[Flag]:
         """The flags that still need attention."""
-        return [f for f in self.flags if not (f.text in self.accepted and f.can_be_accepted)]
+        return [flag for flag in self.flags if not self._is_accepted(flag)]
 
     @property
     def held(self) -> bool:
@@ -154,7 +154,7 @@ class Row:
 
         To accept a draft is to count it. Other doubts would do harm in the LMS, seen or not.
         """
-        return any(f.holds for f in self.flags if f.kind != "draft" or f.text not in self.accepted)
+        return any(f.holds for f in self.flags if f.kind != "draft" or not self._is_accepted(f))
 
     @property
     def settled(self) -> bool:
@@ -235,3 +235,6 @@ class Row:
             for name in missing.keys() - other.work.submission.missing.keys():
                 del missing[name]
         return missing
+
+    def _is_accepted(self, flag: Flag) -> bool:
+        return flag.can_be_accepted and " ".join(flag.text.split()) in self.accepted

@@ -6,10 +6,10 @@ const HEADINGS = ["Status", "Flag", "Lost points in", "Mistake", "Section"];
 const PLAIN_LETTERS = { ø: "o", ł: "l", đ: "d", ð: "d", æ: "ae", œ: "oe", þ: "th" };
 
 const ORDERS = {
-  name: () => 0, // they come in that order
-  "lowest grade": (a, b) => (a.total ?? -1) - (b.total ?? -1),
-  "highest grade": (a, b) => (b.total ?? -1) - (a.total ?? -1),
-  "held first": (a, b) => b.held - a.held || b.flags - a.flags,
+  "By name": () => 0, // they come in that order
+  "Lowest grade first": (a, b) => (a.points ?? -1) - (b.points ?? -1),
+  "Highest grade first": (a, b) => (b.points ?? -1) - (a.points ?? -1),
+  "Held grades first": (a, b) => b.held - a.held || b.flags - a.flags,
 };
 
 /** Split a name into words, ignoring letter case, accents, punctuation and leading zeros. */
@@ -69,5 +69,5 @@ function offerFilters(select, students, chosen = select.value) {
 }
 
 function offerOrders(select) {
-  for (const order of Object.keys(ORDERS)) select.append(new Option(`By ${order}`, order));
+  for (const order of Object.keys(ORDERS)) select.append(new Option(order));
 }

@@ -1,0 +1,100 @@
+"""The review page's server. It holds grades, so it is guarded as every loopback page is."""
+
+import threading
+import traceback
+from http import HTTPStatus
+from urllib.parse import parse_qsl, quote
+
+import msgspec
+
+from autograder.errors import UsageError
+from autograder.files import is_pdf
+from autograder.loopback import MEDIA_TYPES, GuardedHandler, LoopbackServer
+from autograder.staff.review import views
+from autograder.staff.review.actions import Form, carry_out
+from autograder.staff.review.session import Session
+
+MAX_FORM_BYTES = 2**21
+
+# The page states the rest of its policy itself, and a PDF is shown inside the page.
+_PAGE_POLICY = {"Content-Security-Policy": "frame-ancestors 'none'; form-action 'none'"}
+_PDF_POLICY = {"Content-Security-Policy": "frame-ancestors 'self'"}
+
+
+class ReviewServer(LoopbackServer):
+    def __init__(self, session: Session, port: int = 0) -> None:
+        super().__init__(_Handler, port)
+        self.session = session
+
+    def start(self) -> None:
+        self.session.updater.start()
+        threading.Thread(target=self.serve_forever, args=(0.1,), daemon=True).start()
+
+    def stop(self) -> None:
+        """Stop listening, and leave the folder's files up to date."""
+        self.shutdown()
+        self.server_close()
+        with self.session.lock:
+            self.session.updater.finish()
+
+
+class _Handler(GuardedHandler):
+    server: ReviewServer
+
+    def do_GET(self) -> None:
+        self._handle()
+
+    def do_POST(self) -> None:
+        self._handle()
+
+    def _handle(self) -> None:
+        address = self.admit()
+        if address is None:
+            return
+        name, _, query = address.partition("?")
+        session = self.server.session
+        try:
+            form = self.read_json(Form, MAX_FORM_BYTES) if self.command == "POST" else None
+            with session.lock:
+                if form:
+                    carry_out(form, session)
+                session.follow_files()
+                self._respond(session, name, dict(parse_qsl(query)))
+        except ConnectionError:
+            raise
+        except (ValueError, OSError) as error:  # a UsageError is a ValueError
+            self.reply(HTTPStatus.BAD_REQUEST, body=str(error).encode(errors="replace"))
+        except Exception:
+            traceback.print_exc()
+            self.reply(
+                HTTPStatus.INTERNAL_SERVER_ERROR, body=b"The program failed: see its terminal."
+            )
+
+    def _respond(self, session: Session, name: str, query: dict[str, str]) -> None:
+        key = query.setdefault("key", "")
+        if name == "":
+            self._send(views.page(session).encode(), MEDIA_TYPES["html"], _PAGE_POLICY)
+        elif name == "state":
+            state = views.state(session, int(query.get("since", 0)))
+            self._send(msgspec.json.encode(state), "application/json")
+        elif name in views.VIEWS:
+            view = {"version": session.version, "html": views.VIEWS[name](session, query)}
+            self._send(msgspec.json.encode(view), "application/json")
+        elif name == "files":
+            saved_as = {"Content-Disposition": f"attachment; filename*=UTF-8''{quote(key)}.zip"}
+            self._send(views.zipped_files(session, key), "application/zip", saved_as)
+        elif name == "pdf":
+            self._send(_pdf(session, key), "application/pdf", _PDF_POLICY)
+        else:
+            self.reply(HTTPStatus.NOT_FOUND)
+
+    def _send(self, body: bytes, kind: str, headers: dict[str, str] | None = None) -> None:
+        self.reply(HTTPStatus.OK, kind, body, headers)
+
+
+def _pdf(session: Session, sha256: str) -> bytes:
+    for readings in session.saved.uploads:
+        for file in (file for reading in readings for file in reading.texts.values()):
+            if file.sha256 == sha256 and is_pdf(content := session.store.content(file)):
+                return content
+    raise UsageError("There is no such PDF.")

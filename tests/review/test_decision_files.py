@@ -1,0 +1,127 @@
+"""Decisions in plain files: edits by hand, several tabs, and copies that are merged."""
+
+import random
+import shutil
+
+import pytest
+from support.classes import lay_out
+from support.commands import ROOT
+
+from autograder.commands.review import main
+from autograder.course import Course
+from autograder.errors import UsageError
+
+
+@pytest.fixture
+def graded(batch, code):
+    files = {"ana/sums.py": code.ten, "ben/sums.py": code.six, "ana/partner.txt": "Ben and Cy"}
+    return batch(files | {"ana/report.txt": "Ana's", "ben/report.txt": "Ben's"})
+
+
+def test_the_file_says_who_and_when_and_keeps_comments(graded, reviewer, out):
+    kim, path = reviewer("Kim Ode"), out / "decisions" / "kim-ode.toml"
+    kim.decide("grade", 1, numbers={"total": 3}, reason="x")
+    assert 'by = "Kim Ode"\nat = 20' in path.read_text()
+    edited = path.read_text().replace("total = 3.0", "# Agreed in person\ntotal = 4  # not 3")
+    path.write_bytes(edited.replace("\n", "\r\n").rstrip().encode("utf-16"))
+    for items in (["clear"], ["clear", "long"], ["long", "example"]):
+        kim.mark(2, *items)
+    assert kim.imported() == {1: 4, 2: 7}
+    assert path.read_text().startswith(edited)
+    assert path.read_text().count("[[mark]]") == 1
+
+
+def test_any_text_comes_back_from_the_file_as_the_same_decision(graded, reviewer):
+    kim, rng = reviewer(), random.Random(0)
+    pieces = [*map(chr, range(40)), *"\\'\x7f\x85\xa0\u2028\ufeffé😀", '"""', "\n[[mark]]\n"]
+    for _ in range(20):
+        text = "x" + "".join(rng.choices(pieces, k=12))
+        kim.decide("grade", 1, numbers={"total": 1}, reason=text, note=text)
+    assert reviewer().session.grades.decisions.by_id == kim.session.grades.decisions.by_id
+
+
+def test_a_broken_file_stops_decisions_until_it_is_corrected(graded, reviewer, out):
+    kim = reviewer()
+    for text, message in [("[[override]\n", "line 1"), ("<<<<<<< HEAD\n", "unfinished merge")]:
+        lay_out(out, {"decisions/kim.toml": text})
+        with pytest.raises(UsageError, match=f"kim.toml.*{message}"):
+            kim.mark(1, "clear")
+    lay_out(out, {"decisions/kim.toml": ""})
+    kim.mark(1, "clear")
+    assert kim.imported() == {1: 13}
+
+
+def test_two_tabs_lose_nothing_and_a_conflict_is_held(graded, reviewer):
+    kim = reviewer()
+    kim.mark(1, "clear")
+    shown = kim.session.version
+    kim.decide("grade", 1, scores={"q1": 1}, reason="first tab")
+    kim.decide("grade", 1, scores={"q2": 1}, reason="second tab", version=shown)
+    assert kim.imported() == {1: 5}
+    kim.decide("grade", 1, scores={"q1": 2}, reason="second tab", version=shown)
+    assert kim.imported() == {}
+    [conflict] = [flag for flag in kim.row(1).flags if flag.kind == "conflict"]
+    assert [each.reason for each in conflict.about] == ["first tab", "second tab"]
+    kim.decide("keep", subject=conflict.about[1].id)
+    assert kim.imported() == {1: 6}
+
+
+@pytest.mark.parametrize("other_name", ["Lee", "Kim"])
+def test_copies_are_merged(graded, reviewer, sums, out, tmp_path, other_name, capsys):
+    kim = reviewer()
+    kim.mark(1, "long")
+    copy = shutil.copytree(out, tmp_path / "copy")
+    other = reviewer(other_name, copy)
+    kim.mark(1, "clear")
+    kim.mark(2, "clear")
+    other.mark(2, "example")
+    other.decide("grade", 3, numbers={"total": 0}, reason="Nothing")
+    theirs = copy / "decisions" / f"{other_name.lower()}.toml"
+    theirs.write_text(theirs.read_text().replace("[[override]]", "# I wrote twice\n[[override]]"))
+    for new in (2, 0):
+        assert main([str(out), "--merge", str(copy)], sums.course) == 0
+        assert f"copy: {new}." in capsys.readouterr().out
+    assert "# I wrote twice\n[[override]]" in (out / "decisions" / theirs.name).read_text()
+    assert kim.imported() == {1: 13, 3: 0}
+
+    # If each keeps their own, that is a conflict again, and not the end of both marks.
+    main([str(copy), "--merge", str(out / "decisions")], sums.course)
+    for reviewing, item in ((kim, "clear"), (other, "example")):
+        [mine] = [mark for mark in reviewing.row(2).flags[0].about if item in mark.items]
+        reviewing.decide("keep", subject=mine.id)
+    assert kim.imported()[2] == 9
+    main([str(out), "--merge", str(theirs)], sums.course)
+    assert "Marks for q3 disagree" in kim.row(2).attention
+
+
+def test_settling_a_few_students_agrees_with_settling_all(graded, reviewer):
+    kim, rng = reviewer(), random.Random(1)
+    for _ in range(25):
+        one, other = rng.sample([1, 2, 3], 2)
+        number = rng.randrange(4)
+        action, fields = rng.choice(
+            [
+                ("grade", {"scores": {"q2": number, "q3": 1}}),
+                ("grade", {"numbers": {rng.choice(["total", "extra"]): number}}),
+                ("partner", {"choice": rng.choice([kim.key(other), "none"])}),
+                ("accept", {}),
+            ]
+        )
+        shown = rng.choice([None, None, max(1, kim.session.version - 3)])
+        kim.decide(action, one, reason="x", version=shown, **fields)
+        kim.imported()  # compares the two
+
+
+def test_a_student_who_has_left_stops_nothing(graded, batch, reviewer, capsys):
+    reviewer().decide("grade", 3, numbers={"total": 0}, reason="Nothing")
+    batch({}, gradebook="Student,ID,Section,Sums (51)\nAna,1,,\nBen,2,,\n")
+    assert "The decision for 3 in kim.toml is not used" in capsys.readouterr().out
+
+
+def test_a_folder_of_the_first_release_says_what_to_do(tmp_path):
+    released = shutil.copytree(ROOT / "tests" / "released", tmp_path / "released")
+    course = Course(released / "course")
+    with pytest.raises(UsageError, match="run `batch` on it again"):
+        main([str(released / "class" / "graded")], course)
+    with pytest.raises(UsageError, match="holds no grades"):
+        main([str(tmp_path / "nothing")], course)

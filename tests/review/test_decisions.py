@@ -1,0 +1,161 @@
+"""Settling flags and changing grades. Each student's write-up is given 0 first."""
+
+import pytest
+from support.classes import lay_out, read_csv
+from support.courses import solution_text
+
+from autograder.errors import UsageError
+
+MISTAKE = "The list need not be sorted."
+
+
+@pytest.fixture
+def review(batch, reviewer, out):
+    """Grade these files, and return a reviewer of them."""
+
+    def start(files, **options):
+        batch(files, **options)
+        kim = reviewer()
+        marks = [f'[[mark]]\nstudent = {number}\nquestion = "q3"\n' for number in (1, 2, 3)]
+        lay_out(out, {"decisions/marks.toml": "".join(marks)})
+        kim.imported()
+        return kim
+
+    return start
+
+
+def flags(kim):
+    kim.imported()
+    return {row.person.id: row.attention for row in kim.session.rows if row.open_flags}
+
+
+def test_an_accepted_flag_returns_only_if_its_facts_change(review, batch, code):
+    kim = review({"ana/my_sums_final.py": code.ten})
+    kim.decide("accept", 1, subject=kim.row(1).flags[0].text)
+    assert (flags(kim), batch({})["1"]["attention"]) == ({}, "")
+    batch({"ana/my_sums_final.py": code.six})
+    assert flags(kim) == {"1": "ana/my_sums_final.py was taken as sums.py."}
+    assert kim.imported() == {1: 6}
+
+
+def test_accepting_lets_no_harmful_grade_into_the_import(review, code):
+    files = {"ana_LATE_1_1_sums.py": code.ten, "zed_9_2_sums.py": code.ten}
+    kim = review(files, policy="penalty.percent_per_day = 10")
+    kim.mark(9, "clear")
+    for student in (1, 9):
+        kim.decide("accept", student, subject=kim.row(student).flags[0].text)
+    assert (list(flags(kim)), kim.row(9).held, kim.imported()) == (["1"], True, {})
+    kim.decide("grade", 1, numbers={"days_late": 0}, reason="Ill")
+    assert (flags(kim), kim.imported()) == ({}, {1: 10})
+
+
+def test_picking_a_copy_needs_no_download(review, code, tmp_path):
+    kim = review({"ana_1_1_sums.py": code.ten, "ana_1_2_sums-1.py": code.six})
+    (tmp_path / "in").rename(tmp_path / "gone")
+    (tmp_path / "gradebook").unlink()
+    for choice, total in [("2", 6), ("1", 10)]:
+        kim.decide("pick", 1, choice=choice)
+        assert (kim.imported(), flags(kim)) == ({1: total}, {})
+    assert (kim.out / "submissions" / "Ana_1" / "sums.py").read_text() == code.ten
+
+
+@pytest.mark.parametrize("from_bens_side", [False, True])
+def test_confirming_a_partner_settles_both(review, code, from_bens_side):
+    kim = review({"ana/sums.py": code.ten, "ana/partner.txt": "Ben and Cy"})
+    assert list(flags(kim)) == ["1", "2", "3"]
+    one, other = (2, 1) if from_bens_side else (1, 2)
+    kim.decide("partner", one, choice=kim.key(other))
+    assert (flags(kim), kim.imported()) == ({}, {1: 10, 2: 10})
+    kim.decide("partner", other, choice="none")
+    kim.decide("partner", one, choice="none")
+    assert (flags(kim), kim.imported()) == ({}, {1: 10})
+
+
+def test_two_who_are_given_the_same_partner_are_flagged(review, code):
+    kim = review({"ana/sums.py": code.ten, "cy/sums.py": code.six})
+    for student in (1, 3):
+        kim.decide("partner", student, text="Ben")
+    assert (list(flags(kim)), kim.imported()) == (["1", "3"], {1: 10, 3: 6})
+
+
+@pytest.mark.parametrize("other", ["zed_9_2_sums.py", "ben/sums.py"])
+def test_saying_whose_an_upload_is(review, code, other):
+    files = {"ana_1_1_sums.py": code.ten, other: code.six}
+    kim = review(files | ({"ben_2_3_sums.py": code.ten} if "/" in other else {}))
+    kim.decide("upload", subject=other.partition("/")[0], text="Ben")
+    assert (kim.imported(), flags(kim)) == ({1: 10, 2: 6}, {})
+
+
+def test_extra_credit_comes_after_the_penalty_and_reaches_a_partner(review, code):
+    files = {"ana_LATE_1_1_sums.py": code.six, "ana_LATE_1_2_partner.txt": "Ben"}
+    kim = review(files, policy="penalty.percent = 50")
+    kim.decide("grade", 1, numbers={"extra": 2}, reason="hush", note="For Ana's eyes")
+    assert kim.imported() == {1: 5, 2: 5}
+    assert "  Extra credit: +2" in kim.feedback(2)
+    assert ("Ana's eyes" in kim.feedback(1), "Ana's eyes" in kim.feedback(2)) == (True, False)
+
+
+def test_one_ruling_serves_everyone_with_a_mistake(review, batch, code):
+    kim = review({"ana/sums.py": code.six, "ben/sums.py": code.ten, "cy/sums.py": code.ten})
+    kim.decide("rule", subject=MISTAKE, numbers={"points": 9}, reason="hush", note="Our fault")
+    assert kim.imported() == {1: 10, 2: 10, 3: 10}
+    kim.decide("rule", subject=MISTAKE, numbers={"points": 1.5}, reason="hush", note="Our fault")
+    batch({"cy/sums.py": code.six})
+    assert kim.imported() == {1: 7.5, 2: 10, 3: 7.5}
+    assert ["Our fault" in kim.feedback(student) for student in (1, 2, 3)] == [True, False, True]
+
+
+def test_a_change_keeps_the_rest_of_a_typed_override_and_can_be_undone(review, code, out):
+    typed = '[[override]]\nstudent = "ana"\nreason = "x"\nscores = {q1 = 1, q2 = 1} # why\n'
+    kim = review({"ana/sums.py": code.ten}, overrides=typed)
+    kim.decide("grade", 1, scores={"q2": 3}, reason="Regrade")
+    assert kim.imported() == {1: 4}
+    kim.decide("grade", 1, numbers={"total": 12}, reason="Appeal")
+    saved = kim.session.version
+    assert kim.imported() == {1: 12}
+    kim.decide("undo", subject=str(saved))
+    assert kim.imported() == {1: 4}
+    assert (out.parent / "overrides").read_text() == typed
+    assert "was replaced on the review page" in kim.session.grades.warnings()[0]
+    assert [row[3:5] for row in read_csv(out / "changes.csv")[-2:]] == [["4", "12"], ["12", "4"]]
+
+
+def test_a_decision_waits_for_confirmation_when_the_work_changes(review, batch, code):
+    kim = review({"ana/sums.py": code.six})
+    shown = kim.session.version
+    kim.decide("grade", 1, scores={"q1": 1}, numbers={"extra": 1}, reason="x")
+    batch({"ana/sums.py": code.ten})
+    with pytest.raises(UsageError, match="graded again"):
+        kim.decide("grade", 1, scores={"q1": 2}, reason="x", version=shown)
+    kim.decide("grade", 1, scores={"q1": 2}, reason="x")
+    assert kim.imported() == {}  # the extra credit was for the old work
+    kim.decide("keep", subject=kim.row(1).flags[0].about[0].id)
+    assert kim.imported() == {1: 7}
+
+
+def test_no_flag_outlives_the_override_that_settles_it(review, batch, sums, code, tmp_path):
+    wrong = solution_text(sums, mean="return 0", spread="return -1")
+    kim = review({"ana/sums.py": code.six, "ben/sums.py": wrong, "cy/sums.py": code.six})
+    (tmp_path / "in" / "cy").rename(tmp_path / "cy")
+    batch({}, gradebook="Student,ID,Section,Sums (51)\nAna,1,,6\nBen,2,,14\nCy,3,,\n")
+    assert list(flags(kim)) == ["2", "3"]
+    kim.decide("grade", 1, 2, 3, numbers={"total": 8}, reason="x")
+    # Ben's 14 did not come from here, so someone must agree to lose it.
+    assert flags(kim) == {"2": "Importing replaces the gradebook's 14 by 8."}
+
+
+@pytest.mark.parametrize(
+    ("fields", "message"),
+    [
+        ({"scores": {"q1": 1}}, "needs a `reason`"),
+        ({"scores": {"q1": 7}, "reason": "x"}, "more than its 6 points"),
+        ({"numbers": {"total": 3, "extra": 1}, "reason": "x"}, "give one"),
+        ({"numbers": {"days_late": 0.5}, "reason": "x"}, "days_late"),
+        ({"reason": "x"}, "Give a number"),
+    ],
+)
+def test_a_bad_decision_is_refused_and_not_saved(review, code, out, fields, message):
+    kim = review({"ana/sums.py": code.ten})
+    with pytest.raises(UsageError, match=message):
+        kim.decide("grade", 1, **fields)
+    assert not (out / "decisions" / "kim.toml").exists()

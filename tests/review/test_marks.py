@@ -1,0 +1,132 @@
+"""Hand grading, from the mark to the gradebook and the feedback."""
+
+import json
+import zipfile
+
+import pytest
+from support.classes import lay_out, outcomes
+from support.courses import RUBRIC
+
+from autograder.errors import UsageError
+from autograder.staff.batch.people import Person
+from autograder.staff.review.answers import HIDDEN_NAME, Answers, without_names
+
+
+@pytest.fixture
+def two(code):
+    return {
+        "ana_LATE_1_1_sums.py": code.ten,
+        "ana_LATE_1_2_report.txt": "Ana's answer",
+        "ben_2_3_sums.py": code.six,
+        "ben_2_4_report.md": "Ben's answer",
+    }
+
+
+def test_work_that_is_not_marked_has_no_total(batch, two, reviewer, out):
+    grades = batch(two)
+    assert outcomes(grades) == {"1": ("unmarked", ""), "2": ("unmarked", ""), "3": ("missing", "")}
+    assert (grades["1"]["q1"], grades["1"]["q3"], grades["1"]["raw"]) == ("6", "", "")
+    assert not zipfile.ZipFile(out / "canvas-feedback.zip").namelist()
+    kim = reviewer()
+    assert kim.imported() == {}
+    kim.mark(2, "clear")
+    kim.mark(2)  # unticked again, which is not a zero
+    assert kim.imported() == {}
+    kim.mark(2, choice="zero")
+    assert kim.imported() == {2: 6}
+
+
+def test_a_mark_goes_through_the_penalty_into_the_feedback(batch, two, reviewer, out):
+    batch(two, policy="penalty.percent = 50")
+    kim = reviewer()
+    kim.mark(1, "clear", "long", numbers={"points": 0.5}, note="Nice plot", reason="hush")
+    assert kim.imported() == {1: 6.25}
+    text = kim.feedback(1)
+    for part in ("Grade: 6.25/15", "  q3: 2.5", "  Late: -6.25", RUBRIC["clear"], "Nice plot"):
+        assert part in text
+    assert RUBRIC["example"] not in text
+    assert json.loads((out / "results" / "Ana_1.json").read_bytes())["marks"] == {"q3": 2.5}
+
+
+@pytest.mark.parametrize(("items", "points", "score"), [(["long"], 0, 0), (["clear"], 9, 5)])
+def test_a_mark_stays_within_the_questions_points(batch, two, reviewer, items, points, score):
+    batch(two)
+    kim = reviewer()
+    kim.mark(2, *items, numbers={"points": points})
+    assert kim.imported() == {2: 6 + score}
+
+
+def test_changing_an_item_changes_everyone_who_has_it(batch, two, reviewer):
+    batch(two)
+    kim = reviewer()
+    kim.decide("rubric", question="q3", text="Has a plot", numbers={"points": 1})
+    plot = list(Answers(kim.session, "q3").rubric.items)[-1]
+    kim.mark(1, "clear", plot)
+    kim.mark(2, "clear")
+    for points in (2, 1.5):
+        kim.decide("rubric", question="q3", subject="clear", text="OK", numbers={"points": points})
+    assert kim.imported() == {1: 12.5, 2: 7.5}
+
+
+def test_a_regrade_leaves_a_mark_and_a_new_answer_flags_it(batch, two, code, reviewer):
+    batch(two)
+    kim = reviewer()
+    kim.mark(2, "clear")
+    batch({"ben_2_3_sums.py": code.ten, "ben_2_4_report.md": "\ufeffBen's answer\r\n"})
+    assert kim.imported() == {2: 13}
+    grades = batch({"ben_2_4_report.md": "A better answer"})
+    assert "has changed since it was marked" in grades["2"]["attention"]
+    assert kim.imported() == {}
+    kim.decide("keep", subject=kim.row(2).flags[0].about[0].id)
+    assert kim.imported() == {2: 13}
+
+
+@pytest.mark.parametrize(
+    ("bens", "answers"),
+    [({}, 1), ({"report.txt": "Ana's answer\r\n"}, 1), ({"report.txt": "His own"}, 2)],
+)
+def test_partners_are_marked_once_unless_their_answers_differ(batch, code, reviewer, bens, answers):
+    files = {"ana/sums.py": code.ten, "ana/report.txt": "Ana's answer", "ana/partner.txt": "Ben"}
+    batch(files | {f"ben/{name}": text for name, text in (bens | {"partner.txt": "Ana"}).items()})
+    kim = reviewer()
+    assert len(Answers(kim.session, "q3").to_mark()) == answers
+    kim.mark(1, "example")
+    assert kim.imported() == ({1: 12, 2: 12} if answers == 1 else {1: 12})
+
+
+def test_a_missing_write_up_waits_for_a_person_too(batch, code, reviewer):
+    batch({"ana/sums.py": code.ten})
+    kim = reviewer()
+    assert kim.imported() == {}
+    kim.mark(1, choice="zero")
+    assert kim.imported() == {1: 10}
+    batch({"ana/report.txt": "Sorry, here it is"})
+    assert kim.imported() == {}
+
+
+@pytest.mark.parametrize(("decision", "total"), [("scores = {q3 = 1}", 7), ("total = 9", 9)])
+def test_an_override_can_stand_for_a_mark(batch, two, reviewer, decision, total):
+    batch(two, overrides=f'[[override]]\nstudent = 2\nreason = "x"\n{decision}')
+    kim = reviewer()
+    assert kim.imported() == {2: total}
+    assert len(Answers(kim.session, "q3").to_mark()) == 1
+
+
+def test_a_typed_mark_belongs_to_the_answer_at_hand(batch, two, reviewer, out):
+    batch(two)
+    mark = '[[mark]]\nstudent = "Ben"\nquestion = "Q3"\nitems = ["Clear"]\n'
+    lay_out(out, {"decisions/mine.toml": mark})
+    assert batch({})["2"]["total"] == "9"
+    assert batch({"ben_2_4_report.md": "New"})["2"]["total"] == ""
+    lay_out(out, {"decisions/mine.toml": mark.replace("Clear", "claer")})
+    assert "claer, which is not in the rubric" in batch({})["2"]["attention"]
+    lay_out(out, {"decisions/mine.toml": mark.replace("Q3", "q1")})
+    with pytest.raises(UsageError, match="choose from: q3"):
+        batch({})
+
+
+def test_names_are_hidden_and_ordinary_words_are_not():
+    max_ = Person("Reward, Max", "4021", aliases={"mr7x"})
+    text = "By MAX REWARD (4021, mr7x@example.edu). The max of 14021 is a reward."
+    hidden = "By # (#, #@example.edu). The max of 14021 is a reward.".replace("#", HIDDEN_NAME)
+    assert without_names(text, [max_]) == hidden
