@@ -126,15 +126,13 @@ def _from_here(path: Path) -> Path:
     return path.relative_to(here) if path.is_relative_to(here) else path
 
 
-def _usual_code(assignment: Assignment, course: Course) -> Path:
+def _usual_code(assignment: Assignment, course: Course) -> Path | None:
     """The classic grader looks in the current folder. Failing that, we look in the course's."""
     places = [Path(), course.student / WHOLE_PROJECT, course.student]
     for place in places:
         if any((place / name).is_file() for name in assignment.manifest.files):
             return place
-    raise UsageError(
-        f"name the folder that has {assignment.manifest.files[0]} with --code-directory"
-    )
+    return None
 
 
 def _selection(suite: Suite, options: Namespace) -> tuple[list[str], str | None]:
@@ -170,16 +168,20 @@ def _job(suite: Suite, code: Path, questions: list[str], rule: str | None) -> Jo
     return Job(assignment, code, checks=(rule,))
 
 
-def _code(options: Namespace, assignment: Assignment, usual: Path, scratch: Path) -> Path:
+def _code(options: Namespace, assignment: Assignment, usual: Path | None, scratch: Path) -> Path:
     """Return the folder to grade. The files of --student-code are gathered into one."""
-    if not options.student_code:
-        return options.code or usual
     files = assignment.manifest.files
+    folder: Path | None = options.code or usual
+    if not options.student_code:
+        if folder is None:
+            raise UsageError(f"name the folder that has {files[0]} with --code-directory")
+        return folder
     code = scratch / "code"
     code.mkdir()
     for name in filter(None, map(str.strip, options.student_code.split(","))):
         path = Path(f"{name.removesuffix('.py')}.py")
-        path = (options.code or (Path() if path.is_file() else usual)) / path
+        if folder and (options.code or not path.is_file()):
+            path = folder / path
         if not path.parent.is_dir():
             raise UsageError(f"{path.parent} is not a folder")
         if path.name not in files:

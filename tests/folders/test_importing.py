@@ -4,7 +4,7 @@ import csv
 import shutil
 
 import pytest
-from support.classic_folders import EXAMPLE, FULL_MARKS, copy_example, points, submission
+from support.classic_folders import EXAMPLE, FULL_MARKS, REFERENCE, copy_example, points, submission
 from support.commands import ROOT, run
 from support.courses import edit
 from support.grading import grade, scores, skip_unless_confined
@@ -61,6 +61,15 @@ def test_the_courses_own_maze_comes_along(course, tmp_path):
     done = grader(course, "new", "p3", "--from", tmp_path)
     assert "solution gets 0/2" in done.stdout  # no agent can reach that pellet
     assert "The number of wins is 0" in done.stderr
+
+
+def test_a_course_needs_no_student_folder_to_run_a_classic_one(course):
+    shutil.copy(ROOT / "autograder.py", course)
+    flags = ("--test-directory", EXAMPLE, "-q", "q1")
+    done = run("autograder.py", *flags, "--code", REFERENCE, cwd=course, PYTHONPATH=str(ROOT))
+    assert points(done.stdout) == {"q1": 4}
+    done = run("autograder.py", *flags, cwd=course, PYTHONPATH=str(ROOT))
+    assert "with --code-directory" in done.stderr
 
 
 @pytest.mark.slow
