@@ -6,6 +6,7 @@ that students write in some editions of the project: for those, the student's ow
 """
 
 import sys
+import traceback
 from collections.abc import Sequence
 from importlib import import_module
 from importlib.machinery import ModuleSpec, PathFinder
@@ -22,21 +23,30 @@ FLAT_NAMES = {
     "game": "rlcourse.classic.game",
     "learningAgents": "rlcourse.classic.learningAgents",
     "mdp": "rlcourse.classic.mdp",
+    "nn": "rlcourse.classic.nn",
     "util": "rlcourse.classic.util",
     "crawler": "rlcourse.worlds.crawler",
     "gridworld": "rlcourse.worlds.gridworld",
+    "deepQLearningAgents": "rlcourse.worlds.pacman.deepQLearningAgents",
     "ghostAgents": "rlcourse.worlds.pacman.ghostAgents",
     "layout": "rlcourse.worlds.pacman.layout",
     "pacman": "rlcourse.worlds.pacman",
     "pacmanAgents": "rlcourse.worlds.pacman.pacmanAgents",
 }
 # What a name gives if the student has no such file. None is an empty module: some classic stubs
-# import `model` and `nn`, and never use them.
+# import `model`, and never use it.
 DEFAULT_NAMES = {
     "model": None,
-    "nn": None,
     "valueIterationAgents": "rlcourse.classic.default_planner",
 }
+PYTORCH_REFUSED = (
+    "this model.py is written for PyTorch, which is not supported; build DeepQNetwork from `nn`"
+)
+
+
+def _is_asked_for_by(module: str) -> bool:
+    """Tell whether the import that is under way began in that module."""
+    return any(frame.f_globals.get("__name__") == module for frame, _ in traceback.walk_stack(None))
 
 
 class _FlatFinder:
@@ -47,6 +57,8 @@ class _FlatFinder:
     ) -> ModuleSpec | None:
         if name in FLAT_NAMES:
             return self._alias(name, FLAT_NAMES[name])
+        if name == "torch" and _is_asked_for_by("model"):
+            raise ImportError(PYTORCH_REFUSED, name=name)
         if name not in DEFAULT_NAMES:
             return None
         spec = PathFinder.find_spec(name)

@@ -6,7 +6,7 @@ tables.py           the tables of a .solution file
 agent_tests.py      the tests that build an agent on a Gridworld
 experience.py       the steps from which the Q-learning tests teach an agent
 analysis_tests.py   the tests of the answers in analysis.py
-game_tests.py       the test that plays Pacman
+game_tests.py       the tests that play Pacman
 harness.py          the only part that runs beside the student's code
 folder.py           the table of test classes, the questions, and their points
 assignment.py       the manifest and the checks through which the engine runs a folder

@@ -94,11 +94,12 @@ def _manifest_lines(folder: Folder, keys: Mapping[str, object]) -> Iterator[str]
         files=file_names(folder),
         withhold=sorted({module for each in assignments for module in each.manifest.withhold}),
     )
+    preload = sorted({module for test in folder.tests for module in test.preload})
     yield "[library]"
     yield from _settings(
         packages=["rlcourse"],
         prepare="rlcourse.loader:install",
-        preload=["rlcourse.classic.learningAgents", HARNESS],
+        preload=["rlcourse.classic.learningAgents", HARNESS, *preload],
     )
     yield "[limits]"
     # A timeout ends its question, so even one in every question leaves time for the others.

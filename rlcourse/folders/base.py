@@ -14,6 +14,7 @@ from rlcourse.folders.files import ClassicFile
 from rlcourse.worlds.gridworld import Cell
 
 PLANNING, LEARNING, ANALYSIS = "valueIterationAgents", "qlearningAgents", "analysis"
+MODEL = "model"
 HARNESS = "rlcourse.folders.harness"
 
 
@@ -22,8 +23,10 @@ class ClassicTest(ABC):
 
     title: str  # what it checks, for the report
     modules: tuple[str, ...]  # the student's files that it loads
+    preload: tuple[str, ...] = ()  # library modules that only this class of test needs
     seconds = 30  # of CPU time, which is many times what slow solutions take
     points = 0  # the most that it awards in a PartialCreditQuestion
+    extra_points = 0  # how many of those it can do without, and still print PASS
 
     def __init__(self, file: ClassicFile) -> None:
         self.file = file
@@ -52,7 +55,7 @@ class ClassicTest(ABC):
 class ShortOfPoints(Failure):
     """A test that awards points has awarded fewer than it could. Quirk: it counts as passed."""
 
-    FIRST_LINE = re.compile(r"\d+ of \d+ points")
+    FIRST_LINE = re.compile(r"(\d+) of \d+ points")
 
     def __init__(self, points: int, most: int, story: str) -> None:
         super().__init__(f"{points} of {most} points\n{story}")

@@ -16,7 +16,7 @@ from rlcourse.folders.agent_tests import (
 from rlcourse.folders.analysis_tests import GridPolicyTest, WrittenAnswerTest
 from rlcourse.folders.base import ClassicTest, ShortOfPoints
 from rlcourse.folders.files import ClassicFile
-from rlcourse.folders.game_tests import EvalAgentTest
+from rlcourse.folders.game_tests import DeepQLearningTest, EvalAgentTest
 
 TEST_CLASSES: dict[str, Callable[[ClassicFile], ClassicTest]] = {
     "ValueIterationTest": PlanningTest,
@@ -31,6 +31,7 @@ TEST_CLASSES: dict[str, Callable[[ClassicFile], ClassicTest]] = {
     "Question8Test": WrittenAnswerTest,
     "Question9Test": WrittenAnswerTest,
     "EvalAgentTest": EvalAgentTest,
+    "DeepQLearningTest": DeepQLearningTest,
 }
 
 PASS_ALL = "PassAllTestsQuestion"

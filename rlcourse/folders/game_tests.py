@@ -1,4 +1,4 @@
-"""The test that plays Pacman. The agent trains beside its code; the judge owns the scored games."""
+"""The tests that play Pacman. The agent trains beside its code; the judge owns the scored games."""
 
 import argparse
 import random
@@ -8,16 +8,17 @@ from statistics import fmean
 from typing import Any, NamedTuple, NoReturn
 
 from autograder.errors import UsageError
-from autograder.expect import same, show
-from autograder.failures import StudentError, situation
+from autograder.expect import same, shaped, show
+from autograder.failures import Failure, StudentError, situation
 from autograder.judge.proxy import Student
-from rlcourse.folders.base import HARNESS, LEARNING, ClassicTest, ShortOfPoints
+from rlcourse.folders.base import HARNESS, LEARNING, MODEL, ClassicTest, ShortOfPoints
 from rlcourse.folders.files import MAX_COUNT, ClassicFile
 from rlcourse.folders.harness import GHOSTS, set_up
 from rlcourse.maps import LAYOUTS
 from rlcourse.worlds.pacman import GameState, play
 from rlcourse.worlds.pacman.layout import load_layout
 
+DEEP_Q_AGENT = "rlcourse.worlds.pacman.deepQLearningAgents"
 COMMAND = "pacmanParams"
 AGENTS = ("PacmanQAgent", "ApproximateQAgent", "QLearningAgent")
 EXTRACTORS = ("IdentityExtractor", "SimpleExtractor")
@@ -28,6 +29,14 @@ MEASURES = {
 }
 # The classic game has no such limit. A game that reaches it is not won.
 MAX_MOVES = 2000
+
+
+class Games(NamedTuple):
+    training: int
+    scored: int
+    ghost_class: str = "RandomGhost"
+    most_ghosts: int = 4
+    max_moves: int = MAX_MOVES
 
 
 class Goal(NamedTuple):
@@ -42,15 +51,49 @@ class Goal(NamedTuple):
         return " ".join(parts)
 
 
-class EvalAgentTest(ClassicTest):
+class GameTest(ClassicTest):
+    """Trains an agent on a maze, and then plays the games that count."""
+
+    def __init__(self, file: ClassicFile, key: str, layout: str) -> None:
+        super().__init__(file)
+        self._own_maze = file.path.parents[2] / "layouts" / f"{Path(layout).stem}.lay"
+        maze = self._own_maze if self._own_maze.is_file() else LAYOUTS / self._own_maze.name
+        try:
+            self.maze = load_layout(str(maze)).lines
+        except UsageError as error:
+            raise file.mistake(key, f"needs the maze {self._own_maze}: {error}") from None
+
+    def files(self) -> list[Path]:
+        return [*super().files(), *filter(Path.is_file, [self._own_maze])]
+
+    def play(
+        self, student: Student, agent: Any, games: Games, rng: random.Random
+    ) -> list[GameState]:
+        """Return the last state of each game after training."""
+        world = (self.maze, games.ghost_class, games.most_ghosts)
+        player = student.library(HARNESS).Player(agent, *world)
+        player.train(games.training, games.max_moves)
+        (start, ghosts), pacman = set_up(*world, rng), _RemotePacman(player)
+        scored = range(games.scored)
+        return [play(start, pacman, ghosts, games.max_moves, pacman.on_move) for _ in scored]
+
+
+class EvalAgentTest(GameTest):
     modules = (LEARNING,)
     seconds = 180
 
     def __init__(self, file: ClassicFile) -> None:
-        super().__init__(file)
-        self._options = options = _CommandLine(file).parse_args(file.text(COMMAND).split())
+        options = _CommandLine(file).parse_args(file.text(COMMAND).split())
+        super().__init__(file, COMMAND, options.layout)
         if not 0 <= options.numTraining < options.numGames <= MAX_COUNT:
             raise file.mistake(COMMAND, f"needs -n to be above -x, and at most {MAX_COUNT:,}")
+        self._games = Games(
+            options.numTraining,
+            options.numGames - options.numTraining,
+            options.ghosts,
+            options.numghosts,
+            options.maxMoves if options.maxMoves > 0 else MAX_MOVES,
+        )
         pairs = (piece.partition("=") for piece in options.agentArgs.split(",") if piece)
         self._keywords = {key: value if equals else 1 for key, equals, value in pairs}
         if options.numTraining:
@@ -59,12 +102,6 @@ class EvalAgentTest(ClassicTest):
             raise file.mistake(COMMAND, f"names {extractor}, which this grader does not have")
         self.agent_class = options.pacman
         self.title = f"{self.agent_class} learns to play Pacman on {Path(options.layout).stem}."
-        self._own_maze = file.path.parents[2] / "layouts" / f"{Path(options.layout).stem}.lay"
-        maze = self._own_maze if self._own_maze.is_file() else LAYOUTS / self._own_maze.name
-        try:
-            self._maze = load_layout(str(maze)).lines
-        except UsageError as error:
-            raise file.mistake(COMMAND, f"needs the maze {self._own_maze}: {error}") from None
         goals = [
             Goal(name, self._integers(f"{name}Thresholds"), self._integers(f"{name}Minimum"))
             for name in MEASURES
@@ -78,13 +115,11 @@ class EvalAgentTest(ClassicTest):
             raise self.file.mistake(key, "must hold whole numbers, and at most 100")
         return [int(word) for word in words]
 
-    def files(self) -> list[Path]:
-        return [*super().files(), *filter(Path.is_file, [self._own_maze])]
-
     def run(self, student: Student, rng: random.Random) -> None:
         story = f"The grader played: python pacman.py {self.file.text(COMMAND)}"
         with situation(story):
-            ends = self._play(student, rng)
+            agent = getattr(student.load(LEARNING), self.agent_class)(**self._keywords)
+            ends = self.play(student, agent, self._games, rng)
         values = {
             "score": fmean(end.getScore() for end in ends),
             "wins": sum(end.isWin() for end in ends),
@@ -97,17 +132,36 @@ class EvalAgentTest(ClassicTest):
             lines = [story, *(goal.describe(values[goal.measure]) for goal in self._goals)]
             raise ShortOfPoints(points, self.points, "\n".join(lines))
 
-    def _play(self, student: Student, rng: random.Random) -> list[GameState]:
-        """Return the last state of each game after training."""
-        options = self._options
-        agent = getattr(student.load(LEARNING), self.agent_class)(**self._keywords)
-        game = (self._maze, options.ghosts, options.numghosts)
-        max_moves = options.maxMoves if options.maxMoves > 0 else MAX_MOVES
-        player = student.library(HARNESS).Player(agent, *game)
-        player.train(options.numTraining, max_moves)
-        (start, ghosts), pacman = set_up(*game, rng), _RemotePacman(player)
-        games = range(options.numGames - options.numTraining)
-        return [play(start, pacman, ghosts, max_moves, pacman.on_move) for _ in games]
+
+class DeepQLearningTest(GameTest):
+    """The classic test plays 10 games. We play 100, so that luck counts for less."""
+
+    modules = (MODEL,)
+    preload = ("numpy.random", DEEP_Q_AGENT)
+    seconds = 1800
+    points, extra_points = 5, 1
+    GAMES, WINS, WINS_FOR_EXTRA = 100, 60, 80
+
+    def __init__(self, file: ClassicFile) -> None:
+        layout = file.text("layout", "smallGrid")
+        super().__init__(file, "layout", layout)
+        self.title = f"PacmanDeepQAgent learns to play Pacman on {Path(layout).stem}."
+
+    def run(self, student: Student, rng: random.Random) -> None:
+        student.load(MODEL)
+        library = student.library(DEEP_Q_AGENT)
+        agent = library.PacmanDeepQAgent(library.Layout(self.maze))
+        training = shaped(agent.numTraining, int, "numTrainingGames")
+        story = f"PacmanDeepQAgent trained your network for {training} games."
+        with situation(story):
+            ends = self.play(student, agent, Games(training, self.GAMES), rng)
+        wins = sum(end.isWin() for end in ends)
+        story += f" Then it won {wins} of {self.GAMES}."
+        if wins < self.WINS:
+            raise Failure(story, expected=f"at least {self.WINS} wins")
+        if wins < self.WINS_FOR_EXTRA:
+            story += f"\n{self.WINS_FOR_EXTRA} wins give an extra point."
+            raise ShortOfPoints(self.points - self.extra_points, self.points, story)
 
 
 class _RemotePacman:

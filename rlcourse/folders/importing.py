@@ -11,7 +11,7 @@ from autograder.results import Result
 from autograder.source import read_source
 from rlcourse.folders.analysis_tests import GridPolicyTest, WrittenAnswerTest
 from rlcourse.folders.assignment import REFERENCE, file_names, write_assignment
-from rlcourse.folders.base import ANALYSIS, ClassicTest
+from rlcourse.folders.base import ANALYSIS, MODEL, ClassicTest
 from rlcourse.folders.folder import CONFIG, USUAL_NAME, Folder, Question, identifier
 from rlcourse.folders.game_tests import EvalAgentTest
 
@@ -75,12 +75,13 @@ def reference_files(folder: Folder) -> dict[str, str]:
                 names.setdefault(part, question)
     texts = {}
     for name in file_names(folder):
-        if (REFERENCE / name).is_file():
-            source = read_source(REFERENCE / name)
-            is_analysis = name == f"{ANALYSIS}.py"
-            texts[name] = (
-                _analysis(source, tests) if is_analysis else rewrite_solution(source, names)
-            )
+        if name == f"{ANALYSIS}.py":
+            texts[name] = _analysis(read_source(REFERENCE / name), tests)
+        elif name == f"{MODEL}.py":  # the solution of the lab `deepq`, which has one question
+            question = next(question for question, test in tests if MODEL in test.modules)
+            texts[name] = rewrite_solution(read_source(REFERENCE.parent / name), {"q1": question})
+        else:
+            texts[name] = rewrite_solution(read_source(REFERENCE / name), names)
     return texts
 
 

@@ -129,8 +129,12 @@ def _verdict(
         yield f"*** PASS: {path}{points}"
         return
     details = check.message.splitlines()
-    short = test and check.status == "failed" and ShortOfPoints.FIRST_LINE.match(check.message)
-    yield f"*** FAIL: {path} ({details.pop(0)})" if short else f"*** FAIL: {path}"
+    short = check.status == "failed" and ShortOfPoints.FIRST_LINE.match(check.message)
+    if test and short:
+        is_enough = int(short[1]) >= test.points - test.extra_points
+        yield f"*** {'PASS' if is_enough else 'FAIL'}: {path} ({details.pop(0)})"
+    else:
+        yield f"*** FAIL: {path}"
     if test and check.status == "blocked":
         details = ["Not run: an exception or a timeout ends the whole question."]
     if check.output and not options.mute:

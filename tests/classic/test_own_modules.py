@@ -57,7 +57,7 @@ def test_an_error_in_a_helper_shows_its_line(tmp_path):
     ("imports", "call"),
     [
         ("import model", "model.best(values)"),
-        ("from nn import *", "best(values)"),
+        ("from model import *", "best(values)"),
         ("from valueIterationAgents import best", "best(values)"),
     ],
 )
@@ -70,7 +70,7 @@ def test_the_students_file_comes_before_the_default(tmp_path, imports, call):
 def test_a_model_is_run_only_if_it_is_used(tmp_path, command):
     broken = "import a_missing_library\n"
     imports = "import model, nn\nimport model, nn"
-    code = submission(tmp_path, imports, "nn.best(values)", model=broken, nn=BEST)
+    code = submission(tmp_path, imports, "max(values, default=0.0)", model=broken, nn=broken)
     assert run(*command.split(), *code).returncode == 0
 
     code = submission(tmp_path, imports, "model.best(values)", model=broken)

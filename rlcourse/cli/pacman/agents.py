@@ -15,6 +15,7 @@ from rlcourse.worlds.pacman import GameState
 from rlcourse.worlds.pacman.ghostAgents import DirectionalGhost, RandomGhost
 from rlcourse.worlds.pacman.pacmanAgents import GreedyAgent, LeftTurnAgent
 
+DEEP_Q_AGENT = "PacmanDeepQAgent"
 RATES = ("alpha", "epsilon", "gamma")
 EXTRACTORS = ("IdentityExtractor", "LookaheadExtractor", "SimpleExtractor")
 
@@ -51,7 +52,18 @@ class AgentFinder:
                         self._files.setdefault(name, path)
 
     def pacman_class(self, name: str) -> type:
-        return self._find("agent", name, [GreedyAgent, KeyboardAgent, LeftTurnAgent])
+        provided: list[type] = [GreedyAgent, KeyboardAgent, LeftTurnAgent]
+        if name.casefold() == DEEP_Q_AGENT.casefold():
+            provided.append(self._deep_q_class())
+        return self._find("agent", name, provided)
+
+    def _deep_q_class(self) -> type:
+        """Load the student's network, and only now numpy: other agents start faster without it."""
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # threads slow small matrices down
+        self._code.load_class("model.py", "DeepQNetwork")
+        from rlcourse.worlds.pacman.deepQLearningAgents import PacmanDeepQAgent
+
+        return PacmanDeepQAgent
 
     def ghost_class(self, name: str) -> type:
         return self._find("ghost", name, [DirectionalGhost, RandomGhost])

@@ -4,6 +4,7 @@ examples:
   -p PacmanQAgent -x 2000 -n 2010 -l smallGrid
   -p ApproximateQAgent -a extractor=SimpleExtractor -x 50 -n 60 -l mediumClassic
   -p ApproximateQAgent -a extractor=myFeatures.py:MyExtractor,alpha=0.1 -x 50 -n 60
+  -p PacmanDeepQAgent -n 10    (on smallGrid, after the training games that model.py asks for)
 """
 
 import gc
@@ -21,7 +22,7 @@ from autograder.arguments import Parser, add_code, add_seed
 from autograder.course import Course
 from autograder.errors import UsageError
 from rlcourse.classic.learningAgents import ReinforcementAgent
-from rlcourse.cli.pacman.agents import AgentFinder, KeyboardAgent
+from rlcourse.cli.pacman.agents import DEEP_Q_AGENT, AgentFinder, KeyboardAgent
 from rlcourse.cli.pacman.games import (
     GameResult,
     GuardedMatch,
@@ -77,6 +78,10 @@ def main(argv: list[str], course: Course) -> int:
 
 def parse(argv: list[str]) -> Namespace:
     options = _parser().parse_args(argv)
+    is_deep = options.pacman.casefold() == DEEP_Q_AGENT.casefold()
+    options.layout = options.layout or ("smallGrid" if is_deep else "mediumClassic")
+    options.trains_as_planned = is_deep and options.numTraining is None
+    options.numTraining = options.numTraining or 0
     if options.numTraining > options.numGames:
         raise UsageError(
             f"-x {options.numTraining} is more than -n {options.numGames}, which counts the"
@@ -93,7 +98,7 @@ def _parser() -> Parser:
     add_code(parser)
     option, switch = partial(add_option, parser), partial(add_switch, parser)
 
-    option("-l --layout", "MAZE", "mediumClassic", "a name in layouts/, or a path")
+    option("-l --layout", "MAZE", None, "a name in layouts/, or a path (default: mediumClassic)")
     option("-p --pacman", "CLASS", "KeyboardAgent", "Pacman's agent, from any *gents.py")
     parser.add_argument(
         "-a",
@@ -106,7 +111,7 @@ def _parser() -> Parser:
     option("-g --ghosts", "CLASS", "RandomGhost", "the ghosts' agent, or DirectionalGhost")
     option("-k --numghosts", "N", 4, "the most ghosts to use", count)
     option("-n --numGames", "N", 1, "games to play, training included", count)
-    option("-x --numTraining", "N", 0, "how many of them are training, and not shown", count)
+    option("-x --numTraining", "N", None, "how many of them are training, and not shown", count)
     option("-m --maxMoves", "N", None, "end a game after N moves by Pacman", _move_cap)
     add_seed(parser)
     switch("-f --fixRandomSeed", "use the same seed every time")
@@ -146,6 +151,9 @@ def set_up(options: Namespace, agents: AgentFinder) -> Match:
         raise UsageError("-x trains an agent; name one, as in -p PacmanQAgent")
     seed_everything(options.seed)
     pacman = agents.build(pacman_class, options.agentArgs, options.numTraining)
+    if options.trains_as_planned:
+        options.numTraining = pacman.numTraining
+        options.numGames += pacman.numTraining
     ghosts = [ghost_class(index) for index in range(1, start.getNumAgents())]
     for ghost in ghosts:
         if isinstance(ghost, GhostAgent):  # so that Pacman's own draws do not shift theirs

@@ -1,12 +1,13 @@
 """The game of Pacman. Students import this package as `pacman`.
 
-state.py          GameState: what an agent can ask, and how moves are scored
-pieces.py         how Pacman and the ghosts move
-layout.py         mazes, and the text files that hold them
-maze.py           fast distances
-ghostAgents.py    the ghosts' policies
-pacmanAgents.py   two simple policies for Pacman
-recording.py      saving a game and playing it back
+state.py                 GameState: what an agent can ask, and how moves are scored
+pieces.py                how Pacman and the ghosts move
+layout.py                mazes, and the text files that hold them
+maze.py                  fast distances
+ghostAgents.py           the ghosts' policies
+pacmanAgents.py          two simple policies for Pacman
+deepQLearningAgents.py   the agent that trains your neural network
+recording.py             saving a game and playing it back
 """
 
 from collections.abc import Sequence

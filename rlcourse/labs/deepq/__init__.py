@@ -1,0 +1,1 @@
+"""The Deep Q lab. Students meet its other parts as `nn` and `deepQLearningAgents`."""
