@@ -30,6 +30,10 @@ KEY_FOR_VALUE = (
     "A name is used in place of its value. A loop over a dictionary gives only its keys."
 )
 NONE_AS_VALUE = "None is used as a value. A function returns None if it ends without `return`."
+NONE_COMPARED = (
+    "None is compared with a number, which only Python 2 allowed."
+    " It may be where a search starts, or come from a function without `return`."
+)
 NOT_CALLED = "A function is used without the brackets that call it."
 MISSING_KEY = "A dictionary is read with a key that was never stored in it."
 NO_SELF_PARAMETER = "A method is defined without `self` as its first parameter."
@@ -177,7 +181,7 @@ def _cause(error: BaseException, frames: list[tuple[FrameType, int]]) -> str:
 
 def _wrong_operand(message: str, frame: FrameType, line: str, owner: object) -> str:
     if "NoneType" in message:
-        return NONE_AS_VALUE
+        return NONE_COMPARED if "not supported between" in message else NONE_AS_VALUE
     if re.search(r"'(method|function|builtin_function_or_method)'", message):
         return NOT_CALLED
     if not _NAME_AND_NUMBER.match(message):

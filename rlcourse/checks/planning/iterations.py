@@ -1,79 +1,57 @@
 """Checks of value iteration: all states at once, or one state at a time."""
 
 from collections.abc import Callable, Iterator, Mapping
-from itertools import pairwise, takewhile
+from itertools import pairwise
 from typing import Any
 
-from autograder.expect import NO_RETURN, is_number, show
-from autograder.failures import Failure
 from rlcourse.checks.planning.backup import (
     IN_PLACE,
     NO_FUTURE,
     OUT_OF_TURN,
-    TERMINAL_VALUE,
     Backup,
     Suspects,
     common_cause,
     only,
 )
 from rlcourse.checks.planning.planners import (
+    ALL_AT_ONCE,
     NOTHING_PLANNED,
+    ONE_TOO_MANY,
     History,
     Planners,
-    are_numbers,
     are_zero,
-    listed,
+    changed,
+    is_backup_of,
+    watch,
+    while_numbers,
     wrong_backup,
+    wrong_turn,
 )
-from rlcourse.checks.planning.worlds import Values, World
+from rlcourse.checks.planning.worlds import World
 from rlcourse.classic.mdp import State
 
-ONE_TOO_MANY = "There is one iteration too many."
 ONE_TOO_FEW = "There is one iteration too few."
 COUNT_IGNORED = "The number of iterations is not the one that the agent was given."
 NOT_CHAINED = (
     "Every iteration gives the values of the first. The next state's value is left out,"
     " or an iteration's results never reach the next one."
 )
-STOPS_EARLY = "The planning stops early. Do every iteration, however little it changes."
-ALL_AT_ONCE = "One iteration backs up many states. Here it must back up only one."
 NO_TURNS = "No value ever changes. The turn never passes on, or no backup is made and kept."
 STALE_ROUND = "A backup reads the values from the start of the round. It must read the newest."
 
 Evidence = Iterator[tuple[Backup, Any, Suspects]]
 
 
-def expect_batch(planners: Planners, world: World, counts: range = range(4)) -> None:
+def expect_batch(planners: Planners, world: World, iterations: int = 3) -> None:
     """Each iteration must back up every state, from the values of the iteration before."""
-    history = planners.history(world, counts)
-    with planners.making(world, counts[0]):
-        expect_start(world, history, counts[0], _miscount)
-    for count, (before, after) in zip(counts[1:], pairwise(history), strict=True):
+    history = watch(planners, world, iterations, _miscount)
+    for count, (before, after) in enumerate(pairwise(history), 1):
         backups = [world.backup(state, before) for state in world.states]
         if wrong := [b for b in backups if not b.agrees(after[b.state], b.value)]:
             smallest = min(wrong, key=lambda backup: len(backup.outcomes))
-            cause = _batch_cause(world, list(takewhile(are_numbers, history)), counts[0])
+            cause = _batch_cause(world, while_numbers(history))
             with planners.making(world, count):
                 raise wrong_backup(smallest, before, after[smallest.state], cause)
-
-
-def expect_start(
-    world: World,
-    history: History,
-    count: int = 0,
-    explain: Callable[[World, History], str] | None = None,
-) -> None:
-    """The first values, from which all others are judged, must be numbers: 0 at the very start."""
-    for state, value in history[0].items():
-        if not is_number(value) or (count == 0 and value != 0):
-            cause = explain(world, history) if explain and all(map(are_numbers, history)) else ""
-            if not cause and state not in world.live:
-                cause = TERMINAL_VALUE
-            raise Failure(
-                expected="a finite number" if count else "every value starts at 0",
-                actual=f"getValue({state!r}) = {show(value)}",
-                cause=NO_RETURN if value is None and state in world.live else cause,
-            )
 
 
 def _miscount(world: World, history: History) -> str:
@@ -87,14 +65,12 @@ def _is_batch(world: World, history: History) -> bool:
     return all(b.agrees(actual, b.value) for b, actual, _ in _batch_evidence(world, history))
 
 
-def _batch_cause(world: World, history: History, first_count: int) -> str:
+def _batch_cause(world: World, history: History) -> str:
     """Name the one mistake that explains all the iterations."""
     if len(history) > 1 and are_zero(history):
         return NOTHING_PLANNED
     if len(history) > 2 and are_zero(history[:2]) and _is_batch(world, history[1:]):
         return ONE_TOO_FEW
-    if first_count and all(values == history[0] for values in history):
-        return STOPS_EARLY
     cause = common_cause(_batch_evidence(world, history))
     return NOT_CHAINED if cause == NO_FUTURE else cause
 
@@ -108,50 +84,15 @@ def _batch_evidence(world: World, history: History) -> Evidence:
             newest[state] = after[state]
 
 
-def expect_cyclic(planners: Planners, world: World, counts: range) -> None:
+def expect_cyclic(planners: Planners, world: World, iterations: int) -> None:
     """Iteration i must back up state number i % n, in place, and no other."""
-    history, states = planners.history(world, counts), world.states
-    with planners.making(world, counts[0]):
-        expect_start(world, history, counts[0], _cyclic_cause)
-    for turn, (before, after) in zip(counts, pairwise(history), strict=False):
+    history, states = watch(planners, world, iterations, _miscount), world.states
+    for turn, (before, after) in enumerate(pairwise(history)):
         state = states[turn % len(states)]
         if not is_backup_of(state, world, before, after):
-            cause = "" if counts[0] else _cyclic_cause(world, list(takewhile(are_numbers, history)))
+            cause = _cyclic_cause(world, while_numbers(history))
             with planners.making(world, turn + 1):
                 raise wrong_turn(state, world, before, after, cause)
-
-
-def is_backup_of(state: State, world: World, before: Values, after: Values) -> bool:
-    """Tell whether `after` is `before` with this one state backed up. None stands for no state."""
-    if state is not None:
-        backup = world.backup(state, before)
-        if not backup.agrees(after[state], backup.value):
-            return False
-    return not set(changed(world, before, after)) - {state}
-
-
-def changed(world: World, before: Values, after: Values) -> list[State]:
-    """Return the states whose values differ by more than the arithmetic's own error."""
-    return [
-        state
-        for state, old in before.items()
-        if not (is_number(after[state]) and after[state] == old)
-        and not world.backup(state, before).agrees(after[state], old)
-    ]
-
-
-def wrong_turn(state: State, world: World, before: Values, after: Values, cause: str) -> Failure:
-    """Explain why `after` is not `before` with this one state backed up."""
-    others = {other: after[other] for other in changed(world, before, after) if other != state}
-    if state is not None and not others:
-        return wrong_backup(world.backup(state, before), before, after[state], cause)
-    return Failure(
-        f"With one iteration fewer, your values are {listed(before)}.",
-        expected="the last iteration "
-        + ("changes nothing" if state is None else f"backs up {state!r} and no other state"),
-        actual=f"it sets {listed(others)}",
-        cause=cause,
-    )
 
 
 def _cyclic_cause(world: World, history: History) -> str:
@@ -160,9 +101,7 @@ def _cyclic_cause(world: World, history: History) -> str:
         return ""
     if are_zero(history):
         return NO_TURNS
-    if not are_zero(history[:1]) and all(values == history[0] for values in history):
-        return COUNT_IGNORED
-    if are_zero(history[:1]) and len(changed(world, history[0], history[1])) > 1:
+    if len(changed(world, history[0], history[1])) > 1:
         return ALL_AT_ONCE
     turns = list(enumerate(pairwise(history)))
     fitting = [
@@ -186,7 +125,7 @@ def _wrong_schedules(world: World) -> Mapping[str, Callable[[int], State]]:
         "A terminal state is passed over, but it must use up its turn.": (
             lambda turn: live[turn % len(live)]
         ),
-        "The turns come one too early. The first iteration is number 0, for the first state.": (
+        "The turns come too early. Count the iterations from 0, and do no more than asked.": (
             lambda turn: states[(turn + 1) % n]
         ),
         ONE_TOO_FEW: lambda turn: states[(turn - 1) % n] if turn else None,

@@ -1,21 +1,25 @@
-"""Making the student's planning agents, and reading their values."""
+"""Making the student's planning agents, and judging one backup of theirs."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
+from itertools import takewhile
 from typing import Any
 
-from autograder.expect import is_number, show
+from autograder.expect import NO_RETURN, is_number, show
 from autograder.failures import Failure, NotWritten, situation
 from autograder.judge.proxy import Call, Remote, Student
-from rlcourse.checks.planning.backup import Backup, diagnose_value
+from rlcourse.checks.planning.backup import TERMINAL_VALUE, Backup, diagnose_value
 from rlcourse.checks.planning.worlds import Values, World
+from rlcourse.classic.mdp import State
 
 History = Sequence[Values]  # an agent's values after 0, 1, 2, ... iterations
 
 NOTHING_PLANNED = (
     "Every value stays 0. The planning is never run, or it keeps no result, or it adds no reward."
 )
+ONE_TOO_MANY = "There is one iteration too many."
+ALL_AT_ONCE = "One iteration backs up many states. Here it must back up only one."
 
 
 @dataclass(frozen=True)
@@ -73,12 +77,32 @@ class Planners:
         )
 
 
+def watch(
+    planners: Planners, world: World, iterations: int, explain: Callable[[World, History], str]
+) -> History:
+    """Return the values after 0 to `iterations` iterations. `explain` a start that is not 0."""
+    history = planners.history(world, range(iterations + 1))
+    for state, value in history[0].items():
+        if not is_number(value) or value != 0:
+            cause = explain(world, history) if while_numbers(history) == history else ""
+            if are_zero([{live: history[0][live] for live in world.live}]):
+                cause = TERMINAL_VALUE
+            with planners.making(world, 0):
+                raise Failure(
+                    expected="every value starts at 0",
+                    actual=f"getValue({state!r}) = {show(value)}",
+                    cause=cause or (NO_RETURN if value is None else ""),
+                )
+    return history
+
+
 def listed(values: Values) -> str:
     return ", ".join(f"V({state!r}) = {show(value)}" for state, value in values.items())
 
 
-def are_numbers(values: Values) -> bool:
-    return all(map(is_number, values.values()))
+def while_numbers(history: History) -> History:
+    """Return the history up to the first iteration that gives something other than a number."""
+    return list(takewhile(lambda values: all(map(is_number, values.values())), history))
 
 
 def are_zero(history: History) -> bool:
@@ -108,4 +132,37 @@ def wrong_backup(backup: Backup, before: Values, actual: Any, cause: str = "") -
         expected=f"V({backup.state!r}) = {show(backup.value)}",
         actual=f"getValue({backup.state!r}) = {show(actual)}",
         cause=sure or cause,
+    )
+
+
+def is_backup_of(state: State, world: World, before: Values, after: Values) -> bool:
+    """Tell whether `after` is `before` with this one state backed up. None stands for no state."""
+    if state is not None:
+        backup = world.backup(state, before)
+        if not backup.agrees(after[state], backup.value):
+            return False
+    return not set(changed(world, before, after)) - {state}
+
+
+def changed(world: World, before: Values, after: Values) -> list[State]:
+    """Return the states whose values differ by more than the arithmetic's own error."""
+    return [
+        state
+        for state, old in before.items()
+        if not (is_number(after[state]) and after[state] == old)
+        and not world.backup(state, before).agrees(after[state], old)
+    ]
+
+
+def wrong_turn(state: State, world: World, before: Values, after: Values, cause: str) -> Failure:
+    """Explain why `after` is not `before` with this one state backed up."""
+    others = {other: after[other] for other in changed(world, before, after) if other != state}
+    if state is not None and not others:
+        return wrong_backup(world.backup(state, before), before, after[state], cause)
+    return Failure(
+        f"With one iteration fewer, your values are {listed(before)}.",
+        expected="the last iteration "
+        + ("changes nothing" if state is None else f"backs up {state!r} and no other state"),
+        actual=f"it sets {listed(others)}",
+        cause=cause,
     )

@@ -9,7 +9,6 @@ from autograder.failures import Failure, situation
 from autograder.judge.proxy import Call
 from rlcourse.checks.planning.backup import (
     NO_DISCOUNT,
-    NO_FUTURE,
     NO_PROBABILITIES,
     NO_REWARD,
     Backup,
@@ -19,10 +18,11 @@ from rlcourse.checks.planning.backup import (
     diagnose_q,
     only,
 )
-from rlcourse.checks.planning.planners import Planners, expect_numbers, listed
+from rlcourse.checks.planning.planners import Planners, changed, expect_numbers, listed
 from rlcourse.checks.planning.worlds import Values, World
 
 STALE = "The answer is kept from the last iteration. Work it out from the final values."
+CHANGES = "A question changes the agent. It must only read the values."
 
 
 class _Answer(NamedTuple):
@@ -91,17 +91,25 @@ def _answers(
     planners: Planners, world: World, calls: list[Call], counts: Sequence[int]
 ) -> list[_Answer]:
     mdp, answers = planners.mdp(world), []
-    earlier: Values = dict.fromkeys(world.states, 0.0)
+    known: dict[int, Values] = {0: dict.fromkeys(world.states, 0.0)}
     for count in counts:
         with planners.making(world, count):
             agent = planners.make(world, count, mdp)
-            values = planners.values(agent, world)
+            values = known[count] = planners.values(agent, world)
             expect_numbers(values)
-            # The first call is repeated, since `expect_steady` charges for an answer that changes.
-            said = list(planners.ask(agent, calls[:1] + calls))[1:]
+            # Each method's first answer is not judged here, since `expect_steady` charges for it.
+            unjudged = list({call.method: call for call in reversed(calls)}.values())
+            said = list(planners.ask(agent, unjudged + calls))[len(unjudged) :]
+            if changed(world, values, later := planners.values(agent, world)):
+                raise Failure(
+                    f"It then called {' and '.join(sorted({call.method for call in calls}))}.",
+                    expected=listed(values),
+                    actual=listed(later),
+                    cause=CHANGES,
+                )
+        earlier = known.get(count - 1, values)
         for call, actual in zip(calls, said, strict=True):
             answers.append(_Answer(world, count, values, earlier, call, actual))
-        earlier = values
     return answers
 
 
@@ -127,9 +135,7 @@ def _policy_cause(answers: list[_Answer]) -> str:
         chosen = next((row for action, row in scores.items() if same(answer.actual, action)), {})
         best = {cause: max(row[cause] for row in scores.values()) for cause in chosen}
         fitting.append({c for c in chosen if answer.backup.agrees(chosen[c], best[c])})
-    causes = set.intersection(*fitting)
-    # Where a reward depends only on the state, this mistake makes all actions tie, so it fits any.
-    return only(list(causes if len(causes) == 1 else causes - {NO_FUTURE}))
+    return only(list(set.intersection(*fitting)))
 
 
 def _wrong_scores(answer: _Answer, action: Any) -> dict[str, float]:
@@ -137,12 +143,13 @@ def _wrong_scores(answer: _Answer, action: Any) -> dict[str, float]:
     backup = answer.backup
     wrong, row = backup.wrong_q_values(action), backup.outcomes[action]
     scores = {cause: wrong[cause] for cause in (NO_REWARD, NO_DISCOUNT, NO_PROBABILITIES)}
-    if len({o.reward for other in backup.outcomes.values() for o in other}) > 1:
-        scores[NO_FUTURE] = wrong[NO_FUTURE]
+    place = list(backup.outcomes).index(action)
     return scores | {
         STALE: answer.earlier_backup.q(action),
         "An action is judged by its best outcome alone.": max(outcome.value for outcome in row),
         "This is the action with the smallest Q-value.": -backup.q(action),
+        "The first action is always chosen.": -place,
+        "The last action is always chosen.": place,
     }
 
 
@@ -162,15 +169,14 @@ def expect_steady(
 
     with planners.making(world, iterations):
         expect_numbers(values)
-        for first in policy_calls(world) if policy_calls(world)[0] in calls else ():
-            with situation("The very first call to the agent was this one."):
+        for first in [call for call in calls if call.method == "getPolicy"]:
+            with situation(f"Its very first call to the agent was {first}."):
                 cause = "The first call answers for another state, or from unfinished results."
                 expect_again(planners.make(world, iterations), [first], cause)
         loaded = planners.load()
         agent = planners.make(world, iterations, loaded=loaded)
         with situation("The grader asked every question twice, in a random order."):
-            cause = "A question changes the agent. It must only read the values."
-            expect_again(agent, rng.sample(2 * calls, 2 * len(calls)), cause)
+            expect_again(agent, rng.sample(2 * calls, 2 * len(calls)), CHANGES)
         with situation("It then made a second agent, for another MDP, and asked the first again."):
             planners.make(other, iterations, loaded=loaded)
             expect_again(agent, calls, "All agents share one table. Keep it in `self`.")

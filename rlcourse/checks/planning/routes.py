@@ -7,13 +7,13 @@ from autograder.expect import is_number, show
 from autograder.failures import Failure
 from rlcourse.maps import LAYOUTS
 from rlcourse.solvers.grid_values import GridValues
-from rlcourse.worlds.gridworld import EXIT, MOVES, TERMINAL_STATE, Gridworld, read_grid
+from rlcourse.worlds.gridworld import EXIT, MOVES, Gridworld, read_grid
 
 Place = tuple[int, int]
 Policy = Mapping[Place, str]
 
 SWEEPS = 100
-TIE = 1e-14  # relative: Q-values this close differ only by the order of their sums
+TIE = 1e-14  # relative: Q-values this close may differ only by rounding
 BRIDGE_DISCOUNT, BRIDGE_NOISE = 0.9, 0.2
 LARGEST_REWARD = 1e100
 SIGNS = {"north": "^", "west": "<", "south": "v", "east": ">"}
@@ -93,8 +93,10 @@ def expect_route(route: Route, answer: Any, what: str) -> None:
     """Fail unless the parameters in `answer`, which `what` returned, lead to this route."""
     parameters = read_parameters(route, answer, what)
     world = route.world(parameters)
-    policy = best_policy(world, parameters.discount)
-    if objection := route.objection(world, policy):
+    exact = GridValues(world.grid, world.noise, world.livingReward, parameters.discount, SWEEPS)
+    # Where Q-values differ only in their last digits, it is open whether they tie.
+    policy, if_no_tie = best_policy(exact, TIE), best_policy(exact, 0)
+    if (objection := route.objection(world, policy)) and route.objection(world, if_no_tie):
         raise Failure(
             f"{what} returns {show(answer)}. This is then the best policy in {route.grid},"
             f" with its path in brackets:\n{picture(world, policy)}\n"
@@ -140,15 +142,13 @@ def _numbers(answer: Any) -> list[float]:
     return numbers if all(map(is_number, numbers)) else []
 
 
-def best_policy(world: Gridworld, discount: float) -> Policy:
+def best_policy(exact: GridValues, tie: float) -> Policy:
     """Return each cell's best action. A tie goes to north, west, south, east, in that order."""
-    exact = GridValues(world.grid, world.noise, world.livingReward, discount, SWEEPS)
     policy = {}
-    for place in world.getStates():
-        if place != TERMINAL_STATE:
-            row = exact.q_values(place)
+    for place in exact.values:
+        if row := exact.q_values(place):
             best = max(row.values())
-            policy[place] = next(move for move, q in row.items() if q >= best - TIE * abs(best))
+            policy[place] = next(move for move, q in row.items() if q >= best - tie * abs(best))
     return policy
 
 

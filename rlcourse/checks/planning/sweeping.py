@@ -6,26 +6,25 @@ either state may come first, so it keeps every queue that fits what it has seen.
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import pairwise, takewhile
+from itertools import pairwise
 from typing import NamedTuple
 
 from autograder.expect import show
 from autograder.failures import Failure
 from rlcourse.checks.planning.backup import TOLERANCE, common_cause, only
-from rlcourse.checks.planning.iterations import (
-    ALL_AT_ONCE,
-    changed,
-    expect_start,
-    is_backup_of,
-    wrong_turn,
-)
 from rlcourse.checks.planning.planners import (
+    ALL_AT_ONCE,
     NOTHING_PLANNED,
+    ONE_TOO_MANY,
     History,
     Planners,
-    are_numbers,
     are_zero,
+    changed,
     expect_numbers,
+    is_backup_of,
+    watch,
+    while_numbers,
+    wrong_turn,
 )
 from rlcourse.checks.planning.worlds import Values, World
 from rlcourse.classic.mdp import State
@@ -128,9 +127,7 @@ class _Rules:
 
 def expect_sweeping(planners: Planners, world: World, iterations: int, excused: str = "") -> None:
     """Each iteration must back up the most urgent state. One of MISTAKES may be `excused`."""
-    history = planners.history(world, range(iterations + 1))
-    with planners.making(world, 0):
-        expect_start(world, history, explain=_early_values)
+    history = watch(planners, world, iterations, _early_values)
     rules = _Rules(world, planners.options.get("theta", THETA), excused)
     done, queues = rules.follow(history)
     if done == iterations:
@@ -148,13 +145,16 @@ def expect_sweeping(planners: Planners, world: World, iterations: int, excused: 
 
 
 def _early_values(world: World, history: History) -> str:
+    """Explain values that are not 0 after 0 iterations."""
+    if len(changed(world, dict.fromkeys(world.states, 0.0), history[0])) == 1:
+        return ONE_TOO_MANY
     first = world.backup(world.live[0], dict.fromkeys(world.states, 0.0))
     return EARLY_VALUES if first.agrees(history[0][first.state], first.value) else ""
 
 
 def _cause(rules: _Rules, history: History) -> str:
     """Name the one mistake that explains all the iterations."""
-    world, history = rules.world, list(takewhile(are_numbers, history))
+    world, history = rules.world, while_numbers(history)
     if len(history) < 2:
         return ""
     if are_zero(history):

@@ -66,7 +66,7 @@ class Worlds:
     step_rewards: bool = False  # a reward depends on the action and the next state too
     scale: float = 1.0  # what the rewards are multiplied by
     unreached: bool = False  # there is a state that nothing leads to
-    shuffled: bool = False  # the first state is not the terminal one
+    ends_later: bool = False  # the first state is not the terminal one
     renamed: bool = False  # the states are numbers, and two of them are terminal
     # These three work around a mistake.
     ends: bool = True  # otherwise the terminal state gets an action
@@ -85,12 +85,13 @@ class Worlds:
             if number == (size - 1 if self.loops else 0):
                 sure.append(names[0])
             count = max(2, min(size, len(ACTIONS), len(targets)))
-            others = [target for target in targets if target not in sure]
+            # The first state has no sure way to the end, so none of its actions is worth only R.
+            others = [to for to in targets if to not in sure and (number or to != END)]
             heads = sure + rng.sample(others, count - len(sure))
             rng.shuffle(heads)
             steps[state] = self._actions(rng, rewards[number], heads, targets)
-        if self.unreached:
-            steps[UNREACHED] = self._actions(rng, LARGEST_REWARD, names[:2], names)
+            if self.unreached and number == 0:
+                steps[UNREACHED] = self._actions(rng, LARGEST_REWARD, names[1:], targets[1:])
         return self._world(rng, steps)
 
     def sketched(self, rng: random.Random, sketch: Sketch) -> World:
@@ -124,9 +125,9 @@ class Worlds:
     def _world(self, rng: random.Random, steps: dict[State, Any]) -> World:
         if self.renamed:
             steps = _numbered(rng, steps | {"another end": self._end()})
-        if self.shuffled:
-            first, second, *rest = steps
-            order = [second, *rng.sample([first, *rest], len(rest) + 1)]
+        if self.ends_later:
+            end, *order = steps
+            order.insert(rng.randint(1, len(order)), end)
             steps = {state: steps[state] for state in order}
         discount = rng.choice(DISCOUNTS) if self.discount is None else self.discount
         return World(steps, discount, self.slack * abs(self.scale))

@@ -23,6 +23,29 @@ WORKAROUNDS = {
 }
 
 
+@contextmanager
+def blaming(description, cause):
+    """Give this cause to any wrong answer in the block, since the same code works elsewhere."""
+    with situation(description, cause, explains=StudentError):
+        try:
+            yield
+        except Failure as failure:
+            if failure.status == "failed":
+                failure.cause = cause
+            raise
+
+
+@contextmanager
+def if_raised(kind, cause):
+    """Give this cause to one kind of exception in the student's code."""
+    try:
+        yield
+    except StudentError as error:
+        if error.kind == kind:
+            error.cause = cause
+        raise
+
+
 class Difficulty(NamedTuple):
     description: str
     cause: str
@@ -31,20 +54,8 @@ class Difficulty(NamedTuple):
     def kinds(self, worlds):
         return [replace(worlds, **change) for change in self.changes]
 
-    def explaining(self):
-        """Give this cause to a failure in the block that has none of its own."""
-        return situation(self.description, self.cause, explains=StudentError)
-
-    @contextmanager
     def blamed(self):
-        """Give this cause to any wrong value in the block: the same code works without it."""
-        with self.explaining():
-            try:
-                yield
-            except Failure as failure:
-                if failure.status == "failed":
-                    failure.cause = self.cause
-                raise
+        return blaming(self.description, self.cause)
 
 
 # Each is named after the check that charges the batch agent for it.
@@ -68,7 +79,7 @@ DIFFICULTIES = {
     "any_states": Difficulty(
         "In this MDP the states are numbers, and the terminal ones do not come first.",
         "A state is told apart by its name or its place. Ask the MDP whether it is terminal.",
-        [{"renamed": True, "shuffled": True}],
+        [{"renamed": True, "ends_later": True}],
     ),
     "unreached_state": Difficulty(
         "In this MDP nothing leads to the state 'Z'.",

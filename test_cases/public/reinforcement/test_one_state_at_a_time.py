@@ -3,9 +3,9 @@
 from dataclasses import replace
 
 import pytest
-from difficulties import BASICS, DIFFICULTIES
+from difficulties import BASICS, DIFFICULTIES, if_raised
 
-from autograder.failures import Blocked, StudentError, relying_on, situation
+from autograder.failures import Blocked, relying_on, situation
 from autograder.prerequisites import needs
 from rlcourse.checks.planning.iterations import expect_cyclic
 from rlcourse.checks.planning.sweeping import (
@@ -21,23 +21,24 @@ from rlcourse.worlds.gridworld import Gridworld
 pytestmark = needs(after=[*BASICS, *DIFFICULTIES])
 
 NO_PREDECESSORS = "The code fails for a state that has no predecessors."
+EMPTY_QUEUE = "The planning goes on after the queue is empty."
 
 
 def test_cyclic_turns(cyclic, worlds, rng, passed):
     """The states take turns, and each is backed up in place."""
     with relying_on(passed, "backup_rule"):
-        expect_cyclic(cyclic, replace(worlds, loops=True).draw(rng, 3), range(10))
+        expect_cyclic(cyclic, replace(worlds, loops=True).draw(rng, 3), 9)
 
 
 @needs("cyclic_turns")
 def test_cyclic_in_any_mdp(cyclic, worlds, rng, passed):
     """The cyclic agent copes with any order of states, and with all that the batch one does."""
     worlds = replace(worlds, loops=True)
-    expect_cyclic(cyclic, replace(worlds, shuffled=True).draw(rng, 3), range(7))
+    expect_cyclic(cyclic, replace(worlds, ends_later=True).draw(rng, 3), 6)
     for difficulty, kind in mastered(worlds, passed):
         world = kind.draw(rng, 2)
         with difficulty.blamed():
-            expect_cyclic(cyclic, world, range(len(world.states) + 1))
+            expect_cyclic(cyclic, world, len(world.states))
 
 
 def mastered(worlds, passed, but=()):
@@ -59,7 +60,7 @@ def test_largest_error_first(sweeping, worlds, rng, passed):
 @needs("largest_error_first")
 def test_predecessors_follow(sweeping, worlds, rng, passed):
     """After a backup, the states that lead to that state move up in the queue."""
-    a, b, c = (rng.randint(low, low + 2) for low in (3, 10, 26))
+    a, b, c = (rng.randint(low, low + 2) for low in (10, 3, 26))
     # C's backups keep raising the errors of B and of C itself, and B's raise that of A.
     sketch = {"A": (a, ["B", "A"]), "B": (b, [END, "C"]), "C": (c, ["C", END])}
     with relying_on(passed, "backup_rule"):
@@ -85,13 +86,8 @@ def test_sweeping_theta(sweeping, worlds, rng, excused):
     # B's error is below theta from the start, and A's soon falls below it.
     sketch = {"A": (10, ["A", "B"]), "B": (rng.randint(1, 4), [END])}
     coarse = replace(sweeping, options={"theta": rng.uniform(5.1, 5.9)})
-    empty = "The planning goes on after the queue is empty."
-    with situation("The queue runs empty here."):
-        try:
-            expect_sweeping(coarse, worlds.sketched(rng, sketch), 6, excused)
-        except StudentError as error:
-            error.cause = empty if error.kind == "IndexError" else error.cause
-            raise
+    with if_raised("IndexError", EMPTY_QUEUE):
+        expect_sweeping(coarse, worlds.sketched(rng, sketch), 6, excused)
     if worlds.noisy and worlds.ends and worlds.discount != 1 and not excused:
         grid = Gridworld([[" ", " ", rng.randint(1, 9)], ["S", " ", " "]])
         expect_settled(sweeping, World.of(grid, 0.9, worlds.slack), 1000)
@@ -111,14 +107,10 @@ def test_errors_of_either_sign(sweeping, worlds, rng, excused, passed):
 def test_sweeping_unreached_state(sweeping, worlds, rng, excused):
     """A state that nothing leads to is backed up, and queued again, like any other."""
     a, b = rng.sample(range(5, 20), 2)
-    sketch = {"A": (a, ["B", END]), "B": (b, [END, "A"]), "Z": (30, ["A", "B"])}
-    description = DIFFICULTIES["unreached_state"].description
-    with situation(description):
-        try:
-            expect_sweeping(sweeping, worlds.sketched(rng, sketch), 6, excused)
-        except StudentError as error:
-            error.cause = NO_PREDECESSORS if error.kind == "KeyError" else error.cause
-            raise
+    sketch = {"A": (a, ["B", END]), "B": (b, [END, "B"]), "Z": (30, ["A", "B"])}
+    unreached = situation(DIFFICULTIES["unreached_state"].description)
+    with unreached, if_raised("KeyError", NO_PREDECESSORS):
+        expect_sweeping(sweeping, worlds.sketched(rng, sketch), 6, excused)
 
 
 @LATER

@@ -3,9 +3,9 @@
 from dataclasses import replace
 
 import pytest
-from difficulties import BASICS, DIFFICULTIES, NO_ACTIONS, WORKAROUNDS
+from difficulties import BASICS, DIFFICULTIES, NO_ACTIONS, WORKAROUNDS, blaming
 
-from autograder.failures import Blocked, Failure, NotWritten, StudentError, relying_on, situation
+from autograder.failures import Blocked, NotWritten, StudentError, relying_on, situation
 from autograder.prerequisites import needs
 from rlcourse.checks.classic import succeeds
 from rlcourse.checks.planning import queries
@@ -13,6 +13,7 @@ from rlcourse.checks.planning.iterations import expect_batch
 from rlcourse.checks.planning.queries import expect_answers, policy_calls, q_calls, terminal_calls
 from rlcourse.checks.planning.worlds import Worlds
 
+NO_ANSWER_YET = "Before the first iteration there is no answer. Work it out from the values."
 ANSWERS = {"q_from_values": q_calls, "policy_from_values": policy_calls}
 pytestmark = needs(after=[*BASICS, *ANSWERS, "terminal_policy"])
 
@@ -38,14 +39,14 @@ def test_backup_rule(batch, rng):
         raise
     expect_batch(batch, Worlds().draw(rng, 5))
     for discount in (0.0, 1.0):
-        expect_batch(batch, Worlds(discount=discount).draw(rng, 2), range(3))
+        expect_batch(batch, Worlds(discount=discount).draw(rng, 2), 2)
 
 
 def test_exact_values(agents, worlds, rng):
     """Values are not rounded, and no iteration is left out because it changes little."""
-    tiny = DIFFICULTIES["exact_values"]
+    tiny, plain = DIFFICULTIES["exact_values"], replace(worlds, noisy=False, loops=False)
     with tiny.blamed():
-        expect_batch(agents, tiny.kinds(worlds)[0].draw(rng, 3))
+        expect_batch(agents, tiny.kinds(plain)[0].draw(rng, 3))
 
 
 def test_uncertain_outcomes(agents, worlds, rng):
@@ -57,7 +58,7 @@ def test_batch_iterations(agents, worlds, rng):
     """Every iteration reads only the values of the one before it."""
     worlds = replace(worlds, loops=True)
     expect_batch(agents, worlds.draw(rng, 2))
-    expect_batch(agents, worlds.draw(rng, 5), range(3))
+    expect_batch(agents, worlds.draw(rng, 5), 2)
 
 
 def test_q_from_values(agents, worlds, rng):
@@ -73,12 +74,8 @@ def test_policy_from_values(agents, worlds, rng, passed):
 
 def expect_final_values(agents, worlds, calls_in):
     expect_answers(agents, worlds, calls_in)
-    with situation("The same calls work after 1 iteration.", queries.STALE, explains=StudentError):
-        try:
-            expect_answers(agents, worlds[:1], calls_in, [0])
-        except Failure as failure:
-            failure.cause = ""
-            raise
+    with blaming("The same calls work after 1 iteration.", NO_ANSWER_YET):
+        expect_answers(agents, worlds[:1], calls_in, [0])
 
 
 def test_terminal_policy(agents, worlds, rng):
@@ -103,8 +100,8 @@ def expect_coping(rule, agents, worlds, rng, passed, sizes=(3,)):
     for kind in difficulty.kinds(worlds):
         drawn = [kind.draw(rng, size) for size in sizes]
         with difficulty.blamed():
-            expect_batch(agents, drawn[0], range(3))
-        with difficulty.explaining():
+            expect_batch(agents, drawn[0], 2)
+        with situation(difficulty.description, difficulty.cause, explains=StudentError):
             expect_answers(agents, drawn, lambda world: calls_that_passed(world, passed), [2])
 
 
@@ -120,9 +117,7 @@ def test_negative_rewards(agents, worlds, rng, passed):
 
 def test_any_states(agents, worlds, rng, passed):
     """States may have any names and come in any order."""
-    # Shuffled states lead backwards, which an agent that works in place has been charged for.
-    with relying_on(passed, "batch_iterations"):
-        expect_coping("any_states", agents, worlds, rng, passed)
+    expect_coping("any_states", agents, worlds, rng, passed)
 
 
 def test_unreached_state(agents, worlds, rng, passed):
