@@ -4,8 +4,9 @@ import numpy as np
 import pytest
 from support.commands import ROOT
 
+from rlcourse.checks.planning.routes import ROUTES, SWEEPS
 from rlcourse.classic.valueIterationAgents import ValueIterationAgent
-from rlcourse.labs.bellman.questions import QUESTIONS, SWEEPS, Setting
+from rlcourse.labs.bellman.questions import Setting
 from rlcourse.labs.bellman.simulator import Simulator
 from rlcourse.loader import load_student_file
 from rlcourse.solvers.floor_mdp import floor_mdp
@@ -54,7 +55,7 @@ def policy_of(setting):
 
 
 def test_each_answer_suits_its_own_question_and_no_other(lab):
-    names = [name for name in QUESTIONS if name != "cross_the_bridge"]
+    names = [name for name in ROUTES if name != "cross_the_bridge"]
     for answered in names:
         for asked in names:
             setting = Setting(asked, getattr(lab, answered)())
@@ -77,6 +78,6 @@ def test_answers_get_the_verdict_of_the_classic_value_iteration_agent():
         setting = Setting("never_exit", answer)
         agent = ValueIterationAgent(setting.world, setting.discount, SWEEPS)
         ours, classic = policy_of(setting), {at: agent.getPolicy(at) for at in setting.places}
-        for name in list(QUESTIONS)[1:]:
+        for name in list(ROUTES)[1:]:
             asked = Setting(name, answer)
             assert (asked.objection(ours) is None) == (asked.objection(classic) is None), answer

@@ -110,7 +110,7 @@ def read_parameters(route: Route, answer: Any, what: str) -> Parameters:
     bridge = route.grid == "BridgeGrid"
 
     def refusal(wanted: str, cause: str) -> Failure:
-        called = f"The grader called {what}."
+        called = f"{what} returns an answer that cannot be used."
         return Failure(called, expected=wanted, actual=show(answer), cause=cause)
 
     numbers = _numbers(answer)
@@ -127,7 +127,7 @@ def read_parameters(route: Route, answer: Any, what: str) -> Parameters:
         raise refusal(wanted, "A number is out of range.")
     if bridge and min(abs(discount - BRIDGE_DISCOUNT), abs(noise - BRIDGE_NOISE)) > 1e-7:
         wanted = f"a discount of {BRIDGE_DISCOUNT}, or a noise of {BRIDGE_NOISE}"
-        raise refusal(wanted, "Both numbers are changed, but only one may be.")
+        raise refusal(wanted, "You may change only one of the two numbers.")
     return parameters
 
 

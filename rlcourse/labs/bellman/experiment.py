@@ -9,12 +9,13 @@ from matplotlib.axes import Axes
 from numpy.typing import NDArray
 from scipy import sparse
 
+from rlcourse.checks.planning.routes import ROUTES, SWEEPS
 from rlcourse.display.figures import figure
 from rlcourse.display.files import rgb_array
 from rlcourse.display.gridworld_picture import gridworld_picture
 from rlcourse.display.progress import track
 from rlcourse.labs.bellman.planner import Planner, best_actions, require_solvable, table_of
-from rlcourse.labs.bellman.questions import QUESTIONS, SWEEPS, Setting
+from rlcourse.labs.bellman.questions import Setting
 from rlcourse.labs.bellman.simulator import Simulator
 from rlcourse.labs.floor_figure import draw_values
 from rlcourse.labs.output import Output, Row
@@ -201,7 +202,7 @@ def _seconds(work: Callable[[], object]) -> float:
 
 def draw_answers(planner: Planner, output: Output) -> None:
     """Solve each answered question with the student's own sweeps."""
-    rows = dict.fromkeys(QUESTIONS, ("-", "not written yet"))
+    rows = dict.fromkeys(ROUTES, ("-", "not written yet"))
     with figure(output.path("answers.png"), 13, 8.5) as drawing:
         for place, setting in _answered(planner):
             q, world = _q_after_sweeps(planner, setting), setting.world
@@ -219,7 +220,7 @@ def draw_answers(planner: Planner, output: Output) -> None:
 
 
 def _answered(planner: Planner) -> Iterator[tuple[int, Setting]]:
-    for place, name in enumerate(QUESTIONS, start=1):
+    for place, name in enumerate(ROUTES, start=1):
         try:
             yield place, Setting(name, planner.call(name))
         except NotImplementedError:
