@@ -180,7 +180,7 @@ class _Environment:
                 return None
             home = re.search(r"^home = (.*)", settings, re.M)
             stated = re.search(r"^version\w* = 3\.(\d+)", settings, re.M)
-            if not home or not stated or int(stated[1]) < 10 or not self.python.exists():
+            if not home or not stated or int(stated[1]) < 10 or not os.access(self.python, os.X_OK):
                 return None
             if os.name == "nt" and not os.path.lexists(Path(home[1], "python.exe")):
                 return None
