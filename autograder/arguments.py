@@ -11,8 +11,8 @@ from typing import NoReturn
 
 from autograder.errors import UsageError
 
-# PowerShell splits an unquoted -x.y or -x:y in two, and zsh expands a leading =.
-_NEEDS_NO_QUOTES = re.compile(r"--?\w[\w-]*|-?[\d.]+|[\w./][\w./:=,+-]*")
+# PowerShell splits an unquoted -x.y, -x:y or x,y in two, and zsh expands a leading =.
+_NEEDS_NO_QUOTES = re.compile(r"--?\w[\w-]*|-?[\d.]+|[\w./][\w./:=+-]*")
 _SPECIAL_IN_DOUBLE_QUOTES = re.compile(r'[$`"!]|\\(\\|$)')
 
 

@@ -6,11 +6,9 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from autograder.course import Course
-from autograder.editions import edition_names, read_edition
 from autograder.errors import UsageError, choose
-from autograder.files import decode_text
-from autograder.manifest import FULL, Manifest, read_manifest
-from autograder.toml_files import Table, read_toml
+from autograder.files import Table, decode_text, read_toml
+from autograder.manifest import EDITIONS, FULL, Manifest, read_manifest
 
 DEFAULT_ASSIGNMENT_FILE = "default.txt"
 STARTER = "autograder.authoring.starter"  # what `new` copies, a solution among it
@@ -42,8 +40,11 @@ class Assignment:
         edition = choose(f"edition of {name}", edition or full.edition, edition_names(public))
         label = name if edition.casefold() == full.edition.casefold() else f"{name}:{edition}"
         full = replace(full, edition=FULL)
-        manifest = full if edition == FULL else read_edition(public, edition, full)
-        return cls(course, name, manifest, label)
+        if edition == FULL:
+            return cls(course, name, full, label)
+        from autograder.editions import read_edition  # a download has no editions, and lacks it
+
+        return cls(course, name, read_edition(public, edition, full), label)
 
     @classmethod
     def load_all(cls, course: Course, name: str | None = None) -> list["Assignment"]:
@@ -124,6 +125,11 @@ class Assignment:
         if not self.seed_file.is_file():
             raise UsageError(f"there is no {self.seed_file}; the `generate` command writes one")
         return str(read_toml(self.seed_file, HiddenSettings).seed)
+
+
+def edition_names(public: Path) -> list[str]:
+    """Name the editions of the assignment whose folder is `public`."""
+    return [FULL, *sorted(path.stem for path in (public / EDITIONS).glob("*.toml"))]
 
 
 def _default_name(course: Course, names: list[str]) -> str:

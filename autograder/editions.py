@@ -14,22 +14,15 @@ from typing import Any
 import msgspec
 
 from autograder.errors import UsageError, choose
-from autograder.manifest import FULL, Manifest, Question, consistent, read_manifest
-from autograder.toml_files import describe_mistake, read_toml
-
-FOLDER = "editions"
+from autograder.files import describe_mistake, read_toml
+from autograder.manifest import EDITIONS, Manifest, Question, consistent, read_manifest
 
 Keys = dict[str, Any]  # a TOML table
 
 
-def edition_names(public: Path) -> list[str]:
-    """Name the editions of the assignment whose folder is `public`."""
-    return [FULL, *sorted(path.stem for path in (public / FOLDER).glob("*.toml"))]
-
-
 def read_edition(public: Path, name: str, full: Manifest) -> Manifest:
     """Return an edition's manifest. Each question's `same_as` says where it comes from."""
-    path = public / FOLDER / f"{name}.toml"
+    path = public / EDITIONS / f"{name}.toml"
     keys = read_toml(path, Keys)
     try:
         made = _Edition(public, full).manifest(keys | {"edition": name})

@@ -1,4 +1,4 @@
-"""Reading the text that people save, and writing files safely."""
+"""Reading the text and the TOML that people save, and writing files safely."""
 
 import csv
 import io
@@ -6,11 +6,20 @@ import os
 import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
+from typing import TypeVar
 
 import charset_normalizer
+import msgspec
+from msgspec import Struct
+
+from autograder.errors import UsageError
 
 # What Notepad, PowerShell and Excel write. Latin-1 fits any bytes, so there is always a reading.
 _ENCODINGS = ["utf_8", "utf_16", "cp1252", "latin_1"]
+
+MAX_TOML_MB = 10
+
+T = TypeVar("T")
 
 
 def decode_text(content: bytes) -> str:
@@ -67,3 +76,26 @@ def as_number(number: float | None) -> str:
 def as_text(cell: str) -> str:
     """Keep a spreadsheet from running a cell as a formula. A lone dash is none."""
     return f"'{cell}" if re.match(r"\s*[=+@-].|[\t\r]", cell, re.DOTALL) else cell
+
+
+class Table(Struct, frozen=True, forbid_unknown_fields=True):
+    """A TOML table in which a misspelt key is an error."""
+
+
+def read_toml(path: Path, shape: type[T]) -> T:
+    """Read a TOML file into `shape`, naming the key or line of any mistake."""
+    if path.stat().st_size > MAX_TOML_MB * 2**20:
+        raise UsageError(f"{path} is larger than the limit of {MAX_TOML_MB} MB")
+    # Text that is pasted from a web page or an e-mail often has no-break spaces.
+    text = decode_text(path.read_bytes()).replace("\N{NO-BREAK SPACE}", " ")
+    if "\n<<<<<<< " in f"\n{text}":
+        raise UsageError(f"{path} holds the marks of an unfinished merge, such as <<<<<<<")
+    try:
+        return msgspec.toml.decode(text, type=shape, strict=False)  # so "10" will do for 10
+    except msgspec.MsgspecError as error:
+        raise UsageError(f"{path}: {describe_mistake(error)}") from None
+
+
+def describe_mistake(error: Exception) -> str:
+    """Return msgspec's message with each key spelt as the file spells it."""
+    return str(error).replace("`$.", "`")

@@ -8,7 +8,7 @@ from msgspec import Meta, Struct
 from msgspec.structs import replace
 
 from autograder.errors import UsageError, choose
-from autograder.toml_files import Table, read_toml
+from autograder.files import Table, read_toml
 
 Name = Annotated[str, Meta(pattern=r"^\w+$")]
 FileName = Annotated[str, Meta(pattern=r"^\w[\w.-]*$")]
@@ -18,6 +18,7 @@ Amount = Annotated[float, Meta(ge=0, le=1e6)]
 Points = Annotated[float, Meta(ge=-1e6, le=1e6)]  # given, or taken away
 Limit = Annotated[float, Meta(gt=0, le=1e6)]
 
+EDITIONS = "editions"  # the folder, beside assignment.toml, that holds the other editions
 FULL = "full"  # the edition that has every question of assignment.toml
 WRITE_UP_SUFFIXES = (".txt", ".md", ".pdf")  # a student may use any, whichever the manifest has
 

@@ -8,6 +8,6 @@ if sys.version_info < (3, 10):  # noqa: UP036
 
     find_newer_python()
 
-from autograder.withheld import explain_missing_modules
+from autograder.errors import explain_missing_modules
 
 explain_missing_modules()

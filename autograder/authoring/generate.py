@@ -6,11 +6,10 @@ from pathlib import Path
 import msgspec
 from msgspec.structs import replace
 
-from autograder.assignment import Assignment
+from autograder.assignment import Assignment, edition_names
 from autograder.authoring.editions import handout_text
 from autograder.authoring.stubs import make_stubs, runnable
 from autograder.authoring.variants import failures
-from autograder.editions import edition_names
 from autograder.errors import UsageError
 from autograder.files import write_atomically
 from autograder.fingerprints import is_stub, without_run_button, write_fingerprints

@@ -5,10 +5,10 @@ from pathlib import Path
 
 from autograder.assignment import Assignment
 from autograder.errors import UsageError, choose
+from autograder.files import Table, read_toml
 from autograder.manifest import Manifest
 from autograder.results import Result
 from autograder.source import read_source
-from autograder.toml_files import Table, read_toml
 
 
 class Variant(Table, frozen=True, kw_only=True):

@@ -6,8 +6,7 @@ from typing import NamedTuple
 
 from autograder.arguments import program_name
 from autograder.course import Course
-from autograder.errors import choose
-from autograder.withheld import is_present
+from autograder.errors import choose, is_present
 
 USAGE_ERROR = 2  # an exit status
 

@@ -11,8 +11,7 @@ from autograder.assignment import DEFAULT_ASSIGNMENT_FILE, Assignment
 from autograder.authoring.generate import write_first_seed, write_stubs
 from autograder.course import Course
 from autograder.errors import UsageError
-from autograder.files import write_atomically
-from autograder.toml_files import read_toml
+from autograder.files import read_toml, write_atomically
 
 STARTER = Path(__file__).parents[1] / "authoring" / "starter"
 

@@ -87,7 +87,7 @@ class _Update:
             yield f"Nothing changed: you have {self._new}."
             return
         yield f"Updated to {self._new}. Files renewed: {len(self._changed)}. Your work is kept."
-        if any(name.endswith("handout.md") for name in self._changed):
+        if any(name.endswith(("README.md", "handout.md")) for name in self._changed):
             yield "The handout has changed, so read it again."
         yield from self._notes
         yield f"Grade again with: {program_name().removesuffix(' update')}"

@@ -98,8 +98,7 @@ def _importing_checks(job: Job) -> Iterator[None]:
 def _run_checks(job: Job, scorecard: Scorecard, runner: "Runner") -> None:
     import pytest
 
-    from autograder.judge.fixtures import Fixtures
-    from autograder.judge.plugin import Referee
+    from autograder.judge.plugin import Fixtures, Referee
 
     referee, fixtures = Referee(job, scorecard), Fixtures(job, runner, scorecard)
     plugins: list[object] = [referee, fixtures, runner]

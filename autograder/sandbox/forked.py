@@ -99,7 +99,7 @@ class ForkedBackend:
 
 
 class _Parent:
-    """The judge's line to the process that worker/forker.py runs."""
+    """The judge's line to the warm parent, which worker/__main__.py runs."""
 
     def __init__(self, setup: Setup) -> None:
         self.log = TemporaryFile(buffering=0)  # noqa: SIM115 (closed by close)

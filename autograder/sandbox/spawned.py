@@ -23,8 +23,8 @@ from autograder.sandbox.machine import MachineTrouble
 from autograder.sandbox.processes import ProcessWorker, read_log, start_python
 from autograder.sandbox.watchdog import TICK_SECONDS, IsReady, Watchdog
 from autograder.worker import wire
+from autograder.worker.lifetime import SLEPT_FILE, STOP_FILE
 from autograder.worker.setup import Order, Setup
-from autograder.worker.unconfined import SLEPT_FILE, STOP_FILE
 
 # A worker that gets less than this share of a core for this many ticks is taken to be waiting.
 STALL_SHARE = 0.01

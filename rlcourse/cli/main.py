@@ -11,8 +11,7 @@ from autograder import commands
 from autograder.bootstrap import packages_provided, run_private_python
 from autograder.commands import USAGE_ERROR, Command, dispatch
 from autograder.course import Course
-from autograder.errors import GraderFault, UsageError
-from autograder.withheld import why_missing
+from autograder.errors import GraderFault, UsageError, why_missing
 
 COMMANDS = commands.COMMANDS | {
     "new": commands.COMMANDS["new"]._replace(module="rlcourse.cli.new"),  # it adds --from

@@ -9,7 +9,7 @@ from msgspec import Meta
 from msgspec.structs import replace
 
 from autograder.errors import UsageError
-from autograder.toml_files import Table, describe_mistake
+from autograder.files import Table, describe_mistake
 
 ROAD = 1  # the row between the pavements y = 0 and y = 2
 MAX_FULL_STATES = 1_000_000

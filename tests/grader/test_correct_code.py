@@ -45,6 +45,12 @@ REFUSED = {
 }
 
 
+@pytest.mark.slow
+def test_a_library_that_builds_a_cache_costs_a_spawned_worker_nothing(sums, tmp_path):
+    code = submit(sums, tmp_path / "code", top="import matplotlib.pyplot as plt; plt.plot([1])")
+    assert grade(sums, code, backend="spawned", hidden=False).score == 10
+
+
 @both_paths
 @pytest.mark.parametrize("name", HARMLESS)
 def test_harmless_extras_cost_nothing(sums, tmp_path, name, backend):

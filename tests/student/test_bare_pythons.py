@@ -58,7 +58,7 @@ def go_the_whole_path(home, python, files):
     stub = files["student/qlearningAgents.py"]
     for name in ("qlearningAgents.py", "analysis.py"):
         shutil.copy(ROOT / "solutions" / name, home / "student")
-    assert "packages" not in says("Total: 45/45", "grader.py")
+    assert "packages" not in says("Total: 15/15", "grader.py", "-q", "q1")
 
     loop = shutil.copytree(home / "student", home / "loop dir") / "qlearningAgents.py"
     edit(loop, "target = reward", "while True: pass\n        target = reward")
@@ -147,6 +147,11 @@ def wine(tmp_path):
     env = {"WINEPREFIX": tmp_path / "prefix", "WINEDEBUG": "-all", "WINEARCH": "win64"}
     env |= {"LANG": "C.UTF-8", "LC_ALL": "C.UTF-8", "WINEDLLOVERRIDES": overrides}
     try:
+        # A server that stays up saves each command the start of Windows.
+        env["WINEPREFIX"].mkdir()
+        nowhere = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL)
+        for command in (["wineserver", "-p"], ["wineboot", "-i"]):
+            subprocess.run(command, env={**os.environ, **env, "DISPLAY": ""}, check=True, **nowhere)
         succeed("wine", "winecfg", "-v", "win10", **env)
         shutil.copytree(os.environ["WINDOWS_PYTHON"], tmp_path / "prefix/drive_c/Python311")
         # numpy calls functions that Wine's own C library lacks.

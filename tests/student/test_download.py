@@ -16,6 +16,11 @@ from autograder.staff.publishing.welcome import write_up_templates
 from rlcourse.cli.main import run
 
 
+def test_it_has_at_most_160_files(qlearning_files):
+    """If this fails, merge files that are only read together, or keep staff code out of reach."""
+    assert len(qlearning_files) <= 160, "\n".join(sorted(qlearning_files))
+
+
 def test_it_holds_no_staff_code_and_no_other_lab(qlearning_files):
     unwanted = r"autograder/(staff|authoring|intake|browser)/|rlcourse/(labs|envs)/|.*\.zip"
     assert [name for name in qlearning_files if re.match(unwanted, name)] == []

@@ -16,11 +16,10 @@ from filelock import FileLock
 
 from autograder.assignment import Assignment
 from autograder.errors import UsageError
-from autograder.files import decode_text, write_atomically
+from autograder.files import Table, decode_text, read_toml, write_atomically
 from autograder.staff.batch.decisions import Decision, Mark, MistakeRuling, Override, RubricChange
 from autograder.staff.batch.folder import STATE
 from autograder.staff.batch.people import words
-from autograder.toml_files import Table, read_toml
 
 FOLDER = "decisions"
 OVERRIDES = "overrides.toml"

@@ -16,9 +16,9 @@ from msgspec import Meta, field
 from msgspec.structs import replace
 
 from autograder.errors import UsageError, choose
+from autograder.files import Table
 from autograder.manifest import Amount, Manifest, Name, Points
 from autograder.staff.batch.people import Person
-from autograder.toml_files import Table
 
 Student = str | int | float  # a float is an id that a spreadsheet has rounded
 OneOrMore = tuple[str, ...] | str

@@ -12,7 +12,6 @@ import msgspec
 from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 
-from autograder import editions
 from autograder.assignment import Assignment
 from autograder.errors import GraderFault, UsageError
 from autograder.intake.submission import Submission, Upload
@@ -21,6 +20,7 @@ from autograder.judge.job import Job
 from autograder.judge.pool import open_pool
 from autograder.judge.report import deciding_checks
 from autograder.judge.separate import grade_separately
+from autograder.manifest import EDITIONS
 from autograder.parallel import run_tasks
 from autograder.results import Result
 from autograder.sandbox.staging import package_folder
@@ -29,7 +29,7 @@ from autograder.staff.batch.saved import Files, Outcome, Store, code_id
 
 MAPS_FOLDER = "layouts"
 # No result depends on these files. The manifest counts as it was read, less its rubrics.
-_IRRELEVANT = ("handout.md", "variants.toml", "assignment.toml", f"{editions.FOLDER}/*.toml")
+_IRRELEVANT = ("handout.md", "variants.toml", "assignment.toml", f"{EDITIONS}/*.toml")
 
 
 def _digest(named_contents: Iterable[tuple[str, bytes]]) -> str:

@@ -12,8 +12,8 @@ from msgspec import Meta, Struct, field
 from msgspec.structs import replace
 
 from autograder.errors import UsageError
+from autograder.files import Table, read_toml
 from autograder.staff.batch.times import read_time
-from autograder.toml_files import Table, read_toml
 
 Percent = Annotated[float, Meta(ge=0, le=100)]
 Days = Annotated[int, Meta(ge=0, le=366)]

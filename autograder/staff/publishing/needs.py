@@ -12,7 +12,7 @@ from autograder.staff.publishing import project, selection
 from autograder.staff.publishing.imports import Library, imports_of, module_name
 from autograder.staff.publishing.project import ENGINE
 
-FOR_STAFF = (f"{ENGINE.name}.staff", f"{ENGINE.name}.authoring")
+FOR_STAFF = (f"{ENGINE.name}.staff", f"{ENGINE.name}.authoring", f"{ENGINE.name}.editions")
 GRADER_COMMANDS = f"{ENGINE.name}.commands"
 
 _AFTER_LAUNCHER = re.compile(r"\.py (\w+)")  # the `maze` of `lab.py maze`

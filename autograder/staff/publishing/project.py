@@ -12,7 +12,7 @@ import msgspec
 from autograder.bootstrap import name_in
 from autograder.course import Course
 from autograder.errors import UsageError
-from autograder.toml_files import read_toml
+from autograder.files import read_toml
 
 ENGINE = Path(__file__).parents[2]
 _STAFF_EXTRAS = ("test", "lint", "cluster", "site")

@@ -29,6 +29,8 @@ class Release:
         self._copied = library | others
         self._code_folders = {each.name: self._code_folder(each) for each in assignments}
         self.files = selection.read(self._copied) | self._files_to_make()
+        if len(assignments) == 1 and "README.md" not in self._copied:  # which is the handout
+            self.files.pop(f"test_cases/public/{assignments[0].name}/handout.md", None)
         packages = list(dict.fromkeys(p for each in assignments for p in selection.packages(each)))
         self.files["pyproject.toml"] = student_pyproject(
             packages, self.files, self.requirements, self.on_demand

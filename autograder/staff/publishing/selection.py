@@ -9,7 +9,9 @@ from autograder import editions
 from autograder.assignment import STARTER, Assignment
 from autograder.bundle import files_under
 from autograder.course import Course
-from autograder.errors import UsageError
+from autograder.errors import LIST, UsageError
+from autograder.files import read_toml
+from autograder.manifest import EDITIONS
 from autograder.sandbox.staging import module_files, package_folder
 from autograder.staff.publishing.project import (
     ENGINE,
@@ -17,8 +19,6 @@ from autograder.staff.publishing.project import (
     program_packages,
     project_folder,
 )
-from autograder.toml_files import read_toml
-from autograder.withheld import LIST
 
 Selection = dict[str, Path]
 
@@ -89,7 +89,7 @@ def read(selection: Selection) -> dict[str, bytes]:
 
 def _published(path: Path) -> bytes:
     """Return a file's content. A manifest or an edition loses its rubrics, which hold answers."""
-    if path.name == "assignment.toml" or path.match(f"{editions.FOLDER}/*.toml"):
+    if path.name == "assignment.toml" or path.match(f"{EDITIONS}/*.toml"):
         keys = read_toml(path, editions.Keys)
         listed = keys.get("questions", [])
         questions = listed.values() if isinstance(listed, dict) else listed
@@ -109,7 +109,7 @@ def checks(assignment: Assignment, folder: Path) -> Selection:
     return {
         name: path
         for name, path in files.items()
-        if path.name != "variants.toml" and path.parent.name != editions.FOLDER
+        if path.name != "variants.toml" and path.parent.name != EDITIONS
     }
 
 

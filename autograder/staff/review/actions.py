@@ -15,6 +15,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from autograder.errors import UsageError
+from autograder.files import describe_mistake
 from autograder.staff.batch.decisions import (
     NOBODY,
     Decision,
@@ -29,7 +30,6 @@ from autograder.staff.batch.people import Directory, words
 from autograder.staff.batch.rows import Row
 from autograder.staff.review.answers import Answers
 from autograder.staff.review.session import Session
-from autograder.toml_files import describe_mistake
 
 D = TypeVar("D", bound=Decision)
 

@@ -7,8 +7,7 @@ import numpy as np
 from gymnasium.error import ResetNeeded
 from gymnasium.spaces import Discrete
 
-from autograder.errors import UsageError, choose
-from autograder.withheld import is_present
+from autograder.errors import UsageError, choose, is_present
 from rlcourse.envs.rendering import RenderedEnv
 from rlcourse.labs.campus.reward_functions import GAMMA, plain
 from rlcourse.worlds.campus import ACTIONS, DEFAULT_MAP, Campus, Reward, Trip, View, load_campus
