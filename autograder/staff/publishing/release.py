@@ -29,8 +29,10 @@ class Release:
         self._copied = library | others
         self._code_folders = {each.name: self._code_folder(each) for each in assignments}
         self.files = selection.read(self._copied) | self._files_to_make()
-        if len(assignments) == 1 and "README.md" not in self._copied:  # which is the handout
-            self.files.pop(f"test_cases/public/{assignments[0].name}/handout.md", None)
+        self._made_from: dict[str, str] = {}  # the source that an author must be pointed to
+        if len(assignments) == 1 and "README.md" not in self._copied:
+            self._made_from["README.md"] = f"test_cases/public/{assignments[0].name}/handout.md"
+            self.files.pop(self._made_from["README.md"], None)
         packages = list(dict.fromkeys(p for each in assignments for p in selection.packages(each)))
         self.files["pyproject.toml"] = student_pyproject(
             packages, self.files, self.requirements, self.on_demand
@@ -88,10 +90,11 @@ class Release:
         # Assignments on one subject share single lines by chance.
         rest = [other for other in everyone if other.name != own.name]
         others = [secret for other in rest for secret in leaks.answers(other, leaks.PASSAGE)]
+        files = {self._made_from.get(name, name): text for name, text in self.files.items()}
         return [
             *found.values(),
-            *leaks.search(self.files, secrets, exempt=found),
-            *leaks.search(self.files, others, exempt=[*found, *exempt]),
+            *leaks.search(files, secrets, exempt=found),
+            *leaks.search(files, others, exempt=[*found, *exempt]),
         ]
 
     def _files_to_copy(self) -> selection.Selection:

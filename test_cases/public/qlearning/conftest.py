@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 import pytest
-from workarounds import workarounds
+from test_q1_values import workarounds
 
 from rlcourse.checks.classic import ClassicAgents
 from rlcourse.checks.linear import LinearAgents

@@ -27,6 +27,20 @@ ODD_STATES = [0, "0", "", (), -1, -2, (1, 2), (2, 1), "(1, 2)", 2.5, frozenset({
 ODD_ACTIONS = [[1, 0, 2], ["Stop", "", "exit"], [frozenset({1}), frozenset(), frozenset({2})]]
 
 
+def workarounds(passed):
+    """A mistake costs points once. Return the options with which agents then work around it."""
+    methods = {"getValue": "value_is_best_q", "getPolicy": "policy_is_best_action"}
+    broken = tuple(method for method, rule in methods.items() if not passed(rule))
+    low_values = passed("negative_values") and passed("unseen_actions_count")
+    return {
+        "broken": broken,
+        "pad_terminals": not passed("no_legal_action"),
+        "lift_values": not passed("negative_values"),
+        "skip_negative": not low_values,
+        "supply_to_update": bool(broken) or not low_values,
+    }
+
+
 def because(cause, description="The same calls work on other values."):
     """A failure in the block is due to what is special there, since the plain case has passed."""
     return situation(description, cause, explains=StudentError)

@@ -1,9 +1,8 @@
 """A table of Q-values is enough to win at Pacman, if the maze is small."""
 
 import pytest
-from test_q1_values import CHARGED_ONCE
+from test_q1_values import CHARGED_ONCE, workarounds
 from test_q2_exploring import ACTING
-from workarounds import workarounds
 
 from autograder.failures import relying_on
 from autograder.prerequisites import needs
