@@ -74,7 +74,8 @@ class Library:
         labels = set(filter(self._is_only_a_label, parents & own))
         chosen = {self._modules[module] for module in own - labels}
         strings = {text for module in own for text in self.imports(module).strings}
-        data = {name for name in self._files if not name.endswith(".py")}
+        staff = tuple(f"{package.replace('.', '/')}/" for package in self._for_staff)
+        data = {n for n in self._files if not n.endswith(".py") and not n.startswith(staff)}
         named = {n for n in data if self._files[n].parent.name in strings and self._is_data(n)}
         text = "\n".join(strings)
         while named := named | {name for name in data if self._files[name].name in text}:
