@@ -1,5 +1,11 @@
 """A neural network that estimates Q-values. The handout states every rule that is graded."""
 
+if __name__ == "__main__":  # Leave this here. It makes your editor's Run button work.
+    import pathlib, subprocess, sys
+
+    grader = pathlib.Path(__file__).resolve().parents[1] / "grader.py"
+    sys.exit(subprocess.call([sys.executable, grader, __file__]))
+
 import nn
 
 

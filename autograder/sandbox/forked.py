@@ -22,8 +22,7 @@ from autograder.manifest import Limits
 from autograder.results import Confinement
 from autograder.sandbox.backend import IMPORT_LIMITS, IMPORT_SECONDS
 from autograder.sandbox.machine import MachineTrouble
-from autograder.sandbox.processes import ProcessWorker, read_log, start_python
-from autograder.sandbox.processes import IsReady, Watchdog
+from autograder.sandbox.processes import IsReady, ProcessWorker, Watchdog, read_log, start_python
 from autograder.worker import wire
 from autograder.worker.setup import Order, Setup
 

@@ -13,32 +13,22 @@ import subprocess
 import sys
 import time
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import IO, Any
 
 import psutil
 
-from autograder.failures import WorkerLost
+from autograder.failures import OutOfTime, WorkerLost
+from autograder.manifest import Limits
 from autograder.sandbox.backend import ImportWanted
-from autograder.sandbox.machine import MachineTrouble
+from autograder.sandbox.machine import MachineTrouble, wall_clock_limit
+from autograder.sandbox.staging import folder_size
 from autograder.source import format_frames, read_source
 from autograder.worker import wire
 from autograder.worker.lifetime import IMPORT_REQUEST
 from autograder.worker.setup import Order, Setup
-
-import os
-import time
-from collections.abc import Callable
-from pathlib import Path
-from typing import IO
-
-import psutil
-
-from autograder.failures import OutOfTime, WorkerLost
-from autograder.manifest import Limits
-from autograder.sandbox.machine import MachineTrouble, wall_clock_limit
-from autograder.sandbox.staging import folder_size
 
 TICK_SECONDS = 0.05
 
@@ -74,8 +64,6 @@ _DUMP = re.compile(r"^(Fatal Python error|Windows fatal|.*\(most recent call fir
 _DUMPED_FRAME = re.compile(r'^  File "(.*)", line (\d{1,7}) in (.*)$', re.MULTILINE)
 _DUMP_BYTES = 32_000
 _DUMP_TICKS = 10
-
-
 
 
 class Watchdog:

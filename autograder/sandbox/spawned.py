@@ -20,8 +20,14 @@ from autograder.manifest import Limits
 from autograder.results import Confinement
 from autograder.sandbox.backend import IMPORT_LIMITS, IMPORT_SECONDS
 from autograder.sandbox.machine import MachineTrouble
-from autograder.sandbox.processes import ProcessWorker, read_log, start_python
-from autograder.sandbox.processes import TICK_SECONDS, IsReady, Watchdog
+from autograder.sandbox.processes import (
+    TICK_SECONDS,
+    IsReady,
+    ProcessWorker,
+    Watchdog,
+    read_log,
+    start_python,
+)
 from autograder.worker import wire
 from autograder.worker.lifetime import SLEPT_FILE, STOP_FILE
 from autograder.worker.setup import Order, Setup

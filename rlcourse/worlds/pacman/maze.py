@@ -10,17 +10,12 @@ move is then one dictionary look-up.
 """
 
 from collections.abc import Iterable
-from functools import lru_cache
-from typing import Any
-from weakref import WeakValueDictionary
-
-from rlcourse.classic.game import Cell, Grid
-
 from functools import cached_property, lru_cache
 from math import ceil, floor
 from typing import Any, TypeVar
+from weakref import WeakValueDictionary
 
-from rlcourse.classic.game import VECTORS, Cell, Directions, Position
+from rlcourse.classic.game import VECTORS, Cell, Directions, Grid, Position
 from rlcourse.classic.util import nearestPoint
 
 CellSet = int
@@ -31,8 +26,6 @@ SCARED_TIME = 40  # how many of its own moves a ghost stays scared for
 SCARED_SPEED = 0.5
 
 Kind = TypeVar("Kind", bound="Piece")
-
-
 
 
 class Maze:
