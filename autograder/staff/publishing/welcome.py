@@ -81,14 +81,14 @@ def write_up_templates(assignment: Assignment) -> dict[str, str]:
 
 
 def _questions_for(name: str, handout: str) -> list[str]:
-    """Return each paragraph that starts with *For `NAME`:*, or each item of the list after it."""
+    """Return each paragraph that starts with *For `NAME`:*, and each item of a list under it."""
     label, heading, questions = f"*For `{name}`:*", "", []
     paragraphs = iter(re.split(r"\n\s*\n", handout))
     for paragraph in paragraphs:
-        if paragraph.startswith("#"):
-            heading = re.sub(r"^#+ *| *\(.*", "", paragraph.partition("\n")[0])
-        elif paragraph.strip() == label:
+        if re.sub(r"[#*`:]", "", paragraph).strip() == f"For {name}":
             questions += re.split(r"\n(?=\d+\. |- )", next(paragraphs, "").strip())
+        elif paragraph.startswith("#"):
+            heading = re.sub(r"^#+ *| *\(.*", "", paragraph.partition("\n")[0])
         elif paragraph.startswith(label):
             text = " ".join(paragraph.removeprefix(label).split())
             questions.append(f"{heading}\n{textwrap.fill(text[:1].upper() + text[1:], 90)}".strip())

@@ -4,9 +4,9 @@ import threading
 from collections.abc import Iterable
 from pathlib import Path
 
-from autograder import editions
 from autograder.course import Course
 from autograder.errors import UsageError
+from autograder.manifest import EDITIONS
 from autograder.staff.batch.decisions import Decision, MistakeRuling, Override, RubricChange
 from autograder.staff.batch.outputs import file_stems
 from autograder.staff.batch.people import Person
@@ -109,7 +109,7 @@ class Session:
 
     def _look(self) -> Stamps:
         public = self.grades.assignment.public
-        manifests = [public / "assignment.toml", *(public / editions.FOLDER).glob("*.toml")]
+        manifests = [public / "assignment.toml", *(public / EDITIONS).glob("*.toml")]
         inputs = [*filter(None, [self.history.inputs.policy]), *self.history.copies.glob("*")]
         return _stamps([*self.files.paths(), *manifests, *inputs, self.store.class_file])
 
