@@ -10,8 +10,7 @@ import msgspec
 
 from rlcourse.display.backends.server import Locate, PageServer
 from rlcourse.display.charts import chart_picture
-from rlcourse.display.controls import Event
-from rlcourse.display.scene import Chart, Frame
+from rlcourse.display.scene import Chart, Event, Frame
 
 _WIDEST_BESIDE_PANELS = 3.5
 # The shape of the room that a chart gets, by the number of panels.
