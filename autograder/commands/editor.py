@@ -15,7 +15,6 @@ from autograder.commands.restore import students_files
 from autograder.course import Course
 from autograder.errors import GraderFault, UsageError
 from autograder.judge.job import Job
-from autograder.judge.report import deciding_checks
 from autograder.results import Result
 from autograder.source import describe_error, make_importable, read_source
 
@@ -55,6 +54,8 @@ def _saves(job: Job) -> Iterator[None]:
 
 def changes(before: Result, after: Result) -> Iterator[str]:
     """Say how the score and the checks differ."""
+    from autograder.judge.report import deciding_checks  # it would delay every run's start
+
     if after.score == before.score:
         yield f"Since the last save: still {after.score:g} points."
     else:

@@ -166,6 +166,9 @@ def test_windows_python_under_wine(wine, qlearning_files, tmp_path):
     pins = wheels_for(qlearning_files, "x86_64-pc-windows-msvc", "3.11", tmp_path)
     target = ("--platform", "win_amd64", "--python-version", "3.11", "--no-deps")
     succeed(sys.executable, "-m", "pip", "download", *target, "-d", drive / "wheels", *pins)
+    succeed(
+        sys.executable, "-m", "pip", "download", "-d", drive / "wheels", "hatchling", "editables"
+    )
     home = drive / "users" / FOLDER
     write_folder(home, qlearning_files)
     env = {**os.environ, **wine, "PIP_NO_INDEX": "1", "PIP_FIND_LINKS": r"C:\wheels"}
@@ -179,6 +182,9 @@ def test_windows_python_under_wine(wine, qlearning_files, tmp_path):
         return done.returncode, (done.stderr + done.stdout).decode("cp1252", "replace")
 
     go_the_whole_path(home, python, qlearning_files)
+    # A .pth file with this folder's accents in it would keep Python from starting.
+    assert python("grader.py", "run", "-m", "pip", "install", "-e", ".")[0] == 0
+    assert python("grader.py", "run", "-c", "import rlcourse") == (0, "")
 
 
 @needs("actionlint")

@@ -117,6 +117,15 @@ def test_pyright_resolves_completes_and_finds_the_source(home):
             assert name in {each["label"] for each in offered}
 
 
+@pytest.mark.slow
+@pytest.mark.skipif(not shutil.which("pyright"), reason="pyright is not on PATH")
+def test_pyright_resolves_the_imports_of_every_stub():
+    command = ["pyright", "--outputjson", "--pythonpath", sys.executable, "student"]
+    report = json.loads(subprocess.run(command, cwd=ROOT, capture_output=True).stdout)
+    assert report["summary"]["filesAnalyzed"] == len(list(ROOT.glob("student/**/*.py")))
+    assert report["generalDiagnostics"] == []
+
+
 def test_pycharm_is_told_the_folder_of_every_flat_name(home):
     [module] = ElementTree.parse(home / ".idea/modules.xml").iter("module")
     settings = ElementTree.parse(module.get("filepath").replace("$PROJECT_DIR$", str(home)))

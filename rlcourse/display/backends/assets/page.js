@@ -1,5 +1,5 @@
 // Shows the frames that the program sends (see page.py), and sends back what the viewer does
-// (see controls.py). Text only ever goes in as text.
+// (see scene.py). Text only ever goes in as text.
 
 import { listen, send } from "./connection.js";
 import { PictureView } from "./picture.js";
