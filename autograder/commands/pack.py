@@ -47,8 +47,7 @@ def main(argv: list[str], course: Course) -> int:
     files = dict(code)
     for name, path in texts.items():
         files[with_own_suffix(name, path.name, manifest)] = path.read_bytes()
-    download = Download.at(course.root)
-    write_zip(out, files | ({ORIGIN_FILE: f"{download}\n".encode()} if download else {}))
+    write_zip(out, files | _origin(course))
     print(f"Wrote {out}, with {', '.join(files)}.")
 
     with TemporaryDirectory() as temporary:  # exactly the code that went into the zip
@@ -66,6 +65,14 @@ def main(argv: list[str], course: Course) -> int:
         for line in history.warnings():
             print(line)
     return 1 if errors or len(sources) < len(manifest.files) else 0
+
+
+def _origin(course: Course) -> dict[str, bytes]:
+    """Return the file that names this download. A damaged record must not stop the hand-in."""
+    with suppress(UsageError):
+        if download := Download.at(course.root):
+            return {ORIGIN_FILE: f"{download}\n".encode()}
+    return {}
 
 
 def _find(assignment: Assignment, names: list[str], folders: list[Path]) -> dict[str, Path]:

@@ -122,3 +122,5 @@ def test_pack_names_its_download_and_the_staff_see_that(sums, home, tmp_path):
     with zipfile.ZipFile(out) as archive:
         archive.extractall(tmp_path / "ana")
     assert read_folder(tmp_path / "ana", sums).notes == [f"Packed from {origin}."]
+    (home / RECORD_FILE).write_text("damaged")
+    assert run("pack", ["--out", str(out)], sums.course) == 0
