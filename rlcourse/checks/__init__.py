@@ -6,5 +6,6 @@ updates.py    checks of an update rule
 choices.py    checks of greedy choice, ties and exploration
 classic.py    the adapter for agents with the classic API
 linear.py     the same for agents that learn weights
+functions.py  checks of a function that returns numbers, with no formula in the check
 training.py   checks that train an agent for real
 """

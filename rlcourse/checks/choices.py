@@ -48,11 +48,12 @@ def knowing(adapter: Adapter, row: Row, epsilon: float) -> Learner:
 
 
 def given(state: Hashable, row: Row) -> AbstractContextManager[None]:
-    """Begin any failure in the block with the Q-values of a state."""
+    """Begin any failure in the block with the Q-values of a state. A bandit's state is None."""
     cells = [
         f"{action!r}: {'never updated' if q is None else show(q)}" for action, q in row.items()
     ]
-    return situation(f"In state {state!r} the Q-values are {', '.join(cells)}.")
+    opening = "The" if state is None else f"In state {state!r} the"
+    return situation(f"{opening} Q-values are {', '.join(cells)}.")
 
 
 def expect_answer(learner: Learner, call: Call, expected: Hashable) -> None:
@@ -138,8 +139,14 @@ def expect_shares(
     learner: Learner, call: Call, expected: Shares, explain: Callable[[Shares], str], draws: int
 ) -> None:
     """Fail unless the call gives each action its expected share, independently every time."""
-    answers = draw(learner, call, list(expected), draws)
-    counts = Counter(answers)
+    expect_random(draw(learner, call, list(expected), draws), expected, explain, str(call))
+
+
+def expect_random(
+    answers: Sequence[Hashable], expected: Shares, explain: Callable[[Shares], str], call: str
+) -> None:
+    """Fail unless an even number of answers to `call` fit independent draws with these shares."""
+    counts, draws = Counter(answers), len(answers)
     if not all(is_plausible(counts[action], draws, share) for action, share in expected.items()):
         seen = {action: counts[action] / draws for action in expected}
         raise Failure(

@@ -2,7 +2,7 @@
 
 import random
 from collections.abc import Callable, Hashable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from autograder.expect import expect_close, is_close
@@ -32,7 +32,7 @@ _ATTRIBUTES = {"alpha": "alpha", "gamma": "discount", "epsilon": "epsilon"}
 class ClassicAgents(Adapter):
     """Makes agents of the class `name`, each from a fresh run of the student's `file`.
 
-    The other fields work around a mistake that has already cost points, so that it costs no more.
+    The later fields work around a mistake that has already cost points, so that it costs no more.
     To *supply* a method is to replace it by the right answers, which the judge works out from the
     agent's own Q-values.
     """
@@ -40,6 +40,7 @@ class ClassicAgents(Adapter):
     student: Student
     file: str
     name: str
+    arguments: dict[str, Any] = field(default_factory=dict)  # for the constructor
     module: Remote | None = None  # one run of the file, for all agents
     update_works: bool = True  # otherwise getQValue is supplied, to give an agent Q-values
     must_learn: bool = False  # never supply getQValue, even where `update` fails
@@ -62,7 +63,7 @@ class ClassicAgents(Adapter):
         """Make an agent. `actions` is a table or a function of the worker's, or None for Pacman."""
         module = self.module or self.student.load(self.file)
         options = (features, self.pad_terminals, self.lift_values)
-        return self.harness.build(module, self.name, actions, arguments, *options)
+        return self.harness.build(module, self.name, actions, self.arguments | arguments, *options)
 
     def make(self, legal: Legal, settings: Settings) -> Any:
         return self.build(legal, settings._asdict())
@@ -145,15 +146,15 @@ class ClassicAgents(Adapter):
 
     def _teach_by_updates(self, learner: Learner, table: Table) -> Table:
         entries = [(state, action, q) for state, row in table.items() for action, q in row.items()]
-        updates = [
-            self.update(Step(state, action, q, ELSEWHERE))[0] for state, action, q in entries
-        ]
+        steps = [Step(state, action, q, ELSEWHERE) for state, action, q in entries]
+        updates = [call for step in steps for call in self.update(step)]
         reads = [self.read(state, action) for state, action, _ in entries]
         # Another check charges for an update that changes epsilon.
         restore = Call("__setattr__", ("epsilon", learner.settings.epsilon))
         own: Table = {state: {} for state in table}
         with situation("With alpha = 1, the grader called update once for each Q-value."):
-            values = learner.ask(*updates, restore, *reads)[len(updates) + 1 :]
+            replies = learner.ask(*updates, restore, *reads)
+            values = replies[len(replies) - len(reads) :]
             for (state, action, q), value in zip(entries, values, strict=True):
                 if not is_close(value, q):
                     expect_close(value, q, q_name(state, action))
