@@ -6,7 +6,7 @@ from math import ceil, floor, log10
 
 from rlcourse.display.palette import SERIES_COLOURS, Colour, tint
 from rlcourse.display.scene import MAX_POINTS, Chart, Picture, Series
-from rlcourse.display.shapes import Circle, Line, Point, Shape, Text
+from rlcourse.display.shapes import Circle, Line, Point, Polygon, Shape, Text
 
 WIDTH, HEIGHT = 380, 220
 _FONT = 13
@@ -52,20 +52,23 @@ def finite_points(series: Series) -> list[Point]:
 
 
 def chart_picture(chart: Chart, width: float = WIDTH, height: float = HEIGHT) -> Picture:
-    """Draw a chart: grid lines, levels, series and a legend."""
+    """Draw a chart: grid lines, bands, levels, series and a legend."""
     left, right, bottom, top = 46, width - 16, 42, height - 28
     lines = [finite_points(series) for series in chart.series]
     levels = {label: level for label, level in chart.levels.items() if abs(level) < _LARGEST}
     xs = [0.0, *(x for line in lines for x, _ in line)]
+    xs += [float(x) for band in chart.bands for x in band.xs]
     # Both axes include 0, or a line that levels off would seem to reach it.
     ys = [0.0, *levels.values(), *(y for line in lines for _, y in line)]
+    ys += [y for band in chart.bands for y in (*band.lows, *band.highs)]
     x_low, x_high = min(xs), max(xs) if max(xs) > min(xs) else 1.0
-    y_ticks = _ticks(min(ys), max(ys), min(5, max(2, (top - bottom) / 26)))
+    y_ticks = _ticks(*(chart.y_range or (min(ys), max(ys))), min(5, max(2, (top - bottom) / 26)))
 
     def across(x: float) -> float:
         return round(left + (x - x_low) / (x_high - x_low) * (right - left), 1)
 
     def up(y: float) -> float:
+        y = min(max(y, y_ticks[0]), y_ticks[-1])
         return round(bottom + (y - y_ticks[0]) / (y_ticks[-1] - y_ticks[0]) * (top - bottom), 1)
 
     shapes: list[Shape] = [Text((left + right) / 2, 9, chart.x_label, _FONT, "muted")]
@@ -76,6 +79,11 @@ def chart_picture(chart: Chart, width: float = WIDTH, height: float = HEIGHT) ->
     for x in _ticks(x_low, x_high, 5):
         if x_low <= x <= x_high and (x.is_integer() or not whole):
             shapes.append(Text(across(x), bottom - 14, _tick_label(x), _FONT, "muted"))
+
+    for band in chart.bands:
+        there, back = zip(band.xs, band.lows, strict=True), zip(band.xs, band.highs, strict=True)
+        outline = [(across(x), up(y)) for x, y in (*there, *reversed(list(back)))]
+        shapes.append(Polygon(outline, fill=tint(band.colour, 0.2), glyph=""))
 
     legend = []
     for series, line, default in zip(chart.series, lines, cycle(SERIES_COLOURS)):

@@ -108,13 +108,27 @@ class Series(Struct):
         self.ys = [float(self.ys[i]) for i in kept]
 
 
+class Band(Struct, frozen=True):
+    """A shaded strip on a chart, such as the range in which a line is expected."""
+
+    xs: Sequence[float]
+    lows: Sequence[float]
+    highs: Sequence[float]
+    colour: Colour
+
+
 class Chart(Struct, frozen=True):
-    """Lines over a shared axis. `levels` are labelled dashed lines to compare them with."""
+    """Lines over a shared axis. `levels` are labelled dashed lines to compare them with.
+
+    With a `y_range`, the axis is fixed, and whatever lies beyond it is drawn on its edge.
+    """
 
     title: str
     series: Sequence[Series]
     x_label: str = ""
     levels: Mapping[str, float] = {}
+    bands: Sequence[Band] = ()
+    y_range: tuple[float, float] | None = None
 
 
 class Table(Struct, tag=True, frozen=True):
