@@ -22,6 +22,7 @@ SMALL = {
     r"lab.py crowd .*door.gif": "--time-limit 0.2",
     r"lab.py bellman$": "--episodes 500 --largest 20",
     r"lab.py gym$": "--episodes 100",
+    r"lab.py (control|policy)(?!.*--(watch|save))": "--runs 1",
     r"--study dqn": "--steps 300",
 }
 # These measure, install, or serve until they are stopped. The last kind have tests of their own.

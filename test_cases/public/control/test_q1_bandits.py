@@ -1,0 +1,183 @@
+"""Question 1: bandits. The grader decides which arm is pulled, and what it pays."""
+
+from collections import namedtuple
+from math import log, sqrt
+from statistics import fmean
+
+import pytest
+
+from autograder.expect import expect_close, is_close, show
+from autograder.failures import Failure, relying_on, situation
+from autograder.judge.proxy import Call
+from autograder.prerequisites import needs
+from rlcourse.checks import choices
+from rlcourse.checks.learner import Adapter, Settings, Step
+
+CHOOSE = Call("getAction")
+# What a bound knows: an arm's mean and pulls, the step, the step of its last pull, and c.
+Arm = namedtuple("Arm", "q n t last c")
+
+
+class Bandits(Adapter):
+    """A bandit has one state. Its second argument, epsilon or c, is `Settings.epsilon` here."""
+
+    states = (None, "unused")
+    random_ties = True
+
+    def __init__(self, student, name):
+        self.student, self.name = student, name
+
+    def make(self, legal, settings):
+        return getattr(self.student.load("controlLab"), self.name)(
+            len(legal[None]), settings.epsilon
+        )
+
+    def teach(self, learner, table):
+        learner.ask(*(Call("update", pull, keep=False) for pull in table[None].items()))
+
+    def read(self, state, action):
+        return Call("getQValue", (action,))
+
+    def update(self, step):
+        return [Call("update", (step.action, step.reward), keep=False)]
+
+    def act(self, state, epsilon):
+        return CHOOSE
+
+
+@pytest.fixture
+def greedy(student):
+    return Bandits(student, "BanditAgent")
+
+
+@pytest.fixture
+def ucb(student):
+    return Bandits(student, "UCBAgent")
+
+
+def test_sample_averages(greedy, rng):
+    """getQValue is the mean of the rewards that an arm has paid."""
+    pulls = [(0, 0), (2, 0), (1, 0), (1, 0), (1, 21), (1, 50), (0, -3)]
+    pulls += [(rng.randrange(3), rng.randint(-99, 99) / 4) for _ in range(30)]
+    steps = [Step(None, arm, reward, None) for arm, reward in pulls]
+    paid = [[], [], [], []]
+    for t, seen in enumerate(greedy.new({None: range(4)}).observe(steps), 1):
+        _, pulled, reward, *_ = seen.step
+        paid[pulled].append(reward)
+        old, n = seen.before[None][pulled], len(paid[pulled])
+        mistakes = {
+            "The step is divided by the pulls of all arms. Count each arm's own.": (
+                old + (reward - old) / t
+            ),
+            "The arm's count is off by one.": [
+                old + (reward - old) / k for k in (n - 1, n + 1) if k
+            ],
+            "This is the last reward, or the sum. It should be the mean.": [reward, old + reward],
+        }
+        with situation(f"The grader called update with {pulls[:t]}."):
+            for arm, rewards in enumerate(paid):
+                actual, what = seen.after[None][arm], f"getQValue({arm})"
+                named = mistakes if arm == pulled else {}
+                expect_close(actual, fmean(rewards or [0]), what, mistakes=named, scale=25)
+
+
+# With one reward that is not 0, the best arms are the same whatever the step size is.
+
+
+@needs(after=["sample_averages"])
+def test_bandit_explores(greedy, rng, passed):
+    """getAction picks any arm with probability epsilon, and otherwise a best one."""
+    if passed("sample_averages"):
+        choices.check_greedy(greedy, rng, epsilon=0.0)
+    with relying_on(passed, "sample_averages"):
+        for epsilon in (0, 1, rng.randint(20, 40) / 100):
+            row = greedy.row(rng.sample([7.0, 0.0, 0.0, 0.0], 4))
+            choices.expect_epsilon_greedy(greedy, row, epsilon)
+
+
+@needs(after=["sample_averages"])
+def test_bandit_ties(greedy, rng, passed):
+    """Ties for the best arm are broken at random."""
+    with relying_on(passed, "sample_averages"):
+        choices.expect_ties(greedy, greedy.row(rng.sample([-1.0, 0.0, 0.0, 0.0], 4)))
+    choices.expect_ties(greedy, greedy.row([None] * 3))
+
+
+def test_ucb_tries_every_arm(ucb, rng):
+    """UCBAgent takes an untried arm while there is one."""
+    for reward in (1000.0, -1000.0):
+        learner, untried = ucb.new({None: range(5)}), rng.sample(range(5), 5)
+        while untried:
+            with situation(f"The arms {sorted(untried)} are untried. The others paid {reward:g}."):
+                choices.draw(learner, CHOOSE, sorted(untried), 20)
+            learner.ask(Call("update", (untried.pop(), reward), keep=False))
+
+
+WRONG_BONUSES = {
+    "t and N have changed places.": lambda a: a.c * sqrt(log(a.n) / a.t),
+    "An arm's bonus is worked out only when it is pulled. It grows with t at every step.": (
+        lambda a: a.c * sqrt(log(a.last + 1) / a.n)
+    ),
+    "t is the number of pulls so far plus 1.": lambda a: a.c * sqrt(log(a.t - 1) / a.n),
+    "The logarithm is left out.": lambda a: a.c * sqrt(a.t / a.n),
+    "The logarithm should be the natural one.": lambda a: a.c * sqrt(log(a.t, 10) / a.n),
+    "The square root is left out.": lambda a: a.c * log(a.t) / a.n,
+    "The square root covers N too.": lambda a: a.c * sqrt(log(a.t)) / a.n,
+    "c is left out.": lambda a: sqrt(log(a.t) / a.n),
+    "c belongs in front of the square root.": lambda a: sqrt(a.c * log(a.t) / a.n),
+    "The bonus is left out.": lambda a: 0,
+}
+
+
+def bonus(arm):
+    return arm.c * sqrt(log(arm.t) / arm.n)
+
+
+def is_best(choice, arms, bonus):
+    bounds = [arm.q + bonus(arm) for arm in arms]
+    return is_close(bounds[choice], max(bounds))
+
+
+def scripts(rng):
+    """Yield c and some pulls: random ones, and then pulls after which two bounds nearly tie."""
+    for c in (2, 0.5, 3, 2):
+        arms = [0, 1, 2, *rng.choices(range(3), [5, 2, 1], k=25)]
+        yield c, [(arm, rng.randint(0, 12) * c / 8) for arm in arms]
+    for nudge in (0.998, 1.002):
+        c, n = rng.choice((0.5, 2, 3)), rng.randint(2, 5)
+        lead = bonus(Arm(0, 1, n + 2, 0, c)) - bonus(Arm(0, n, n + 2, 0, c))
+        yield c, [(0, 0.0), *[(1, lead * nudge)] * n]
+
+
+def decisions(ucb, c, pulls):
+    """Yield the agent's choice after each pull, with the arms as its own getQValue gives them."""
+    count = len(dict(pulls))
+    learner = ucb.new({None: range(count)}, Settings(epsilon=c))
+    n, last = [0] * count, [0] * count
+    choices.draw(learner, CHOOSE, range(count), 1)
+    for t, (arm, reward) in enumerate(pulls, 1):
+        learner.ask(Call("update", (arm, reward), keep=False))
+        n[arm], last[arm] = n[arm] + 1, t
+        (choice,) = choices.draw(learner, CHOOSE, range(count), 1)
+        if all(n):
+            means = learner.table()[None]
+            yield choice, [Arm(means[a], n[a], t + 1, last[a], c) for a in means]
+
+
+@needs(after=["bandit_ties", "ucb_tries_every_arm"])
+def test_ucb_bound(ucb, rng, passed):
+    """UCBAgent takes an arm with the highest upper confidence bound."""
+    with relying_on(passed, "ucb_tries_every_arm"):
+        seen = [decision for script in scripts(rng) for decision in decisions(ucb, *script)]
+    for choice, arms in seen:
+        if not is_best(choice, arms, bonus):
+            causes = [c for c, b in WRONG_BONUSES.items() if all(is_best(*s, b) for s in seen)]
+            rows = [f"Q = {show(a.q)}, N = {a.n}, bound = {show(a.q + bonus(a))}" for a in arms]
+            raise Failure(
+                f"With c = {arms[0].c} and t = {arms[0].t}, the arms have:\n" + "\n".join(rows),
+                expected="getAction() is the arm with the highest bound",
+                actual=f"getAction() = {choice}",
+                cause=causes[0] if len(causes) == 1 else "",
+            )
+    if passed("bandit_ties"):
+        choices.expect_ties(ucb, ucb.row([0.0] * 3))
