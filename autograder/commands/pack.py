@@ -5,9 +5,10 @@ If a file is missing or does not compile, the zip is still written, and the exit
 
 import warnings
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import NamedTuple
 
 from autograder.arguments import Parser, add_assignment, add_code
 from autograder.assignment import Assignment
@@ -26,6 +27,13 @@ from autograder.sandbox.staging import find_file
 from autograder.source import compile_file, describe_error
 
 
+class Packed(NamedTuple):
+    names: list[str]
+    code: dict[str, bytes]
+    remarks: list[str]
+    is_sound: bool  # no code file is missing, and each one compiles
+
+
 def main(argv: list[str], course: Course) -> int:
     parser = Parser(__doc__, "pack")
     add_assignment(parser)
@@ -33,38 +41,40 @@ def main(argv: list[str], course: Course) -> int:
     parser.add_argument("--out", type=zip_path, metavar="ZIP", help="default: NAME-submission.zip")
     options = parser.parse_args(argv)
     assignment = Assignment.load(course, options.assignment)
-    manifest = assignment.manifest
-    folder = options.code or assignment.student
     out = options.out or Path(f"{assignment.name}-submission.zip")
-    if not folder.is_dir():
-        raise UsageError(f"{folder} is not a folder")
-
-    sources = _find(assignment, manifest.files, [folder])
-    code = _read_code(manifest, sources, folder)
-    # Students save text files beside grader.py as often as beside the code.
-    text_folders = [folder] if options.code else [folder, course.student, course.root]
-    texts = _find(assignment, manifest.text_files, text_folders)
-    files = dict(code)
-    for name, path in texts.items():
-        files[with_own_suffix(name, path.name, manifest)] = path.read_bytes()
-    write_zip(out, files | _origin(course))
-    print(f"Wrote {out}, with {', '.join(files)}.")
-
-    with TemporaryDirectory() as temporary:  # exactly the code that went into the zip
-        packed = Path(temporary)
-        write_folder(packed, code)
-        errors = _compile_errors(packed, list(code))
-        remarks = [*_describe_code(assignment, sources), *errors]
-        for line in (*remarks, *_describe_text_files(manifest, texts, folder)):
-            print(line)
-        print(_public_score(assignment, packed))
+    packed = pack(assignment, options.code, out)
+    print(f"Wrote {out}, with {', '.join(packed.names)}.", *packed.remarks, sep="\n")
+    print(_public_score(assignment, packed.code))
     if not options.code:
         history = History(assignment)
         with suppress(OSError):
             history.save()
         for line in history.warnings():
             print(line)
-    return 1 if errors or len(sources) < len(manifest.files) else 0
+    return 0 if packed.is_sound else 1
+
+
+def pack(assignment: Assignment, other_folder: Path | None, out: Path) -> Packed:
+    """Zip the work in `other_folder`, or else in the student's own. No code of it is run."""
+    manifest, course = assignment.manifest, assignment.course
+    folder = other_folder or assignment.student
+    if not folder.is_dir():
+        raise UsageError(f"{folder} is not a folder")
+
+    sources = _find(assignment, manifest.files, [folder])
+    code = _read_code(manifest, sources, folder)
+    # Students save text files beside grader.py as often as beside the code.
+    text_folders = [folder] if other_folder else [folder, course.student, course.root]
+    texts = _find(assignment, manifest.text_files, text_folders)
+    files = dict(code)
+    for name, path in texts.items():
+        files[with_own_suffix(name, path.name, manifest)] = path.read_bytes()
+    write_zip(out, files | _origin(course))
+
+    errors = _compile_errors(code)
+    remarks = [*_describe_code(assignment, sources), *errors]
+    remarks += _describe_text_files(manifest, texts, folder)
+    return Packed(list(files), code, remarks, not errors and len(sources) == len(manifest.files))
 
 
 def _origin(course: Course) -> dict[str, bytes]:
@@ -148,22 +158,31 @@ def _describe_text_files(manifest: Manifest, files: dict[str, Path], folder: Pat
             yield f"Warning: {files[name].name} is over {max_mb:g} MB, and will not be read."
 
 
-def _compile_errors(folder: Path, names: list[str]) -> list[str]:
+@contextmanager
+def _unpacked(code: dict[str, bytes]) -> Iterator[Path]:
+    """Lay out exactly the code that went into the zip."""
+    with TemporaryDirectory() as temporary:
+        write_folder(Path(temporary), code)
+        yield Path(temporary)
+
+
+def _compile_errors(code: dict[str, bytes]) -> list[str]:
     errors = []
-    for name in names:
-        try:
-            with warnings.catch_warnings():
-                warnings.simplefilter("ignore")
+    with _unpacked(code) as folder, warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        for name in code:
+            try:
                 compile_file(folder / name)
-        except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
-            details = describe_error(error, ())
-            errors.append(f"{name} does not compile, so it will earn nothing:\n{details}")
+            except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
+                details = describe_error(error, ())
+                errors.append(f"{name} does not compile, so it will earn nothing:\n{details}")
     return errors
 
 
-def _public_score(assignment: Assignment, folder: Path) -> str:
+def _public_score(assignment: Assignment, code: dict[str, bytes]) -> str:
     try:
-        result = grade(Job(assignment, folder, hidden=False))
+        with _unpacked(code) as folder:
+            result = grade(Job(assignment, folder, hidden=False))
     except GraderFault as fault:
         return f"The grader itself failed, so there is no score. The zip is complete.\n{fault}"
     parts = ", ".join(f"{q.name} {q.score:g}/{q.max_score:g}" for q in result.questions)
