@@ -1,12 +1,16 @@
 """What to grade, and how."""
 
 import sys
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
 from autograder.assignment import Assignment
 from autograder.errors import UsageError, choose
+from autograder.results import CheckResult
+from autograder.sandbox.backend import Backend
+from autograder.worker.setup import Setup
 
 HIDDEN_SUFFIX = "_hidden"
 MAX_LANES = 4
@@ -33,6 +37,9 @@ class Job:
     debug: bool = False  # run the student's files in place and in this process, with the terminal
     verifying: bool = False  # a check that cannot tell two named mistakes apart is a fault
     record: bool = False  # write the stored values, in place of reading them
+    # These two are for a job that runs in-process, as in the browser workspace.
+    open_backend: Callable[[Setup], Backend] | None = None
+    on_verdict: Callable[[CheckResult], None] | None = None  # hears of each check as it ends
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "code", self.code.absolute())  # the judge changes folder

@@ -109,6 +109,8 @@ def open_pool(job: Job) -> Iterator[Pool]:
 
 
 def _start_backend(job: Job, setup: Setup) -> Backend:
+    if job.open_backend:
+        return job.open_backend(setup)
     # Each is imported only when it is used, since it needs what other platforms lack.
     if job.runs_in_process:
         from autograder.sandbox.in_process import InProcessBackend

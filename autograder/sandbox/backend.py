@@ -12,6 +12,9 @@ from autograder.worker.setup import Order
 IMPORT_SECONDS = 30
 IMPORT_LIMITS = Limits(memory_mb=4096)
 
+ENDLESS_LOOP = "A loop that never ends, or far more work in each call than it needs."
+ENDLESS_WAIT = "It sleeps, or waits for something that never comes."
+
 
 class ImportWanted(Exception):
     """The worker ended because it needs a library module. The check will start again."""

@@ -15,7 +15,7 @@ import pytest
 
 from autograder.failures import WorkerLost
 from autograder.results import Confinement
-from autograder.sandbox.backend import ImportWanted
+from autograder.sandbox.backend import ImportWanted, Worker
 from autograder.source import make_importable
 from autograder.worker.server import Server
 from autograder.worker.setup import (
@@ -38,7 +38,7 @@ class InProcessBackend:
         prepare(setup)
 
     @contextmanager
-    def worker(self, order: Order) -> Iterator["_InProcessWorker"]:
+    def worker(self, order: Order) -> Iterator[Worker]:
         """Lend the interpreter to the student's code, and put it back as it was afterwards."""
         setup, worker = self._setup, _InProcessWorker(self._setup)
         with pytest.MonkeyPatch.context() as patch, _own_modules(setup):

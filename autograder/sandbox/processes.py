@@ -22,7 +22,7 @@ import psutil
 
 from autograder.failures import OutOfTime, WorkerLost
 from autograder.manifest import Limits
-from autograder.sandbox.backend import ImportWanted
+from autograder.sandbox.backend import ENDLESS_LOOP, ENDLESS_WAIT, ImportWanted
 from autograder.sandbox.machine import MachineTrouble, wall_clock_limit
 from autograder.sandbox.staging import folder_size
 from autograder.source import format_frames, read_source
@@ -115,12 +115,12 @@ class Watchdog:
         if self._cpu > self._seconds:
             raise OutOfTime(
                 f"Your code was stopped after {self._seconds:.2g} s of CPU time.",
-                cause="A loop that never ends, or far more work in each call than it needs.",
+                cause=ENDLESS_LOOP,
             )
         if self._asleep > self._seconds:
             raise OutOfTime(
                 f"Your code was stopped after waiting for more than {self._seconds:.2g} s.",
-                cause="It sleeps, or waits for something that never comes.",
+                cause=ENDLESS_WAIT,
             )
         written = folder_size(self._scratch) + os.fstat(self.log.fileno()).st_size
         if written > limits.scratch_mb * 2**20:
