@@ -32,6 +32,7 @@ COMMANDS = {
     "review": Command("autograder.commands.review", "settle flags and mark by hand, on a page"),
     "similar": Command("autograder.commands.similar", "find the most similar submissions"),
     "release": Command("autograder.commands.release", "build the students' download"),
+    "site": Command("autograder.commands.site", "build the workspace for the browser"),
     "gradescope": Command("autograder.commands.gradescope", "build the Gradescope autograder"),
     "new": Command("autograder.commands.new", "start a new assignment"),
     "generate": Command("autograder.commands.generate", "update the stubs and stored values"),

@@ -3,7 +3,7 @@
 Exit status: 0 for full marks, 1 below that, 2 for a usage error, 3 if the grader itself failed.
 Other commands, each with its own --help:
   for students      pack, update, restore
-  for instructors   batch, review, similar, release, gradescope
+  for instructors   batch, review, similar, release, site, gradescope
   for authors       new, generate, verify
 """
 

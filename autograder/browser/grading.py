@@ -1,0 +1,69 @@
+"""Grading with the usual judge, while the page hears of each check as it ends."""
+
+from collections.abc import Mapping
+from types import FrameType
+from typing import Any
+
+import msgspec
+
+from autograder.assignment import Assignment
+from autograder.browser.host import Host, tell, ticking
+from autograder.browser.limits import LimitedBackend, Loss
+from autograder.browser.places import find_place
+from autograder.judge import report
+from autograder.judge.grading import grade
+from autograder.judge.job import Job
+from autograder.results import CheckResult
+from autograder.source import read_source
+from autograder.worker.setup import Setup
+
+
+def grade_for_page(
+    assignment: Assignment,
+    stubs: Mapping[str, str],
+    host: Host,
+    questions: list[str],
+    checks: list[str],
+    losses: dict[str, Any],
+) -> object:
+    """Return the result, with the notes that the command line prints below it."""
+    folder = assignment.student
+    code = {path.relative_to(folder).as_posix(): read_source(path) for path in folder.rglob("*.py")}
+    question_of = {rule: q.name for q in assignment.manifest.questions for rule in q.checks}
+    known_losses = msgspec.convert(losses, dict[int, Loss], str_keys=True)
+    backends: list[LimitedBackend] = []
+
+    def open_backend(setup: Setup) -> LimitedBackend:
+        backends.append(LimitedBackend(setup, host, known_losses))
+        return backends[-1]
+
+    def tick(frame: FrameType | None) -> None:
+        if backends:
+            backends[-1].tick(frame)
+
+    def describe(check: CheckResult) -> dict[str, object]:
+        question = question_of[check.rule]
+        place = find_place(check, question, code, stubs)
+        return {"question": question, "check": check, "place": place}
+
+    job = Job(
+        assignment,
+        folder,
+        tuple(questions),
+        tuple(checks),
+        backend="in-process",
+        open_backend=open_backend,
+        on_verdict=lambda check: tell(host, "verdict", verdict=describe(check)),
+    )
+    with ticking(tick):
+        result = grade(job)
+    notes = [
+        report.partial_note(result),
+        report.hand_note(result),
+        report.HIDDEN_NOTES[result.hidden_checks],
+    ]
+    return {
+        "result": result,
+        "obstacles": [describe(check) for check in result.obstacles],
+        "notes": [note for note in notes if note],
+    }

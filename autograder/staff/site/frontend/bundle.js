@@ -1,0 +1,49 @@
+// Run by Node when the site is built. It bundles the page's scripts and styles into site/.
+
+import { copyFileSync, readFileSync, readdirSync, writeFileSync } from "node:fs";
+import { build } from "esbuild";
+import { escapeHtml, renderHandout } from "./handout-markup.js";
+
+const read = (path) => readFileSync(path, "utf8");
+const assignment = JSON.parse(read("assignment.json"));
+
+// Every browser that runs the workspace reads WOFF2, so the older kinds of each font are left out.
+const newFontsOnly = {
+  name: "new-fonts-only",
+  setup: (bundler) => bundler.onResolve({ filter: /\.(woff|ttf)$/ }, () => ({ external: true })),
+};
+
+await build({
+  entryPoints: ["main.js", "worker.js", "workspace.css"],
+  outdir: "site/course",
+  bundle: true,
+  minify: true,
+  format: "esm",
+  target: "es2022",
+  external: ["node:*", "ws"], // Pyodide imports these only under Node
+  loader: { ".woff2": "file" },
+  assetNames: "fonts/[name]",
+  plugins: [newFontsOnly],
+  logLevel: "error",
+});
+
+const slots = {
+  title: escapeHtml(assignment.title),
+  handout: renderHandout(read("handout.md"), assignment),
+};
+writeFileSync("site/index.html", read("index.html").replace(/{{(title|handout)}}/g, (_, name) => slots[name]));
+copyFileSync("service-worker.js", "site/service-worker.js");
+copyFileSync("node_modules/pyodide/pyodide.asm.wasm", "site/python/pyodide.asm.wasm");
+writeFileSync("site/course/licenses.txt", licenses());
+
+function licenses() {
+  const { packages } = JSON.parse(read("package-lock.json"));
+  const notices = ["Each Python package has its licence in packages.zip."];
+  for (const [folder, { version, license, optional }] of Object.entries(packages)) {
+    if (!folder || optional) continue;
+    const texts = readdirSync(folder).filter((name) => /^licen[cs]e/i.test(name));
+    const heading = `${folder.replace("node_modules/", "")} ${version} (${license})`;
+    notices.push([heading, ...texts.map((name) => read(`${folder}/${name}`))].join("\n\n"));
+  }
+  return notices.join("\n\n--------\n\n");
+}

@@ -1,0 +1,63 @@
+// The Python that grades, packs and reads files. It is replaced whenever it has to be ended.
+
+import { Crashed, Python, Stopped } from "./python.js";
+
+const LOOK_MS = 250;
+
+/** A check's code has run for too long, in a way that Python itself cannot interrupt. */
+class Silent extends Error {}
+
+export class Judge {
+  #python = null;
+  #onState;
+
+  /** `onState` hears "loading", "ready" or "failed". */
+  constructor(onState) {
+    this.#onState = onState;
+  }
+
+  get python() {
+    if (!this.#python || this.#python.ending) {
+      this.#python = new Python({ judge: true });
+      this.#onState("loading");
+      this.#python.ready.then(
+        () => this.#onState("ready"),
+        (error) => error instanceof Stopped || this.#onState("failed"),
+      );
+    }
+    return this.#python;
+  }
+
+  /** End whatever runs, and start loading a fresh Python. */
+  stop() {
+    this.#python?.end();
+    return this.python;
+  }
+
+  /** Grade. A check that takes Python down is noted as lost, and the grade starts again. */
+  async grade(files, { questions = [], checks = [] }, onVerdict) {
+    const losses = {};
+    for (;;) {
+      const python = this.python;
+      let running = {}; // what limits.py last said of the check that runs
+      let silence = 0;
+      // Looks are counted, not seconds, so that a device which slept ends nothing.
+      const watch = setInterval(() => {
+        silence += LOOK_MS / 1000;
+        if (running.patience && silence > running.patience) python.end(new Silent());
+      }, LOOK_MS);
+      try {
+        return await python.ask("grade", files, { questions, checks, losses }, (message) => {
+          if (message.kind === "verdict") onVerdict(message.verdict);
+          if (message.kind === "alive") [running, silence] = [message, 0];
+        });
+      } catch (error) {
+        const isLoss = error instanceof Silent || error instanceof Crashed;
+        if (!isLoss || !running.worker || running.worker in losses) throw error;
+        losses[running.worker] = { crashed: error instanceof Crashed, frames: running.frames };
+      } finally {
+        clearInterval(watch);
+      }
+    }
+  }
+}

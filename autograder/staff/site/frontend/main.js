@@ -1,0 +1,224 @@
+// Joins the parts of the workspace. The editor is ready first; Python loads behind it.
+
+import assignment from "./assignment.json";
+import { Demo } from "./demo.js";
+import { $, element, notify, selectTab, steerTabs, withdraw } from "./dom.js";
+import { FileActions, filesOf } from "./file-actions.js";
+import { Files } from "./files.js";
+import { Judge } from "./judge.js";
+import { keepOffline } from "./offline.js";
+import { Stopped, explain } from "./python.js";
+import { Results } from "./results.js";
+import { followTheme } from "./theme.js";
+import { Work } from "./work.js";
+
+const NARROW = matchMedia("(max-width: 900px)"); // as in workspace.css
+const PYTHON_STATES = { loading: "Loading Python…", ready: "Python is ready", failed: "Python did not load" };
+
+// Panes
+
+function showPane(name) {
+  const chosen = name === "code" && !NARROW.matches ? document.body.dataset.pane.replace("code", "handout") : name;
+  document.body.dataset.pane = chosen;
+  for (const tab of $("pane-tabs").children) selectTab(tab, tab.id === `${chosen}-tab`);
+}
+
+for (const tab of $("pane-tabs").children) tab.onclick = () => showPane(tab.getAttribute("aria-controls"));
+steerTabs($("pane-tabs"));
+NARROW.onchange = () => showPane(document.body.dataset.pane);
+$("widen").onclick = () => ($("widen").ariaPressed = document.body.classList.toggle("wide"));
+
+// The student's work
+
+const work = new Work(assignment);
+const judge = new Judge((state) => ($("python-state").textContent = PYTHON_STATES[state]));
+
+function showSaving(text, isLost = false) {
+  $("save-state").textContent = text;
+  $("save-state").classList.toggle("lost", isLost);
+}
+
+work.addEventListener("saving", () => $("save-state").matches(".lost") || showSaving("Saving…"));
+work.addEventListener("saved", () => {
+  showSaving("Saved in this browser");
+  withdraw("storage");
+});
+work.addEventListener("unsaved", ({ detail: error }) => {
+  if ($("save-state").matches(".lost")) return;
+  showSaving("Not saved", true);
+  const cause = error?.name === "QuotaExceededError" ? "has no room for" : "cannot keep";
+  const text = `This browser ${cause} your work. Download it before you close or reload this page.`;
+  notify("storage", text, { urgent: true, actions: { "Download zip": () => actions.downloadZip() } });
+});
+work.addEventListener("clash", ({ detail: name }) => {
+  const text = `${name} was changed in another tab at the same time. That tab's text was kept too.`;
+  notify("clash", text, { actions: { "Earlier versions": () => actions.showVersions() } });
+});
+// Ask the browser not to clear the work when its disk runs low.
+work.addEventListener("saved", () => navigator.storage?.persist?.(), { once: true });
+addEventListener("beforeunload", (event) => work.isSaved || event.preventDefault());
+addEventListener("focus", () => work.refresh());
+
+await work.refresh();
+const files = new Files(work, () => {
+  showPane("code");
+  if (document.body.matches(".wide")) $("widen").click();
+});
+const actions = new FileActions(work, files, judge);
+
+for (const name of work.outdated) {
+  notify(`start ${name}`, `The staff have changed the starting version of ${name}. Your work is as you left it.`, {
+    actions: {
+      "See the new version": () => files.read(`starting version/${name}`, assignment.starts[name]),
+      "Do not tell me again": () => {
+        work.acceptNewStarts();
+        for (const each of Object.keys(assignment.starts)) withdraw(`start ${each}`);
+      },
+    },
+  });
+}
+
+const MENU = {
+  create: () => actions.create(),
+  open: () => $("chooser").click(),
+  save: () => actions.downloadShown(),
+  versions: () => actions.showVersions(),
+  reset: () => actions.reset(),
+};
+for (const [id, act] of Object.entries(MENU)) {
+  $(id).onclick = () => {
+    $("menu").open = false;
+    $("menu").firstElementChild.focus();
+    act();
+  };
+}
+$("menu").ontoggle = () => {
+  $("reset").textContent = `${actions.resetLabel} this file…`;
+  $("reset").disabled = !files.current;
+};
+addEventListener("click", ({ target }) => $("menu").contains(target) || ($("menu").open = false));
+$("library").onclick = () => actions.showLibrary();
+$("pack").onclick = () => actions.downloadZip();
+$("chooser").onchange = () => {
+  if ($("chooser").files.length) actions.open([...$("chooser").files]);
+  $("chooser").value = "";
+};
+addEventListener("dragover", (event) => event.dataTransfer.types.includes("Files") && event.preventDefault());
+addEventListener("drop", (event) => {
+  if (!event.dataTransfer.files.length) return;
+  event.preventDefault();
+  event.stopPropagation(); // the editor would paste the file's text
+  actions.open([...event.dataTransfer.files]);
+}, { capture: true });
+
+/** Split a message into text and links, one for each "name.py, line 7" of the student's. */
+function linked(text) {
+  return text.split(/(\b\w{1,80}\.py, line \d+)/).map((part, index) => {
+    const [base, line] = part.split(", line ");
+    const name = index % 2 && work.names.find((path) => path.split("/").at(-1) === base);
+    if (!name) return part;
+    const onclick = (event) => {
+      event.preventDefault();
+      files.open(name, +line);
+    };
+    return element("a", { href: "#", onclick }, part);
+  });
+}
+
+// Grading
+
+const results = new Results({ grade, linked, goTo: ({ file, line, text }) => files.open(file, line, text) });
+let graded = null; // the files as they were at the last grade
+let grading = null;
+
+async function grade(selection = {}) {
+  if (grading) judge.stop();
+  const own = grading = {};
+  graded = filesOf(work);
+  if ($("results").contains(document.activeElement)) $("results").focus(); // that button is about to go
+  showPane("results");
+  withdraw("files");
+  results.begin(selection);
+  $("stop-grading").hidden = false;
+  if ($("python-state").textContent !== PYTHON_STATES.ready) results.say("Waiting for Python to load…");
+  try {
+    results.finish(await judge.grade(graded, selection, (verdict) => results.add(verdict)));
+  } catch (error) {
+    if (own !== grading) return;
+    if (error instanceof Stopped) results.abandon("Stopped before the end.");
+    else results.abandon("There is no score.", explain(error));
+  }
+  grading = null;
+  $("stop-grading").hidden = true;
+}
+
+function markStale() {
+  if (!graded) return;
+  const names = new Set([...Object.keys(graded), ...work.names].filter((name) => name.endsWith(".py")));
+  $("stale").hidden = [...names].every((name) => graded[name] === work.content(name));
+}
+
+work.addEventListener("saving", markStale);
+work.addEventListener("change", markStale);
+$("grade").onclick = () => grade();
+$("stop-grading").onclick = () => judge.stop();
+
+// Commands
+
+const pythonLoaded = judge.python.ready.catch((error) => {
+  if (!(error instanceof Stopped)) notify("python", explain(error), { urgent: true });
+});
+// Only now, so that the service worker finds the large files in the browser's cache.
+const offline = pythonLoaded.then(() => keepOffline(() => {
+  const text = "There is a new version of this page. Your work will still be here after a reload.";
+  notify("version", text, { actions: { Reload: () => location.reload() } });
+}));
+offline.then((works) => ($("offline-state").textContent = works ? "Works offline" : "Needs a connection"));
+
+const demo = new Demo({ files: () => filesOf(work), linked, offline });
+followTheme(() => demo.redraw());
+
+/** Do what a command line does. The grader's commands become the page's own actions. */
+function runCommand(command) {
+  const words = command.trim().split(/[\s=]+/);
+  const isGrader = words.slice(0, 2).some((word) => /^(auto)?grader\.py$/.test(word));
+  const after = (...flags) => words.filter((_, index) => flags.includes(words[index - 1]));
+  if (isGrader && words.includes("pack")) return actions.downloadZip();
+  if (isGrader) return grade({ questions: after("-q", "--question"), checks: after("-t", "--test") });
+  showPane("demo");
+  withdraw("files");
+  if (!$("demo").contains(document.activeElement)) $("demo-tab").focus();
+  return demo.run(command);
+}
+
+const listed = [...$("handout").querySelectorAll("[data-command]")].map(({ dataset }) => dataset.command);
+const demos = [...new Set(listed)].filter((command) => !command.includes("grader.py"));
+$("demos").append(...demos.map((command) => {
+  const run = element("button", { ariaLabel: `Run ${command}`, onclick: () => runCommand(command) }, "Run");
+  return element("div", {}, element("code", {}, command), run);
+}));
+$("known-commands").append(...demos.map((value) => element("option", { value })));
+$("command").value = demos[0] ?? `python ${work.names[0]}`;
+$("demo-tab").addEventListener("click", () => pythonLoaded.then(() => demo.prepare()), { once: true });
+if (demos.length) pythonLoaded.then(() => demo.prepare());
+
+$("command-form").onsubmit = (event) => {
+  event.preventDefault();
+  runCommand($("command").value);
+};
+$("handout").onclick = (event) => {
+  const { command, file } = event.target.closest("[data-command], [data-file]")?.dataset ?? {};
+  if (command || file) event.preventDefault();
+  if (command) runCommand(command);
+  if (file) files.open(file);
+};
+
+addEventListener("keydown", (event) => {
+  const withControl = event.ctrlKey || event.metaKey;
+  if (withControl && event.key === "Enter" && !document.querySelector("dialog")) grade();
+  if (withControl && event.key === "s") event.preventDefault(); // the work is saved already
+  if (event.key === "Escape" && $("menu").open) {
+    $("menu").open = false;
+    $("menu").firstElementChild.focus();
+  }
+});

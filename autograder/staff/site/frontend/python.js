@@ -1,0 +1,73 @@
+// One Python in a Web Worker, from the page's side. The worker's side is worker.js.
+
+const FOLDER = new URL(`${document.documentElement.dataset.python}/`, location.href).href;
+
+/** Whether a demo can wait for the viewer without the service worker's help. */
+export const CAN_SUSPEND = "Suspending" in WebAssembly;
+
+/** The task was refused, for a reason that the student can read. */
+export class Refused extends Error {}
+/** The worker was ended on purpose. */
+export class Stopped extends Error {}
+/** Python could not start, or cannot go on. */
+export class Crashed extends Error {}
+
+export class Python {
+  /** Why it can no longer be asked, if it cannot. */
+  ending = null;
+
+  #worker = new Worker(new URL("worker.js", import.meta.url), { type: "module" });
+  #mailbox = CAN_SUSPEND ? null : new URL(`mailbox?name=${Math.random()}`, location.href).href;
+  #queue = Promise.resolve();
+  #task = null;
+
+  constructor({ judge }) {
+    this.#worker.onmessage = ({ data }) => this.#hear(data);
+    this.#worker.onerror = ({ message }) => this.end(new Crashed(message ?? "worker.js did not load"));
+    this.#worker.postMessage({ kind: "start", folder: FOLDER, mailbox: this.#mailbox });
+    this.ready = this.ask("warm_up", {}, { judge });
+    this.ready.catch(() => {}); // whoever needs this Python hears of it
+  }
+
+  /** Have a method of session.py called, after those that were asked for before. */
+  ask(task, files, options = {}, onMessage = () => {}) {
+    const perform = () => new Promise((resolve, reject) => {
+      if (this.ending) throw this.ending;
+      this.#task = { resolve, reject, onMessage };
+      this.#worker.postMessage({ kind: "task", task, files, options });
+    });
+    const outcome = this.#queue.then(perform);
+    this.#queue = outcome.catch(() => {});
+    return outcome;
+  }
+
+  /** Pass on what the viewer of a demo did. */
+  send(event) {
+    if (this.#mailbox) navigator.serviceWorker.controller.postMessage({ mailbox: this.#mailbox, event });
+    else this.#worker.postMessage({ kind: "event", event });
+  }
+
+  end(why = new Stopped()) {
+    this.ending ??= why;
+    this.#worker.terminate();
+    this.#task?.reject(this.ending);
+  }
+
+  #hear(message) {
+    if (this.ending) return;
+    if (message.kind === "done") this.#task.resolve(message.value);
+    else if (message.kind === "refused") this.#task.reject(new Refused(message.reason));
+    else if (message.kind === "crashed") this.end(new Crashed(message.reason));
+    else this.#task?.onMessage(message);
+  }
+}
+
+/** Say in a student's words why a task failed. */
+export function explain(error) {
+  if (error instanceof Refused) return error.message.replace(/^[a-z]+ /, (word) => word[0].toUpperCase() + word.slice(1));
+  if (!(error instanceof Crashed)) return "Python was stopped. Try again.";
+  const advice = "Check your connection, and reload the page. Your work is not affected.";
+  return `Python could not start, or has stopped. ${advice}\n\n${error.message.slice(-600)}`;
+}
+
+export const fromBase64 = (text) => Uint8Array.from(atob(text), (letter) => letter.charCodeAt(0));

@@ -1,0 +1,15 @@
+// In the workspace, this is the connection.js of the library's live page, which lies in a frame.
+// The other side is demo.js.
+
+export function send(name, value = null) {
+  parent.postMessage({ event: JSON.stringify([name, value]) }, location.origin);
+}
+
+export function listen(onFrame) {
+  addEventListener("message", ({ source, data }) => {
+    if (source !== parent) return;
+    document.documentElement.dataset.theme = data.theme;
+    onFrame(data.frame);
+  });
+  parent.postMessage({ listening: true }, location.origin);
+}

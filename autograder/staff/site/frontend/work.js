@@ -1,0 +1,169 @@
+// The student's files, kept in the browser's database as they are typed.
+//
+// A file is stored only once it is changed, so an untouched one follows a new version of the site.
+// Whatever is replaced other than by typing goes among the earlier versions first.
+
+import { openDB } from "idb";
+
+const FORMAT = 1;
+const MOST_VERSIONS = 50;
+
+const isSame = (a, b) => a === b || (a instanceof Uint8Array && b instanceof Uint8Array && !indexedDB.cmp(a, b));
+
+/** Sends "change" when files change other than by `type`, and "saving", "saved" or "unsaved". */
+export class Work extends EventTarget {
+  #name;
+  #starts;
+  #database = null;
+  #otherTabs;
+  #stored = new Map(); // each file's {name, content, start}, as this tab last read or wrote it
+  #unsaved = new Map(); // newer content; null for a file that is deleted or back at its start
+  #replaced = []; // earlier versions that are still to be stored
+  #queue = Promise.resolve();
+
+  constructor({ name, starts }) {
+    super();
+    this.#name = `workspace ${name}`;
+    this.#starts = new Map(Object.entries(starts));
+    this.#otherTabs = new BroadcastChannel(this.#name);
+    this.#otherTabs.onmessage = () => this.refresh();
+  }
+
+  get names() {
+    const all = new Set([...this.#starts.keys(), ...this.#stored.keys(), ...this.#unsaved.keys()]);
+    return [...all].filter((name) => this.content(name) !== undefined);
+  }
+
+  get isSaved() {
+    return !this.#unsaved.size;
+  }
+
+  content(name) {
+    const own = this.#unsaved.has(name) ? this.#unsaved.get(name) : this.#stored.get(name)?.content;
+    return own ?? this.#starts.get(name);
+  }
+
+  /** The files that were begun from another starting version than this site's. */
+  get outdated() {
+    const records = [...this.#stored.values()];
+    return records.filter(({ name, start }) => this.#starts.has(name) && start !== this.#starts.get(name))
+      .map(({ name }) => name);
+  }
+
+  acceptNewStarts() {
+    return this.#use(async (database) => {
+      const { store, done } = database.transaction("files", "readwrite");
+      for (const record of await store.getAll()) store.put({ ...record, start: this.#starts.get(record.name) });
+      await done;
+    }).then(() => this.refresh());
+  }
+
+  type(name, content) {
+    this.#unsaved.set(name, content);
+    this.#save();
+  }
+
+  /** Set whole files; null removes one. Returns the changes that would undo this. */
+  replace(changes, reason) {
+    const undo = new Map();
+    for (const [name, content] of changes) {
+      const before = this.content(name);
+      const isOwn = before !== this.#starts.get(name);
+      if (isOwn && !isSame(before, content)) this.#replaced.push(version(name, before, reason));
+      undo.set(name, isOwn ? before : null);
+      this.#unsaved.set(name, content);
+    }
+    this.#save();
+    this.#tell("change");
+    return undo;
+  }
+
+  /** Return the earlier versions, the newest first. */
+  async versions() {
+    const stored = await this.#use((database) => database.getAll("versions"));
+    return [...(stored ?? []), ...this.#replaced].reverse();
+  }
+
+  /** Read what is stored: at the start, and whenever another tab may have written. */
+  refresh() {
+    return this.#use(async (database) => {
+      const records = new Map((await database.getAll("files")).map((record) => [record.name, record]));
+      // What this tab last saw of a file that it is about to write tells `#write` of a clash.
+      for (const name of this.#unsaved.keys()) {
+        if (this.#stored.has(name)) records.set(name, this.#stored.get(name));
+        else records.delete(name);
+      }
+      const differs = (name) => !isSame(records.get(name)?.content, this.#stored.get(name)?.content);
+      const hasChanged = [...records.keys(), ...this.#stored.keys()].some(differs);
+      this.#stored = records;
+      if (hasChanged) this.#tell("change");
+    });
+  }
+
+  #save() {
+    this.#tell("saving");
+    this.#use(async (database) => {
+      if (this.isSaved) return;
+      await this.#write(database);
+      this.#otherTabs.postMessage("written");
+      if (this.isSaved) this.#tell("saved");
+    });
+  }
+
+  async #write(database) {
+    const changes = new Map(this.#unsaved);
+    const replaced = [...this.#replaced];
+    const transaction = database.transaction(["files", "versions"], "readwrite", { durability: "strict" });
+    const [files, versions] = [transaction.objectStore("files"), transaction.objectStore("versions")];
+    const written = new Map();
+
+    const writeAll = async () => {
+      for (const earlier of replaced) await versions.add(earlier);
+      for (const [name, content] of changes) {
+        const found = await files.get(name);
+        if (found && !isSame(found.content, this.#stored.get(name)?.content)) {
+          await versions.add(version(name, found.content, "typed in another tab"));
+          this.#tell("clash", name);
+        }
+        const isOwn = content !== null && content !== this.#starts.get(name);
+        written.set(name, isOwn && { name, content, start: found ? found.start : this.#starts.get(name) });
+        await (isOwn ? files.put(written.get(name)) : files.delete(name));
+      }
+      for (const key of (await versions.getAllKeys()).slice(0, -MOST_VERSIONS)) await versions.delete(key);
+    };
+    await Promise.all([writeAll(), transaction.done]);
+
+    this.#replaced.splice(0, replaced.length);
+    for (const [name, record] of written) {
+      if (record) this.#stored.set(name, record);
+      else this.#stored.delete(name);
+      if (this.#unsaved.get(name) === changes.get(name)) this.#unsaved.delete(name);
+    }
+  }
+
+  // One use at a time. After a failure the database is opened anew, and the next key tries again.
+  #use(action) {
+    this.#queue = this.#queue.then(async () => {
+      try {
+        this.#database ??= await openDB(this.#name, FORMAT, { upgrade: createStores });
+        return await action(this.#database);
+      } catch (error) {
+        this.#database?.close();
+        this.#database = null;
+        this.#tell("unsaved", error);
+      }
+    });
+    return this.#queue;
+  }
+
+  #tell(kind, detail) {
+    this.dispatchEvent(new CustomEvent(kind, { detail }));
+  }
+}
+
+const version = (name, content, reason) => ({ name, content, reason, time: Date.now() });
+
+function createStores(database) {
+  database.createObjectStore("files", { keyPath: "name" });
+  database.createObjectStore("versions", { autoIncrement: true });
+}

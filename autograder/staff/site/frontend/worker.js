@@ -1,0 +1,94 @@
+// The Web Worker in which Python runs. The page's side is python.js.
+
+import createPyodideModule from "pyodide/pyodide.asm.mjs";
+import lockFile from "pyodide/pyodide-lock.json";
+import { startPython } from "./runtime.js";
+
+const MOST_PRINTED = 20_000; // characters between two ticks; the last ones are kept
+
+let printed = "";
+const events = [];
+let wake = () => {};
+
+const host = {
+  post(text) {
+    host.tick();
+    postMessage(JSON.parse(text));
+  },
+  print(text) {
+    printed += text;
+    if (printed.length > 2 * MOST_PRINTED) printed = printed.slice(-MOST_PRINTED);
+  },
+  tick() {
+    if (printed) postMessage({ kind: "printed", text: printed });
+    printed = "";
+  },
+};
+
+// Python runs on, and a worker gets no message while it does. Where WebAssembly can be suspended,
+// it waits for one. Elsewhere it makes a blocking request, which the service worker answers.
+async function waitSuspended(seconds) {
+  if (!events.length) {
+    await new Promise((resolve) => {
+      wake = resolve;
+      setTimeout(resolve, seconds * 1000);
+    });
+  }
+  return events.shift() ?? "";
+}
+
+function waitBlocked(mailbox, seconds) {
+  const request = new XMLHttpRequest();
+  request.open("GET", `${mailbox}&seconds=${seconds}`, false);
+  request.send();
+  return request.status === 200 ? request.responseText : "";
+}
+
+async function fetchBytes(url) {
+  const response = await fetch(url);
+  if (!response.ok) throw new Error(`${url} gave the status ${response.status}`);
+  return new Uint8Array(await response.arrayBuffer());
+}
+
+// Compiling while fetching needs the right media type, which not every host sends. And Pyodide
+// would wait for ever if this failed.
+const { instantiateStreaming } = WebAssembly;
+WebAssembly.instantiateStreaming = async (request, imports) => {
+  try {
+    const response = await request;
+    if (response.headers.get("Content-Type") === "application/wasm") {
+      return await instantiateStreaming(response, imports);
+    }
+    return await WebAssembly.instantiate(await response.arrayBuffer(), imports);
+  } catch (error) {
+    crash(error);
+    throw error;
+  }
+};
+
+function crash(error) {
+  host.tick();
+  postMessage({ kind: "crashed", reason: String(error) });
+}
+
+function start({ folder, mailbox }) {
+  host.wait = (seconds) => {
+    host.tick();
+    return mailbox ? waitBlocked(mailbox, seconds) : waitSuspended(seconds);
+  };
+  const settings = { indexURL: folder, createPyodideModule, lockFileContents: { ...lockFile, packages: {} } };
+  const download = new URL("download.zip", location.href);
+  return startPython(settings, fetchBytes(`${folder}packages.zip`), fetchBytes(download), host);
+}
+
+let python;
+
+onmessage = ({ data }) => {
+  if (data.kind === "start") python = start(data);
+  if (data.kind === "task") python.then(({ perform }) => perform(data.task, data.files, data.options)).catch(crash);
+  if (data.kind === "event") {
+    events.push(data.event);
+    wake();
+  }
+};
+onunhandledrejection = ({ reason }) => crash(reason);
