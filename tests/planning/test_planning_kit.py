@@ -13,8 +13,8 @@ from rlcourse.checks.planning.planners import Planners
 from rlcourse.checks.planning.routes import ROUTES, Parameters, expect_route
 from rlcourse.checks.planning.worlds import UNREACHED, World, Worlds
 from rlcourse.classic.valueIterationAgents import ValueIterationAgent
+from rlcourse.planning_harness import TableMDP
 from rlcourse.worlds.gridworld import getBookGrid
-from rlcourse.worlds.table_mdp import TableMDP
 
 
 @dataclass(frozen=True)

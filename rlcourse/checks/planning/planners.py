@@ -1,8 +1,9 @@
 """Making the student's planning agents, and judging one backup of theirs."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import takewhile
 from typing import Any
 
@@ -35,37 +36,25 @@ class Planners:
     name: str
     options: dict[str, Any] = field(default_factory=dict)  # further keywords for the constructor
 
-    def load(self) -> Any:
-        """Return the class."""
-        module = self.student.load(self.file)
+    @cached_property
+    def _module(self) -> Remote:
+        module: Remote = self.student.load(self.file)
         if not self.student.has(module, self.name):
             raise NotWritten(f"the class {self.name} in {self.file}.py")
-        return getattr(module, self.name)
+        return module
 
-    def mdp(self, world: World) -> Any:
-        """Return the world as an MDP in the worker."""
-        return self.student.library("rlcourse.worlds.table_mdp").TableMDP(world.steps)
+    def planning(self, world: World, module: Remote | None = None) -> Any:
+        """Return the worker's `Planning` for this world; see rlcourse/planning_harness.py."""
+        harness, module = self.student.library("rlcourse.planning_harness"), module or self._module
+        return harness.Planning(module, self.name, world.steps, world.discount, self.options)
 
-    def make(self, world: World, iterations: int, mdp: Any = None, loaded: Any = None) -> Any:
-        maker, mdp = loaded or self.load(), mdp or self.mdp(world)
-        agent = maker(mdp, world.discount, iterations, **self.options)
-        if not isinstance(agent, Remote):
-            raise Failure(expected=f"{self.name} is a class of agents", actual=show(agent))
-        return agent
-
-    def ask(self, agent: Remote, calls: Sequence[Call]) -> Iterator[Any]:
-        return self.student.call_all(agent, calls)
-
-    def values(self, agent: Remote, world: World) -> Values:
-        answers = self.ask(agent, [Call("getValue", (state,)) for state in world.states])
-        return dict(zip(world.states, list(answers), strict=True))
-
-    def history(self, world: World, counts: Iterable[int]) -> History:
+    def history(self, world: World, counts: Sequence[int]) -> History:
         """Return the values after each of these numbers of iterations."""
-        mdp, history = self.mdp(world), []
+        calls = [Call("plan_afresh", (count,)) for count in counts]
+        answers, history = self.student.call_all(self.planning(world), calls), []
         for count in counts:
             with self.making(world, count):
-                history.append(self.values(self.make(world, count, mdp), world))
+                history.append(as_values(world, next(answers)))
         return history
 
     def making(self, world: World, iterations: int) -> AbstractContextManager[None]:
@@ -94,6 +83,13 @@ def watch(
                     cause=cause or (NO_RETURN if value is None else ""),
                 )
     return history
+
+
+def as_values(world: World, answer: Any) -> Values:
+    """Validate the list of values that the worker sent, and pair them with their states."""
+    if not isinstance(answer, list) or len(answer) != len(world.states):
+        raise Failure(expected="a value for each state", actual=show(answer))
+    return dict(zip(world.states, answer, strict=True))
 
 
 def listed(values: Values) -> str:

@@ -18,7 +18,7 @@ from rlcourse.checks.planning.backup import (
     diagnose_q,
     only,
 )
-from rlcourse.checks.planning.planners import Planners, changed, expect_numbers, listed
+from rlcourse.checks.planning.planners import Planners, as_values, changed, expect_numbers, listed
 from rlcourse.checks.planning.worlds import Values, World
 
 STALE = "The answer is kept from the last iteration. Work it out from the final values."
@@ -90,17 +90,18 @@ def expect_answers(
 def _answers(
     planners: Planners, world: World, calls: list[Call], counts: Sequence[int]
 ) -> list[_Answer]:
-    mdp, answers = planners.mdp(world), []
+    # Each method's first answer is not judged here, since `expect_steady` charges for it.
+    unjudged = list({call.method: call for call in reversed(calls)}.values())
+    asked = [*_to_agent(unjudged + calls), Call("values")]
+    planning, answers = planners.planning(world), []
     known: dict[int, Values] = {0: dict.fromkeys(world.states, 0.0)}
     for count in counts:
         with planners.making(world, count):
-            agent = planners.make(world, count, mdp)
-            values = known[count] = planners.values(agent, world)
+            replies = planners.student.call_all(planning, [Call("plan_afresh", (count,)), *asked])
+            values = known[count] = as_values(world, next(replies))
             expect_numbers(values)
-            # Each method's first answer is not judged here, since `expect_steady` charges for it.
-            unjudged = list({call.method: call for call in reversed(calls)}.values())
-            said = list(planners.ask(agent, unjudged + calls))[len(unjudged) :]
-            if changed(world, values, later := planners.values(agent, world)):
+            *said, last = list(replies)[len(unjudged) :]
+            if changed(world, values, later := as_values(world, last)):
                 raise Failure(
                     f"It then called {' and '.join(sorted({call.method for call in calls}))}.",
                     expected=listed(values),
@@ -111,6 +112,10 @@ def _answers(
         for call, actual in zip(calls, said, strict=True):
             answers.append(_Answer(world, count, values, earlier, call, actual))
     return answers
+
+
+def _to_agent(calls: list[Call]) -> list[Call]:
+    return [call._replace(method=f"agent.{call.method}") for call in calls]
 
 
 def _cause(wrong: _Answer, diagnosis: Diagnosis, answers: list[_Answer]) -> str:
@@ -160,26 +165,27 @@ def expect_steady(
     iterations = 2
     [values] = planners.history(world, [iterations])
     calls = [*calls, *(Call("getValue", (state,)) for state in world.states)]
+    planning = planners.planning(world)
 
-    def expect_again(agent: Any, order: list[Call], cause: str) -> None:
-        for call, actual in zip(order, planners.ask(agent, order), strict=True):
+    def expect_again(first: list[Call], order: list[Call], cause: str) -> None:
+        replies = list(planners.student.call_all(planning, first + _to_agent(order)))
+        for call, actual in zip(order, replies[len(first) :], strict=True):
             answer = _Answer(world, iterations, values, values, call, actual)
             if diagnosis := answer.diagnosis():
                 raise answer.failure(diagnosis, cause)
 
+    afresh = [Call("plan_afresh", (iterations,), keep=False)]
     with planners.making(world, iterations):
         expect_numbers(values)
-        for first in [call for call in calls if call.method == "getPolicy"]:
-            with situation(f"Its very first call to the agent was {first}."):
+        for call in [call for call in calls if call.method == "getPolicy"]:
+            with situation(f"Its first call of getPolicy was {call}."):
                 cause = "The first call answers for another state, or from unfinished results."
-                expect_again(planners.make(world, iterations), [first], cause)
-        loaded = planners.load()
-        agent = planners.make(world, iterations, loaded=loaded)
-        with situation("The grader asked every question twice, in a random order."):
-            expect_again(agent, rng.sample(2 * calls, 2 * len(calls)), CHANGES)
+                expect_again(afresh, [call], cause)
+        with situation("It asked every question twice, in a random order."):
+            expect_again(afresh, rng.sample(2 * calls, 2 * len(calls)), CHANGES)
         with situation("It then made a second agent, for another MDP, and asked the first again."):
-            planners.make(other, iterations, loaded=loaded)
-            expect_again(agent, calls, "All agents share one table. Keep it in `self`.")
+            planners.planning(other, planning.module).make(iterations)
+            expect_again([], calls, "All agents share one table. Keep it in `self`.")
         with situation("It then made a new agent for the first MDP, and asked that one."):
             cause = "A new agent starts from an earlier one's results. Keep them in `self`."
-            expect_again(planners.make(world, iterations, loaded=loaded), calls, cause)
+            expect_again([Call("make", (iterations,))], calls, cause)

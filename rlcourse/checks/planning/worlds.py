@@ -7,8 +7,8 @@ from typing import Any
 
 from rlcourse.checks.planning.backup import Backup, Outcome
 from rlcourse.classic.mdp import MarkovDecisionProcess, State
+from rlcourse.planning_harness import Steps
 from rlcourse.worlds.gridworld import TERMINAL_STATE as END
-from rlcourse.worlds.table_mdp import Steps
 
 Values = Mapping[State, Any]
 Sketch = Mapping[State, tuple[float, Sequence[State]]]  # a reward, and where each action leads

@@ -1,7 +1,14 @@
-"""An MDP that is given as a table. The checks make your planning agents solve such worlds."""
+"""The part of the planning checks that runs beside your agent: an MDP, and agents for it.
+
+It knows no expected value. The judge, in another process, decides what is right.
+"""
 
 from collections.abc import Mapping, Sequence
+from pathlib import Path
+from types import ModuleType
+from typing import Any
 
+from autograder.source import load_module
 from rlcourse.classic.mdp import Action, MarkovDecisionProcess, State
 
 # For each state and action, what may follow: (next state, probability, reward).
@@ -9,7 +16,7 @@ Steps = Mapping[State, Mapping[Action, Sequence[tuple[State, float, float]]]]
 
 
 class TableMDP(MarkovDecisionProcess):
-    """A state is terminal if it has no actions. The first one that has some is the start."""
+    """An MDP that is given as a table. It starts in the first state that has actions."""
 
     def __init__(self, steps: Steps) -> None:
         self._steps = steps
@@ -47,3 +54,28 @@ class TableMDP(MarkovDecisionProcess):
                 if (legal, after) == (action, nextState):
                     return reward
         return 0.0
+
+
+class Planning:
+    """Makes agents of the class `name` that plan in one MDP."""
+
+    def __init__(
+        self, module: ModuleType, name: str, steps: Steps, discount: float, options: dict[str, Any]
+    ) -> None:
+        self.module, self.name, self.options = module, name, options
+        self.steps, self.discount = steps, discount
+
+    def make(self, iterations: int) -> None:
+        """Make an agent, and keep it as `self.agent`."""
+        maker = getattr(self.module, self.name)
+        self.agent = maker(TableMDP(self.steps), self.discount, iterations, **self.options)
+
+    def values(self) -> list[Any]:
+        """Return the newest agent's value of each state."""
+        return [self.agent.getValue(state) for state in self.steps]
+
+    def plan_afresh(self, iterations: int) -> list[Any]:
+        """Run the file again, so that no earlier agent can matter. Make one, and read it."""
+        self.module = load_module(Path(str(self.module.__file__)))
+        self.make(iterations)
+        return self.values()
