@@ -8,4 +8,6 @@ classic.py    the adapter for agents with the classic API
 linear.py     the same for agents that learn weights
 functions.py  checks of a function that returns numbers, with no formula in the check
 training.py   checks that train an agent for real
+answers.py    finding an answer in analysis.py
+planning/     checks of agents that plan, and of parameters
 """
