@@ -1,8 +1,8 @@
 """Checking a student's updates while a demo runs. The arithmetic and the causes are the kit's."""
 
 import sys
-from collections import deque
-from collections.abc import Callable, Hashable, Iterator
+from collections import Counter, deque
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from functools import partial
 from typing import Any, NamedTuple, TypeVar
 
@@ -15,7 +15,7 @@ from rlcourse.display.scene import Verdict
 # Another class may follow another rule, as SARSA does.
 CHECKED_CLASSES = ("QLearningAgent", "PacmanQAgent", "ApproximateQAgent")
 
-_EVIDENCE = 500  # answers on each side of the first wrong one, to tell its possible causes apart
+_EVIDENCE = 200  # answers on each side of the first wrong one, to tell its possible causes apart
 _DIVERGED = 1e100  # right updates can overflow too
 
 AnyTally = TypeVar("AnyTally", bound="Tally")
@@ -32,29 +32,53 @@ class Answer(NamedTuple):
     def right(self) -> bool:
         return is_close(self.actual, self.comparison.expected, self.comparison.scale)
 
-    def fits(self, cause: str) -> bool:
-        """Tell whether code with this mistake could have given this answer."""
+    def fitting(self, causes: Iterable[str]) -> set[str]:
+        """Return those of the causes that could have given this answer."""
         if self.right:
-            return cause not in self.comparison.wrong_numbers()
-        return cause in self.comparison.causes_of(self.actual)
+            return set(causes).difference(self.comparison.wrong_numbers())
+        return set(causes).intersection(self.comparison.causes_of(self.actual))
+
+
+class _Suspects:
+    """The named mistakes that give the first wrong answer.
+
+    A demo's numbers are not chosen to tell mistakes apart, so the answers around it decide.
+    """
+
+    def __init__(self, first: Answer) -> None:
+        self.causes = first.comparison.causes_of(first.actual)
+        self._seen = self._wrong = 0
+        self._fits, self._explains = Counter[str](), Counter[str]()
+        self.weigh(first)
+
+    def weigh(self, answer: Answer) -> None:
+        informative = answer.actual or answer.comparison.expected
+        if self.causes and informative and self._seen < 2 * _EVIDENCE:
+            fitting = answer.fitting(self.causes)
+            self._seen += 1
+            self._fits.update(fitting)
+            if not answer.right:
+                self._wrong += 1
+                self._explains.update(fitting)
+
+    def likeliest(self) -> str:
+        """Return the one that explains most wrong answers and fits best; "" if there is doubt."""
+        likely = [cause for cause in self.causes if 2 * self._explains[cause] > self._wrong]
+        most = max((self._fits[cause] for cause in likely), default=0)
+        best = [cause for cause in likely if self._fits[cause] == most]
+        return best[0] if len(best) == 1 else ""
 
 
 class Tally:
-    """Counts answers and keeps the first wrong one. Its `with` block ends by printing the verdict.
+    """Counts answers, and keeps the first wrong one. Its `with` block prints the verdict."""
 
-    A demo's numbers are not chosen to tell mistakes apart, so other answers narrow the cause down.
-    If `strict`, they can also rule out the only cause that is left.
-    """
-
-    def __init__(self, noun: str, strict: bool = False) -> None:
+    def __init__(self, noun: str) -> None:
         self.checked = self.wrong = 0
         self.complete = True  # whether every one was checked
-        self._conclusion = ""
-        self._noun, self._strict = noun, strict
+        self._noun = noun
         self._recent: deque[Answer] = deque(maxlen=_EVIDENCE)
-        self._first = ""
-        self._causes: list[str] = []
-        self._evidence_left = 0
+        self._first = self._guess = self._conclusion = ""
+        self._suspects: _Suspects | None = None
 
     @property
     def all_right(self) -> bool:
@@ -62,16 +86,14 @@ class Tally:
 
     def add(self, answer: Answer) -> None:
         self.checked += 1
-        if not answer.right:
-            self.wrong += 1
-        if self._first:
-            self._narrow(answer)
+        self.wrong += not answer.right
+        if self._suspects:
+            self._suspects.weigh(answer)
         elif self.wrong:
-            self._first, cause = answer.explain()
-            named = answer.comparison.causes_of(answer.actual)
-            self._causes, self._evidence_left = named or [cause], 2 * _EVIDENCE if named else 0
+            self._first, self._guess = answer.explain()
+            self._suspects = _Suspects(answer)
             for earlier in self._recent:
-                self._narrow(earlier)
+                self._suspects.weigh(earlier)
         elif answer.actual:
             self._recent.append(answer)
 
@@ -82,8 +104,8 @@ class Tally:
     def verdict(self) -> Verdict | None:
         """Return what there is to say now. That all is right is said only at the end."""
         noun = self._noun if self.complete else f"checked {self._noun}"
-        if self.wrong:
-            cause = self._causes[0] if len(self._causes) == 1 else ""
+        if self._suspects:
+            cause = self._suspects.likeliest() if self._suspects.causes else self._guess
             text = f"{self._first}\nLikely cause: {cause}" if cause else self._first
             return Verdict(False, f"{_share(self.wrong, self.checked, noun)} wrong", text)
         if self._conclusion:
@@ -98,14 +120,6 @@ class Tally:
         if verdict := self.verdict():
             sys.stdout.flush()
             print(f"\n{verdict.title}\n{verdict.text}", file=sys.stderr)
-
-    def _narrow(self, answer: Answer) -> None:
-        informative = answer.actual or answer.comparison.expected
-        if informative and self._evidence_left and (self._strict or len(self._causes) > 1):
-            self._evidence_left -= 1
-            fitting = list(filter(answer.fits, self._causes))
-            if fitting or self._strict:
-                self._causes = fitting
 
 
 def _share(part: int, whole: int, noun: str) -> str:
@@ -148,7 +162,8 @@ class UpdateCheck(Tally):
         self._looked_ahead = False  # whether a next state's value has played a part yet
         self._agent, self._limit = agent, limit
         self._extractor = getattr(agent, "featExtractor", None)
-        if limit and type(agent).__name__ in CHECKED_CLASSES:
+        self.running = type(agent).__name__ in CHECKED_CLASSES
+        if self.running:
             self._own_update, agent.update = agent.update, self._update
 
     def conclude(self, *lines: str) -> None:
@@ -159,7 +174,8 @@ class UpdateCheck(Tally):
     def _update(self, state: Any, action: Any, next_state: Any, reward: float) -> None:
         agent = self._agent
         if self.checked == self._limit:
-            self.complete, self.latest, agent.update = False, None, self._own_update
+            self.running = self.complete = False
+            agent.update = self._own_update
             agent.update(state, action, next_state, reward)
             return
         here, ahead = self._q_values(state), self._q_values(next_state)

@@ -64,7 +64,7 @@ class GridworldView:
     def scene(self) -> Scene:
         panels: list[Panel] = []
         outlined: tuple[Any, str | None] | None = None
-        if self.check and self.check.latest:
+        if self.check and self.check.running:
             panels.append(Note("Last update", _update_note(self.check.latest)))
         if self.learns and self._step:
             outlined = self._step[:2]
@@ -113,14 +113,14 @@ class GridworldView:
         policy = {place: readings.best_actions(qs) or list(qs) for place, qs in q_values.items()}
         followed, best = self._settled(policy), self._optimal.getValue(start)
         if followed and best - followed.getValue(start) < _AS_GOOD:
-            return [f"Following the arrows earns {best:.2f} on average, as the best policy does."]
-        earns = f"earns {followed.getValue(start):.2f} on average" if followed else "may never end"
+            return [f"From the start, the arrows earn {best:.2f} on average, like the best policy."]
+        earns = f"earn {followed.getValue(start):.2f} on average" if followed else "may loop"
         worse = 0
         for place, actions in policy.items():
             exact = self._optimal.q_values(place)
             worse += any(max(exact.values()) - exact[action] > 1e-4 for action in actions)
         gap = (
-            f"Following the arrows from the start {earns}. The best policy earns {best:.2f},"
+            f"From the start, the arrows {earns}. The best policy earns {best:.2f},"
             f" and chooses otherwise in {worse} of the {len(policy)} cells."
         )
         return [gap, f"Right code can differ like this. {' '.join(self._reasons(q_values))}"]
@@ -172,10 +172,13 @@ class GridworldView:
         self.compare = on
 
 
-def _update_note(seen: "SeenUpdate") -> str:
+def _update_note(seen: "SeenUpdate | None") -> str:
+    rule = "← Q + α·(r + γ·V(s′) − Q)"
+    if seen is None:
+        return f"Q(s, a)\n{rule}\n\nThere has been no update yet."
     update, old = seen.update, _term(seen.update.old)
     return (
-        f"{seen.q_name(update.action)}\n← Q + α·(r + γ·V(s′) − Q)\n"
+        f"{seen.q_name(update.action)}\n{rule}\n"
         f"= {old} + {update.alpha:g}·"
         f"({update.reward:g} + {update.gamma:g}·{_term(update.future)} − {old})\n"
         + _result(update.new, seen.actual)

@@ -50,7 +50,7 @@ class Planning(Tally):
         class_name: str,
         limit: int,
     ) -> None:
-        super().__init__("backup", strict=True)
+        super().__init__("backup")
         self.mdp, self.discount, self.method = mdp, discount, METHODS.get(class_name)
         self.agent: Any = None
         self.done = 0
