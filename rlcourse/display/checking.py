@@ -2,7 +2,7 @@
 
 import sys
 from collections import Counter, deque
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from functools import partial
 from typing import Any, NamedTuple, TypeVar
 
@@ -32,53 +32,52 @@ class Answer(NamedTuple):
     def right(self) -> bool:
         return is_close(self.actual, self.comparison.expected, self.comparison.scale)
 
-    def fitting(self, causes: Iterable[str]) -> set[str]:
-        """Return those of the causes that could have given this answer."""
-        if self.right:
-            return set(causes).difference(self.comparison.wrong_numbers())
-        return set(causes).intersection(self.comparison.causes_of(self.actual))
 
+class _Evidence:
+    """Which named mistake the answers point to.
 
-class _Suspects:
-    """The named mistakes that give the first wrong answer.
-
-    A demo's numbers are not chosen to tell mistakes apart, so the answers around it decide.
+    A demo's numbers are not chosen to tell mistakes apart, so one answer can fit several, or fit
+    the wrong one by chance. If `strict`, one right answer that it would have spoilt rules it out.
     """
 
-    def __init__(self, first: Answer) -> None:
-        self.causes = first.comparison.causes_of(first.actual)
+    def __init__(self, strict: bool) -> None:
+        self._strict = strict
         self._seen = self._wrong = 0
-        self._fits, self._explains = Counter[str](), Counter[str]()
-        self.weigh(first)
+        self._explained, self._contradicted = Counter[str](), Counter[str]()
 
-    def weigh(self, answer: Answer) -> None:
+    def add(self, answer: Answer) -> None:
         informative = answer.actual or answer.comparison.expected
-        if self.causes and informative and self._seen < 2 * _EVIDENCE:
-            fitting = answer.fitting(self.causes)
-            self._seen += 1
-            self._fits.update(fitting)
-            if not answer.right:
-                self._wrong += 1
-                self._explains.update(fitting)
+        if not informative or self._seen == 2 * _EVIDENCE:
+            return
+        self._seen += 1
+        if answer.right:
+            self._contradicted.update(answer.comparison.wrong_numbers().keys())
+        else:
+            self._wrong += 1
+            self._explained.update(answer.comparison.causes_of(answer.actual))
 
     def likeliest(self) -> str:
-        """Return the one that explains most wrong answers and fits best; "" if there is doubt."""
-        likely = [cause for cause in self.causes if 2 * self._explains[cause] > self._wrong]
-        most = max((self._fits[cause] for cause in likely), default=0)
-        best = [cause for cause in likely if self._fits[cause] == most]
+        """Return the best fit of those that explain most wrong answers; "" if there is doubt."""
+        scores = {
+            cause: count - self._contradicted[cause]
+            for cause, count in self._explained.items()
+            if 2 * count > self._wrong and not (self._strict and self._contradicted[cause])
+        }
+        best = [cause for cause, score in scores.items() if score == max(scores.values())]
         return best[0] if len(best) == 1 else ""
 
 
 class Tally:
     """Counts answers, and keeps the first wrong one. Its `with` block prints the verdict."""
 
-    def __init__(self, noun: str) -> None:
+    def __init__(self, noun: str, strict: bool = False) -> None:
         self.checked = self.wrong = 0
         self.complete = True  # whether every one was checked
         self._noun = noun
         self._recent: deque[Answer] = deque(maxlen=_EVIDENCE)
-        self._first = self._guess = self._conclusion = ""
-        self._suspects: _Suspects | None = None
+        self._first = self._conclusion = ""
+        self._guess = ""  # the kit's cause, if no named mistake gives the first wrong answer
+        self._evidence = _Evidence(strict)
 
     @property
     def all_right(self) -> bool:
@@ -87,13 +86,14 @@ class Tally:
     def add(self, answer: Answer) -> None:
         self.checked += 1
         self.wrong += not answer.right
-        if self._suspects:
-            self._suspects.weigh(answer)
+        if self._first:
+            self._evidence.add(answer)
         elif self.wrong:
-            self._first, self._guess = answer.explain()
-            self._suspects = _Suspects(answer)
-            for earlier in self._recent:
-                self._suspects.weigh(earlier)
+            self._first, cause = answer.explain()
+            if not answer.comparison.causes_of(answer.actual):
+                self._guess = cause
+            for each in (*self._recent, answer):
+                self._evidence.add(each)
         elif answer.actual:
             self._recent.append(answer)
 
@@ -104,8 +104,8 @@ class Tally:
     def verdict(self) -> Verdict | None:
         """Return what there is to say now. That all is right is said only at the end."""
         noun = self._noun if self.complete else f"checked {self._noun}"
-        if self._suspects:
-            cause = self._suspects.likeliest() if self._suspects.causes else self._guess
+        if self.wrong:
+            cause = self._evidence.likeliest() or self._guess
             text = f"{self._first}\nLikely cause: {cause}" if cause else self._first
             return Verdict(False, f"{_share(self.wrong, self.checked, noun)} wrong", text)
         if self._conclusion:

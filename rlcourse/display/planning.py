@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 from autograder.expect import Comparison, show
 from rlcourse.checks.planning import backup as kit
 from rlcourse.checks.planning.backup import Backup, Outcome
+from rlcourse.checks.td import UNCHANGED
 from rlcourse.classic.mdp import MarkovDecisionProcess, State
 from rlcourse.display import readings
 from rlcourse.display.checking import Answer, Tally
@@ -50,7 +51,7 @@ class Planning(Tally):
         class_name: str,
         limit: int,
     ) -> None:
-        super().__init__("backup")
+        super().__init__("backup", strict=True)
         self.mdp, self.discount, self.method = mdp, discount, METHODS.get(class_name)
         self.agent: Any = None
         self.done = 0
@@ -154,8 +155,10 @@ class Planning(Tally):
             return (new if self._turns.get(other, 0) < self._turns[state] else old).get(other)
 
         def mistakes() -> kit.Suspects:
-            more = {kit.IN_PLACE: self._backup(state, in_place).value}
-            return {**backup.wrong_values(), **(more if self.sweeps else {})}
+            more = {UNCHANGED: backup.old, kit.HIGH_START: max(0.0, backup.value)}
+            if self.sweeps:
+                more[kit.IN_PLACE] = self._backup(state, in_place).value
+            return {**backup.wrong_values(), **more}
 
         def explain() -> tuple[str, str]:
             diagnosis = kit.diagnose_value(backup, new[state])

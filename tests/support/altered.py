@@ -3,6 +3,10 @@
 from support.lab_runs import edited_solution
 
 UPDATE = "self.qValues[state, action] = old + self.alpha * (target - old)"
+NO_DISCOUNT = (
+    "reward + self.discount * self.getValue(nextState)\n",
+    "reward + self.getValue(nextState)\n",
+)
 
 
 def altered_agent(folder, old, new):
