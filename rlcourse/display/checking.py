@@ -56,15 +56,14 @@ class _Evidence:
             self._wrong += 1
             self._explained.update(answer.comparison.causes_of(answer.actual))
 
-    def likeliest(self) -> str:
-        """Return the best fit of those that explain most wrong answers; "" if there is doubt."""
+    def likeliest(self) -> list[str]:
+        """Of the mistakes that explain most wrong answers, return those that fit best."""
         scores = {
             cause: count - self._contradicted[cause]
             for cause, count in self._explained.items()
             if 2 * count > self._wrong and not (self._strict and self._contradicted[cause])
         }
-        best = [cause for cause, score in scores.items() if score == max(scores.values())]
-        return best[0] if len(best) == 1 else ""
+        return [cause for cause, score in scores.items() if score == max(scores.values())]
 
 
 class Tally:
@@ -105,8 +104,7 @@ class Tally:
         """Return what there is to say now. That all is right is said only at the end."""
         noun = self._noun if self.complete else f"checked {self._noun}"
         if self.wrong:
-            cause = self._evidence.likeliest() or self._guess
-            text = f"{self._first}\nLikely cause: {cause}" if cause else self._first
+            text = self._first + cause_line(*self._evidence.likeliest() or [self._guess])
             return Verdict(False, f"{_share(self.wrong, self.checked, noun)} wrong", text)
         if self._conclusion:
             title = f"{_share(self.checked, self.checked, noun)} right"
@@ -120,6 +118,13 @@ class Tally:
         if verdict := self.verdict():
             sys.stdout.flush()
             print(f"\n{verdict.title}\n{verdict.text}", file=sys.stderr)
+
+
+def cause_line(*causes: str) -> str:
+    """Two mistakes can give the same numbers all through a run, as when alpha equals gamma."""
+    if len(causes) > 2 or not any(causes):
+        return ""
+    return f"\nLikely cause: {' Or: '.join(causes)}"
 
 
 def _share(part: int, whole: int, noun: str) -> str:

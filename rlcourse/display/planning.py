@@ -15,7 +15,7 @@ from rlcourse.checks.planning.backup import Backup, Outcome
 from rlcourse.checks.td import UNCHANGED
 from rlcourse.classic.mdp import MarkovDecisionProcess, State
 from rlcourse.display import readings
-from rlcourse.display.checking import Answer, Tally
+from rlcourse.display.checking import Answer, Tally, cause_line
 from rlcourse.display.scene import Verdict
 
 BATCH, CYCLIC, PRIORITIZED = "batch", "cyclic", "prioritized"
@@ -198,10 +198,8 @@ class Planning(Tally):
 
 
 def _wrong_reading(what: str, expected: str, actual: object, cause: str) -> Verdict:
-    lines = [f"Expected: {expected}", f"Your agent has: {show(actual)}"]
-    if cause:
-        lines.append(f"Likely cause: {cause}")
-    return Verdict(False, f"The values are right, but {what} is wrong", "\n".join(lines))
+    text = f"Expected: {expected}\nYour agent has: {show(actual)}{cause_line(cause)}"
+    return Verdict(False, f"The values are right, but {what} is wrong", text)
 
 
 @contextmanager

@@ -10,7 +10,7 @@ COLOURS_ON_CANVAS = """
   const { data } = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
   return [...new Set(new Uint32Array(data.buffer))];
 """
-GAIN = {"light": 0xFFEBAC55, "dark": 0xFFAD6816}  # opacity, blue, green and red
+WALL = {"light": 0xFF68564B, "dark": 0xFF9C877B}  # opacity, blue, green and red
 
 
 @pytest.mark.slow
@@ -32,7 +32,7 @@ def test_a_run_is_drawn_steered_and_judged(other_browser, tmp_path):  # noqa: F8
             theme = tab.execute_script("return document.documentElement.dataset.theme")
             tab.refresh()
             wait_for_text(tab, "#verdict", "The discount is left out.")
-            assert GAIN[theme] in tab.execute_script(COLOURS_ON_CANVAS)
+            assert WALL[theme] in tab.execute_script(COLOURS_ON_CANVAS)
             tab.save_screenshot(str(tmp_path / "page.png"))
             tab.find_element("css selector", "#controls button").click()
             assert demo.wait(timeout=60) == 0

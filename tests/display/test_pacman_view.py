@@ -57,6 +57,22 @@ def test_the_tables_give_the_reasons_for_a_move():
     assert len(agent.weights) == 2
 
 
+def test_the_largest_of_many_features_are_shown_and_the_rows_add_up():
+    agent = load_student_file(ROOT / "solutions" / "qlearningAgents.py").ApproximateQAgent()
+    state = GameState.initial(Layout(BEND.splitlines()))
+    view = PacmanView("", agent, state)
+    view.decision = (state, "East")
+    for names in ("abcdefgh", "mnopqrstuvwx"):  # the first ones never come again
+        agent.featExtractor.getFeatures = lambda s, a, names=names: dict.fromkeys(names, 0.5)
+        agent.weights.update({name: ord(name) + 0.25 for name in names})
+        q_values, features = view.scene().panels
+    *rows, total = features.rows
+    assert [row[0] for row in rows] == [*"xwvutsrq", "4 more"]
+    assert rows[0] == ["x", "0.5000", "120.250", "60.125"]
+    assert sum(float(row[-1]) for row in rows) == float(total[-1]) == 688.5
+    assert q_values.rows[q_values.marked] == ("East", total[-1])
+
+
 def test_an_agent_without_q_values_gets_no_table():
     state = GameState.initial(Layout(BEND.splitlines()))
     view = PacmanView("", ReinforcementAgent(), state)
@@ -75,12 +91,17 @@ def test_in_a_terminal_a_turn_waits_for_its_corner(bend, tmp_path):
     assert recorded["moves"] == ["East", "East", "South"]
 
 
-def test_a_player_can_leave(bend):
-    with Terminal("pacman.py -n 5 -l", bend) as terminal:
+def test_a_player_who_quits_gets_the_score_and_the_recording(bend, tmp_path):
+    with Terminal("pacman.py --pause -r -n 5 -l", bend, cwd=tmp_path) as terminal:
         terminal.expect("Press an arrow key")
-        terminal.type("qq")
+        terminal.type("Dq")
+        terminal.expect("Press q again to quit")
+        terminal.type("q")
         assert terminal.wait() == 0
+        assert "The player quit. Score: -1\nRecorded as recorded-game-1.json" in terminal.text
         assert "Win Rate" not in terminal.text
+    replayed = run("pacman.py", "-q", "--replay", tmp_path / "recorded-game-1.json")
+    assert replayed.stdout == "The player quit. Score: -1\n"
 
 
 def test_the_page_is_playable(page, watch, expect, bend):

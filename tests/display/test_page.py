@@ -1,9 +1,10 @@
 """The demos in a real browser."""
 
+import re
 import signal
 
 import pytest
-from support.altered import UPDATE, altered_agent
+from support.altered import NO_DISCOUNT, UPDATE, altered_agent
 from support.browser import browser, page, serve, watch  # noqa: F401
 from support.commands import ROOT
 
@@ -157,6 +158,7 @@ def test_a_wrong_update_is_pointed_out(page, watch, tmp_path):
     watch("gridworld.py -a q -m -r -1 --code", code)
     press(page, "Up")
     expect(page.locator(".Note")).to_contain_text("= -0.500, but your agent has -1")
+    expect(page.locator("#verdict")).to_contain_text("The learning rate is left out.")
 
 
 @pytest.mark.slow
@@ -177,3 +179,65 @@ def test_ctrl_c_tells_the_page(page, watch):
     assert demo.communicate(timeout=60)[1].endswith("\nInterrupted.\n")
     expect(page.locator("#status")).to_have_text("The program has ended")
     expect(page.get_by_role("button", name="Pause")).to_be_disabled()
+
+
+def test_the_finished_page_keeps_the_first_wrong_update_and_the_theme(page, watch, tmp_path):
+    demo = watch("gridworld.py -a q -k 30 --seed 1 --code", altered_agent(tmp_path, *NO_DISCOUNT))
+    click(page, "Fast forward")
+    expect(page.locator("#status")).to_have_text("Finished")
+    click(page, "Switch between light and dark")
+    page.reload()
+    expect(page.locator("html")).to_have_attribute("data-theme", "dark")
+    expect(page.locator("#verdict h2")).to_contain_text("updates were wrong")
+    text = page.locator("#verdict p").text_content()
+    assert "= 0.225\nYour agent has: 0.25\nLikely cause: The discount is left out." in text
+    click(page, "End the program")
+    assert text in demo.communicate(timeout=60)[1]
+
+
+def test_capitals_and_buttons_steer_and_one_q_does_not_quit(page, watch):
+    demo = watch("gridworld.py -m -n 0")
+    page.keyboard.press("Shift+W")
+    expect(page.locator("#caption")).to_contain_text("ended in (0, 1)")
+    page.keyboard.press("q")
+    expect(page.locator("#status")).to_have_text("Press q again to quit")
+    click(page, "Up")
+    expect(page.locator("#caption")).to_contain_text("ended in (0, 2)")
+    expect(page.locator("#status")).to_have_text("Press an arrow key")
+    click(page, "Quit")
+    assert demo.wait(timeout=60) == 0
+
+
+def test_compared_grids_use_a_tall_window(page, watch):
+    page.set_viewport_size({"width": 960, "height": 1000})
+    watch("gridworld.py -a q -p --compare", *SOLUTIONS)
+    upper, lower = (each.bounding_box() for each in page.locator("#pictures canvas").all())
+    assert upper["y"] + upper["height"] <= lower["y"]
+    assert upper["height"] / 3.2 * 0.12 > 12  # pixels for a digit
+
+
+@pytest.mark.slow
+def test_a_loop_is_named_on_the_page_and_by_ctrl_c(page, watch, tmp_path):
+    demo = watch("gridworld.py -a q --code", altered_agent(tmp_path, UPDATE, "while True: pass"))
+    expect(page.locator("#stalled")).to_contain_text("in update\n    while True: pass")
+    demo.send_signal(signal.SIGINT)
+    assert "in update\n    while True: pass\nInterrupted." in demo.communicate(timeout=60)[1]
+    expect(page.locator("#stalled")).to_be_hidden()
+
+
+@pytest.mark.slow
+def test_a_wrong_kind_of_answer_is_shown_in_plain_words(page, watch, tmp_path):
+    code = altered_agent(tmp_path, "return self.getPolicy(state)", "return None")
+    demo = watch("gridworld.py -a q -e 0 --code", code)
+    expect(page.get_by_role("alert")).to_have_text(re.compile(r"^error: your getAction"))
+    page.keyboard.press("q")
+    assert demo.communicate(timeout=60)[1].count("your getAction") == 1
+    assert demo.returncode == 2
+
+
+@pytest.mark.slow
+def test_a_page_that_is_left_says_that_the_run_goes_on(page, watch):
+    watch("lab.py campus --watch", *SOLUTIONS)
+    expect(stat(page, "Episodes")).to_contain_text("of 150,000")
+    click(page, "Stop watching")
+    expect(page.locator("#status")).to_contain_text("The run goes on")

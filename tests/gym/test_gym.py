@@ -106,3 +106,23 @@ def test_an_illegal_action_is_named(tmp_path, capsys):
         tmp_path, "qlearningAgents.py", "return random.choice(actions)", "return 'up'"
     )
     assert "getAction(0) returned 'up'" in run_lab(capsys, "gym", "--out", tmp_path, code=code)[1]
+
+
+@pytest.mark.parametrize("agent", ["value", "asynchvalue", "priosweepvalue"])
+def test_a_planner_reaches_the_optimum_of_a_published_table(tmp_path, capsys, agent):
+    iterations = 100 if agent == "value" else 1500
+    flags = ("-a", agent, "-i", iterations, "--discount", 0.9, "--out", tmp_path)
+    assert run_lab(capsys, "gym", "FrozenLake", *flags)[0] == 0
+    (row,) = read_csv(tmp_path / "results.csv")
+    assert float(row["learned value"]) == pytest.approx(float(row["optimal value"]))
+
+
+def test_a_planner_needs_a_published_table(tmp_path, capsys):
+    status, printed = run_lab(capsys, "gym", "Blackjack", "-a", "value", "--out", tmp_path)
+    assert (status, "Blackjack-v1 publishes no transition table" in printed) == (2, True)
+
+
+def test_any_learner_of_the_student_s_can_be_named(tmp_path, capsys):
+    flags = ("-a", "approximateqagent", "--episodes", 5, "--out", tmp_path)
+    assert run_lab(capsys, "gym", "FrozenLake", *flags)[0] == 0
+    assert len(read_csv(tmp_path / "episodes.csv")) == 5

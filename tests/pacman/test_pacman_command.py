@@ -83,7 +83,7 @@ def test_the_classic_lines(pacman, tmp_path, quiet):
         ("-n -1", "whole number"),
         ("--timeout 0", "expected a number"),
         ("-p GreedyAgent --code nowhere", "there is no folder nowhere"),
-        ("--replay gone.json", "gone.json"),
+        ("--replay gone.json", "there is no recording gone.json"),
     ],
 )
 def test_bad_input_gets_one_line(pacman, line, message):
@@ -213,12 +213,26 @@ def test_a_recording_replays_the_game_and_replaces_no_file(pacman, tmp_path):
     assert (tmp_path / "recorded-game-1.json").read_text() == "precious"
 
 
+@pytest.mark.parametrize(
+    ("body", "ending"),
+    [("1 / 0", "Pacman crashed!"), ("return 'Stop'", "Pacman ran out of moves!")],
+)
+def test_a_replay_ends_as_the_game_did(pacman, tmp_path, body, ending):
+    write_agent(tmp_path, body)
+    played = pacman("-p MyAgent -k 0 -m 3 -q -c -r")[1]
+    replayed = pacman("--replay recorded-game-1.json -q")[1]
+    assert replayed.startswith(ending)
+    assert played.startswith(replayed)
+
+
 RECORDING = {"format": 1, "layout": ["%%%%", "%P.%", "%%%%"], "ghosts": 0, "moves": ["East"]}
 
 
 def test_format_1_keeps_opening(pacman, tmp_path):
     (tmp_path / "game.json").write_text(json.dumps(RECORDING), encoding="utf-8-sig")
     assert pacman("--replay game.json -q")[1] == "Pacman emerges victorious! Score: 509\n"
+    (tmp_path / "game.json").write_text(json.dumps(RECORDING | {"moves": []}))
+    assert pacman("--replay game.json -q")[1] == "The recording ends here. Score: 0\n"
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-"""The reference Q-learning agent with one thing changed."""
+"""The reference agents with one thing changed."""
 
 from support.lab_runs import edited_solution
 
@@ -12,3 +12,8 @@ NO_DISCOUNT = (
 def altered_agent(folder, old, new):
     """Write the altered qlearningAgents.py into `folder`, and return that."""
     return edited_solution(folder, "qlearningAgents.py", old, new)
+
+
+def altered_planner(folder, old, new):
+    """The same for valueIterationAgents.py."""
+    return edited_solution(folder, "reinforcement/valueIterationAgents.py", old, new)

@@ -3,6 +3,7 @@
 import csv
 import subprocess
 import sys
+from pathlib import Path
 
 from autograder.course import Course
 from autograder.staff.publishing.selection import withheld_from_everyone
@@ -24,7 +25,7 @@ def run_lab(capsys, *args, code=ROOT / "solutions"):
 def edited_solution(folder, filename, old, new):
     source = (ROOT / "solutions" / filename).read_text(encoding="utf-8")
     assert source.count(old) == 1
-    (folder / filename).write_text(source.replace(old, new), encoding="utf-8")
+    (folder / Path(filename).name).write_text(source.replace(old, new), encoding="utf-8")
     return folder
 
 
