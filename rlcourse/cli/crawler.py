@@ -7,11 +7,12 @@ from typing import TYPE_CHECKING, Any
 from autograder.arguments import Parser, add_code, add_seed
 from autograder.course import Course
 from rlcourse.answers import legal_action
+from rlcourse.display.controls import Button, Slider
 from rlcourse.display.crawler_view import CrawlerView
 from rlcourse.display.options import add_display_options, check_updates, most_checked
 from rlcourse.display.player import Display
 from rlcourse.display.progress import track
-from rlcourse.display.scene import Button, Scene, Slider, format_number
+from rlcourse.display.scene import Scene, format_number
 from rlcourse.flags import add_option, add_switch, between, count, rate, seed_everything
 from rlcourse.student_code import AGENTS, StudentCode, plans, title_of
 from rlcourse.worlds.crawler import CrawlerRules, CrawlingRobot, CrawlingRobotEnvironment

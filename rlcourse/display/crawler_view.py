@@ -6,8 +6,9 @@ from typing import Any
 
 from rlcourse.display import readings
 from rlcourse.display.charts import Curve
+from rlcourse.display.controls import Control
 from rlcourse.display.palette import tint
-from rlcourse.display.scene import Chart, Control, Panel, Picture, Scene, Verdict, format_number
+from rlcourse.display.scene import Chart, Panel, Picture, Scene, Verdict, format_number
 from rlcourse.display.shapes import Cells, Circle, Line, Point, Polygon, Rect, Shape, Text, arrow
 from rlcourse.worlds.crawler import ACTIONS, CrawlingRobot, CrawlingRobotEnvironment, Pose
 

@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from rlcourse.display import readings
 from rlcourse.display.charts import Curve
+from rlcourse.display.controls import Control, Toggle
 from rlcourse.display.gridworld_picture import Place, QValues, Values, gridworld_picture
-from rlcourse.display.scene import Chart, Control, Note, Panel, Scene, Toggle, format_number
+from rlcourse.display.scene import Chart, Note, Panel, Scene, format_number
 from rlcourse.solvers.grid_values import GridValues
 from rlcourse.worlds.gridworld import Gridworld
 

@@ -12,21 +12,8 @@ from typing import NoReturn
 from msgspec.structs import replace
 
 from autograder.errors import UsageError
-from rlcourse.display.scene import (
-    CLOSED,
-    FINISHED,
-    Button,
-    Control,
-    Draw,
-    Film,
-    Frame,
-    Scene,
-    Screen,
-    Slider,
-    make_scene,
-    operate,
-    press,
-)
+from rlcourse.display.controls import CLOSED, Button, Control, Slider, operate, press
+from rlcourse.display.scene import FINISHED, Draw, Film, Frame, Scene, Screen, make_scene
 
 SPEEDS = (0.1, 0.25, 0.5, 1, 2, 4, 8, 16, 64, 256)
 LEAVE_KEY = "q"

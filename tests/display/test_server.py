@@ -4,7 +4,7 @@ from http.client import HTTPConnection
 import pytest
 
 from rlcourse.display.backends.server import PageServer
-from rlcourse.display.scene import Event
+from rlcourse.display.controls import Event
 
 
 @pytest.fixture(scope="module")

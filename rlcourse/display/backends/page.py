@@ -10,7 +10,8 @@ import msgspec
 
 from rlcourse.display.backends.server import Locate, PageServer
 from rlcourse.display.charts import chart_picture
-from rlcourse.display.scene import Chart, Event, Frame
+from rlcourse.display.controls import Event
+from rlcourse.display.scene import Chart, Frame
 
 _WIDEST_BESIDE_PANELS = 3.5
 # The shape of the room that a chart gets, by the number of panels.

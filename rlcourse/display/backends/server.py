@@ -12,8 +12,8 @@ from time import monotonic
 import msgspec
 
 from autograder.loopback import MEDIA_TYPES, GuardedHandler, LoopbackServer
+from rlcourse.display.controls import CLOSED, Event
 from rlcourse.display.palette import THEMES
-from rlcourse.display.scene import CLOSED, Event
 
 # Names the student's own lines in a stack, or returns "" if it has none.
 Locate = Callable[[traceback.StackSummary], str]

@@ -22,21 +22,17 @@ from rich.text import Text
 
 from rlcourse.display.characters import RGB, Raster
 from rlcourse.display.charts import finite_points
+from rlcourse.display.controls import CLOSED, Control, Event, Slider, Toggle
 from rlcourse.display.palette import THEMES
 from rlcourse.display.scene import (
-    CLOSED,
     FINISHED,
     Chart,
-    Control,
-    Event,
     Frame,
     Note,
     Panel,
     Picture,
     Scene,
-    Slider,
     Table,
-    Toggle,
     format_number,
 )
 
