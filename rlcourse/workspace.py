@@ -3,9 +3,9 @@
 import msgspec
 
 from autograder.workspace_hooks import View
-from rlcourse.display.backends.page import Page
+from rlcourse.display.backends import page
+from rlcourse.display.controls import Event
 from rlcourse.display.options import use_page
-from rlcourse.display.scene import Event
 
 TEACHING_FOLDERS = (
     "rlcourse/classic",
@@ -37,12 +37,10 @@ class _Channel:
 
 
 def page_files() -> dict[str, bytes]:
-    from rlcourse.display.backends import server
-
-    files = server.page_files()
+    files = page.page_files()
     files["page.css"] += _IN_A_FRAME
     return files
 
 
 def connect(view: View) -> None:
-    use_page(lambda: Page(_Channel(view)))
+    use_page(lambda: page.Page(_Channel(view)))

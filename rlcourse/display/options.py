@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 from autograder.errors import UsageError, choose
 
 if TYPE_CHECKING:
-    from rlcourse.display.backends.server import Locate
+    from rlcourse.display.backends.page import Locate
     from rlcourse.display.checking import UpdateCheck
     from rlcourse.display.player import Display
     from rlcourse.display.scene import Screen

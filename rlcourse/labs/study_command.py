@@ -11,10 +11,11 @@ from msgspec.structs import replace
 
 from autograder.arguments import positive
 from autograder.course import Course
+from rlcourse.display.controls import Button
 from rlcourse.display.options import add_display_options
 from rlcourse.display.player import Display
 from rlcourse.display.progress import track
-from rlcourse.display.scene import Button, Scene
+from rlcourse.display.scene import Scene
 from rlcourse.flags import add_option, add_switch, seed_everything
 from rlcourse.labs.options import lab_parser, watching
 from rlcourse.labs.output import Output

@@ -3,7 +3,7 @@ from http.client import HTTPConnection
 
 import pytest
 
-from rlcourse.display.backends.server import PageServer
+from rlcourse.display.backends.page import PageServer
 from rlcourse.display.controls import Event
 
 
@@ -44,9 +44,7 @@ def test_it_needs_its_own_name_as_the_host(server, path, body):
     assert server.events.empty()
 
 
-@pytest.mark.parametrize(
-    "name", ["../server.py", "%2e%2e/server.py", "page.html", "assets/page.js"]
-)
+@pytest.mark.parametrize("name", ["../page.py", "%2e%2e/page.py", "page.html", "assets/page.js"])
 def test_it_serves_only_its_own_assets(server, name):
     with ask(server, f"/TOKEN/{name}") as response:
         assert response.status == 404

@@ -1,6 +1,6 @@
 """The places where a scene is shown.
 
-page.py, server.py, assets/   the live page in a browser
-terminal.py                   the animation in a terminal
-image.py                      the pixels of a saved file
+page.py, assets/   the live page in a browser
+terminal.py        the animation in a terminal
+image.py           the pixels of a saved file
 """

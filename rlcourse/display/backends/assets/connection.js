@@ -1,4 +1,4 @@
-// The way to and from the program (see server.py). The browser workspace replaces this one file.
+// The way to and from the program (see page.py). The browser workspace replaces this one file.
 
 let sending = Promise.resolve();
 
