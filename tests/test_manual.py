@@ -24,6 +24,7 @@ SMALL = {
     r"lab.py gym$": "--episodes 100",
     r"lab.py (control|policy)(?!.*--(watch|save))": "--runs 1",
     r"--study dqn": "--steps 300",
+    r"PacmanDeepQAgent": "-x 5",
 }
 # These measure, install, or serve until they are stopped. The last kind have tests of their own.
 NOT_RUN = [

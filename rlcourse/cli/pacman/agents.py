@@ -59,7 +59,6 @@ class AgentFinder:
 
     def _deep_q_class(self) -> type:
         """Load the student's network, and only now numpy: other agents start faster without it."""
-        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # threads slow small matrices down
         self._code.load_class("model.py", "DeepQNetwork")
         from rlcourse.worlds.pacman.deepQLearningAgents import PacmanDeepQAgent
 

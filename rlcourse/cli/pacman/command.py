@@ -9,6 +9,7 @@ examples:
 
 import gc
 import itertools
+import os
 import random
 import sys
 from argparse import Namespace
@@ -53,6 +54,8 @@ MOVES_PER_CELL = 10  # a large maze needs more than MAX_MOVES to clear
 
 
 def main(argv: list[str], course: Course) -> int:
+    # Before anything imports numpy. On a busy machine, its threads make training many times slower.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     options = parse(argv)
     code = StudentCode(course, options.code)
     if options.replay:

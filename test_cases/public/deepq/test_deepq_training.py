@@ -185,15 +185,15 @@ def test_fits_a_nonlinear_target(network, student, rng, passed):
     """Training fits four targets that no linear function can fit."""
     with relying_on(passed, "weights_are_kept", "step_goes_downhill"):
         shares = []
-        for rate in FIT_RATES:
+        for rate in (*FIT_RATES, None):  # the last try keeps the network's own rate
             shares.append(error_after_training(network.another(), student, rng, rate))
             if shares[-1] <= FIT_SHARE:
                 return
         weights = network.run(network.states(rng)).parameters.values()
         are_alike = any(len(p.data) > 1 and np.ptp(p.data) == 0 for p in weights)
         raise Failure(
-            f"The grader trained {len(FIT_RATES)} new networks for {FIT_STEPS} steps each,"
-            f" with learning rates from {min(FIT_RATES):g} to {max(FIT_RATES):g}.",
+            f"The grader trained {len(shares)} new networks for {FIT_STEPS} steps each,"
+            f" with your learning rate and others from {min(FIT_RATES):g} to {max(FIT_RATES):g}.",
             expected=f"at most {FIT_SHARE:.0%} of the error of the best linear function",
             actual=f"{min(shares):.0%} at best",
             cause="A layer's weights all start equal, so its units stay alike." * are_alike,
@@ -210,10 +210,12 @@ def exclusive_or(rng):
 
 
 def error_after_training(network, student, rng, rate):
-    """Return the error that is left, as a share of the best linear function's, which is 0."""
+    """Return the error that is left, as a share of the best linear function's."""
     states, targets = exclusive_or(rng)
-    linear_error, harness = np.mean(targets**2), student.library(HARNESS)
-    harness.set_rate(network.remote, rate)
+    linear_error = np.mean(targets**2)  # no linear function does better than to give 0
+    harness = student.library(HARNESS)
+    if rate:
+        harness.set_rate(network.remote, rate)
     try:
         harness.train(network.remote, states, targets, FIT_STEPS, linear_error * FIT_SHARE / 2)
         return np.mean((network.run(states).last.data - targets) ** 2) / linear_error
