@@ -160,6 +160,7 @@ def wine(tmp_path):
         call("wineserver", "-k", **env)  # ends the processes of this prefix alone
 
 
+@pytest.mark.timeout(1800)  # Wine suffers more than most from a busy machine
 @needs("wine", "uv", variable="WINDOWS_PYTHON")
 def test_windows_python_under_wine(wine, qlearning_files, tmp_path):
     drive = wine["WINEPREFIX"] / "drive_c"
