@@ -47,11 +47,40 @@ def save_report() -> None:
         page.locator("section").screenshot(path=PICTURES / "report.png")
 
 
+def save_review() -> None:
+    """Photograph the review page, with the sample class."""
+    sample = ROOT / "examples" / "sample-class"
+    grader = [sys.executable, str(ROOT / "grader.py")]
+    inputs = [sample / "submissions.zip", "--gradebook", sample / "gradebook.csv", "--scale"]
+    with TemporaryDirectory() as out, sync_playwright() as driver:
+        batch = [*grader, "batch", *inputs, "--out", out, "-A", "qlearning:writeup"]
+        subprocess.run(batch, stdout=subprocess.DEVNULL, check=True)
+        review = [*grader, "review", out, "--as", "Kim", "--no-browser"]
+        with subprocess.Popen(review, stdout=subprocess.PIPE, text=True) as server:
+            browser = driver.chromium.launch(executable_path=shutil.which("chromium"))
+            page = browser.new_page(viewport={"width": 1366, "height": 768})
+            address = server.stdout.readline().split()[-1]
+            for picture, student, keys in [
+                ("marking.png", "Example_Ada_101", "123"),
+                ("review.png", "Madeup_Eli_105", ""),
+            ]:
+                page.goto(f"{address}#students?key={student}")
+                if keys:
+                    page.click(".scores a")
+                for key in keys:
+                    page.keyboard.press(key)
+                page.wait_for_selector("body[aria-busy=false]")
+                page.get_by_text("Files are up to date").wait_for()
+                page.screenshot(path=PICTURES / picture)
+            server.terminate()
+
+
 def main() -> None:
     PICTURES.mkdir(exist_ok=True)
     for name, command in DEMOS.items():
         save_demo(name, command)
     save_report()
+    save_review()
 
 
 if __name__ == "__main__":

@@ -14,6 +14,32 @@ HERE = Path(__file__).resolve().parent
 ASSIGNMENT = Assignment.load(Course(HERE.parent), "qlearning")
 AGENTS, ANALYSIS = ASSIGNMENT.manifest.files
 
+ADAS_WRITE_UP = b"""\
+# Q-learning: what we observed
+
+Ada Example and Fay Notreal
+
+## Exploring
+
+| epsilon | average return | cells with the right arrow |
+|---|---|---|
+| 0.1 | 0.47 | 5 of 9 |
+| 0.9 | 0.04 | 9 of 9 |
+
+With epsilon 0.9 the agent mostly acts at random, so it **earns less while it learns**. But it
+visits every cell often, and its values end up closer to those of value iteration.
+
+## The bridge
+
+It is not possible. The agent has to go east five times in a row by chance, and in 50 episodes it
+usually never sees the reward of 10.
+
+## The weights
+
+Eating food has a large positive weight, and a ghost one step away has a large negative one.
+"""
+BOS_WRITE_UP = b"More exploring gave a lower return. The bridge is too long to cross by luck.\r\n"
+
 
 def variant(name: str) -> tuple[bytes, bytes]:
     variants = read_variants(ASSIGNMENT)
@@ -52,6 +78,8 @@ def download() -> dict[str, bytes]:
         f"exampleada_101_9001_{AGENTS}": ada[0],
         f"exampleada_101_9002_{ANALYSIS}": ada[1],
         "exampleada_101_9003_partner.txt": b"I worked with Fay Notreal.\n",
+        "exampleada_101_9013_qlearningAgents.md": ADAS_WRITE_UP,
+        "samplebo_LATE_102_9014_qlearningAgents.txt": BOS_WRITE_UP,
         "samplebo_LATE_102_9004_qlearningAgents-2.py": bo[0].replace(b"\n", b"\r\n"),
         "samplebo_LATE_102_9005_analysis-1.py": bo[1],
         "placeholderchloé_103_9006_project.zip": zipped(project),

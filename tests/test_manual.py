@@ -29,6 +29,7 @@ SMALL = {
 # These measure, install, or serve until they are stopped. The last kind have tests of their own.
 NOT_RUN = [
     r"grader.py run ",
+    r"grader.py review ",
 ]
 EXTRAS = {"--fast": "numba", "--study dqn": "stable_baselines3"}
 # cmd, PowerShell, zsh and bash all read these alike. PowerShell splits a bare word at a comma.

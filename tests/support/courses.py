@@ -22,7 +22,8 @@ def make_course(folder):
     start_assignment(course, "sums")
     (course.hidden / "sums" / "hidden.toml").write_text('seed = "fixed for the tests"\n')
     (course.root / "grader.py").write_text(
-        'from rlcourse.cli.main import launch\n\nlaunch("grade", __file__)\n'
+        "from rlcourse.cli.main import launch\n\n"
+        'if __name__ == "__main__":\n    launch("grade", __file__)\n'
     )
     return Assignment.load(course, "sums")
 

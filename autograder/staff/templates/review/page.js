@@ -8,6 +8,7 @@ const SHORTCUT = /^([a-z0-9/]|ArrowLeft|ArrowRight)$/;
 let knownVersion = 0; // of the list
 let queue = Promise.resolve();
 let waiting = 0;
+let isAboutToType = false;
 let toastTimer;
 
 /** Do one thing after another, so that keys which are pressed quickly act on the right view. */
@@ -16,7 +17,10 @@ function enqueue(step) {
   queue = queue
     .then(step)
     .catch((error) => showProblem(error.message))
-    .then(() => (document.body.ariaBusy = --waiting > 0));
+    .then(() => {
+      document.body.ariaBusy = --waiting > 0;
+      isAboutToType &&= waiting > 0;
+    });
 }
 
 function showProblem(text) {
@@ -143,6 +147,8 @@ async function press(key) {
     target.checked = !target.checked;
     untickOthers(target);
     await saveMark(target.form);
+  } else {
+    target.focus();
   }
 }
 
@@ -161,8 +167,9 @@ document.addEventListener("keydown", (event) => {
   if (target.matches(FIELDS)) return keyInField(event);
   if (key === "Enter" ? target.matches("a, button, summary") : !SHORTCUT.test(key)) return;
   event.preventDefault();
-  if (withKey(key)?.matches(FIELDS)) withKey(key).focus();
-  else enqueue(() => press(key));
+  if (isAboutToType) return; // the first letters of a note must not be taken for shortcuts
+  isAboutToType = Boolean(withKey(key)?.matches(FIELDS));
+  enqueue(() => press(key));
 });
 
 document.addEventListener("click", (event) => {
