@@ -31,6 +31,11 @@ def decode_text(content: bytes) -> str:
     return io.StringIO(str(readings.best()), newline=None).read()
 
 
+def one_line(text: str) -> str:
+    """Return text with single spaces between its words, however it was wrapped or pasted."""
+    return " ".join(text.split())
+
+
 def is_pdf(content: bytes) -> bool:
     return content.startswith(b"%PDF-")
 

@@ -127,7 +127,7 @@ def measure(page: Page) -> dict[str, list[float]]:
         add("Go to the next answer", key % "Enter")
     page.click("#rubric summary")
     for number in range(3):
-        page.fill(".item input >> nth=0", f"1.{number + 1}")
+        page.fill(".item [type=number] >> nth=0", f"1.{number + 1}")
         add("Change an item that two thirds have", "$('.item button').click()")
     start = time.perf_counter()
     page.get_by_text("Files are up to date").wait_for()

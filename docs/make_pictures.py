@@ -58,7 +58,7 @@ def save_review() -> None:
         review = [*grader, "review", out, "--as", "Kim", "--no-browser"]
         with subprocess.Popen(review, stdout=subprocess.PIPE, text=True) as server:
             browser = driver.chromium.launch(executable_path=shutil.which("chromium"))
-            page = browser.new_page(viewport={"width": 1366, "height": 768})
+            page = browser.new_page(viewport={"width": 1366, "height": 900})
             address = server.stdout.readline().split()[-1]
             for picture, student, keys in [
                 ("marking.png", "Example_Ada_101", "123"),

@@ -72,7 +72,6 @@ class Reviewer:
 
     def decide(self, action, *students, version=None, **fields):
         keys = [self.key(student) for student in students]
-        self.session.follow_files()
         carry_out(Form(action, version or self.session.version, keys, **fields), self.session)
 
     def mark(self, student, *items, **fields):

@@ -51,6 +51,13 @@ def test_a_broken_file_stops_decisions_until_it_is_corrected(graded, reviewer, o
     assert kim.imported() == {1: 13}
 
 
+def test_two_programs_work_on_one_folder(graded, reviewer):
+    kim, lee = reviewer(), reviewer("Lee")
+    lee.mark(2, "clear")
+    kim.decide("rubric", question="q3", subject="clear", text="OK", numbers={"points": 1})
+    assert kim.imported() == lee.imported() == {2: 7}
+
+
 def test_two_tabs_lose_nothing_and_a_conflict_is_held(graded, reviewer):
     kim = reviewer()
     kim.mark(1, "clear")

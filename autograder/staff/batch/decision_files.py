@@ -74,7 +74,7 @@ class DecisionFiles:
         self._out, self._assignment = out, assignment
         self._is_required = overrides is not None
         self.overrides = overrides or out / OVERRIDES
-        self.lock = FileLock(out / STATE / "decisions.lock")
+        self.lock = FileLock(out / STATE / "decisions.lock", is_singleton=True)
         self._last_mark: Mark | None = None  # if that is the last thing that was added
 
     def paths(self) -> list[Path]:

@@ -16,7 +16,7 @@ from msgspec import Meta, field
 from msgspec.structs import replace
 
 from autograder.errors import UsageError, choose
-from autograder.files import Table
+from autograder.files import Table, one_line
 from autograder.manifest import Amount, Manifest, Name, Points
 from autograder.staff.batch.people import Person
 
@@ -75,7 +75,7 @@ class Override(Decision, frozen=True):
 
     @property
     def accepted(self) -> list[str]:
-        return [" ".join(text.split()) for text in listed(self.accept)]
+        return [one_line(text) for text in listed(self.accept)]
 
     def values(self) -> Values:
         values: Values = {f"scores.{name}": score for name, score in self.scores.items()}
@@ -169,7 +169,7 @@ class MistakeRuling(Decision, frozen=True):
         _require_reason(self)
         if not self.points and not self.note:
             raise UsageError("it needs `points` or a `note`")
-        return replace(self, mistake=self.mistake.strip())
+        return replace(self, mistake=one_line(self.mistake))
 
 
 D = TypeVar("D", bound=Decision)

@@ -2,6 +2,7 @@
 
 import io
 import re
+from functools import cached_property
 from pathlib import PurePosixPath
 from typing import NamedTuple
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
@@ -42,6 +43,7 @@ class Feedback:
             questions = [replace(q, score=row.scores[q.name]) for q in result.questions]
             self._result = replace(result, questions=questions)
 
+    @cached_property
     def text(self) -> str:
         lines = [self._title, f"Grade: {self._grade}"]
         lines += [f"  {label}: {points}" for label, points in self._parts()]
@@ -86,13 +88,13 @@ class Feedback:
 
     def _as(self, suffix: str) -> bytes:
         if suffix == ".py":
-            comments = [f"# {line}".rstrip() + "\n" for line in self.text().splitlines()]
+            comments = [f"# {line}".rstrip() + "\n" for line in self.text.splitlines()]
             return "".join(comments).encode()
         if suffix == ".txt":
-            return self.text().encode()
+            return self.text.encode()
         packed = io.BytesIO()
         with ZipFile(packed, "w") as archive:
-            _add(archive, "feedback.txt", self.text().encode())
+            _add(archive, "feedback.txt", self.text.encode())
             _add(archive, "feedback.html", self.page().encode())
         return packed.getvalue()
 

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from autograder.files import one_line
 from autograder.judge.report import deciding_checks
 from autograder.results import CheckResult, Result
 
@@ -38,14 +39,7 @@ class Loss:
     @property
     def mistake(self) -> str:
         """A sentence that is the same for everyone who made this mistake."""
-        check = self.check
-        if check.hidden:
-            return f"Fails only on hidden data: {check.title}"
-        if check.not_written:
-            return check.message
-        if check.status == "error":  # the last line names the exception, or gives advice on it
-            return check.cause or check.message.rpartition("\n")[2]
-        return check.cause or f"Fails: {check.title}"
+        return one_line(_diagnosis(self.check)) or f"Fails: {self.check.title}"
 
 
 def losses(result: Result) -> list[Loss]:
@@ -74,6 +68,15 @@ def costs_by_mistake(result: Result) -> dict[str, Costs]:
         for question, points in loss.costs.items():
             costs[question] = round(costs.get(question, 0) + points, 4)
     return mistakes
+
+
+def _diagnosis(check: CheckResult) -> str:
+    if check.hidden:
+        return f"Fails only on hidden data: {check.title}"
+    if check.not_written:
+        return check.message
+    # An error's last line names the exception, or gives advice on it.
+    return check.cause or (check.message.rpartition("\n")[2] if check.status == "error" else "")
 
 
 def _story(check: CheckResult) -> object:

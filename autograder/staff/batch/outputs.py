@@ -73,7 +73,7 @@ class Outputs:
                 if row.graded_work is None and row.total is None:
                     continue
                 feedback = Feedback(row, result, self._assignment)
-                self._out.write(f"feedback/{stem}.txt", feedback.text())
+                self._out.write(f"feedback/{stem}.txt", feedback.text)
                 self._out.write(f"feedback/{stem}.html", feedback.page())
                 if archive is None or row.held or row.status == "unmarked" or row.work in sent:
                     continue

@@ -5,6 +5,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
+from autograder.files import one_line
 from autograder.intake.submission import Hold, Submission, Upload
 from autograder.manifest import RubricItem
 from autograder.staff.batch.decisions import Decision
@@ -237,4 +238,4 @@ class Row:
         return missing
 
     def _is_accepted(self, flag: Flag) -> bool:
-        return flag.can_be_accepted and " ".join(flag.text.split()) in self.accepted
+        return flag.can_be_accepted and one_line(flag.text) in self.accepted

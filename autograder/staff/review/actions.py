@@ -15,7 +15,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from autograder.errors import UsageError
-from autograder.files import describe_mistake
+from autograder.files import describe_mistake, one_line
 from autograder.staff.batch.decisions import (
     NOBODY,
     Decision,
@@ -100,11 +100,12 @@ class _Decider:
         for row in self._rows:
             for flag in row.open_flags:
                 is_of_kind = not flag.holds and form.choice in ("", FLAG_LABELS[flag.kind])
-                is_meant = flag.text == form.subject if form.subject else is_of_kind
+                text = one_line(flag.text)
+                is_meant = text == one_line(form.subject) if form.subject else is_of_kind
                 if is_meant and flag.can_be_accepted:
                     # Two who may be partners have the same flag.
                     for each in [row, *(r for r in row.possible_partners if flag in r.flags)]:
-                        texts.setdefault(each, {})[" ".join(flag.text.split())] = None
+                        texts.setdefault(each, {})[text] = None
         decisions = []
         for row, accepted in texts.items():
             keys = {"accept": list(accepted), "note": form.note if row in self._rows else ""}
