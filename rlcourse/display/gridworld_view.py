@@ -19,7 +19,8 @@ if TYPE_CHECKING:  # a quiet run starts faster without the kit
 
 MOST_BACKUPS = 60_000  # to spend on the values to compare with
 NO_COMPARISON = f"No comparison: value iteration does not settle here in {MOST_BACKUPS:,} backups."
-_AS_GOOD = 0.005  # returns that differ by less look the same
+_AS_GOOD = 0.01  # the share of the best return that a policy may fall short by
+_EXACT = 1e-4  # values that settle are known no better than this
 
 
 class Transition(NamedTuple):
@@ -113,15 +114,16 @@ class GridworldView:
         q_values, start = read_q_values(self.world, self.agent), self.world.getStartState()
         policy = {place: readings.best_actions(qs) or list(qs) for place, qs in q_values.items()}
         followed, best = self._settled(policy), self._optimal.getValue(start)
-        if followed and best - followed.getValue(start) < _AS_GOOD:
-            return [f"From the start, the arrows earn {best:.2f} on average, like the best policy."]
-        earns = f"earn {followed.getValue(start):.2f} on average" if followed else "may loop"
+        earned = followed.getValue(start) if followed else None
+        earns = "may loop" if earned is None else f"earn {_rounded(earned)} on average"
+        if earned is not None and isclose(earned, best, rel_tol=_AS_GOOD, abs_tol=_EXACT):
+            return [f"From the start, the arrows {earns}, like the best policy."]
         worse = 0
         for place, actions in policy.items():
             exact = self._optimal.q_values(place)
-            worse += any(max(exact.values()) - exact[action] > 1e-4 for action in actions)
+            worse += any(max(exact.values()) - exact[action] > _EXACT for action in actions)
         gap = (
-            f"From the start, the arrows {earns}. The best policy earns {best:.2f},"
+            f"From the start, the arrows {earns}. The best policy earns {_rounded(best)},"
             f" and chooses otherwise in {worse} of the {len(policy)} cells."
         )
         return [gap, f"Right code can differ like this. {' '.join(self._reasons(q_values))}"]
@@ -214,6 +216,10 @@ def _result(due: float, actual: float) -> str:
     if format_number(actual, 3) == format_number(due, 3) or isclose(actual, due, rel_tol=1e-5):
         return result
     return f"{result}, but your agent has {actual:.4g}"
+
+
+def _rounded(number: float) -> str:
+    return f"{round(number, 4) + 0.0:.3g}"
 
 
 def _term(number: float) -> str:

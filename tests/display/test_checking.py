@@ -126,7 +126,7 @@ def test_the_reference_is_right_at_any_setting_and_size(alpha, gamma, exponent, 
 def test_right_code_with_an_unlucky_policy_is_told_so(capsys):
     verdict = show("gridworld -a q -k 100 --seed 2", SOLUTIONS).last.verdict
     assert verdict.title == "All 1,656 updates were right"
-    assert "the arrows earn 0.00 on average. The best policy earns 0.49" in verdict.text
+    assert "the arrows earn 0 on average. The best policy earns 0.491" in verdict.text
     assert "constant alpha of 0.5" in verdict.text
     assert verdict.text in capsys.readouterr().err
 
@@ -134,9 +134,10 @@ def test_right_code_with_an_unlucky_policy_is_told_so(capsys):
 @pytest.mark.parametrize(
     ("call", "said", "not_said"),
     [
-        ("gridworld -a q -k 100 --seed 1", "earn 0.49 on average, like the best", "differ"),
+        ("gridworld -a q -k 100 --seed 1", "on average, like the best", "differ"),
         ("gridworld -a q -k 1 -n 0", "the discount played no part", "slip"),
         ("gridworld -a q -k 3 -d 1 -r 1 -e 1", "does not settle", "best policy"),
+        ("gridworld -a value -i 1 -d 0.5", "The best policy earns 0.0", "like the best"),
         ("gridworld -a asynchvalue -i 30", "more iterations", "alpha"),
         ("gridworld -a priosweepvalue -i 60", "order in which the queue", "differ"),
         ("crawler -k 2000 --delay 0", "the fastest possible 3.48", "(-i)"),

@@ -160,10 +160,7 @@ class LiveView(View):
                 if hasattr(self._view.agent, "featExtractor")
                 else "A table knows only the boards that it has met in training"
             )
-            lines.append(
-                f"Right code can lose. {limit}, it may need more training (-x), and ghosts"
-                " can trap even the best player."
-            )
+            lines.append(f"Right code can lose. {limit}, and it may need more training (-x).")
         return lines
 
     def _steer(self) -> str | None:
