@@ -124,8 +124,7 @@ class Display:
         if self._film is None:
             files.save_png(make_scene(draw), self._save, self._theme)
         else:
-            scenes = [*self._film.scenes, make_scene(draw)]
-            files.save_gif(scenes, self._save, self.delay, self._theme)
+            files.save_gif(self._film.ending_in(draw), self._save, self.delay, self._theme)
         print(f"Saved {self._save}", file=sys.stderr)
 
     def fail(self, message: str, status: int = 1) -> NoReturn:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple, Protocol
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from rlcourse.display.controls import Control, Event
 from rlcourse.display.palette import Colour
@@ -161,6 +162,13 @@ class Film:
                 self._stride *= 2
             self.scenes.append(make_scene(draw))
         self._steps += 1
+
+    def ending_in(self, draw: Draw) -> list[Scene]:
+        """Leave out a verdict that only the end has, or every frame would keep room for it."""
+        last = make_scene(draw)
+        if last.verdict and last.verdict.right:
+            last = replace(last, verdict=None)
+        return [*self.scenes, last]
 
 
 def make_scene(draw: Draw) -> Scene:

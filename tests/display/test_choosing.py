@@ -11,7 +11,7 @@ from support.commands import ROOT, run
 from autograder.errors import UsageError
 from rlcourse.display.options import choose_place
 from rlcourse.display.player import Display
-from rlcourse.display.scene import MAX_GIF_FRAMES
+from rlcourse.display.scene import MAX_GIF_FRAMES, Scene, Verdict
 
 SOLUTIONS = ("--code", ROOT / "solutions")
 DEMOS = [
@@ -113,9 +113,9 @@ def test_a_long_run_is_filmed_evenly(tmp_path, monkeypatch):
     monkeypatch.setattr("rlcourse.display.files.save_gif", lambda scenes, *_: saved.extend(scenes))
     with Display(save=tmp_path / "run.gif") as display:
         for step in range(1000):
-            display.frame(lambda step=step: step)
-        display.finish(lambda: "end")
-    assert saved == [*range(0, 1000, 8), "end"]
+            display.frame(lambda step=step: Scene(str(step), []))
+        display.finish(lambda: Scene("end", [], verdict=Verdict(True, "", "")))
+    assert saved == [Scene(str(title), []) for title in [*range(0, 1000, 8), "end"]]
     assert len(saved) <= MAX_GIF_FRAMES
 
 
