@@ -104,3 +104,11 @@ def test_the_download_has_no_planner_for_an_mdp_and_its_demo_runs_the_students(t
     done = run("gridworld.py", "-a", "value", "-q", cwd=tmp_path)
     assert done.returncode != 0
     assert "ValueIterationAgent.runValueIteration (q1)" in done.stderr
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("backend", ["spawned", "in-process"])
+def test_the_other_back_ends_give_the_same_grade(tmp_path, backend):
+    code = edited(tmp_path, ("queue.update(", "queue.push("))
+    result = grade(FULL, code, questions=("q1", "q3", "q5"), backend=backend, hidden=False)
+    assert scores(result) == {"q1": 4, "q3": 5, "q5": 1.8}
