@@ -43,8 +43,16 @@ FALLS = "A state in the queue becomes less urgent. It must keep the larger of it
 SEEDS_FEW = "At the start, only errors above theta are queued. Every state must be."
 NO_THETA = "A predecessor is queued even if its error is not above the theta that was given."
 MISTAKES = (
-    *(PUSHES, NOT_ITS_OWN, SUCCESSORS, ONLY_REACHED, NEVER_AGAIN),
-    *(SMALLEST_FIRST, SIGNED, FALLS, SEEDS_FEW, NO_THETA),
+    PUSHES,
+    NOT_ITS_OWN,
+    SUCCESSORS,
+    ONLY_REACHED,
+    NEVER_AGAIN,
+    SMALLEST_FIRST,
+    SIGNED,
+    FALLS,
+    SEEDS_FEW,
+    NO_THETA,
 )
 EARLY_VALUES = "Values are set while the queue is filled. Only a state that is popped changes."
 

@@ -6,9 +6,11 @@ from typing import NamedTuple
 
 from autograder.failures import Failure, StudentError, situation
 from rlcourse.checks.planning import backup
+from rlcourse.checks.planning.queries import policy_calls, q_calls, terminal_calls
 
 # The `worlds` fixture asks how these went.
 BASICS = ["backup_rule", "exact_values", "uncertain_outcomes", "batch_iterations"]
+ANSWERS = ["q_from_values", "policy_from_values", "terminal_policy"]
 
 NO_ACTIONS = "The code fails in a terminal state, which has no actions to take the largest of."
 
@@ -21,6 +23,16 @@ WORKAROUNDS = {
     backup.TERMINAL_VALUE: {"ends": False},
     NO_ACTIONS: {"ends": False},
 }
+
+
+def calls_that_passed(world, passed):
+    """Return the questions that the batch agent has answered rightly in a plain world."""
+    calls = q_calls(world) if passed("q_from_values") else []
+    if passed("policy_from_values"):
+        calls += policy_calls(world)
+        if passed("terminal_policy"):
+            calls += terminal_calls(world)
+    return calls
 
 
 @contextmanager

@@ -3,11 +3,12 @@
 from dataclasses import replace
 
 import pytest
-from difficulties import BASICS, DIFFICULTIES, if_raised
+from difficulties import ANSWERS, BASICS, DIFFICULTIES, calls_that_passed, if_raised
 
 from autograder.failures import Blocked, relying_on, situation
 from autograder.prerequisites import needs
 from rlcourse.checks.planning.iterations import expect_cyclic
+from rlcourse.checks.planning.queries import expect_answers
 from rlcourse.checks.planning.sweeping import (
     NOT_ITS_OWN,
     PUSHES,
@@ -18,7 +19,7 @@ from rlcourse.checks.planning.sweeping import (
 from rlcourse.checks.planning.worlds import END, World
 from rlcourse.worlds.gridworld import Gridworld
 
-pytestmark = needs(after=[*BASICS, *DIFFICULTIES])
+pytestmark = needs(after=[*BASICS, *ANSWERS, *DIFFICULTIES])
 
 NO_PREDECESSORS = "The code fails for a state that has no predecessors."
 EMPTY_QUEUE = "The planning goes on after the queue is empty."
@@ -39,6 +40,12 @@ def test_cyclic_in_any_mdp(cyclic, worlds, rng, passed):
         world = kind.draw(rng, 2)
         with difficulty.blamed():
             expect_cyclic(cyclic, world, len(world.states))
+    expect_inherited_answers(cyclic, worlds.draw(rng, 4), passed)
+
+
+def expect_inherited_answers(agents, world, passed):
+    """The Q-values and the policy must follow from this agent's values too."""
+    expect_answers(agents, [world], lambda world: calls_that_passed(world, passed), [4])
 
 
 def mastered(worlds, passed, but=()):
@@ -123,3 +130,4 @@ def test_sweeping_in_any_mdp(sweeping, worlds, rng, excused, passed):
         scaled = replace(sweeping, options={"theta": THETA * min(1, abs(kind.scale))})
         with difficulty.blamed():
             expect_sweeping(scaled, kind.draw(rng, 3), 4, excused)
+    expect_inherited_answers(sweeping, worlds.draw(rng, 4), passed)

@@ -3,7 +3,15 @@
 from dataclasses import replace
 
 import pytest
-from difficulties import BASICS, DIFFICULTIES, NO_ACTIONS, WORKAROUNDS, blaming
+from difficulties import (
+    ANSWERS,
+    BASICS,
+    DIFFICULTIES,
+    NO_ACTIONS,
+    WORKAROUNDS,
+    blaming,
+    calls_that_passed,
+)
 
 from autograder.failures import Blocked, NotWritten, StudentError, relying_on, situation
 from autograder.prerequisites import needs
@@ -14,8 +22,7 @@ from rlcourse.checks.planning.queries import expect_answers, policy_calls, q_cal
 from rlcourse.checks.planning.worlds import Worlds
 
 NO_ANSWER_YET = "Before the first iteration there is no answer. Work it out from the values."
-ANSWERS = {"q_from_values": q_calls, "policy_from_values": policy_calls}
-pytestmark = needs(after=[*BASICS, *ANSWERS, "terminal_policy"])
+pytestmark = needs(after=[*BASICS, *ANSWERS])
 
 
 @pytest.fixture
@@ -85,13 +92,6 @@ def test_terminal_policy(agents, worlds, rng):
     world = worlds.draw(rng, 2)
     with situation("The state is terminal.", NO_ACTIONS, explains=StudentError):
         expect_answers(agents, [world], terminal_calls, [1])
-
-
-def calls_that_passed(world, passed):
-    """Return the questions that the agent has answered rightly in a plain world."""
-    calls = [call for rule, make in ANSWERS.items() if passed(rule) for call in make(world)]
-    ask_terminals = passed("policy_from_values") and passed("terminal_policy")
-    return calls + terminal_calls(world) if ask_terminals else calls
 
 
 def expect_coping(rule, agents, worlds, rng, passed, sizes=(3,)):
