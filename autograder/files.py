@@ -56,10 +56,9 @@ def write_atomically(path: Path, content: bytes, *, sync: bool = False) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".{path.name}.{os.getpid()}.part")
     try:
-        with draft.open("wb") as file:
-            file.write(content)
-            if sync:
-                file.flush()
+        draft.write_bytes(content)
+        if sync:
+            with draft.open("ab") as file:
                 os.fsync(file.fileno())
         draft.replace(path)
     finally:

@@ -49,10 +49,14 @@ def override_for(row: Row, decisions: Decisions, first_uses: FirstUses) -> Overr
 def flag_conflict(row: Row, what: str, clashing: Sequence[Decision]) -> None:
     """Hold the grade, if there are decisions that disagree."""
     if clashing:
-        who = " and ".join(sorted({each.by or "someone who typed it" for each in clashing}))
+        who = " and ".join(sorted({each.by or "a typed file" for each in clashing}))
         advice = "Keep one on the review page, or delete the others."
         row.flag(
-            "conflict", f"{what} disagree, by {who}.", holds=True, advice=advice, about=clashing
+            "conflict",
+            f"{what} disagree. They come from {who}.",
+            holds=True,
+            advice=advice,
+            about=clashing,
         )
 
 

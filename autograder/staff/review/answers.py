@@ -66,7 +66,7 @@ def without_names(text: str, people: Iterable[Person]) -> str:
     patterns = []
     for person in people:
         for alias in sorted({person.id, *person.aliases}, key=len, reverse=True):
-            if len(alias) > 3:
+            if len(alias) > 2:
                 patterns.append(re.escape(alias))
         if parts := "|".join(map(re.escape, re.findall(r"[^\s,]+", person.name))):
             patterns.append(rf"(?:{parts})(?:,? +(?:{parts}))+")
