@@ -121,6 +121,9 @@ def measure(page: Page) -> dict[str, list[float]]:
         page.fill(".scores [name='numbers.extra']", str(number + 1))
         page.fill(".scores [name=reason]", "A benchmark")
         add("Save a decision", "$('.scores button').click()")
+    timed(page, "location.hash = '#students?key=nobodyj_99'")
+    page.fill(".flag [name=text]", "Jo Nobody")
+    add("Say whose an upload is", "$('.flag button').click()")
     timed(page, "$('[data-tab=mark]').click()")
     for _ in range(REPEATS):
         add("Save a mark", key % "2")

@@ -97,4 +97,4 @@ class Reviewer:
 
 @pytest.fixture
 def reviewer(sums, out):
-    return lambda name="Kim", folder=out: Reviewer(sums.course, folder, name)
+    return lambda name="Kim", folder=out, course=sums.course: Reviewer(course, folder, name)

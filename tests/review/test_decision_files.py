@@ -7,6 +7,7 @@ import pytest
 from support.classes import lay_out
 from support.commands import ROOT
 
+from autograder.commands.batch import main as grade_class
 from autograder.commands.review import main
 from autograder.course import Course
 from autograder.errors import UsageError
@@ -125,10 +126,17 @@ def test_a_student_who_has_left_stops_nothing(graded, batch, reviewer, capsys):
     assert "The decision for 3 in kim.toml is not used" in capsys.readouterr().out
 
 
-def test_a_folder_of_the_first_release_says_what_to_do(tmp_path):
+def test_a_folder_of_the_first_release_opens_after_one_run(tmp_path, reviewer):
     released = shutil.copytree(ROOT / "tests" / "released", tmp_path / "released")
-    course = Course(released / "course")
-    with pytest.raises(UsageError, match="run `batch` on it again"):
-        main([str(released / "class" / "graded")], course)
+    course, folder = Course(released / "course"), released / "class"
     with pytest.raises(UsageError, match="holds no grades"):
-        main([str(tmp_path / "nothing")], course)
+        main([str(folder)], course)
+    with pytest.raises(UsageError, match="run `batch` on it again"):
+        main([str(folder / "graded")], course)
+    argv = [folder / "downloads", "--out", folder / "graded", "--roster", folder / "roster.csv"]
+    grade_class([*map(str, argv), "--unconfined"], course)
+    kim = reviewer(folder=folder / "graded", course=course)
+    for student in (102, 104, 105, 107):
+        kim.decide("keep", subject=kim.row(student).flags[0].about[0].id)
+    assert not any(row.open_flags for row in kim.session.rows)
+    assert [kim.row(n).total for n in (101, 102, 104, 105, 107)] == [10, 9, 6, 10, 0]

@@ -2,8 +2,9 @@
 
 import pytest
 from support.classes import lay_out, read_csv
-from support.courses import solution_text
+from support.courses import edit, make_course, solution_text
 
+from autograder.commands.batch import main
 from autograder.errors import UsageError
 
 MISTAKE = "The list need not be sorted."
@@ -69,6 +70,34 @@ def test_confirming_a_partner_settles_both(review, code, from_bens_side):
     kim.decide("partner", other, choice="none")
     kim.decide("partner", one, choice="none")
     assert (flags(kim), kim.imported()) == ({}, {1: 10})
+
+
+def test_a_confirmed_pair_whose_files_complete_each_other_is_graded_already(
+    tmp_path, out, reviewer
+):
+    sums = make_course(tmp_path)
+    edit(sums.public / "assignment.toml", '["sums.py"]', '["sums.py", "more.py"]')
+    files = {"ana/sums.py": solution_text(sums), "ben/more.py": "", "ben/partner.txt": "Ana"}
+    roster = lay_out(tmp_path, {"roster.csv": "name,id\nAna,1\nBen,2"}) / "roster.csv"
+    argv = [lay_out(tmp_path / "in", files), "--out", out, "--roster", roster, "--unconfined"]
+    main(list(map(str, argv)), sums.course)
+    kim = reviewer(course=sums.course)
+    assert kim.row(2).total == 0
+    kim.decide("partner", 2, choice=kim.key(1))
+    assert [(row.total, row.attention) for row in kim.session.rows] == [(10, ""), (10, "")]
+
+
+def test_a_moodle_draft_counts_once_accepted_but_not_above_the_maximum(batch, code, reviewer):
+    sheet = "Identifier,Full name,Status,Grade,Maximum Grade\n"
+    sheet += "Participant 7,Ana,Draft (not submitted),,15\n"
+    batch({"Ana_7_assignsubmission_file/sums.py": code.ten}, gradebook=sheet)
+    kim = reviewer()
+    kim.mark(7, "clear")
+    assert not kim.row(7).settled
+    kim.decide("accept", 7, subject=kim.row(7).flags[0].text)
+    assert kim.row(7).settled
+    kim.decide("grade", 7, numbers={"extra": 3}, reason="x")
+    assert (kim.row(7).held, "would skip 16" in kim.row(7).attention) == (True, True)
 
 
 def test_two_who_are_given_the_same_partner_are_flagged(review, code):

@@ -4,9 +4,10 @@ import json
 import zipfile
 
 import pytest
-from support.classes import lay_out, outcomes
-from support.courses import RUBRIC
+from support.classes import lay_out, outcomes, read_grades
+from support.courses import RUBRIC, edit, make_course
 
+from autograder.commands.batch import main
 from autograder.errors import UsageError
 from autograder.staff.batch.people import Person
 from autograder.staff.review.answers import HIDDEN_NAME, Answers, without_names
@@ -123,6 +124,24 @@ def test_a_typed_mark_belongs_to_the_answer_at_hand(batch, two, reviewer, out):
     lay_out(out, {"decisions/mine.toml": mark.replace("Q3", "q1")})
     with pytest.raises(UsageError, match="choose from: q3"):
         batch({})
+
+
+def test_a_folder_keeps_its_edition_and_follows_its_rubric(tmp_path, out, code, reviewer, capsys):
+    sums = make_course(tmp_path)
+    edition = "[questions]\nq1 = 6\nq2 = 4\n[questions.essay]\ntitle = 'Essay'\npoints = 5\n"
+    edition += "answer_file = 'sums.py'\nrubric.neat = { points = 2, text = 'Neat code' }"
+    lay_out(sums.public, {"editions/ours.toml": edition})
+    files = {"ana/sums.py": code.ten}
+    roster = lay_out(tmp_path, {"roster.csv": "name,id\nAna,1"}) / "roster.csv"
+    argv = list(map(str, [lay_out(tmp_path / "in", files), "--out", out, "--roster", roster]))
+    main([*argv, "--unconfined", "-A", "sums:ours"], sums.course)
+    kim = reviewer(course=sums.course)
+    kim.mark(1, "neat")
+    edit(sums.public / "editions" / "ours.toml", "points = 2", "points = 2.5")
+    assert kim.row(1).total == 12.5
+    main([*argv, "--unconfined"], sums.course)
+    assert read_grades(out)["1"]["total"] == "12.5"
+    assert "0 graded in this run" in capsys.readouterr().out
 
 
 def test_names_are_hidden_and_ordinary_words_are_not():

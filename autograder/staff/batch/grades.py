@@ -126,8 +126,10 @@ class ClassGrades:
         return _upload_name(self._matched[person]) or str(person)
 
     def warnings(self) -> list[str]:
-        """Name the decisions that someone may think are in force, and that are not."""
+        """Name the files and decisions that someone may think are in force, and that are not."""
         warnings = []
+        if (policy := self._history.inputs.policy) and not policy.exists():
+            warnings.append(f"There is no {policy} here, so the folder's own copy is used.")
         for key, student in self.decisions.students.items():
             decision, path = self.decisions.by_id[key], self.sources.get(key)
             assert isinstance(decision, Override | Mark)

@@ -12,9 +12,9 @@ import msgspec
 from autograder.assignment import Assignment
 from autograder.files import as_number, as_text, to_csv
 from autograder.results import Result, to_json
+from autograder.staff.batch.changes import Change
 from autograder.staff.batch.feedback import Feedback
 from autograder.staff.batch.folder import OutFolder
-from autograder.staff.batch.history import Change
 from autograder.staff.batch.report import REPORT, Report
 from autograder.staff.batch.rows import Row, Work
 from autograder.staff.batch.saved import Store

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from autograder.judge.report import deciding_checks
 from autograder.manifest import Manifest
 from autograder.results import Result
-from autograder.staff.batch.history import Change
+from autograder.staff.batch.changes import Change
 from autograder.staff.batch.listing import by_mistake, list_entry, read_document
 from autograder.staff.batch.mistakes import losses
 from autograder.staff.batch.rows import Row, Work

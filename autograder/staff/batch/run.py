@@ -14,12 +14,13 @@ from autograder.course import Course
 from autograder.errors import GraderFault, UsageError
 from autograder.intake.download import Download, open_download
 from autograder.intake.submission import Submission
+from autograder.staff.batch.changes import Change
 from autograder.staff.batch.decision_files import DecisionFiles
 from autograder.staff.batch.folder import STATE, OutFolder
 from autograder.staff.batch.gradebook import Gradebook
 from autograder.staff.batch.grades import ClassGrades
 from autograder.staff.batch.grading import Grader
-from autograder.staff.batch.history import Change, History, Inputs
+from autograder.staff.batch.history import History, Inputs
 from autograder.staff.batch.importing import grades_to_import
 from autograder.staff.batch.outputs import GRADEBOOK, Outputs
 from autograder.staff.batch.rows import Row, Work

@@ -72,12 +72,13 @@ class Session:
 
     def save(self, decisions: list[Decision]) -> None:
         """Write decisions to the disk, and settle the grades that they touch."""
-        self._stamps |= _stamps([self.files.add(self.reviewer, decisions)])
+        path = self.files.add(self.reviewer, decisions)
         known = self.grades.decisions.by_id
         replaced = [known[key] for new in decisions for key in new.replaces if key in known]
         if any(isinstance(each, Override) and each.upload for each in decisions + replaced):
-            self._load()  # the class itself has other rows now
+            self.follow_files()  # the class itself has other rows now
         else:
+            self._stamps |= _stamps([path])
             self.grades.add(decisions)
             self._advance(self.grades.settle(self._touched_by(decisions + replaced)))
         self.saves[self.version] = decisions

@@ -130,6 +130,8 @@ def mark(session: Session, query: Query) -> str:
         people = [each.person for each in (*rows, *rows[0].companions)]
         document = document._replace(text=without_names(document.text, people))
     marks = marks_of(rows[0], question, session.grades.decisions)
+    compare = session.grades.first_uses.compare
+    current = [each for each in marks if compare(each, rows[0]) != "changed"]
     others = [each for each in to_mark if each > key] or [each for each in to_mark if each != key]
     return _render(
         "mark",
@@ -140,7 +142,8 @@ def mark(session: Session, query: Query) -> str:
         document=document,
         is_anonymous=is_anonymous,
         marks=marks,
-        is_disputed=bool(in_conflict(marks)),
+        mark=current[0] if current else None,
+        is_disputed=bool(in_conflict(current)),
         having=having,
         show=show,
         to_mark=to_mark,
