@@ -84,7 +84,7 @@ def test_a_guides_commands_work_in_their_order(page, clone):
         done = run(*arguments(line), cwd=clone)
         grades_the_stubs = re.fullmatch(r"python grader.py( -\w \S+)*", line)
         assert done.returncode == bool(grades_the_stubs), line + done.stdout + done.stderr
-        assert re.fullmatch(r"(Saved \S+\n)?", done.stderr), line
+        assert re.fullmatch(r"(Saved \S+\n)?(\nAll .* were right\n(.+\n)+)?", done.stderr), line
 
 
 @pytest.mark.slow
@@ -96,8 +96,8 @@ def test_a_handouts_command_works_once_the_assignment_is_done(line, clone):
     words = arguments(line)
     if "-m" in words:
         with Terminal(clone / words[0], *words[1:], cwd=clone) as terminal:
-            terminal.expect("Q-values")
-            terminal.type(f"{UP}q")
+            terminal.expect("Press an arrow key")
+            terminal.type(f"{UP}qq")
             assert terminal.wait() == 0
     else:
         done = run(*words, cwd=clone)

@@ -50,7 +50,7 @@ def _learn(agent_class: Any, options: Namespace, display: Display) -> None:
         demo = Demo(environment, agent, display, check)
         before = policy_speed(agent)
         demo.learn(options.steps)
-        after = demo.show_policy("it may not have tried every movement often enough (-k, -e)")
+        after = demo.show_policy("It may not have tried every movement often enough (-k, -e).")
         print(f"Speed before learning: {format_number(before)} per step")
         print(f"Speed after {options.steps:,} steps of learning: {format_number(after)} per step")
 
@@ -64,7 +64,7 @@ def _plan(agent_class: Any, options: Namespace, display: Display) -> None:
         for _ in planning.run(options.iterations):
             pass
         demo = Demo(CrawlingRobotEnvironment(CrawlingRobot()), planning.agent, display, planning)
-        speed = demo.show_policy("its values may not have settled yet (-i)")
+        speed = demo.show_policy("Its values may not have settled yet (-i).")
         print(f"Speed after {options.iterations:,} iterations: {format_number(speed)} per step")
 
 
@@ -93,13 +93,16 @@ def policy_speed(agent: Any) -> float:
 
 def _against_the_best(speed: float, discount: float, other_reason: str) -> list[str]:
     best = CrawlerRules().longest_walk(TRIAL_STEPS) / TRIAL_STEPS
-    lines = [f"Its policy walks {speed:.2f} per step, and the fastest possible {best:.2f}."]
-    if speed < 0.99 * best:
-        lines.append(
-            f"Right code can differ like this. With a discount of {discount:g}, a gain 10 steps"
-            f" away counts only {discount**10:.0%} as much as one now (-d), and {other_reason}."
+    speeds = f"Its policy walks {speed:.2f} per step, and the fastest possible {best:.2f}."
+    if speed >= 0.99 * best:
+        return [speeds]
+    reasons = f"Right code can differ like this. {other_reason}"
+    if discount < 0.99:
+        reasons += (
+            f" With a discount of {discount:g}, a gain 10 steps away counts only"
+            f" {discount**10:.0%} as much as one now, so it may prefer a short stride (-d)."
         )
-    return lines
+    return [speeds, reasons]
 
 
 def _act(

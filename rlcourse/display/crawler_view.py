@@ -65,6 +65,7 @@ class CrawlerView:
         self.environment, self.agent, self.title = environment, agent, title
         self.verdict: Callable[[], Verdict | None] = lambda: None
         self.speeds = Curve()
+        self._learns = hasattr(agent, "observeTransition")
         self.caption = ""
         self._left = -30.0
 
@@ -74,7 +75,7 @@ class CrawlerView:
             self._left = robot.x - 50  # the robot has walked out of sight: turn the page
         stats = {"Position": f"{robot.x:,.0f}"}
         panels: list[Panel] = [self._value_map()]
-        if hasattr(self.agent, "observeTransition"):
+        if self._learns:
             series = self.speeds.series()
             speed = format_number(series[-1].ys[-1] if self.speeds.count else 0.0)
             stats = {"Step": f"{self.speeds.count:,}", **stats, "Recent speed": speed}
@@ -91,6 +92,9 @@ class CrawlerView:
         values = {pose: max(q[pose].values()) for pose in poses}
         best = {pose: readings.best_actions(q[pose]) for pose in poses}
         policy = {pose: actions[0] for pose, actions in best.items() if len(actions) == 1}
+        if not self._learns:  # a planner breaks a tie the same way each time, so it has a gait
+            policy = {pose: self.agent.getPolicy(pose) for pose in poses if best[pose]}
+            policy = {pose: action for pose, action in policy.items() if action in q[pose]}
         scale = readings.HeatScale(values.values())
         gait = _gait(policy, max(poses, key=values.__getitem__))
         arm, hand = environment.getCurrentState()

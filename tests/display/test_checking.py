@@ -141,6 +141,7 @@ def test_right_code_with_an_unlucky_policy_is_told_so(capsys):
         ("gridworld -a asynchvalue -i 30", "more iterations", "alpha"),
         ("gridworld -a priosweepvalue -i 60", "order in which the queue", "differ"),
         ("crawler -k 2000 --delay 0", "the fastest possible 3.48", "(-i)"),
+        ("crawler -k 50 -d 1 --delay 0", "every movement often enough", "discount of"),
         ("crawler -a value -i 20 -d 0.9 --delay 0", "fastest possible 3.48", "(-k"),
         ("pacman -p PacmanQAgent -x 5 -n 7 -l smallGrid", "won 0 of 2 games", "features"),
     ],
