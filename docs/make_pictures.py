@@ -33,6 +33,13 @@ def save_demo(name: str, command: str) -> None:
     )
 
 
+def save_figure(lab: str, study: str) -> None:
+    with TemporaryDirectory() as out:
+        command = [sys.executable, "lab.py", lab, "--study", study, "--code", "solutions"]
+        subprocess.run([*command, "--out", out], cwd=ROOT, stdout=subprocess.DEVNULL, check=True)
+        shutil.copy(Path(out, f"{study}.png"), PICTURES)
+
+
 def save_report() -> None:
     """Photograph the page that a solution without its discount gets. This needs Chromium."""
     assignment = Assignment.load(Course(ROOT), "qlearning")
@@ -79,6 +86,8 @@ def main() -> None:
     PICTURES.mkdir(exist_ok=True)
     for name, command in DEMOS.items():
         save_demo(name, command)
+    save_figure("control", "cliff")
+    save_figure("policy", "corridor")
     save_report()
     save_review()
 

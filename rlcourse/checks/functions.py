@@ -5,6 +5,7 @@ data: a worked example with what each mistake gives, and what the solution gave 
 """
 
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from typing import Any
 
@@ -45,9 +46,9 @@ class Function:
         for number, (arguments, shape) in enumerate(cases, 1):
             with self._called_with(arguments):
                 actual = self._result(arguments, shape)
-                self._compare(actual, stored(f"case {number}", actual.tolist()), {})
+                self._compare(actual, stored(f"{self.result}, case {number}", actual.tolist()), {})
 
-    def _called_with(self, arguments: Arguments) -> Any:
+    def _called_with(self, arguments: Arguments) -> AbstractContextManager[None]:
         lines = [f"    {name} = {_written(value)}" for name, value in arguments.items()]
         return situation("\n".join([f"The grader called {self.name} with", *lines]))
 

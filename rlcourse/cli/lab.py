@@ -7,6 +7,7 @@ LABS = {
     "maze": Command("rlcourse.labs.maze.command", "a maze, a Q-table and a training loop"),
     "gym": Command("rlcourse.labs.gym.command", "your QLearningAgent on a Gymnasium environment"),
     "control": Command("rlcourse.labs.control.command", "the textbook's figures, from your code"),
+    "policy": Command("rlcourse.labs.policy.command", "REINFORCE and PPO, from your functions"),
     "campus": Command("rlcourse.labs.campus.command", "crossing a street with traffic lights"),
     "bellman": Command("rlcourse.labs.bellman.command", "solving a known world exactly"),
     "evacuation": Command("rlcourse.labs.evacuation.command", "a crowd leaves a grid"),

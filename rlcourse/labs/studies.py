@@ -124,7 +124,8 @@ class Results:
         for label, colour in zip(self.runs, SERIES_COLOURS, strict=False):
             if not len(curves := self.curves(label)):
                 continue
-            xs = smoothed(np.arange(1, curves.shape[-1] + 1)).tolist()
+            length = curves.shape[-1]
+            xs = [*smoothed(np.arange(1, length + 1))[:-1], length]  # the axis reaches the end
             expected = np.array(stored[label]["means"])
             width = margin(np.array(stored[label]["sds"]), len(curves))
             for plot, means in enumerate(smoothed(curves.mean(axis=0))):

@@ -11,6 +11,7 @@ from msgspec.structs import replace
 
 from autograder.arguments import positive
 from autograder.course import Course
+from rlcourse.answers import defined
 from rlcourse.display.controls import Button
 from rlcourse.display.options import add_display_options
 from rlcourse.display.player import Display
@@ -33,6 +34,7 @@ class StudyLab(NamedTuple):
     watch: Callable[[ModuleType, int, Display], None]  # takes the student's file and the seed
     watched: str  # what --watch shows
     delay: float
+    needed: Sequence[str] = ()  # what the student's file must define, if no study checks that
 
     def main(self, argv: list[str], course: Course) -> int:
         options = self._parse(argv)
@@ -43,6 +45,8 @@ class StudyLab(NamedTuple):
         code = StudentCode(course, options.code)
         with code.errors_explained(options if watch or live else None):
             lab = code.load(f"{self.name}Lab.py")
+            for name in self.needed:
+                defined(lab, name)
             if watch:
                 seed_everything(options.seed)
                 with code.open_display(options, delay=self.delay) as display:

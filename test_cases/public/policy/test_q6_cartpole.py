@@ -1,0 +1,40 @@
+"""Question 6: CartPole. The grader plays the episodes, and calls your functions to learn."""
+
+from autograder.expect import array
+from autograder.failures import Failure, relying_on
+from autograder.prerequisites import needs
+from rlcourse.checks.training import ATTEMPTS, best_of_several
+from rlcourse.labs.policy import training
+from rlcourse.labs.policy.training import PASS_MARK, SCORED_EPISODES
+
+# Training cannot say what is wrong. If it fails, it points to one of these checks.
+REINFORCE = ["returns", "gradient_of_log", "baseline_step", "policy_step", "later_steps_count_less"]
+PPO = ["advantages", "termination", "clipped_gradient"]
+
+
+def expect_balance(train, lab, rng):
+    """Train until the pass mark is reached, and fail if it never is."""
+    episodes = []
+    for batch in train(lab, rng, array):
+        episodes += batch
+        if len(episodes) >= SCORED_EPISODES and training.score(episodes) >= PASS_MARK:
+            return
+    raise Failure(
+        f"The grader trained with your functions {ATTEMPTS} times.",
+        expected=f"{SCORED_EPISODES} episodes in a row with a mean of {PASS_MARK} steps or more",
+        actual=f"the last {SCORED_EPISODES} had a mean of {training.score(episodes):.0f}",
+    )
+
+
+@needs(after=REINFORCE)
+def test_reinforce_balances(lab, rng, passed):
+    """REINFORCE learns to balance the pole."""
+    with relying_on(passed, *REINFORCE):
+        best_of_several(lambda: expect_balance(training.train_reinforce, lab, rng))
+
+
+@needs(after=PPO)
+def test_ppo_balances(lab, rng, passed):
+    """PPO learns to balance the pole."""
+    with relying_on(passed, *PPO):
+        best_of_several(lambda: expect_balance(training.train_ppo, lab, rng))
