@@ -1,5 +1,6 @@
 """Make the pictures that the README and the docs show, in docs/pictures/."""
 
+import re
 import shutil
 import subprocess
 import sys
@@ -9,14 +10,20 @@ from tempfile import TemporaryDirectory
 from playwright.sync_api import sync_playwright
 
 from autograder.assignment import Assignment
-from autograder.authoring.variants import read_variants
+from autograder.authoring.variants import Variant, read_variants
 from autograder.course import Course
 from autograder.judge.job import Job
 from autograder.judge.pages import render_page
 from autograder.judge.separate import grade_separately
+from autograder.source import read_source
 
 ROOT = Path(__file__).resolve().parents[1]
+sys.path.insert(0, str(ROOT / "tests"))
+
+from support.workspace import Host, Workspace  # noqa: E402
+
 PICTURES = ROOT / "docs" / "pictures"
+MARKER = re.compile(r"^ *# (BEGIN|END) SOLUTION.*\n", re.MULTILINE)
 
 # Each file is what its command writes with --save.
 DEMOS = {
@@ -40,12 +47,17 @@ def save_figure(lab: str, study: str) -> None:
         shutil.copy(Path(out, f"{study}.png"), PICTURES)
 
 
+def solution_without_discount() -> tuple[Assignment, Variant]:
+    assignment = Assignment.load(Course(ROOT), "qlearning")
+    wrong = read_variants(assignment).wrong
+    return assignment, next(each for each in wrong if each.name == "the discount is left out")
+
+
 def save_report() -> None:
     """Photograph the page that a solution without its discount gets. This needs Chromium."""
-    assignment = Assignment.load(Course(ROOT), "qlearning")
-    slip = next(v for v in read_variants(assignment).wrong if v.name == "the discount is left out")
+    assignment, mistake = solution_without_discount()
     with TemporaryDirectory() as folder, sync_playwright() as driver:
-        slip.write(assignment, Path(folder))
+        mistake.write(assignment, Path(folder))
         checks = ("first_update", "ties_break_randomly", "update_rule", "gridworld_replay")
         result = grade_separately(Job(assignment, Path(folder), checks=checks)).for_student()
         browser = driver.chromium.launch(executable_path=shutil.which("chromium"))
@@ -82,6 +94,27 @@ def save_review() -> None:
             server.terminate()
 
 
+def save_workspace() -> None:
+    """Photograph the browser workspace, with the same mistake. This needs npm too."""
+    assignment, mistake = solution_without_discount()
+    with TemporaryDirectory() as folder, sync_playwright() as driver:
+        site, code = Path(folder, "site"), Path(folder, "code")
+        subprocess.run([sys.executable, "grader.py", "site", "--out", site], cwd=ROOT, check=True)
+        mistake.write(assignment, code)
+        browser = driver.chromium.launch(executable_path=shutil.which("chromium"))
+        page = browser.new_page(viewport={"width": 1366, "height": 720})
+        page.set_default_timeout(300_000)
+        with Host(site) as host:
+            workspace = Workspace(page, host.url)
+            stub, written = workspace.text(), read_source(code / "qlearningAgents.py")
+            rest = "    def getAction"  # the student has got as far as this
+            workspace.write(MARKER.sub("", written.partition(rest)[0]) + stub[stub.index(rest) :])
+            workspace.grade()
+            page.click("#first-failure .primary")
+            page.locator(".cm-activeLine").evaluate("(line) => line.scrollIntoView()")
+            page.screenshot(path=PICTURES / "workspace.png")
+
+
 def main() -> None:
     PICTURES.mkdir(exist_ok=True)
     for name, command in DEMOS.items():
@@ -90,6 +123,7 @@ def main() -> None:
     save_figure("policy", "corridor")
     save_report()
     save_review()
+    save_workspace()
 
 
 if __name__ == "__main__":

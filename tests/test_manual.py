@@ -30,6 +30,7 @@ SMALL = {
 NOT_RUN = [
     r"grader.py run ",
     r"grader.py review ",
+    r"grader.py site ",
 ]
 EXTRAS = {"--fast": "numba", "--study dqn": "stable_baselines3"}
 # cmd, PowerShell, zsh and bash all read these alike. PowerShell splits a bare word at a comma.

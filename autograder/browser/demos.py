@@ -2,20 +2,18 @@
 
 import os
 import pkgutil
-import runpy
 import shlex
 import sys
 import time
 import traceback
 from importlib import import_module
 from pathlib import Path
-from types import FrameType
+from types import FrameType, ModuleType
 
 from autograder.assignment import Assignment
 from autograder.browser.host import Host, next_event, own_frames, tell, ticking
 from autograder.errors import UsageError, choose
-from autograder.fingerprints import without_run_button
-from autograder.source import describe_error, make_importable, read_source
+from autograder.source import compile_file, describe_error, make_importable
 from autograder.workspace_hooks import library_hooks
 
 _GRADERS = ("grader.py", "autograder.py")
@@ -81,12 +79,12 @@ class Demo:
         import_ahead(self._assignment)
         for hooks in library_hooks(self._assignment):
             hooks.connect(self)
-        if script.parent != self._root:
-            make_importable(str(script.parent))
-            script.write_text(without_run_button(read_source(script)), encoding="utf-8")
+        make_importable(str(self._assignment.student))
+        main = sys.modules["__main__"] = ModuleType("__main__")
+        main.__file__ = str(script)
         sys.argv = [str(script), *words[1:]]
         with ticking(self._send_whereabouts):
-            runpy.run_path(str(script), run_name="__main__")
+            exec(compile_file(script), vars(main))
 
     def _scripts(self) -> dict[str, Path]:
         """Return the launchers and the student's own files. The page itself does the grading."""

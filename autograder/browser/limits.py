@@ -5,13 +5,8 @@ that no tick can stop, such as one endless call into C, goes silent. The page th
 Web Worker and grades again, with that check's `Loss` known beforehand.
 """
 
-import builtins
-import math
-import random
-import sys
 import time
 import traceback
-from abc import ABCMeta
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from types import FrameType
@@ -21,6 +16,7 @@ import pytest
 from msgspec import Struct
 
 from autograder.browser.host import Host, own_frames, tell
+from autograder.browser.undoing import changes_undone
 from autograder.failures import OutOfTime, WorkerLost
 from autograder.sandbox.backend import (
     ENDLESS_LOOP,
@@ -64,7 +60,7 @@ class LimitedBackend(InProcessBackend):
         with (
             super().worker(order) as inner,
             pytest.MonkeyPatch.context() as patch,
-            _changes_undone(self._setup),
+            changes_undone(self._setup.library),
         ):
             worker = _LimitedWorker(inner, self._setup, order.seconds, self._host, self._count)
             patch.setattr(time, "sleep", worker.sleep)
@@ -80,33 +76,6 @@ class LimitedBackend(InProcessBackend):
     def tick(self, frame: FrameType | None) -> None:
         if self._worker:
             self._worker.tick(frame)
-
-
-@contextmanager
-def _changes_undone(setup: Setup) -> Iterator[None]:
-    """Put back what the code rebinds in modules and classes that it shares with the judge.
-
-    Otherwise a line such as `random.choice = ...` would go on doing harm after it is deleted.
-    """
-    modules = [builtins, math, random]
-    for module in list(sys.modules.values()):
-        if str(getattr(module, "__file__", "")).startswith(tuple(setup.library[1:])):
-            modules.append(module)
-    owners: list[object] = [*modules]
-    for module in modules:
-        classes = [value for value in vars(module).values() if type(value) in (type, ABCMeta)]
-        owners += [cls for cls in classes if cls.__module__ == module.__name__ != "builtins"]
-    before = [(owner, dict(vars(owner))) for owner in owners]
-    depth = sys.getrecursionlimit()
-    try:
-        yield
-    finally:
-        sys.setrecursionlimit(depth)
-        for owner, names in before:
-            now = vars(owner)
-            for name, value in names.items():
-                if now.get(name, now) is not value:
-                    setattr(owner, name, value)
 
 
 class _LimitedWorker:

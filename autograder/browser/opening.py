@@ -11,6 +11,7 @@ from msgspec import Struct
 from autograder.bundle import ORIGIN_FILE
 from autograder.errors import UsageError
 from autograder.files import decode_text
+from autograder.fingerprints import without_run_button
 from autograder.manifest import Manifest
 from autograder.own_modules import match_file, with_own_suffix
 
@@ -63,7 +64,7 @@ def _text_of(path: str, content: bytes) -> str:
     text = decode_text(content)
     if "\0" in text:
         raise UsageError(f"{path} is not plain text. Save it as text, and open it again.")
-    return text
+    return without_run_button(text)  # it would start a process, and this page has its own buttons
 
 
 def _unpacked(manifest: Manifest, files: Mapping[str, bytes]) -> Iterator[tuple[str, bytes]]:

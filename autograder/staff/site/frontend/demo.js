@@ -89,6 +89,7 @@ export class Demo {
     this.#frame = frame;
     if ($("view").hidden) {
       $("view").hidden = false;
+      this.#setState("", true); // the view tells of that
       if ($("demo").contains(document.activeElement) || document.activeElement === $("demo-tab")) $("view").focus();
       this.prepare();
     }

@@ -64,6 +64,7 @@ const files = new Files(work, () => {
   showPane("code");
   if (document.body.matches(".wide")) $("widen").click();
 });
+withdraw("not-started");
 const actions = new FileActions(work, files, judge);
 
 for (const name of work.outdated) {

@@ -62,6 +62,8 @@ export class Results {
       const section = this.#section(question.name);
       const passed = question.checks.every(({ status }) => status === "passed");
       section.querySelector(".points").textContent = `${points(question.score)}/${points(question.max_score)}`;
+      const failed = question.checks.filter(isFailure).map(({ name }) => this.#rows.get(name));
+      section.querySelector("ul").prepend(...failed);
       section.classList.toggle("passed", passed);
       section.open = !passed || result.questions.length === 1;
     }

@@ -1,0 +1,143 @@
+"""What `site` refuses, and the parts of the workspace that need no browser."""
+
+import io
+import re
+import shutil
+import subprocess
+import sys
+import zipfile
+from urllib.request import urlopen
+
+import pytest
+from support.commands import run
+from support.courses import edit, make_course, solution_text
+from support.grading import COURSE
+
+from autograder.assignment import Assignment
+from autograder.browser.opening import read_opened
+from autograder.browser.places import find_place
+from autograder.errors import UsageError
+from autograder.results import CheckResult
+from autograder.staff.publishing.release import Release
+from autograder.staff.site.contents import release_for_browser
+from autograder.staff.site.tools import FRONTEND, PINS
+
+QLEARNING = Assignment.load(COURSE, "qlearning")
+needs_npm = pytest.mark.skipif(not shutil.which("npm"), reason="there is no npm on PATH")
+
+
+def zipped(files):
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return buffer.getvalue()
+
+
+def test_only_the_site_has_the_browsers_code():
+    added = release_for_browser(QLEARNING).files.keys() - Release(QLEARNING).files.keys()
+    assert {"autograder/browser/session.py", "rlcourse/workspace.py"} <= added
+    assert not [name for name in release_for_browser(QLEARNING).files if "/staff/" in name]
+
+
+def test_every_version_is_pinned_and_no_registry_is_named():
+    assert not re.search(r'": "[\^~]', (FRONTEND / "package.json").read_text())
+    assert '"resolved"' not in (FRONTEND / "package-lock.json").read_text()
+    assert all("==" in line for line in PINS.read_text().splitlines() if line[0] != "#")
+
+
+def test_missing_tools_and_another_site_are_named(tmp_path):
+    done = run("grader.py", "site", "--out", tmp_path / "new", PATH=str(tmp_path))
+    assert done.returncode == 2 and "needs npm and node" in done.stderr
+    (tmp_path / "index.html").write_text("The course's home page")
+    done = run("grader.py", "site", "--out", tmp_path)
+    assert done.returncode == 2 and "belongs to another site" in done.stderr
+    assert [path.name for path in tmp_path.iterdir()] == ["index.html"]
+
+
+@needs_npm
+@pytest.mark.slow
+def test_an_assignment_whose_packages_are_not_built_for_the_browser_is_refused(tmp_path):
+    done = run("grader.py", "site", "-A", "crowd", "--out", tmp_path / "site")
+    assert done.returncode == 2 and re.search("this assignment needs .*piqp", done.stderr)
+    assert not (tmp_path / "site").exists()
+
+
+@needs_npm
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("file", "old", "new", "reason"),
+    [
+        ("test_cases/public/sums/handout.md", "# sums", "SOLUTION", "holds text of solutions"),
+        (
+            "solutions/sums.py",
+            "def mean",
+            "import threading\nthreading.Thread().start()\ndef mean",
+            "in the browser's Python",
+        ),
+    ],
+)
+def test_a_leak_or_a_solution_that_fails_in_the_browser_is_refused(
+    tmp_path, file, old, new, reason
+):
+    sums = make_course(tmp_path)
+    edit(sums.course.root / file, old, new.replace("SOLUTION", solution_text(sums)))
+    done = run("grader.py", "site", "--out", tmp_path / "site", cwd=sums.course.root, timeout=900)
+    assert done.returncode == 1 and reason in done.stderr
+    assert not (tmp_path / "site").exists()
+
+
+@needs_npm
+@pytest.mark.slow
+def test_serve_tries_the_site_on_loopback(tmp_path):
+    root = make_course(tmp_path).course.root
+    command = [sys.executable, "grader.py", "site", "--serve", "--port", "0"]
+    with subprocess.Popen(command, cwd=root, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            url = next(line.split()[1] for line in server.stdout if line.startswith("Open "))
+            assert url.startswith("http://127.0.0.1:")
+            assert b"<title>sums</title>" in urlopen(url).read()
+        finally:
+            server.terminate()
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"analysis.py": "é = 1\n".encode()},
+        {"Analysis (1).py": "é = 1\r\n".encode("utf-8-sig")},
+        {"analysis.py.txt": "é = 1\r\n".encode("utf-16")},
+        {"analysis.py": "é = 1\r".encode("cp1252")},
+        {"work.ZIP": zipped({"analysis.py": "é = 1\n", "packed-from.txt": "download"})},
+        {"work.zip": zipped({"a\\Analysis.py": "é = 1\n", "grader.py": "", "a/x.pyc": "\0"})},
+        {"work.zip": zipped({"a/analysis.py": "é = 1\n", "__MACOSX/a/._analysis.py": "\0"})},
+    ],
+)
+def test_a_file_opens_however_it_was_saved(files):
+    opened = read_opened(QLEARNING.manifest, files)
+    assert (opened.texts, opened.others) == ({"analysis.py": "é = 1\n"}, {})
+
+
+@pytest.mark.parametrize(
+    ("files", "reason"),
+    [
+        ({"analysis.py": b"", "analysis (1).py": b""}, "are both analysis.py"),
+        ({"analysis.py": b"#" * 2**21}, "larger than the limit"),
+        ({"analysis.py": bytes(range(256))}, "not plain text"),
+        ({"cat.png": b"picture"}, "does not ask for it"),
+        ({"work.zip": b"not a zip"}, "damaged"),
+        ({"work.zip": zipped({"other.py": ""})}, "has none of"),
+        ({"work.zip": zipped({"a/analysis.py": "", "b/analysis.py": ""})}, "in 2 folders"),
+        ({"work.zip": zipped({"analysis.py": "#" * 60_000_000})}, "more than 50 MB"),
+    ],
+)
+def test_files_that_cannot_be_opened_are_refused_with_the_reason(files, reason):
+    with pytest.raises(UsageError, match=reason):
+        read_opened(QLEARNING.manifest, files)
+
+
+def test_a_wrong_answer_leads_to_the_function_of_its_own_question():
+    code = {"a.py": "class A:\n    def update(self): ...\nclass B:\n    def update(self): ...\n"}
+    stubs = {"a.py": '"A.update (q1)" "B.update (q4)"'}
+    check = CheckResult("c", "c", "update follows the rule.", "failed", False, 1, "It is wrong.")
+    assert [find_place(check, q, code, stubs).line for q in ("q1", "q4")] == [2, 4]
