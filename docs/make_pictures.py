@@ -112,6 +112,7 @@ def save_workspace() -> None:
             workspace.grade()
             page.click("#first-failure .primary")
             page.locator(".cm-activeLine").evaluate("(line) => line.scrollIntoView()")
+            page.locator(".cm-scroller").evaluate("(code) => code.scrollTo(0, code.scrollTop - 12)")
             page.screenshot(path=PICTURES / "workspace.png")
 
 

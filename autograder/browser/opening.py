@@ -8,15 +8,12 @@ from pathlib import PurePosixPath
 
 from msgspec import Struct
 
-from autograder.bundle import ORIGIN_FILE
 from autograder.errors import UsageError
 from autograder.files import decode_text
 from autograder.fingerprints import without_run_button
 from autograder.manifest import Manifest
-from autograder.own_modules import match_file, with_own_suffix
+from autograder.own_modules import TooManyModules, find_own_modules, match_file, with_own_suffix
 
-MAX_FILES = 100
-MAX_UNPACKED_MB = 50
 _TEXT = (".py", ".txt", ".md", ".csv", ".json", ".toml", ".lay", ".grid", ".floor")
 
 
@@ -42,8 +39,6 @@ def read_opened(manifest: Manifest, files: Mapping[str, bytes]) -> Opened:
             opened.others[name] = content
         else:
             raise UsageError(f"{path} is not a text file, and the assignment does not ask for it.")
-    if not origins:
-        raise UsageError(f"The zip has none of {', '.join(manifest.files)}.")
     return opened
 
 
@@ -74,32 +69,33 @@ def _unpacked(manifest: Manifest, files: Mapping[str, bytes]) -> Iterator[tuple[
             continue
         try:
             with zipfile.ZipFile(io.BytesIO(content)) as archive:
-                yield from _students_files(manifest, archive)
+                yield from _submission_in(archive, manifest).items()
         except (zipfile.BadZipFile, RuntimeError, NotImplementedError, zlib.error):
             raise UsageError(f"{name} is damaged, or needs a password.") from None
+        except TooManyModules as refusal:
+            raise UsageError(str(refusal)) from None
 
 
-def _students_files(manifest: Manifest, archive: zipfile.ZipFile) -> Iterator[tuple[str, bytes]]:
-    """Yield what lies in the folder that has the assignment's code, less the system's leftovers."""
-    entries = {}
-    for entry in archive.infolist():
-        path = PurePosixPath(entry.filename.replace("\\", "/"))
-        if not entry.is_dir() and not any(part.startswith((".", "/")) for part in path.parts):
-            entries[path] = entry
-    folders = {
-        path.parent
-        for path in entries
-        if _handed_in_as(PurePosixPath(path.name), manifest) in manifest.files
-    }
+def _submission_in(archive: zipfile.ZipFile, manifest: Manifest) -> dict[str, bytes]:
+    """Return the assignment's files, and the student's own modules that they import."""
+    entries = {PurePosixPath(e.filename.replace("\\", "/")): e for e in archive.infolist()}
+    wanted = {path: _handed_in_as(PurePosixPath(path.name), manifest) for path in entries}
+    folders = {path.parent for path in entries if wanted[path] in manifest.files}
+    if not folders:
+        raise UsageError(f"The zip has none of {', '.join(manifest.files)}.")
     if len(folders) > 1:
         raise UsageError(f"The zip has the code in {len(folders)} folders. Open single files.")
-    for folder in folders:
-        own = [path.relative_to(folder) for path in entries if path.is_relative_to(folder)]
-        own = [path for path in own if path.suffix in _TEXT or _handed_in_as(path, manifest)]
-        if len(own) > MAX_FILES:
-            raise UsageError(f"The zip has more than {MAX_FILES} files. Open single files.")
-        if sum(entries[folder / path].file_size for path in own) > MAX_UNPACKED_MB * 2**20:
-            raise UsageError(f"The zip holds more than {MAX_UNPACKED_MB} MB. Open single files.")
-        for path in own:
-            if path.name != ORIGIN_FILE:
-                yield str(path), archive.read(entries[folder / path])
+    [folder] = folders
+
+    def read(name: str) -> bytes | None:
+        if folder / name not in entries:
+            return None
+        with archive.open(entries[folder / name]) as member:
+            return member.read(_most_bytes(name, manifest) + 1)  # enough to be refused
+
+    names = [path.name for path in entries if path.parent == folder and wanted[path]]
+    if len(names) > len({wanted[folder / name] for name in names}):
+        raise UsageError("The zip has several copies of a file. Open single files.")
+    files = {name: read(name) or b"" for name in names}
+    code = {name: files[name] for name in files if wanted[folder / name] in manifest.files}
+    return files | find_own_modules(manifest, code, read)

@@ -128,12 +128,20 @@ def test_a_file_opens_however_it_was_saved(files):
         ({"work.zip": b"not a zip"}, "damaged"),
         ({"work.zip": zipped({"other.py": ""})}, "has none of"),
         ({"work.zip": zipped({"a/analysis.py": "", "b/analysis.py": ""})}, "in 2 folders"),
-        ({"work.zip": zipped({"analysis.py": "#" * 60_000_000})}, "more than 50 MB"),
+        ({"work.zip": zipped({"analysis.py": "#" * 60_000_000})}, "larger than the limit"),
+        ({"work.zip": zipped({"analysis.py": "", "analysis copy.py": ""})}, "several copies"),
     ],
 )
 def test_files_that_cannot_be_opened_are_refused_with_the_reason(files, reason):
     with pytest.raises(UsageError, match=reason):
         read_opened(QLEARNING.manifest, files)
+
+
+def test_a_zipped_project_gives_only_the_submission():
+    own = {"analysis.py": "import util, tools.maths\n", "tools/maths.py": "", "partner.txt": "Bo"}
+    project = own | {"util.py": "stale = 1", "unused.py": "", "test_cases/q1/CONFIG": ""}
+    files = {"project.zip": zipped({f"project/{name}": text for name, text in project.items()})}
+    assert read_opened(QLEARNING.manifest, files).texts == own
 
 
 def test_a_wrong_answer_leads_to_the_function_of_its_own_question():

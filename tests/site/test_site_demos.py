@@ -1,8 +1,8 @@
 """The handout's commands, in the library's live views."""
 
 import pytest
-from support.webdriver import other_browser, wait_for_text  # noqa: F401
 from support.grading import COURSE
+from support.webdriver import other_browser, wait_for_text  # noqa: F401
 
 pytestmark = pytest.mark.slow
 

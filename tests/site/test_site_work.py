@@ -161,6 +161,12 @@ def test_the_keyboard_alone_is_enough(visit, sums):
     assert page.is_visible("article")
     tab_to("#pack", "Shift+Tab")
     assert workspace.downloaded(lambda: keys.press("Enter")).stat().st_size
+    page.locator("dialog").wait_for()
+    keys.press("Escape")
+    for control in ("#menu summary", "#versions"):
+        tab_to(control)
+        keys.press("Enter")
+    workspace.wait_for("dialog li", "when you graded it")
 
 
 def test_on_a_dark_tablet_the_library_opens_read_only(page, visit):

@@ -47,7 +47,7 @@ export class Demo {
     run.python.end();
     if (run !== this.#run) return;
     this.#run = null;
-    this.#frame = { ...this.#frame, ended: true };
+    this.#frame = { ...this.#frame, ended: true, runGoesOn: false };
     this.redraw();
     this.#setState(ending, false);
     announce(`${ending}. ${this.#printed.slice(-500)}`);
@@ -80,7 +80,7 @@ export class Demo {
     if (message.kind === "printed") this.#print(message.text);
     if (message.kind === "file") this.#offer(message.name, fromBase64(message.content));
     if (message.kind === "whereabouts") run.where = message.frames || run.where;
-    if (message.kind === "waiting") Object.assign(run, { lastShown: performance.now(), where: "" });
+    if (message.kind === "waiting" || message.kind === "printed") Object.assign(run, { lastShown: performance.now(), where: "" });
     if (message.kind === "frame") this.#show(run, JSON.parse(message.frame));
   }
 

@@ -100,7 +100,7 @@ export class FileActions {
       return element("li", {}, label, button("Download", () => download(name, content)), button("Restore", restore));
     };
     ask("Earlier versions", (close) => [
-      paragraph(`A copy is kept whenever a file is reset, deleted or replaced.${versions.length ? "" : " There is none yet."}`),
+      paragraph(`A copy is kept whenever a file is graded, reset, deleted or replaced.${versions.length ? "" : " There is none yet."}`),
       element("ul", { className: "versions" }, ...versions.map((version) => row(version, close))),
     ]);
   }
@@ -127,10 +127,13 @@ export class FileActions {
   async downloadZip() {
     $("pack").ariaBusy = "true";
     try {
-      const { name, content, names, remarks } = await this.#judge.python.ask("pack", filesOf(this.#work));
+      const files = filesOf(this.#work);
+      const { name, content, names, remarks } = await this.#judge.python.ask("pack", files);
+      const others = Object.keys(files).filter((each) => !names.includes(each));
       download(name, fromBase64(content));
       ask(`Downloaded ${name}`, () => [
         paragraph(`It holds ${names.join(", ")}.`),
+        others.length && paragraph(`It leaves out ${others.join(", ")}, which grading does not use.`),
         remarks.length && element("ul", { className: "remarks" }, ...remarks.map((text) => element("li", {}, text))),
         paragraph("This page hands in nothing. Hand in the zip as your instructor asks."),
       ]);

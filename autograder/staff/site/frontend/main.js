@@ -4,11 +4,13 @@ import assignment from "./assignment.json";
 import { Demo } from "./demo.js";
 import { $, element, notify, selectTab, steerTabs, withdraw } from "./dom.js";
 import { FileActions, filesOf } from "./file-actions.js";
+import { connectFileControls } from "./file-controls.js";
 import { Files } from "./files.js";
 import { Judge } from "./judge.js";
 import { keepOffline } from "./offline.js";
 import { Stopped, explain } from "./python.js";
 import { Results } from "./results.js";
+import { reportNewStarts, reportSaving } from "./saving.js";
 import { followTheme } from "./theme.js";
 import { Work } from "./work.js";
 
@@ -18,7 +20,9 @@ const PYTHON_STATES = { loading: "Loading Python…", ready: "Python is ready", 
 // Panes
 
 function showPane(name) {
-  const chosen = name === "code" && !NARROW.matches ? document.body.dataset.pane.replace("code", "handout") : name;
+  // On a wide screen the code is always shown, and the pane beside it stays.
+  const beside = document.body.dataset.pane === "code" ? "handout" : document.body.dataset.pane;
+  const chosen = name === "code" && !NARROW.matches ? beside : name;
   document.body.dataset.pane = chosen;
   for (const tab of $("pane-tabs").children) selectTab(tab, tab.id === `${chosen}-tab`);
 }
@@ -31,34 +35,12 @@ $("widen").onclick = () => ($("widen").ariaPressed = document.body.classList.tog
 // The student's work
 
 const work = new Work(assignment);
-const judge = new Judge((state) => ($("python-state").textContent = PYTHON_STATES[state]));
-
-function showSaving(text, isLost = false) {
-  $("save-state").textContent = text;
-  $("save-state").classList.toggle("lost", isLost);
-}
-
-work.addEventListener("saving", () => $("save-state").matches(".lost") || showSaving("Saving…"));
-work.addEventListener("saved", () => {
-  showSaving("Saved in this browser");
-  withdraw("storage");
+const judge = new Judge((state) => {
+  $("python-state").textContent = PYTHON_STATES[state];
+  if (state === "ready") withdraw("python");
 });
-work.addEventListener("unsaved", ({ detail: error }) => {
-  if ($("save-state").matches(".lost")) return;
-  showSaving("Not saved", true);
-  const cause = error?.name === "QuotaExceededError" ? "has no room for" : "cannot keep";
-  const text = `This browser ${cause} your work. Download it before you close or reload this page.`;
-  notify("storage", text, { urgent: true, actions: { "Download zip": () => actions.downloadZip() } });
-});
-work.addEventListener("clash", ({ detail: name }) => {
-  const text = `${name} was changed in another tab at the same time. That tab's text was kept too.`;
-  notify("clash", text, { actions: { "Earlier versions": () => actions.showVersions() } });
-});
-// Ask the browser not to clear the work when its disk runs low.
-work.addEventListener("saved", () => navigator.storage?.persist?.(), { once: true });
-addEventListener("beforeunload", (event) => work.isSaved || event.preventDefault());
-addEventListener("focus", () => work.refresh());
 
+reportSaving(work, { downloadZip: () => actions.downloadZip(), showVersions: () => actions.showVersions() });
 await work.refresh();
 const files = new Files(work, () => {
   showPane("code");
@@ -66,51 +48,8 @@ const files = new Files(work, () => {
 });
 withdraw("not-started");
 const actions = new FileActions(work, files, judge);
-
-for (const name of work.outdated) {
-  notify(`start ${name}`, `The staff have changed the starting version of ${name}. Your work is as you left it.`, {
-    actions: {
-      "See the new version": () => files.read(`starting version/${name}`, assignment.starts[name]),
-      "Do not tell me again": () => {
-        work.acceptNewStarts();
-        for (const each of Object.keys(assignment.starts)) withdraw(`start ${each}`);
-      },
-    },
-  });
-}
-
-const MENU = {
-  create: () => actions.create(),
-  open: () => $("chooser").click(),
-  save: () => actions.downloadShown(),
-  versions: () => actions.showVersions(),
-  reset: () => actions.reset(),
-};
-for (const [id, act] of Object.entries(MENU)) {
-  $(id).onclick = () => {
-    $("menu").open = false;
-    $("menu").firstElementChild.focus();
-    act();
-  };
-}
-$("menu").ontoggle = () => {
-  $("reset").textContent = `${actions.resetLabel} this file…`;
-  $("reset").disabled = !files.current;
-};
-addEventListener("click", ({ target }) => $("menu").contains(target) || ($("menu").open = false));
-$("library").onclick = () => actions.showLibrary();
-$("pack").onclick = () => actions.downloadZip();
-$("chooser").onchange = () => {
-  if ($("chooser").files.length) actions.open([...$("chooser").files]);
-  $("chooser").value = "";
-};
-addEventListener("dragover", (event) => event.dataTransfer.types.includes("Files") && event.preventDefault());
-addEventListener("drop", (event) => {
-  if (!event.dataTransfer.files.length) return;
-  event.preventDefault();
-  event.stopPropagation(); // the editor would paste the file's text
-  actions.open([...event.dataTransfer.files]);
-}, { capture: true });
+connectFileControls(actions, files);
+reportNewStarts(work, files);
 
 /** Split a message into text and links, one for each "name.py, line 7" of the student's. */
 function linked(text) {
@@ -136,12 +75,13 @@ async function grade(selection = {}) {
   if (grading) judge.stop();
   const own = grading = {};
   graded = filesOf(work);
+  work.keep("when you graded it");
   if ($("results").contains(document.activeElement)) $("results").focus(); // that button is about to go
   showPane("results");
   withdraw("files");
   results.begin(selection);
   $("stop-grading").hidden = false;
-  if ($("python-state").textContent !== PYTHON_STATES.ready) results.say("Waiting for Python to load…");
+  if ($("python-state").textContent !== PYTHON_STATES.ready) results.say("Waiting for Python. The first visit takes longest.");
   try {
     results.finish(await judge.grade(graded, selection, (verdict) => results.add(verdict)));
   } catch (error) {
@@ -218,8 +158,4 @@ addEventListener("keydown", (event) => {
   const withControl = event.ctrlKey || event.metaKey;
   if (withControl && event.key === "Enter" && !document.querySelector("dialog")) grade();
   if (withControl && event.key === "s") event.preventDefault(); // the work is saved already
-  if (event.key === "Escape" && $("menu").open) {
-    $("menu").open = false;
-    $("menu").firstElementChild.focus();
-  }
 });

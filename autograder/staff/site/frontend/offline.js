@@ -8,7 +8,7 @@ export async function keepOffline(onNewVersion) {
     const workers = navigator.serviceWorker;
     const registration = await workers.register("service-worker.js");
     workers.addEventListener("controllerchange", async () => {
-      const page = await (await fetch("index.html")).text();
+      const page = await (await fetch(location.pathname)).text();
       if (!page.includes(COURSE_FOLDER)) onNewVersion();
     });
     addEventListener("focus", () => registration.update().catch(() => {}));

@@ -26,15 +26,20 @@ async function takeOver() {
   await clients.claim();
 }
 
+async function keptCopy(url) {
+  const kept = await caches.match(url, { cacheName: CACHE });
+  // Some hosts redirect every .html, and a browser refuses a kept page that was redirected.
+  return kept?.redirected ? new Response(kept.body, kept) : kept;
+}
+
 // The network comes first, so that a reload brings a corrected site at once.
 async function newestPage(request) {
   const fetched = fetch(request.url, { cache: "no-cache", redirect: "manual" });
-  const kept = await caches.match(PAGE, { cacheName: CACHE });
+  const kept = await keptCopy(PAGE);
   if (!kept) return fetched;
   const late = new Promise((resolve) => setTimeout(resolve, PATIENCE_MS));
   const fresh = await Promise.race([fetched.catch(() => null), late]);
-  // Some hosts redirect index.html to its folder, and a browser refuses a page that was redirected.
-  return fresh && fresh.status < 500 ? fresh : new Response(kept.body, kept);
+  return fresh && fresh.status < 500 ? fresh : kept;
 }
 
 // Where a browser cannot suspend Python, a demo waits for the viewer's events here: see worker.js.
@@ -72,5 +77,5 @@ addEventListener("fetch", (event) => {
   const [url] = request.url.split(/[?#]/);
   if (url === MAILBOX) event.respondWith(nextEvent(request.url));
   else if (url === PAGE || url === registration.scope) event.respondWith(newestPage(request));
-  else if (OWN.has(url)) event.respondWith(caches.match(url).then((kept) => kept ?? fetch(request)));
+  else if (OWN.has(url)) event.respondWith(keptCopy(url).then((kept) => kept ?? fetch(request)));
 });

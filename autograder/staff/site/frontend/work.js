@@ -6,7 +6,7 @@
 import { openDB } from "idb";
 
 const FORMAT = 1;
-const MOST_VERSIONS = 50;
+const MOST_VERSIONS = 100;
 
 const isSame = (a, b) => a === b || (a instanceof Uint8Array && b instanceof Uint8Array && !indexedDB.cmp(a, b));
 
@@ -19,6 +19,7 @@ export class Work extends EventTarget {
   #stored = new Map(); // each file's {name, content, start}, as this tab last read or wrote it
   #unsaved = new Map(); // newer content; null for a file that is deleted or back at its start
   #replaced = []; // earlier versions that are still to be stored
+  #lastKept = new Map();
   #queue = Promise.resolve();
 
   constructor({ name, starts }) {
@@ -35,7 +36,7 @@ export class Work extends EventTarget {
   }
 
   get isSaved() {
-    return !this.#unsaved.size;
+    return !this.#unsaved.size && !this.#replaced.length;
   }
 
   content(name) {
@@ -76,6 +77,17 @@ export class Work extends EventTarget {
     this.#save();
     this.#tell("change");
     return undo;
+  }
+
+  /** Put each Python file among the earlier versions, if it has changed since the last time. */
+  keep(reason) {
+    for (const name of this.names.filter((each) => each.endsWith(".py"))) {
+      const content = this.content(name);
+      if (content === (this.#lastKept.get(name) ?? this.#starts.get(name))) continue;
+      this.#lastKept.set(name, content);
+      this.#replaced.push(version(name, content, reason));
+    }
+    if (!this.isSaved) this.#save();
   }
 
   /** Return the earlier versions, the newest first. */

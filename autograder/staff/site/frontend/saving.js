@@ -1,0 +1,48 @@
+// Tells the student how their work is kept, and at once if it is not.
+
+import assignment from "./assignment.json";
+import { $, notify, withdraw } from "./dom.js";
+
+function showSaving(text, isLost = false) {
+  $("save-state").textContent = text;
+  $("save-state").classList.toggle("lost", isLost);
+}
+
+/** `actions` has downloadZip() and showVersions(). */
+export function reportSaving(work, actions) {
+  work.addEventListener("saving", () => $("save-state").matches(".lost") || showSaving("Saving…"));
+  work.addEventListener("saved", () => {
+    showSaving("Saved in this browser");
+    withdraw("storage");
+  });
+  work.addEventListener("unsaved", ({ detail: error }) => {
+    if ($("save-state").matches(".lost")) return;
+    showSaving("Not saved", true);
+    const cause = error?.name === "QuotaExceededError" ? "has no room for" : "cannot keep";
+    const text = `This browser ${cause} your work. Download it before you close or reload this page.`;
+    notify("storage", text, { urgent: true, actions: { "Download zip": () => actions.downloadZip() } });
+  });
+  work.addEventListener("clash", ({ detail: name }) => {
+    const text = `${name} was changed in another tab at the same time. That tab's text was kept too.`;
+    notify("clash", text, { actions: { "Earlier versions": () => actions.showVersions() } });
+  });
+  // Ask the browser not to clear the work when its disk runs low.
+  work.addEventListener("saved", () => navigator.storage?.persist?.(), { once: true });
+  addEventListener("beforeunload", (event) => work.isSaved || event.preventDefault());
+  addEventListener("focus", () => work.refresh());
+}
+
+/** Name each file that was begun from an older stub. */
+export function reportNewStarts(work, files) {
+  for (const name of work.outdated) {
+    notify(`start ${name}`, `The staff have changed the starting version of ${name}. Your work is as you left it.`, {
+      actions: {
+        "See the new version": () => files.read(`starting version/${name}`, assignment.starts[name]),
+        "Do not tell me again": () => {
+          work.acceptNewStarts();
+          for (const each of Object.keys(assignment.starts)) withdraw(`start ${each}`);
+        },
+      },
+    });
+  }
+}
