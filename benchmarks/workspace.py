@@ -38,7 +38,7 @@ NETWORK = {"offline": False, "latency": 40, "downloadThroughput": 2.5e6, "upload
 
 def first_visit(browser: Browser, url: str, slow_network: bool) -> float:
     """Return the seconds until the editor is drawn, with nothing in the browser's cache."""
-    with browser.new_context() as context:
+    with browser.new_context(bypass_csp=True) as context:
         page = context.new_page()
         page.add_init_script(STOPWATCH)
         if slow_network:
@@ -67,7 +67,7 @@ def timed(action: Callable[[], object]) -> float:
 
 
 def compare_grades(browser: Browser, url: str, runs: int) -> None:
-    page = browser.new_page()
+    page = browser.new_page(bypass_csp=True)  # the page forbids the scripts that wait on it
     page.set_default_timeout(300_000)
     page.add_init_script(STOPWATCH)
     workspace = Workspace(page, url)
