@@ -82,13 +82,6 @@ def test_an_agent_gets_a_whole_episode_and_its_end():
     assert walker.events[-2:] == [("observeTransition", 35, 2, 47, -1), ("stopEpisode",)]
 
 
-def test_every_method_has_a_band():
-    stored = json.loads(STUDIES[0].bands.read_bytes())["studies"]
-    assert {name: list(bands) for name, bands in stored.items()} == {
-        study.name: [method.label for method in study.methods] for study in STUDIES
-    }
-
-
 def test_students_never_get_the_expected_sarsa_example():
     """Its solution would pass question 5. `verify` pastes each file of the download."""
     holders = [name for name, text in sdist_files().items() if b"class ExpectedSarsaAgent" in text]

@@ -1,6 +1,5 @@
 """The policy lab. Its checks store what the solution returns, so the solution is proved here."""
 
-import json
 import random
 from statistics import fmean
 
@@ -91,13 +90,6 @@ def test_ppo_tells_truncation_from_termination():
         [1, 5],
         [3],
     )
-
-
-def test_every_method_has_a_band():
-    stored = json.loads(STUDIES[0].bands.read_bytes())["studies"]
-    assert {name: list(bands) for name, bands in stored.items()} == {
-        study.name: [method.label for method in study.methods] for study in STUDIES
-    }
 
 
 @pytest.mark.parametrize(

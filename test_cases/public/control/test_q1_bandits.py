@@ -172,9 +172,12 @@ def test_ucb_bound(ucb, rng, passed):
     for choice, arms in seen:
         if not is_best(choice, arms, bonus):
             causes = [c for c, b in WRONG_BONUSES.items() if all(is_best(*s, b) for s in seen)]
-            rows = [f"Q = {show(a.q)}, N = {a.n}, bound = {show(a.q + bonus(a))}" for a in arms]
+            rows = [
+                f"Arm {number} has Q = {show(a.q)}, N = {a.n} and the bound {show(a.q + bonus(a))}."
+                for number, a in enumerate(arms)
+            ]
             raise Failure(
-                f"With c = {arms[0].c} and t = {arms[0].t}, the arms have:\n" + "\n".join(rows),
+                "\n".join([f"c is {arms[0].c}, and t is {arms[0].t}.", *rows]),
                 expected="getAction() is the arm with the highest bound",
                 actual=f"getAction() = {choice}",
                 cause=causes[0] if len(causes) == 1 else "",

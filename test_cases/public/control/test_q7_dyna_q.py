@@ -18,6 +18,7 @@ from rlcourse.checks.learner import Settings, Step, q_name
 
 pytestmark = needs(after=INHERITED)
 
+UNTRIED = "Some replays are spent on pairs that have never been tried."
 ALPHA = 0.001
 WORLD = {"A": ["up", "down"], "B": ["up", "down"], "C": ["up", "down"], "end": []}
 TRIED = [("A", "up"), ("B", "down"), ("A", "down"), ("B", "up")]
@@ -50,25 +51,20 @@ def test_dyna_learns_directly(student, rng, passed):
 def test_dyna_counts_replays(student, rng, passed):
     """Each real step is followed by planningSteps replays, all of pairs that have been tried."""
     direct = [1] if passed("dyna_learns_directly") else [0, 1]
-    for legal, pairs, cause in (
-        (
-            {"A": ["up"], "end": []},
-            [("A", "up")] * 3,
-            "The number of replays is not planningSteps.",
-        ),
-        (WORLD, TRIED * 2, "Some replays are spent on pairs that have never been tried."),
-    ):
+    # In the first world, no replay can be lost on an untried pair.
+    for legal, pairs in (({"A": ["up"], "end": []}, [("A", "up")] * 3), (WORLD, TRIED * 2)):
         n, total = rng.randint(8, 20), 0
         with inheriting(passed):
             for number, counts in enumerate(counts_after(student, n, legal, pairs), 1):
                 made, total = sum(counts.values()) - total, sum(counts.values())
                 if made - n not in direct or any(counts[p] for p in counts.keys() - pairs[:number]):
+                    lost = legal is WORLD and made <= n + 1
                     raise Failure(
                         f"With planningSteps = {n}, the agent tried {pairs[:number]} in turn.\n"
                         "Each step paid 1 and ended the episode, so Q shows the number of updates.",
                         expected=f"{n + 1} updates of tried pairs in the last step",
                         actual=f"{made} updates. In all: {counts}",
-                        cause=cause,
+                        cause=UNTRIED if lost else "The number of replays is not planningSteps.",
                     )
 
 

@@ -3,7 +3,7 @@
 from autograder.expect import array
 from autograder.failures import Failure, relying_on
 from autograder.prerequisites import needs
-from rlcourse.checks.training import ATTEMPTS, best_of_several
+from rlcourse.checks.training import best_of_several
 from rlcourse.labs.policy import training
 from rlcourse.labs.policy.training import PASS_MARK, SCORED_EPISODES
 
@@ -20,21 +20,28 @@ def expect_balance(train, lab, rng):
         if len(episodes) >= SCORED_EPISODES and training.score(episodes) >= PASS_MARK:
             return
     raise Failure(
-        f"The grader trained with your functions {ATTEMPTS} times.",
+        "The grader trained with your functions, and this was its last try.",
         expected=f"{SCORED_EPISODES} episodes in a row with a mean of {PASS_MARK} steps or more",
         actual=f"the last {SCORED_EPISODES} had a mean of {training.score(episodes):.0f}",
     )
 
 
+def expect_learning(train, lab, rng, passed, checks):
+    """A poor result is put down to bad luck, and tried again, only if those checks have passed."""
+    if all(map(passed, checks)):
+        best_of_several(lambda: expect_balance(train, lab, rng))
+    else:
+        with relying_on(passed, *checks):
+            expect_balance(train, lab, rng)
+
+
 @needs(after=REINFORCE)
 def test_reinforce_balances(lab, rng, passed):
     """REINFORCE learns to balance the pole."""
-    with relying_on(passed, *REINFORCE):
-        best_of_several(lambda: expect_balance(training.train_reinforce, lab, rng))
+    expect_learning(training.train_reinforce, lab, rng, passed, REINFORCE)
 
 
 @needs(after=PPO)
 def test_ppo_balances(lab, rng, passed):
     """PPO learns to balance the pole."""
-    with relying_on(passed, *PPO):
-        best_of_several(lambda: expect_balance(training.train_ppo, lab, rng))
+    expect_learning(training.train_ppo, lab, rng, passed, PPO)
