@@ -91,7 +91,10 @@ def grade_class(folder: Path, size: int) -> float:
 
 
 def timed(page: Page, line: str) -> float:
-    return page.evaluate(f"() => ({TIMED})(() => {{ {line} }})")
+    seconds = page.evaluate(f"() => ({TIMED})(() => {{ {line} }})")
+    problems = "".join(page.locator("#problem, .error").all_text_contents())
+    assert not problems, problems
+    return seconds
 
 
 def open_page(page: Page, address: str) -> float:
@@ -148,10 +151,9 @@ def main() -> None:
         times = {"Peer: run `batch` again": [grade_class(folder, options.size)]}
         browser = driver.chromium.launch(executable_path=shutil.which("chromium"))
         page = browser.new_page()
-        page.set_default_timeout(120_000)
+        page.set_default_timeout(600_000)
         times["Peer: open report.html"] = [open_page(page, (folder / "out/report.html").as_uri())]
-        page = browser.new_page()
-        page.set_default_timeout(120_000)
+        page.goto("about:blank")
         start = time.perf_counter()
         with start_review(ROOT, folder / "out") as review:
             times["Start the command"] = [time.perf_counter() - start]

@@ -115,6 +115,15 @@ def test_saying_whose_an_upload_is(review, code, other):
     assert (kim.imported(), flags(kim)) == ({1: 10, 2: 6}, {})
 
 
+def test_a_mark_goes_with_its_upload(batch, code, reviewer, out):
+    batch({"ana_1_1_sums.py": code.ten, "zed_9_2_sums.py": code.six, "zed_9_3_report.txt": "Mine"})
+    lay_out(out, {"decisions/typed.toml": '[[mark]]\nstudent = 9\nquestion = "q3"\npoints = 1'})
+    kim = reviewer()
+    assert kim.imported() == {}
+    kim.decide("upload", subject="zed_9_2_sums.py", text="Ben")
+    assert kim.imported() == {2: 7}
+
+
 def test_extra_credit_comes_after_the_penalty_and_reaches_a_partner(review, code):
     files = {"ana_LATE_1_1_sums.py": code.six, "ana_LATE_1_2_partner.txt": "Ben"}
     kim = review(files, policy="penalty.percent = 50")

@@ -1,7 +1,7 @@
 """The grades of a class. After a decision, only the students whom it touches are settled again."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 
 from autograder.assignment import Assignment
@@ -55,7 +55,8 @@ class ClassGrades:
         roster = read_roster(inputs.roster) if inputs.roster else []
         people = merge(list(self.gradebook.rows) if self.gradebook else [], roster)
         self.class_list = set(people)
-        rows = make_rows(works, people, self._owners(works, decisions, people))
+        owners = self._owners(works, decisions, people)
+        rows = make_rows(works, people, owners)
         uploaders = {row.person for row in rows if row.work or row.possible_work}
         if self.gradebook and uploaders.isdisjoint(self.gradebook.rows):
             raise UsageError(
@@ -65,7 +66,7 @@ class ClassGrades:
         self._matched = {row.person: row for row in rows}
         history.find(rows)
         self.directory = Directory(self._matched)
-        self._by_upload = {_upload_name(row): row.person for row in rows}
+        self._other_names = _other_names(rows, owners)
         self.decisions = Decisions(self._student_of)
         self._partners = Partners(self.directory, assignment.manifest.files)
         self._links: dict[Person, set[Person]] = defaultdict(set)
@@ -184,8 +185,10 @@ class ClassGrades:
         return [each for person in people for each in self.decisions.about(Override, person)]
 
     def _student_of(self, decision: Override | Mark) -> Person | None:
-        unlisted = self._by_upload.get(str(decision.student))
-        return unlisted or self._named(decision.student, decision, self.directory)
+        other = self._other_names.get(str(decision.student).casefold())
+        if other and not self.directory.called(str(decision.student)):
+            return other
+        return self._named(decision.student, decision, self.directory)
 
     def partner_in(self, decision: Decision) -> Person | None:
         """Return the partner whom a decision names."""
@@ -235,6 +238,17 @@ def _afresh(matched: Row) -> Row:
     row.uploaded, row.canvas_group = matched.uploaded, matched.canvas_group
     row.status, row.flags = matched.status, list(matched.flags)
     return row
+
+
+def _other_names(rows: list[Row], given: Collection[Work]) -> dict[str, Person]:
+    """What was decided about an upload goes with it, when the staff say whose it is."""
+    names: dict[str, Person] = {}
+    for row in rows:
+        if row.work and row.uploaded:
+            sender = row.work.upload.submitters[0]
+            former = [sender.id, sender.name] if row.work in given else []
+            names |= {name.casefold(): row.person for name in [_upload_name(row), *former] if name}
+    return names
 
 
 def _upload_name(row: Row) -> str:
