@@ -1,6 +1,7 @@
 """What `site` refuses, and the parts of the workspace that need no browser."""
 
 import io
+import json
 import re
 import shutil
 import subprocess
@@ -142,6 +143,21 @@ def test_a_zipped_project_gives_only_the_submission():
     project = own | {"util.py": "stale = 1", "unused.py": "", "test_cases/q1/CONFIG": ""}
     files = {"project.zip": zipped({f"project/{name}": text for name, text in project.items()})}
     assert read_opened(QLEARNING.manifest, files).texts == own
+
+
+@needs_npm
+def test_plain_formulas_become_tex_and_code_does_not():
+    blocks = {
+        "w_i  ←  w_i + alpha · Q1(s', a*)": r"w_{i}&\leftarroww_{i}+\alpha\cdotQ_{1}(s',a^*)",
+        "V  =  Σ over s of  sqrt(ln N(s))     G = 0": r"V&=\sum_{s}\sqrt{\lnN(s)}\\G&=0",
+        "x = max(values)": None,
+    }
+    script = f"""import {{ formulaToTex }} from "./formulas.js";
+        const formulas = {json.dumps(list(blocks))}.map(formulaToTex);
+        console.log(JSON.stringify(formulas).replaceAll(" ", ""))"""
+    said = subprocess.check_output(["node", "--input-type=module", "-e", script], cwd=FRONTEND)
+    wanted = [tex and rf"\begin{{aligned}}{tex}\end{{aligned}}" for tex in blocks.values()]
+    assert json.loads(said) == wanted
 
 
 def test_a_wrong_answer_leads_to_the_function_of_its_own_question():

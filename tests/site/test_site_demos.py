@@ -53,7 +53,9 @@ def test_a_wrong_flag_a_written_file_and_an_endless_loop(visit):
     page.get_by_role("tab", name="mine.py").wait_for()
     workspace.write("import util\nopen('out.txt', 'w').write(str(util.Counter()['a']))\n")
     workspace.run("python mine.py")
+    workspace.press("Written files (1)")
     assert workspace.downloaded(lambda: workspace.press("out.txt")).read_text() == "0"
+    workspace.press("Close")
 
     workspace.write("print(open('out.txt').read(), '<b>')\nwhile True: pass\n")
     workspace.run("python mine.py")

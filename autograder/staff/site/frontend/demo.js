@@ -1,7 +1,7 @@
 // The Demo pane: a command, the library's live page in a frame, and what the command prints.
 
 import assignment from "./assignment.json";
-import { $, announce, button, download, element } from "./dom.js";
+import { $, announce, ask, button, download, element } from "./dom.js";
 import { CAN_SUSPEND, Crashed, Python, Refused, Stopped, explain, fromBase64 } from "./python.js";
 
 const MOST_PRINTED = 100_000; // characters; the last ones are kept
@@ -21,6 +21,8 @@ export class Demo {
   constructor(page) {
     this.#page = page;
     $("stop-demo").onclick = () => this.#run?.python?.end();
+    $("written").onclick = () => this.#showWritten();
+    $("enlarge").onclick = () => ($("enlarge").ariaPressed = $("output").classList.toggle("large"));
     addEventListener("message", ({ source, data }) => {
       if (!source || source !== $("view").contentWindow) return;
       if (data.listening) this.redraw();
@@ -131,7 +133,15 @@ export class Demo {
 
   #offer(name, content) {
     this.#written.set(name, content);
-    const offers = [...this.#written].map(([each, bytes]) => button(each, () => download(each, bytes), "quiet"));
-    $("written").replaceChildren(element("span", {}, "Download:"), ...offers);
+    $("written").textContent = `Written files (${this.#written.size})`;
+    $("written").hidden = false;
+  }
+
+  #showWritten() {
+    const offers = [...this.#written].map(([name, content]) => button(name, () => download(name, content)));
+    ask("Written files", () => [
+      element("p", {}, "Your demos wrote these. Click one to download it. They are gone when you leave this page."),
+      element("div", { className: "choices" }, ...offers),
+    ]);
   }
 }

@@ -12,7 +12,6 @@ const TOKEN = new RegExp([
   /(?<operator>Σ|sum|max|min) over (?<range>.+?) of\b/,
   /sqrt\((?<root>(?:[^()]|\([^()]*\))*)\)/,
   /(?<word>(?:with|for|if|and|where) |[A-Za-z]{2,}(?: [A-Za-z]{2,})+ ?|[A-Za-z]\w*)/,
-  /(?<gap> {4,})/,
   /(?<star>\b\*\B)/, // as in a*
   /(?<sign>\.\.\.|\S)/,
 ].map(({ source }) => source).join("|"), "g");
@@ -21,17 +20,17 @@ const TOKEN = new RegExp([
 export function formulaToTex(block) {
   const lines = block.trim().split(/\n+/).map((line) => line.trim());
   if (!lines.every((line) => MATHEMATICS.test(line))) return null;
-  // The lines are aligned at their first = or ←.
-  const rows = lines.map((line) => toTex(line.replace(/ *([=←]) */g, " $1 ")).replace(/=|\\leftarrow/, "&$&"));
+  // Each formula gets a row, and the rows are aligned at their first = or ←.
+  const formulas = lines.flatMap((line) => line.replace(/ *([=←]) */g, " $1 ").split(/ {4,}/));
+  const rows = formulas.map((formula) => toTex(formula).replace(/=|\\leftarrow/, "&$&"));
   return `\\begin{aligned}${rows.join(" \\\\ ")}\\end{aligned}`;
 }
 
 function toTex(text) {
   return text.replace(TOKEN, (...found) => {
-    const { operator, range, root, word, gap, star, sign } = found.at(-1);
+    const { operator, range, root, word, star, sign } = found.at(-1);
     if (operator) return `${toTex(operator)}_{${toTex(range)}} `;
     if (root !== undefined) return `\\sqrt{${toTex(root)}}`;
-    if (gap) return "\\qquad ";
     if (word) {
       const [, letter, below] = word.match(/^(.)(?:_|(?=\d))(\w+)$/) ?? []; // as in w_i and Q1
       return letter ? `${letter}_{${name(below)}}` : `${name(word)} `;
