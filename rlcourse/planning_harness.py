@@ -57,18 +57,18 @@ class TableMDP(MarkovDecisionProcess):
 
 
 class Planning:
-    """Makes agents of the class `name` that plan in one MDP."""
+    """Makes agents of the class `name` that plan in one MDP, each with `extra` more iterations."""
 
     def __init__(
-        self, module: ModuleType, name: str, steps: Steps, discount: float, options: dict[str, Any]
+        self, module: ModuleType, name: str, steps: Steps, options: dict[str, Any], extra: int
     ) -> None:
         self.module, self.name, self.options = module, name, options
-        self.steps, self.discount = steps, discount
+        self.steps, self.extra = steps, extra
 
     def make(self, iterations: int) -> None:
         """Make an agent, and keep it as `self.agent`."""
         maker = getattr(self.module, self.name)
-        self.agent = maker(TableMDP(self.steps), self.discount, iterations, **self.options)
+        self.agent = maker(TableMDP(self.steps), iterations=iterations + self.extra, **self.options)
 
     def values(self) -> list[Any]:
         """Return the newest agent's value of each state."""

@@ -21,6 +21,7 @@ from autograder.arguments import Parser, add_code, add_seed
 from autograder.course import Course
 from autograder.errors import UsageError
 from rlcourse.answers import legal_action
+from rlcourse.checks.planning.grid_values import GridValues
 from rlcourse.display.gridworld_picture import q_values_text, values_text
 from rlcourse.display.gridworld_view import GridworldView, Transition
 from rlcourse.display.options import add_display_options, check_updates, most_checked
@@ -36,7 +37,6 @@ from rlcourse.flags import (
     rate,
     seed_everything,
 )
-from rlcourse.solvers.grid_values import GridValues
 from rlcourse.student_code import AGENTS, StudentCode, plans, title_of
 from rlcourse.worlds.gridworld import EXIT, Gridworld, GridworldEnvironment, load_grid
 
@@ -78,6 +78,7 @@ def _agent_class(name: str, code: StudentCode) -> Any:
     if name.casefold() == "random":
         return None
     if name.casefold() == "value" and not code.has(AGENTS["value"][0]):
+        print(f"Running the provided planner, since you have written no {AGENTS['value'][0]}.")
         return GridValues
     return code.load_agent(name, provided=["random"])
 

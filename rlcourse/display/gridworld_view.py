@@ -5,12 +5,12 @@ from functools import cached_property
 from math import isclose
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from rlcourse.checks.planning.grid_values import GridValues
 from rlcourse.display import readings
 from rlcourse.display.charts import Curve
 from rlcourse.display.controls import Control, Toggle
 from rlcourse.display.gridworld_picture import Place, QValues, Values, gridworld_picture
 from rlcourse.display.scene import Chart, Note, Panel, Scene, format_number
-from rlcourse.solvers.grid_values import GridValues
 from rlcourse.worlds.gridworld import Gridworld
 
 if TYPE_CHECKING:  # a quiet run starts faster without the kit

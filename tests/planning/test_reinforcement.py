@@ -95,15 +95,18 @@ def test_the_library_of_variants_is_current(tmp_path):
 @pytest.mark.slow
 def test_the_download_has_no_planner_for_an_mdp_and_its_demo_runs_the_students(tmp_path):
     files = Release(FULL.in_edition("short")).files
-    planners = [n for n in files if n.startswith("rlcourse/solvers/") or "valueIteration" in n]
+    planners = [n for n in files if re.search("solvers/|grid_values|valueIteration", n)]
     assert sorted(planners) == [
-        "rlcourse/solvers/grid_values.py",
+        "rlcourse/checks/planning/grid_values.py",
         "student/valueIterationAgents.py",
     ]
     write_folder(tmp_path, files)
     done = run("gridworld.py", "-a", "value", "-q", cwd=tmp_path)
     assert done.returncode != 0
     assert "ValueIterationAgent.runValueIteration (q1)" in done.stderr
+    (tmp_path / "student/valueIterationAgents.py").unlink()
+    done = run("gridworld.py", "-a", "value", "-q", cwd=tmp_path)
+    assert done.stdout.startswith("Running the provided planner")
 
 
 @pytest.mark.slow

@@ -8,5 +8,6 @@ planners.py     making agents, and reading their values, and judging one backup 
 iterations.py   checks of batch and cyclic value iteration
 sweeping.py     following the queue of prioritized sweeping
 queries.py      checks of the Q-values and the policy
+grid_values.py  the optimal values of a Gridworld, from its geometry
 routes.py       judging a discount, a noise and a living reward by the route that they lead to
 """

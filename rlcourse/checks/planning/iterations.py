@@ -36,6 +36,10 @@ NOT_CHAINED = (
     "Every iteration gives the values of the first. The next state's value is left out,"
     " or an iteration's results never reach the next one."
 )
+SAME_TABLE = (
+    "After the first iteration, values are changed in place. `a = b` makes no copy: each"
+    " iteration needs a table of its own."
+)
 NO_TURNS = "No value ever changes. The turn never passes on, or no backup is made and kept."
 STALE_ROUND = "A backup reads the values from the start of the round. It must read the newest."
 
@@ -72,6 +76,8 @@ def _batch_cause(world: World, history: History) -> str:
     if len(history) > 2 and are_zero(history[:2]) and _is_batch(world, history[1:]):
         return ONE_TOO_FEW
     cause = common_cause(_batch_evidence(world, history))
+    if not cause and common_cause(_batch_evidence(world, history[1:])) == IN_PLACE:
+        return SAME_TABLE
     return NOT_CHAINED if cause == NO_FUTURE else cause
 
 

@@ -35,6 +35,7 @@ class Planners:
     file: str
     name: str
     options: dict[str, Any] = field(default_factory=dict)  # further keywords for the constructor
+    extra: int = 0  # added to each number of iterations, to work around an agent that miscounts
 
     @cached_property
     def _module(self) -> Remote:
@@ -46,7 +47,8 @@ class Planners:
     def planning(self, world: World, module: Remote | None = None) -> Any:
         """Return the worker's `Planning` for this world; see rlcourse/planning_harness.py."""
         harness, module = self.student.library("rlcourse.planning_harness"), module or self._module
-        return harness.Planning(module, self.name, world.steps, world.discount, self.options)
+        options = {"discount": world.discount, **self.options}
+        return harness.Planning(module, self.name, world.steps, options, self.extra)
 
     def history(self, world: World, counts: Sequence[int]) -> History:
         """Return the values after each of these numbers of iterations."""
@@ -62,7 +64,8 @@ class Planners:
         options = "".join(f", {key}={show(value)}" for key, value in self.options.items())
         return situation(
             f"The grader made {self.name}(mdp, discount={world.discount:g},"
-            f" iterations={iterations}{options}).\nThe states of this MDP are {world.states}."
+            f" iterations={iterations + self.extra}{options}).\n"
+            f"The states of this MDP are {world.states}."
         )
 
 

@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 
 from autograder.expect import is_number, show
 from autograder.failures import Failure
+from rlcourse.checks.planning.grid_values import GridValues
 from rlcourse.maps import LAYOUTS
-from rlcourse.solvers.grid_values import GridValues
 from rlcourse.worlds.gridworld import EXIT, MOVES, Gridworld, read_grid
 
 Place = tuple[int, int]

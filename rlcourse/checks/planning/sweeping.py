@@ -37,7 +37,10 @@ NOT_ITS_OWN = "A state that can lead to itself is one of its own predecessors."
 SUCCESSORS = "The states that it leads to are queued again, not those that lead to it."
 ONLY_REACHED = "A state that nothing leads to is never queued again. It is a predecessor too."
 NEVER_AGAIN = "No predecessor is ever queued again."
-SMALLEST_FIRST = "The smallest error comes first. The queue pops the lowest priority."
+SMALLEST_FIRST = (
+    "The smallest error comes first. The queue pops the lowest priority, so a state's priority"
+    " must be minus the absolute value of its error."
+)
 SIGNED = "An error keeps its sign. Take its absolute value."
 FALLS = "A state in the queue becomes less urgent. It must keep the larger of its errors."
 SEEDS_FEW = "At the start, only errors above theta are queued. Every state must be."

@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 from autograder.failures import Failure, StudentError, situation
 from rlcourse.checks.planning import backup
+from rlcourse.checks.planning.iterations import ONE_TOO_FEW
+from rlcourse.checks.planning.planners import ONE_TOO_MANY
 from rlcourse.checks.planning.queries import policy_calls, q_calls, terminal_calls
 
 # The `worlds` fixture asks how these went.
@@ -23,6 +25,8 @@ WORKAROUNDS = {
     backup.TERMINAL_VALUE: {"ends": False},
     NO_ACTIONS: {"ends": False},
 }
+# After one of these, they ask for that many more iterations.
+MISCOUNTS = {ONE_TOO_FEW: 1, ONE_TOO_MANY: -1}
 
 
 def calls_that_passed(world, passed):

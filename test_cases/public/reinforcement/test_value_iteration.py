@@ -7,6 +7,7 @@ from difficulties import (
     ANSWERS,
     BASICS,
     DIFFICULTIES,
+    MISCOUNTS,
     NO_ACTIONS,
     WORKAROUNDS,
     blaming,
@@ -19,9 +20,10 @@ from rlcourse.checks.classic import succeeds
 from rlcourse.checks.planning import queries
 from rlcourse.checks.planning.iterations import expect_batch
 from rlcourse.checks.planning.queries import expect_answers, policy_calls, q_calls, terminal_calls
-from rlcourse.checks.planning.worlds import Worlds
+from rlcourse.checks.planning.worlds import END, Worlds
 
 NO_ANSWER_YET = "Before the first iteration there is no answer. Work it out from the values."
+ZERO_IS_FALSE = "A Q-value of 0 is taken for no value at all. Test `best is None`, not `not best`."
 pytestmark = needs(after=[*BASICS, *ANSWERS])
 
 
@@ -29,6 +31,8 @@ pytestmark = needs(after=[*BASICS, *ANSWERS])
 def agents(batch, failure_of):
     """The batch agents, unless their backup is so wrong that no other check can say anything."""
     failure = failure_of("backup_rule")
+    if failure and failure.cause in MISCOUNTS:
+        return replace(batch, extra=MISCOUNTS[failure.cause])
     if failure and failure.cause not in WORKAROUNDS:
         raise Blocked("backup_rule")
     return batch
@@ -111,8 +115,13 @@ def test_reward_of_each_step(agents, worlds, rng, passed):
 
 
 def test_negative_rewards(agents, worlds, rng, passed):
-    """The best action is found however negative the values are."""
+    """The best action is found however negative the values are, and if its value is 0."""
     expect_coping("negative_rewards", agents, worlds, rng, passed, sizes=(4,))
+    # The best action of A is worth exactly 0, and stands between two that are worth less.
+    world = worlds.sketched(rng, {"A": (0, ["B", END, "B"]), "B": (-rng.randint(1, 9), [END])})
+    with blaming("In this MDP the best Q-value of 'A' is 0.", ZERO_IS_FALSE):
+        expect_batch(agents, world, 2)
+        expect_answers(agents, [world], lambda world: calls_that_passed(world, passed), [2])
 
 
 def test_any_states(agents, worlds, rng, passed):

@@ -1,7 +1,7 @@
 """The optimal values of a Gridworld, for the demos and the checks.
 
-It works from the grid's geometry and takes no MDP. So students can have it in their download:
-it cannot serve as the value iteration that an assignment asks them to write.
+Students have it in their download, so it works from the grid's geometry and takes no MDP. Like the
+rest of the kit, it cannot be imported by code that is being graded.
 """
 
 from collections.abc import Mapping, Sequence

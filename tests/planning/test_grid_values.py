@@ -1,8 +1,8 @@
 import pytest
 
+from rlcourse.checks.planning.grid_values import GridValues
 from rlcourse.classic.valueIterationAgents import ValueIterationAgent
 from rlcourse.maps import LAYOUTS
-from rlcourse.solvers.grid_values import GridValues
 from rlcourse.worlds.gridworld import read_grid
 
 
