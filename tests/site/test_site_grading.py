@@ -43,8 +43,13 @@ def test_from_the_stubs_to_full_marks_and_a_zip_that_batch_grades_the_same(
     assert workspace.grade()["score"] == 0
     assert "This score is for practice" in page.inner_text("#summary")
     assert "Not written yet: QLearningAgent." in page.inner_text("#first-failure")
+    code = page.locator(".cm-scroller")
+    code.evaluate("(code) => code.scrollTo(500, 0)")
     page.click("#first-failure .primary")
     assert "raise NotImplementedError" in page.inner_text(".cm-activeLine")
+    drawn = "() => new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))"
+    page.evaluate(drawn)
+    assert code.evaluate("(code) => code.scrollLeft") == 0
 
     for path in solution_files(QLEARNING):
         page.get_by_role("tab", name=path.name).click()

@@ -91,7 +91,8 @@ export class Editor {
     }
     const line = doc.line(nearest ?? wanted);
     const anchor = line.to - line.text.trimStart().length;
-    this.#view.dispatch({ selection: { anchor }, effects: EditorView.scrollIntoView(anchor, { y: "center" }) });
+    const effects = EditorView.scrollIntoView(line.from, { y: "center", xMargin: 20 });
+    this.#view.dispatch({ selection: { anchor }, effects });
     this.focus();
   }
 
