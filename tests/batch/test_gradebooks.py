@@ -44,12 +44,12 @@ def test_canvas_import_holds_one_column_and_only_rows_with_a_grade(batch, code, 
     assert outcomes(grades)["14"] == ("missing", "")
     assert "15" not in grades
     assert "replaces the gradebook's 2 by 6" in grades["12"]["attention"]
-    assert "Not in the gradebook" in grades["99"]["attention"]
+    assert "not on the class list" in grades["99"]["attention"]
     assert grades["13"]["student"] == "'=Ito, Ben"
 
 
 def test_canvas_with_split_names_semicolons_and_decimal_commas(batch, code, out):
-    export = "\ufeffLastName;FirstName;ID;SIS Login ID;Section;HW (5)\r\n"
+    export = "\ufeffLastName;FirstName;ID;SIS Login ID;Section;Sums (5)\r\n"
     export += "    Points Possible;;;;;12,50\r\nMüller;Zoë;11;zm;A;\r\n"
     batch({"müllerzoë_11_1_sums.py": code.six}, "--scale", gradebook=export)
     header, _, row = read_csv(out / "gradebook-import.csv", ";")
@@ -141,3 +141,11 @@ def test_a_column_is_found_by_whole_words_only(sums, tmp_path):
     path.write_text(CANVAS.replace("Project 3: Sums", "Lab 12"))
     with pytest.raises(UsageError, match="name the column"):
         read_gradebook(path, sums, "Lab 1")
+
+
+def test_an_only_column_that_is_empty_is_filled_only_on_request(sums, tmp_path):
+    path = tmp_path / "export.csv"
+    path.write_text("Student,ID,Section,Quiz 1 (7)\nPoints Possible,,,10\nAna,1,,\n")
+    with pytest.raises(UsageError, match=r"with --column, from: 'Quiz 1 \(7\)'"):
+        read_gradebook(path, sums)
+    assert read_gradebook(path, sums, "Quiz 1").title == "Quiz 1 (7)"

@@ -167,3 +167,10 @@ def test_a_folder_of_another_assignment_is_refused(semester):
     semester.plan(('folder = "more"', 'folder = "other"'), ('folder = "sums"', 'folder = "more"'))
     with pytest.raises(UsageError, match="holds the grades of more, not sums"):
         semester.run()
+
+
+def test_an_exports_only_column_is_not_filled_with_other_work(semester):
+    semester.grade("sums", aovale=0)
+    semester.lms = Blackboard(semester.lms.students, {"More": 10})
+    with pytest.raises(UsageError, match="name the column to fill with `column`"):
+        semester.run()

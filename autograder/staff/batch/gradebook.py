@@ -105,6 +105,7 @@ def find_column(
 ) -> Column:
     """Return the column called `wanted`, or else the one with the assignment's title.
 
+    An export's only column is no exception: it may be for other work that is not graded yet.
     For messages, `where` names the export, and `option` is how the user can name a column.
     """
     header = export.heading[0]
@@ -118,8 +119,6 @@ def find_column(
         if names & _phrases(column.title):
             partial.append(column)
     found = exact or partial
-    if not found and not wanted and len(export.columns) == 1 and _has_no_grades(export):
-        found = export.columns
     if len(found) != 1:
         choices = ", ".join(repr(header[column.place]) for column in found or export.columns)
         raise UsageError(f"{where}: name the column to fill with {option}, from: {choices}")
@@ -127,11 +126,6 @@ def find_column(
     if column.problem:
         raise UsageError(f"{where}: {header[column.place]!r} cannot be filled: {column.problem}")
     return column
-
-
-def _has_no_grades(export: Export) -> bool:
-    place = export.columns[0].place
-    return all(plain(row[place]) in ("", "needsgrading") for row in export.rows.values())
 
 
 def _phrases(title: str) -> set[str]:
