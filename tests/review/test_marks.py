@@ -149,3 +149,25 @@ def test_names_are_hidden_and_ordinary_words_are_not():
     text = "By MAX REWARD (4021, mr7x@example.edu). The max of 14021 is a reward."
     hidden = "By # (#, #@example.edu). The max of 14021 is a reward.".replace("#", HIDDEN_NAME)
     assert without_names(text, [max_]) == hidden
+
+
+@pytest.mark.parametrize(
+    ("anas", "bens", "imported"),
+    [
+        (None, "Ours", {1: 6, 2: 6}),
+        ("Ours", "Mine", {1: 12, 2: 6}),
+        ("Ours", "Ours", {1: 12, 2: 12}),
+        ("Ours", None, {1: 12, 2: 12}),
+    ],
+)
+def test_a_partners_late_answer_is_late_for_those_who_need_it(
+    batch, code, reviewer, anas, bens, imported
+):
+    files = {"ana_1_1_sums.py": code.ten, "ana_1_2_partner.txt": "Ben", "ana_1_3_report.txt": anas}
+    files |= {"ben_LATE_2_4_partner.txt": "Ana", "ben_LATE_2_5_report.txt": bens}
+    batch({name: text for name, text in files.items() if text}, policy="penalty.percent = 50")
+    kim = reviewer()
+    kim.mark(1, "example")
+    kim.mark(2, "example")
+    assert kim.imported() == imported
+    assert ("Ben, handed in part of this work" in kim.feedback(1)) == (anas is None)

@@ -148,10 +148,9 @@ class Feedback:
             remarks.append(f"Slip days: {spent} used here, {left} left.")
         elif spent:
             remarks.append(f"Slip days: {spent} used here.")
-        if row.uses_partner_code:
-            remarks.append(f"Your partner, {row.author.person.name}, handed in this work.")
-        elif row.work and row.work.completed_by and row.partner:
-            remarks.append(f"Your partner, {row.partner.person.name}, handed in part of this work.")
+        if row.partner and row.partner in row.authors():
+            what = "part of this work" if row in row.authors() else "this work"
+            remarks.append(f"Your partner, {row.partner.person.name}, handed in {what}.")
         remarks += row.missing_files().values()
         if row.work and row.uploaded:  # these sentences name the files that were uploaded
             submission = row.work.submission

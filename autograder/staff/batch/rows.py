@@ -215,10 +215,12 @@ class Row:
         return hashlib.sha256(" ".join(sorted(digests)).encode()).hexdigest()[:10]
 
     def authors(self) -> list["Row"]:
-        """Return the students whose uploads hold the code that is graded."""
-        if self.work and self.work.completed_by and self.partner:
+        """Return the students whose uploads are needed for the code and the answers that count."""
+        if self.graded_work is None:
+            return []
+        if self.partner and (self.graded_work.completed_by or self._has_answer_from_elsewhere()):
             return [self, self.partner]
-        return [self.author] if self.graded_work else []
+        return [self.author]
 
     def files(self) -> Files:
         """Return the code that is graded, and the other files that count for this student."""
@@ -236,6 +238,14 @@ class Row:
             for name in missing.keys() - other.work.submission.missing.keys():
                 del missing[name]
         return missing
+
+    def _has_answer_from_elsewhere(self) -> bool:
+        """Tell whether the student is marked on an answer that did not come with the code."""
+        for question, answer in self.answers.items():
+            with_code = self.author.answers[question]
+            if answer.file and (with_code.author, with_code.id) != (self.author, answer.id):
+                return True
+        return False
 
     def _is_accepted(self, flag: Flag) -> bool:
         return flag.can_be_accepted and one_line(flag.text) in self.accepted

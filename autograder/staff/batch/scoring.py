@@ -148,6 +148,8 @@ def _describe_partner(row: Row) -> None:
     partner = row.partner
     if partner is None:
         return
+    if len(row.authors()) > 1:
+        row.notes.append("Each partner handed in a part, so the later upload decides the lateness.")
     if row.uses_partner_code:
         row.notes.append(f"Has the grade of their partner, {partner.person}.")
     elif partner.uses_partner_code:
