@@ -15,7 +15,7 @@ from pathlib import Path
 
 from autograder.arguments import Parser
 from autograder.course import Course
-from autograder.staff.batch.run import open_class, refresh
+from autograder.staff.batch.run import merge_copy, refresh
 from autograder.staff.review.server import ReviewServer
 from autograder.staff.review.session import Session
 
@@ -42,7 +42,7 @@ def main(argv: list[str], course: Course) -> int:
 
 def _update(course: Course, folder: Path, copies: list[Path]) -> None:
     for copy in copies:
-        print(f"New decisions from {copy}: {open_class(course, folder).files.merge(copy)}.")
+        print(f"New decisions from {copy}: {merge_copy(course, folder, copy)}.")
     summary = refresh(course, folder)
     for warning in summary.warnings:
         print(warning)

@@ -102,6 +102,28 @@ def test_copies_are_merged(graded, reviewer, sums, out, tmp_path, other_name, ca
     assert "Marks for q3 disagree" in kim.row(2).attention
 
 
+def test_a_decision_typed_in_a_copy_belongs_to_the_copys_work(
+    graded, batch, code, reviewer, sums, out, tmp_path
+):
+    copy = shutil.copytree(out, tmp_path / "copy")
+    typed = '[[override]]\nstudent = {}\nreason = "x"\ntotal = 7\n'
+    lay_out(copy, {"overrides.toml": typed.format(1) + typed.format(2)})
+    batch({"ben/sums.py": code.ten})
+    main([str(out), "--merge", str(copy)], sums.course)
+    kim = reviewer()
+    assert (kim.imported(), kim.row(2).status) == ({1: 7}, "unconfirmed")
+
+
+def test_a_folder_that_lost_its_options_is_not_settled_without_them(graded, sums, out):
+    record = out / ".batch" / "run.json"
+    record.write_text("<<<<<<< HEAD")
+    with pytest.raises(UsageError, match="Restore it from a copy"):
+        main([str(out), "--update"], sums.course)
+    record.unlink()
+    with pytest.raises(UsageError, match="on it again with all its options"):
+        main([str(out), "--update"], sums.course)
+
+
 def test_settling_a_few_students_agrees_with_settling_all(graded, reviewer):
     kim, rng = reviewer(), random.Random(1)
     for _ in range(25):

@@ -51,6 +51,10 @@ class FirstUses:
             return "changed"
         return "probably the same" if first.inferred else "same"
 
+    def adopt(self, other: "FirstUses") -> None:
+        """Learn for which work the decisions in a copy of the folder were typed."""
+        self._uses = other._uses | self._uses
+
     def save(self) -> None:
         if self._uses != self._saved:
             write_json(self._path, _Record(overrides=self._uses))

@@ -86,7 +86,10 @@ class History:
         except FileNotFoundError:
             self._run = _run_from_results(out / "results")
         except msgspec.MsgspecError as error:
-            raise UsageError(f"{self.path} is damaged ({error}); delete it to go on") from None
+            raise UsageError(
+                f"{self.path} is damaged ({error}). Restore it from a copy. Or delete it, and run"
+                " `batch` again with all its options, such as -A and --policy"
+            ) from None
         self.assignment, self.edition = self._run.assignment, self._run.edition
         self.inputs = self._run.inputs
         self.factor = self._run.factor

@@ -102,9 +102,23 @@ def open_class(course: Course, folder: Path) -> GradedClass:
     return _open(_assignment_of(course, history), history, history.saved_inputs())
 
 
+def merge_copy(course: Course, folder: Path, copy: Path) -> int:
+    """Add the decisions of a copy of the folder, or of a file from one. Return how many are new."""
+    ours = open_class(course, folder)
+    if (copy / STATE).is_dir():  # newer work may have been graded here since it was made
+        ours.grades.first_uses.adopt(open_class(course, copy).grades.first_uses)
+        ours.grades.first_uses.save()
+    return ours.files.merge(copy)
+
+
 def _assignment_of(course: Course, history: History) -> Assignment:
     if not history.assignment:
         raise UsageError(f"{history.out} holds no grades: expected the --out folder of `batch`")
+    if not history.path.exists():  # without the run's options, late work would cost nothing
+        raise UsageError(
+            f"{history.out} has no record of how it was graded; run `batch` on it again with all"
+            " its options, such as -A and --policy"
+        )
     return Assignment.load(course, f"{history.assignment}:{history.edition}")
 
 
