@@ -159,10 +159,14 @@ def _wrong_scores(answer: _Answer, action: Any) -> dict[str, float]:
 
 
 def expect_steady(
-    planners: Planners, world: World, other: World, calls: list[Call], rng: random.Random
+    planners: Planners,
+    world: World,
+    other: World,
+    calls: list[Call],
+    rng: random.Random,
+    iterations: int,
 ) -> None:
     """No answer may depend on the questions before it, or on another agent of the same class."""
-    iterations = 2
     [values] = planners.history(world, [iterations])
     calls = [*calls, *(Call("getValue", (state,)) for state in world.states)]
     planning = planners.planning(world)

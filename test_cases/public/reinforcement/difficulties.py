@@ -9,6 +9,7 @@ from rlcourse.checks.planning import backup
 from rlcourse.checks.planning.iterations import ONE_TOO_FEW
 from rlcourse.checks.planning.planners import ONE_TOO_MANY
 from rlcourse.checks.planning.queries import policy_calls, q_calls, terminal_calls
+from rlcourse.checks.planning.worlds import END
 
 # The `worlds` fixture asks how these went.
 BASICS = ["backup_rule", "exact_values", "uncertain_outcomes", "batch_iterations"]
@@ -49,6 +50,15 @@ def blaming(description, cause):
             if failure.status == "failed":
                 failure.cause = cause
             raise
+
+
+@contextmanager
+def world_of_zeros(worlds, rng):
+    """Give a world in which B's best action is worth exactly 0, and so are all of C's."""
+    sketch = {"A": (-rng.randint(1, 9), [END]), "B": (0, ["A", "C", "A"]), "C": (0, ["B", "B"])}
+    cause = "A Q-value of 0 is taken for no value at all, as by a test such as `if not best`."
+    with blaming("In this MDP some of the best Q-values are 0.", cause):
+        yield worlds.sketched(rng, sketch)
 
 
 @contextmanager

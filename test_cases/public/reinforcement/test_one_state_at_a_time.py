@@ -3,12 +3,12 @@
 from dataclasses import replace
 
 import pytest
-from difficulties import ANSWERS, BASICS, DIFFICULTIES, calls_that_passed, if_raised
+from difficulties import ANSWERS, BASICS, DIFFICULTIES, calls_that_passed, if_raised, world_of_zeros
 
 from autograder.failures import Blocked, relying_on, situation
 from autograder.prerequisites import needs
 from rlcourse.checks.planning.iterations import expect_cyclic
-from rlcourse.checks.planning.queries import expect_answers
+from rlcourse.checks.planning.queries import expect_answers, expect_steady
 from rlcourse.checks.planning.sweeping import (
     NOT_ITS_OWN,
     PUSHES,
@@ -19,7 +19,7 @@ from rlcourse.checks.planning.sweeping import (
 from rlcourse.checks.planning.worlds import END, World
 from rlcourse.worlds.gridworld import Gridworld
 
-pytestmark = needs(after=[*BASICS, *ANSWERS, *DIFFICULTIES])
+pytestmark = needs(after=[*BASICS, *ANSWERS, *DIFFICULTIES, "questions_change_nothing"])
 
 NO_PREDECESSORS = "The code fails for a state that has no predecessors."
 EMPTY_QUEUE = "The planning goes on after the queue is empty."
@@ -40,12 +40,18 @@ def test_cyclic_in_any_mdp(cyclic, worlds, rng, passed):
         world = kind.draw(rng, 2)
         with difficulty.blamed():
             expect_cyclic(cyclic, world, len(world.states))
-    expect_inherited_answers(cyclic, worlds.draw(rng, 4), passed)
+    if passed("negative_rewards"):
+        with world_of_zeros(worlds, rng) as world:
+            expect_cyclic(cyclic, world, 3)
+    expect_inherited_rules(cyclic, worlds, rng, passed, first_backup=2)
 
 
-def expect_inherited_answers(agents, world, passed):
-    """The Q-values and the policy must follow from this agent's values too."""
+def expect_inherited_rules(agents, worlds, rng, passed, first_backup):
+    """This agent's answers too must follow from its values, and those must be its own."""
+    world, other = worlds.draw(rng, 4), worlds.draw(rng, 4)
     expect_answers(agents, [world], lambda world: calls_that_passed(world, passed), [4])
+    if passed("questions_change_nothing"):
+        expect_steady(agents, world, other, [], rng, first_backup)
 
 
 def mastered(worlds, passed, but=()):
@@ -130,4 +136,8 @@ def test_sweeping_in_any_mdp(sweeping, worlds, rng, excused, passed):
         scaled = replace(sweeping, options={"theta": THETA * min(1, abs(kind.scale))})
         with difficulty.blamed():
             expect_sweeping(scaled, kind.draw(rng, 3), 4, excused)
-    expect_inherited_answers(sweeping, worlds.draw(rng, 4), passed)
+    if passed("negative_rewards") and passed("errors_of_either_sign"):
+        with world_of_zeros(worlds, rng) as world:
+            expect_sweeping(sweeping, world, 2, excused)
+    # After more iterations, a tie could give two right agents different values.
+    expect_inherited_rules(sweeping, worlds, rng, passed, first_backup=1)

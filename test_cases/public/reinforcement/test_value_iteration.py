@@ -12,6 +12,7 @@ from difficulties import (
     WORKAROUNDS,
     blaming,
     calls_that_passed,
+    world_of_zeros,
 )
 
 from autograder.failures import Blocked, NotWritten, StudentError, relying_on, situation
@@ -20,10 +21,9 @@ from rlcourse.checks.classic import succeeds
 from rlcourse.checks.planning import queries
 from rlcourse.checks.planning.iterations import expect_batch
 from rlcourse.checks.planning.queries import expect_answers, policy_calls, q_calls, terminal_calls
-from rlcourse.checks.planning.worlds import END, Worlds
+from rlcourse.checks.planning.worlds import Worlds
 
 NO_ANSWER_YET = "Before the first iteration there is no answer. Work it out from the values."
-ZERO_IS_FALSE = "A Q-value of 0 is taken for no value at all. Test `best is None`, not `not best`."
 pytestmark = needs(after=[*BASICS, *ANSWERS])
 
 
@@ -117,9 +117,7 @@ def test_reward_of_each_step(agents, worlds, rng, passed):
 def test_negative_rewards(agents, worlds, rng, passed):
     """The best action is found however negative the values are, and if its value is 0."""
     expect_coping("negative_rewards", agents, worlds, rng, passed, sizes=(4,))
-    # The best action of A is worth exactly 0, and stands between two that are worth less.
-    world = worlds.sketched(rng, {"A": (0, ["B", END, "B"]), "B": (-rng.randint(1, 9), [END])})
-    with blaming("In this MDP the best Q-value of 'A' is 0.", ZERO_IS_FALSE):
+    with world_of_zeros(worlds, rng) as world:
         expect_batch(agents, world, 2)
         expect_answers(agents, [world], lambda world: calls_that_passed(world, passed), [2])
 
@@ -137,4 +135,4 @@ def test_unreached_state(agents, worlds, rng, passed):
 def test_questions_change_nothing(agents, worlds, rng, passed):
     """An answer depends neither on earlier questions nor on other agents."""
     world, other = worlds.draw(rng, 4), worlds.draw(rng, 4)
-    queries.expect_steady(agents, world, other, calls_that_passed(world, passed), rng)
+    queries.expect_steady(agents, world, other, calls_that_passed(world, passed), rng, 2)
