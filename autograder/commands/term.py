@@ -38,7 +38,7 @@ def main(argv: list[str], course: Course) -> int:
             "--out must not be an assignment's folder, which has an import file of its own"
         )
     assignments = [Assignment.load(course, entry.name) for entry in term.assignments]
-    refuse_leaks(term, options.file, assignments)
+    refuse_leaks(term, options.file, assignments, options.out)
 
     book = TermGradebook(term, options.file)
     graded = []

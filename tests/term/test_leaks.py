@@ -9,6 +9,7 @@ from autograder.commands.new import start_assignment
 from autograder.commands.term import main
 from autograder.course import Course
 from autograder.errors import UsageError
+from autograder.staff.term import leaks
 
 
 def check(course, folder, *names, last=""):
@@ -42,3 +43,24 @@ def test_a_shipped_file_that_solves_a_later_assignment(tmp_path, helper, evidenc
     lay_out(sums.course.root, {"x.py": text})
     with pytest.raises(UsageError, match=f"an answer to sums: x.py.* {evidence}.* put sums first"):
         check(sums.course, tmp_path, "first", "sums")
+
+
+def test_a_search_is_repeated_only_after_a_change(tmp_path, monkeypatch):
+    sums = make_course(tmp_path)
+    first = sums.course.public / "first"
+    start_assignment(sums.course, "first")
+    sought, search = [], leaks._answers_in
+
+    def noted(files, other):
+        sought.append(other.name)
+        return search(files, other)
+
+    monkeypatch.setattr(leaks, "_answers_in", noted)
+    for _ in range(2):
+        assert check(sums.course, tmp_path, "first", "sums") == 0
+        assert sought == ["sums", "first"]
+    with (first / "handout.md").open("a", encoding="utf-8") as handout:
+        handout.write(solution_text(sums))
+    for _ in range(2):
+        with pytest.raises(UsageError, match="an answer to sums"):
+            check(sums.course, tmp_path, "first", "sums")

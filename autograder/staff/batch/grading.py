@@ -32,7 +32,8 @@ MAPS_FOLDER = "layouts"
 _IRRELEVANT = ("handout.md", "variants.toml", "assignment.toml", f"{EDITIONS}/*.toml")
 
 
-def _digest(named_contents: Iterable[tuple[str, bytes]]) -> str:
+def digest(named_contents: Iterable[tuple[str, bytes]]) -> str:
+    """Hash some files, with their names."""
     whole = hashlib.sha256()
     for name, content in named_contents:
         whole.update(f"{name!a} {len(content)}\n".encode())
@@ -42,7 +43,7 @@ def _digest(named_contents: Iterable[tuple[str, bytes]]) -> str:
 
 def fingerprint(assignment: Assignment) -> str:
     """Hash everything that a grade depends on, except the submission and the install path."""
-    return _digest(_grading_files(assignment))
+    return digest(_grading_files(assignment))
 
 
 def _grading_files(assignment: Assignment) -> Iterator[tuple[str, bytes]]:
@@ -100,7 +101,7 @@ class Grader:
 
         def tasks() -> Iterator[_Task]:
             for name, code in distinct.items():
-                key = _digest([(name, f"{self.fingerprint} confined={self.confined}".encode())])
+                key = digest([(name, f"{self.fingerprint} confined={self.confined}".encode())])
                 if saved := store.load_result(key):
                     outcomes[name] = _outcome(key, saved)
                     progress.advance(bar)

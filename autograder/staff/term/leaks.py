@@ -2,28 +2,59 @@
 
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Literal
+
+import msgspec
 
 from autograder.assignment import Assignment
+from autograder.bundle import RECORD_FILE
 from autograder.errors import UsageError
+from autograder.results import write_json
+from autograder.staff.batch.folder import STATE
+from autograder.staff.batch.grading import digest, fingerprint
 from autograder.staff.batch.policy_files import TermFile
 from autograder.staff.publishing import leaks, selection, trial
 from autograder.staff.publishing.release import Release
 
+_RECORD = f"{STATE}/searches.json"
 
-def refuse_leaks(term: TermFile, path: Path, assignments: list[Assignment]) -> None:
-    """Raise UsageError if a download would give an answer away. `assignments` are the term's."""
-    found = []
+
+class _Searches(msgspec.Struct):
+    clean: set[tuple[str, str]]  # a download's digest, and the fingerprint of what was sought
+    format: Literal[1] = 1
+
+
+def refuse_leaks(term: TermFile, path: Path, assignments: list[Assignment], out: Path) -> None:
+    """Raise UsageError if a download would give an answer away. `assignments` are the term's.
+
+    A search is slow, so `out` remembers those that found nothing.
+    """
+    earlier, clean, found = _clean_searches(out), set(), []
+    fingerprints = list(map(fingerprint, assignments))
     for place, (entry, own) in enumerate(zip(term.assignments, assignments, strict=True)):
         allowed = {term.place_of(name, path) for name in entry.reveals}
         if any(other >= place for other in allowed):
             raise UsageError(f"{path}: `reveals` of {entry.name} may name only earlier assignments")
         others = [at for at in range(len(assignments)) if at != place and at not in allowed]
         files = Release(own).files if others else {}
+        files.pop(RECORD_FILE, None)  # it only lists the others, and has the time
+        download = digest(sorted(files.items()))
         for at in others:
-            if evidence := next(_answers_in(files, assignments[at]), None):
+            search = (download, fingerprints[at])
+            if search in earlier or not (evidence := next(_answers_in(files, assignments[at]), "")):
+                clean.add(search)
+            else:
                 found.append(_refusal(entry.name, term.assignments[at].name, evidence, at < place))
     if found:
         raise UsageError(f"{path}: {' '.join(found)}")
+    write_json(out / _RECORD, _Searches(clean))
+
+
+def _clean_searches(out: Path) -> set[tuple[str, str]]:
+    try:
+        return msgspec.json.decode((out / _RECORD).read_bytes(), type=_Searches).clean
+    except (FileNotFoundError, msgspec.MsgspecError):
+        return set()
 
 
 def _answers_in(files: dict[str, bytes], other: Assignment) -> Iterator[str]:
