@@ -20,6 +20,7 @@ from autograder.staff.batch.history import History
 from autograder.staff.batch.outputs import CHANGES, GRADEBOOK
 from autograder.staff.batch.policy_files import TermAssignment, read_term
 from autograder.staff.batch.run import Summary, refresh
+from autograder.staff.batch.slip_days import record_excused
 from autograder.staff.term.gradebook import TermGradebook
 from autograder.staff.term.leaks import refuse_leaks
 
@@ -49,6 +50,8 @@ def main(argv: list[str], course: Course) -> int:
     changes = []
     for entry in term.assignments:
         if entry in graded:
+            target = book.targets.get(entry.name)
+            record_excused(Path(entry.folder), target.gradebook.excused if target else [])
             summary = refresh(course, Path(entry.folder), options.file)
             book.add(entry, summary)
             changes += [f"{entry.name}: {change}" for change in summary.changes]

@@ -174,3 +174,14 @@ def test_an_exports_only_column_is_not_filled_with_other_work(semester):
     semester.lms = Blackboard(semester.lms.students, {"More": 10})
     with pytest.raises(UsageError, match="name the column to fill with `column`"):
         semester.run()
+
+
+@pytest.mark.parametrize("excused_before_grading", [True, False])
+def test_excused_work_spends_no_slip_days(semester, excused_before_grading):
+    excused = {("aovale", "Sums"): "EX"}
+    semester.use(Blackboard, excused if excused_before_grading else None)
+    semester.grade("sums", aovale=3, slee=0)
+    semester.grade("more", aovale=2)
+    semester.use(Canvas, excused)
+    assert cells(semester.run()["aovale"]) == ["", "10", "10", "2", "1"]
+    assert "aovale" not in (semester.folder / "sums" / "gradebook-import.csv").read_text()

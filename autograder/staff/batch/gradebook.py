@@ -51,6 +51,11 @@ class Gradebook:
     def title(self) -> str:
         return self.export.heading[0][self.column.place]
 
+    @property
+    def excused(self) -> list[Person]:
+        """The students who need no grade."""
+        return list(filter(self.exemption, self.rows))
+
     def factor(self, points: float, scale: bool | None) -> float | None:
         """Return what converts a score out of `points`. None means that the staff must choose."""
         if not self.max_score or self.max_score == points or scale is False:

@@ -27,6 +27,7 @@ from autograder.staff.batch.roster import merge, read_roster
 from autograder.staff.batch.rows import Row, Work
 from autograder.staff.batch.saved import Files, Outcome, code_id
 from autograder.staff.batch.scoring import Scoring
+from autograder.staff.batch.slip_days import read_excused
 
 _NOT_GRADED = Outcome(fault="These files have not been graded together yet.")
 
@@ -73,8 +74,15 @@ class ClassGrades:
         self.add(decisions)
         self.first_uses = FirstUses(inputs.overrides or history.default_overrides, history)
         self.policy = Policy(inputs.policy, self.directory, assignment.label)
+        self.excused = read_excused(history.out, self.directory)
+        self.excused.update(self.gradebook.excused if self.gradebook else [])
         self._scoring = Scoring(
-            assignment.manifest, self.policy, self.gradebook, self.decisions, self.first_uses
+            assignment.manifest,
+            self.policy,
+            self.gradebook,
+            self.excused,
+            self.decisions,
+            self.first_uses,
         )
         self.outcomes: dict[str, Outcome] = {}
         self.rows: dict[Person, Row] = dict(self._matched)

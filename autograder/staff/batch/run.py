@@ -142,7 +142,8 @@ def _write(opened: GradedClass) -> Summary:
     grades.first_uses.save()
     out = OutFolder(history.out, keep_all=history.lost_any_work(rows))
     if gradebook and factor:
-        out.write(GRADEBOOK, gradebook.filled(grades_to_import(rows, factor)))
+        counted = [row for row in rows if row.person not in grades.excused]
+        out.write(GRADEBOOK, gradebook.filled(grades_to_import(counted, factor)))
     changes = history.compare(rows)
     outputs = Outputs(out, grades.assignment, rows, Store(history.out))
     outputs.write(warnings, history.recent_changes())

@@ -10,6 +10,7 @@ from autograder.staff.batch.gradebook import Gradebook
 from autograder.staff.batch.marks import Rubric, find_answer, take_mark
 from autograder.staff.batch.mistakes import Costs
 from autograder.staff.batch.overrides import flag_conflict, override_for
+from autograder.staff.batch.people import Person
 from autograder.staff.batch.policy import Lateness, Policy
 from autograder.staff.batch.rows import Row, Work
 
@@ -23,6 +24,7 @@ class Scoring:
     manifest: Manifest
     policy: Policy
     gradebook: Gradebook | None
+    excused: set[Person]
     decisions: Decisions
     first_uses: FirstUses
 
@@ -65,6 +67,9 @@ class Scoring:
                 row.flag("draft", text, holds=True, advice=advice)
 
     def _lateness(self, row: Row, override: Override) -> Lateness:
+        if row.person in self.excused:
+            row.notes.append("They need no grade for this, so it is never late.")
+            return Lateness()
         if override.days_late is not None:
             days = override.days_late
             row.notes.append(f"The staff set the days late to {days}: {override.reason}")

@@ -22,11 +22,17 @@ from autograder.staff.batch.roster import same_students
 DaysLate = int | None  # None is not known
 
 _RECORD = f"{STATE}/lateness.json"
+_EXCUSED = f"{STATE}/excused.json"
 
 
 class _Record(Struct):
     policy: str  # the fingerprint of the rules by which the days were counted
     students: list[tuple[Person, DaysLate]]
+    format: Literal[1] = 1
+
+
+class _Excused(Struct):
+    students: list[Person]
     format: Literal[1] = 1
 
 
@@ -42,6 +48,20 @@ def record_lateness(folder: Path, policy: str, days: Iterable[tuple[Person, Days
     """Save how late each student was, by the rules with the fingerprint `policy`."""
     record = _Record(policy, list(days))
     write_atomically(folder / _RECORD, msgspec.json.encode(record, order="deterministic"))
+
+
+def record_excused(folder: Path, students: list[Person]) -> None:
+    """Save whom the term's export excuses. It may be newer than the one that `batch` had."""
+    write_atomically(folder / _EXCUSED, msgspec.json.encode(_Excused(students)))
+
+
+def read_excused(folder: Path, directory: Directory) -> set[Person]:
+    """Return the people of `directory` whom `record_excused` saved."""
+    try:
+        record = msgspec.json.decode((folder / _EXCUSED).read_bytes(), type=_Excused)
+    except (FileNotFoundError, msgspec.MsgspecError):  # `term` writes it anew
+        return set()
+    return set(same_students(directory, record.students).values())
 
 
 class SlipDays:
