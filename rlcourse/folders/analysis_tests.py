@@ -55,7 +55,8 @@ class GridPolicyTest(ClassicTest):
     def run(self, student: Student, rng: random.Random) -> None:
         analysis = student.load(ANALYSIS)
         if not student.has(analysis, self.function):
-            raise Failure(f"analysis.py has no function {self.function}.")
+            cause = "If the file is from another year, its functions may have other numbers."
+            raise Failure(f"analysis.py has no function {self.function}.", cause=cause)
         answer = getattr(analysis, self.function)()
         with situation(f"{self.function}() returned {show(answer)}."):
             discount, noise, living_reward = self._parameters(answer)
