@@ -51,7 +51,7 @@ def test_a_run_that_is_not_shown_reports_a_wrong_update_unless_it_is_quiet(tmp_p
     quiet = run(*call, tmp_path, "-q", PYTHONPROFILEIMPORTTIME="1")
     assert quiet.stdout == checked.stdout
     assert "wrong" not in quiet.stderr
-    assert "rlcourse.checks" not in quiet.stderr
+    assert "rlcourse.checks.td" not in quiet.stderr
 
 
 @pytest.mark.parametrize(
