@@ -76,7 +76,7 @@ def why_changed(old: Grade, new: Grade) -> str:
     if old.penalty != new.penalty:
         reasons.append(f"The late penalty went from {old.penalty:g} to {new.penalty:g}.")
     if old.marks != new.marks:
-        reasons.append("A mark was given, changed or removed, or is in doubt.")
+        reasons.append("The points from marking changed.")
     if new.status == "unconfirmed":
         reasons.append("The override needs to be confirmed.")
     elif old.decisions != new.decisions and old.work:
