@@ -58,17 +58,21 @@ class StudentCode:
         self._names: set[str] = set()  # a lab may run a copy of such a file
         self._has_display = False
 
-    def find(self, filename: str) -> Path:
-        """Return the student's file, or the reference while the stub is untouched, saying so."""
+    def find(self, filename: str, class_name: str | None = None) -> Path:
+        """Return the student's file, or a stand-in while the stub is untouched, saying so.
+
+        That is another assignment's copy, if it is edited and has the class, or else the reference.
+        """
         copies = self._copies(filename)
         if not copies:
             raise UsageError(f"there is no {filename} in {self.folder}")
         if not self._may_run_solution:
             return copies[0]
-        for path in copies:
-            if not self._is_stub(path):
-                if path != copies[0]:
-                    self._say_instead(path, copies[0])
+        if not self._is_stub(copies[0]):
+            return copies[0]
+        for path in copies[1:]:
+            if not self._is_stub(path) and (class_name is None or class_name in class_names(path)):
+                self._say_instead(path, copies[0])
                 return path
         solution = self._course.solutions / copies[0].relative_to(self.folder)
         if not solution.is_file():
@@ -101,7 +105,7 @@ class StudentCode:
         return self.load_path(self.find(filename))
 
     def load_class(self, filename: str, name: str) -> Any:
-        return defined(self.load(filename), name)
+        return defined(self.load_path(self.find(filename, name)), name)
 
     def load_agent(self, name: str, provided: Sequence[str] = ()) -> Any:
         """Return the class that `-a name` means. The demo itself has the `provided` names."""

@@ -3,6 +3,7 @@
 import inspect
 import json
 import shlex
+import shutil
 import sys
 
 import pytest
@@ -22,9 +23,9 @@ def pacman(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(sys, "path", list(sys.path))
 
-    def command(line):
+    def command(line, root=ROOT):
         try:
-            status = main.run("pacman", shlex.split(line), Course(ROOT))
+            status = main.run("pacman", shlex.split(line), Course(root))
         except SystemExit as end:
             status = end.code
         out, err = capsys.readouterr()
@@ -36,6 +37,21 @@ def pacman(tmp_path, monkeypatch, capsys):
 def write_agent(folder, body):
     header = "import util\nclass MyAgent:\n    def getAction(self, state):\n"
     (folder / "myAgents.py").write_text(f"{header}        {body}\n")
+
+
+@pytest.mark.parametrize(
+    ("edited", "running"),
+    [(["control", "reinforcement"], "student/reinforcement"), (["control"], "solutions")],
+)
+def test_a_copy_without_the_agent_does_not_replace_the_stub(pacman, tmp_path, edited, running):
+    root = tmp_path / "course"
+    for folder in ("student", "solutions", "test_cases/public"):
+        shutil.copytree(ROOT / folder, root / folder)
+    for name in edited:
+        shutil.copy(root / "solutions" / name / "qlearningAgents.py", root / "student" / name)
+    status, out, err = pacman("-p PacmanQAgent -l smallGrid -q", root)
+    assert status == 0, err
+    assert out.startswith(f"Running {running}/qlearningAgents.py")
 
 
 @pytest.mark.parametrize("quiet", ["-q", ""])

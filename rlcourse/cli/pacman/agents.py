@@ -99,7 +99,7 @@ class AgentFinder:
             return classes[name]
         path = self._files[name]
         if path.parent == self._code.folder:
-            path = self._code.find(path.name)
+            path = self._code.find(path.name, name)
         agent_class: type = defined(self._code.load_path(path), name)
         return agent_class
 
