@@ -7,8 +7,8 @@ from msgspec.structs import replace
 
 from autograder.course import Course
 from autograder.errors import UsageError, choose
-from autograder.files import Table, decode_text, read_toml
-from autograder.manifest import EDITIONS, FULL, Manifest, read_manifest
+from autograder.files import decode_text, read_toml
+from autograder.manifest import EDITIONS, FULL, Manifest, Table, read_manifest
 
 DEFAULT_ASSIGNMENT_FILE = "default.txt"
 STARTER = "autograder.authoring.starter"  # what `new` copies, a solution among it

@@ -9,8 +9,6 @@ from pathlib import Path
 from typing import TypeVar
 
 import charset_normalizer
-import msgspec
-from msgspec import Struct
 
 from autograder.errors import UsageError
 
@@ -82,12 +80,10 @@ def as_text(cell: str) -> str:
     return f"'{cell}" if re.match(r"\s*[=+@-].|[\t\r]", cell, re.DOTALL) else cell
 
 
-class Table(Struct, frozen=True, forbid_unknown_fields=True):
-    """A TOML table in which a misspelt key is an error."""
-
-
 def read_toml(path: Path, shape: type[T]) -> T:
     """Read a TOML file into `shape`, naming the key or line of any mistake."""
+    import msgspec  # the demos read no TOML, and start faster without it
+
     if path.stat().st_size > MAX_TOML_MB * 2**20:
         raise UsageError(f"{path} is larger than the limit of {MAX_TOML_MB} MB")
     # Text that is pasted from a web page or an e-mail often has no-break spaces.

@@ -8,7 +8,7 @@ from msgspec import Meta, Struct
 from msgspec.structs import replace
 
 from autograder.errors import UsageError, choose
-from autograder.files import Table, read_toml
+from autograder.files import read_toml
 
 Name = Annotated[str, Meta(pattern=r"^\w+$")]
 FileName = Annotated[str, Meta(pattern=r"^\w[\w.-]*$")]
@@ -21,6 +21,10 @@ Limit = Annotated[float, Meta(gt=0, le=1e6)]
 EDITIONS = "editions"  # the folder, beside assignment.toml, that holds the other editions
 FULL = "full"  # the edition that has every question of assignment.toml
 WRITE_UP_SUFFIXES = (".txt", ".md", ".pdf")  # a student may use any, whichever the manifest has
+
+
+class Table(Struct, frozen=True, forbid_unknown_fields=True):
+    """A TOML table in which a misspelt key is an error."""
 
 
 class Rule(Table, frozen=True):

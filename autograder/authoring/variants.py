@@ -5,8 +5,8 @@ from pathlib import Path
 
 from autograder.assignment import Assignment
 from autograder.errors import UsageError, choose
-from autograder.files import Table, read_toml
-from autograder.manifest import Manifest
+from autograder.files import read_toml
+from autograder.manifest import Manifest, Table
 from autograder.results import Result
 from autograder.source import read_source
 

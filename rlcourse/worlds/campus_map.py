@@ -9,7 +9,8 @@ from msgspec import Meta
 from msgspec.structs import replace
 
 from autograder.errors import UsageError
-from autograder.files import Table, describe_mistake
+from autograder.files import describe_mistake
+from autograder.manifest import Table
 
 ROAD = 1  # the row between the pavements y = 0 and y = 2
 MAX_FULL_STATES = 1_000_000

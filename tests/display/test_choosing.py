@@ -74,6 +74,10 @@ def test_a_run_that_shows_nothing_imports_nothing_heavy(demo, flags):
     assert not modules & {"numpy", "matplotlib", "rich", "http.server", "webbrowser"}
 
 
+def test_a_quiet_game_of_pacman_starts_without_msgspec():
+    assert "msgspec" not in imported(*DEMOS[-1].split(), "-q")
+
+
 def test_nothing_imports_tkinter():
     sources = [path for name in ("rlcourse", "autograder") for path in (ROOT / name).rglob("*.py")]
     importing = re.compile(r"^\s*(import|from)\s.*\b(tkinter|turtle|pyplot|pylab)\b", re.MULTILINE)

@@ -3,7 +3,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from autograder.errors import UsageError
-from autograder.files import Table, decode_text, read_toml
+from autograder.files import decode_text, read_toml
+from autograder.manifest import Table
 from rlcourse.maps import read_map
 
 NAMES = ["José", "Müller", "Çelik", "Søren", "Zoë", "O\u2019Vale", "É", "Šimon Groß", "€5", ""]

@@ -16,7 +16,8 @@ from filelock import FileLock
 
 from autograder.assignment import Assignment
 from autograder.errors import UsageError
-from autograder.files import Table, decode_text, read_toml, write_atomically
+from autograder.files import decode_text, read_toml, write_atomically
+from autograder.manifest import Table
 from autograder.staff.batch.decisions import Decision, Mark, MistakeRuling, Override, RubricChange
 from autograder.staff.batch.folder import STATE
 from autograder.staff.batch.people import words

@@ -16,8 +16,8 @@ from msgspec import Meta, field
 from msgspec.structs import replace
 
 from autograder.errors import UsageError, choose
-from autograder.files import Table, one_line
-from autograder.manifest import Amount, Manifest, Name, Points
+from autograder.files import one_line
+from autograder.manifest import Amount, Manifest, Name, Points, Table
 from autograder.staff.batch.people import Person
 
 Student = str | int | float  # a float is an id that a spreadsheet has rounded

@@ -12,7 +12,8 @@ from msgspec import Meta, Struct, field
 from msgspec.structs import replace
 
 from autograder.errors import UsageError
-from autograder.files import Table, read_toml
+from autograder.files import read_toml
+from autograder.manifest import Table
 from autograder.staff.batch.times import read_time
 
 Percent = Annotated[float, Meta(ge=0, le=100)]

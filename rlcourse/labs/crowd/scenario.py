@@ -7,7 +7,8 @@ import numpy as np
 from msgspec import Meta
 
 from autograder.errors import UsageError, choose
-from autograder.files import Table, read_toml
+from autograder.files import read_toml
+from autograder.manifest import Table
 from rlcourse.maps import LAYOUTS, find_scenario
 from rlcourse.worlds.crowd.quadratic import Array
 

@@ -9,7 +9,8 @@ from msgspec import ValidationError, convert
 from msgspec.structs import asdict
 
 from autograder.errors import UsageError
-from autograder.files import Table, describe_mistake, read_toml
+from autograder.files import describe_mistake, read_toml
+from autograder.manifest import Table
 from rlcourse.maps import LAYOUTS, find_scenario
 from rlcourse.worlds.floor import OPEN, START, SUFFIX, Cell, Floor, load_floor, parse_floor
 
