@@ -22,7 +22,8 @@ _IN_WORKSPACE = sys.platform == "emscripten"  # where a button ends the run, and
 _USAGE_ERROR = 2
 _SHORTEST_FRAME = 1 / 40
 _GLIMPSE_EVERY = 0.4
-_GLIMPSE_SHARE = 0.02  # of the time, at most, goes into drawing glimpses
+_GLIMPSE_SHARE = 0.02  # of the time goes into drawing glimpses
+_LONGEST_GAP = 3.0  # between glimpses, or one slow drawing would freeze the view and its buttons
 _ARROWS = {"up": "up", "left": "left", "down": "down", "right": "right"}
 _ARROWS |= {"w": "up", "a": "left", "s": "down", "d": "right"}
 
@@ -191,7 +192,9 @@ class Display:
         """Show a scene and attend to the viewer for its `beats`, and for as long as paused."""
         start = monotonic()
         self._show(draw, self._seconds(beats))
-        self._next_glimpse = start + max(_GLIMPSE_EVERY, (monotonic() - start) / _GLIMPSE_SHARE)
+        drawn = monotonic()
+        gap = max(_GLIMPSE_EVERY, (drawn - start) / _GLIMPSE_SHARE)
+        self._next_glimpse = drawn + min(gap, _LONGEST_GAP)
         while self._screen is not None and not self._stepping:
             left = 0.0 if self.hurrying else start + self._seconds(beats) - monotonic()
             heard = self._listen(draw, 1.0 if self.paused else min(1.0, max(0.0, left)))
