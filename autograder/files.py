@@ -8,8 +8,6 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TypeVar
 
-import charset_normalizer
-
 from autograder.errors import UsageError
 
 # What Notepad, PowerShell and Excel write. Latin-1 fits any bytes, so there is always a reading.
@@ -22,11 +20,18 @@ T = TypeVar("T")
 
 def decode_text(content: bytes) -> str:
     """Return a file's text, with no byte order mark and with Unix line endings."""
+    text = content.decode() if content.isascii() else _decode_any(content)
+    return io.StringIO(text, newline=None).read()
+
+
+def _decode_any(content: bytes) -> str:
+    import charset_normalizer  # layouts are ASCII, and the demos start faster without it
+
     # With no sample to judge, the first encoding that fits wins. Statistics misread short texts.
     readings = charset_normalizer.from_bytes(
         content, cp_isolation=_ENCODINGS, steps=1, chunk_size=0, preemptive_behaviour=False
     )
-    return io.StringIO(str(readings.best()), newline=None).read()
+    return str(readings.best())
 
 
 def one_line(text: str) -> str:

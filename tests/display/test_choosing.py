@@ -74,8 +74,8 @@ def test_a_run_that_shows_nothing_imports_nothing_heavy(demo, flags):
     assert not modules & {"numpy", "matplotlib", "rich", "http.server", "webbrowser"}
 
 
-def test_a_quiet_game_of_pacman_starts_without_msgspec():
-    assert "msgspec" not in imported(*DEMOS[-1].split(), "-q")
+def test_a_quiet_game_of_pacman_starts_without_the_readers_of_other_files():
+    assert not imported(*DEMOS[-1].split(), "-q") & {"msgspec", "charset_normalizer"}
 
 
 def test_nothing_imports_tkinter():
