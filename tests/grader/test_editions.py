@@ -115,5 +115,5 @@ def test_an_edition_with_a_borrowed_question_is_verified_and_released(sums, tmp_
     assert run("release", ["-A", "sums:ours", "--out", str(tmp_path / "r.zip")], sums.course) == 0
     with zipfile.ZipFile(tmp_path / "r.zip") as download:
         assert b'"spread (q1)"' in download.read("sums/student/more.py")
-        assert b"in `more.py`" in download.read("sums/test_cases/public/sums/handout.md")
+        assert b"in `more.py`" in download.read("sums/README.md")
         assert sum(name.endswith("assignment.toml") for name in download.namelist()) == 1
