@@ -6,8 +6,7 @@ the weights overshoot and diverge.
 """
 
 from collections.abc import Callable
-from functools import lru_cache, wraps
-from types import MethodType
+from functools import wraps
 from typing import Any
 
 from rlcourse.classic import util
@@ -37,15 +36,18 @@ def cached(getFeatures: GetFeatures) -> GetFeatures:
 
     This only saves time. Your own extractor works without it.
     """
-
-    @lru_cache(maxsize=32)
-    def recent(extractors_method: Any, state: GameState, action: str) -> Any:
-        return extractors_method(state, action)
+    recent: dict[tuple[int, int, str], tuple[util.Counter, Any, GameState]] = {}
 
     @wraps(getFeatures)
     def copy_of_features(self: Any, state: GameState, action: str) -> util.Counter:
-        # A bound method can be a key of the cache even if its extractor cannot.
-        return util.Counter(recent(MethodType(getFeatures, self), state, action))
+        question = id(self), id(state), action
+        entry = recent.get(question)
+        if entry is None:
+            if len(recent) >= 64:
+                recent.clear()
+            # The entry keeps the extractor and the state, so no other object can get their ids.
+            entry = recent[question] = getFeatures(self, state, action), self, state
+        return util.Counter(entry[0])
 
     return copy_of_features
 
