@@ -11,7 +11,7 @@ from support.terminal import UP, Terminal
 
 GUIDES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md")), *ROOT.glob("examples/*/*.md")]
 HANDOUTS = sorted(COURSE.public.glob("*/handout.md"))
-PAGES = GUIDES + HANDOUTS
+PAGES = [*GUIDES, *HANDOUTS, ROOT / "student" / "README.md"]
 PARTS = ("solutions", "student", "test_cases", "examples", "layouts")
 
 # A long command runs at a small size: the last flag wins.
