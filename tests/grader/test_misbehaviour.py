@@ -27,7 +27,6 @@ IN_A_CALL = {
     "crash": ("import ctypes; ctypes.string_at(1)", "error", "sums.py, line 7, in mean"),
     "input": ("return float(input('mean? '))", "error", "remove the call to input()"),
     "recursion": ("return mean(numbers)", "error", "RecursionError"),
-    "memory": ("return len(b'x' * 2**29)", "error", "memory"),
     "NaN": ("return float('nan')", "failed", "= nan"),
     "infinity": ("return float('inf')", "failed", "= inf"),
     "huge number": ("return 10**400", "failed", "Actual"),
@@ -49,7 +48,7 @@ def hasty(sums):
     edit(
         sums.public / "assignment.toml",
         "has_hidden_checks = true",
-        "has_hidden_checks = true\n[limits]\ncheck_seconds = 0.4\nmemory_mb = 200",
+        "has_hidden_checks = true\n[limits]\ncheck_seconds = 0.4",
     )
     return sums
 
@@ -81,6 +80,17 @@ def test_misbehaviour_in_a_call_costs_only_its_question(hasty, tmp_path, name, b
     assert words in first.message
     assert len(first.output) < 2000
     assert not list((tmp_path / "tmp").iterdir())
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere it can end between two readings")
+def test_too_much_memory_costs_only_its_question(sums, tmp_path):
+    # Filling memory can be slow, so the limit on time must not come first.
+    limits = "has_hidden_checks = true\n[limits]\ncheck_seconds = 30\nmemory_mb = 200"
+    edit(sums.public / "assignment.toml", "has_hidden_checks = true", limits)
+    result = grade(sums, submit(sums, tmp_path / "code", mean="return len(b'x' * 2**29)"))
+    first = check(result, "mean_of_a_pair")
+    assert (first.status, scores(result)) == ("error", {"q1": 0, "q2": 4})
+    assert "memory" in first.message
 
 
 @pytest.mark.parametrize(
