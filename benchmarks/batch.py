@@ -1,7 +1,7 @@
 """How fast `batch` grades a class, and how it grows. Linux only.
 
 python benchmarks/batch.py class [--size 300]     a varied Q-learning class, and each one alone
-    --release DIR also times that class with the checkout of another release in DIR
+    --release DIR also times that class with another release, checked out in DIR with its .venv
 python benchmarks/batch.py growth [--size 100]    a small assignment at SIZE and ten times that
 """
 
@@ -117,7 +117,8 @@ def run_batch(
                 download.writestr(f"student{number}_{number}_{10 * number + index}_{name}", content)
     arguments = [folder / "in.zip", "--out", folder / "out", "-A", assignment.name, "--jobs", jobs]
     start, cpu_at_start = time.perf_counter(), sum(os.times()[2:4])
-    call = [sys.executable, "-c", MEASURED, *map(str, [assignment.course.root, *arguments])]
+    python = sys.executable if tree == ROOT else tree.resolve() / ".venv" / "bin" / "python"
+    call = [python, "-c", MEASURED, *map(str, [assignment.course.root, *arguments])]
     output = subprocess.run(call, cwd=tree, stdout=subprocess.PIPE, text=True, check=True).stdout
     seconds, cpu_seconds = time.perf_counter() - start, sum(os.times()[2:4]) - cpu_at_start
     assert f"{len(programs)} graded in this run" in output, output

@@ -36,7 +36,9 @@ def main() -> None:
     cores = len(os.sched_getaffinity(0))
     with TemporaryDirectory() as temporary, ExitStack() as stack:
         folder = Path(temporary)
-        shutil.copytree(ROOT / "solutions", folder / "class" / "reference")
+        (reference := folder / "class" / "reference").mkdir(parents=True)
+        for name in ("qlearningAgents.py", "analysis.py"):
+            shutil.copy(ROOT / "solutions" / name, reference)
         for _ in range(options.load * cores):
             start(stack, "-c", "while True: pass")
         began = time.monotonic()
