@@ -1,20 +1,62 @@
 """The ways in which a check can end without a pass."""
 
+from __future__ import annotations
+
+import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from typing import TYPE_CHECKING
 
-from autograder.results import Grids, Status
 from autograder.source import NOT_WRITTEN
+
+if TYPE_CHECKING:  # a worker imports this module, and starts sooner without msgspec
+    from autograder.results import Grids, Place, Status
+
+_CAUSE_ID = re.compile(r"(?=.{1,60}$)[a-z0-9]+(-[a-z0-9]+)*")
+
+
+class Cause(str):
+    """A sentence that names a likely mistake, with an id that stays when the sentence changes.
+
+    It works wherever a plain sentence does.
+
+    >>> cause = Cause("rounds-down", "The mean is rounded down.")
+    >>> cause.id, f"Likely cause: {cause}"
+    ('rounds-down', 'Likely cause: The mean is rounded down.')
+    """
+
+    id: str
+
+    def __new__(cls, id: str, text: str) -> Cause:
+        if not _CAUSE_ID.fullmatch(id):
+            raise ValueError(f"a cause's id is short and looks like 'rounds-down', not {id!r}")
+        cause = super().__new__(cls, text)
+        cause.id = id
+        return cause
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return Cause, (self.id, self.text)
+
+    @property
+    def text(self) -> str:
+        return str(self)
+
+
+def id_of(cause: str) -> str:
+    """Return the id of a cause. A plain sentence has none."""
+    return cause.id if isinstance(cause, Cause) else ""
 
 
 class Failure(AssertionError):
     """The student's code broke a rule.
 
-    `cause` is a fixed sentence that names the likely mistake. A class report groups by it, so it
-    should hold no data. It never gives the solution's code.
+    `cause` is a `Cause`, or a plain sentence, that names the likely mistake. A class report groups
+    by it, so it should hold no data. It never gives the solution's code.
     """
 
     status: Status = "failed"
+    place: Place | None = None  # where the student's code was
+    error: str = ""  # for the status "error", what happened in one line
 
     def __init__(
         self,
@@ -33,6 +75,8 @@ class Failure(AssertionError):
             self.lines.append(f"Actual:   {actual}")
         self.cause = cause
         self.grids = grids
+        if self.status == "error":
+            self.error = situation
 
     def __reduce__(self) -> tuple[object, ...]:
         """Let a failure pass between the judge's own processes, whatever its constructor takes."""
@@ -49,6 +93,7 @@ class Blocked(Failure):
 
     def __init__(self, rule: str) -> None:
         super().__init__(f"Waits for {rule} to pass.")
+        self.rule = rule
 
 
 class StudentError(Failure):
@@ -56,9 +101,17 @@ class StudentError(Failure):
 
     status = "error"
 
-    def __init__(self, description: str, kind: str = "", cause: str = "") -> None:
+    def __init__(
+        self,
+        description: str,
+        kind: str = "",
+        cause: str = "",
+        *,
+        error: str = "",
+        place: Place | None = None,
+    ) -> None:
         super().__init__(description, cause=cause)
-        self.kind = kind
+        self.kind, self.error, self.place = kind, error or description, place
 
 
 class NotWritten(StudentError):

@@ -30,6 +30,13 @@ class Grids(Struct, frozen=True):
         return None
 
 
+class Place(Struct, frozen=True):
+    """A line of the student's code. The file is named as a message names it, with no folder."""
+
+    file: str
+    line: int
+
+
 class CheckResult(Struct, frozen=True):
     name: str
     rule: str  # the same for a public check and its hidden twin
@@ -43,6 +50,15 @@ class CheckResult(Struct, frozen=True):
     grids: Grids | None = None
     staff_message: str = ""  # the whole story of a hidden failure; never for the student
     not_written: str = ""  # the stub that the check reached, if it reached one
+    cause_id: str = ""  # stays the same when `cause` is reworded; empty if that has no id
+    blocked_by: str = ""  # the check that a blocked one waits for
+    # Of a hidden check, these two are never for the student.
+    place: Place | None = None  # the student's innermost frame, if the failure has one
+    error: str = ""  # for the status "error", what happened in one line: "KeyError: 'x'"
+
+    def for_student(self) -> "CheckResult":
+        """Return a copy that tells nothing of a hidden check's data."""
+        return replace(self, staff_message="", place=None, error="") if self.hidden else self
 
 
 class QuestionResult(Struct, frozen=True):
@@ -82,10 +98,10 @@ class Result(Struct, frozen=True, kw_only=True):
     def for_student(self) -> "Result":
         """Return a copy that tells nothing of the hidden checks' data."""
         questions = [
-            replace(question, checks=[replace(c, staff_message="") for c in question.checks])
+            replace(question, checks=[check.for_student() for check in question.checks])
             for question in self.questions
         ]
-        obstacles = [replace(check, staff_message="") for check in self.obstacles]
+        obstacles = [check.for_student() for check in self.obstacles]
         return replace(self, questions=questions, obstacles=obstacles, concerns=[])
 
 

@@ -11,6 +11,7 @@ from functools import lru_cache
 from importlib.machinery import FileFinder, SourceFileLoader
 from pathlib import Path
 from types import CodeType, ModuleType
+from typing import NamedTuple
 
 MAX_FRAMES = 4
 NOT_WRITTEN = "Not written yet: "
@@ -22,6 +23,18 @@ _PYTHON_2 = re.compile(
     r"|no attribute '(has_key|iteritems|itervalues|iterkeys|maxint)'"
 )
 _PYTHON_2_LINE = re.compile(r"^\s*(print\s+[^\s(=]|raise\s+\w+\s*,|except\s+[\w.]+\s*,)|<>")
+
+
+class Frame(NamedTuple):
+    path: str
+    line: int
+    function: str
+    text: str
+
+    @property
+    def file(self) -> str:
+        """The file as a message names it."""
+        return Path(self.path).name
 
 
 def read_source(path: Path) -> str:
@@ -105,25 +118,36 @@ def describe_error(error: BaseException, own_files: Collection[str]) -> str:
     """Describe an exception, showing only the frames that lie in the student's own files."""
     if part := unwritten_part(error):
         return NOT_WRITTEN + part
+    frames = format_frames(error_frames(error, own_files))
+    return "\n".join(filter(None, [frames, summarize_error(error), _advice(error)]))
+
+
+def error_frames(error: BaseException, own_files: Collection[str]) -> list[Frame]:
+    """Return the student's frames, outermost first, and then the line of a syntax error."""
     frames = [
-        (frame.filename, frame.lineno or 0, frame.name, frame.line or "")
+        Frame(frame.filename, frame.lineno or 0, frame.name, frame.line or "")
         for frame in traceback.extract_tb(error.__traceback__)
         if frame.filename in own_files
     ]
-    summary = f"{type(error).__name__}: {error}".removesuffix(": ")
     if isinstance(error, SyntaxError) and error.filename:
-        frames.append((error.filename, error.lineno or 0, "<module>", (error.text or "").strip()))
-        summary = f"{type(error).__name__}: {error.msg}"
-    return "\n".join(filter(None, [format_frames(frames), summary, _advice(error)]))
+        text = (error.text or "").strip()
+        frames.append(Frame(error.filename, error.lineno or 0, "<module>", text))
+    return frames
 
 
-def format_frames(frames: Iterable[tuple[str, int, str, str]]) -> str:
-    """Show the innermost distinct frames, each given as (file, line number, function, text)."""
+def summarize_error(error: BaseException) -> str:
+    """Return what the exception says of itself, such as "KeyError: 'x'"."""
+    words = error.msg if isinstance(error, SyntaxError) and error.filename else error
+    return f"{type(error).__name__}: {words}".removesuffix(": ")
+
+
+def format_frames(frames: Iterable[Frame]) -> str:
+    """Show the innermost distinct frames."""
     return "\n".join(
-        f"{Path(file).name}, line {number}"
-        + ("" if function == "<module>" else f", in {function}")
-        + (f"\n    {text}" if text else "")
-        for file, number, function, text in list(dict.fromkeys(frames))[-MAX_FRAMES:]
+        f"{frame.file}, line {frame.line}"
+        + ("" if frame.function == "<module>" else f", in {frame.function}")
+        + (f"\n    {frame.text}" if frame.text else "")
+        for frame in list(dict.fromkeys(frames))[-MAX_FRAMES:]
     )
 
 

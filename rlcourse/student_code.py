@@ -16,6 +16,7 @@ import rlcourse
 from autograder.course import Course
 from autograder.errors import UsageError, choose
 from autograder.source import (
+    Frame,
     describe_error,
     format_frames,
     is_own_file,
@@ -140,7 +141,7 @@ class StudentCode:
     def locate(self, stack: traceback.StackSummary) -> str:
         """Name the lines of the student's files in a stack; "" if it has none."""
         own = [frame for frame in stack if self._is_own(frame.filename)]
-        return format_frames((f.filename, f.lineno or 0, f.name, f.line or "") for f in own)
+        return format_frames(Frame(f.filename, f.lineno or 0, f.name, f.line or "") for f in own)
 
     def _is_own(self, file: str) -> bool:
         if any(map(Path(file).is_relative_to, _LIBRARY)):

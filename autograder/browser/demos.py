@@ -13,7 +13,7 @@ from types import FrameType, ModuleType
 from autograder.assignment import Assignment
 from autograder.browser.host import Host, next_event, own_frames, tell, ticking
 from autograder.errors import UsageError, choose
-from autograder.source import compile_file, describe_error, make_importable
+from autograder.source import compile_file, describe_error, format_frames, make_importable
 from autograder.workspace_hooks import library_hooks
 
 _GRADERS = ("grader.py", "autograder.py")
@@ -102,7 +102,8 @@ class Demo:
         """Let the page name the line if the run stops showing anything."""
         if time.monotonic() >= self._next_whereabouts:
             self._next_whereabouts = time.monotonic() + _WHEREABOUTS_SECONDS
-            tell(self._host, "whereabouts", frames=own_frames(frame, str(self._assignment.student)))
+            frames = own_frames(frame, str(self._assignment.student))
+            tell(self._host, "whereabouts", frames=format_frames(frames))
 
     def _files(self) -> dict[Path, int]:
         files: dict[Path, int] = {}

@@ -10,7 +10,7 @@ from typing import Protocol
 
 import msgspec
 
-from autograder.source import format_frames
+from autograder.source import Frame
 
 
 class Host(Protocol):
@@ -58,11 +58,12 @@ def ticking(on_tick: Callable[[FrameType | None], None]) -> Iterator[None]:
         signal.signal(signal.SIGALRM, before)
 
 
-def own_frames(frame: FrameType | None, folder: str) -> str:
-    """Show where the student's code in `folder` is, as an error would."""
+def own_frames(frame: FrameType | None, folder: str) -> list[Frame]:
+    """Return where the student's code in `folder` is, from the outermost call inwards."""
     frames = []
     for outer, line in traceback.walk_stack(frame):
         file = outer.f_code.co_filename
         if file.startswith(f"{folder}/") and not file.endswith("/harness.py"):
-            frames.append((file, line, outer.f_code.co_name, linecache.getline(file, line).strip()))
-    return format_frames(reversed(frames))
+            text = linecache.getline(file, line).strip()
+            frames.append(Frame(file, line, outer.f_code.co_name, text))
+    return frames[::-1]

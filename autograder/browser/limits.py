@@ -7,7 +7,7 @@ Web Worker and grades again, with that check's `Loss` known beforehand.
 
 import time
 import traceback
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from types import FrameType
 from typing import Literal
@@ -18,6 +18,7 @@ from msgspec import Struct
 from autograder.browser.host import Host, own_frames, tell
 from autograder.browser.undoing import changes_undone
 from autograder.failures import OutOfTime, WorkerLost
+from autograder.results import Place
 from autograder.sandbox.backend import (
     ENDLESS_LOOP,
     ENDLESS_WAIT,
@@ -26,6 +27,7 @@ from autograder.sandbox.backend import (
     Worker,
 )
 from autograder.sandbox.in_process import InProcessBackend
+from autograder.source import Frame, format_frames
 from autograder.worker.server import Server
 from autograder.worker.setup import Order, Setup
 
@@ -39,7 +41,7 @@ class Loss(Struct):
     """How a check ended an earlier Web Worker."""
 
     crashed: bool = False
-    frames: str = ""
+    frames: list[Frame] = []
 
 
 class _Interrupt(BaseException):
@@ -146,18 +148,18 @@ class _LimitedWorker:
         else:
             self._running = self._allowed
             self.loss = self._out_of_time()
-        self.loss.lines += filter(None, [loss.frames])
+        _add_frames(self.loss, loss.frames)
 
     def _out_of_time(self) -> OutOfTime:
         return OutOfTime(f"Your code was stopped after {self._allowed:.2g} s.", cause=ENDLESS_LOOP)
 
     def _lose(self, loss: WorkerLost, frame: FrameType | None) -> None:
         frames = own_frames(frame, self._setup.code)
-        loss.lines += filter(None, [frames])
+        _add_frames(loss, frames)
         self.loss = loss
         self._report(0.0, frames)
 
-    def _report(self, seconds: float, frames: str = "") -> None:
+    def _report(self, seconds: float, frames: Sequence[Frame] = ()) -> None:
         """Tell the page how long to bear silence before it ends the Web Worker."""
         patience = seconds + _MARGIN_SECONDS
         tell(self._host, "alive", worker=self._number, patience=patience, frames=frames)
@@ -174,3 +176,9 @@ class _LimitedWorker:
             if code is Server.answer.__code__ or code.co_filename.startswith(self._setup.code):
                 return "student"
         return "judge"
+
+
+def _add_frames(loss: WorkerLost, frames: list[Frame]) -> None:
+    if frames:
+        loss.lines.append(format_frames(frames))
+        loss.place = Place(frames[-1].file, frames[-1].line)

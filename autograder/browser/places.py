@@ -10,8 +10,6 @@ from msgspec import Struct
 
 from autograder.results import CheckResult
 
-_FRAME = re.compile(r"(\w+\.py), line (\d+)")
-
 
 class Place(Struct, frozen=True):
     file: str
@@ -33,9 +31,8 @@ def find_place(
     if check.status in ("passed", "blocked"):
         return None
     paths = {path.rpartition("/")[2]: path for path in files}
-    for name, line in reversed(_FRAME.findall(check.message)):
-        if name in paths:
-            return _place(files, paths[name], int(line))
+    if check.place and check.place.file in paths:
+        return _place(files, paths[check.place.file], check.place.line)
     if check.not_written:
         for file, text in files.items():
             if (start := text.find(f'"{check.not_written}"')) >= 0:

@@ -1,14 +1,17 @@
 """Proxies, in the judge, for the objects that live in the worker."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from functools import cached_property
 from typing import Any, NamedTuple
 
 from autograder.expect import show
-from autograder.failures import Failure, NotWritten, StudentError, WorkerLost
+from autograder.failures import Cause, Failure, NotWritten, StudentError, WorkerLost
+from autograder.results import Place
 from autograder.worker import wire
 
 INTERFERENCE = "Your code wrote into the grader's connection."
+_MAX_LINE_NUMBER = 10**7
 
 
 class Remote:
@@ -131,9 +134,25 @@ def _failure_in(reply: object) -> Failure:
     match reply:
         case [str(tag), str(part)] if tag == "not written":
             return NotWritten(part)
-        case [str(tag), str(kind), str(description), str(cause)] if tag == "error":
-            return StudentError(description, kind, cause)
+        case [str(tag), str(kind), str(story), str(error), cause, place] if tag == "error":
+            return StudentError(story, kind, _cause_in(cause), error=error, place=_place_in(place))
     return WorkerLost(INTERFERENCE)
+
+
+def _cause_in(reported: object) -> str:
+    match reported:
+        case [str(cause_id), str(text)] if text:
+            with suppress(ValueError):
+                return Cause(cause_id, text)
+            return text
+    return ""
+
+
+def _place_in(reported: object) -> Place | None:
+    match reported:
+        case [str(file), int(line)] if 0 < line < _MAX_LINE_NUMBER:
+            return Place(file, int(line))
+    return None
 
 
 def _then_raise(results: list[Any], failure: Failure) -> Iterator[Any]:

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from autograder.failures import Failure, NotWritten
+from autograder.failures import Blocked, Failure, NotWritten, id_of
 from autograder.judge.job import HIDDEN_SUFFIX, Job
 from autograder.manifest import Question
 from autograder.prerequisites import Prerequisites
@@ -11,6 +11,7 @@ from autograder.results import (
     Confinement,
     HiddenChecks,
     MarkedQuestion,
+    Place,
     QuestionResult,
     Result,
 )
@@ -134,12 +135,30 @@ class Scorecard:
         if failure is None:
             return CheckResult(*heading)
         message = _tidy(str(failure), MAX_MESSAGE_LINES)
+        place = failure.place and Place(_first_line(failure.place.file), failure.place.line)
+        error = _first_line(failure.error)
         if check.hidden and status != "blocked":
-            return CheckResult(*heading, message=HIDDEN_FAILURE, staff_message=message)
+            return CheckResult(
+                *heading, message=HIDDEN_FAILURE, staff_message=message, place=place, error=error
+            )
         shown = "" if check.hidden else _tidy(output, MAX_OUTPUT_LINES)
         part = _tidy(failure.part, MAX_MESSAGE_LINES) if isinstance(failure, NotWritten) else ""
-        cause = _tidy(failure.cause, MAX_MESSAGE_LINES)
-        return CheckResult(*heading, message, cause, shown, failure.grids, not_written=part)
+        return CheckResult(
+            *heading,
+            message=message,
+            cause=_tidy(failure.cause, MAX_MESSAGE_LINES),
+            cause_id=id_of(failure.cause),
+            output=shown,
+            grids=failure.grids,
+            not_written=part,
+            blocked_by=failure.rule if isinstance(failure, Blocked) else "",
+            place=place,
+            error=error,
+        )
+
+
+def _first_line(text: str) -> str:
+    return _tidy(text, MAX_MESSAGE_LINES).partition("\n")[0]
 
 
 def _tidy(text: str, max_lines: int) -> str:

@@ -22,10 +22,11 @@ import psutil
 
 from autograder.failures import OutOfTime, WorkerLost
 from autograder.manifest import Limits
+from autograder.results import Place
 from autograder.sandbox.backend import ENDLESS_LOOP, ENDLESS_WAIT, ImportWanted
 from autograder.sandbox.machine import MachineTrouble, wall_clock_limit
 from autograder.sandbox.staging import folder_size
-from autograder.source import format_frames, read_source
+from autograder.source import Frame, format_frames, read_source
 from autograder.worker import wire
 from autograder.worker.lifetime import IMPORT_REQUEST
 from autograder.worker.setup import Order, Setup
@@ -263,17 +264,18 @@ class ProcessWorker(ABC):
         self._has_ended(TICK_SECONDS / 5)  # for the rest of the lines
         self.stop()
         size = os.fstat(self._log.fileno()).st_size
-        if place := self._last_place(read_log(self._log, max(0, size - _DUMP_BYTES))):
-            loss.lines.append(f"It was at {place}")
+        if frame := self._last_frame(read_log(self._log, max(0, size - _DUMP_BYTES))):
+            loss.lines.append(f"It was at {format_frames([frame])}")
+            loss.place = Place(frame.file, frame.line)
         if printed >= self._setup.output_bytes:
             loss.lines.append(f"It printed more than {self._setup.output_bytes // 1024} kB.")
 
-    def _last_place(self, dump: str) -> str:
+    def _last_frame(self, dump: str) -> Frame | None:
         # The dump escapes letters that are not ASCII.
         paths = (Path(self._setup.code, name) for name in self._setup.files)
         own = {str(path).encode("ascii", "backslashreplace").decode(): path for path in paths}
         for file, number, function in _DUMPED_FRAME.findall(dump):
             if file in own and own[file].is_file():
                 text = read_source(own[file]).split("\n")[int(number) - 1 : int(number)]
-                return format_frames([(file, int(number), function, "".join(text).strip())])
-        return ""
+                return Frame(str(own[file]), int(number), function, "".join(text).strip())
+        return None

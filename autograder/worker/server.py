@@ -15,7 +15,14 @@ from pathlib import Path
 from types import FrameType, ModuleType
 from typing import Any
 
-from autograder.source import describe_error, load_module, unwritten_part
+from autograder.failures import id_of
+from autograder.source import (
+    describe_error,
+    error_frames,
+    load_module,
+    summarize_error,
+    unwritten_part,
+)
 from autograder.worker import wire
 from autograder.worker.setup import Setup
 
@@ -52,7 +59,9 @@ class Server:
 
     ["value", result]
     ["not written", the stub's name]
-    ["error", the exception's class, a description, a likely cause]
+    ["error", the exception's class, a description, its own line, [cause's id, cause], place]
+
+    The place is [file, line], or None if the exception passed through none of the student's code.
     """
 
     def __init__(self, setup: Setup) -> None:
@@ -123,11 +132,17 @@ class Server:
             return [results, self._report(error)]
         return [results, None]
 
-    def _report(self, error: BaseException) -> list[str]:
+    def _report(self, error: BaseException) -> list[Any]:
         if part := unwritten_part(error):
             return ["not written", part[:MAX_REPORT_LENGTH]]
         description = describe_error(error, self._own_files)[:MAX_REPORT_LENGTH]
-        return ["error", type(error).__name__, description, likely_cause(error, self._own_files)]
+        summary = summarize_error(error)[:MAX_REPORT_LENGTH]
+        cause = likely_cause(error, self._own_files)
+        place = None
+        for frame in error_frames(error, self._own_files):
+            if frame.path in self._own_files:  # a syntax error may lie in the text of an eval()
+                place = [frame.file, frame.line]
+        return ["error", type(error).__name__, description, summary, [id_of(cause), cause], place]
 
     def _keep(self, value: object) -> list[int | str]:
         self._objects.append(value)
@@ -148,7 +163,8 @@ def likely_cause(error: BaseException, own_files: Collection[str]) -> str:
         if frame.f_code.co_filename in own_files
     ]
     with suppress(Exception):  # looking at the student's objects can run their code
-        return str(getattr(error, "likely_cause", "")) or _cause(error, frames)
+        own = getattr(error, "likely_cause", "")
+        return own if own and isinstance(own, str) else _cause(error, frames)
     return ""
 
 
