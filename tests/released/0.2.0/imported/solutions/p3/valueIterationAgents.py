@@ -1,0 +1,137 @@
+"""Agents that plan, because they are told the rules of their world.
+
+The handout states every rule that is graded.
+"""
+
+import collections
+
+import util
+from learningAgents import ValueEstimationAgent
+from mdp import Action, MarkovDecisionProcess, State
+
+
+class ValueIterationAgent(ValueEstimationAgent):
+    """Works out the value of every state while it is constructed.
+
+    The MDP tells you all there is to know:
+        mdp.getStates()                                  every state
+        mdp.getPossibleActions(state)                    none in a terminal state
+        mdp.getTransitionStatesAndProbs(state, action)   pairs of (nextState, probability)
+        mdp.getReward(state, action, nextState)
+        mdp.isTerminal(state)
+    """
+
+    def __init__(
+        self, mdp: MarkovDecisionProcess, discount: float = 0.9, iterations: int = 100
+    ) -> None:
+        self.mdp = mdp
+        self.discount = discount
+        self.iterations = iterations
+        self.values = util.Counter()  # a dictionary in which a missing key reads as 0
+        self.runValueIteration()
+
+    def runValueIteration(self) -> None:
+        """Back up all states, `self.iterations` times. Each round reads only the one before it."""
+        # BEGIN SOLUTION q1
+        for _ in range(self.iterations):
+            updated = util.Counter()
+            for state in self.mdp.getStates():
+                updated[state] = self.bestQValue(state)
+            self.values = updated
+        # END SOLUTION
+
+    # BEGIN SOLUTION: You may add methods of your own here.
+    def bestQValue(self, state: State) -> float:
+        choices = self.mdp.getPossibleActions(state)
+        return max((self.computeQValueFromValues(state, a) for a in choices), default=0.0)
+
+    # END SOLUTION
+
+    def computeQValueFromValues(self, state: State, action: Action) -> float:
+        """Return Q(state, action), by looking one step ahead to `self.values`."""
+        # BEGIN SOLUTION q1
+        total = 0.0
+        for nextState, chance in self.mdp.getTransitionStatesAndProbs(state, action):
+            reward = self.mdp.getReward(state, action, nextState)
+            total += chance * (reward + self.discount * self.values[nextState])
+        return total
+        # END SOLUTION
+
+    def computeActionFromValues(self, state: State) -> Action:
+        """Return a legal action with the largest Q-value, or None if there are none."""
+        # BEGIN SOLUTION q1
+        legal = self.mdp.getPossibleActions(state)
+        return max(legal, key=lambda a: self.computeQValueFromValues(state, a), default=None)
+        # END SOLUTION
+
+    def getValue(self, state: State) -> float:
+        return self.values[state]
+
+    def getQValue(self, state: State, action: Action) -> float:
+        return self.computeQValueFromValues(state, action)
+
+    def getPolicy(self, state: State) -> Action:
+        return self.computeActionFromValues(state)
+
+    def getAction(self, state: State) -> Action:
+        """Follow the policy: an agent that knows the rules has nothing to explore."""
+        return self.computeActionFromValues(state)
+
+
+class AsynchronousValueIterationAgent(ValueIterationAgent):
+    """Backs up one state in each iteration. The states take turns."""
+
+    def __init__(
+        self, mdp: MarkovDecisionProcess, discount: float = 0.9, iterations: int = 1000
+    ) -> None:
+        super().__init__(mdp, discount, iterations)
+
+    def runValueIteration(self) -> None:
+        """Go round `mdp.getStates()`, one state for each iteration, and update it in place."""
+        # BEGIN SOLUTION q3
+        states = self.mdp.getStates()
+        for turn in range(self.iterations):
+            state = states[turn % len(states)]
+            self.values[state] = self.bestQValue(state)
+        # END SOLUTION
+
+
+class PrioritizedSweepingValueIterationAgent(ValueIterationAgent):
+    """Backs up one state in each iteration: the one that needs it most."""
+
+    def __init__(
+        self,
+        mdp: MarkovDecisionProcess,
+        discount: float = 0.9,
+        iterations: int = 100,
+        theta: float = 1e-5,
+    ) -> None:
+        self.theta = theta
+        super().__init__(mdp, discount, iterations)
+
+    def runValueIteration(self) -> None:
+        """Keep the states in a queue, by the size of their errors. The handout gives the steps."""
+        # BEGIN SOLUTION q3
+        live = [state for state in self.mdp.getStates() if not self.mdp.isTerminal(state)]
+        predecessors = collections.defaultdict(set)
+        for state in live:
+            for action in self.mdp.getPossibleActions(state):
+                for successor, p in self.mdp.getTransitionStatesAndProbs(state, action):
+                    if p > 0:
+                        predecessors[successor].add(state)
+
+        def error(state: State) -> float:
+            return abs(self.bestQValue(state) - self.values[state])
+
+        queue = util.PriorityQueue()
+        for state in live:
+            queue.push(state, -error(state))
+        for _ in range(self.iterations):
+            if queue.isEmpty():
+                break
+            urgent = queue.pop()
+            self.values[urgent] = self.bestQValue(urgent)
+            for earlier in predecessors[urgent]:
+                if error(earlier) > self.theta:
+                    queue.update(earlier, -error(earlier))
+        # END SOLUTION
