@@ -19,11 +19,11 @@ from playwright.sync_api import Page, sync_playwright
 from autograder.assignment import Assignment
 from autograder.authoring.variants import read_variants
 from autograder.course import Course
-from autograder.staff.batch.decision_files import DecisionFiles
-from autograder.staff.batch.decisions import Mark
 from autograder.staff.batch.grading import Grader, fingerprint
-from autograder.staff.batch.history import Inputs
 from autograder.staff.batch.run import run_batch
+from autograder.staff.decisions.files import DecisionFiles
+from autograder.staff.decisions.kinds import Mark
+from autograder.staff.folder.record import Inputs
 
 ROOT = Path(__file__).resolve().parents[1]
 sys.path.append(str(ROOT / "tests"))

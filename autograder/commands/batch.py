@@ -16,12 +16,12 @@ from autograder.assignment import Assignment
 from autograder.course import Course
 from autograder.errors import GraderFault, UsageError
 from autograder.parallel import add_jobs, add_scheduler
-from autograder.staff.batch.folder import KEPT
 from autograder.staff.batch.grading import Grader, fingerprint
-from autograder.staff.batch.history import REMEMBERED, History, Inputs
-from autograder.staff.batch.outputs import CHANGES, GRADEBOOK, GRADES
-from autograder.staff.batch.report import REPORT
 from autograder.staff.batch.run import Summary, run_batch
+from autograder.staff.folder.record import REMEMBERED, History, Inputs
+from autograder.staff.folder.writer import KEPT
+from autograder.staff.outputs.class_files import CHANGES, GRADEBOOK, GRADES
+from autograder.staff.outputs.report import REPORT
 
 MAX_SHOWN = 15
 

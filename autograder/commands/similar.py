@@ -16,11 +16,11 @@ from autograder.errors import UsageError
 from autograder.files import as_text, to_csv
 from autograder.judge.pages import render_page
 from autograder.source import read_source
-from autograder.staff.batch.folder import OutFolder
-from autograder.staff.batch.gradebook import read_export
-from autograder.staff.batch.history import History
-from autograder.staff.batch.people import Person
-from autograder.staff.batch.roster import merge, read_roster
+from autograder.staff.folder.record import History
+from autograder.staff.folder.writer import OutFolder
+from autograder.staff.lms.gradebook import read_export
+from autograder.staff.roster.people import Person
+from autograder.staff.roster.rosters import merge, read_roster
 from autograder.staff.similar.evidence import Evidence
 from autograder.staff.similar.groups import Case, find_cases
 from autograder.staff.similar.ranking import Pair, Rarity, rank_pairs, typical_best

@@ -15,12 +15,12 @@ from autograder.assignment import Assignment
 from autograder.commands.batch import print_list
 from autograder.course import Course
 from autograder.errors import UsageError
-from autograder.staff.batch.folder import KEPT, OutFolder
-from autograder.staff.batch.history import History
-from autograder.staff.batch.outputs import CHANGES, GRADEBOOK
-from autograder.staff.batch.policy_files import TermAssignment, read_term
 from autograder.staff.batch.run import Summary, refresh
-from autograder.staff.batch.slip_days import record_excused
+from autograder.staff.folder.record import History
+from autograder.staff.folder.writer import KEPT, OutFolder
+from autograder.staff.outputs.class_files import CHANGES, GRADEBOOK
+from autograder.staff.policy.files import TermAssignment, read_term
+from autograder.staff.policy.slip_days import record_excused
 from autograder.staff.term.gradebook import TermGradebook
 from autograder.staff.term.leaks import refuse_leaks
 

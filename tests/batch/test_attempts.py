@@ -6,7 +6,7 @@ import pytest
 from support.classes import lay_out, outcomes, zipped
 from support.systems import Blackboard, Brightspace, Student
 
-from autograder.intake.download import open_download
+from autograder.staff.intake.download import open_download
 
 ANA = Student("Ana", "Ovale", "a_ovale", 11)
 SAM, OTHER_SAM = Student("Sam", "Lee", "slee1", 12), Student("Sam", "Lee", "slee2", 13)

@@ -4,8 +4,8 @@ import pytest
 from support.classes import lay_out, outcomes, read_csv
 
 from autograder.errors import UsageError
-from autograder.staff.batch.gradebook import read_gradebook
-from autograder.staff.batch.roster import read_roster
+from autograder.staff.lms.gradebook import read_gradebook
+from autograder.staff.roster.rosters import read_roster
 
 CANVAS = """\
 Student,ID,SIS User ID,SIS Login ID,Section,Notes,Quiz (50),Project 3: Sums (51),Final Score

@@ -6,7 +6,7 @@ import pytest
 from support.classes import lay_out, outcomes
 
 from autograder.errors import UsageError
-from autograder.staff.batch.gradebook import read_gradebook
+from autograder.staff.lms.gradebook import read_gradebook
 
 CANVAS = """\
 Student,ID,SIS Login ID,Section,Sums (51)

@@ -9,7 +9,7 @@ from support.classes import lay_out
 from support.systems import SYSTEMS, Blackboard, Brightspace, Canvas, Moodle, Rejected, Student
 
 from autograder.errors import UsageError
-from autograder.staff.batch.gradebook import read_export, read_gradebook
+from autograder.staff.lms.gradebook import read_export, read_gradebook
 
 ANA, BEN, CY, DI = CLASS = [
     Student("Ana", "O'Vale", "a_ovale", 11),

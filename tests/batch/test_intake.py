@@ -15,12 +15,12 @@ from support.classes import lay_out, outcomes, zipped
 from support.courses import solution_text
 
 from autograder.errors import GraderFault, UsageError
-from autograder.intake import entries
-from autograder.intake.choice import read_folder
-from autograder.intake.download import open_download
-from autograder.intake.layouts import match_canvas
-from autograder.intake.submission import Submitter
 from autograder.own_modules import NameMatch, match_name
+from autograder.staff import archives as entries
+from autograder.staff.intake.choice import read_folder
+from autograder.staff.intake.download import open_download
+from autograder.staff.intake.submission import Submitter
+from autograder.staff.lms.layouts import match_canvas
 
 CODE, OTHER = b"x = 1\n", b"x = 2\n"
 GRADESCOPE = """---

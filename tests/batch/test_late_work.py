@@ -6,9 +6,9 @@ import pytest
 from support.classes import lay_out, outcomes
 
 from autograder.errors import UsageError
-from autograder.intake.submission import Upload
-from autograder.staff.batch.people import Directory, Person
-from autograder.staff.batch.policy import Policy
+from autograder.staff.intake.submission import Upload
+from autograder.staff.policy.deadlines import Policy
+from autograder.staff.roster.people import Directory, Person
 
 PEOPLE = {
     "ana": Person("Ana Ovale", sections=["001"]),

@@ -7,8 +7,8 @@ from support.classes import lay_out, outcomes, read_grades
 from support.courses import edit, make_course
 
 from autograder.commands.batch import main
-from autograder.staff.batch.partner_files import read_partner_file
-from autograder.staff.batch.people import Directory, Person
+from autograder.staff.intake.partner_files import read_partner_file
+from autograder.staff.roster.people import Directory, Person
 
 ANA = Person("O'Vale, Ana", "1", aliases={"aovale"})
 BEN = Person("Itō, Ben Kenji", "2", aliases={"bito", "ben.ito@example.edu"})

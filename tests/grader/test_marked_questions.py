@@ -9,8 +9,8 @@ from support.grading import COURSE, grade
 from autograder.assignment import Assignment
 from autograder.authoring.generate import standalone_files
 from autograder.errors import UsageError
-from autograder.intake.choice import read_folder
 from autograder.staff.gradescope.__main__ import _public_summary
+from autograder.staff.intake.choice import read_folder
 from autograder.staff.publishing import selection
 from autograder.staff.publishing.handout import disagreement
 from rlcourse.cli.main import run

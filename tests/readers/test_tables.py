@@ -9,7 +9,7 @@ import pytest
 
 from autograder.errors import UsageError
 from autograder.files import to_csv
-from autograder.staff.batch import tables
+from autograder.staff.roster import tables
 
 HEADER = ["Student", "ID", "Section"]
 ROWS = [["Müller, José", "101", "A"], ["O\u2019Vale; Zoë", "102", ""]]

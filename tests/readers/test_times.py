@@ -2,7 +2,7 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from autograder.staff.batch.times import read_time
+from autograder.staff.roster.times import read_time
 
 NEW_YORK = ZoneInfo("America/New_York")
 

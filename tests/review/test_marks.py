@@ -9,8 +9,8 @@ from support.courses import RUBRIC, edit, make_course
 
 from autograder.commands.batch import main
 from autograder.errors import UsageError
-from autograder.staff.batch.people import Person
 from autograder.staff.review.answers import HIDDEN_NAME, Answers, without_names
+from autograder.staff.roster.people import Person
 
 
 @pytest.fixture

@@ -10,7 +10,7 @@ from autograder.assignment import Assignment
 from autograder.bundle import write_folder
 from autograder.commands.new import start_assignment
 from autograder.fingerprints import is_blank
-from autograder.intake.choice import read_folder
+from autograder.staff.intake.choice import read_folder
 from autograder.staff.publishing.release import Release
 from autograder.staff.publishing.welcome import write_up_templates
 from rlcourse.cli.main import run

@@ -12,8 +12,8 @@ from support.publishing import contents
 from autograder.bundle import RECORD_FILE, Download, write_folder, write_zip
 from autograder.commands.restore import History
 from autograder.course import Course
-from autograder.intake.choice import read_folder
 from autograder.results import to_json
+from autograder.staff.intake.choice import read_folder
 from rlcourse.cli.main import run
 
 OLD = {"lib/a.py": b"a = 1\n", "lib/b.py": b"b = 1\n", "lib/gone.py": b"", "student/x.py": b"x\n"}

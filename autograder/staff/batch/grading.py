@@ -14,7 +14,6 @@ from rich.progress import MofNCompleteColumn, Progress
 
 from autograder.assignment import Assignment
 from autograder.errors import GraderFault, UsageError
-from autograder.intake.submission import Submission, Upload
 from autograder.judge.grading import UNCONFINED
 from autograder.judge.job import Job
 from autograder.judge.pool import open_pool
@@ -24,8 +23,9 @@ from autograder.manifest import EDITIONS
 from autograder.parallel import run_tasks
 from autograder.results import Result
 from autograder.sandbox.staging import package_folder
-from autograder.staff.batch.mistakes import costs_by_mistake
-from autograder.staff.batch.saved import Files, Outcome, Store, code_id
+from autograder.staff.folder.store import Files, Outcome, Store, code_id
+from autograder.staff.grades.mistakes import costs_by_mistake
+from autograder.staff.intake.submission import Submission, Upload
 
 MAPS_FOLDER = "layouts"
 # No result depends on these files. The manifest counts as it was read, less its rubrics.

@@ -12,20 +12,20 @@ from msgspec.structs import replace
 from autograder.assignment import Assignment
 from autograder.course import Course
 from autograder.errors import GraderFault, UsageError
-from autograder.intake.download import Download, open_download
-from autograder.intake.submission import Submission
-from autograder.staff.batch.changes import Change
-from autograder.staff.batch.decision_files import DecisionFiles
-from autograder.staff.batch.folder import STATE, OutFolder
-from autograder.staff.batch.gradebook import Gradebook
-from autograder.staff.batch.grades import ClassGrades
 from autograder.staff.batch.grading import Grader
-from autograder.staff.batch.history import History, Inputs
-from autograder.staff.batch.importing import grades_to_import
-from autograder.staff.batch.outputs import GRADEBOOK, Outputs
-from autograder.staff.batch.rows import Row, Work
-from autograder.staff.batch.saved import Reading, SavedClass, Store, checked_points
-from autograder.staff.batch.slip_days import record_lateness
+from autograder.staff.decisions.files import DecisionFiles
+from autograder.staff.folder.record import History, Inputs
+from autograder.staff.folder.store import Reading, SavedClass, Store, checked_points
+from autograder.staff.folder.writer import STATE, OutFolder
+from autograder.staff.grades.grade import Row, Work
+from autograder.staff.grades.importing import grades_to_import
+from autograder.staff.grades.settle import ClassGrades
+from autograder.staff.intake.download import Download, open_download
+from autograder.staff.intake.submission import Submission
+from autograder.staff.lms.gradebook import Gradebook
+from autograder.staff.outputs.changes import Change
+from autograder.staff.outputs.class_files import GRADEBOOK, Outputs
+from autograder.staff.policy.slip_days import record_lateness
 
 MAX_CHOICES = 16  # that are graded for an upload with several copies of its files
 

@@ -23,13 +23,13 @@ from autograder.assignment import Assignment
 from autograder.course import Course
 from autograder.errors import GraderFault, UsageError
 from autograder.files import write_atomically
-from autograder.intake.choice import read_folder
-from autograder.intake.submission import Submission, Upload
 from autograder.judge.grading import grade
 from autograder.judge.job import Job
 from autograder.judge.report import hand_note, next_step, render_text
 from autograder.results import CheckResult, Result
 from autograder.staff.gradescope import RESERVED_MB, SETTINGS_FILE, Settings, Visibility
+from autograder.staff.intake.choice import read_folder
+from autograder.staff.intake.submission import Submission, Upload
 
 WORKER_USER = "nobody"
 # The grader stops this long before Gradescope's timeout, which would record a zero.

@@ -16,7 +16,7 @@ from msgspec.structs import replace
 
 from autograder.errors import UsageError
 from autograder.files import describe_mistake, one_line
-from autograder.staff.batch.decisions import (
+from autograder.staff.decisions.kinds import (
     NOBODY,
     Decision,
     Mark,
@@ -24,12 +24,12 @@ from autograder.staff.batch.decisions import (
     Override,
     RubricChange,
 )
-from autograder.staff.batch.listing import FLAG_LABELS
-from autograder.staff.batch.marks import marks_of
-from autograder.staff.batch.people import Directory, words
-from autograder.staff.batch.rows import Row
+from autograder.staff.grades.grade import Row
+from autograder.staff.grades.marks import marks_of
+from autograder.staff.outputs.listing import FLAG_LABELS
 from autograder.staff.review.answers import Answers
 from autograder.staff.review.session import Session
+from autograder.staff.roster.people import Directory, words
 
 D = TypeVar("D", bound=Decision)
 

@@ -6,10 +6,10 @@ from collections.abc import Iterable
 from functools import cache, cached_property
 
 from autograder.errors import UsageError, choose
-from autograder.staff.batch.marks import Rubric, sharing_answer
-from autograder.staff.batch.people import Person
-from autograder.staff.batch.rows import Row
+from autograder.staff.grades.grade import Row
+from autograder.staff.grades.marks import Rubric, sharing_answer
 from autograder.staff.review.session import Session
+from autograder.staff.roster.people import Person
 
 HIDDEN_NAME = "\N{MEDIUM SHADE}" * 5
 

@@ -7,13 +7,13 @@ from pathlib import Path
 from autograder.course import Course
 from autograder.errors import UsageError
 from autograder.manifest import EDITIONS
-from autograder.staff.batch.decisions import Decision, MistakeRuling, Override, RubricChange
-from autograder.staff.batch.outputs import file_stems
-from autograder.staff.batch.people import Person
-from autograder.staff.batch.rows import Row
 from autograder.staff.batch.run import open_class
-from autograder.staff.batch.saved import Store
+from autograder.staff.decisions.kinds import Decision, MistakeRuling, Override, RubricChange
+from autograder.staff.folder.store import Store
+from autograder.staff.grades.grade import Row
+from autograder.staff.outputs.class_files import file_stems
 from autograder.staff.review.updater import Updater
+from autograder.staff.roster.people import Person
 
 Stamps = dict[Path, tuple[int, int]]
 

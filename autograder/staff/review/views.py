@@ -7,8 +7,12 @@ from typing import Any, NamedTuple
 from urllib.parse import urlencode
 from zipfile import ZIP_DEFLATED, ZipFile
 
-from autograder.staff.batch.decisions import Decision, MistakeRuling, Override, in_conflict
-from autograder.staff.batch.listing import (
+from autograder.staff.decisions.kinds import Decision, MistakeRuling, Override, in_conflict
+from autograder.staff.folder.store import code_id
+from autograder.staff.grades.grade import Row
+from autograder.staff.grades.marks import marks_of
+from autograder.staff.grades.mistakes import Loss, losses
+from autograder.staff.outputs.listing import (
     FLAG_LABELS,
     Document,
     by_mistake,
@@ -16,10 +20,6 @@ from autograder.staff.batch.listing import (
     list_entry,
     read_document,
 )
-from autograder.staff.batch.marks import marks_of
-from autograder.staff.batch.mistakes import Loss, losses
-from autograder.staff.batch.rows import Row
-from autograder.staff.batch.saved import code_id
 from autograder.staff.pages import inline_script, render
 from autograder.staff.review import documents
 from autograder.staff.review.answers import Answers, without_names

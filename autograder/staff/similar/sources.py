@@ -10,16 +10,16 @@ from numpy.typing import NDArray
 
 from autograder.assignment import Assignment
 from autograder.files import decode_text
-from autograder.intake.choice import read_folder
-from autograder.intake.download import open_download
-from autograder.intake.search import is_clutter
-from autograder.intake.submission import Submission
 from autograder.own_modules import match_name
 from autograder.source import decode_source
-from autograder.staff.batch.matching import make_rows
-from autograder.staff.batch.partner_files import read_partner_file
-from autograder.staff.batch.people import Directory, Person
-from autograder.staff.batch.rows import Work
+from autograder.staff.grades.grade import Work
+from autograder.staff.intake.choice import read_folder
+from autograder.staff.intake.download import open_download
+from autograder.staff.intake.matching import make_rows
+from autograder.staff.intake.partner_files import read_partner_file
+from autograder.staff.intake.search import is_clutter
+from autograder.staff.intake.submission import Submission
+from autograder.staff.roster.people import Directory, Person
 from autograder.staff.similar.skeleton import Function, Skeleton, features_of
 
 Origin = Literal["class", "earlier", "solutions"]

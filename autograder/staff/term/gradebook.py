@@ -7,14 +7,14 @@ from typing import NamedTuple
 from autograder.assignment import Assignment
 from autograder.errors import UsageError
 from autograder.files import as_number, as_text, to_csv
-from autograder.staff.batch.gradebook import Gradebook, find_column, read_export
-from autograder.staff.batch.lms.export import Column, Export
-from autograder.staff.batch.people import Directory, Person, words
-from autograder.staff.batch.policy_files import TermAssignment, TermFile
-from autograder.staff.batch.roster import merge, read_roster, same_students
-from autograder.staff.batch.rows import Row
 from autograder.staff.batch.run import Summary
-from autograder.staff.batch.slip_days import SlipDays
+from autograder.staff.grades.grade import Row
+from autograder.staff.lms.export import Column, Export
+from autograder.staff.lms.gradebook import Gradebook, find_column, read_export
+from autograder.staff.policy.files import TermAssignment, TermFile
+from autograder.staff.policy.slip_days import SlipDays
+from autograder.staff.roster.people import Directory, Person, words
+from autograder.staff.roster.rosters import merge, read_roster, same_students
 
 
 class Grade(NamedTuple):

@@ -10,9 +10,9 @@ from autograder.assignment import Assignment
 from autograder.bundle import RECORD_FILE
 from autograder.errors import UsageError
 from autograder.results import write_json
-from autograder.staff.batch.folder import STATE
 from autograder.staff.batch.grading import digest, fingerprint
-from autograder.staff.batch.policy_files import TermFile
+from autograder.staff.folder.writer import STATE
+from autograder.staff.policy.files import TermFile
 from autograder.staff.publishing import leaks, selection, trial
 from autograder.staff.publishing.release import Release
 

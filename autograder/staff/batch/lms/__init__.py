@@ -1,1 +1,0 @@
-"""Each LMS's gradebook export, read into the form in which that LMS imports it."""

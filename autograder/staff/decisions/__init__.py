@@ -1,0 +1,1 @@
+"""What the staff decide: the kinds, their files, and the work that each was made for."""

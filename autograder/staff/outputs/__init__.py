@@ -1,0 +1,1 @@
+"""The files that describe settled grades: tables, feedback and the staff's report."""

@@ -1,0 +1,1 @@
+"""Deadlines, the penalty for late work, and slip days."""

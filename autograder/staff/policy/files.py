@@ -1,0 +1,178 @@
+"""The policy file, and the term file, which holds a policy for each of several assignments."""
+
+import hashlib
+from datetime import datetime, timezone, tzinfo
+from functools import cache
+from pathlib import Path
+from typing import Annotated, Any, Literal
+from zoneinfo import ZoneInfo, available_timezones
+
+import msgspec
+from msgspec import Meta, Struct, field
+from msgspec.structs import replace
+
+from autograder.errors import UsageError
+from autograder.files import read_toml
+from autograder.manifest import Table
+from autograder.staff.roster.times import read_time
+
+Percent = Annotated[float, Meta(ge=0, le=100)]
+Days = Annotated[int, Meta(ge=0, le=366)]
+StudentKey = str | int | float  # a float is an id that a spreadsheet has rounded
+
+
+class Penalty(Table, frozen=True):
+    percent: Percent = 0  # once, for any late work
+    percent_per_day: Percent = 0  # for each day that has begun
+    max_percent: Percent = 100
+    of: Literal["earned", "possible"] = "earned"
+
+    def percent_for(self, days: int) -> float:
+        """Return what so many days late cost."""
+        return min(self.percent + self.percent_per_day * days, self.max_percent) if days else 0
+
+
+class Extension(Table, frozen=True):
+    student: StudentKey
+    until: Any = None
+    days: Annotated[float, Meta(gt=0, le=366)] | None = None
+    reason: str = ""
+
+
+class _CommonRules(Table, frozen=True):
+    format: Literal[1] = 1
+    time_zone: str | None = None
+    grace_minutes: Annotated[float, Meta(ge=0, le=1e5)] = 0
+    penalty: Penalty = Penalty()
+
+    def zone(self, path: Path | None) -> tzinfo:
+        """Return the course's time zone. `path` names the file in messages."""
+        if self.time_zone is None:
+            return timezone.utc  # never used: `time` refuses to go on
+        name = _zone_names().get(self.time_zone.strip().replace(" ", "_").casefold())
+        if name is None:
+            raise UsageError(
+                f"{path}: `time_zone` {self.time_zone!r} is not a name like Europe/Paris"
+            )
+        return ZoneInfo(name)
+
+    def time(self, value: object, key: str, path: Path | None) -> datetime:
+        """Read the value of `key` as a time in the course's zone."""
+        if self.time_zone is None:
+            raise UsageError(f'{path}: `{key}` needs a `time_zone`, such as "Europe/Paris"')
+        zone = self.zone(path)
+        try:
+            return read_time(value, zone)
+        except ValueError as error:
+            raise UsageError(f"{path}: `{key}`: {error}") from None
+
+
+class PolicyFile(_CommonRules, frozen=True):
+    deadline: Any = None
+    sections: dict[str, Any] = field(default_factory=dict)
+    extensions: tuple[Extension, ...] = ()
+
+    @property
+    def fingerprint(self) -> str:
+        return hashlib.sha256(msgspec.json.encode(self)).hexdigest()
+
+
+class TermAssignment(Table, frozen=True):
+    name: str  # as after -A
+    folder: str  # the --out of `batch`
+    deadline: Any = None
+    sections: dict[str, Any] = field(default_factory=dict)
+    extensions: tuple[Extension, ...] = ()
+    penalty: Penalty | None = None  # in place of the term's
+    max_slip_days: Days | None = None  # in place of the term's
+    column: str | int | None = None
+    scale: bool | None = None
+    reveals: tuple[str, ...] = ()  # earlier assignments whose answers its download may hold
+
+
+class ExtraSlipDays(Table, frozen=True):
+    student: StudentKey
+    days: Days
+    reason: str = ""
+
+
+class TermFile(_CommonRules, frozen=True):
+    assignments: tuple[TermAssignment, ...] = ()
+    slip_days: Days = 0
+    max_slip_days: Days = 366  # for one assignment
+    extra_slip_days: tuple[ExtraSlipDays, ...] = ()
+    gradebook: str | None = None
+    roster: str | None = None
+
+    def policy(self, entry: TermAssignment) -> PolicyFile:
+        """Return the rules for one assignment."""
+        return PolicyFile(
+            time_zone=self.time_zone,
+            grace_minutes=self.grace_minutes,
+            penalty=entry.penalty or self.penalty,
+            deadline=entry.deadline,
+            sections=entry.sections,
+            extensions=entry.extensions,
+        )
+
+    def place_of(self, label: str, path: Path) -> int:
+        """Return the index of an assignment. Its edition may be left out, if that is clear."""
+        names = [entry.name.casefold() for entry in self.assignments]
+        if label.casefold() in names:
+            return names.index(label.casefold())
+        names, name = [each.partition(":")[0] for each in names], label.partition(":")[0].casefold()
+        if names.count(name) != 1:
+            listed = ", ".join(entry.name for entry in self.assignments)
+            raise UsageError(f"{path} does not list {label}; its `assignments` are {listed}")
+        return names.index(name)
+
+
+class _AnyFile(Struct):
+    assignments: Any = None
+
+
+def read_policy(path: Path) -> PolicyFile | TermFile:
+    """Read what `--policy` names."""
+    if read_toml(path, _AnyFile).assignments is not None:
+        return read_term(path)
+    file = read_toml(path, PolicyFile)
+    if file == PolicyFile():
+        raise UsageError(f"{path} has no deadline, penalty or extension; is it the right file?")
+    return file
+
+
+def read_term(path: Path) -> TermFile:
+    """Read a term file. The paths in the result no longer depend on where that file is."""
+    term = read_toml(path, TermFile)
+    if not term.assignments:
+        raise UsageError(f"{path} lists no [[assignments]]")
+    _check_order(term, path)
+
+    def locate(name: str) -> str:
+        return str((path.parent / Path(name.replace("\\", "/")).expanduser()).resolve())
+
+    entries = tuple(replace(entry, folder=locate(entry.folder)) for entry in term.assignments)
+    names = {entry.name.casefold() for entry in entries}
+    if min(len(names), len({entry.folder for entry in entries})) < len(entries):
+        raise UsageError(f"{path}: each assignment needs a `name` and a `folder` of its own")
+    gradebook, roster = (name and locate(name) for name in (term.gradebook, term.roster))
+    return replace(term, assignments=entries, gradebook=gradebook, roster=roster)
+
+
+def _check_order(term: TermFile, path: Path) -> None:
+    """Slip days are spent in the order of the list, so that must be the order of the deadlines."""
+    latest = None
+    for entry in term.assignments:
+        if entry.deadline is None:
+            continue
+        deadline = term.time(entry.deadline, f"{entry.name}.deadline", path)
+        if latest and deadline < latest:
+            raise UsageError(
+                f"{path}: {entry.name} is due before an assignment above it; list them in order"
+            )
+        latest = deadline
+
+
+@cache
+def _zone_names() -> dict[str, str]:
+    return {name.casefold(): name for name in available_timezones()}

@@ -1,0 +1,1 @@
+"""Who is in the class: people, and the tables and times that list them."""
