@@ -4,9 +4,10 @@ import csv
 import io
 import os
 import re
+import unicodedata
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from autograder.errors import UsageError
 
@@ -20,23 +21,33 @@ T = TypeVar("T")
 
 def decode_text(content: bytes) -> str:
     """Return a file's text, with no byte order mark and with Unix line endings."""
-    text = content.decode() if content.isascii() else _decode_any(content)
+    text = content.decode() if content.isascii() else str(_best_reading(content))
     return io.StringIO(text, newline=None).read()
 
 
-def _decode_any(content: bytes) -> str:
+def is_unicode(content: bytes) -> bool:
+    """Tell whether `decode_text` knows the encoding. If not, it assumes a Western one."""
+    return content.isascii() or _best_reading(content).encoding.startswith("utf")
+
+
+def _best_reading(content: bytes) -> Any:
     import charset_normalizer  # layouts are ASCII, and the demos start faster without it
 
     # With no sample to judge, the first encoding that fits wins. Statistics misread short texts.
     readings = charset_normalizer.from_bytes(
         content, cp_isolation=_ENCODINGS, steps=1, chunk_size=0, preemptive_behaviour=False
     )
-    return str(readings.best())
+    return readings.best()
 
 
 def one_line(text: str) -> str:
     """Return text with single spaces between its words, however it was wrapped or pasted."""
     return " ".join(text.split())
+
+
+def printable(text: str) -> str:
+    """Return a name with its accents composed, and with no control characters."""
+    return "".join(c if c.isprintable() else " " for c in unicodedata.normalize("NFC", text))
 
 
 def is_pdf(content: bytes) -> bool:

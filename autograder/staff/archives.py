@@ -4,7 +4,6 @@ import gzip
 import re
 import stat
 import tarfile
-import unicodedata
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
@@ -15,6 +14,7 @@ from pathlib import Path
 from tempfile import TemporaryFile
 from typing import IO
 
+from autograder.files import printable
 from autograder.sandbox.machine import MachineTrouble, is_machine_trouble
 
 MEGABYTE = 2**20
@@ -31,6 +31,9 @@ _READ_ERRORS = (
 _UTF8_NAME_FLAG = 0x800
 _ZIP_ENTRY_MARK = b"PK\x01\x02"
 _GZIP_MARK = b"\x1f\x8b"
+_CLUTTER = re.compile(
+    r"\..+|__MACOSX|__pycache__|site-packages|venv|node_modules|Thumbs\.db|desktop\.ini"
+)
 
 
 class Refused(Exception):
@@ -58,6 +61,13 @@ class Entry:
     def points_outside(self) -> bool:
         return re.fullmatch(r"\.\.|/|[A-Za-z]:", self.name) is not None
 
+    @property
+    def is_container(self) -> bool:
+        """Whether it is a folder or an archive that may hold a student's work."""
+        if self.points_outside or is_clutter(self.name):
+            return False
+        return self.children is not None or self.is_archive
+
     def stream(self) -> IO[bytes]:
         """Open a file for reading."""
         stream = self.open and self.open()
@@ -83,6 +93,11 @@ class SizeLimit:
             raise Refused(f"unpacks to more than the limit of {MAX_UNPACKED_MB} MB")
         if self._entries + entries > MAX_ENTRIES:
             raise Refused(f"holds more than the limit of {MAX_ENTRIES:,} files")
+
+
+def is_clutter(name: str) -> bool:
+    """Tell whether a file or folder is of a kind that tools leave behind."""
+    return name != ".." and _CLUTTER.fullmatch(name) is not None
 
 
 @contextmanager
@@ -128,11 +143,6 @@ def temporary_copy(
             limit.check(size=copy.tell())
     copy.seek(0)
     return copy
-
-
-def printable(text: str) -> str:
-    """Return a name with its accents composed, and with no control characters."""
-    return "".join(c if c.isprintable() else " " for c in unicodedata.normalize("NFC", text))
 
 
 @contextmanager

@@ -2,6 +2,7 @@
 
 import base64
 import hashlib
+from functools import partial
 from importlib.resources import files
 from typing import Any, NamedTuple
 
@@ -9,9 +10,11 @@ from jinja2 import ChoiceLoader, PackageLoader
 from markupsafe import Markup
 
 from autograder.judge import pages
+from autograder.points import show_points
 
 _LOADERS = [PackageLoader("autograder.staff"), PackageLoader("autograder")]
 _TEMPLATES = pages.TEMPLATES.overlay(loader=ChoiceLoader(_LOADERS), auto_reload=False)
+_TEMPLATES.filters = _TEMPLATES.filters | {"signed": partial(show_points, signed=True)}
 
 
 class Script(NamedTuple):

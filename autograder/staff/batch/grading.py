@@ -23,9 +23,11 @@ from autograder.manifest import EDITIONS
 from autograder.parallel import run_tasks
 from autograder.results import Result
 from autograder.sandbox.staging import package_folder
-from autograder.staff.folder.store import Files, Outcome, Store, code_id
+from autograder.staff.folder.store import Store
+from autograder.staff.grades.facts import Outcome
 from autograder.staff.grades.mistakes import costs_by_mistake
-from autograder.staff.intake.submission import Submission, Upload
+from autograder.staff.intake.submission import write_code
+from autograder.staff.intake.works import Files, code_id
 
 MAPS_FOLDER = "layouts"
 # No result depends on these files. The manifest counts as it was read, less its rubrics.
@@ -70,6 +72,12 @@ class _Task(NamedTuple):
     files: dict[str, bytes]
 
 
+class Graded(NamedTuple):
+    outcomes: dict[str, Outcome]  # by the code's id
+    mistakes: dict[str, str]  # the text of each, by its id
+    count: int  # of those that had no saved result
+
+
 @dataclass(frozen=True)
 class Grader:
     """Grades submissions. It is sent to a cluster's workers, so it holds no check or answer."""
@@ -87,9 +95,9 @@ class Grader:
             if problem:
                 raise UsageError(problem)
 
-    def grade_all(self, codes: list[Files], store: Store) -> tuple[dict[str, Outcome], int]:
-        """Return each code's outcome by its id, and how many had no saved result."""
-        outcomes: dict[str, Outcome] = {}
+    def grade_all(self, codes: list[Files], store: Store) -> Graded:
+        """Return what the checks make of each code."""
+        found: dict[str, tuple[Outcome, dict[str, str]]] = {}
         waiting: dict[str, str] = {}
         distinct = {code_id(code): code for code in codes}  # identical code is graded once
         console = Console(stderr=True)
@@ -103,7 +111,7 @@ class Grader:
             for name, code in distinct.items():
                 key = digest([(name, f"{self.fingerprint} confined={self.confined}".encode())])
                 if saved := store.load_result(key):
-                    outcomes[name] = _outcome(key, saved)
+                    found[name] = _outcome(key, saved)
                     progress.advance(bar)
                 else:
                     waiting[key] = name
@@ -123,9 +131,10 @@ class Grader:
                         store.save_result(task.key, result)
                 except OSError as error:
                     result = f"The result could not be saved: {error}"
-                outcomes[waiting[task.key]] = _outcome(task.key, result)
+                found[waiting[task.key]] = _outcome(task.key, result)
                 progress.advance(bar)
-        return outcomes, len(waiting)
+        texts = {key: text for name in sorted(found) for key, text in found[name][1].items()}
+        return Graded({name: found[name][0] for name in distinct}, texts, len(waiting))
 
     def _grade(self, task: _Task) -> Result | str:
         self._check_copy()
@@ -137,7 +146,7 @@ class Grader:
     def _grade_once(self, files: dict[str, bytes]) -> Result:
         with TemporaryDirectory(prefix="submission-", ignore_cleanup_errors=True) as name:
             folder = Path(name)
-            Submission(Upload("folders", []), files).write(folder)
+            write_code(files, folder)
             job = Job(self.assignment, folder, require_confinement=self.confined, second_try=True)
             return grade_separately(job)
 
@@ -166,16 +175,14 @@ def _explain(error: Exception) -> str:
     return str(error) if expected and str(error) else f"{type(error).__name__}: {error}"
 
 
-def _outcome(key: str, result: Result | str) -> Outcome:
-    """Keep the scores and the mistakes of a result, or else the message of a fault."""
+def _outcome(key: str, result: Result | str) -> tuple[Outcome, dict[str, str]]:
+    """Keep a result's scores and mistakes, or a fault's message. Return the mistakes' texts too."""
     if isinstance(result, str):
-        return Outcome(fault=result)
-    concerns = list(result.concerns)
+        return Outcome(fault=result), {}
     failed = []
     for question in result.questions:
         failed += [c for c in deciding_checks(question) if c.status not in ("passed", "blocked")]
-    if failed and all(check.hidden for check in failed):
-        names = ", ".join(check.rule for check in failed)
-        concerns.append(f"Only hidden checks fail, so the student saw no failure: {names}.")
+    only_hidden = [check.rule for check in failed] if all(c.hidden for c in failed) else []
     scores = {question.name: question.score for question in result.questions}
-    return Outcome(key, scores, concerns, costs_by_mistake(result))
+    mistakes, texts = costs_by_mistake(result)
+    return Outcome(key, scores, list(result.concerns), mistakes, only_hidden), texts

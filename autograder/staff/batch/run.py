@@ -1,162 +1,122 @@
-"""One run over a class: from the download, or from what a folder kept of it, to the files."""
+"""One run of `batch`: read the download, grade what is new, and hand it over to be settled."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import suppress
 from itertools import islice
 from pathlib import Path
-from typing import NamedTuple
 
-from filelock import FileLock
 from msgspec.structs import replace
 
 from autograder.assignment import Assignment
-from autograder.course import Course
-from autograder.errors import GraderFault, UsageError
-from autograder.staff.batch.grading import Grader
-from autograder.staff.decisions.files import DecisionFiles
-from autograder.staff.folder.record import History, Inputs
-from autograder.staff.folder.store import Reading, SavedClass, Store, checked_points
-from autograder.staff.folder.writer import STATE, OutFolder
-from autograder.staff.grades.grade import Row, Work
-from autograder.staff.grades.importing import grades_to_import
-from autograder.staff.grades.settle import ClassGrades
+from autograder.errors import UsageError
+from autograder.staff.batch.grading import Graded, Grader
+from autograder.staff.folder.reading import Reader, read_class, read_record
+from autograder.staff.folder.record import Copy, Inputs, Record
+from autograder.staff.folder.store import SavedClass, Store, checked_points
+from autograder.staff.grades.mistakes import Mistake, follow
+from autograder.staff.grades.remembering import remember
+from autograder.staff.grades.roll import Roll, call_roll
+from autograder.staff.grades.settle import settle
 from autograder.staff.intake.download import Download, open_download
 from autograder.staff.intake.submission import Submission
-from autograder.staff.lms.gradebook import Gradebook
-from autograder.staff.outputs.changes import Change
-from autograder.staff.outputs.class_files import GRADEBOOK, Outputs
-from autograder.staff.policy.slip_days import record_lateness
+from autograder.staff.intake.works import Files, Reading, picks_in
+from autograder.staff.update import Summary, settle_and_write, writing_to
 
 MAX_CHOICES = 16  # that are graded for an upload with several copies of its files
 
 
-class Summary(NamedTuple):
-    """What a run found, for the staff to read."""
+def run_batch(
+    grader: Grader, inputs: Inputs, path: Path, *, forget_teams: bool = False
+) -> tuple[Summary, int]:
+    """Grade what has changed, and write the files. Also return how many had no saved result."""
+    assignment, store = grader.assignment, Store(path)
 
-    assignment: Assignment
-    saved: SavedClass
-    graded: int  # in this run; the others had a saved result
-    rows: list[Row]
-    gradebook: Gradebook | None
-    warnings: list[str]
-    changes: list[Change]
-    kept: list[Path]
+    def record_now() -> Record:
+        return _with_inputs(read_record(path), assignment, inputs, path, forget_teams)
 
+    def roll_of(uploads: list[list[Reading]]) -> Roll:
+        saved = SavedClass("folders", uploads, {}, {}, {}, [])
+        folder = Reader(assignment.course).open_as(assignment, path, record_now(), saved)
+        return call_roll(folder.facts)
 
-class GradedClass(NamedTuple):
-    """An output folder, opened again."""
-
-    history: History
-    saved: SavedClass
-    files: DecisionFiles
-    grades: ClassGrades
-
-
-def run_batch(grader: Grader, inputs: Inputs, folder: Path) -> Summary:
-    """Grade what has changed, settle every student's grade, and write the files in `folder`."""
-    assignment, store = grader.assignment, Store(folder)
-    files = DecisionFiles(folder, assignment, inputs.overrides)
     with open_download(inputs.input, assignment) as download:
         # Every mistake in the instructor's files is found here, before the long wait.
-        works = [Work(upload) for upload in download.uploads]
-        grades = ClassGrades(assignment, inputs, works, files.read(), History(folder))
+        roll = roll_of([[Reading([], Submission(upload), {}, {})] for upload in download.uploads])
+        _require_same_class(roll, inputs)
         grader.check_machine()
-        with _writing_to(folder):
-            files.start_overrides()
-            History(folder).start(assignment, inputs)
-            picks = grades.picks(grades.rows)
-            for number, work in enumerate(works):
-                work.readings = _read(download, number, work.own_picks(picks), store)
+        with writing_to(path, roll.facts.rules):
+            picks = roll.picks(roll.matches)
+            uploads = [_read(download, number, picks, store) for number in range(len(download))]
 
     # What the staff may choose later is graded now, so that their choice takes effect at once.
-    readings = [reading for work in works for reading in work.readings]
-    codes = [reading.code for reading in readings if not reading.submission.hold]
-    outcomes, graded = grader.grade_all(codes + grades.joint_code(), store)
-    uploads = [work.readings for work in works]
-    points, warnings = checked_points(assignment.manifest), _warnings(download, grader)
-    with _writing_to(folder):
-        store.save_class(SavedClass(download.layout, uploads, outcomes, points, warnings))
-        # The review page may have been in use meanwhile, so the decisions are read again.
-        opened = _open(assignment, History(folder, has_new_download=True), inputs)
-        return _write(opened)._replace(graded=graded)
+    codes = [each.code for readings in uploads for each in readings if not each.submission.hold]
+    if len(assignment.manifest.files) > 1:
+        codes += _joint_code(roll_of(uploads))
+    graded = grader.grade_all(codes, store)
+
+    with writing_to(path, roll.facts.rules):
+        # The review page may have been in use meanwhile, so the record is read again.
+        mistakes = _mistakes(graded, path)
+        points, warnings = checked_points(assignment.manifest), _warnings(download, grader)
+        saved = SavedClass(download.layout, uploads, graded.outcomes, mistakes, points, warnings)
+        record = replace(record_now(), class_file=store.save_class(saved))
+        reader = Reader(assignment.course)
+        folder = reader.open_as(assignment, path, record, saved)
+        folder.files.start_overrides()
+        summary = settle_and_write(reader, folder, is_new_download=True)
+        store.drop_other_classes(record.class_file)
+    return summary, graded.count
 
 
-def refresh(course: Course, folder: Path, policy: Path | None = None) -> Summary:
-    """Settle every grade again and rewrite the files. Nothing is graded.
-
-    With `policy`, use that file from now on.
-    """
-    assignment = _assignment_of(course, History(folder))
-    with _writing_to(folder):
-        history = History(folder)
-        inputs = history.saved_inputs()
-        opened = _open(assignment, history, replace(inputs, policy=policy or inputs.policy))
-        if policy:
-            history.remember(replace(history.inputs, policy=policy), ["policy"])
-        return _write(opened)
-
-
-def open_class(course: Course, folder: Path) -> GradedClass:
-    """Open an output folder, and settle every grade in memory."""
-    history = History(folder)
-    return _open(_assignment_of(course, history), history, history.saved_inputs())
-
-
-def merge_copy(course: Course, folder: Path, copy: Path) -> int:
-    """Add the decisions of a copy of the folder, or of a file from one. Return how many are new."""
-    ours = open_class(course, folder)
-    if (copy / STATE).is_dir():  # newer work may have been graded here since it was made
-        ours.grades.first_uses.adopt(open_class(course, copy).grades.first_uses)
-        ours.grades.first_uses.save()
-    return ours.files.merge(copy)
+def _with_inputs(
+    record: Record, assignment: Assignment, inputs: Inputs, path: Path, forget_teams: bool
+) -> Record:
+    """Return the record of a new run. Nothing of it is saved until that run is done."""
+    if inputs.gradebook is None and (inputs.column or inputs.scale is not None):
+        raise UsageError("--column and --scale go with --gradebook")
+    memory = _with_teams_and_times(record, assignment, path).memory
+    if forget_teams:
+        students = tuple(replace(each, team=None, team_work="") for each in memory.students)
+        memory = replace(memory, students=students)
+    given = {"gradebook": inputs.gradebook, "roster": inputs.roster, "policy": inputs.policy}
+    return Record(
+        assignment=assignment.name,
+        edition=assignment.manifest.edition,
+        inputs=inputs,
+        term_out=record.term_out if inputs.policy else None,
+        copies={name: Copy.of(file) for name, file in given.items() if file},
+        memory=memory,
+        factor=record.factor,
+        changes=record.changes,
+        earlier_changes=len(record.changes),
+    )
 
 
-def _assignment_of(course: Course, history: History) -> Assignment:
-    if not history.assignment:
-        raise UsageError(f"{history.out} holds no grades: expected the --out folder of `batch`")
-    if not history.path.exists():  # without the run's options, late work would cost nothing
+def _with_teams_and_times(record: Record, assignment: Assignment, path: Path) -> Record:
+    """Release 0.2.0 did not remember these, so they are taken from the download that it had."""
+    if not record.is_migrated:
+        return record
+    with suppress(UsageError):
+        folder = Reader(assignment.course).open_as(assignment, path, record, read_class(path, record))
+        grades, students = settle(folder.facts), []
+        for grade, student in zip(grades, remember(grades).students, strict=False):
+            if before := grades.roll.before.get(grade.person):
+                students.append(replace(student, last=before.last, settled=before.settled))
+        memory = replace(remember(grades), students=(*students, *grades.roll.gone))
+        return replace(record, memory=memory)
+    return record
+
+
+def _require_same_class(roll: Roll, inputs: Inputs) -> None:
+    uploaders = [match.person for match in roll.matches.values() if match.work or match.possible_work]
+    if roll.facts.export and not any(person.line for person in uploaders):
         raise UsageError(
-            f"{history.out} has no record of how it was graded; run `batch` on it again with all"
-            " its options, such as -A and --policy"
+            f"nobody in {inputs.input} is in {inputs.gradebook}: they are from different"
+            " courses or assignments, or the download is anonymous"
         )
-    return Assignment.load(course, f"{history.assignment}:{history.edition}")
 
 
-def _open(assignment: Assignment, history: History, inputs: Inputs) -> GradedClass:
-    saved = Store(history.out).load_class(assignment.manifest)
-    files = DecisionFiles(history.out, assignment, inputs.overrides)
-    works = [Work(readings[0].submission.upload, readings) for readings in saved.uploads]
-    grades = ClassGrades(assignment, inputs, works, files.read(), history)
-    grades.outcomes = saved.outcomes
-    grades.settle()
-    return GradedClass(history, saved, files, grades)
-
-
-def _write(opened: GradedClass) -> Summary:
-    history, saved, _, grades = opened
-    rows, gradebook, factor = list(grades.rows.values()), grades.gradebook, grades.factor
-    warnings = saved.warnings + grades.warnings()
-    if factor and history.factor not in (None, factor):
-        change = f"from {history.factor:g} to {factor:g}"
-        warnings.append(f"Every imported grade changes: the scale factor went {change}.")
-    grades.first_uses.save()
-    out = OutFolder(history.out, keep_all=history.lost_any_work(rows))
-    if gradebook and factor:
-        counted = [row for row in rows if row.person not in grades.excused]
-        out.write(GRADEBOOK, gradebook.filled(grades_to_import(counted, factor)))
-    changes = history.compare(rows)
-    outputs = Outputs(out, grades.assignment, rows, Store(history.out))
-    outputs.write(warnings, history.recent_changes())
-    if history.changes:
-        outputs.write_changes(history.changes)
-    out.finish()
-    days_late = ((row.person, row.known_days_late) for row in rows)
-    record_lateness(history.out, grades.policy.fingerprint, days_late)
-    history.finish(rows, factor)
-    return Summary(grades.assignment, saved, 0, rows, gradebook, warnings, changes, out.kept)
-
-
-def _read(download: Download, number: int, picked: list[str], store: Store) -> list[Reading]:
+def _read(download: Download, number: int, paths: set[str], store: Store) -> list[Reading]:
     """Read an upload as it is, with the staff's picks, and with each choice between its copies."""
 
     def choices(picks: list[str], submission: Submission) -> Iterator[tuple[list[str], Submission]]:
@@ -169,12 +129,35 @@ def _read(download: Download, number: int, picked: list[str], store: Store) -> l
                 yield from choices(more, narrowed)
 
     as_it_is = download.read(number)
+    picked = picks_in(as_it_is.upload, paths)
     readings = [store.save_reading(as_it_is, [])]
     for picks, submission in islice(choices([], as_it_is), MAX_CHOICES):
         readings.append(store.save_reading(submission, picks))
     if all(reading.picks != picked for reading in readings):
         readings.append(store.save_reading(download.read(number, picked), picked))
     return readings
+
+
+def _joint_code(roll: Roll) -> list[Files]:
+    """Return the code of each pair whose uploads complete each other, or would if confirmed."""
+    hand_ins, joined = roll.hand_ins(roll.matches), []
+    for hand_in in hand_ins.values():
+        for other in filter(None, [hand_in.partner, *hand_in.possible_partners]):
+            own, theirs = hand_in.own, hand_ins[other].own
+            if own and theirs and theirs.completes(own, roll.facts.manifest.files):
+                joined.append(theirs.reading.code | own.reading.code)
+    return joined
+
+
+def _mistakes(graded: Graded, path: Path) -> dict[str, Mistake]:
+    """Return the mistakes with the names that they had before, which decisions may use."""
+    known: dict[str, Mistake] = {}
+    before = {}
+    with suppress(UsageError):
+        saved = read_class(path, read_record(path))
+        known, before = saved.mistakes, {key: each.mistakes for key, each in saved.outcomes.items() if not each.fault}
+    now = {key: each.mistakes for key, each in graded.outcomes.items() if not each.fault}
+    return follow(known, before, now, graded.mistakes)
 
 
 def _warnings(download: Download, grader: Grader) -> list[str]:
@@ -186,16 +169,3 @@ def _warnings(download: Download, grader: Grader) -> list[str]:
     if download.strays:
         warnings.append(f"Not used, because they are nobody's: {', '.join(download.strays)}.")
     return warnings
-
-
-@contextmanager
-def _writing_to(folder: Path) -> Iterator[None]:
-    """Write with no other program at it: the review page and `batch` may run at the same time."""
-    try:
-        with FileLock(folder / STATE / "outputs.lock"):
-            yield
-    except OSError as error:
-        raise GraderFault(
-            f"Writing failed: {error}\nThe files in {folder} may be out of date, so import nothing."
-            " Fix this, and run the command again."
-        ) from None

@@ -13,13 +13,14 @@ from typing import Literal
 import msgspec
 import tomlkit
 from filelock import FileLock
+from msgspec.structs import replace
 
 from autograder.assignment import Assignment
 from autograder.errors import UsageError
 from autograder.files import decode_text, read_toml, write_atomically
 from autograder.manifest import Table
-from autograder.staff.decisions.kinds import Decision, Mark, MistakeRuling, Override, RubricChange
-from autograder.staff.folder.writer import STATE
+from autograder.staff.decisions.kinds import (CanvasSetting, Decision, Mark, MistakeRuling, Override, RubricChange,)
+from autograder.staff.writer import STATE
 from autograder.staff.roster.people import words
 
 FOLDER = "decisions"
@@ -31,6 +32,7 @@ _TABLES = {
     Mark: "mark",
     RubricChange: "rubric",
     MistakeRuling: "mistake",
+    CanvasSetting: "canvas",
     Decision: "removal",
 }
 # A decision's first line, with the comments above it.
@@ -48,6 +50,7 @@ assignment = "{assignment}"
 # scores = {{ {question} = 0 }}         # or else the scores of some questions
 # extra = 1                   # extra credit
 # days_late = 0               # how late the work is; 0 means on time
+# shared = false              # for this student alone, and not for their partner
 # use = ["path of a file"]    # which of two files to grade, as the report spells it
 """
 _HEADING = """\
@@ -65,6 +68,7 @@ class _File(Table, frozen=True):
     mark: tuple[Mark, ...] = ()
     rubric: tuple[RubricChange, ...] = ()
     mistake: tuple[MistakeRuling, ...] = ()
+    canvas: tuple[CanvasSetting, ...] = ()
     removal: tuple[Decision, ...] = ()
 
 
@@ -106,7 +110,10 @@ class DecisionFiles:
         return path
 
     def merge(self, other: Path) -> int:
-        """Add what a copy of the folder, or a file from one, has decided. Return how much."""
+        """Add what a copy of the folder, or a file from one, has decided. Return how much.
+
+        One that is replaced here is added too, since it may be all that replaces a third.
+        """
         theirs = [other]
         if other.is_dir():
             theirs = DecisionFiles(other, self._assignment).paths()
@@ -116,7 +123,7 @@ class DecisionFiles:
         found = {path: _as_typed(path, self._read(path)) for path in theirs}
         with self.lock:
             ours = [decision for file in self.read().values() for decision in file]
-            known = {key for decision in ours for key in (decision.id, *decision.replaces)}
+            known = {decision.id for decision in ours}
             before = len(known)
             for path, texts in found.items():
                 if new := [text for key, text in texts.items() if key not in known]:
@@ -154,7 +161,20 @@ class DecisionFiles:
                     student = getattr(decision, "student", None)
                     which = f"number {number}" if student is None else f"for {student}"
                     raise UsageError(f"{path}: the {table} {which}: {error}") from None
-        return decisions
+        return _with_twins_apart(decisions)
+
+
+def _with_twins_apart(decisions: list[Decision]) -> list[Decision]:
+    """The same extra credit for two reasons is two gifts, though a reason is no part of an id."""
+    twins: dict[str, dict[str, Override]] = {}  # by their id as typed, and then by their reason
+    apart = []
+    for decision in decisions:
+        if isinstance(decision, Override) and decision.extra:
+            same = twins.setdefault(decision.id, {})
+            after = (*decision.after, *(each.id for each in same.values()))
+            decision = same.setdefault(decision.reason, replace(decision, after=after))
+        apart.append(decision)
+    return apart
 
 
 def _as_typed(path: Path, decisions: list[Decision]) -> dict[str, str]:
@@ -168,7 +188,9 @@ def _as_typed(path: Path, decisions: list[Decision]) -> dict[str, str]:
     texts = {}
     for decision in decisions:
         entries = typed[_TABLES[type(decision)]]  # an inline array has none
-        texts[decision.id] = entries.pop(0) if entries else _as_toml(decision)
+        text = entries.pop(0) if entries else _as_toml(decision)
+        is_twin = isinstance(decision, Override) and decision.after and "after" not in text
+        texts[decision.id] = _as_toml(decision) if is_twin else text
     return texts
 
 

@@ -1,15 +1,14 @@
-"""The kinds of decision that the staff make, and which of them are in force.
+"""The kinds of decision that the staff make, and when two of them disagree.
 
 A decision is never changed by the program. A later one names those that it replaces, so any two
 copies of the files can be joined. Two that are both in force and disagree are a conflict.
 """
 
 import hashlib
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from functools import cached_property
 from itertools import combinations
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, Literal, TypeVar
 
 import msgspec
 from msgspec import Meta, field
@@ -18,7 +17,8 @@ from msgspec.structs import replace
 from autograder.errors import UsageError, choose
 from autograder.files import one_line
 from autograder.manifest import Amount, Manifest, Name, Points, Table
-from autograder.staff.roster.people import Person
+from autograder.points import show_points
+from autograder.staff.decisions.sentences import flag_id
 
 Student = str | int | float  # a float is an id that a spreadsheet has rounded
 OneOrMore = tuple[str, ...] | str
@@ -51,8 +51,8 @@ class Decision(Table, frozen=True, kw_only=True, dict=True, omit_defaults=True):
         return {}
 
     def overlap(self, other: "Decision") -> set[str]:
-        """Return the subjects of `other` that this decision settles too."""
-        return self.values().keys() & other.values().keys()
+        """Return the subjects that both settle. Extra credit is none of them, since it adds up."""
+        return (self.values().keys() & other.values().keys()) - {"extra"}
 
     def validated(self: "D", manifest: Manifest) -> "D":
         """Return the decision with its questions spelt as in the manifest. Raises UsageError."""
@@ -68,17 +68,34 @@ class Override(Decision, frozen=True):
     extra: Points | None = None
     days_late: Annotated[int, Meta(ge=0, le=1000)] | None = None
     use: OneOrMore = ()
-    accept: OneOrMore = ()  # the texts of flags
+    keep: dict[str, Amount] = field(default_factory=dict)  # scores, while the checks give less
+    accept: OneOrMore = ()  # the ids of flags
     partner: Student | None = None
     upload: str | None = None  # one that the class list cannot tell is theirs
-    work: str = ""  # the `Row.work_id` for which it was made
+    shared: bool | None = None  # whether it is for their partner and teammates too
+    work: str = ""  # the `HandIn.id` for which it was made
+    after: tuple[str, ...] = ()  # the decisions that its author saw, and meant it to go with
 
     @property
     def accepted(self) -> list[str]:
-        return [one_line(text) for text in listed(self.accept)]
+        return [flag_id(text) for text in listed(self.accept)]
+
+    @property
+    def answers_a_fall(self) -> bool:
+        return any(key.startswith("fall:") for key in self.accepted)
+
+    @property
+    def sets_points(self) -> bool:
+        return bool(self.scores or self.keep) or (self.total, self.extra) != (None, None)
+
+    @property
+    def is_part(self) -> bool:
+        """Whether it changes something that a `total` would stand over."""
+        return bool(self.scores) or self.extra is not None
 
     def values(self) -> Values:
         values: Values = {f"scores.{name}": score for name, score in self.scores.items()}
+        values |= {f"keep.{name}": score for name, score in self.keep.items()}
         for key in ("total", "extra", "days_late", "partner", "upload"):
             if getattr(self, key) is not None:
                 values[key] = getattr(self, key)
@@ -86,39 +103,35 @@ class Override(Decision, frozen=True):
             values["use"] = sorted(listed(self.use))
         return values
 
-    def overlap(self, other: Decision) -> set[str]:
-        """A total leaves no room for the parts that would add up to it."""
-        mine, theirs = set(self.values()), set(other.values())
-        if "total" in mine:
-            mine |= set(filter(_is_part, theirs))
-        if any(map(_is_part, mine)):
-            mine.add("total")
-        return mine & theirs
-
-    def without(self, subjects: set[str]) -> "Override":
+    def without(self, subjects: Collection[str]) -> "Override":
         scores = {q: score for q, score in self.scores.items() if f"scores.{q}" not in subjects}
+        keep = {q: score for q, score in self.keep.items() if f"keep.{q}" not in subjects}
         emptied = {key: getattr(Override(""), key) for key in subjects if "." not in key}
-        return replace(self, scores=scores, **emptied)
+        return replace(self, scores=scores, keep=keep, **emptied)
+
+    def may_repeat(self, other: "Override") -> bool:
+        """Tell whether two may be answers to one request, so that only one is meant to count."""
+        if self.extra is not None and other.extra is not None:
+            return True
+        return any(a.total is not None and b.is_part for a, b in ((self, other), (other, self)))
+
+    def follows(self, other: "Override") -> bool:
+        return not {other.id, *other.replaces}.isdisjoint(self.after)
 
     def validated(self, manifest: Manifest) -> "Override":
         _require_reason(self)
         if not (self.values() or self.accept or self.note):
             raise UsageError("it needs `total`, `scores`, `days_late` or another thing to decide")
-        if self.total is not None and (self.scores or self.extra is not None):
+        if self.total is not None and self.is_part:
             part = "scores" if self.scores else "extra"
             raise UsageError(f"it has both `total` and `{part}`; give one")
         points = {question.name: question.best_score for question in manifest.questions}
-        if (self.total or 0) > (most := round(sum(points.values()), 4)):
+        most = round(sum(points.values()), 4)
+        if (self.total or 0) > most and not self.answers_a_fall:
             raise UsageError(f"it has a `total` above the maximum of {most:g}")
         if abs(self.extra or 0) > most:
             raise UsageError(f"its `extra` is more than the assignment's {most:g} points")
-        scores = {choose("question", name, points): score for name, score in self.scores.items()}
-        if len(scores) < len(self.scores):
-            raise UsageError("it scores one question twice")
-        for name, score in scores.items():
-            if score > points[name]:
-                raise UsageError(f"it gives {name} more than its {points[name]:g} points")
-        return replace(self, scores=scores)
+        return replace(self, scores=_checked(self.scores, points), keep=_checked(self.keep, points))
 
 
 class Mark(Decision, frozen=True):
@@ -159,7 +172,7 @@ class RubricChange(Decision, frozen=True):
 class MistakeRuling(Decision, frozen=True):
     """A note, or points given back, for everyone who makes one mistake."""
 
-    mistake: str
+    mistake: str  # its id, or its text
     points: Points = 0
 
     def values(self) -> Values:
@@ -172,69 +185,44 @@ class MistakeRuling(Decision, frozen=True):
         return replace(self, mistake=one_line(self.mistake))
 
 
+class CanvasSetting(Decision, frozen=True):
+    """The staff's word that Canvas takes no points off late work by itself."""
+
+    late_policy: Literal["off"]
+
+
 D = TypeVar("D", bound=Decision)
 
 
-def in_conflict(decisions: Sequence[D]) -> list[D]:
-    """Return those that disagree with another. Equal extra credit may be meant once or twice."""
+def in_conflict(decisions: Sequence[D], typed_here: Collection[str] = ()) -> list[D]:
+    """Return those that disagree with another. `typed_here` has the ids in the folder's own file."""
     clashing: dict[str, D] = {}
     for one, other in combinations(decisions, 2):
-        mine, theirs = one.values(), other.values()
-        if any(key == "extra" or mine.get(key) != theirs[key] for key in one.overlap(other)):
+        differs = any(one.values()[key] != other.values()[key] for key in one.overlap(other))
+        if differs or _may_be_meant_once(one, other, typed_here):
             clashing |= {one.id: one, other.id: other}
     return list(clashing.values())
 
 
-class Decisions:
-    """All decisions, by what they are about. `find` returns None for a student who has left."""
-
-    def __init__(self, find: Callable[[Override | Mark], Person | None]) -> None:
-        self._find = find
-        self._by_subject: dict[object, list[Any]] = defaultdict(list)
-        self.by_id: dict[str, Decision] = {}
-        self.replaced: set[str] = set()
-        self.students: dict[str, Person | None] = {}  # by the id of each override and mark
-
-    def add(self, decisions: Iterable[Decision]) -> None:
-        """Take in more decisions, in any order. One that is known already changes nothing."""
-        new = {each.id: each for each in decisions if each.id not in self.by_id}
-        self.by_id |= new
-        self.replaced.update(*(each.replaces for each in new.values()))
-        for decision in new.values():
-            subject: object = None
-            if isinstance(decision, Override | Mark):
-                subject = self.students[decision.id] = self._student(decision)
-            elif isinstance(decision, RubricChange):
-                subject = decision.question
-            elif isinstance(decision, MistakeRuling):
-                subject = decision.mistake
-            self._by_subject[type(decision), subject].append(decision)
-
-    def about(self, kind: type[D], subject: Person | str | None) -> list[D]:
-        """Return the decisions in force about a student, a question's rubric, or a mistake."""
-        return [each for each in self.ever_about(kind, subject) if each.id not in self.replaced]
-
-    def ever_about(self, kind: type[D], subject: Person | str | None) -> list[D]:
-        return self._by_subject.get((kind, subject), [])
-
-    def given_item(self, change: RubricChange) -> Iterator[Person | None]:
-        """Yield the students who have been given the item that has changed."""
-        for key, student in self.students.items():
-            mark = self.by_id[key]
-            if isinstance(mark, Mark) and change.item.casefold() in mark.item_names:
-                yield student
-
-    def _student(self, decision: Override | Mark) -> Person | None:
-        try:
-            return self._find(decision)
-        except UsageError:
-            if decision.id in self.replaced:
-                return None
-            raise
+def _may_be_meant_once(one: Decision, other: Decision, typed_here: Collection[str]) -> bool:
+    """Two reviewers may each have answered one request, unless one knew of the other."""
+    if not (isinstance(one, Override) and isinstance(other, Override) and one.may_repeat(other)):
+        return False
+    for a, b in ((one, other), (other, one)):
+        # What was typed elsewhere may be an edited copy of what is typed here.
+        if a.follows(b) or (a.id in typed_here and (b.id in typed_here or b.at)):
+            return False
+    return True
 
 
-def _is_part(subject: str) -> bool:
-    return subject == "extra" or subject.startswith("scores.")
+def _checked(given: dict[str, float], points: dict[str, float]) -> dict[str, float]:
+    scores = {choose("question", name, points): score for name, score in given.items()}
+    if len(scores) < len(given):
+        raise UsageError("it scores one question twice")
+    for name, score in scores.items():
+        if score > points[name] + 0.005:  # the maximum as it is shown will do
+            raise UsageError(f"it gives {name} more than its {show_points(points[name])} points")
+    return scores
 
 
 def _require_reason(decision: Decision) -> None:

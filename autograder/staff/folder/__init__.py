@@ -1,1 +1,1 @@
-"""The --out folder of `batch`: the facts that it keeps, and how they are replaced safely."""
+"""What an --out folder keeps, and reading it back as facts."""

@@ -1,7 +1,12 @@
-"""What an output folder remembers of its last run: the inputs, and every student's grade."""
+"""run.json: the one file that says what a folder holds. To replace it is to finish a run.
 
-from collections.abc import Collection, Iterable
-from datetime import datetime
+Every other file that a grade depends on is named by its content, and is written first. So a run
+that is killed leaves the folder's facts as they were.
+"""
+
+import hashlib
+import os
+from collections.abc import Collection
 from pathlib import Path
 from typing import Literal
 
@@ -9,18 +14,16 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import asdict, replace
 
-from autograder.assignment import Assignment
 from autograder.errors import UsageError
 from autograder.files import write_atomically
-from autograder.results import QuestionResult
-from autograder.staff.decisions.files import OVERRIDES
-from autograder.staff.folder.writer import STATE
-from autograder.staff.grades.grade import Row
-from autograder.staff.outputs.changes import Change, Grade, why_changed
-from autograder.staff.roster.people import Directory, Person
+from autograder.staff.folder.changes import Change
+from autograder.staff.grades.memory import Memory
+from autograder.staff.roster.people import Person
+from autograder.staff.writer import STATE
 
+RECORD = f"{STATE}/run.json"
+COPIES = f"{STATE}/inputs"
 REMEMBERED = ("gradebook", "roster", "policy", "overrides", "column", "scale")
-_COPIED = ("gradebook", "roster", "policy")
 
 
 class Inputs(Struct, frozen=True):
@@ -51,172 +54,84 @@ class Inputs(Struct, frozen=True):
         return Inputs(**values)
 
 
-class _Run(Struct):
+class Copy(Struct, frozen=True):
+    """An input file as the folder keeps it, so that the folder can travel."""
+
+    name: str
+    time: float = 0  # when the original was last changed
+
+    @classmethod
+    def of(cls, path: Path) -> "Copy":
+        """Refer to the original, until `kept_in` copies it."""
+        return cls(str(path.absolute()), path.stat().st_mtime)
+
+    def path(self, folder: Path) -> Path:
+        return folder / COPIES / self.name
+
+    def kept_in(self, folder: Path) -> "Copy":
+        if not Path(self.name).is_absolute():
+            return self
+        content = Path(self.name).read_bytes()
+        kept = Copy(hashlib.sha256(content).hexdigest()[:16] + Path(self.name).suffix, self.time)
+        if not kept.path(folder).exists():
+            write_atomically(kept.path(folder), content, sync=True)
+        return kept
+
+
+class Record(Struct, frozen=True, kw_only=True):
+    """A new folder has an empty one."""
+
+    format: Literal[2] = 2
     assignment: str = ""
     edition: str = ""
+    place: str = ""  # where the folder was, so that paths can follow when it is moved
     inputs: Inputs = Inputs()
-    grades: list[Grade] = []
-    factor: float | None = None  # that converted them to the gradebook's points
-    changes: list[Change] = []  # of all runs so far
+    term_out: Path | None = None  # where `term` writes
+    copies: dict[str, Copy] = {}  # of the gradebook, the roster, the policy and the term's export
+    class_file: str = ""  # in the folder's store
+    memory: Memory = Memory()
+    factor: float | None = None  # that converted the totals to the gradebook's points
+    changes: tuple[Change, ...] = ()  # of all runs so far
     earlier_changes: int = 0  # how many of them came before the latest `batch`
-    format: Literal[1] = 1
+    # These two last until `batch` first runs on a folder of release 0.2.0.
+    is_migrated: bool = False
+    excused: tuple[Person, ...] = ()  # by the term's export
+
+    @property
+    def label(self) -> str:
+        return f"{self.assignment}:{self.edition}"
 
 
-class _ResultFile(Struct):
-    """A file in results/. It is all that release 0.1.0 recorded of a run."""
+def decode_record(content: bytes, folder: Path) -> Record:
+    """Read run.json. If the folder has moved together with its input files, find those too."""
+    record = msgspec.json.decode(content, type=Record, dec_hook=lambda _, text: folder / text)
+    if record.place in ("", str(folder.resolve())):
+        return record
 
-    assignment: str
-    student: str
-    id: str
-    status: str
-    total: float | None
-    penalty: float
-    questions: list[QuestionResult] = []
+    def moved(path: Path | None) -> Path | None:
+        if path is None or path.is_relative_to(folder) or path.anchor != Path(record.place).anchor:
+            return path
+        beside = Path(os.path.normpath(folder.resolve() / os.path.relpath(path, record.place)))
+        return beside if beside.exists() else path
 
-
-class History:
-    """The record of an output folder. A new folder has an empty one."""
-
-    def __init__(self, out: Path, *, has_new_download: bool = False) -> None:
-        self.out, self.path, self.default_overrides = out, out / STATE / "run.json", out / OVERRIDES
-        self.copies = out / STATE / "inputs"
-        try:
-            saved = self.path.read_bytes()
-            self._run = msgspec.json.decode(saved, type=_Run, dec_hook=lambda _, text: out / text)
-        except FileNotFoundError:
-            self._run = _run_from_results(out / "results")
-        except msgspec.MsgspecError as error:
-            raise UsageError(
-                f"{self.path} is damaged ({error}). Restore it from a copy. Or delete it, and run"
-                " `batch` again with all its options, such as -A and --policy"
-            ) from None
-        self.assignment, self.edition = self._run.assignment, self._run.edition
-        self.inputs = self._run.inputs
-        self.factor = self._run.factor
-        self.changes = self._run.changes
-        self._before: dict[Person, Grade] = {}
-        self._gone: list[Grade] = []
-        self._has_new_download = has_new_download  # only then can work go missing
-
-    def start(self, assignment: Assignment, inputs: Inputs) -> None:
-        """Begin a run over a download."""
-        self._run.assignment, self._run.edition = assignment.name, assignment.manifest.edition
-        self._run.earlier_changes = len(self.changes)
-        self.remember(inputs, _COPIED)
-
-    def remember(self, inputs: Inputs, copied: Collection[str]) -> None:
-        """Remember the inputs, and keep a copy of those named, so that the folder can travel."""
-        for name in copied:
-            if path := getattr(inputs, name):
-                write_atomically(self._copy_of(name, path), path.read_bytes())
-        self.inputs = self._run.inputs = inputs
-        self._save()
-
-    def saved_inputs(self) -> Inputs:
-        """Return the class lists as they were when it was graded, and the policy as it is now."""
-        copies = {}
-        for name in _COPIED:
-            path = getattr(self.inputs, name)
-            if path and not (name == "policy" and path.exists()):
-                copies[name] = self._copy_of(name, path)
-        return replace(self.inputs, **copies)
-
-    def find(self, rows: Collection[Row]) -> None:
-        """Find each student in the last run."""
-        by_label = {(row.name, row.person.id): row.person for row in rows}
-        # A new roster or a first upload can change how a student is named. Exact matches go first.
-        renamed = [g for g in self._run.grades if (g.student, g.id) not in by_label]
-        exact = [g for g in self._run.grades if (g.student, g.id) in by_label]
-        directory = Directory(row.person for row in rows if renamed)
-        self._before, self._gone = {}, []
-        for grade in exact + renamed:
-            person = by_label.get((grade.student, grade.id))
-            if person is None:
-                found = directory.with_id(grade.id) or directory.called(grade.student)
-                person = found.pop() if len(found) == 1 else None
-            if person is None or person in self._before:
-                self._gone.append(grade)
-            else:
-                self._before[person] = grade
-
-    def before(self, row: Row) -> Grade | None:
-        """Return the student's grade in the last run."""
-        return self._before.get(row.person)
-
-    def totals(self, row: Row) -> list[float]:
-        """Return every total that earlier runs gave the student."""
-        before = self.before(row)
-        return before.totals if before else []
-
-    def lost_work(self, row: Row) -> bool:
-        """Tell whether an earlier download had work of the student's, and this one has none."""
-        before = self.before(row)
-        return self._just_lost_work(row) or bool(before and before.lost_work and not _has_work(row))
-
-    def lost_any_work(self, rows: Iterable[Row]) -> bool:
-        has_gone = self._has_new_download and any(grade.has_work for grade in self._gone)
-        return has_gone or any(map(self._just_lost_work, rows))
-
-    def compare(self, rows: list[Row]) -> list[Change]:
-        """Return each grade that differs from the last run's, and add it to `changes`."""
-        pairs = [(grade, Grade(grade.student, grade.id)) for grade in self._gone]
-        if self._run.grades:
-            for row in rows:
-                pairs.append((self.before(row) or Grade(row.name, row.person.id), Grade.of(row)))
-        time = datetime.now().isoformat(" ", "seconds")
-        changes = []
-        for old, new in pairs:
-            if str(old) != str(new):
-                changes.append(
-                    Change(time, new.student, new.id, str(old), str(new), why_changed(old, new))
-                )
-        self.changes += changes
-        return changes
-
-    def recent_changes(self) -> list[Change]:
-        """Return what the latest `batch` changed, and what decisions have changed since."""
-        return self.changes[self._run.earlier_changes :]
-
-    def finish(self, rows: list[Row], factor: float | None) -> None:
-        """Remember this run's grades. Call it when every other file is written."""
-        self._run.grades = []
-        for row in rows:
-            totals = sorted({*self.totals(row), *([] if row.total is None else [row.total])})
-            grade = replace(Grade.of(row), lost_work=self.lost_work(row), totals=totals)
-            self._run.grades.append(grade)
-        self._run.factor = factor
-        self._save()
-
-    def _just_lost_work(self, row: Row) -> bool:
-        before = self.before(row)
-        return self._has_new_download and bool(before and before.has_work) and not _has_work(row)
-
-    def _copy_of(self, option: str, path: Path) -> Path:
-        return self.copies / f"{option}{path.suffix}"
-
-    def _save(self) -> None:
-        def spell(path: Path) -> str:
-            """A file inside the folder moves with it."""
-            path, out = path.absolute(), self.out.absolute()
-            return str(path.relative_to(out) if path.is_relative_to(out) else path)
-
-        write_atomically(self.path, msgspec.json.encode(self._run, enc_hook=spell))
+    paths = {k: moved(v) for k, v in asdict(record.inputs).items() if isinstance(v, Path)}
+    return replace(record, inputs=replace(record.inputs, **paths), term_out=moved(record.term_out))
 
 
-def _has_work(row: Row) -> bool:
-    return Grade.of(row).has_work
+def save_record(record: Record, folder: Path) -> None:
+    """Keep a copy of each input file, and then replace run.json."""
+    home = folder.resolve()
 
+    def spell(path: Path) -> str:
+        """A file inside the folder moves with it."""
+        path = path.parent.resolve() / path.name
+        return str(path.relative_to(home) if path.is_relative_to(home) else path)
 
-def _run_from_results(folder: Path) -> _Run:
-    run = _Run()
-    for path in sorted(folder.glob("*.json")):
-        try:
-            old = msgspec.json.decode(path.read_bytes(), type=_ResultFile)
-        except msgspec.MsgspecError:  # a file of the staff's own
-            continue
-        scores = {question.name: question.score for question in old.questions} or None
-        run.assignment = old.assignment
-        run.grades.append(
-            Grade(old.student, old.id, old.status, old.total, False, old.penalty, "", scores)
-        )
-    return run
+    copies = {name: copy.kept_in(folder) for name, copy in record.copies.items()}
+    record = replace(record, place=str(home), copies=copies)
+    content = msgspec.json.encode(record, enc_hook=spell, order="deterministic")
+    if not (folder / RECORD).exists() or (folder / RECORD).read_bytes() != content:
+        write_atomically(folder / RECORD, content, sync=True)
+    for path in (folder / COPIES).glob("*"):
+        if all(path.name != copy.name for copy in copies.values()):
+            path.unlink()

@@ -1,7 +1,7 @@
 """What an output folder keeps of the download, so that grades can be settled again without it."""
 
 import hashlib
-from collections.abc import Mapping
+import re
 from dataclasses import replace
 from pathlib import Path
 from typing import Literal
@@ -9,55 +9,27 @@ from typing import Literal
 import msgspec
 from msgspec import Struct
 
-from autograder.errors import UsageError
 from autograder.files import comparable, write_atomically
 from autograder.manifest import Manifest
 from autograder.results import Result, write_json
-from autograder.staff.folder.writer import STATE
-from autograder.staff.grades.mistakes import Costs
-from autograder.staff.intake.submission import Layout, Submission
-
-
-class SavedFile(Struct, frozen=True):
-    name: str  # the right one, whatever the student called it
-    sha256: str
-    text_id: str  # the same for two copies that differ only in how they were saved
-
-
-Files = dict[str, SavedFile]  # by the names that the manifest or the imports use
-
-
-class Reading(Struct, frozen=True):
-    """An upload's files, given the staff's picks where it has several copies of one."""
-
-    picks: list[str]
-    submission: Submission  # without the files' contents
-    code: Files
-    texts: Files
-
-
-class Outcome(Struct, frozen=True):
-    """What the checks made of some code. The full result stays on disk, under `key`."""
-
-    key: str = ""
-    scores: dict[str, float] | None = None
-    concerns: list[str] = []
-    mistakes: dict[str, Costs] = {}
-    fault: str = ""
+from autograder.staff.grades.facts import Outcome
+from autograder.staff.grades.mistakes import Mistake
+from autograder.staff.intake.submission import Submission
+from autograder.staff.intake.works import Reading, SavedFile
+from autograder.staff.lms.uploads import Layout
+from autograder.staff.writer import STATE
 
 
 class SavedClass(Struct, frozen=True):
+    """One download, and what the checks made of it."""
+
     layout: Layout
     uploads: list[list[Reading]]  # each one's first reading has no picks
     outcomes: dict[str, Outcome]  # by `code_id`
+    mistakes: dict[str, Mistake]  # by id, with those that earlier runs found
     points: dict[str, float]  # of the questions that have checks
     warnings: list[str]
-    format: Literal[1] = 1
-
-
-def code_id(code: Mapping[str, SavedFile]) -> str:
-    """Return a name that changes with the name or the content of any of these files."""
-    return _sha256(ascii([(name, code[name].sha256) for name in sorted(code)]).encode())
+    format: Literal[1, 2] = 2  # 1 if it was migrated, so that its results are old too
 
 
 def checked_points(manifest: Manifest) -> dict[str, float]:
@@ -68,9 +40,8 @@ class Store:
     """Students' files, and results, each under a key that changes whenever its content could."""
 
     def __init__(self, out: Path) -> None:
-        self._out = out
+        self.folder = out / STATE
         self._files, self._results = out / STATE / "files", out / STATE / "results"
-        self.class_file = out / STATE / "class.json"
 
     def save_reading(self, submission: Submission, picks: list[str]) -> Reading:
         """Save a submission's files, and return what is small enough to keep in memory."""
@@ -78,7 +49,12 @@ class Store:
         texts = {}
         for name, content in submission.texts.items():
             texts[name] = self._save_file(submission.saved_as[name], content)
-        return Reading(picks, replace(submission, files={}, texts={}), code, texts)
+        others = {}
+        for path, content in submission.others.items():
+            name = re.sub(r"[^\w.-]+", "_", path.rpartition("/")[2])[-60:]
+            others[path] = self._save_file(name, content)
+        small = replace(submission, files={}, texts={}, others={})
+        return Reading(picks, small, code, texts, others)
 
     def content(self, file: SavedFile) -> bytes:
         return (self._files / file.sha256).read_bytes()
@@ -93,24 +69,17 @@ class Store:
     def save_result(self, key: str, result: Result) -> None:
         write_json(self._results / f"{key}.json", result)
 
-    def load_class(self, manifest: Manifest) -> SavedClass:
-        """Return the class as `batch` last graded it, unless the points have changed since."""
-        try:
-            saved = msgspec.json.decode(self.class_file.read_bytes(), type=SavedClass)
-        except (FileNotFoundError, msgspec.MsgspecError):
-            raise UsageError(
-                f"{self._out} is from an earlier version, or from a run that did not finish;"
-                " run `batch` on it again, which keeps every decision"
-            ) from None
-        if saved.points != checked_points(manifest):
-            raise UsageError(
-                f"the questions or their points have changed since {self._out} was graded;"
-                " run `batch` on it again"
-            )
-        return saved
+    def save_class(self, saved: SavedClass) -> str:
+        """Save a class beside the one that the folder has now, and return its file's name."""
+        content = msgspec.json.encode(saved, order="deterministic")
+        name = f"class-{_sha256(content)[:16]}.json"
+        write_atomically(self.folder / name, content, sync=True)
+        return name
 
-    def save_class(self, saved: SavedClass) -> None:
-        write_atomically(self.class_file, msgspec.json.encode(saved))
+    def drop_other_classes(self, name: str) -> None:
+        for path in self.folder.glob("class*.json"):
+            if path.name != name:
+                path.unlink()
 
     def _save_file(self, name: str, content: bytes) -> SavedFile:
         text = comparable(content).encode(errors="replace")

@@ -1,85 +1,26 @@
-"""What is known about each upload, and about each student."""
+"""One student's grade, with the steps that explain it and the doubts that hold it back."""
 
-import hashlib
-from collections.abc import Collection
-from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, Literal, NamedTuple
 
-from autograder.files import one_line
 from autograder.manifest import RubricItem
+from autograder.points import round_points
 from autograder.staff.decisions.kinds import Decision
-from autograder.staff.folder.store import Files, Outcome, Reading, SavedFile
-from autograder.staff.intake.submission import Hold, Submission, Upload
+from autograder.staff.flags import KINDS, Effect, Flag
+from autograder.staff.grades.facts import Outcome
+from autograder.staff.grades.memory import Source
+from autograder.staff.grades.steps import Step, Sum
+from autograder.staff.intake.hand_ins import Answer, HandIn, Part
+from autograder.staff.intake.submission import Hold
 from autograder.staff.policy.deadlines import Lateness
+from autograder.staff.policy.slip_days import Balance
 from autograder.staff.roster.people import Person
 
 Status = (
     Literal["graded", "partner", "overridden", "unconfirmed", "unmarked", "missing", "fault"] | Hold
 )
-FlagKind = Literal[
-    "identity", "group", "partner", "files", "copies", "result", "deadline", "draft", "gradebook",
-    "rerun", "override", "mark", "conflict",
-]  # fmt: skip
-
-NO_WORK = "none"
-
-
-@dataclass(frozen=True)
-class Flag:
-    """One entry under Needs attention. Its text states the facts, and changes only with them."""
-
-    kind: FlagKind
-    text: str
-    holds: bool = False  # the grade is in doubt, so it stays out of the import
-    advice: str = ""  # how to settle it without the review page
-    about: tuple[Decision, ...] = ()  # the decisions that must be kept or removed
-
-    @property
-    def can_be_accepted(self) -> bool:
-        """Whether "I have seen it" is an answer. A question of which or how late needs more."""
-        return not self.about and not (self.kind == "deadline" and self.holds)
-
-
-@dataclass(eq=False)
-class Work:
-    """One upload and its scores. Its code and its full result are not kept in memory."""
-
-    upload: Upload
-    readings: list[Reading] = field(default_factory=list)
-    reading: Reading = field(init=False)  # the one that counts
-    completed_by: "Work | None" = None  # a partner's upload, with the files that this one lacks
-    outcome: Outcome = field(default_factory=Outcome)
-
-    def own_picks(self, paths: Collection[str]) -> list[str]:
-        """Return those of the paths that lie in this upload."""
-        entries = tuple(f"{entry}/" for entry in self.upload.entries)
-        return sorted(path for path in paths if f"{path}/".startswith(entries))
-
-    def pick(self, paths: Collection[str]) -> None:
-        """Take the reading with these picks, or else the one with none."""
-        picks = self.own_picks(paths) if len(self.readings) > 1 else []
-        self.reading = next((r for r in self.readings if r.picks == picks), self.readings[0])
-        self.upload, self.completed_by = self.submission.upload, None
-
-    @property
-    def submission(self) -> Submission:
-        return self.reading.submission
-
-    @property
-    def code(self) -> Files:
-        """The files that are graded."""
-        return (self.completed_by.reading.code if self.completed_by else {}) | self.reading.code
-
-
-class Answer(NamedTuple):
-    """What a student handed in for a question that is marked by hand."""
-
-    file: SavedFile | None
-    author: "Row"
-
-    @property
-    def id(self) -> str:
-        return self.file.text_id if self.file else NO_WORK
 
 
 class Marked(NamedTuple):
@@ -91,98 +32,84 @@ class Marked(NamedTuple):
     notes: list[str]
 
 
-@dataclass(eq=False)
-class Row:
-    """One student: a line of grades.csv. `total` is `raw` - `penalty` + `adjustment`."""
+class SlipDays(NamedTuple):
+    """None is not known."""
 
-    person: Person
-    name: str
-    work: Work | None = None  # their own upload, or their team's
-    possible_work: list[Work] = field(default_factory=list)  # uploads that may be theirs
-    uploaded: bool = False  # `work` is known to come from them, and not from a teammate
-    canvas_group: str = ""  # Canvas gives one grade to everyone in it
-    teammates: list["Row"] = field(default_factory=list)  # the others with the same upload
-    partner: "Row | None" = None
-    possible_partners: list["Row"] = field(default_factory=list)
-    uses_partner_code: bool = False
-    status: Status = "missing"
-    scores: dict[str, float] | None = None
-    answers: dict[str, Answer] = field(default_factory=dict)  # by question
-    marks: dict[str, Marked] = field(default_factory=dict)
-    penalty: float = 0
-    extra: float = 0  # the part of `adjustment` that is extra credit
-    total: float | None = None  # None is no grade, which is never a zero
-    lateness: Lateness = field(default_factory=Lateness)
-    flags: list[Flag] = field(default_factory=list)
-    accepted: set[str] = field(default_factory=set)  # the texts of flags that staff have seen
-    decisions: list[Decision] = field(default_factory=list)  # those that bear on the grade
-    notes: list[str] = field(default_factory=list)  # for the staff
-    messages: list[str] = field(default_factory=list)  # from the staff, for the student
+    spent: int | None = 0  # on this assignment
+    left: int | None = None  # for the later ones; None too in a term with no slip days
+    balance: Balance = Balance()
 
-    def flag(
-        self,
-        kind: FlagKind,
-        text: str,
-        *,
-        holds: bool = False,
-        advice: str = "",
-        about: Collection[Decision] = (),
-    ) -> None:
-        self.flags.append(Flag(kind, text, holds, advice, tuple(about)))
 
-    @property
-    def late(self) -> bool:
-        return self.lateness.late
+class Fall(NamedTuple):
+    """A grade is lower than it was, and neither the student nor the staff made it so."""
 
-    @property
-    def days_late(self) -> int | None:
-        return self.lateness.days
+    flag: Flag
+    higher: float  # what it would be without that change
+    to_keep: dict[str, Any]  # the keys of an override that gives it back
 
-    @property
-    def known_days_late(self) -> int | None:
-        """0 for on time, and None while the time, or which work counts, is not known."""
-        is_unclear = self.possible_work and self.total is None and not self.late
-        return None if is_unclear else self.lateness.known_days
+
+@dataclass(frozen=True, eq=False)
+class Grade:
+    """A line of grades.csv. As it is printed, `total` is `raw` - `penalty` + `adjustment`."""
+
+    hand_in: HandIn
+    authors: list[Part]  # the uploads that count
+    sources: tuple[Source, ...]  # the same, as they are remembered
+    outcome: Outcome
+    answers: dict[str, Answer]  # by question
+    marks: dict[str, Marked]
+    status: Status
+    steps: tuple[Step, ...]
+    sum: Sum
+    lateness: Lateness
+    slip_days: SlipDays
+    exemption: str  # why the LMS wants no grade for them
+    decisions: tuple[Decision, ...]  # those that bear on the grade
+    accepted: frozenset[str]  # the ids of the flags that the staff have seen
+    messages: tuple[str, ...]  # from the staff, for the student
+    notes: tuple[str, ...] = ()  # for the staff
+    flags: tuple[Flag, ...] = ()
+    fall: Fall | None = None
+
+    def flagged(self, flags: Iterable[Flag]) -> "Grade":
+        """Add flags. One that a final grade from the staff has answered becomes a note."""
+        new, notes = [], []
+        for flag in flags:
+            if self.is_final and KINDS[flag.code].yields_to_total:
+                notes.append(flag.text)
+            else:
+                new.append(flag)
+        if not new and not notes:
+            return self
+        return replace(self, flags=(*self.flags, *new), notes=(*self.notes, *notes))
 
     @property
-    def open_flags(self) -> list[Flag]:
-        """The flags that still need attention."""
-        return [flag for flag in self.flags if not self._is_accepted(flag)]
+    def person(self) -> Person:
+        return self.hand_in.person
 
     @property
-    def held(self) -> bool:
-        """Whether the grade must stay out of the import.
-
-        To accept a draft is to count it. Other doubts would do harm in the LMS, seen or not.
-        """
-        return any(f.holds for f in self.flags if f.kind != "draft" or not self._is_accepted(f))
+    def name(self) -> str:
+        return self.hand_in.match.name
 
     @property
-    def settled(self) -> bool:
-        """Whether there is a grade that may go out."""
-        return self.total is not None and not self.held
+    def is_final(self) -> bool:
+        """Whether the staff have set the total."""
+        return any(step.kind == "total" for step in self.steps)
+
+    @cached_property
+    def total(self) -> float | None:
+        """None is no grade, which is never a zero."""
+        return self.entered(1)
+
+    def entered(self, factor: float) -> float | None:
+        """Return the number for a gradebook with another scale. It is rounded once, here."""
+        if self.sum.total is None or self.status == "unconfirmed":
+            return None
+        return round_points(self.sum.total * factor)
 
     @property
-    def attention(self) -> str:
-        return " ".join(f"{flag.text} {flag.advice}".rstrip() for flag in self.open_flags)
-
-    @property
-    def author(self) -> "Row":
-        """The student whose code is graded: this one, or their partner."""
-        return self.partner if self.partner and self.uses_partner_code else self
-
-    @property
-    def companions(self) -> list["Row"]:
-        """Their partner and their teammates."""
-        return [*filter(None, [self.partner]), *self.teammates]
-
-    @property
-    def graded_work(self) -> Work | None:
-        return self.author.work
-
-    @property
-    def outcome(self) -> Outcome:
-        return self.graded_work.outcome if self.graded_work else Outcome()
+    def scores(self) -> dict[str, float]:
+        return self.sum.scores
 
     @property
     def checked_scores(self) -> dict[str, float] | None:
@@ -192,60 +119,60 @@ class Row:
     @property
     def raw(self) -> float | None:
         """The sum of the questions' scores. There is none while one waits for its mark."""
-        if self.scores is None or self.status == "unmarked":
-            return None
-        return round(sum(self.scores.values()), 4)
+        return None if self.sum.raw is None else round_points(self.sum.raw)
+
+    @property
+    def penalty(self) -> float:
+        """What lateness takes off `raw`."""
+        if self.sum.raw is None or self.total is None:
+            return 0
+        before, after = round_points(self.sum.raw), round_points(self.sum.raw - self.sum.penalty)
+        return round_points(before - after)
 
     @property
     def adjustment(self) -> float:
-        """What extra credit or an override of the total adds to the questions' scores."""
+        """What extra credit or an override of the total adds."""
         if self.total is None:
             return 0
-        return round(self.total - (self.raw or 0) + self.penalty, 4) or 0
+        return round_points(self.total - (self.raw or 0) + self.penalty)
 
     @property
-    def work_id(self) -> str:
-        """A short code that changes with the content of the student's or their partner's files."""
-        digests: set[str] = set()
-        for work in filter(None, [self.work, self.partner.work if self.partner else None]):
-            digests.update(reading.submission.digest for reading in work.readings)
-        digests.update(work.readings[0].submission.digest for work in self.possible_work)
-        if not digests:
-            return NO_WORK
-        return hashlib.sha256(" ".join(sorted(digests)).encode()).hexdigest()[:10]
+    def late(self) -> bool:
+        return self.lateness.late
 
-    def authors(self) -> list["Row"]:
-        """Return the students whose uploads are needed for the code and the answers that count."""
-        if self.graded_work is None:
-            return []
-        if self.partner and (self.graded_work.completed_by or self._has_answer_from_elsewhere()):
-            return [self, self.partner]
-        return [self.author]
+    @property
+    def days_late(self) -> int | None:
+        return self.lateness.days
 
-    def files(self) -> Files:
-        """Return the code that is graded, and the other files that count for this student."""
-        files: Files = {}
-        for row in (self.partner, self):
-            if row and row.work:
-                files |= row.work.reading.texts
-        return (self.graded_work.code if self.graded_work else {}) | files
+    def is_accepted(self, flag: Flag) -> bool:
+        """A code alone accepts all flags of its kind, unless that would release a grade."""
+        names = {flag.id} if flag.effect is Effect.ASK else {flag.id, flag.code}
+        return flag.can_be_accepted and not self.accepted.isdisjoint(names)
 
-    def missing_files(self) -> dict[str, str]:
-        """Return a sentence for each file that neither the student nor their partner handed in."""
-        missing = dict(self.graded_work.submission.missing) if self.graded_work else {}
-        other = self.author.partner
-        if other and other.work and other.work.submission.hold in (None, "no files"):
-            for name in missing.keys() - other.work.submission.missing.keys():
-                del missing[name]
-        return missing
+    @cached_property
+    def open_flags(self) -> list[Flag]:
+        """The flags that still need attention."""
+        return [flag for flag in self.flags if not self.is_accepted(flag)]
 
-    def _has_answer_from_elsewhere(self) -> bool:
-        """Tell whether the student is marked on an answer that did not come with the code."""
-        for question, answer in self.answers.items():
-            with_code = self.author.answers[question]
-            if answer.file and (with_code.author, with_code.id) != (self.author, answer.id):
-                return True
-        return False
+    @cached_property
+    def holds(self) -> list[Flag]:
+        """The flags that keep the grade out of the import. Some do so even when they are seen."""
+        unanswered = [f for f in self.flags if f.effect is not Effect.ASK or not self.is_accepted(f)]
+        return [flag for flag in unanswered if flag.holds]
 
-    def _is_accepted(self, flag: Flag) -> bool:
-        return flag.can_be_accepted and one_line(flag.text) in self.accepted
+    @property
+    def held(self) -> bool:
+        return bool(self.holds)
+
+    @property
+    def settled(self) -> bool:
+        """Whether there is a grade that may go out."""
+        return self.total is not None and not self.held
+
+    @property
+    def is_imported(self) -> bool:
+        return self.settled and not self.exemption
+
+    @property
+    def attention(self) -> str:
+        return " ".join(f"{flag.text} {flag.full_advice}".rstrip() for flag in self.open_flags)

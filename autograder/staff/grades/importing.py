@@ -1,54 +1,115 @@
-"""Which grades go into the file that the LMS imports, and on what scale."""
+"""The last questions before a grade goes into the LMS: would it arrive, and do no harm there?"""
 
-from collections.abc import Collection, Iterable
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
 
-from autograder.errors import UsageError
-from autograder.staff.grades.grade import Row
-from autograder.staff.lms.gradebook import Gradebook
+from autograder.points import round_points, show_points
+from autograder.staff.decisions.kinds import CanvasSetting
+from autograder.staff.flags import Flag, short_code
+from autograder.staff.grades.grade import Grade
+from autograder.staff.grades.roll import Roll
 from autograder.staff.roster.people import Person
 
+CANVAS_QUESTION = (
+    "If the Canvas course has a late policy of its own, Canvas takes that off as well, and no slip"
+    " day or excuse stops it."
+)
 
-def scale_factor(gradebook: Gradebook, points: float, scale: bool | None) -> float:
-    """Return what converts a total to the points of the gradebook's column."""
-    factor, theirs = gradebook.factor(points, scale), gradebook.max_score
-    if factor is None:
-        raise UsageError(
-            f"the assignment is out of {points:g} and the gradebook's column out of {theirs:g};"
-            " pass --scale to convert the scores, or --no-scale to enter them as they are"
+
+def obstacles(grade: Grade, roll: Roll) -> Iterator[Flag]:
+    """Yield the reasons why the LMS would not end up with this grade, or would lose something."""
+    gradebook, row = roll.facts.gradebook, roll.targets.get(grade.person)
+    number = grade.entered(gradebook.factor) if gradebook else None
+    if gradebook is None or number is None or grade.exemption:
+        return
+    if row is None:
+        if not any(flag.topic == "identity" for flag in grade.holds):
+            yield Flag("not-in-export", "Not in the gradebook export.")
+        return
+    lms, most, cell = gradebook.lms, gradebook.max_score, gradebook.cell(row)
+    if lms == "Canvas" and _may_be_penalised_twice(grade, roll):
+        advice = (
+            "Turn it off in the Gradebook's settings. Then say so once: on the review page, or"
+            ' with `canvas_late_policy = "off"` at the top of the policy file.'
         )
-    return factor
-
-
-def flag_import(row: Row, gradebook: Gradebook, factor: float, earlier: Collection[float]) -> None:
-    """Hold a grade that cannot be imported, and flag one that replaces another.
-
-    `earlier` holds the totals that this folder has given the student before.
-    """
-    if row.person in gradebook.rows and (exemption := gradebook.exemption(row.person)):
-        row.notes.append(f"The gradebook has them as {exemption}, and that is not changed.")
-        return
-    if row.total is None:
-        return
-    grade, most = round(row.total * factor, 2), gradebook.max_score
-    if row.person not in gradebook.rows:
-        if not any(flag.kind == "identity" and flag.holds for flag in row.flags):
-            row.flag("identity", "Not in the gradebook export.", holds=True)
-    elif row.person in gradebook.locked:
+        yield Flag("canvas-policy", CANVAS_QUESTION, advice=advice)
+    if row.is_locked:
         advice = "Unlock it, and export the worksheet again."
-        row.flag("gradebook", "Moodle has locked this grade.", holds=True, advice=advice)
-    elif gradebook.lms == "Moodle" and most and grade > most:
-        text = f"Moodle would skip {grade:g}, which is above its maximum of {most:g}."
-        row.flag("gradebook", text, holds=True, advice="Give a `total`, or raise the maximum.")
-    elif not row.held and (current := gradebook.current(row.person)) not in (None, grade):
-        text = f"Importing replaces the gradebook's {current:g} by {grade:g}."
-        is_ours = current in [round(total * factor, 2) for total in earlier]
-        if is_ours and any(decision.values() for decision in row.decisions):
-            row.notes.append(text)  # which is what the staff asked for
-        else:
-            row.flag("gradebook", text)
+        yield Flag("locked", "Moodle has locked this grade.", advice=advice)
+    elif row.is_locked is None:
+        text = "The worksheet's words for whether a grade can be changed are not known here."
+        yield Flag("maybe-locked", text, advice="Moodle skips a locked grade. If this one is not,")
+    if most and number > most:
+        above = f"{show_points(number)}, which is above its maximum of {show_points(most)}"
+        if lms == "Moodle":
+            advice = "Give a `total`, or raise the maximum."
+            yield Flag("over-maximum", f"Moodle would skip {above}.", advice=advice)
+        elif lms == "Brightspace":
+            advice = "Give a `total`. Or set the grade item to Can Exceed, and"
+            yield Flag("capped", f"Brightspace may cut down {above}.", advice=advice)
+    if cell.unread:
+        text = f'The gradebook has "{cell.unread}" for them, and importing would replace that.'
+        yield Flag("unread-cell", text, short_code(cell.unread), "To replace it,")
 
 
-def grades_to_import(rows: Iterable[Row], factor: float) -> dict[Person, float]:
-    """Return the settled grades, multiplied by `factor`."""
-    totals = {row.person: row.total for row in rows if not row.held}
-    return {who: round(total * factor, 2) for who, total in totals.items() if total is not None}
+def _may_be_penalised_twice(grade: Grade, roll: Roll) -> bool:
+    """The staff are asked once in a term."""
+    is_late = grade.late or any(part.work.upload.marked_late for part in grade.authors)
+    if not is_late or not roll.policy.has_penalty:
+        return False
+    facts, before = roll.facts, roll.before.get(grade.person)
+    said = facts.rules.file.canvas_late_policy or roll.ledger.about(CanvasSetting, None)
+    has_gone_out = before is not None and before.exported_work == grade.hand_in.id
+    return not (said or facts.canvas_is_off or has_gone_out)
+
+
+def with_groups_agreeing(grades: Mapping[Person, Grade]) -> dict[Person, Grade]:
+    """Canvas copies one member's grade to the whole group, so all members must agree."""
+    totals: dict[str, set[float | None]] = defaultdict(set)
+    for grade in grades.values():
+        if group := grade.hand_in.match.canvas_group:
+            totals[group].add(grade.total if grade.is_imported else None)
+    checked = dict(grades)
+    for person, grade in grades.items():
+        if len(totals.get(grade.hand_in.match.canvas_group, ())) > 1 and not grade.exemption:
+            text = f"The members of {person.group} do not all have the same settled grade,"
+            advice = "Give them the same `total`, or enter their grades in Canvas by hand."
+            flag = Flag("split-group", f"{text} and Canvas would give one to all.", advice=advice)
+            checked[person] = grade.flagged([flag])
+    return checked
+
+
+def replacements(grade: Grade, roll: Roll) -> Iterator[Flag]:
+    """Flag a grade that replaces another, unless that was ours and the staff asked for the change."""
+    gradebook, row = roll.facts.gradebook, roll.targets.get(grade.person)
+    if not gradebook or not row or not grade.is_imported:
+        return
+    old, new = gradebook.cell(row).grade, grade.entered(gradebook.factor)
+    if old is None or new is None or old == new:
+        return
+    before = roll.before.get(grade.person)
+    ours = [round_points(total * gradebook.factor) for total in before.totals] if before else []
+    if old not in ours or not any(decision.values() for decision in grade.decisions):
+        numbers = show_points(old), show_points(new)
+        text = "Importing replaces the gradebook's {} by {}.".format(*numbers)
+        yield Flag("replaces", text, "-".join(numbers))
+
+
+def absences(grade: Grade, roll: Roll) -> Iterator[Flag]:
+    """Whoever has no grade stays under Needs attention, until the staff say that this is right."""
+    if grade.total is not None or grade.exemption:
+        return
+    before = roll.before.get(grade.person)
+    if grade.status == "missing" and before and before.had_work:
+        yield Flag("lost-work", "An upload counted for them in an earlier run, but none does now.")
+    elif not grade.open_flags:
+        yield no_grade(grade)
+
+
+def no_grade(grade: Grade) -> Flag:
+    """Return the flag of a student who has no grade, and no other flag."""
+    if grade.status == "missing":
+        return Flag("missing", "Handed in nothing.", advice="For a zero, give `total = 0`.")
+    if grade.status == "unmarked":
+        return Flag("unmarked", "Not marked yet.")
+    return Flag("no-grade", "Has no grade yet.", advice="Give a `total`.")

@@ -1,27 +1,32 @@
-"""Hand grading: whose answer counts for whom, the rubric as it is now, and each mark's points."""
+"""Hand grading: whose mark counts for whom, the rubric as it is now, and each mark's points."""
 
 from collections import defaultdict
+from collections.abc import Mapping
+from typing import NamedTuple
 
 from autograder.manifest import Question, RubricItem
-from autograder.staff.decisions.kinds import Decisions, Mark, RubricChange, in_conflict
-from autograder.staff.decisions.typed import FirstUses
-from autograder.staff.grades.grade import Answer, Marked, Row
-from autograder.staff.grades.overrides import flag_conflict
+from autograder.staff.decisions.kinds import Mark, RubricChange, in_conflict
+from autograder.staff.decisions.ledger import Ledger
+from autograder.staff.flags import Flag, short_code
+from autograder.staff.grades.grade import Marked
+from autograder.staff.grades.overrides import conflict, is_for_this_work
+from autograder.staff.grades.roll import Roll
+from autograder.staff.grades.steps import Step
+from autograder.staff.intake.hand_ins import HandIn
+from autograder.staff.roster.people import Person
 
 
 class Rubric:
     """A question's items, as the manifest gives them and as the staff have changed them since."""
 
-    def __init__(self, question: Question, decisions: Decisions) -> None:
+    def __init__(self, question: Question, ledger: Ledger) -> None:
         self.question = question
         self.items = {name.casefold(): item for name, item in question.rubric.items()}
         self.changes: dict[str, list[RubricChange]] = defaultdict(list)
-        for change in decisions.ever_about(RubricChange, question.name):
-            self.changes[
-                change.item.casefold()
-            ] = []  # so that an item keeps its place, and its key
-        for change in decisions.about(RubricChange, question.name):
-            self.changes[change.item.casefold()].append(change)
+        # One that is replaced still gives its item a place in the order, and so its key.
+        for change in ledger.ever_about(RubricChange, question.name):
+            in_force = [change] if ledger.is_in_force(change.id) else []
+            self.changes[change.item.casefold()] += in_force
         for name, changes in self.changes.items():
             for change in changes:
                 text = change.text or (self.items[name].text if name in self.items else name)
@@ -32,59 +37,64 @@ class Rubric:
 
     def score(self, names: set[str], points: float) -> float:
         """Add up a mark. It is never below 0, or above the question's points."""
-        total = points + sum(self.items[name].points for name in names)
+        total = points + sum(self.items[name].points for name in names if name in self.items)
         return round(min(max(total, 0), self.question.best_score), 4)
 
 
-def find_answer(row: Row, question: Question) -> None:
-    """Note which file the student is marked on: their own, or else their partner's."""
-    name = question.answer_file or ""
-    authors = [each for each in (row, row.partner) if each and each.work]
-    for author in authors:
-        assert author.work
-        reading = author.work.reading
-        if name not in reading.submission.missing:  # though it may be one of two, or refused
-            row.answers[question.name] = Answer((reading.code | reading.texts).get(name), author)
-            return
-    row.answers[question.name] = Answer(None, authors[0] if authors else row)
+class Marking(NamedTuple):
+    """One question's mark and its step, or else the reasons to doubt the mark."""
+
+    marked: Marked | None = None
+    step: Step | None = None
+    flags: tuple[Flag, ...] = ()
 
 
-def sharing_answer(row: Row, question: str) -> list[Row]:
+def sharing_answer(
+    hand_in: HandIn, question: Question, hand_ins: Mapping[Person, HandIn]
+) -> list[HandIn]:
     """Return the students whom one mark serves: partners or a team, with the same answer."""
-    own = row.answers[question].id
-    return [row, *(other for other in row.companions if other.answers[question].id == own)]
+    name, others = question.answer_file or "", [hand_ins[each] for each in hand_in.companions]
+    return [hand_in, *(each for each in others if each.answer(name).id == hand_in.answer(name).id)]
 
 
-def marks_of(row: Row, question: str, decisions: Decisions) -> list[Mark]:
-    """Return the marks in force, whichever of the students who share the answer they name."""
-    rows = sharing_answer(row, question)
-    marks = [mark for each in rows for mark in decisions.about(Mark, each.person)]
-    return [mark for mark in marks if mark.question == question]
+def marks_of(sharing: list[HandIn], question: str, roll: Roll) -> tuple[list[Mark], list[Mark]]:
+    """Return the marks in force for this answer, and those for an answer that it has replaced."""
+    current: list[Mark] = []
+    stale: list[Mark] = []
+    for hand_in in sharing:
+        for mark in roll.ledger.about(Mark, hand_in.person):
+            if mark.question == question:
+                (current if is_for_this_work(mark, hand_in, roll) else stale).append(mark)
+    return current, stale
 
 
-def take_mark(row: Row, rubric: Rubric, decisions: Decisions, first_uses: FirstUses) -> None:
-    """Give the row its mark for one question. A mark that is in doubt is flagged instead."""
+def take_mark(sharing: list[HandIn], rubric: Rubric, roll: Roll) -> Marking:
+    """Return the mark of the answer that these students share."""
     question = rubric.question.name
-    marks = marks_of(row, question, decisions)
-    current = [mark for mark in marks if first_uses.compare(mark, row) != "changed"]
+    current, stale = marks_of(sharing, question, roll)
     if not current:
-        if marks:
-            line = f'`work = "{row.answers[question].id}"`'
-            advice = f"Mark it again, or put the line {line} in the mark."
-            text = f"The answer to {question} has changed since it was marked."
-            row.flag("mark", text, holds=True, advice=advice, about=marks)
-        return
+        return Marking(flags=(_stale(stale, sharing[0], rubric.question),) if stale else ())
     mark = current[0]
-    names = mark.item_names
-    disputed = [change for name in sorted(names) for change in rubric.conflict(name)]
-    if clashing := in_conflict(current):
-        flag_conflict(row, f"Marks for {question}", clashing)
-    elif unknown := names - rubric.items.keys():
+    names = sorted(mark.item_names)
+    flags = conflict("marks-disagree", f"Marks for {question}", in_conflict(current))
+    if not flags and (unknown := mark.item_names - rubric.items.keys()):
         text = f"The mark for {question} has the item {min(unknown)}, which is not in the rubric."
-        row.flag("mark", text, holds=True, advice="Correct the mark.", about=current)
-    elif disputed:
-        flag_conflict(row, f"Changes to the rubric of {question}", disputed)
-    else:
-        items = {name: item for name, item in rubric.items.items() if name in names}
-        notes = list(dict.fromkeys(each.note for each in current if each.note))
-        row.marks[question] = Marked(rubric.score(names, mark.points), items, mark.points, notes)
+        flags = [Flag("unknown-item", text, "", "Correct the mark.", tuple(m.id for m in current))]
+    disputed = [change for name in names for change in rubric.conflict(name)]
+    flags = flags or conflict("marks-disagree", f"Changes to the rubric of {question}", disputed)
+    if flags:
+        return Marking(flags=tuple(flags))
+
+    items = {name: item for name, item in rubric.items.items() if name in names}
+    notes = list(dict.fromkeys(each.note for each in current if each.note))
+    score = rubric.score(mark.item_names, mark.points)
+    changed = [(name, each.points) for name in names for each in rubric.changes.get(name, [])[:1]]
+    step = Step("mark", score, question, grounds=short_code(names, mark.points, changed))
+    return Marking(Marked(score, items, mark.points, notes), step)
+
+
+def _stale(marks: list[Mark], hand_in: HandIn, question: Question) -> Flag:
+    answer = hand_in.answer(question.answer_file or "")
+    advice = f'Mark it again, or put the line `work = "{answer.id}"` in the mark.'
+    text = f"The answer to {question.name} has changed since it was marked."
+    return Flag("stale-mark", text, "", advice, tuple(mark.id for mark in marks))

@@ -1,25 +1,26 @@
 """What a result says went wrong: each failure once, with all the points that it cost."""
 
-import re
+from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from autograder.files import one_line
 from autograder.judge.report import deciding_checks
 from autograder.results import CheckResult, Result
+from autograder.staff.flags import short_code
 
 Costs = dict[str, float]  # points, by question
-
-_FRAME = re.compile(r"^(\S+\.py), line (\d+)", re.MULTILINE)
-_WAITS = re.compile(r"Waits for (\w+)")
+Made = Mapping[str, Mapping[str, Costs]]  # each code's mistakes, by the ids of both
 
 
-class Place(NamedTuple):
-    file: str
-    line: int
+class Mistake(Struct, frozen=True):
+    text: str
+    names: tuple[str, ...]  # every id and text that it has had. A decision may use any of them
 
 
-@dataclass
+@dataclass(frozen=True)
 class Loss:
     """A failed check, and the others that fail in the same way or wait for it."""
 
@@ -33,13 +34,21 @@ class Loss:
         return round(sum(self.costs.values()), 4)
 
     @property
-    def place(self) -> Place | None:
-        return _place(self.check)
+    def mistake(self) -> tuple[str, str]:
+        """The id and the sentence of the mistake. Everyone who made it has the same."""
+        check = self.check
+        if check.hidden:
+            return f"hidden:{check.rule}", f"Fails only on hidden data: {check.title}"
+        if check.not_written:
+            return f"stub:{check.not_written}", one_line(check.message)
+        if text := one_line(check.cause or check.error):
+            return check.cause_id or id_for(text), text
+        return f"fails:{check.rule}", f"Fails: {check.title}"
 
-    @property
-    def mistake(self) -> str:
-        """A sentence that is the same for everyone who made this mistake."""
-        return one_line(_diagnosis(self.check)) or f"Fails: {self.check.title}"
+
+def id_for(text: str) -> str:
+    """Make an id for a mistake whose check gives it none. `follow` finds it under a new text."""
+    return f"mistake:{short_code(text)}"
 
 
 def losses(result: Result) -> list[Loss]:
@@ -50,8 +59,7 @@ def losses(result: Result) -> list[Loss]:
         for check in deciding_checks(question):
             if check.status == "passed":
                 continue
-            waits = _WAITS.match(check.message) if check.status == "blocked" else None
-            loss = by_check.get(waits[1]) if waits else None
+            loss = by_check.get(check.blocked_by)
             loss = loss or by_story.setdefault(_story(check), Loss(question.name, check))
             if loss.check is not check:
                 loss.others.append(check)
@@ -60,35 +68,50 @@ def losses(result: Result) -> list[Loss]:
     return list(by_story.values())
 
 
-def costs_by_mistake(result: Result) -> dict[str, Costs]:
-    """Return each mistake that the result shows, and what it cost."""
+def costs_by_mistake(result: Result) -> tuple[dict[str, Costs], dict[str, str]]:
+    """Return what each of a result's mistakes cost, and each one's text, by id."""
     mistakes: dict[str, Costs] = {}
+    texts = {}
     for loss in losses(result):
-        costs = mistakes.setdefault(loss.mistake, {})
+        key, texts[key] = loss.mistake
+        costs = mistakes.setdefault(key, {})
         for question, points in loss.costs.items():
             costs[question] = round(costs.get(question, 0) + points, 4)
+    return mistakes, texts
+
+
+def follow(
+    known: Mapping[str, Mistake], before: Made, now: Made, texts: Mapping[str, str]
+) -> dict[str, Mistake]:
+    """Return the mistakes after a regrade, each with its earlier names.
+
+    A new mistake is one that has gone, if the same code loses the same questions to it.
+    """
+    regraded = before.keys() & now.keys()
+    old, new = _who_makes(before, regraded), _who_makes(now, regraded)
+    gone = {key: makers for key, makers in old.items() if key not in texts}
+    arrived = [makers for key, makers in new.items() if key not in old]
+    mistakes = dict(known)
+    for key, text in texts.items():
+        earlier = [each for each, makers in gone.items() if makers == new.get(key)]
+        is_clear = key not in old and len(earlier) == 1 and arrived.count(new[key]) == 1
+        names = {key, text, id_for(text)}
+        for each in [key, id_for(text), *(earlier if is_clear else ())]:
+            names.update(mistakes.pop(each).names if each in mistakes else ())
+        mistakes[key] = Mistake(text, tuple(sorted(names)))
     return mistakes
 
 
-def _diagnosis(check: CheckResult) -> str:
-    if check.hidden:
-        return f"Fails only on hidden data: {check.title}"
-    if check.not_written:
-        return check.message
-    # An error's last line names the exception, or gives advice on it.
-    return check.cause or (check.message.rpartition("\n")[2] if check.status == "error" else "")
+def _who_makes(made: Made, codes: set[str]) -> dict[str, set[tuple[str, str]]]:
+    makers: dict[str, set[tuple[str, str]]] = defaultdict(set)
+    for code in codes:
+        for key, costs in made[code].items():
+            makers[key].update((code, question) for question in costs)
+    return dict(makers)
 
 
 def _story(check: CheckResult) -> object:
     """Return what two checks have in common if one line of code made both fail."""
     if check.not_written:
-        return check.message
-    if place := _place(check):
-        return place, check.hidden, (check.staff_message or check.message).rpartition("\n")[2]
-    return check.name
-
-
-def _place(check: CheckResult) -> Place | None:
-    """Return the student's innermost line, if the failure has a traceback."""
-    frames = _FRAME.findall(check.staff_message or check.message)
-    return Place(frames[-1][0], int(frames[-1][1])) if frames else None
+        return check.not_written
+    return (check.place, check.hidden, check.error) if check.place else check.name

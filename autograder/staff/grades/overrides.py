@@ -1,122 +1,194 @@
-"""What the overrides in force say about one student, once they are put together."""
+"""Which overrides count for a student: their own, and those that their partner's or team's share."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple
 
-from msgspec.structs import replace
-
-from autograder.staff.decisions.kinds import Decision, Decisions, Override, in_conflict, listed
-from autograder.staff.decisions.typed import FirstUses
-from autograder.staff.grades.grade import Row
-
-_NOTHING = Override("")
-
-
-def override_for(row: Row, decisions: Decisions, first_uses: FirstUses) -> Override:
-    """Combine the student's overrides with those of the partner whose grade they have.
-
-    If it is not clear what the staff want now, the row becomes `unconfirmed`.
-    """
-    own, stale = _sorted_out(row, decisions, first_uses)
-    row.accepted = {text for each in own for text in each.accepted}
-    mine, theirs = _combined(own), _NOTHING
-    flags_before = len(row.flags)
-    confirm = f'put the line `work = "{row.work_id}"` in it'
-    checked = "has no score" if row.raw is None else f"scores {row.raw:g}"
-    for override in stale:
-        text = f'The work may have changed since the override ("{override.reason}")'
-        advice = f"Remove the override, or {confirm}."
-        text = f"{text}, and now {checked}."
-        row.flag("override", text, holds=True, advice=advice, about=[override])
-    flag_conflict(row, "Overrides of this grade", in_conflict(own))
-    if row.uses_partner_code and mine.total is None:
-        theirs = _shared_by_partner(row, own, decisions, first_uses)
-    if len(row.flags) > flags_before:
-        row.status = "unconfirmed"
-        return _NOTHING
-
-    for override in own:
-        if first_uses.compare(override, row) == "probably the same":
-            text = "The override is from a release that did not record the work."
-            advice = f"If it still holds, {confirm}."
-            text = f"{text} The scores have not changed."
-            row.flag("override", text, advice=advice, about=[override])
-        _check_picks(row, override)
-    row.decisions += own
-    row.messages += [override.note for override in own if override.note]
-    return _combined([theirs, mine])
+from autograder.points import show_points
+from autograder.staff.decisions.kinds import Decision, Mark, Override, in_conflict, listed
+from autograder.staff.decisions.typed import UNKNOWN_WORK, FirstUse, key_of
+from autograder.staff.flags import Flag
+from autograder.staff.grades.roll import Roll
+from autograder.staff.grades.steps import Step
+from autograder.staff.intake.hand_ins import NO_WORK, HandIn, Part
+from autograder.staff.roster.people import Person
 
 
-def flag_conflict(row: Row, what: str, clashing: Sequence[Decision]) -> None:
-    """Hold the grade, if there are decisions that disagree."""
-    if clashing:
-        who = " and ".join(sorted({each.by or "a typed file" for each in clashing}))
-        advice = "Keep one on the review page, or delete the others."
-        row.flag(
-            "conflict",
-            f"{what} disagree. They come from {who}.",
-            holds=True,
-            advice=advice,
-            about=clashing,
-        )
+class Orders(NamedTuple):
+    """What the staff have decided for one student."""
+
+    own: list[Override]
+    shared: list[Override]  # those of others whose points count for this student too
+    shared_days: list[tuple[Part, Override]]  # those of others that say how late an upload is
+    accepted: frozenset[str]
+    flags: list[Flag]
+    is_unclear: bool = False  # nothing is applied, and there is no grade
+
+    @property
+    def days_late(self) -> Override | None:
+        return next((each for each in self.own if each.days_late is not None), None)
+
+    def steps(self) -> list[Step]:
+        """Extra credit adds up. Of anything else, the student's own comes before a shared one."""
+        steps: dict[object, Step] = {}
+        for each in self.shared + self.own:
+            for name, score in each.keep.items():
+                steps["keep", name] = Step("keep", score, name, each.id)
+            for name, score in each.scores.items():
+                steps["score", name] = Step("score", score, name, each.id)
+            if each.extra is not None:
+                steps["extra", each.id] = Step("extra", each.extra, decision=each.id)
+            if each.total is not None:
+                steps["total"] = Step("total", each.total, decision=each.id)
+        return list(steps.values())
 
 
-def _sorted_out(
-    row: Row, decisions: Decisions, first_uses: FirstUses
-) -> tuple[list[Override], list[Override]]:
-    """Return the overrides that hold, and those that must be confirmed for new work."""
+def orders_for(
+    hand_in: HandIn, authors: list[Part], hand_ins: Mapping[Person, HandIn], roll: Roll
+) -> Orders:
+    """Gather the overrides that count. If it is not clear what the staff want now, none does."""
+    own, stale = _sorted_out(hand_in, roll)
+    accepted = frozenset(key for each in own for key in each.accepted)
+    doubts = [_stale(each, hand_in, roll) for each in stale if each.values()]
+    doubts += conflict("conflict", "Overrides of this grade", in_conflict(own, roll.facts.typed_here))
+
+    shared: list[Override] = []
+    shared_days: list[tuple[Part, Override]] = []
+    has_total = any(each.total is not None for each in own)
+    for person in () if has_total else hand_in.companions:
+        giver = hand_ins[person]
+        current, unclear = _sorted_out(giver, roll)
+        unclear += in_conflict(current, roll.facts.typed_here)
+        shared += [each for each in current if _shares_points(each, giver, hand_in)]
+        shared_days += [(part, each) for each in current for part in _timed(each, giver, authors)]
+        unclear = [e for e in unclear if _shares_points(e, giver, hand_in) or _timed(e, giver, authors)]
+        if unclear:
+            text = f"Waits until you confirm the override of their partner, {person}."
+            doubts.append(Flag("partners-override", text, about=_ids(unclear)))
+    doubts = doubts or _disputes(own, shared, roll)
+    if doubts:
+        return Orders([], [], [], accepted, doubts, is_unclear=True)
+    flags = [_old_note(each) for each in stale] + _checked(own, hand_in, roll)
+    return Orders(own, shared, shared_days, accepted, flags)
+
+
+def conflict(code: str, what: str, clashing: Sequence[Decision]) -> list[Flag]:
+    """Return a flag that holds the grade, if there are decisions that disagree."""
+    if not clashing:
+        return []
+    who = " and ".join(sorted({each.by or "a typed file" for each in clashing}))
+    advice = "Keep one on the review page, or delete the others."
+    return [Flag(code, f"{what} disagree. They come from {who}.", "", advice, _ids(clashing))]
+
+
+def is_for_this_work(decision: Override | Mark, hand_in: HandIn, roll: Roll) -> bool:
+    """Tell whether the student's work is still that for which the decision was made."""
+    return made_for(decision, hand_in, roll).work == _work_now(decision, hand_in, roll)
+
+
+def made_for(decision: Override | Mark, hand_in: HandIn, roll: Roll) -> FirstUse:
+    """Return the work that a decision is about. One that was typed does not name it."""
+    if decision.work:
+        return FirstUse(decision.work.strip().casefold())
+    if recorded := roll.facts.first_uses.get(key_of(decision)):
+        return recorded
+    now, before = _work_now(decision, hand_in, roll), roll.before.get(hand_in.person)
+    if before is None:
+        return FirstUse(now)
+    # It may have been typed in a copy of the folder, or long ago, for work that has been replaced.
+    is_zero = isinstance(decision, Override) and decision.total == 0
+    is_from_elsewhere = decision.id not in roll.facts.typed_here
+    if before.work_has_changed and (is_from_elsewhere or (is_zero and before.was_missing)):
+        return FirstUse(UNKNOWN_WORK if before.last.has_work else before.last.work)
+    # The staff decided on what the last run showed them, even if new files have come since.
+    last = before.last
+    if isinstance(decision, Mark):
+        unseen = now if last.has_work else NO_WORK  # the question may be a new one
+        return FirstUse(last.answers.get(decision.question, unseen))
+    if last.work:
+        return FirstUse(last.work)
+    is_same = last.checked_scores == (roll.outcome_of(hand_in.code).scores if hand_in.code else None)
+    return FirstUse(now, inferred=True) if is_same else FirstUse(UNKNOWN_WORK)
+
+
+def _work_now(decision: Override | Mark, hand_in: HandIn, roll: Roll) -> str:
+    if isinstance(decision, Override):
+        return hand_in.id
+    [question] = [each for each in roll.facts.manifest.questions if each.name == decision.question]
+    return hand_in.answer(question.answer_file or "").id
+
+
+def _sorted_out(hand_in: HandIn, roll: Roll) -> tuple[list[Override], list[Override]]:
+    """Return the overrides that hold, and those that were made for other work."""
     current, stale = [], []
-    for override in decisions.about(Override, row.person):
+    for override in roll.ledger.about(Override, hand_in.person):
         subjects = override.values().keys()
         only_says_whose = subjects and subjects <= {"partner", "upload"}
-        if only_says_whose or first_uses.compare(override, row) != "changed":
+        if only_says_whose or is_for_this_work(override, hand_in, roll):
             current.append(override)
         elif subjects or not override.accept:  # an accepted flag simply returns
             stale.append(override)
     return current, stale
 
 
-def _shared_by_partner(
-    row: Row, own: list[Override], decisions: Decisions, first_uses: FirstUses
-) -> Override:
-    """Return what the overrides of the code's author say about points."""
-    current, stale = _sorted_out(row.author, decisions, first_uses)
-    theirs = replace(_combined(current), days_late=None)
-    with_parts = [each for each in own if each.scores or each.extra is not None]
-    if stale or in_conflict(current):
-        text = f"Waits until you confirm the override of their partner, {row.author.person}."
-        row.flag("override", text, holds=True, about=stale or in_conflict(current))
-    elif theirs.total is not None and with_parts:
-        text = "Their override changes a part of the grade, but their partner's has a `total`."
-        row.flag("override", text, holds=True, advice="Give a `total`.", about=with_parts)
-    else:
-        row.decisions += [each for each in current if _sets_points(each)]
-    return theirs
+def _shares_points(override: Override, giver: HandIn, receiver: HandIn) -> bool:
+    """Unless the staff say otherwise, points go to a partner who has the student's grade."""
+    has_their_grade = receiver.uses_partner_code and receiver.partner is giver.person
+    return override.sets_points and (has_their_grade if override.shared is None else override.shared)
 
 
-def _sets_points(override: Override) -> bool:
-    return bool(override.scores) or (override.total, override.extra) != (None, None)
+def _timed(override: Override, giver: HandIn, authors: list[Part]) -> list[Part]:
+    """Unless the staff say otherwise, lateness belongs to the upload, for all who share it."""
+    if override.days_late is None or override.shared is False:
+        return []
+    own = giver.own.work if giver.own else None
+    return [part for part in authors if override.shared or part.work is own]
 
 
-def _combined(overrides: list[Override]) -> Override:
-    """Return one override with the numbers of all. A later one wins."""
-    combined = _NOTHING
-    for each in overrides:
-        numbers = {key: getattr(each, key) for key in ("total", "extra", "days_late")}
-        numbers = {key: number for key, number in numbers.items() if number is not None}
-        if numbers or each.scores:
-            reason = " / ".join(filter(None, [combined.reason, each.reason]))
-            scores = combined.scores | each.scores
-            combined = replace(combined, scores=scores, reason=reason, **numbers)
-    return combined
+def _disputes(own: list[Override], shared: list[Override], roll: Roll) -> list[Flag]:
+    """Return flags for shared overrides that disagree, or that hide one of the student's own."""
+    flags = conflict("conflict", "Overrides of their team", in_conflict(shared, roll.facts.typed_here))
+    for total in (each for each in shared if each.total is not None):
+        hidden = [e for e in own if e.is_part and not (e.follows(total) or total.follows(e))]
+        if hidden:
+            text = "Their override changes a part of the grade, but their partner's has a `total`."
+            flags.append(Flag("partners-override", text, "", "Give a `total`.", _ids(hidden)))
+    return flags
 
 
-def _check_picks(row: Row, override: Override) -> None:
-    works = filter(None, [row.work, row.graded_work])
-    used = [path for work in works for path in work.submission.paths]
-    for path in listed(override.use):
-        if path in used:
-            row.notes.append(f"The staff picked {path}: {override.reason}")
-        else:
-            text = f"The override's `use` names {path}, which was not used."
-            advice = "Correct it. If it is right, run `batch` again to grade that file."
-            row.flag("override", text, holds=True, advice=advice, about=[override])
+def _stale(override: Override, hand_in: HandIn, roll: Roll) -> Flag:
+    scores = roll.outcome_of(hand_in.code).scores if hand_in.code else None
+    now = "it has no score" if scores is None else f"the checks give it {show_points(sum(scores.values()))}"
+    text = f'The work may have changed since the override ("{override.reason}"), and now {now}.'
+    advice = f"Remove the override, or {_confirmation(hand_in)}."
+    return Flag("stale-override", text, "", advice, (override.id,))
+
+
+def _old_note(override: Override) -> Flag:
+    text = f'A note was written for earlier work, so the student no longer gets it: "{override.note}"'
+    return Flag("old-note", text, "", "Remove it, or confirm it on the review page.", (override.id,))
+
+
+def _checked(own: list[Override], hand_in: HandIn, roll: Roll) -> list[Flag]:
+    """Return flags for overrides that count, but that may not do what was meant."""
+    used = [path for part in hand_in.parts for path in part.submission.paths]
+    flags = []
+    for override in own:
+        if made_for(override, hand_in, roll).inferred:
+            text = "The override is from a release that did not record the work."
+            advice = f"If it still holds, {_confirmation(hand_in)}."
+            text = f"{text} The scores have not changed."
+            flags.append(Flag("old-override", text, "", advice, (override.id,)))
+        for path in listed(override.use):
+            if path not in used:
+                text = f"The override's `use` names {path}, which was not used."
+                advice = "Correct it. If it is right, run `batch` again to grade that file."
+                flags.append(Flag("unused-pick", text, "", advice, (override.id,)))
+    return flags
+
+
+def _confirmation(hand_in: HandIn) -> str:
+    return f'put the line `work = "{hand_in.id}"` in it'
+
+
+def _ids(decisions: Iterable[Decision]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(each.id for each in decisions))

@@ -1,17 +1,22 @@
-"""From the scores of each upload to each student's grade, and which grades are settled."""
+"""One student's grade: the steps from their checks, marks, overrides and lateness."""
 
-from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from autograder.manifest import Manifest
-from autograder.staff.decisions.kinds import Decisions, MistakeRuling, Override, in_conflict
-from autograder.staff.decisions.typed import FirstUses
-from autograder.staff.grades.grade import Row, Work
-from autograder.staff.grades.marks import Rubric, find_answer, take_mark
-from autograder.staff.grades.mistakes import Costs
-from autograder.staff.grades.overrides import flag_conflict, override_for
-from autograder.staff.lms.gradebook import Gradebook
-from autograder.staff.policy.deadlines import Lateness, Policy
+from autograder.points import show_points
+from autograder.staff.decisions.kinds import MistakeRuling, in_conflict, listed
+from autograder.staff.flags import Flag, short_code
+from autograder.staff.grades.facts import Outcome
+from autograder.staff.grades.grade import Grade, Status
+from autograder.staff.grades.lateness import Futures, charge, how_late
+from autograder.staff.grades.marks import Rubric, sharing_answer, take_mark
+from autograder.staff.grades.overrides import Orders, conflict, orders_for
+from autograder.staff.grades.roll import Roll
+from autograder.staff.grades.staleness import source_of, stale_facts
+from autograder.staff.grades.steps import Step, Sum, add_up
+from autograder.staff.intake.hand_ins import HandIn
+from autograder.staff.policy.slip_days import Balance
 from autograder.staff.roster.people import Person
 
 LOW_SHARE = 0.25  # of the points: a score this low is worth a look
@@ -19,184 +24,213 @@ LOW_SHARE = 0.25  # of the points: a score this low is worth a look
 
 @dataclass(frozen=True)
 class Scoring:
-    """All that decides a grade, beside the student's work."""
+    """`hand_ins` has those of all students who are linked to the ones that are scored."""
 
-    manifest: Manifest
-    policy: Policy
-    gradebook: Gradebook | None
-    excused: set[Person]
-    decisions: Decisions
-    first_uses: FirstUses
+    roll: Roll
+    hand_ins: Mapping[Person, HandIn]
+    rubrics: Sequence[Rubric]
 
-    def settle(self, rows: list[Row]) -> None:
-        """Give each row its status, its grade and its flags. Partners must come together."""
-        rubrics = [Rubric(question, self.decisions) for question in self.manifest.marked_questions]
-        for rubric in rubrics:
-            for row in rows:
-                find_answer(row, rubric.question)
-        for row in rows:
-            self._settle(row, rubrics)
-        _hold_split_groups(rows)
+    def grade(self, hand_in: HandIn, balance: Balance) -> Grade:
+        """Return a student's grade. `balance` has their slip days before this assignment."""
+        roll, manifest, student = self.roll, self.roll.facts.manifest, hand_in.person
+        files = {each.question.name: each.question.answer_file or "" for each in self.rubrics}
+        authors = hand_in.authors(list(files.values()))
+        sources = tuple(source_of(part, hand_in, roll) for part in authors)
+        orders = orders_for(hand_in, authors, self.hand_ins, roll)
+        flags = [*hand_in.flags, *orders.flags]
 
-    def _settle(self, row: Row, rubrics: list[Rubric]) -> None:
-        if row.graded_work:
-            _take_scores(row, row.graded_work, self.manifest.checked_points)
-            _describe_partner(row)
-        self._hold_drafts(row)
-        override = override_for(row, self.decisions, self.first_uses)
-        row.lateness = self.policy.with_slip_days(row.person, self._lateness(row, override))
-        self._apply_rulings(row)
-        for rubric in rubrics:
-            if rubric.question.name not in override.scores:
-                take_mark(row, rubric, self.decisions, self.first_uses)
-        if row.scores is not None:
-            row.scores |= {name: mark.score for name, mark in row.marks.items()}
-        self._apply_scores(row, override)
-        is_incomplete = row.scores is not None and len(row.scores) < len(self.manifest.questions)
-        if row.status != "unconfirmed":
-            if is_incomplete and override.total is None:
-                row.status = "unmarked"
-            self._add_up(row, override)
+        outcome = self._outcome(hand_in)
+        steps = [Step("checks", score, name) for name, score in (outcome.scores or {}).items()]
+        rulings, refunds, disputes = _refunds(outcome, roll)
+        steps += refunds + orders.steps()
+        flags += disputes
 
-    def _hold_drafts(self, row: Row) -> None:
-        unsubmitted = self.gradebook.unsubmitted if self.gradebook else {}
-        for author in row.authors():
-            if author.person in unsubmitted:
-                text = f'Moodle says "{unsubmitted[author.person]}" of {author.person}.'
-                advice = "To count this work, accept this flag or give a `total`."
-                row.flag("draft", text, holds=True, advice=advice)
+        marks, set_by_staff = {}, {step.question for step in steps if step.kind == "score"}
+        for rubric in self.rubrics:
+            sharing = sharing_answer(hand_in, rubric.question, self.hand_ins)
+            marked, step, doubts = take_mark(sharing, rubric, roll)
+            if marked and step:
+                marks[rubric.question.name] = marked
+                steps.append(step)
+            flags += [] if rubric.question.name in set_by_staff else doubts
 
-    def _lateness(self, row: Row, override: Override) -> Lateness:
-        if row.person in self.excused:
-            row.notes.append("They need no grade for this, so it is never late.")
-            return Lateness()
-        if override.days_late is not None:
-            days = override.days_late
-            row.notes.append(f"The staff set the days late to {days}: {override.reason}")
-            return Lateness(days > 0, days or None)
-        parts = [Lateness()]
-        for author in row.authors():
-            assert author.work
-            parts.append(self.policy.lateness(row.person, author.work.upload, author.person))
-        return max(parts, key=lambda part: (bool(part.doubt), part.late, part.days or 0))
+        is_timed = roll.policy.has_penalty and roll.policy.has_deadline
+        time_matters = is_timed and not (orders.days_late or orders.shared_days or roll.exemption(student))
+        stale = list(stale_facts(hand_in, sources, roll, time_matters=time_matters))
+        is_sure = all(flag.id in orders.accepted or flag.topic != "stale" for flag in stale)
+        futures = _futures(hand_in, steps, orders, manifest, is_time_sure=is_sure)
+        if roll.exemption(student):
+            futures = futures._replace(is_time_sure=True)
+        lateness = how_late(student, authors, orders, roll)
+        lateness, slip_days, penalty = charge(student, lateness, futures, orders, balance, roll)
+        steps.append(penalty)
 
-    def _apply_rulings(self, row: Row) -> None:
-        """Apply what the staff decided for everyone who made one of this student's mistakes."""
-        for mistake, costs in row.outcome.mistakes.items():
-            rulings = self.decisions.about(MistakeRuling, mistake)
-            if clashing := in_conflict(rulings):
-                flag_conflict(row, "Decisions about one of their mistakes", clashing)
-            elif rulings and row.scores:
-                _give_back(row.scores, costs, rulings[0].points)
-                row.decisions.append(rulings[0])
-                row.messages += filter(None, [rulings[0].note])
+        added = add_up(steps, manifest)
+        grade = Grade(
+            hand_in,
+            authors,
+            sources,
+            outcome,
+            answers={question: hand_in.answer(name) for question, name in files.items()},
+            marks=marks,
+            status=_status(hand_in, outcome, orders, steps, added),
+            steps=tuple(steps),
+            sum=added,
+            lateness=lateness,
+            slip_days=slip_days,
+            exemption=roll.exemption(student),
+            decisions=(*orders.own, *orders.shared, *rulings),
+            accepted=orders.accepted,
+            messages=tuple(each.note for each in (*orders.own, *rulings) if each.note),
+            notes=(*hand_in.notes, *self._notes(hand_in, len(authors), orders)),
+        )
+        return grade.flagged([*flags, *stale, *self._remarks(grade), *_on_lateness(grade, orders)])
 
-    def _apply_scores(self, row: Row, override: Override) -> None:
-        if not override.scores:
+    def _outcome(self, hand_in: HandIn) -> Outcome:
+        if hand_in.graded is None or hand_in.graded.submission.hold:
+            return Outcome()
+        return self.roll.outcome_of(hand_in.code)
+
+    def _remarks(self, grade: Grade) -> Iterator[Flag]:
+        """Yield what the staff should know of the files and the result."""
+        hand_in, outcome = grade.hand_in, grade.outcome
+        if hand_in.uses_partner_code and outcome.scores is None:
+            yield Flag("partner-waits", f"Waits for the grade of their partner, {hand_in.partner}.")
             return
-        marks = {name: mark.score for name, mark in row.marks.items()}
-        scores = (row.scores or marks) | override.scores
-        if any(question.name not in scores for question in self.manifest.checked_questions):
-            text = "The override leaves some questions with no score."
-            row.flag("override", text, advice="Give a `total`.")
-            return
-        _mark_overridden(row, override)
-        row.scores = scores
+        if hand_in.own and not hand_in.uses_partner_code:
+            supplied = hand_in.own.submission.missing.keys() - hand_in.missing_files().keys()
+            for flag in hand_in.own.submission.flags:
+                if flag.code not in ("missing-file", "write-up") or flag.subject not in supplied:
+                    yield flag
+        for part in grade.authors:
+            # A doubt about an upload holds the grade of everyone who has a share in it.
+            if part is not hand_in.own:
+                yield from (flag for flag in part.submission.flags if flag.holds)
+        yield from _on_result(grade, self.roll.facts.manifest)
+        yield from self._on_drafts(grade)
+        partner = self.hand_ins[hand_in.partner] if hand_in.partner else None
+        if partner and not (hand_in.uses_partner_code or partner.uses_partner_code):  # noqa: SIM102
+            if self._outcome(partner).scores != outcome.scores:
+                text = f"Worked with {partner.person}, whose upload scores differently."
+                yield Flag("partner-differs", f"{text} Each keeps their own score.")
 
-    def _add_up(self, row: Row, override: Override) -> None:
-        points, lateness = self.manifest.points, row.lateness
-        if override.total is not None:
-            if row.raw is not None and not lateness.doubt:
-                row.penalty = self.policy.penalty(lateness, row.raw, points)
-            row.total = override.total
-            _mark_overridden(row, override)
-            return
-        if row.scores is not None and lateness.doubt:
-            row.flag("deadline", lateness.doubt, holds=True, advice=lateness.advice)
-        if row.raw is None:
-            return
-        row.penalty = self.policy.penalty(lateness, row.raw, points)
-        row.extra = max(override.extra or 0, row.penalty - row.raw)
-        row.total = round(row.raw - row.penalty + row.extra, 4)
-        was_seen = override.days_late is not None or row.status == "overridden"
-        if row.penalty > row.raw / 2 and not lateness.doubt and not was_seen:
-            row.flag("deadline", f"The late penalty takes {row.penalty:g} of {row.raw:g} points.")
+    def _on_drafts(self, grade: Grade) -> Iterator[Flag]:
+        for author in grade.authors:
+            row = self.roll.own_row(author.person)
+            if row and row.unsubmitted:
+                text = f'Moodle says "{row.unsubmitted}" of {author.person}, so it may not be handed in.'
+                yield Flag("draft", text, advice="To count this work, give a `total`, or")
+                return
 
-
-def _take_scores(row: Row, work: Work, points: float) -> None:
-    outcome, submission = work.outcome, work.submission
-    row.scores = None if outcome.scores is None else dict(outcome.scores)
-    row.status = submission.hold or ("fault" if outcome.fault else "graded")
-    if row.uses_partner_code and row.scores is None:
-        row.flag("partner", f"Waits for the grade of their partner, {row.author.person}.")
-        return
-    if row.uses_partner_code:
-        row.status = "partner"
-    else:
-        supplied = set(submission.missing.values()) - set(row.missing_files().values())
-        row.notes += [note for note in submission.notes if note not in supplied]
-        for problem in submission.problems:
-            if problem in submission.ties:
-                row.flag("copies", problem, advice="Pick one, with `use` in the overrides file.")
-            elif problem not in supplied:
-                row.flag("files", problem)
-    if row.status == "fault":
-        advice = "Run `batch` again to retry."
-        row.flag("result", "The grader could not grade this, so there is no grade.", advice=advice)
-    for concern in outcome.concerns:
-        row.flag("result", concern)
-    if row.raw is not None and row.raw <= LOW_SHARE * points and not outcome.concerns:
-        row.flag("result", f"The score is very low: {row.raw:g} of {points:g}.")
+    def _notes(self, hand_in: HandIn, authors: int, orders: Orders) -> Iterator[str]:
+        """Yield what explains the grade to the staff."""
+        if hand_in.own and not hand_in.uses_partner_code:
+            submission = hand_in.own.submission
+            supplied = set(submission.missing.values()) - set(hand_in.missing_files().values())
+            yield from (note for note in submission.notes if note not in supplied)
+        if authors > 1:
+            yield "Each partner handed in a part, so the later upload decides the lateness."
+        if hand_in.uses_partner_code:
+            yield f"Has the grade of their partner, {hand_in.partner}."
+        elif hand_in.partner and self.hand_ins[hand_in.partner].uses_partner_code:
+            yield f"Their partner, {hand_in.partner}, has this grade too."
+        elif hand_in.partner:
+            yield f"Worked with {hand_in.partner}."
+        if exemption := self.roll.exemption(hand_in.person):
+            yield f"The gradebook has them as {exemption}, so they are never late or imported."
+        for override in orders.own:
+            yield from (f"The staff picked {path}: {override.reason}" for path in listed(override.use))
+        for override in [orders.days_late] if orders.days_late else [o for _, o in orders.shared_days]:
+            yield f"The staff set the days late to {override.days_late}: {override.reason}"
+        for override in orders.shared + orders.own:
+            if override.sets_points:
+                yield f"The staff changed the points: {override.reason}"
 
 
-def _describe_partner(row: Row) -> None:
-    partner = row.partner
-    if partner is None:
-        return
-    if len(row.authors()) > 1:
-        row.notes.append("Each partner handed in a part, so the later upload decides the lateness.")
-    if row.uses_partner_code:
-        row.notes.append(f"Has the grade of their partner, {partner.person}.")
-    elif partner.uses_partner_code:
-        row.notes.append(f"Their partner, {partner.person}, has this grade too.")
-    elif partner.checked_scores == row.checked_scores:
-        row.notes.append(f"Worked with {partner.person}.")
-    else:
-        text = f"Worked with {partner.person}, whose upload scores differently."
-        row.flag("partner", f"{text} Each keeps their own score.")
+def rulings_on(mistake: str, roll: Roll) -> list[MistakeRuling]:
+    """Return the decisions in force about a mistake, under any name that it has had."""
+    known = roll.facts.mistakes.get(mistake)
+    names = known.names if known else [mistake]
+    return [each for name in names for each in roll.ledger.about(MistakeRuling, name)]
 
 
-def _give_back(scores: dict[str, float], costs: Costs, points: float) -> None:
+def _refunds(outcome: Outcome, roll: Roll) -> tuple[list[MistakeRuling], list[Step], list[Flag]]:
     """Return points to the questions that lost them, and never more than they lost."""
-    for question, cost in costs.items():
-        given = max(min(points, cost), -scores[question])
-        scores[question] = round(scores[question] + given, 4)
-        points -= given
+    rulings, steps, flags = [], [], []
+    scores = dict(outcome.scores or {})
+    for mistake, costs in outcome.mistakes.items():
+        found = rulings_on(mistake, roll)
+        if clashing := in_conflict(found):
+            flags += conflict("rulings-disagree", "Decisions about one of their mistakes", clashing)
+        elif found:
+            rulings.append(found[0])
+            points = found[0].points
+            for question, cost in costs.items():
+                if given := max(min(points, cost), -scores[question]):
+                    steps.append(Step("refund", given, question, found[0].id))
+                    scores[question] += given
+                    points -= given
+    return rulings, steps, flags
 
 
-def _mark_overridden(row: Row, override: Override) -> None:
-    """A person has now looked, so flags become notes. Only a `total` ends a doubt as well."""
-    checked = row.checked_scores
-    before = "no grade" if checked is None else f"{round(sum(checked.values()), 4):g}"
-    row.status = "overridden"
-    for flag in list(row.flags):
-        answered = override.total is not None or not flag.holds
-        if answered and flag.kind not in ("group", "override"):
-            row.flags.remove(flag)
-            row.notes.append(flag.text)
-    row.notes.append(f"Overridden, from {before}: {override.reason}")
+def _futures(
+    hand_in: HandIn, steps: list[Step], orders: Orders, manifest: Manifest, *, is_time_sure: bool
+) -> Futures:
+    added = add_up(steps, manifest)
+    has_code = hand_in.graded is not None and hand_in.graded.has_code
+    may_have_code = bool(hand_in.possible_work) and not has_code and added.total is None
+    work = short_code(sorted(part.work.digest for part in hand_in.parts))
+    if not orders.is_unclear and (added.total is not None or not (has_code or may_have_code)):
+        return Futures([steps], is_time_sure, work)
+    unscored = [each for each in manifest.questions if each.name not in added.scores]
+    worst = [] if orders.is_unclear else [*steps, *(Step("score", 0, q.name) for q in unscored)]
+    best = [*steps, *(Step("score", q.best_score, q.name) for q in unscored)]
+    return Futures([worst, best], is_time_sure and not may_have_code, work)
 
 
-def _hold_split_groups(rows: list[Row]) -> None:
-    """Canvas copies one member's grade to the whole group, so all members must agree."""
-    groups: dict[str, list[Row]] = defaultdict(list)
-    for row in rows:
-        if row.canvas_group:
-            groups[row.canvas_group].append(row)
-    for members in groups.values():
-        if len({None if row.held else row.total for row in members}) > 1:
-            for row in members:
-                text = f"The members of {row.person.group} do not all have the same settled grade,"
-                advice = "Give them the same `total`, or enter their grades in Canvas by hand."
-                text = f"{text} and Canvas would give one to all."
-                row.flag("group", text, holds=True, advice=advice)
+def _status(
+    hand_in: HandIn, outcome: Outcome, orders: Orders, steps: list[Step], added: Sum
+) -> Status:
+    kinds = {step.kind for step in steps}
+    if orders.is_unclear:
+        return "unconfirmed"
+    if added.total is not None and kinds & {"score", "total"}:
+        return "overridden"
+    if added.total is not None:
+        return "partner" if hand_in.uses_partner_code else "graded"
+    if outcome.scores is not None:
+        return "unmarked"
+    if hand_in.graded:
+        return hand_in.graded.submission.hold or "fault"
+    return "ambiguous" if hand_in.match.has_several else "missing"
+
+
+def _on_result(grade: Grade, manifest: Manifest) -> Iterator[Flag]:
+    outcome = grade.outcome
+    if outcome.fault:
+        text = "The grader could not grade this, so there is no grade."
+        yield Flag("fault", text, advice="Run `batch` again to retry.")
+    if outcome.scores is None:
+        if grade.total is None and any(step.kind == "score" for step in grade.steps):
+            text = "The override leaves some questions with no score."
+            yield Flag("some-scores", text, advice="Give a `total`.")
+        return
+    score, most = sum(outcome.scores.values()), manifest.checked_points
+    if outcome.concerns:
+        yield Flag("concern", " ".join(outcome.concerns), show_points(score))
+    if outcome.only_hidden:
+        names = ", ".join(outcome.only_hidden)
+        text = f"Only hidden checks fail, so the student saw no failure: {names}."
+        yield Flag("hidden-only", text, short_code(outcome.only_hidden))
+    if outcome.scores and score <= LOW_SHARE * most and not (outcome.concerns or outcome.only_hidden):
+        text = f"The score is very low: {show_points(score)} of {show_points(most)}."
+        yield Flag("low-score", text, show_points(score))
+
+
+def _on_lateness(grade: Grade, orders: Orders) -> Iterator[Flag]:
+    lateness = grade.lateness
+    if lateness.doubt and grade.scores and not orders.is_unclear:
+        yield Flag("lateness", lateness.doubt, advice=lateness.advice)
+    elif grade.raw and grade.penalty > grade.raw / 2 and not (orders.days_late or orders.shared_days):
+        penalty, raw = show_points(grade.penalty), show_points(grade.raw)
+        yield Flag("large-penalty", f"The late penalty takes {penalty} of {raw} points.", penalty)

@@ -29,7 +29,7 @@ from autograder.judge.report import hand_note, next_step, render_text
 from autograder.results import CheckResult, Result
 from autograder.staff.gradescope import RESERVED_MB, SETTINGS_FILE, Settings, Visibility
 from autograder.staff.intake.choice import read_folder
-from autograder.staff.intake.submission import Submission, Upload
+from autograder.staff.intake.submission import write_code
 
 WORKER_USER = "nobody"
 # The grader stops this long before Gradescope's timeout, which would record a zero.
@@ -51,7 +51,7 @@ def main(home: Path, *, trial: bool) -> None:
     faulthandler.dump_traceback_later(settings.minutes * 60 - RESERVED_SECONDS, exit=True)
     assignment = _load_assignment(Course(home / "source" / "course"), settings)
     if trial:
-        result = _grade(assignment, Submission(Upload("Gradescope", [])))
+        result = _grade(assignment, {})
         print(f"The autograder works, at the confinement level {result.confinement!r}.")
         return
     submission = read_folder(home / "submission", assignment)
@@ -59,7 +59,7 @@ def main(home: Path, *, trial: bool) -> None:
         score, tests = 0.0, []
         lines = ["Nothing was graded. Upload again, with exactly one copy of each file."]
     else:
-        result = _grade(assignment, submission)
+        result = _grade(assignment, submission.files)
         print(render_text(result, f"python grader.py -A {assignment.name} --reveal").plain)
         for concern in result.concerns:
             print(concern)
@@ -79,10 +79,10 @@ def _load_assignment(course: Course, settings: Settings) -> Assignment:
     return dataclasses.replace(assignment, manifest=replace(manifest, limits=limits))
 
 
-def _grade(assignment: Assignment, submission: Submission) -> Result:
+def _grade(assignment: Assignment, code: dict[str, bytes]) -> Result:
     user = WORKER_USER if os.geteuid() == 0 else None
     with TemporaryDirectory() as folder:
-        submission.write(Path(folder))
+        write_code(code, Path(folder))
         job = Job(assignment, Path(folder), require_confinement=True, second_try=True, run_as=user)
         return grade(job)
 

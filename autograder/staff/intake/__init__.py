@@ -1,4 +1,5 @@
-"""Turning what students handed in, however it is laid out, into submissions.
+"""From a download to each student's hand-in.
 
-`download.open_download` reads a whole class, and `choice.read_folder` the folder of one student.
+`download` finds the uploads, `choice` the files that count in each, `matching` whose each one is,
+and `partners` who shares it.
 """

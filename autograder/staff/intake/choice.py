@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Collection, Iterable
 from contextlib import ExitStack
+from dataclasses import replace
 from datetime import datetime
 from functools import partial
 from itertools import chain
@@ -20,15 +21,24 @@ from autograder.own_modules import (
 )
 from autograder.source import decode_source
 from autograder.staff.archives import Entry, Refused, list_folder
-from autograder.staff.intake.search import Candidate, Folder, Search
-from autograder.staff.intake.submission import Submission, Submitter, Upload
+from autograder.staff.flags import Flag, short_code
+from autograder.staff.intake.search import Candidate, Search, cannot_read
+from autograder.staff.intake.submission import Hold, Submission
+from autograder.staff.lms.uploads import Submitter, Upload
 
 MAX_LISTED = 12
+MAX_OTHERS = 10  # files that are kept for the staff to read, though they are not used
+
+_CODE = (".py", ".ipynb", ".py.txt")
+_DOCUMENTS = (
+    ".pdf", ".txt", ".md", ".doc", ".docx", ".odt", ".rtf", ".pages", ".tex", ".html", ".ipynb",
+    ".png", ".jpg", ".jpeg",
+)  # fmt: skip
 
 
 def read_folder(folder: Path, assignment: Assignment) -> Submission:
     """Find the assignment's files anywhere in one student's folder."""
-    upload = Upload("folders", [Submitter(folder.name)])
+    upload = Upload("folders", (Submitter(folder.name),))
     whole = Entry("", children=partial(list_folder, folder))
     return read_submission(assignment, upload, [("", whole)])
 
@@ -51,7 +61,7 @@ def read_submission(
             return _Chooser(assignment, upload, search, preferred).choose()
         except (Refused, TooManyModules) as refusal:
             digest = _digest([str(refusal).encode()])
-            return Submission(upload, hold="refused", problems=[str(refusal)], digest=digest)
+            return Submission(upload, hold="refused", flags=[Flag("refused", str(refusal))], digest=digest)
 
 
 class _Chooser:
@@ -60,72 +70,128 @@ class _Chooser:
     ) -> None:
         self._manifest, self._public = assignment.manifest, assignment.public
         self._search, self._preferred = search, preferred
-        self._submission = Submission(upload, problems=list(search.unreadable))
-        self._considered = list(chain.from_iterable(search.candidates.values()))
+        self._submission = Submission(upload)  # its lists are filled as the choice goes on
+        self._considered = [each.content for each in chain(*search.candidates.values())]
         self._used: set[str] = set()  # the paths of the files that were taken, or that tie
-        self._code_folders: set[Folder] = set()
+        self._code: list[Candidate] = []  # the assignment's files that were taken
+        self._modules: set[str] = set()  # the paths of all copies of the student's own modules
         self._times: list[datetime] = []  # when each file that counts was first handed in
+        self._partner_text = ""
 
     def choose(self) -> Submission:
-        manifest, submission = self._manifest, self._submission
+        manifest, submission, upload = self._manifest, self._submission, self._submission.upload
+        for path in self._search.unreadable:
+            self._flag("unreadable", cannot_read(path), short_code(path))
         for name in manifest.files:
             self._choose_code(name)
         for name in manifest.text_files:
             self._choose_text(name)
-        if submission.hold is None and len(submission.files) < len(manifest.files):
-            if self._search.unreadable:  # what is missing may be in there
-                submission.hold = "refused"
-            elif not submission.files:
-                submission.hold = "no files"
-        submission.files |= find_own_modules(manifest, submission.files, self._choose_module)
-        if submission.upload.attempts and self._times:
-            submission.upload.submitted_at = max(self._times)
+        submission.files.update(find_own_modules(manifest, submission.files, self._choose_module))
+        for name in manifest.write_ups:
+            self._look_for_write_up(name)
+        self._check_later_attempts()
+        if upload.attempts and self._times:
+            upload = replace(upload, submitted_at=max(self._times))
 
         if self._search.origin:
             submission.notes.append(f"Packed from {self._search.origin}.")
         if unused := [path for path in self._search.paths if path not in self._used]:
             submission.notes.append(f"Not used: {_listing(unused)}.")
-        submission.digest = _digest(candidate.content for candidate in self._considered)
-        return submission
+        return replace(
+            submission,
+            upload=upload,
+            partner_text=self._partner_text,
+            digest=_digest(self._considered),
+            hold=self._hold(),
+        )
+
+    def _hold(self) -> Hold | None:
+        found = self._submission.files.keys() & set(self._manifest.files)
+        if self._submission.ties.keys() - set(self._manifest.text_files):
+            return "ambiguous"
+        if len(found) < len(self._manifest.files) and self._search.unreadable:
+            return "refused"  # what is missing may be in there
+        return None if found else "no files"
+
+    def _flag(self, code: str, text: str, subject: str, advice: str = "") -> None:
+        self._submission.flags.append(Flag(code, text, subject, advice))
 
     def _choose_code(self, name: str) -> None:
         candidates = _without_modules(name, self._search.candidates[name])
         if not candidates:
-            self._report_missing(name, self._submission.problems)
+            self._submission.missing[name] = f"{name} is missing."
+            self._flag("missing-file", self._submission.missing[name], name)
         elif chosen := self._pick(name, candidates):
             self._submission.files[name] = chosen.content
-            self._code_folders.add(chosen.folder)
+            self._code.append(chosen)
             if self._is_stub(name, chosen):
-                self._submission.problems.append(f"{name} is the stub, unedited.")
+                self._flag("stub", f"{name} is the stub, unedited.", name)
             else:
                 self._check_for_classmates(name, chosen, candidates)
 
     def _choose_text(self, name: str) -> None:
-        candidates = self._search.candidates[name]
-        is_partner_file = name == self._manifest.partner_file
-        if candidates:
-            if chosen := self._pick(name, candidates):
-                self._submission.texts[name] = chosen.content
-                self._submission.saved_as[name] = with_own_suffix(name, chosen.name, self._manifest)
-                if is_partner_file:
-                    self._submission.partner_text = decode_text(chosen.content).strip()
-                elif self._is_stub(name, chosen):
-                    self._submission.missing[name] = f"{name} is empty, or still the template."
-                    self._submission.notes.append(self._submission.missing[name])
-        elif not is_partner_file:
-            self._report_missing(name, self._submission.notes)
+        submission, candidates = self._submission, self._search.candidates[name]
+        chosen = self._pick(name, candidates) if candidates else None
+        if chosen:
+            submission.texts[name] = chosen.content
+            submission.saved_as[name] = with_own_suffix(name, chosen.name, self._manifest)
+        if name == self._manifest.partner_file:
+            self._partner_text = decode_text(chosen.content).strip() if chosen else ""
+        elif not candidates:
+            submission.missing[name] = f"{name} is missing."
+        elif chosen and self._is_stub(name, chosen):
+            submission.missing[name] = f"{name} is empty, or still the template."
+        if name in submission.missing:
+            submission.notes.append(submission.missing[name])
+
+    def _look_for_write_up(self, name: str) -> None:
+        """Keep what may be the write-up, if no one file is. The staff can then still mark it."""
+        submission = self._submission
+        for copy in self._search.candidates[name]:
+            if copy.path in submission.ties.get(name, ()):
+                submission.others[copy.path] = copy.content
+        if name in submission.missing and (paths := self._keep_unknown(_DOCUMENTS)):
+            self._flag("write-up", f"The answer in {name} may be in {_listing(paths)}.", name)
+
+    def _check_later_attempts(self) -> None:
+        """A file that cannot be used may be meant to replace one from an earlier attempt."""
+        time_of = self._submission.upload.time_of
+        if not self._code or not self._submission.upload.attempts:
+            return
+        graded = min(time_of(file.path) for file in self._code)
+        paths = self._keep_unknown(_CODE, after=graded)
+        self._considered += [self._submission.others.get(path, b"") for path in paths]
+        unreadable = [path for path in self._search.unreadable if time_of(path) > graded]
+        self._considered += [path.encode() for path in unreadable]
+        if later := paths + unreadable:
+            text = f"An earlier attempt is graded, since {_listing(later)} could not be used."
+            advice = "Rename or unpack it in the download. To count the earlier attempt,"
+            self._flag("later-attempt", text, short_code(later), advice)
+
+    def _keep_unknown(self, suffixes: tuple[str, ...], after: datetime | None = None) -> list[str]:
+        """Keep the files of these kinds that are not used, and return their paths."""
+        paths, time_of = [], self._submission.upload.time_of
+        for file in self._search.unknown:
+            is_wanted = file.path.casefold().endswith(suffixes) and file.path not in self._modules
+            if is_wanted and (after is None or time_of(file.path) > after):
+                paths.append(file.path)
+                if len(paths) <= MAX_OTHERS and (content := self._search.read_unknown(file)):
+                    self._submission.others[file.path] = content
+        return paths
 
     def _choose_module(self, path: str) -> bytes | None:
         """Return a module that the code imports. As in Python, one beside the code comes first."""
         folders = self._search.module_folders(path)
         # An upload's top folder will do too. A deeper one may be part of the course's library.
-        beside, on_top = folders & self._code_folders, {each for each in folders if len(each) <= 1}
+        beside = folders & {file.folder for file in self._code}
+        on_top = {each for each in folders if len(each) <= 1}
         folders = beside | on_top if self._submission.upload.attempts else beside or on_top
         top_name = path.removesuffix(".py").partition("/")[0]
         if not folders or is_library(top_name, self._manifest):
             return None
         candidates = self._search.read_module(path, folders)
-        self._considered += candidates
+        self._considered += [each.content for each in candidates]
+        self._modules.update(each.path for each in candidates)
         chosen = self._pick(path, candidates)
         return chosen.content if chosen else None
 
@@ -151,10 +217,8 @@ class _Chooser:
         if len(best) > 1:
             paths = [candidate.path for candidate in best]
             problem = f"{len(best)} different files could be {name}: {_listing(paths)}."
-            submission.problems.append(problem)
-            submission.ties[problem] = paths
-            if is_code:
-                submission.hold = "ambiguous"
+            self._flag("copies", problem, name, "Pick one, with `use` in the overrides file.")
+            submission.ties[name] = paths
             return None
         [chosen] = best
         submission.paths.append(chosen.path)
@@ -162,17 +226,13 @@ class _Chooser:
             copies = [each for each in candidates if decode(each.content).rstrip() in by_text]
             self._times.append(min(time_of(copy.path) for copy in copies))
         if not chosen.certain:
-            submission.problems.append(f"{chosen.path} was taken as {name}.")
+            self._flag("renamed", f"{chosen.path} was taken as {name}.", name)
         elif not chosen.path.endswith(with_own_suffix(name, chosen.name, self._manifest)):
             submission.notes.append(f"{chosen.path} was taken as {name}.")
         return chosen
 
     def _is_stub(self, name: str, candidate: Candidate) -> bool:
         return is_untouched(self._public, name, candidate.content)
-
-    def _report_missing(self, name: str, messages: list[str]) -> None:
-        self._submission.missing[name] = f"{name} is missing."
-        messages.append(self._submission.missing[name])
 
     def _check_for_classmates(self, name: str, chosen: Candidate, copies: list[Candidate]) -> None:
         """Equal files in neighbouring folders may be two students' work, taken for one."""
@@ -182,10 +242,8 @@ class _Chooser:
         for copy in copies:
             pairs = zip(copy.folder, chosen.folder, strict=False)
             if copy.content == chosen.content and any(a != b for a, b in pairs):
-                self._submission.problems.append(
-                    f"The same {name} is in two folders: {chosen.path} and {copy.path}."
-                    " They were taken as the work of one student."
-                )
+                text = f"The same {name} is in two folders: {chosen.path} and {copy.path}."
+                self._flag("two-folders", f"{text} They were taken as the work of one student.", name)
                 return
 
 

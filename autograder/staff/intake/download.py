@@ -3,7 +3,6 @@
 import re
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
-from copy import copy
 from pathlib import Path
 
 from autograder.assignment import Assignment
@@ -22,13 +21,8 @@ from autograder.staff.archives import (
 )
 from autograder.staff.intake.choice import read_submission
 from autograder.staff.intake.submission import Submission
-from autograder.staff.lms.layouts import (
-    Bundle,
-    Contents,
-    group_entries,
-    group_folders,
-    is_container,
-)
+from autograder.staff.lms.layouts import group_entries
+from autograder.staff.lms.uploads import Bundle, Contents, group_folders
 
 MAX_WRAPPERS = 4
 
@@ -45,8 +39,8 @@ class Download:
     def __init__(self, contents: Contents, assignment: Assignment) -> None:
         self.layout = contents.layout
         self.strays = contents.strays  # entries that belong to no student
-        self.uploads = [bundle.upload for bundle in contents.bundles.values()]
-        self._bundles = list(contents.bundles.values())
+        self.uploads = [bundle.upload for bundle in contents.bundles]
+        self._bundles = list(contents.bundles)
         self._assignment = assignment
 
     def __len__(self) -> int:
@@ -59,8 +53,7 @@ class Download:
         """Read one upload. `picks` are the paths to prefer among several copies of a file."""
         upload, entries = self._bundles[number]
         named = zip(upload.entries, entries, strict=True)
-        # Each reading has an upload of its own, since the time depends on the files that count.
-        return read_submission(self._assignment, copy(upload), named, picks)
+        return read_submission(self._assignment, upload, named, picks)
 
 
 @contextmanager
@@ -99,9 +92,8 @@ class _StudentFinder:
             contents = group_entries(entries)
             is_class = contents.layout != "folders" or self._has_several_students(contents)
             if is_class or self._is_one_section(contents):
-                contents.strays += outside
-                return self._open_sections(contents)
-            containers = [entry for entry in entries if is_container(entry)]
+                return self._open_sections(contents._replace(strays=contents.strays + outside))
+            containers = [entry for entry in entries if entry.is_container]
             if len(containers) != 1 or containers[0].children is None:
                 break
             entries = self._children(containers[0])
@@ -109,14 +101,14 @@ class _StudentFinder:
         return self._open_sections(group_folders(top))
 
     def _is_one_section(self, contents: Contents) -> bool:
-        bundles = list(contents.bundles.values())
+        bundles = contents.bundles
         is_named = len(bundles) == 1 and _is_surely_section(bundles[0])
         return is_named and self._look_inside(bundles[0]) is not None
 
     def _open_sections(self, contents: Contents) -> Contents:
         """Replace each folder that holds a section of the class by the students in it."""
         insides = {}
-        for key, bundle in contents.bundles.items():
+        for key, bundle in enumerate(contents.bundles):
             if bundle.upload.layout == "folders" and (inside := self._look_inside(bundle)):
                 insides[key] = inside
         sections = [key for key in insides if _is_named_section(contents.bundles[key])]
@@ -126,15 +118,14 @@ class _StudentFinder:
                 sections = list(insides)
         if not any(self._has_several_students(insides[key]) for key in sections):
             sections = [key for key in sections if _is_surely_section(contents.bundles[key])]
-        for key in sections:
-            del contents.bundles[key]
-            section = insides[key]
-            for inner_key, bundle in section.bundles.items():
-                contents.bundles[key, inner_key] = bundle
-            contents.strays += section.strays
+        layout, strays = contents.layout, list(contents.strays)
+        bundles = [bundle for key, bundle in enumerate(contents.bundles) if key not in sections]
+        for section in (insides[key] for key in sections):
+            bundles += section.bundles
+            strays += section.strays
             if section.layout != "folders":
-                contents.layout = section.layout
-        return contents
+                layout = section.layout
+        return Contents(layout, bundles, strays)
 
     def _look_inside(self, bundle: Bundle) -> Contents | None:
         """Read a folder as a section, unless it has code of its own."""
@@ -192,5 +183,5 @@ def _names_differ(folders: Iterable[Contents]) -> bool:
     """Sections hold different names. Projects repeat the same ones, such as "student" or "old"."""
     names = []
     for folder in folders:
-        names += [bundle.upload.label for bundle in folder.bundles.values()]
+        names += [bundle.upload.label for bundle in folder.bundles]
     return len(set(names)) > 0.75 * len(names)

@@ -1,56 +1,87 @@
 """Matching uploads to the class list. Where it is not sure, it matches nobody and says so."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
-from autograder.staff.grades.grade import Row, Work
+from autograder.staff.flags import Flag, short_code
 from autograder.staff.intake.clones import Clones
-from autograder.staff.intake.submission import Layout, Submitter
+from autograder.staff.intake.works import Work
+from autograder.staff.lms.uploads import Layout, Submitter
 from autograder.staff.roster.people import Directory, Person, either, match_by_name, words
 
 _ADD_GROUPS = "Pass a --roster with a `group` column."
 
 
-def make_rows(
+@dataclass(frozen=True)
+class Match:
+    """A student, and the upload that is theirs."""
+
+    person: Person
+    name: str  # in the outputs
+    work: Work | None = None  # their own upload, or their team's
+    uploaded: bool = False  # `work` is known to come from them, and not from a teammate
+    by_group: bool = False  # `work` is theirs because the class list has them in a group
+    is_listed: bool = True
+    has_several: bool = False  # uploads, so that none counts
+    possible_work: tuple[Work, ...] = ()  # uploads that may be theirs
+    is_given: bool = False  # only the staff's word makes `work` theirs
+    set_aside: tuple[Work, ...] = ()  # theirs too, but the staff chose `work`
+    canvas_group: str = ""  # Canvas gives one grade to everyone in it
+    flags: tuple[Flag, ...] = ()
+
+    def flagged(self, code: str, text: str, advice: str = "") -> "Match":
+        return replace(self, flags=(*self.flags, Flag(code, text, advice=advice)))
+
+
+class _Claim(NamedTuple):
+    """One reason to think that an upload is a student's."""
+
+    work: Work
+    who: Submitter
+    is_alone: bool
+    by_group: bool
+    is_given: bool
+
+
+def match_uploads(
     works: list[Work], people: list[Person], given: Mapping[Work, set[Person]] | None = None
-) -> list[Row]:
-    """Return a row for everyone who is listed or who uploaded, in order of name.
+) -> list[Match]:
+    """Return everyone who is listed or who uploaded, in order of name.
 
     `given` holds the uploads of which the staff have said whose they are.
     """
     given = given or {}
-    rows = {person: Row(person, person.name) for person in people}
     matcher = _Matcher(people, works)
-    uploads: dict[Person, list[tuple[Work, Submitter]]] = defaultdict(list)
-    unlisted = []
+    claims: dict[Person, list[_Claim]] = defaultdict(list)
+    unclear: dict[Person, list[tuple[Work, Submitter]]] = defaultdict(list)
+    matches = []
     for work in works:
+        is_one = len(work.upload.submitters) == 1
         for who in work.upload.submitters:
-            candidates = matcher.candidates[work, who]
-            owners = matcher.team(work, who) or (candidates if len(candidates) == 1 else set())
-            if work in given and len(work.upload.submitters) == 1 and not owners >= given[work]:
-                owners = given[work]
+            candidates, team = matcher.candidates[work, who], matcher.team(work, who)
+            owners = found = team or (candidates if len(candidates) == 1 else set())
+            if is_one and not found >= given.get(work, set()):
+                owners = team | given[work]
+            is_alone = is_one and len(owners) == 1
             for person in owners:
-                uploads[person].append((work, who))
-                rows[person].uploaded = len(owners) == len(work.upload.submitters) == 1
+                claims[person].append(_Claim(work, who, is_alone, person in team, person not in found))
             if not owners:
-                unlisted.append((_unlisted_row(work, who), candidates))
+                matches.append(_unlisted(work, who, candidates, has_list=bool(people)))
+                for person in candidates:
+                    unclear[person].append((work, who))
 
-    extra = []
-    for person, found in uploads.items():
-        chosen = [(work, who) for work, who in found if person in given.get(work, ())]
-        extra += _assign(rows[person], chosen or found)
-    for row, candidates in unlisted:
-        extra.append(row)
-        if people:
-            _flag_unlisted(row, [rows[person] for person in candidates])
-        elif row.work and row.work.upload.layout == "Blackboard":
-            row.person.aliases.add(row.person.id)
-            row.person.logins.add(row.person.id)
-        elif row.work and row.work.upload.layout == "folders":
-            row.person.aliases.add(row.name)  # with no class list, the folder's name is the login
-    listed = [r for r in rows.values() if r.person in uploads or not r.person.is_test_student]
-    _mark_canvas_groups(listed, matcher.canvas_group_uploads)
-    return sorted(listed + extra, key=lambda row: (words(row.name), row.person.id))
+    listed = []
+    for person in people:
+        if person in claims:
+            match, *others = _assign(person, claims[person], given)
+            listed.append(match)
+            matches += others
+        elif not person.is_test_student:
+            listed.append(_without_upload(person, unclear[person]))
+    matches += _with_canvas_groups(listed, matcher.canvas_group_uploads)
+    return sorted(matches, key=lambda match: (words(match.name), match.person.id))
 
 
 class _Matcher:
@@ -60,7 +91,7 @@ class _Matcher:
         self._directory = directory = Directory(people)
         self._teams: dict[str, set[Person]] = defaultdict(set)
         for person in people:
-            for label in filter(None, map(_squeeze, {person.group, *person.labels})):
+            if label := squeeze(person.group):
                 self._teams[label].add(person)
         submitters = [(work, who) for work in works for who in work.upload.submitters]
         # A class list's ids may be the LMS's own or the registrar's; agreeing names tell which.
@@ -93,7 +124,7 @@ class _Matcher:
             return candidates
         if work in self.canvas_group_uploads and candidates:
             [member] = candidates
-            return self._teams.get(_squeeze(member.group), set())
+            return self._teams.get(squeeze(member.group), set())
         if candidates or self._directory.with_name(who.name):
             return set()
         return self._team_named(who.name)
@@ -129,7 +160,13 @@ class _Matcher:
 
     def _without_number(self, who: Submitter) -> set[Person]:
         """Find a Brightspace user among those whose number the class list does not have."""
-        found = self._directory.with_name(who.name)
+        directory = self._directory
+        login, _, name = who.name.partition(" ")  # some sites put the login before the name
+        by_login = directory.with_login(login) if name else set()
+        found = (by_login & directory.with_name(name)) or directory.with_name(who.name)
+        found = found or {person for person in by_login if not person.has_name}
+        if not found and login.islower():
+            found = {person for person in directory.with_name(name) if not person.logins}
         return {person for person in found if not person.folder.isdecimal()}
 
     def _prefer_full_names(self) -> None:
@@ -150,7 +187,7 @@ class _Matcher:
         [person] = candidates
         if person in self._directory.with_full_name(who.name):
             return False
-        label = rest = _squeeze(who.name)
+        label = rest = squeeze(who.name)
         for word in sorted(words(" ".join([person.name, *person.logins])), key=len, reverse=True):
             rest = rest.replace(word, "", 1)
         if person.lms == "Canvas" or person in self._team_named(who.name):
@@ -159,10 +196,11 @@ class _Matcher:
         return rest == label and person.name not in person.aliases
 
     def _team_named(self, name: str) -> set[Person]:
-        return self._teams.get(_squeeze(name), set())
+        return self._teams.get(squeeze(name), set())
 
 
-def _squeeze(name: str) -> str:
+def squeeze(name: str) -> str:
+    """Return the form in which the names of groups are compared."""
     return "".join(words(name))
 
 
@@ -173,70 +211,87 @@ def _names_agree(person: Person, who: Submitter) -> bool:
 
 
 def _as_person(who: Submitter) -> Person:
-    return Person(who.name, who.id, aliases={who.email} - {""})
+    return Person(who.name, who.id, aliases=frozenset({who.email} - {""}))
 
 
-def _unlisted_row(work: Work, who: Submitter) -> Row:
-    return Row(_as_person(who), who.name, work, uploaded=len(work.upload.submitters) == 1)
+def _stranger(work: Work, person: Person) -> Match:
+    is_alone = len(work.upload.submitters) == 1
+    return Match(person, person.name, work, uploaded=is_alone, is_listed=False)
 
 
-def _flag_unlisted(row: Row, candidates: list[Row]) -> None:
-    assert row.work
-    if not candidates:
-        row.flag("identity", "This student is not on the class list.", holds=True)
-        return
-    names = either(candidate.person for candidate in candidates)
-    advice = "Put the id in the upload's name."
-    if row.work.upload.layout == "Brightspace":
-        advice = f"Put {row.person.id} in the right student's `folder` column of a --roster."
-    row.flag("identity", f"This could be {names}.", holds=True, advice=advice)
-    for candidate in candidates:
-        if candidate.work is None:
-            candidate.possible_work.append(row.work)
-            candidate.flag("identity", f"The upload of {row.name} may be theirs.", holds=True)
+def _unlisted(work: Work, who: Submitter, candidates: set[Person], *, has_list: bool) -> Match:
+    """Return the student of an upload that fits no one student of the class list."""
+    person, layout = _as_person(who), work.upload.layout
+    if candidates:
+        advice = "Put the id in the upload's name."
+        if layout == "Brightspace":
+            advice = f"Put {who.id} in the right student's `folder` column of a --roster."
+        text = f"This could be {either(candidates)}."
+        return _stranger(work, person).flagged("whose-upload", text, advice)
+    if has_list:
+        text = "This student is not on the class list."
+        return _stranger(work, person).flagged("not-listed", text)
+    if layout == "Blackboard":
+        person = replace(person, aliases=person.aliases | {who.id}, logins=frozenset([who.id]))
+    elif layout == "folders":  # with no class list, the folder's name is the login
+        person = replace(person, aliases=person.aliases | {who.name})
+    return _stranger(work, person)
 
 
-def _assign(row: Row, uploads: list[tuple[Work, Submitter]]) -> list[Row]:
-    """Give a student their upload. If they have several, return a row of its own for each."""
-    if len(uploads) == 1:
-        [(row.work, who)] = uploads
-        row.person.aliases |= {who.email} - {""}
-        if row.work.upload.layout == "folders" and row.uploaded:
-            row.name = who.name
-            row.person.aliases.add(who.name)
-        return []
-    row.status = "ambiguous"
-    row.possible_work = [work for work, _ in uploads]
-    sources = " and ".join(work.upload.entries[0] for work in row.possible_work)
-    advice = "Remove all but one, or give a `total` in the overrides file."
-    row.flag("identity", f"Has {len(uploads)} submissions: {sources}.", holds=True, advice=advice)
-    extra = []
-    for work in row.possible_work:
+def _without_upload(person: Person, unclear: Iterable[tuple[Work, Submitter]]) -> Match:
+    works, flags = [], []
+    for work, who in unclear:
+        works.append(work)
+        text = f"The upload of {who.name} may be theirs."
+        flags.append(Flag("may-be-theirs", text, short_code(work.digest)))
+    return Match(person, person.name, possible_work=tuple(works), flags=tuple(flags))
+
+
+def _assign(person: Person, claims: list[_Claim], given: Mapping[Work, set[Person]]) -> list[Match]:
+    """Give a student their upload. If they have several, each of those follows as a stranger's."""
+    chosen = [claim for claim in claims if person in given.get(claim.work, ())] or claims
+    if len(chosen) == 1:
+        [(work, who, is_alone, by_group, is_given)] = chosen
+        is_own_folder = work.upload.layout == "folders" and is_alone
+        aliases = {who.email, who.name if is_own_folder else ""} - {""}
+        if not aliases <= person.aliases:
+            person = replace(person, aliases=person.aliases | aliases)
+        match = Match(person, who.name if is_own_folder else person.name, work, is_alone, by_group)
+        set_aside = tuple(claim.work for claim in claims if claim.work is not work)
+        return [replace(match, is_given=is_given, set_aside=set_aside)]
+    works = tuple(claim.work for claim in chosen)
+    sources = " and ".join(work.upload.entries[0] for work in works)
+    advice = "Remove all but one, or say which counts with `upload` in the overrides file."
+    match = Match(person, person.name, has_several=True, possible_work=works)
+    matches = [match.flagged("several-uploads", f"Has {len(works)} submissions: {sources}.", advice)]
+    for work in works:
         # Under a label of its own, so that the student's name and id still mean one row.
-        other = _unlisted_row(work, Submitter(f"submission {work.upload.entries[0]}"))
-        other.flag("identity", f"One of several submissions by {row.person}.", holds=True)
-        extra.append(other)
-    return extra
+        other = _stranger(work, Person(f"submission {work.upload.entries[0]}"))
+        matches.append(other.flagged("one-of-several", f"One of several submissions by {person}."))
+    return matches
 
 
-def _mark_canvas_groups(rows: list[Row], group_uploads: set[Work]) -> None:
+def _with_canvas_groups(matches: list[Match], group_uploads: set[Work]) -> list[Match]:
     """Note each student's group. Flag those who may be in a group whose members are not known."""
     if not group_uploads:
-        return
-    members_unknown = False
-    groups = {_squeeze(row.person.group) for row in rows}
-    for row in rows:
-        row.canvas_group = _squeeze(row.person.group)
-        if row.work and row.work in group_uploads and row.canvas_group:
-            name = row.work.upload.submitters[0].name
-            if _squeeze(name) in groups - {row.canvas_group}:
-                text = f"Canvas calls their group {name}, but the roster says {row.person.group}."
-                row.flag("group", text, holds=True, advice="Correct the roster.")
-        if row.work in group_uploads and not row.canvas_group:
-            members_unknown = True
+        return matches
+    groups = {squeeze(match.person.group) for match in matches}
+    members_unknown = any(m.work in group_uploads and not m.person.group for m in matches)
+    marked = []
+    for match in matches:
+        work, group = match.work, squeeze(match.person.group)
+        match = replace(match, canvas_group=group)
+        if work and work in group_uploads and group:
+            name = work.upload.submitters[0].name
+            if squeeze(name) in groups - {group}:
+                text = f"Canvas calls their group {name}, but the roster says {match.person.group}."
+                advice = "Correct the roster, and pass --forget teams."
+                match = match.flagged("other-group", text, advice)
+        elif work in group_uploads:
             text = "This is a group's upload. Canvas gives its grade to the whole group."
-            row.flag("group", text, advice=_ADD_GROUPS)
-    for row in rows:
-        if members_unknown and not row.work and not row.canvas_group:
+            match = match.flagged("group-upload", text, _ADD_GROUPS)
+        elif members_unknown and not work and not group:
             text = "This is group work, and their group may have handed it in."
-            row.flag("group", text, holds=True, advice=_ADD_GROUPS)
+            match = match.flagged("unknown-group", text, _ADD_GROUPS)
+        marked.append(match)
+    return marked

@@ -66,7 +66,7 @@ def _mentions(text: str, directory: Directory) -> tuple[list[_Mention], list[str
     """Return the students that are mentioned, and the words that are left over."""
     mentions, unread = [], []
     for address in _EMAIL.findall(text):
-        people = _with_address(address, directory)
+        people = directory.with_address(address)
         if people:
             mentions.append(_Mention(people, weak=False))
         else:
@@ -92,9 +92,3 @@ def _longest_mention(tokens: list[str], directory: Directory) -> tuple[int, set[
         if people and set(words(phrase)) - _FILLER_WORDS - _NO_PARTNER_WORDS:
             return length, people
     return 1, set()
-
-
-def _with_address(address: str, directory: Directory) -> set[Person]:
-    """If the class list has no address for a student, compare it with their login."""
-    by_login = directory.with_alias(address.partition("@")[0])
-    return directory.with_alias(address) or {person for person in by_login if not person.emails}

@@ -2,10 +2,11 @@
 
 import re
 from collections import defaultdict
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from typing import NamedTuple
 
 from autograder.bundle import ORIGIN_FILE
+from autograder.files import printable
 from autograder.manifest import Manifest
 from autograder.own_modules import COPY_MARKS, match_file
 from autograder.staff.archives import (
@@ -15,8 +16,8 @@ from autograder.staff.archives import (
     Refused,
     SizeLimit,
     Unreadable,
+    is_clutter,
     list_archive,
-    printable,
     reading,
     temporary_copy,
 )
@@ -28,9 +29,6 @@ MAX_NESTING = 3  # archives within archives
 MAX_COPIES = 50
 
 _MODULE_FILE = re.compile(rf"(\w+)\b{COPY_MARKS}\.py{COPY_MARKS}(?:\.py|\.txt)?")
-_CLUTTER = re.compile(
-    r"\..+|__MACOSX|__pycache__|site-packages|venv|node_modules|Thumbs\.db|desktop\.ini"
-)
 
 Folder = tuple[str, ...]  # the folders and archives around a file, in lower case
 
@@ -45,15 +43,10 @@ class Candidate(NamedTuple):
     certain: bool
 
 
-class _File(NamedTuple):
+class File(NamedTuple):
     entry: Entry
     path: str
     folder: Folder
-
-
-def is_clutter(name: str) -> bool:
-    """Tell whether a file or folder is of a kind that tools leave behind."""
-    return name != ".." and _CLUTTER.fullmatch(name) is not None
 
 
 class Search:
@@ -64,9 +57,10 @@ class Search:
         self.candidates: dict[str, list[Candidate]] = {name: [] for name in wanted}
         self.paths: list[str] = []  # of every file that was seen
         self.origin = ""  # the download that `pack` has named
-        self.unreadable: list[str] = []  # a sentence for each
+        self.unreadable: list[str] = []  # paths
+        self.unknown: list[File] = []  # those that have none of the wanted names
         self._manifest, self._stack = manifest, stack
-        self._modules: dict[str, list[_File]] = defaultdict(list)
+        self._modules: dict[str, list[File]] = defaultdict(list)
         self._limit = SizeLimit()
         self._archive_count = 0
 
@@ -88,9 +82,9 @@ class Search:
                     children = self._open_archive(entry, path, nesting)
                     nesting += 1
                 else:
-                    self._visit_file(_File(entry, path, folder))
+                    self._visit_file(File(entry, path, folder))
         except Unreadable:
-            self.unreadable.append(_cannot_read(path))
+            self.unreadable.append(path)
         inside = (*folder, ARCHIVE.sub("", entry.name).casefold())
         for child in children:
             self.visit(child, f"{path}/{child.name}".lstrip("/"), inside, nesting)
@@ -111,10 +105,17 @@ class Search:
                 with reading():
                     _add_copy(copies, path, file, certain=True)
             except Unreadable:
-                raise Refused(_cannot_read(file.path)) from None
+                raise Refused(cannot_read(file.path)) from None
         return copies
 
-    def _module_files(self, path: str) -> list[_File]:
+    def read_unknown(self, file: File) -> bytes | None:
+        """Return the content of one of `unknown`, unless it is damaged or too large."""
+        if file.entry.open and file.entry.size <= self._manifest.limits.answer_mb * MEGABYTE:
+            with suppress(Unreadable), reading(), file.entry.stream() as stream:
+                return stream.read(file.entry.size + 1)
+        return None
+
+    def _module_files(self, path: str) -> list[File]:
         """Each file's `folder` is the one from which the module could be imported."""
         *package, name = path.casefold().removesuffix(".py").split("/")
         files = []
@@ -139,7 +140,7 @@ class Search:
         except Refused as refusal:
             raise Refused(f"{path} {refusal}.") from None
 
-    def _visit_file(self, file: _File) -> None:
+    def _visit_file(self, file: File) -> None:
         if module := _MODULE_FILE.fullmatch(file.entry.name.casefold().strip()):
             self._modules[module[1]].append(file)
         if file.entry.name == ORIGIN_FILE and file.entry.open:
@@ -155,6 +156,8 @@ class Search:
             return
         if match:
             _add_copy(self.candidates[match.wanted], match.wanted, file, certain=match.certain)
+        else:
+            self.unknown.append(file)
         self.paths.append(file.path)
 
     def _obstacle(self, entry: Entry, wanted: str) -> str | None:
@@ -167,7 +170,7 @@ class Search:
         return None
 
 
-def _add_copy(copies: list[Candidate], name: str, file: _File, *, certain: bool) -> None:
+def _add_copy(copies: list[Candidate], name: str, file: File, *, certain: bool) -> None:
     if len(copies) == MAX_COPIES:
         raise Refused(f"There are more than {MAX_COPIES} copies of {name}.")
     with file.entry.stream() as stream:
@@ -175,5 +178,5 @@ def _add_copy(copies: list[Candidate], name: str, file: _File, *, certain: bool)
     copies.append(Candidate(file.entry.name, file.path, file.folder, content, certain))
 
 
-def _cannot_read(path: str) -> str:
+def cannot_read(path: str) -> str:
     return f"{path} is damaged, locked with a password, or of a kind that cannot be read."

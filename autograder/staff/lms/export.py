@@ -3,14 +3,12 @@
 import re
 import unicodedata
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from autograder.files import to_csv
 from autograder.staff.roster.people import Person
-from autograder.staff.roster.tables import Table, plain
-
-_LEFT_ALONE = {"ex": "excused", "na": "not assigned"}
+from autograder.staff.roster.tables import Table
 
 
 class Column(NamedTuple):
@@ -23,37 +21,50 @@ class Column(NamedTuple):
     problem: str = ""  # why it cannot be filled
 
 
+class Row(NamedTuple):
+    """One student in an export. Only a Moodle worksheet has more than the first two fields."""
+
+    person: Person
+    cells: list[str]
+    labels: frozenset[str] = frozenset()  # one of them may be the name of their group
+    submitted: str = ""  # the time
+    due_dates: tuple[str, ...] = ()  # their own
+    has_unread_dates: bool = False
+    unsubmitted: str = ""  # Moodle's words, unless they are known to mean "submitted"
+    is_locked: bool | None = False  # None is not known
+
+
+Entries = Mapping[Column, Mapping[int, float]]  # grades to enter, by the line of the export
+
+
 @dataclass(frozen=True)
 class Export:
     """The columns that the LMS needs to know a student, and every column of grades."""
 
     lms: str
     heading: list[list[str]]
-    rows: dict[Person, list[str]]
+    rows: dict[int, Row]  # by line
     columns: list[Column]
     delimiter: str = ","
-    locked: set[Person] = field(default_factory=set)  # Moodle would skip their grades
-    unsubmitted: dict[Person, str] = field(default_factory=dict)  # with Moodle's word for it
 
-    def exemption(self, person: Person, column: Column) -> str | None:
-        """Return why the student needs no grade, if the gradebook says so."""
-        return _LEFT_ALONE.get(plain(self.rows[person][column.place]))
+    @property
+    def people(self) -> list[Person]:
+        return [row.person for row in self.rows.values()]
 
-    def import_file(self, grades: Mapping[Column, Mapping[Person, float]]) -> str:
-        """Return the file that enters these grades.
+    def import_file(self, entries: Entries) -> str:
+        """Return the file that enters these grades, for the students who have all of them.
 
-        A blank would clear a grade, and an exported one may be out of date. So other columns are
-        left out, and so is each student with no new grade. Any other cell repeats the export.
+        A blank would clear a grade, and an exported one may be out of date. So the file has no
+        other column of grades, and no other student.
         """
-        left_out = {column.place for column in self.columns if column not in grades}
+        left_out = {column.place for column in self.columns if column not in entries}
         lines = list(self.heading)
-        for person, row in self.rows.items():
-            new = {}
-            for column, by_person in grades.items():
-                if person in by_person and not self.exemption(person, column):
-                    new[column.place] = _spell(by_person[person], like=column.points)
-            if new:
-                lines.append([new.get(place, cell) for place, cell in enumerate(row)])
+        for line, row in self.rows.items():
+            if all(line in grades for grades in entries.values()):
+                cells = list(row.cells)
+                for column, grades in entries.items():
+                    cells[column.place] = _spell(grades[line], like=column.points)
+                lines.append(cells)
         kept = [place for place in range(len(lines[0])) if place not in left_out]
         return to_csv(([line[place] for place in kept] for line in lines), self.delimiter)
 

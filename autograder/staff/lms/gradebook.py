@@ -5,12 +5,12 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from itertools import combinations
 from pathlib import Path
+from typing import NamedTuple
 
 from autograder.assignment import Assignment
 from autograder.errors import UsageError
 from autograder.staff.lms import blackboard, brightspace, canvas, moodle
-from autograder.staff.lms.export import Column, Export, read_number
-from autograder.staff.roster.people import Person
+from autograder.staff.lms.export import Column, Export, Row, read_number
 from autograder.staff.roster.tables import HeaderTest, Table, plain, read_table
 
 _EXAMPLES = {
@@ -18,6 +18,31 @@ _EXAMPLES = {
     "Blackboard": "Project 3 [Total Pts: 45] |664617",
     "Brightspace": "Project 3 Points Grade <Numeric MaxPoints:45>",
 }
+_EXEMPTIONS = {"ex": "excused", "na": "not assigned"}
+# Blackboard may add the grade of an earlier attempt: Needs Grading(9.00).
+_WAITING = re.compile(r"(?:Needs Grading|In Progress)\s*(?:\((.*)\))?", re.IGNORECASE)
+# What an LMS's title often has beside the assignment's: "Project 3: ", or " (HW2)".
+_NUMBERING = re.compile(
+    r"\b(programming|coding|project|proj|assignment|homework|hw|lab|exercise|problem|set|pset|ps"
+    r"|pa|mp|week|unit|[ap](?=\d))(?:\b|(?=\d))[\s#]*\d*|^\d+\b",
+    re.IGNORECASE,
+)
+
+
+class Cell(NamedTuple):
+    """What the gradebook has now for one student. An empty cell has none of these."""
+
+    grade: float | None = None
+    exemption: str = ""  # why the student needs no grade
+    unread: str = ""  # its text, if that means nothing to us
+
+
+class Wishes(NamedTuple):
+    """How the staff want an export filled, and where they say so."""
+
+    column: str | None = None
+    scale: bool | None = None
+    is_term_file: bool = False  # or else options of `batch`
 
 
 @dataclass(frozen=True)
@@ -26,22 +51,11 @@ class Gradebook:
 
     export: Export
     column: Column
+    factor: float = 1  # converts a total to the column's points
 
     @property
     def lms(self) -> str:
         return self.export.lms
-
-    @property
-    def rows(self) -> dict[Person, list[str]]:
-        return self.export.rows
-
-    @property
-    def locked(self) -> set[Person]:
-        return self.export.locked
-
-    @property
-    def unsubmitted(self) -> dict[Person, str]:
-        return self.export.unsubmitted
 
     @property
     def max_score(self) -> float | None:
@@ -51,36 +65,18 @@ class Gradebook:
     def title(self) -> str:
         return self.export.heading[0][self.column.place]
 
-    @property
-    def excused(self) -> list[Person]:
-        """The students who need no grade."""
-        return list(filter(self.exemption, self.rows))
+    def cell(self, row: Row) -> Cell:
+        text = row.cells[self.column.place]
+        if waiting := _WAITING.fullmatch(text):
+            text = waiting[1] or ""
+        if (grade := read_number(text)) is not None or not plain(text):
+            return Cell(grade)
+        exemption = _EXEMPTIONS.get(plain(text), "")
+        return Cell(None, exemption, "" if exemption else text)
 
-    def factor(self, points: float, scale: bool | None) -> float | None:
-        """Return what converts a score out of `points`. None means that the staff must choose."""
-        if not self.max_score or self.max_score == points or scale is False:
-            return 1
-        return self.max_score / points if scale else None
-
-    def current(self, person: Person) -> float | None:
-        """Return the grade that the gradebook has now."""
-        return read_number(self.rows[person][self.column.place])
-
-    def exemption(self, person: Person) -> str | None:
-        """Return why the student needs no grade, if the gradebook says so."""
-        return self.export.exemption(person, self.column)
-
-    def filled(self, grades: Mapping[Person, float]) -> str:
-        """Return the file to import."""
+    def filled(self, grades: Mapping[int, float]) -> str:
+        """Return the file that enters these grades, which are given by the line of the export."""
         return self.export.import_file({self.column: grades})
-
-
-def read_gradebook(path: Path, assignment: Assignment, column: str | None = None) -> Gradebook:
-    """Read an export. `column` names the column to fill, where its title does not tell."""
-    export = read_export(path, column)
-    if export.lms == "Moodle":
-        return Gradebook(export, export.columns[0])
-    return Gradebook(export, find_column(export, assignment, column, str(path), "--column"))
 
 
 def read_export(path: Path, moodle_column: str | None = None) -> Export:
@@ -105,32 +101,54 @@ def read_export(path: Path, moodle_column: str | None = None) -> Export:
     )
 
 
-def find_column(
-    export: Export, assignment: Assignment, wanted: str | None, where: str, option: str
-) -> Column:
-    """Return the column called `wanted`, or else the one with the assignment's title.
+def gradebook_for(export: Export, assignment: Assignment, wishes: Wishes, where: str) -> Gradebook:
+    """Choose the assignment's column and its scale. `where` begins a message."""
+    if export.lms == "Moodle":
+        [column] = export.columns
+    else:
+        column = _find_column(export, assignment, wishes, where)
+    ours, theirs = assignment.manifest.points, read_number(column.points)
+    if not theirs or theirs == ours or wishes.scale is False:
+        return Gradebook(export, column)
+    if wishes.scale:
+        return Gradebook(export, column, theirs / ours)
+    yes, no = "pass --scale", "--no-scale"
+    if wishes.is_term_file:
+        yes, no = "give `scale = true`", "`scale = false`"
+    raise UsageError(
+        f"{where}: the assignment is out of {ours:g} and its column out of {theirs:g};"
+        f" {yes} to convert the scores, or {no} to enter them as they are"
+    )
 
-    An export's only column is no exception: it may be for other work that is not graded yet.
-    For messages, `where` names the export, and `option` is how the user can name a column.
+
+def _find_column(export: Export, assignment: Assignment, wishes: Wishes, where: str) -> Column:
+    """Return the column that was asked for, or else the one with the assignment's title.
+
+    "Primes quiz" is not the column of Primes, and neither is an export's only column.
     """
     header = export.heading[0]
     if not export.columns:
         raise UsageError(f"{where} has no assignment's column, such as {_EXAMPLES[export.lms]!r}")
-    names = set(map(plain, [wanted] if wanted else [assignment.manifest.title, assignment.name]))
-    exact, partial = [], []
+    given = [wishes.column] if wishes.column else [assignment.manifest.title, assignment.name]
+    names, exact, close = set(map(plain, given)), [], []
     for column in export.columns:
         if names & {plain(header[column.place]), plain(column.title), column.id}:
             exact.append(column)
-        if names & _phrases(column.title):
-            partial.append(column)
-    found = exact or partial
+        if names & (_phrases(column.title) if wishes.column else _without_numbering(column.title)):
+            close.append(column)
+    found = exact or close
     if len(found) != 1:
+        option = "`column`" if wishes.is_term_file else "--column"
         choices = ", ".join(repr(header[column.place]) for column in found or export.columns)
         raise UsageError(f"{where}: name the column to fill with {option}, from: {choices}")
     [column] = found
     if column.problem:
         raise UsageError(f"{where}: {header[column.place]!r} cannot be filled: {column.problem}")
     return column
+
+
+def _without_numbering(title: str) -> set[str]:
+    return {plain(_NUMBERING.sub("", title))}
 
 
 def _phrases(title: str) -> set[str]:

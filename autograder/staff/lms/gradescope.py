@@ -1,4 +1,4 @@
-"""Reading the submission_metadata.yml of Gradescope's Export Submissions."""
+"""Gradescope: its Export Submissions, whose submission_metadata.yml names the students."""
 
 from collections.abc import Iterator
 from datetime import datetime
@@ -8,8 +8,9 @@ import yaml
 from dateutil.parser import parse
 
 from autograder.errors import UsageError
-from autograder.staff.archives import Entry, printable
-from autograder.staff.intake.submission import Submitter, Upload
+from autograder.files import printable
+from autograder.staff.archives import Entry
+from autograder.staff.lms.uploads import Bundle, Contents, Submitter, Upload
 
 METADATA = "submission_metadata.yml"
 
@@ -17,7 +18,19 @@ _BULKY = (":results", ":history")
 _NULL = ("", "~", "null")
 
 
-def read_uploads(metadata: Entry) -> dict[str, Upload]:
+def read_download(entries: list[Entry]) -> Contents | None:
+    """Group the entries by submission, if they have Gradescope's metadata among them."""
+    by_name = {entry.name: entry for entry in entries}
+    metadata = by_name.pop(METADATA, None)
+    if metadata is None or metadata.open is None:
+        return None
+    bundles = []
+    for name, upload in _read_uploads(metadata).items():
+        bundles.append(Bundle(upload, [by_name.pop(name, Entry(name, children=list))]))
+    return Contents("Gradescope", bundles, []).with_folders(list(by_name.values()))
+
+
+def _read_uploads(metadata: Entry) -> dict[str, Upload]:
     """Return each submission's students and time, by the name of its folder."""
     try:
         with metadata.stream() as stream:
@@ -39,7 +52,7 @@ def _upload(folder: str, record: dict[str, Any]) -> Upload:
         name, sid, email = (printable(person.get(key, "")) for key in (":name", ":sid", ":email"))
         submitters.append(Submitter(name, sid, email))
     time = _time(record.get(":created_at", ""))
-    return Upload("Gradescope", submitters or [Submitter(folder)], submitted_at=time)
+    return Upload("Gradescope", tuple(submitters or [Submitter(folder)]), (folder,), submitted_at=time)
 
 
 def _time(value: str | dict[str, str]) -> datetime | None:

@@ -1,1 +1,1 @@
-"""The files that describe settled grades: tables, feedback and the staff's report."""
+"""The files that are made of settled grades, for students, staff and the LMS."""

@@ -11,9 +11,12 @@ from msgspec.structs import replace
 
 from autograder.assignment import Assignment
 from autograder.judge.report import HIDDEN_NOTES, render_questions
+from autograder.manifest import Question
+from autograder.points import round_points, show_points
 from autograder.results import Result
-from autograder.staff.grades.grade import Row
-from autograder.staff.lms.layouts import match_canvas
+from autograder.staff.grades.grade import Grade, Marked
+from autograder.staff.lms.canvas import split_name
+from autograder.staff.lms.gradebook import Gradebook
 from autograder.staff.pages import render
 
 _CARRIERS = (".py", ".txt", ".zip")
@@ -27,28 +30,31 @@ class _ShownMark(NamedTuple):
 
 
 class Feedback:
-    """One student's feedback. It shows one total, and the parts that add up to it."""
+    """One student's feedback. It shows the number in the import, and the parts that add up to it."""
 
-    def __init__(self, row: Row, result: Result | None, assignment: Assignment) -> None:
-        self._row = row
-        self._manifest = assignment.manifest
-        points = assignment.manifest.points
+    def __init__(
+        self, grade: Grade, result: Result | None, assignment: Assignment, gradebook: Gradebook | None
+    ) -> None:
+        self._grade, self._manifest = grade, assignment.manifest
         self._command = f"python grader.py -A {assignment.name}"
-        name = row.person.group if row.canvas_group and not row.uploaded else row.name
+        match = grade.hand_in.match
+        name = grade.person.group if match.canvas_group and not match.uploaded else grade.name
         self._title = f"{assignment.manifest.title}: {name}"
-        self._grade = "not graded yet" if row.total is None else f"{row.total:g}/{points:g}"
+        factor = gradebook.factor if gradebook else 1
+        self._number, self._out_of = grade.entered(factor), assignment.manifest.points * factor
+        self._score = "not graded yet" if self._number is None else _out_of(self._number, self._out_of)
         self._result = None
-        if result and row.scores and row.total is not None:
+        if result and grade.total is not None:
             result = result.for_student()
-            questions = [replace(q, score=row.scores[q.name]) for q in result.questions]
+            questions = [replace(q, score=grade.scores[q.name]) for q in result.questions]
             self._result = replace(result, questions=questions)
 
     @cached_property
     def text(self) -> str:
-        lines = [self._title, f"Grade: {self._grade}"]
+        lines = [self._title, f"Grade: {self._score}"]
         lines += [f"  {label}: {points}" for label, points in self._parts()]
         lines += self._remarks()
-        lines += [f"From the staff: {message}" for message in self._row.messages]
+        lines += [f"From the staff: {message}" for message in self._grade.messages]
         for heading, score, items, notes in self._marks():
             lines += ["", f"{heading}  {score}"]
             lines += [f"  {points:<9}{text}" for points, text in items]
@@ -62,10 +68,10 @@ class Feedback:
         return render(
             "feedback.html",
             title=self._title,
-            grade=self._grade,
+            grade=self._score,
             parts=self._parts(),
             remarks=self._remarks(),
-            messages=self._row.messages,
+            messages=self._grade.messages,
             marks=self._marks(),
             result=self._result,
             command=self._command,
@@ -76,9 +82,9 @@ class Feedback:
 
         Canvas shows the feedback under that file's name, so it must open as that kind of file.
         """
-        assert self._row.work
-        upload = self._row.work.upload
-        matches = [match_canvas(entry, upload.submitters[0].id) for entry in upload.entries]
+        assert self._grade.hand_in.own
+        upload = self._grade.hand_in.own.work.upload
+        matches = [split_name(entry, upload.submitters[0].id) for entry in upload.entries]
         for suffix in _CARRIERS:
             for match in filter(None, matches):
                 if PurePosixPath(match["file"] or "").suffix.casefold() == suffix:
@@ -99,65 +105,91 @@ class Feedback:
         return packed.getvalue()
 
     def _parts(self) -> list[tuple[str, str]]:
-        """Return what adds up to the grade, where that is more than the checks' own scores."""
-        row, parts = self._row, []
-        if row.total is None or not row.scores:
+        """Return what adds up to the grade, as it is printed."""
+        grade = self._grade
+        if self._number is None or grade.total is None:
             return []
-        if not row.penalty and not row.adjustment and row.scores == row.checked_scores:
-            return []
-        earned = (row.checked_scores or {}) | {name: m.score for name, m in row.marks.items()}
-        for name in (q.name for q in self._manifest.questions if q.name in row.scores):
-            label = (
-                name if row.scores[name] == earned.get(name) else f"{name}, set by your instructor"
-            )
-            parts.append((label, f"{row.scores[name]:g}"))
-        if row.penalty:
-            days = f" by {row.days_late} day" if row.days_late else ""
-            plural = "s" if (row.days_late or 0) > 1 else ""
-            parts.append((f"Late{days}{plural}", f"{-row.penalty:g}"))
-        if row.adjustment:
-            label = "Extra credit" if row.extra > 0 else "Adjustment by your instructor"
-            parts.append((label, f"{row.adjustment:+g}"))
-        return parts
+        parts, changes = [], []
+        if grade.raw is None:
+            parts.append(("Set by your instructor", grade.total))
+        else:
+            earned = (grade.checked_scores or {}) | {q: m.score for q, m in grade.marks.items()}
+            for name in (question.name for question in self._manifest.questions):
+                score = round_points(grade.scores[name])
+                is_earned = name in earned and round_points(earned[name]) == score
+                parts.append((name if is_earned else f"{name}, set by your instructor", score))
+            adjusted = "Extra credit" if grade.sum.extra > 0 else "Adjustment by your instructor"
+            changes = [
+                ("Rounding", grade.raw - sum(score for _, score in parts)),
+                (_late_by(grade.days_late), -grade.penalty),
+                (adjusted, grade.adjustment),
+            ]
+        scale = f"from {show_points(self._manifest.points)} to {show_points(self._out_of)} points"
+        changes.append((f"Converted {scale}", self._number - grade.total))
+        return [(label, show_points(score)) for label, score in parts] + _changes(changes)
 
     def _marks(self) -> list[_ShownMark]:
         """Return each mark that counts, with the rubric's items that it has and no others."""
-        shown = []
-        for question in self._manifest.marked_questions:
-            mark = self._row.marks.get(question.name)
-            if mark and self._row.total is not None:
-                items = [(f"{item.points:+g}", item.text) for item in mark.items.values()]
-                if mark.points:
-                    items.append((f"{mark.points:+g}", "Adjustment by your instructor"))
-                heading, score = f"{question.name}  {question.title}", f"{mark.score:g}"
-                shown.append(_ShownMark(heading, f"{score}/{question.points:g}", items, mark.notes))
-        return shown
+        marks = self._grade.marks if self._grade.total is not None else {}
+        questions = [each for each in self._manifest.marked_questions if each.name in marks]
+        return [_shown(q, marks[q.name], self._grade.scores[q.name]) for q in questions]
 
     def _remarks(self) -> list[str]:
-        row, remarks = self._row, []
-        if row.held:
+        grade, hand_in, remarks = self._grade, self._grade.hand_in, []
+        if grade.held:
             remarks.append("This is not final: the staff still have to look at it.")
-        if row.status == "overridden":
+        if grade.status == "overridden":
             remarks.append("Your instructor set this grade.")
-        if row.status == "unmarked":
+        if grade.status == "unmarked":
             remarks.append("A part that the staff mark by hand is not marked yet.")
-        if row.status == "fault":
+        if grade.status == "fault":
             remarks.append("The grader failed. That is not your fault.")
-        spent, left = row.lateness.slip_days, row.lateness.slip_days_left
+        spent, left, _ = grade.slip_days
         if spent is not None and left is not None:
             remarks.append(f"Slip days: {spent} used here, {left} left.")
         elif spent:
             remarks.append(f"Slip days: {spent} used here.")
-        if row.partner and row.partner in row.authors():
-            what = "part of this work" if row in row.authors() else "this work"
-            remarks.append(f"Your partner, {row.partner.person.name}, handed in {what}.")
-        remarks += row.missing_files().values()
-        if row.work and row.uploaded:  # these sentences name the files that were uploaded
-            submission = row.work.submission
+        if hand_in.partner and any(part is hand_in.partners_part for part in grade.authors):
+            what = "part of this work" if len(grade.authors) > 1 else "this work"
+            remarks.append(f"Your partner, {hand_in.partner.name}, handed in {what}.")
+        remarks += hand_in.missing_files().values()
+        if hand_in.own and hand_in.match.uploaded:  # these name the files that were uploaded
+            submission = hand_in.own.submission
             for remark in submission.problems + submission.notes:
                 if remark not in submission.missing.values():
                     remarks.append(remark)
         return remarks
+
+
+def _shown(question: Question, mark: Marked, score: float) -> _ShownMark:
+    """The lines of a mark add up to the question's score, too."""
+    items = [(item.text, round_points(item.points)) for item in mark.items.values()]
+    exact = sum(item.points for item in mark.items.values()) + mark.points
+    limit = "Rounding"
+    if round(exact, 4) != mark.score:
+        most = show_points(question.best_score)
+        limit = "A score stops at 0" if exact < 0 else f"A score stops at {most}"
+    listed = sum(points for _, points in items) + round_points(mark.points)
+    changes = [
+        ("Adjustment by your instructor", mark.points),
+        (limit, round_points(mark.score) - listed),
+        ("Changed by your instructor", round_points(score) - round_points(mark.score)),
+    ]
+    lines = [(text, show_points(points, signed=True)) for text, points in items] + _changes(changes)
+    heading = f"{question.name}  {question.title}"
+    return _ShownMark(heading, _out_of(score, question.points), [(p, t) for t, p in lines], mark.notes)
+
+
+def _changes(changes: list[tuple[str, float]]) -> list[tuple[str, str]]:
+    return [(label, show_points(x, signed=True)) for label, x in changes if round_points(x)]
+
+
+def _out_of(score: float, most: float) -> str:
+    return f"{show_points(score)}/{show_points(most)}"
+
+
+def _late_by(days: int | None) -> str:
+    return f"Late by {days} day{'s' if days > 1 else ''}" if days else "Late"
 
 
 def _reupload_name(match: re.Match[str], suffix: str) -> str:

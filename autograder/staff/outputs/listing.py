@@ -4,28 +4,17 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from autograder.files import decode_text, is_pdf
-from autograder.manifest import Manifest
+from autograder.points import round_points
 from autograder.source import decode_source
-from autograder.staff.folder.store import SavedFile, Store
-from autograder.staff.grades.grade import FlagKind, Row
+from autograder.staff.flags import TOPICS
+from autograder.staff.folder.store import Store
+from autograder.staff.grades.facts import Facts
+from autograder.staff.grades.grade import Grade
+from autograder.staff.intake.works import SavedFile
 
 MAX_SHOWN_CHARACTERS = 200_000
 
-FLAG_LABELS: dict[FlagKind, str] = {
-    "conflict": "Decisions that disagree",
-    "override": "An override to confirm",
-    "mark": "A mark to confirm",
-    "identity": "Whose work it is",
-    "group": "Groups",
-    "partner": "Partners",
-    "copies": "Two copies of a file",
-    "files": "Missing or odd files",
-    "result": "The result",
-    "deadline": "Lateness",
-    "draft": "Drafts",
-    "gradebook": "The gradebook",
-    "rerun": "Work that has gone",
-}
+_NOT_TEXT = (".doc", ".docx", ".odt", ".rtf", ".pages", ".png", ".jpg", ".jpeg")
 
 
 class Document(NamedTuple):
@@ -40,6 +29,8 @@ def read_document(file: SavedFile, store: Store) -> Document:
     content = store.content(file)
     if is_pdf(content):
         return Document(file, "pdf")
+    if file.name.casefold().endswith(_NOT_TEXT):
+        return Document(file, "other")
     kind = {"py": "code", "md": "markdown"}.get(file.name.rpartition(".")[2].casefold(), "text")
     text = decode_source(content) if kind == "code" else decode_text(content)
     if "\0" in text:
@@ -49,63 +40,82 @@ def read_document(file: SavedFile, store: Store) -> Document:
     return Document(file, kind, text)
 
 
-def list_entry(row: Row, stem: str, manifest: Manifest) -> dict[str, object]:
+def other_files(grade: Grade) -> dict[str, SavedFile]:
+    """Return the files that are not used, but may be the student's work, by where they are saved."""
+    files = enumerate(grade.hand_in.other_files().values(), start=1)
+    return {f"not-used/{number}_{file.name}": file for number, file in files}
+
+
+def list_entry(grade: Grade, stem: str, facts: Facts) -> dict[str, object]:
     """Return what finder.js needs to search, filter and sort by."""
-    so_far = round(sum(row.scores.values()), 4) if row.scores else None
+    so_far = round_points(sum(grade.scores.values())) if grade.scores else None
     return {
         "key": stem,
-        "name": row.person.name,
-        "details": " · ".join(identifiers(row)[:2]),
-        "names": _names(row),
-        "total": row.total,
-        "points": so_far if row.total is None else row.total,
-        "status": row.status,
-        "held": row.held,
-        "flags": len(row.open_flags),
-        "tags": _tags(row, manifest),
+        "name": grade.person.name,
+        "details": " · ".join(identifiers(grade)[:2]),
+        "names": _names(grade),
+        "total": grade.total,
+        "points": so_far if grade.total is None else grade.total,
+        "status": grade.status,
+        "held": grade.held,
+        "flags": len(grade.open_flags),
+        "urgency": urgency(grade),
+        "tags": _tags(grade, facts),
     }
 
 
-def identifiers(row: Row) -> list[str]:
+def urgency(grade: Grade) -> int:
+    """Return a student's place under Needs attention. The lowest come first."""
+    if is_routine(grade):
+        return 3 if grade.status == "unmarked" else 2
+    return 1 if grade.settled else 0
+
+
+def is_routine(grade: Grade) -> bool:
+    """Tell whether a student needs attention only for having handed in nothing, or for a mark."""
+    return all(flag.code in ("missing", "unmarked") for flag in grade.open_flags)
+
+
+def identifiers(grade: Grade) -> list[str]:
     """Return the student's id, logins and addresses."""
-    person = row.person
+    person = grade.person
     known = [person.id, *sorted(person.logins), *sorted(person.emails)]
     return [each for each in dict.fromkeys(known) if each and each != person.name]
 
 
-def by_mistake(rows: Iterable[Row]) -> dict[str, list[Row]]:
-    """Return the students who made each mistake, with the most common mistake first."""
-    groups: dict[str, list[Row]] = {}
-    for row in rows:
-        for mistake in row.outcome.mistakes:
-            groups.setdefault(mistake, []).append(row)
+def by_mistake(grades: Iterable[Grade]) -> dict[str, list[Grade]]:
+    """Return the students who made each mistake, by its id, the most common first."""
+    groups: dict[str, list[Grade]] = {}
+    for grade in grades:
+        for mistake in grade.outcome.mistakes:
+            groups.setdefault(mistake, []).append(grade)
     return dict(sorted(groups.items(), key=lambda group: -len(group[1])))
 
 
-def _names(row: Row) -> list[str]:
-    person = row.person
-    names = [person.name, row.name, person.id, *sorted(person.aliases), person.folder, person.group]
-    if row.work and row.uploaded:
-        names.append(row.work.upload.submitters[0].name)
+def _names(grade: Grade) -> list[str]:
+    person, match = grade.person, grade.hand_in.match
+    names = [person.name, grade.name, person.id, *sorted(person.aliases), person.folder, person.group]
+    if match.work and match.uploaded:
+        names.append(match.work.upload.submitters[0].name)
     return list(dict.fromkeys(filter(None, names)))
 
 
-def _tags(row: Row, manifest: Manifest) -> list[str]:
+def _tags(grade: Grade, facts: Facts) -> list[str]:
     """Return the filters that the student passes, each as "heading|label"."""
     states = {
-        "Needs attention": row.open_flags,
-        "Held": row.held,
-        "No grade": row.total is None,
-        "Handed in nothing": row.status == "missing",
-        "Not marked yet": row.status == "unmarked",
-        "Late": row.late,
-        "Has a decision": row.decisions,
+        "Needs attention": grade.open_flags,
+        "Held": grade.held,
+        "No grade": grade.total is None,
+        "Handed in nothing": grade.status == "missing",
+        "Not marked yet": grade.status == "unmarked",
+        "Late": grade.late,
+        "Has a decision": grade.decisions,
     }
     tags = [f"Status|{label}" for label, applies in states.items() if applies]
-    tags += [f"Flag|{FLAG_LABELS[flag.kind]}" for flag in row.open_flags]
-    for question in manifest.questions:
-        if (row.scores or {}).get(question.name, question.points) < question.points:
+    tags += [f"Flag|{TOPICS[flag.topic]}" for flag in grade.open_flags]
+    for question in facts.manifest.questions:
+        if grade.scores.get(question.name, question.points) < round(question.points, 4):
             tags.append(f"Lost points in|{question.name} {question.title}")
-    tags += [f"Mistake|{mistake}" for mistake in row.outcome.mistakes]
-    tags += [f"Section|{section}" for section in row.person.sections]
+    tags += [f"Mistake|{facts.mistakes[key].text}" for key in grade.outcome.mistakes]
+    tags += [f"Section|{section}" for section in grade.person.sections]
     return list(dict.fromkeys(tags))

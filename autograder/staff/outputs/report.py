@@ -2,18 +2,19 @@
 
 import statistics
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from autograder.judge.report import deciding_checks
-from autograder.manifest import Manifest
+from autograder.points import show_points
 from autograder.results import Result
-from autograder.staff.folder.store import Store
-from autograder.staff.grades.grade import Row, Work
+from autograder.staff.folder.changes import Change
+from autograder.staff.folder.reading import Folder
+from autograder.staff.grades.grade import Grade
 from autograder.staff.grades.mistakes import losses
-from autograder.staff.outputs.changes import Change
-from autograder.staff.outputs.listing import by_mistake, list_entry, read_document
+from autograder.staff.intake.works import Work
+from autograder.staff.outputs.listing import by_mistake, is_routine, list_entry, other_files, read_document, urgency
 from autograder.staff.pages import inline_script, render
 
 REPORT = "report.html"
@@ -39,30 +40,35 @@ class Bin(NamedTuple):
 class Report:
     """Its statistics are gathered one result at a time."""
 
-    def __init__(self, manifest: Manifest, stems: Mapping[Row, str], store: Store) -> None:
-        self._manifest, self._stems, self._store = manifest, stems, store
-        self.totals = [row.total for row in stems if row.total is not None]
-        self.submissions: set[Work | None] = set()
+    def __init__(self, folder: Folder, stems: Mapping[Grade, str]) -> None:
+        self._folder, self._stems, self._manifest = folder, stems, folder.facts.manifest
+        self.totals = [grade.total for grade in stems if grade.total is not None]
+        self.submissions: set[Work] = set()
         self.checks: dict[str, PassRate] = {}
 
-    def count(self, row: Row, result: Result) -> None:
+    def count(self, grade: Grade, result: Result) -> None:
         """Count a result towards the pass rates, once for all who share it."""
-        if row.graded_work in self.submissions:
+        part = grade.hand_in.graded
+        if part is None or part.work in self.submissions:
             return
-        self.submissions.add(row.graded_work)
+        self.submissions.add(part.work)
         for question in result.questions:
             for check in deciding_checks(question):
                 rate = self.checks.setdefault(check.rule, PassRate(question.name, check.title))
                 rate.passed += check.status == "passed"
                 rate.blocked += check.status == "blocked"
 
-    def parts(self, warnings: list[str], changes: list[Change]) -> Iterator[str]:
+    def parts(self, warnings: list[str], changes: Sequence[Change]) -> Iterator[str]:
         """Yield the page, one student at a time."""
+        needy = sorted((grade for grade in self._stems if grade.open_flags), key=urgency)
         page = render(
             "report.html",
             manifest=self._manifest,
             overview=self,
             mistakes=list(by_mistake(self._stems).items())[:MAX_MISTAKES],
+            mistake_texts=self._folder.facts.mistakes,
+            needy=[each for each in needy if not is_routine(each)],
+            routine=list(filter(is_routine, needy)),
             warnings=warnings,
             changes=changes,
             stems=self._stems,
@@ -70,26 +76,28 @@ class Report:
         )
         top, bottom = page.split(_DETAILS)
         yield top
-        for row, stem in self._stems.items():
-            result = self._store.load_result(row.outcome.key)
+        store = self._folder.store
+        for grade, stem in self._stems.items():
+            result = self._folder.result(grade.outcome.key)
             yield render(
                 "report_student.html",
                 manifest=self._manifest,
-                row=row,
+                grade=grade,
                 stem=stem,
-                entry=list_entry(row, stem, self._manifest),
+                entry=list_entry(grade, stem, self._folder.facts),
                 losses=losses(result) if result else [],
-                documents=[read_document(file, self._store) for file in row.files().values()],
+                documents=[read_document(file, store) for file in grade.hand_in.files().values()],
+                others=other_files(grade),
             )
         yield bottom
 
     def averages(self) -> str:
         mean, median = statistics.fmean(self.totals), statistics.median(self.totals)
-        return f"mean {mean:.1f}, median {median:.1f}, out of {self._manifest.points:g}"
+        return f"mean {mean:.1f}, median {median:.1f}, out of {show_points(self._manifest.points)}"
 
     def distribution(self) -> list[Bin]:
         """Count grades by tenths of the maximum, with a separate bin for full marks."""
         top = self._manifest.points or 1
         counts = Counter(min(int(round(BINS * total / top, 6)), BINS) for total in self.totals)
-        bins = [Bin(f"{tenth * top / BINS:g}+", counts[tenth]) for tenth in range(BINS)]
-        return [*bins, Bin(f"{top:g}", counts[BINS])]
+        bins = [Bin(f"{show_points(tenth * top / BINS)}+", counts[tenth]) for tenth in range(BINS)]
+        return [*bins, Bin(show_points(top), counts[BINS])]

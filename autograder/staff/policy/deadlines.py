@@ -1,20 +1,20 @@
-"""Applying the policy: deadlines, extensions, slip days and the penalty for late work."""
+"""Applying the policy to a class: each student's deadline and slip days, and who is late."""
 
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from datetime import datetime, timedelta
-from pathlib import Path
 from typing import NamedTuple
 
 from autograder.errors import UsageError
-from autograder.staff.intake.submission import Upload
-from autograder.staff.policy.files import Extension, PolicyFile, TermFile, read_policy
-from autograder.staff.policy.slip_days import SlipDays
-from autograder.staff.roster.people import Directory, Person
+from autograder.staff.lms.export import Row
+from autograder.staff.lms.uploads import Upload
+from autograder.staff.policy.files import Extension, Rules, StudentKey
+from autograder.staff.roster.names import Names
+from autograder.staff.roster.people import Person
 from autograder.staff.roster.times import read_time, to_minute
 
-_UNTIMED = "Canvas marks this as late but gives no time"
+UNTIMED = "Canvas marks this as late but gives no time"
 
 
 class Lateness(NamedTuple):
@@ -22,92 +22,109 @@ class Lateness(NamedTuple):
     days: int | None = None  # None where only Canvas's mark is known
     doubt: str = ""  # why the penalty cannot be known
     advice: str = "Give `days_late` in the overrides file."
-    slip_days: int | None = 0  # how many of `days` they cover. None is not known
-    slip_days_left: int | None = None
 
     @property
     def known_days(self) -> int | None:
         """The days late, with 0 for on time. None is not known."""
-        return self.days or (None if self.late or self.doubt else 0)
+        return None if self.doubt else self.days or (None if self.late else 0)
 
 
 class Policy:
-    """Who is late with one assignment, and what it costs. With no file, it costs nothing."""
+    """Making one finds every mistake in the file. `sections` are those that once had students."""
 
-    def __init__(self, path: Path | None, directory: Directory, assignment: str) -> None:
-        """`path` is a policy file, or a term file that lists `assignment`."""
-        self._path = path
-        file = read_policy(path) if path else PolicyFile()
-        self._slip_days = None
-        if isinstance(file, TermFile):
-            assert path
-            place = file.place_of(assignment, path)
-            if file.slip_days or file.extra_slip_days:
-                self._slip_days = SlipDays(file, path, directory, place)
-            file = file.policy(file.assignments[place])
-        self._file, self.fingerprint = file, file.fingerprint
-        self._percent = file.penalty.percent_for
-        self._zone = file.zone(path)
-        self._deadline = None if file.deadline is None else self._time(file.deadline, "deadline")
-        self._sections = {
-            name: self._time(time, f"sections.{name}") for name, time in file.sections.items()
-        }
-        for name in self._sections:
-            if not any(_is_in(person, name) for person in directory.people):
-                raise UsageError(
-                    f"{path}: no student is in section {name!r};"
-                    " sections come from --roster or a Canvas --gradebook"
-                )
+    def __init__(self, rules: Rules, names: Names, sections: Collection[str] = ()) -> None:
+        self.rules, self._names = rules, names
+        self.warnings: list[str] = []
+        self._file, self._path = rules.file, rules.path
+        self._percent = rules.file.penalty.percent_for
+        self._zone = rules.file.zone(rules.path)
+        self._misspelt: dict[Person, str] = {}  # a name that fits nobody, but resembles theirs
+        deadline = rules.file.deadline
+        self._deadline = None if deadline is None else self._time(deadline, "deadline")
+        self._sections: dict[str, datetime] = {}
+        for name, time in rules.file.sections.items():
+            self._add_section(name, time, sections)
         self._extended: dict[Person, datetime | None] = {}
-        for extension in file.extensions:
-            self._extend(directory.one(extension.student, str(path)), extension)
+        for extension in rules.file.extensions:
+            self._extend(extension)
+        self._extra_slip_days: dict[Person, int] = {}
+        for extra in rules.term.extra_slip_days if rules.term else ():
+            if student := self._find(extra.student, "`extra_slip_days`", self._extra_slip_days):
+                self._extra_slip_days[student] = extra.days
 
-    def lateness(self, student: Person, upload: Upload, uploader: Person) -> Lateness:
-        """Judge an upload, which may be a partner's, by the student's own deadline."""
+    @property
+    def has_penalty(self) -> bool:
+        return self._percent(days=1) > 0
+
+    @property
+    def has_deadline(self) -> bool:
+        return bool(self._deadline or self._sections)
+
+    def slip_days(self, student: Person) -> int:
+        """Return the student's slip days for the whole term."""
+        term = self.rules.term
+        return term.slip_days + self._extra_slip_days.get(student, 0) if term else 0
+
+    def deadline(self, student: Person) -> datetime | None:
+        """Return the policy's deadline for a student, with their extension."""
+        return max(filter(None, [self._due(student), self._extended.get(student)]), default=None)
+
+    def is_extended(self, student: Person) -> bool:
+        return student in self._extended
+
+    def misspelt_as(self, student: Person) -> str:
+        """Return a name in the file that fits nobody, and may be meant for this student."""
+        return self._misspelt.get(student, "")
+
+    def lateness(
+        self, student: Person, upload: Upload, submitted: str = "", row: Row | None = None
+    ) -> Lateness:
+        """Judge an upload, which may be a partner's, by the student's own deadline.
+
+        In Moodle, `submitted` is the worksheet's time for it, and `row` the student's own row.
+        """
         if upload.layout == "Canvas":
-            return self._marked_late(student) if upload.marked_late else Lateness()
-        if not self._deadline and not self._sections:
+            return self._by_canvas_mark(student, upload.marked_late)
+        if not self.has_deadline:
             return Lateness()
         due = self._due(student)
         try:
-            time = upload.submitted_at
-            if not time and uploader.submitted:
-                time = read_time(uploader.submitted, self._zone)
+            time = upload.submitted_at or (submitted and read_time(submitted, self._zone))
             if not time:
-                return self._unknown("The time of submission is not known.")
+                return self.unknown("The time of submission is not known.")
             # Every other date can only give more time.
-            for deadline in self._deadlines(student):
+            for deadline in self._deadlines(student, row):
                 due = due and max(due, deadline)
                 if self._days_late(time, deadline) == 0:
                     return Lateness()
         except ValueError as error:
-            return self._unknown(f"In the worksheet, {error}.")
+            return self.unknown(f"In the worksheet, {error}.")
         if not due:
-            return self._unknown("The policy has no deadline for this student's section.")
+            return self.unknown("The policy has no deadline for this student's section.")
+        if row and row.has_unread_dates:
+            return self.unknown("The worksheet has a date for them that may be an extension.")
         return Lateness(True, self._days_late(time, due))
 
-    def with_slip_days(self, student: Person, lateness: Lateness) -> Lateness:
-        """Spend the student's slip days, if the term has any."""
-        if self._slip_days is None:
-            return lateness
-        spent, left, waits_for = self._slip_days.balance(student, lateness.known_days)
-        lateness = lateness._replace(slip_days=spent, slip_days_left=left)
-        if spent is not None or lateness.doubt:
-            return lateness
-        if lateness.days is None:
-            return lateness._replace(doubt=f"{_UNTIMED}, so slip days may or may not cover it.")
-        return lateness._replace(
-            doubt=f"Their slip days depend on how late they were with {waits_for}.",
-            advice=f"Grade {waits_for}, settle its lateness, and run `term`.",
-        )
+    def unknown(self, reason: str, *, late: bool = False) -> Lateness:
+        """There is a doubt only if the answer could change the grade."""
+        return Lateness(late, doubt=reason if self.has_penalty else "")
 
-    def penalty(self, lateness: Lateness, earned: float, possible: float) -> float:
-        """Return the points to take off."""
-        if not lateness.late:
-            return 0
-        base = earned if self._file.penalty.of == "earned" else possible
-        days = (lateness.days or 1) - (lateness.slip_days or 0)
-        return round(min(earned, self._percent(days) / 100 * base), 4)
+    def _by_canvas_mark(self, student: Person, is_marked: bool) -> Lateness:
+        """Canvas may or may not know of the deadlines that only some students have."""
+        due, usual = self._due(student), [self._deadline or each for each in self._sections.values()]
+        if not is_marked:
+            if due and self._deadline and due < self._deadline and student not in self._extended:
+                return self.unknown("Canvas gives no time, and their section is due early.")
+            return Lateness()
+        if student in self._extended:
+            return self.unknown(f"{UNTIMED}, so the extension may or may not cover it.")
+        if due and usual and due > min(usual):
+            return self.unknown(f"{UNTIMED}, so their section's deadline may or may not cover it.")
+        if self._file.grace_minutes:
+            return self.unknown(f"{UNTIMED}, so it may be within the grace period.", late=True)
+        if self._percent(days=2) > self._percent(days=1):
+            return self.unknown(f"{UNTIMED}, so the number of days is not known.", late=True)
+        return Lateness(True)
 
     def _days_late(self, time: datetime, deadline: datetime) -> int:
         behind = to_minute(time, self._zone) - deadline
@@ -115,44 +132,50 @@ class Policy:
             return 0
         return math.ceil(behind / timedelta(days=1))
 
-    def _deadlines(self, student: Person) -> Iterator[datetime]:
+    def _deadlines(self, student: Person, row: Row | None) -> Iterator[datetime]:
         yield from filter(None, [self._due(student), self._extended.get(student)])
-        for text in student.due_dates:
+        for text in row.due_dates if row else ():
             yield read_time(text, self._zone)
 
-    def _unknown(self, reason: str, late: bool = False) -> Lateness:
-        """There is a doubt only if the answer could change the grade."""
-        return Lateness(late, doubt=reason if self._percent(days=1) else "")
-
-    def _marked_late(self, student: Person) -> Lateness:
-        if student in self._extended:
-            return self._unknown(f"{_UNTIMED}, so the extension may or may not cover it.")
-        if self._file.grace_minutes:
-            return self._unknown(f"{_UNTIMED}, so it may be within the grace period.", late=True)
-        if self._percent(days=2) > self._percent(days=1):
-            return self._unknown(f"{_UNTIMED}, so the number of days is not known.", late=True)
-        return Lateness(True)
-
     def _due(self, student: Person) -> datetime | None:
-        own = [time for name, time in self._sections.items() if _is_in(student, name)]
+        own = [time for name, time in self._sections.items() if _is_in(student.sections, name)]
         return max(own, default=self._deadline)
 
-    def _extend(self, student: Person, extension: Extension) -> None:
-        if student in self._extended:
-            raise UsageError(f"{self._path}: {student} has two extensions")
+    def _add_section(self, name: str, time: object, former: Collection[str]) -> None:
+        self._sections[name] = self._time(time, f"sections.{name}")
+        if any(_is_in(person.sections, name) for person in self._names.directory.people):
+            return
+        problem = f"{self._path}: no student is in section {name!r}"
+        if not _is_in(former, name):
+            raise UsageError(f"{problem}; sections come from --roster or a Canvas --gradebook")
+        self.warnings.append(f"{problem} any more.")
+
+    def _extend(self, extension: Extension) -> None:
         if (extension.until is None) == (extension.days is None):
-            raise UsageError(f"{self._path}: give {student}'s extension either `until` or `days`")
-        if extension.days is None:
-            self._extended[student] = self._time(extension.until, "until")
-        else:
+            whose = f"the extension of {extension.student}"
+            raise UsageError(f"{self._path}: give {whose} either `until` or `days`")
+        until = None if extension.days else self._time(extension.until, "until")
+        if student := self._find(extension.student, "an extension", self._extended):
             due = self._due(student)
-            self._extended[student] = due and due + timedelta(days=extension.days)
+            self._extended[student] = until or (due and due + timedelta(days=extension.days or 0))
+
+    def _find(self, name: StudentKey, what: str, taken: Collection[Person]) -> Person | None:
+        """One who has left the class, or who joined it later, must not stop the others' grades."""
+        student = self._names.find(name, str(self._path))
+        if student in taken:
+            raise UsageError(f"{self._path}: {student} has {what} twice")
+        if student is None:
+            self.warnings.append(f"{self._path} has {what} for {name}, who is not in this class.")
+            if not self._names.was_known(name):
+                resembling = self._names.directory.resembling(str(name))
+                self._misspelt |= dict.fromkeys(resembling, str(name))
+        return student
 
     def _time(self, value: object, key: str) -> datetime:
         return self._file.time(value, key, self._path)
 
 
-def _is_in(student: Person, section: str) -> bool:
+def _is_in(sections: Collection[str], section: str) -> bool:
     """Canvas joins a student's sections as prose: "001, 002, and D01"."""
     pattern = rf"(^|, | and |; ?)0*{re.escape(section.strip().lstrip('0'))}($|,|;| and )"
-    return any(re.search(pattern, listed, re.IGNORECASE) for listed in student.sections)
+    return any(re.search(pattern, listed, re.IGNORECASE) for listed in sections)

@@ -1,19 +1,18 @@
 """The policy file, and the term file, which holds a policy for each of several assignments."""
 
-import hashlib
 from datetime import datetime, timezone, tzinfo
 from functools import cache
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, NamedTuple
 from zoneinfo import ZoneInfo, available_timezones
 
-import msgspec
 from msgspec import Meta, Struct, field
-from msgspec.structs import replace
+from msgspec.structs import astuple, replace
 
 from autograder.errors import UsageError
 from autograder.files import read_toml
 from autograder.manifest import Table
+from autograder.staff.flags import short_code
 from autograder.staff.roster.times import read_time
 
 Percent = Annotated[float, Meta(ge=0, le=100)]
@@ -44,6 +43,7 @@ class _CommonRules(Table, frozen=True):
     time_zone: str | None = None
     grace_minutes: Annotated[float, Meta(ge=0, le=1e5)] = 0
     penalty: Penalty = Penalty()
+    canvas_late_policy: Literal["off"] | None = None
 
     def zone(self, path: Path | None) -> tzinfo:
         """Return the course's time zone. `path` names the file in messages."""
@@ -71,10 +71,6 @@ class PolicyFile(_CommonRules, frozen=True):
     deadline: Any = None
     sections: dict[str, Any] = field(default_factory=dict)
     extensions: tuple[Extension, ...] = ()
-
-    @property
-    def fingerprint(self) -> str:
-        return hashlib.sha256(msgspec.json.encode(self)).hexdigest()
 
 
 class TermAssignment(Table, frozen=True):
@@ -110,10 +106,17 @@ class TermFile(_CommonRules, frozen=True):
             time_zone=self.time_zone,
             grace_minutes=self.grace_minutes,
             penalty=entry.penalty or self.penalty,
+            canvas_late_policy=self.canvas_late_policy,
             deadline=entry.deadline,
             sections=entry.sections,
             extensions=entry.extensions,
         )
+
+    def slip_limit(self, entry: TermAssignment) -> int:
+        """Return the most slip days that one assignment may take. Without a penalty, none."""
+        if not (entry.penalty or self.penalty).percent_for(days=1):
+            return 0
+        return self.max_slip_days if entry.max_slip_days is None else entry.max_slip_days
 
     def place_of(self, label: str, path: Path) -> int:
         """Return the index of an assignment. Its edition may be left out, if that is clear."""
@@ -127,18 +130,44 @@ class TermFile(_CommonRules, frozen=True):
         return names.index(name)
 
 
+class Rules(NamedTuple):
+    """The late policy of one assignment. With no file, late work costs nothing."""
+
+    path: Path | None = None
+    file: PolicyFile = PolicyFile()
+    term: TermFile | None = None
+    place: int = 0  # of the assignment in the term
+
+    @property
+    def has_slip_days(self) -> bool:
+        return self.term is not None and bool(self.term.slip_days or self.term.extra_slip_days)
+
+    @property
+    def id(self) -> str:
+        """A code that changes with the rules for the whole class, and not with one student's."""
+        file, term = self.file, self.term
+        times = [file.time_zone, file.grace_minutes, str(file.deadline)]
+        sections = sorted((name, str(time)) for name, time in file.sections.items())
+        slip_days = term and (term.slip_days, term.slip_limit(term.assignments[self.place]))
+        return short_code(times, sections, astuple(file.penalty), self.has_slip_days and slip_days)
+
+
 class _AnyFile(Struct):
     assignments: Any = None
 
 
-def read_policy(path: Path) -> PolicyFile | TermFile:
-    """Read what `--policy` names."""
+def read_rules(path: Path | None, assignment: str) -> Rules:
+    """Read what `--policy` names: a policy file, or a term file that lists the assignment."""
+    if path is None:
+        return Rules()
     if read_toml(path, _AnyFile).assignments is not None:
-        return read_term(path)
+        term = read_term(path)
+        place = term.place_of(assignment, path)
+        return Rules(path, term.policy(term.assignments[place]), term, place)
     file = read_toml(path, PolicyFile)
     if file == PolicyFile():
         raise UsageError(f"{path} has no deadline, penalty or extension; is it the right file?")
-    return file
+    return Rules(path, file)
 
 
 def read_term(path: Path) -> TermFile:

@@ -4,27 +4,25 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from difflib import get_close_matches
 
 from autograder.errors import UsageError
 
 
-@dataclass(eq=False)
+@dataclass(frozen=True, eq=False)
 class Person:
-    """A student, as a class list or a download describes them."""
+    """A student, as a class list or a download describes them. Namesakes are not equal."""
 
     name: str
     id: str = ""
     lms: str = ""  # "Canvas" or "Moodle", if `id` is that system's own
-    aliases: set[str] = field(default_factory=set)  # logins, e-mail addresses and other ids
-    logins: set[str] = field(default_factory=set)
-    sections: list[str] = field(default_factory=list)
+    aliases: frozenset[str] = frozenset()  # logins, e-mail addresses and other ids
+    logins: frozenset[str] = frozenset()
+    sections: tuple[str, ...] = ()
     group: str = ""
     folder: str = ""  # their name in downloads, such as a git clone's, where nothing else tells
-    # The rest comes from a Moodle worksheet.
-    labels: set[str] = field(default_factory=set)  # its cells: in any language, one is the group
-    submitted: str = ""
-    due_dates: list[str] = field(default_factory=list)
+    line: int = 0  # of their row in the gradebook's export, if they have one
 
     def __str__(self) -> str:
         return self.name if self.id in ("", self.name) else f"{self.name} ({self.id})"
@@ -33,6 +31,11 @@ class Person:
     def is_test_student(self) -> bool:
         """Canvas lists one in every course."""
         return set(words(self.name)) == {"student", "test"}
+
+    @property
+    def has_name(self) -> bool:
+        """Where a list gives no name, a login, address or id takes its place."""
+        return self.name not in self.aliases
 
     @property
     def emails(self) -> set[str]:
@@ -91,6 +94,11 @@ class Directory:
     def with_login(self, text: str) -> set[Person]:
         return self._find("login", [identifier(text)])
 
+    def with_address(self, address: str) -> set[Person]:
+        """If the class list has no address for a student, compare it with their login."""
+        by_login = self.with_alias(address.partition("@")[0])
+        return self.with_alias(address) or {person for person in by_login if not person.emails}
+
     def with_folder(self, text: str) -> set[Person]:
         return self._find("folder", [identifier(text)])
 
@@ -115,19 +123,31 @@ class Directory:
         return found or self.with_name(text)
 
     def one(self, key: str | float, where: str) -> Person:
-        """Return the student whom an instructor's file names. `where` names that file."""
+        """Return the student whom the staff name. `where` begins the message if there is none."""
+        if person := self.one_or_none(key, where):
+            return person
+        raise UsageError(f"{where}: no student is called {str(key)!r}")
+
+    def one_or_none(self, key: str | float, where: str) -> Person | None:
+        """Like `one`, for a file that may name someone who has left the class."""
         text = f"{key:.5E}" if isinstance(key, float) else str(key)
         if is_rounded(text):
             raise UsageError(f"{where}: a spreadsheet has rounded an id to {text}; give all of it")
         found = self.called(text)
-        if not found:
-            raise UsageError(f"{where}: no student is called {text!r}")
-        exact = found & self.with_full_name(text)
+        exact = found & self.with_full_name(text) if len(found) > 1 else found
         if exact and not any(person.id or person.aliases for person in exact):
             found = exact  # there is no other way to name them
         if len(found) > 1:
             raise UsageError(f"{where}: {text!r} could be {either(found)}; give the id or login")
-        return found.pop()
+        return found.pop() if found else None
+
+    def resembling(self, text: str) -> set[Person]:
+        """Find those whose name, id, login or address the text may be, with a typing mistake."""
+        kinds = ("id", "alias", "name", "word")
+        known = sorted({value for kind, value in self._index if kind in kinds})
+        spellings = {identifier(text), "".join(words(text))}
+        close = [match for each in spellings for match in get_close_matches(each, known, cutoff=0.8)]
+        return set().union(*(self._find(kind, close) for kind in kinds))
 
     def _find(self, kind: str, values: Iterable[str]) -> set[Person]:
         found: set[Person] = set()

@@ -10,7 +10,7 @@ from itertools import islice
 from pathlib import Path
 
 from autograder.errors import UsageError
-from autograder.files import decode_text
+from autograder.files import decode_text, is_unicode
 
 MAX_TABLE_MB = 50
 MAX_CELLS = 5_000_000
@@ -53,6 +53,16 @@ def read_table(path: Path, is_header: HeaderTest) -> Table | None:
     if zipfile.is_zipfile(path):
         return _read_workbook(path, is_header)
     return _read_csv(path, is_header)
+
+
+def encoding_warning(path: Path, shown_as: Path) -> str:
+    """Return a line for a text file whose encoding had to be assumed."""
+    if zipfile.is_zipfile(path) or is_unicode(path.read_bytes()):
+        return ""
+    return (
+        f"{shown_as} is not in Unicode, so it was read as Windows-1252 (Western European)."
+        ' If names look wrong, save it as "CSV UTF-8" or .xlsx.'
+    )
 
 
 def _read_workbook(path: Path, is_header: HeaderTest) -> Table | None:

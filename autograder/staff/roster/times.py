@@ -1,6 +1,7 @@
 """Dates and times as people type them. One that could be read two ways is refused."""
 
 import re
+from collections.abc import Collection
 from datetime import date, datetime, tzinfo
 from functools import partial
 
@@ -31,6 +32,27 @@ def read_time(value: object, zone: tzinfo) -> datetime:
         raise ValueError(f"{text!r} {fault}; write it as 2026-10-05 23:59:00")
     has_hour = at_midnight.hour == readings[0].hour  # "5 pm" is 17:00, not 17:59
     return to_minute(at_midnight if has_hour else readings[0], zone)
+
+
+def translate_times(texts: Collection[str]) -> dict[str, str]:
+    """Respell times that name their month in one foreign language. Those in doubt are left out."""
+    worded = [text for text in texts if re.search(r"[^\W\d_]", text) and ":" in text]
+    if not worded:
+        return {}
+    from dateparser.date import DateDataParser  # it is slow to import
+
+    def parser(locales: list[str] | None) -> DateDataParser:
+        return DateDataParser(
+            locales=locales, settings={"STRICT_PARSING": True, "PARSERS": ["absolute-time"]}
+        )
+
+    # To try every language takes long, so the first few texts must tell which one it is.
+    languages = (parser(None).get_date_data(text).locale for text in worded[:3])
+    language = next(filter(None, languages), None)
+    if language is None:
+        return {}
+    read = parser([language]).get_date_data
+    return {text: str(time) for text in worded if (time := read(text).date_obj)}
 
 
 def to_minute(time: datetime, zone: tzinfo) -> datetime:

@@ -1,183 +1,191 @@
 """The term's gradebook: every student's grade for every assignment, and their slip days."""
 
-from dataclasses import dataclass
+import re
+from collections import Counter
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import NamedTuple
 
-from autograder.assignment import Assignment
 from autograder.errors import UsageError
 from autograder.files import as_number, as_text, to_csv
-from autograder.staff.batch.run import Summary
-from autograder.staff.grades.grade import Row
+from autograder.points import round_points, show_points
+from autograder.staff.folder.reading import Folder, Reader, wishes_of
+from autograder.staff.grades.grade import Grade
+from autograder.staff.grades.settle import Grades
 from autograder.staff.lms.export import Column, Export
-from autograder.staff.lms.gradebook import Gradebook, find_column, read_export
-from autograder.staff.policy.files import TermAssignment, TermFile
-from autograder.staff.policy.slip_days import SlipDays
+from autograder.staff.lms.gradebook import Gradebook, gradebook_for
+from autograder.staff.policy.deadlines import Policy
+from autograder.staff.policy.files import Rules, TermAssignment, TermFile
+from autograder.staff.roster.names import Names
 from autograder.staff.roster.people import Directory, Person, words
-from autograder.staff.roster.rosters import merge, read_roster, same_students
+from autograder.staff.roster.rosters import merge, read_roster, recognise
+from autograder.staff.roster.tables import encoding_warning
+from autograder.staff.writer import GRADEBOOK
+
+TABLE = "gradebook.csv"
+WARNINGS = "warnings.txt"
 
 
-class Grade(NamedTuple):
-    """One student's result for one assignment."""
-
-    status: str  # as in grades.csv, or "held", "excused" or "not assigned"
-    points: float | None = None  # only if it is settled
-    days_late: int | None = None
-    slip_days: int | None = 0
-    is_exempt: bool = False
-
-
-@dataclass
+@dataclass(frozen=True)
 class Part:
-    """One assignment that has been graded."""
+    """One assignment that has been graded, under the students of the term's class list."""
 
     entry: TermAssignment
-    assignment: Assignment
+    points: float
+    gradebook: Gradebook | None  # its column in the term's export
     grades: dict[Person, Grade]
+    doubled: set[Person]  # the assignment has two students who may both be them
 
-    def grade_of(self, person: Person) -> Grade:
-        return self.grades.get(person, Grade("missing"))
+    def exemption(self, person: Person) -> str:
+        """The folder has read the newest export. For one whom it lacks, this export must do."""
+        if person in self.grades:
+            return self.grades[person].exemption
+        row = self.gradebook.export.rows.get(person.line) if self.gradebook else None
+        return self.gradebook.cell(row).exemption if self.gradebook and row else ""
 
+    def total(self, person: Person) -> float | None:
+        """Return a grade that counts. One who has left the course keeps theirs."""
+        grade = self.grades.get(person)
+        if grade is None or person in self.doubled or grade.exemption:
+            return None
+        return grade.total if all(flag.code == "not-in-export" for flag in grade.holds) else None
 
-class Target(NamedTuple):
-    """Where an assignment's grades go in the LMS."""
-
-    gradebook: Gradebook
-    factor: float  # converts them to the column's points
+    def status(self, person: Person) -> str:
+        """Return a status as in grades.csv, or "held", "excused" or "not assigned"."""
+        grade = self.grades.get(person)
+        if grade and not grade.exemption and grade.total is not None and self.total(person) is None:
+            return "held"
+        return self.exemption(person) or (grade.status if grade else "missing")
 
 
 class TermGradebook:
-    """Gathers the rows of each assignment under the students of the term's class list."""
+    """Gathers the grades of each assignment under the students of the term's class list."""
 
-    def __init__(self, term: TermFile, path: Path) -> None:
+    def __init__(self, term: TermFile, path: Path, reader: Reader) -> None:
         self._term, self._path = term, path
-        self.export = _read_export(term)
-        listed = list(self.export.rows) if self.export else []
-        everyone = merge(listed, read_roster(Path(term.roster)) if term.roster else [])
+        self.export = _read_export(term, reader)
+        roster = read_roster(Path(term.roster)) if term.roster else []
+        everyone = merge(self.export.people if self.export else [], roster)
         self.people = [person for person in everyone if not person.is_test_student]
         self.parts: list[Part] = []
-        self.warnings: list[str] = []
-        self.targets: dict[str, Target] = {}
+        tables = [Path(name) for name in (term.gradebook, term.roster) if name]
+        self.warnings = [line for each in tables if (line := encoding_warning(each, each))]
 
-    def choose_column(self, entry: TermAssignment, assignment: Assignment) -> None:
-        """Find the column of the export that an assignment fills, if there is an export."""
-        if self.export is None:
-            return
-        where = f"{self._path}, {entry.name}"
-        wanted = None if entry.column is None else str(entry.column)
-        column = find_column(self.export, assignment, wanted, where, "`column`")
-        gradebook = Gradebook(self.export, column)
-        for other, target in self.targets.items():
-            if target.gradebook.column == column:
-                raise UsageError(f"{where}: {other} fills {gradebook.title!r} too; give a `column`")
-        factor = gradebook.factor(assignment.manifest.points, entry.scale)
-        if factor is None:
-            raise UsageError(
-                f"{where}: it is out of {assignment.manifest.points:g} and its column out of"
-                f" {gradebook.max_score:g}; give `scale = true` to convert the scores, or"
-                " `scale = false` to enter them as they are"
-            )
-        self.targets[entry.name] = Target(gradebook, factor)
-
-    def add(self, entry: TermAssignment, summary: Summary) -> None:
+    def add(self, entry: TermAssignment, folder: Folder, grades: Grades, warnings: list[str]) -> None:
         """Add the grades of an assignment's `batch` folder."""
-        rows = summary.rows
-        self.warnings += [f"{entry.name}: {warning}" for warning in summary.warnings]
-        same = same_students(Directory(self.people), [row.person for row in rows])
-        grades: dict[Person, Grade] = {}
-        for row in rows:
-            person = same.get(row.person, row.person)
-            if row.person not in same:
-                if self.export and row.graded_work is None and row.total is None:
+        self.warnings += [f"{entry.name}: {warning}" for warning in warnings]
+        same = recognise(list(grades.by_person), self.people)
+        listed: dict[Person, Grade] = {}
+        doubled = set()
+        for grade in grades:
+            person = same.get(grade.person)
+            if person is None:
+                if self.export and grade.hand_in.graded is None and grade.total is None:
                     continue  # they have left the course
+                person = replace(grade.person, line=0)
                 self.people.append(person)
-            if person in grades:
+            if listed.setdefault(person, grade) is not grade:
                 self.warnings.append(f"{entry.name} has two rows for {person}, so it is held.")
-                grades[person] = Grade("held", slip_days=None)
-            else:
-                grades[person] = _grade(row, _exemption(summary.gradebook, row.person))
-        if target := self.targets.get(entry.name):
-            for person in target.gradebook.rows:
-                if exemption := target.gradebook.exemption(person):
-                    known = grades.get(person, Grade(exemption))
-                    grades[person] = known._replace(status=exemption, points=None, is_exempt=True)
-        self.parts.append(Part(entry, summary.assignment, grades))
+                doubled.add(person)
+        points = folder.assignment.manifest.points
+        self.parts.append(Part(entry, points, self._column(entry, folder), listed, doubled))
 
-    def table(self) -> str:
+    def files(self) -> dict[str, str]:
+        """Return the term's files, by name."""
+        files = {TABLE: self._table(), **self._import_files()}
+        if self.warnings:
+            files[WARNINGS] = "".join(f"{warning}\n" for warning in self.warnings)
+        return files
+
+    def _column(self, entry: TermAssignment, folder: Folder) -> Gradebook | None:
+        if self.export is None:
+            return None
+        where = f"{self._path}, {entry.name}"
+        wishes = wishes_of(entry, folder.record, folder.facts.gradebook)
+        gradebook = gradebook_for(self.export, folder.assignment, wishes, where)
+        for other in self.parts:
+            if other.gradebook and other.gradebook.column == gradebook.column:
+                name = other.entry.name
+                raise UsageError(f"{where}: {name} fills {gradebook.title!r} too; give a `column`")
+        return gradebook
+
+    def _table(self) -> str:
         """Return gradebook.csv. A student has no total until each of their grades is settled."""
         header = ["student", "id", "login", "total", "max", "slip_days_used", "slip_days_left"]
         for part in self.parts:
             name = part.entry.name
             header += [name, f"{name} status", f"{name} days_late", f"{name} slip_days"]
-        graded = self._term.assignments.index(self.parts[-1].entry) + 1 if self.parts else 0
-        slip_days = SlipDays(self._term, self._path, Directory(self.people), graded)
+        policy = Policy(Rules(self._path, term=self._term), Names(Directory(self.people), {}))
         lines = [header]
         for person in sorted(self.people, key=lambda each: (words(each.name), each.id)):
-            left = slip_days.left(person)
-            used = None if left is None else slip_days.budget(person) - left
             line = list(map(as_text, [person.name, person.id, min(person.logins, default="")]))
-            line += map(as_number, [*self._total(person), used, left])
+            line += map(as_number, [*self._total(person), *self._slip_days(person, policy)])
             for part in self.parts:
-                grade = part.grade_of(person)
-                days = map(as_number, [grade.days_late, grade.slip_days])
-                line += [as_number(grade.points), grade.status, *days]
+                grade = part.grades.get(person)
+                days = [grade.days_late, grade.slip_days.spent] if grade else [None, 0]
+                line += [as_number(part.total(person)), part.status(person), *map(as_number, days)]
             lines.append(line)
         return to_csv(lines)
 
-    def import_file(self) -> str:
-        """Return the file that enters every settled grade. Add its risks to `warnings`."""
-        assert self.export
-        columns: dict[Column, dict[Person, float]] = {}
-        for part in self.parts:
-            target = self.targets[part.entry.name]
-            if grades := self._to_import(part, target):
-                columns[target.gradebook.column] = grades
-        students = {person for grades in columns.values() for person in grades}
-        if repeated := len(students) * len(columns) - sum(map(len, columns.values())):
-            self.warnings.append(
-                f"Cells that have no settled grade, and repeat the export: {repeated}. If anyone"
-                f" has entered grades in {self.export.lms} since, export it again first."
-            )
-        return self.export.import_file(columns)
-
-    def _to_import(self, part: Part, target: Target) -> dict[Person, float]:
-        grades = {}
-        for person, grade in part.grades.items():
-            if grade.points is None:
-                continue
-            about = f"{part.entry.name}: {person}"
-            if person not in target.gradebook.rows:
-                self.warnings.append(f"{about} is not in the export, so that is not imported.")
-                continue
-            new = grades[person] = round(grade.points * target.factor, 2)
-            old = target.gradebook.current(person)
-            if old not in (None, new):
-                self.warnings.append(f"{about}: importing replaces {old:g} by {new:g}.")
-        return grades
-
     def _total(self, person: Person) -> tuple[float | None, float]:
         """Return the student's points and the most that they could have."""
-        counted = [part for part in self.parts if not part.grade_of(person).is_exempt]
-        points = [part.grade_of(person).points for part in counted]
-        total = None if None in points or not self.parts else round(sum(filter(None, points)), 4)
-        return total, sum(part.assignment.manifest.points for part in counted)
+        counted = [part for part in self.parts if not part.exemption(person)]
+        points = [part.total(person) for part in counted]
+        total = None if None in points or not self.parts else round_points(sum(filter(None, points)))
+        return total, round_points(sum(part.points for part in counted))
+
+    def _slip_days(self, person: Person, policy: Policy) -> tuple[int | None, int | None]:
+        """Return how many are used and left, after the student's latest assignment."""
+        grades = [part.grades[person] for part in self.parts if person in part.grades]
+        if not grades:
+            return 0, policy.slip_days(person)
+        _, left, balance = grades[-1].slip_days
+        return (min(balance.used), left or 0) if len(balance.used) == 1 else (None, None)
+
+    def _import_files(self) -> dict[str, str]:
+        """One file has the students whose every grade is settled, and one for each column the rest.
+
+        A cell for a grade that is not settled would clear what the LMS has, or undo a newer grade.
+        """
+        columns: dict[Column, dict[int, float]] = {}
+        names = {}
+        for part in self.parts:
+            if part.gradebook and (numbers := self._to_import(part, part.gradebook)):
+                columns[part.gradebook.column] = numbers
+                names[part.gradebook.column] = re.sub(r"\W", "-", part.entry.name)
+        if self.export is None:
+            return {}
+        counts = Counter(line for numbers in columns.values() for line in numbers)
+        files = {}
+        if len(columns) in counts.values():
+            files[GRADEBOOK] = self.export.import_file(columns)
+        for column, numbers in columns.items():
+            if rest := {line: n for line, n in numbers.items() if counts[line] < len(columns)}:
+                name = GRADEBOOK.replace(".csv", f"-{names[column]}.csv")
+                files[name] = self.export.import_file({column: rest})
+        return files
+
+    def _to_import(self, part: Part, gradebook: Gradebook) -> dict[int, float]:
+        numbers = {}
+        for person, grade in part.grades.items():
+            new, about = grade.entered(gradebook.factor), f"{part.entry.name}: {person}"
+            if new is None or part.total(person) is None:
+                continue
+            if not person.line or not grade.is_imported:
+                self.warnings.append(f"{about} is not in the export, so that is not imported.")
+                continue
+            numbers[person.line] = new
+            old = gradebook.cell(gradebook.export.rows[person.line]).grade
+            if old is not None and old != new:
+                change = f"{show_points(old)} by {show_points(new)}"
+                self.warnings.append(f"{about}: importing replaces {change}.")
+        return numbers
 
 
-def _read_export(term: TermFile) -> Export | None:
-    export = read_export(Path(term.gradebook)) if term.gradebook else None
+def _read_export(term: TermFile, reader: Reader) -> Export | None:
+    export = reader.export(Path(term.gradebook)) if term.gradebook else None
     if export and export.lms == "Moodle":
         raise UsageError(
             f"{term.gradebook} is a Moodle worksheet, which holds one assignment; pass it to"
             " `batch`, and leave `gradebook` out of the term file"
         )
     return export
-
-
-def _exemption(gradebook: Gradebook | None, person: Person) -> str | None:
-    return gradebook.exemption(person) if gradebook and person in gradebook.rows else None
-
-
-def _grade(row: Row, exemption: str | None) -> Grade:
-    status = exemption or ("held" if row.held and row.total is not None else row.status)
-    points = row.total if row.settled and not exemption else None
-    return Grade(status, points, row.days_late, row.lateness.slip_days, bool(exemption))

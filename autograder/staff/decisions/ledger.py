@@ -1,0 +1,65 @@
+"""All decisions of a folder, by what they are about. Their order makes no difference."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from autograder.staff.decisions.kinds import (
+    D,
+    Decision,
+    Mark,
+    MistakeRuling,
+    Override,
+    RubricChange,
+)
+from autograder.staff.roster.people import Person
+
+Subject = Person | str | None  # a student, a question's rubric, a mistake, or the whole class
+# Returns the student, or None for one who has left. It is told whether the decision still counts.
+Finder = Callable[[Override | Mark, bool], Person | None]
+
+
+@dataclass(frozen=True)
+class Ledger:
+    by_id: dict[str, Decision] = field(default_factory=dict)
+    replaced: frozenset[str] = frozenset()
+    students: dict[str, Person | None] = field(default_factory=dict)  # of each override and mark
+    _by_subject: dict[tuple[type, Subject], tuple[Any, ...]] = field(default_factory=dict)
+
+    def with_added(self, decisions: Iterable[Decision], find: Finder) -> "Ledger":
+        """Return a ledger with these too. One that is known already changes nothing."""
+        new = {each.id: each for each in decisions if each.id not in self.by_id}
+        replaced = self.replaced.union(*(each.replaces for each in new.values()))
+        students, by_subject = dict(self.students), dict(self._by_subject)
+        for decision in new.values():
+            subject: Subject = None
+            if isinstance(decision, Override | Mark):
+                subject = students[decision.id] = find(decision, decision.id not in replaced)
+            elif isinstance(decision, RubricChange):
+                subject = decision.question
+            elif isinstance(decision, MistakeRuling):
+                subject = decision.mistake
+            key = type(decision), subject
+            by_subject[key] = tuple(sorted([*by_subject.get(key, ()), decision], key=_age))
+        return Ledger(self.by_id | new, replaced, students, by_subject)
+
+    def is_in_force(self, key: str) -> bool:
+        return key in self.by_id and key not in self.replaced
+
+    def about(self, kind: type[D], subject: Subject) -> list[D]:
+        """Return the decisions in force, the oldest first."""
+        return [each for each in self.ever_about(kind, subject) if each.id not in self.replaced]
+
+    def ever_about(self, kind: type[D], subject: Subject) -> tuple[D, ...]:
+        return self._by_subject.get((kind, subject), ())
+
+    def given_item(self, change: RubricChange) -> Iterator[Person | None]:
+        """Yield the students who have been given the item that has changed."""
+        for key, student in self.students.items():
+            mark = self.by_id[key]
+            if isinstance(mark, Mark) and change.item.casefold() in mark.item_names:
+                yield student
+
+
+def _age(decision: Decision) -> tuple[str, str]:
+    return str(decision.at or ""), decision.id

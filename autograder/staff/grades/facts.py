@@ -1,0 +1,54 @@
+"""All that one assignment's grades depend on."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from msgspec import Struct
+
+from autograder.manifest import Manifest
+from autograder.staff.decisions.kinds import Decision
+from autograder.staff.decisions.typed import FirstUses
+from autograder.staff.grades.memory import Memory
+from autograder.staff.grades.mistakes import Costs, Mistake
+from autograder.staff.intake.works import Work
+from autograder.staff.lms.export import Export
+from autograder.staff.lms.gradebook import Gradebook
+from autograder.staff.policy.files import Rules
+from autograder.staff.roster.people import Person
+
+
+class Outcome(Struct, frozen=True):
+    """What the checks made of some code. The full result stays on disk, under `key`."""
+
+    key: str = ""
+    scores: dict[str, float] | None = None
+    concerns: list[str] = []
+    mistakes: dict[str, Costs] = {}  # by id
+    only_hidden: list[str] = []  # the rules that fail, if the student could see none of them
+    fault: str = ""
+
+
+@dataclass(frozen=True)
+class Facts:
+    manifest: Manifest
+    # What was handed in, and what the checks made of it.
+    works: Sequence[Work]
+    outcomes: Mapping[str, Outcome]  # by `code_id`
+    mistakes: Mapping[str, Mistake] = field(default_factory=dict)  # by id
+    # Who is in the class. A Moodle worksheet also tells when each one handed in.
+    export: Export | None = None
+    roster: Sequence[Person] = ()
+    elsewhere: Sequence[Person] = ()  # the students of the term's other lists
+    # Where the grades go: the newest export, which may be the term's. It tells who is excused.
+    gradebook: Gradebook | None = None
+    excused: Sequence[Person] = ()  # by a term's export that release 0.2.0 did not keep
+    # What the staff have said.
+    rules: Rules = field(default_factory=Rules)
+    decisions: Sequence[Decision] = ()
+    sources: Mapping[str, Path] = field(default_factory=dict)  # each decision's file, by its id
+    typed_here: frozenset[str] = frozenset()  # the ids of those in the folder's overrides file
+    first_uses: FirstUses = field(default_factory=dict)
+    canvas_is_off: bool = False  # by a decision in another folder of the term
+    # What earlier runs gave.
+    memory: Memory = field(default_factory=Memory)

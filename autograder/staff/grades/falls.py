@@ -1,0 +1,145 @@
+"""A settled grade falls only through new work, a decision about the student or a new late policy.
+
+To tell, the grade is added up again with each earlier step that none of those has touched. If that
+gives more, something else has lowered it, such as a changed check, roster or version.
+"""
+
+from dataclasses import replace
+from typing import Any
+
+from autograder.manifest import Manifest
+from autograder.points import round_points, show_points
+from autograder.staff.decisions.kinds import Override
+from autograder.staff.flags import Flag, short_code
+from autograder.staff.grades.grade import Fall, Grade
+from autograder.staff.grades.memory import Settled
+from autograder.staff.grades.roll import Roll
+from autograder.staff.grades.steps import Kind, Step, add_up
+from autograder.staff.intake.works import code_id
+
+_CAUSES: dict[Kind, str] = {
+    "checks": "The checks give less, or other files are graded.",
+    "refund": "Points for a mistake are no longer given back.",
+    "mark": "The manifest's rubric gives less.",
+    "late": "The late penalty has grown.",
+}
+_OTHER_CAUSE = "A decision no longer counts for them in the same way."
+
+Slot = tuple[Kind, str, str]
+
+
+def with_fall(grade: Grade, roll: Roll) -> Grade:
+    """Hold the grade if it has fallen for no reason that the staff have agreed to."""
+    earlier, manifest = last_settled(grade, roll), roll.facts.manifest
+    if earlier is None or grade.total is None or grade.exemption:
+        return grade
+    now = as_settled(grade, roll)
+    standing = [step for step in earlier.steps if _still_stands(step, earlier, now, roll)]
+    steps = {_slot(step): step for step in (*now.steps, *standing)}
+    higher = round_points(add_up(steps.values(), manifest).total or 0)
+    if len(standing) == len(earlier.steps) and _has_same_facts(earlier, now):
+        higher = max(higher, earlier.total)
+    if higher <= grade.total:
+        return grade
+
+    points_now = {_slot(step): step.points for step in now.steps}
+    changed = [step for step in standing if points_now.get(_slot(step)) != step.points]
+    causes = dict.fromkeys(_CAUSES.get(step.kind, _OTHER_CAUSE) for step in changed)
+    text = f"The grade has fallen from {show_points(higher)} to {show_points(grade.total)}."
+    subject = short_code(earlier.answers, [(_slot(s), s.points, points_now.get(_slot(s))) for s in changed] or higher)
+    to_keep = _to_keep(grade, list(steps.values()), changed, higher, manifest)
+    advice = "Keep the higher one with `review --keep-higher`. To confirm the lower one,"
+    flag = Flag("fall", " ".join([text, *(causes or [_OTHER_CAUSE])]), subject, advice)
+    return replace(grade.flagged([flag]), fall=Fall(flag, higher, to_keep))
+
+
+def last_settled(grade: Grade, roll: Roll) -> Settled | None:
+    """Return the grade to compare with. To take back the answer to a fall opens it again."""
+    before = roll.before.get(grade.person)
+    earlier = before.settled if before else None
+    while earlier and earlier.before_fall and not all(map(roll.ledger.is_in_force, earlier.answers)):
+        earlier = earlier.before_fall
+    return earlier
+
+
+def as_settled(grade: Grade, roll: Roll) -> Settled:
+    """Return the grade as it is remembered."""
+    assert grade.total is not None
+    choices = []
+    for person in (grade.person, *grade.hand_in.companions):
+        for override in roll.ledger.about(Override, person):
+            choices += [ascii(each) for each in (override.use, override.partner, override.upload) if each]
+    return Settled(
+        grade.total,
+        grade.steps,
+        grade.hand_in.id,
+        tuple(sorted(decision.id for decision in grade.decisions if decision.values())),
+        roll.facts.rules.id,
+        code_id(grade.hand_in.code),
+        grade.sources,
+        short_code(sorted(choices)) if choices else "",
+    )
+
+
+def _still_stands(step: Step, earlier: Settled, now: Settled, roll: Roll) -> bool:
+    """Tell whether nothing has happened that may rightly change an earlier step."""
+    is_same_work = not _has_new_work(earlier, now)
+    if step.kind in ("checks", "refund"):
+        is_same_work |= earlier.code == now.code
+    if not is_same_work or (step.decision and not roll.ledger.is_in_force(step.decision)):
+        return False
+    for new in now.steps:
+        if _slot(new) == _slot(step):
+            return step.grounds in ("", new.grounds) and step.decision == new.decision
+    return True
+
+
+def _has_new_work(earlier: Settled, now: Settled) -> bool:
+    """The upload of another team is no new work, and neither is one from an older download."""
+    if earlier.sources is None:
+        has_new_choice = bool(now.choices) and earlier.decisions != now.decisions
+        return bool(earlier.work) and (earlier.work != now.work or has_new_choice)
+    if earlier.choices != now.choices:
+        return True
+    by_label = {source.label: source for source in earlier.sources}
+    for source in now.sources or ():
+        old = by_label.get(source.label)
+        if old is None:
+            is_new = source.is_own and not any(each.is_own for each in earlier.sources)
+        else:
+            is_new = source.digest != old.digest or old.is_older_than(source)
+            is_new &= not source.is_older_than(old)
+        if is_new:
+            return True
+    return False
+
+
+def _has_same_facts(earlier: Settled, now: Settled) -> bool:
+    """If so, only the program itself can have changed the grade."""
+    return (earlier.work, earlier.decisions, earlier.rules) == (now.work, now.decisions, now.rules)
+
+
+def _slot(step: Step) -> Slot:
+    """Return a step's place in the grade. Refunds and extra credit add up, so each has its own."""
+    return step.kind, step.question, step.decision if step.kind in ("refund", "extra") else ""
+
+
+def _to_keep(
+    grade: Grade, steps: list[Step], changed: list[Step], higher: float, manifest: Manifest
+) -> dict[str, Any]:
+    """Undo only what fell, so that later decisions still count. If that fails, set the total."""
+    kinds = {step.kind for step in changed}
+    by_checks = add_up([s for s in steps if s.kind in ("checks", "refund", "keep")], manifest).scores
+    names = {question.name for question in manifest.questions}
+    keys: dict[str, Any] = {}
+    if kinds & {"checks", "refund"}:
+        keys["keep"] = {name: round(score, 4) for name, score in by_checks.items()}
+    if "mark" in kinds:
+        keys["scores"] = {step.question: step.points for step in changed if step.kind == "mark"}
+    for step in (each for each in changed if each.kind == "late"):
+        keys["days_late"] = step.days and step.days + (grade.slip_days.spent or 0)
+    is_enough = round_points(add_up(steps, manifest).total or 0) == higher
+    fits = all(by_checks.get(q.name, 0) <= q.best_score + 0.005 for q in manifest.questions)
+    if keys and is_enough and fits and kinds <= _CAUSES.keys() and by_checks.keys() <= names:
+        return keys
+    return {"total": higher}

@@ -1,0 +1,277 @@
+"""The facts, sorted by student: whose each upload, decision, deadline and row of the export is."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cache, partial
+
+from autograder.errors import UsageError
+from autograder.staff.decisions.kinds import NOBODY, Decision, Mark, Override, listed
+from autograder.staff.decisions.ledger import Ledger
+from autograder.staff.decisions.typed import key_of
+from autograder.staff.grades.facts import Facts, Outcome
+from autograder.staff.grades.memory import Remembered, Team
+from autograder.staff.intake.hand_ins import HandIn, Part
+from autograder.staff.intake.matching import Match, match_uploads, squeeze
+from autograder.staff.intake.partner_files import read_partner_file
+from autograder.staff.intake.partners import FileReader, pair_up
+from autograder.staff.intake.works import Files, Work, code_id
+from autograder.staff.lms.export import Row
+from autograder.staff.policy.deadlines import Policy
+from autograder.staff.roster.names import Names
+from autograder.staff.roster.people import Directory, Person
+from autograder.staff.roster.rosters import merge, recognise
+
+_NOT_GRADED = Outcome(fault="These files have not been graded together yet.")
+
+Links = Mapping[Person, frozenset[Person]]
+
+
+@dataclass(frozen=True)
+class Roll:
+    """Making one, with `call_roll`, finds every mistake in the staff's files."""
+
+    facts: Facts
+    matches: dict[Person, Match]  # in order of name
+    names: Names
+    policy: Policy
+    before: dict[Person, Remembered]
+    gone: list[Remembered]  # those who are no longer here
+    moved: dict[Person, Team]  # the class list's team, where it differs from the folder's
+    targets: dict[Person, Row]  # each one's row in the gradebook
+    excused: set[Person]
+    read_partner_file: FileReader
+    upload_names: dict[str, Person]
+    links: Links  # between the students whose grades can depend on each other
+    ledger: Ledger = field(default_factory=Ledger)
+
+    def with_decisions(self, decisions: Sequence[Decision]) -> "Roll":
+        """Add decisions. One that says whose an upload is needs a new roll instead."""
+        ledger, pairs = self.ledger.with_added(decisions, self._student_of), []
+        for decision in decisions:
+            student = ledger.students.get(decision.id)
+            if student and ledger.is_in_force(decision.id) and (other := self.partner_in(decision)):
+                pairs.append([student, other])
+        return replace(self, ledger=ledger, links=_linked(pairs, self.links))
+
+    def with_linked(self, people: Iterable[Person]) -> list[Person]:
+        """Add everyone whose grade or flags can depend on these students."""
+        found, waiting = set(), list(people)
+        while waiting:
+            person = waiting.pop()
+            if person not in found:
+                found.add(person)
+                waiting += self.links.get(person, ())
+        return [person for person in self.matches if person in found]
+
+    def hand_ins(self, people: Collection[Person]) -> dict[Person, HandIn]:
+        """Return what counts for each of these students. All who are linked must come together."""
+        matches = {person: self.matches[person] for person in people}
+        parts, stated = {}, {}
+        for person, match in matches.items():
+            if match.work:
+                picks = self.picks([person, *self.links.get(person, ())])
+                parts[person] = Part(person, match.work, match.work.reading_with(picks))
+            for override in self.ledger.about(Override, person):
+                if override.partner is not None:
+                    stated[person] = self.partner_in(override)
+        return pair_up(matches, parts, stated, self.read_partner_file, self.facts.manifest.files)
+
+    def picks(self, people: Iterable[Person]) -> set[str]:
+        """Return the paths of the files that the staff have picked for these students."""
+        overrides = [each for person in people for each in self.ledger.about(Override, person)]
+        return {path for each in overrides for path in listed(each.use)}
+
+    def outcome_of(self, code: Files) -> Outcome:
+        return self.facts.outcomes.get(code_id(code), _NOT_GRADED)
+
+    def own_row(self, person: Person) -> Row | None:
+        """Return the student's row in the export that came with the download."""
+        return self.facts.export.rows.get(person.line) if self.facts.export else None
+
+    def exemption(self, person: Person) -> str:
+        """Return why the student needs no grade, if the LMS says so."""
+        if person in self.excused:
+            return "excused"
+        gradebook, row = self.facts.gradebook, self.targets.get(person)
+        return gradebook.cell(row).exemption if gradebook and row else ""
+
+    def name_for(self, person: Person) -> str:
+        """Return a name under which a decision finds this student, and no other."""
+        for name in (person.id, *sorted(person.logins), *sorted(person.emails), person.name):
+            if name and self.names.directory.called(name) == {person}:
+                return name
+        return _upload_name(self.matches[person]) or str(person)
+
+    def partner_in(self, decision: Decision) -> Person | None:
+        """Return the partner whom a decision names."""
+        if not isinstance(decision, Override) or decision.partner is None:
+            return None
+        if str(decision.partner).casefold() == NOBODY:
+            return None
+        return _named(decision.partner, decision, self.names, self.facts)
+
+    def _student_of(self, decision: Override | Mark, is_in_force: bool) -> Person | None:
+        name = str(decision.student)
+        if name.casefold() in self.upload_names and not self.names.directory.called(name):
+            return self.upload_names[name.casefold()]
+        try:
+            return _named(decision.student, decision, self.names, self.facts)
+        except UsageError:
+            if is_in_force:
+                raise
+            return None
+
+
+def call_roll(facts: Facts) -> Roll:
+    """Sort the facts by student."""
+    listed_people = _with_moodle_groups(facts)
+    people, teams = _in_their_teams(listed_people, facts)
+    given = _given_uploads(people, facts)
+    matches = {match.person: match for match in match_uploads(list(facts.works), people, given)}
+    names, before, gone = _known_as({p: match.name for p, match in matches.items()}, facts)
+    read = cache(partial(read_partner_file, directory=names.directory))
+    roll = Roll(
+        facts,
+        matches,
+        names,
+        Policy(facts.rules, names, facts.memory.sections),
+        before,
+        gone,
+        moved={ours: teams[listed] for listed, ours in recognise(list(teams), list(matches)).items()},
+        targets=_rows_in_gradebook(list(matches), facts),
+        excused=set(recognise(facts.excused, list(matches)).values()),
+        read_partner_file=read,
+        upload_names=_upload_names(matches.values(), given),
+        links=_linked(_groups(matches.values(), read), {}),
+    )
+    return roll.with_decisions(facts.decisions)
+
+
+def _with_moodle_groups(facts: Facts) -> list[Person]:
+    """A worksheet's group column has a translated heading, so the download's names find it."""
+    uploads = {squeeze(w.upload.submitters[0].name) for w in facts.works if w.upload.layout == "Moodle"}
+    people = []
+    for person in merge(facts.export.people if facts.export else [], facts.roster):
+        row = facts.export.rows.get(person.line) if facts.export and uploads else None
+        groups = [each for each in row.labels - {person.name} if squeeze(each) in uploads] if row else []
+        people.append(replace(person, group=min(groups)) if groups else person)
+    return people
+
+
+def _in_their_teams(people: list[Person], facts: Facts) -> tuple[list[Person], dict[Person, Team]]:
+    """A folder keeps its teams when the class list moves on to those of the next assignment.
+
+    Also return the team that the class list has, for each student where that differs.
+    """
+    kept_teams = [each.team for each in facts.memory.students if each.team]
+    if not kept_teams:
+        return people, {}
+    groups = {squeeze(team.group) for team in kept_teams}
+    folders = {team.folder for team in kept_teams}
+    before, _ = facts.memory.of({person: person.name for person in people})
+    placed, moved = [], {}
+    for person in people:
+        kept = (before[person].team if person in before else None) or Team()
+        # Nobody joins a team that has handed in its work.
+        group = kept.group or ("" if squeeze(person.group) in groups else person.group)
+        folder = kept.folder or ("" if person.folder in folders else person.folder)
+        if (squeeze(group), folder) != (squeeze(person.group), person.folder):
+            listed_team = Team(person.group, person.folder)
+            person = replace(person, group=group, folder=folder)
+            moved[person] = listed_team
+        placed.append(person)
+    return placed, moved
+
+
+def teams_of(people: Collection[Person]) -> dict[Person, Team]:
+    """Return each student's team. A folder that only one student has makes none."""
+    sharing = Counter(person.folder for person in people)
+    return {p: Team(p.group, p.folder if sharing[p.folder] > 1 else "") for p in people}
+
+
+def _known_as(
+    people: Mapping[Person, str], facts: Facts
+) -> tuple[Names, dict[Person, Remembered], list[Remembered]]:
+    before, gone = facts.memory.of(people)
+    former: dict[Person, Person | None] = {}
+    for person, student in before.items():
+        if student.names != (person.name,) or not person.aliases.issuperset(student.aliases):
+            former |= dict.fromkeys(student.as_people(), person)
+    for student in gone:
+        former |= dict.fromkeys(student.as_people())
+    return Names(Directory(people), former, facts.elsewhere), before, gone
+
+
+def _named(name: str | float, decision: Override | Mark, names: Names, facts: Facts) -> Person | None:
+    """A name that a person has just typed must fit. One that fitted once is of one who has left."""
+    where = str(facts.sources.get(decision.id, "the decision"))
+    student = names.find(name, where)
+    if student or decision.at or names.was_known(name) or key_of(decision) in facts.first_uses:
+        return student
+    return names.directory.one(name, where)
+
+
+def _given_uploads(people: list[Person], facts: Facts) -> dict[Work, set[Person]]:
+    """Return the students to whom the staff have given each upload."""
+    replaced = {key for decision in facts.decisions for key in decision.replaces}
+    gifts = [d for d in facts.decisions if isinstance(d, Override) and d.upload and d.id not in replaced]
+    if not gifts:
+        return {}
+    names, _, _ = _known_as({person: person.name for person in people}, facts)
+    by_entry = {entry: work for work in facts.works for entry in work.upload.entries}
+    owners: dict[Work, set[Person]] = defaultdict(set)
+    for override in gifts:
+        work = by_entry.get(override.upload or "")
+        if work and (student := _named(override.student, override, names, facts)):
+            owners[work].add(student)
+    return dict(owners)
+
+
+def _rows_in_gradebook(people: list[Person], facts: Facts) -> dict[Person, Row]:
+    if facts.gradebook is None:
+        return {}
+    rows = facts.gradebook.export.rows
+    if facts.gradebook.export is facts.export:
+        return {person: rows[person.line] for person in people if person.line}
+    same = recognise(people, facts.gradebook.export.people)
+    claims = Counter(same.values())  # two who may be one student must not share a grade's cell
+    return {ours: rows[theirs.line] for ours, theirs in same.items() if claims[theirs] == 1}
+
+
+def _upload_names(matches: Iterable[Match], given: Collection[Work]) -> dict[str, Person]:
+    """What was decided about an upload goes with it, when the staff say whose it is."""
+    names: dict[str, Person] = {}
+    for match in matches:
+        if match.work and match.uploaded:
+            sender = match.work.upload.submitters[0]
+            former = [sender.id, sender.name] if match.work in given else []
+            for name in filter(None, [_upload_name(match), *former]):
+                names[name.casefold()] = match.person
+    return names
+
+
+def _upload_name(match: Match) -> str:
+    """Name a student by their upload, for when they have no id and their name is not unique."""
+    return f"upload {match.work.upload.entries[0]}" if match.work and match.uploaded else ""
+
+
+def _groups(matches: Iterable[Match], read: FileReader) -> list[list[Person]]:
+    """Return those who share an upload or a Canvas group, or who mention each other."""
+    sharing: dict[object, list[Person]] = defaultdict(list)
+    groups = []
+    for match in matches:
+        for shared in filter(None, [match.work, *match.possible_work, match.canvas_group]):
+            sharing[shared].append(match.person)
+        for reading in match.work.readings if match.work and match.uploaded else ():
+            file = read(reading.submission.partner_text, match.person)
+            groups += [[match.person, each] for each in (file.partner, *file.candidates) if each]
+    return groups + list(sharing.values())
+
+
+def _linked(groups: Iterable[list[Person]], links: Links) -> Links:
+    linked = dict(links)
+    for group in groups:
+        for person in group if len(group) > 1 else ():
+            linked[person] = linked.get(person, frozenset()).union(group)
+    return linked

@@ -1,0 +1,97 @@
+"""A time or a team belongs to the work that it came with. When only one changes, there is doubt."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from datetime import datetime, timezone
+
+from autograder.staff.flags import Flag, short_code
+from autograder.staff.grades.memory import Remembered, Source
+from autograder.staff.grades.roll import Roll
+from autograder.staff.intake.hand_ins import HandIn, Part
+from autograder.staff.roster.times import read_time
+
+
+def source_of(part: Part, hand_in: HandIn, roll: Roll) -> Source:
+    """Return an upload as it is remembered."""
+    upload = part.work.upload
+    who = sorted(each.id or each.name for each in upload.submitters)
+    is_own = part is hand_in.own and hand_in.match.uploaded
+    return Source(f"{upload.layout} {' '.join(who)}", part.work.digest, _stamp(part, roll), is_own)
+
+
+def time_doubt(source: Source, before: Remembered | None) -> Flag | None:
+    """Compare an upload with what it was when its files and its time last agreed."""
+    earlier = [*before.trusted, *before.confirmed] if before else []
+    earlier = [each for each in earlier if each.label == source.label and each.stamp]
+    subject = short_code(source.digest, source.stamp)
+    is_moodle = source.label.startswith("Moodle")  # only there do they come in separate files
+    if not source.stamp or not earlier or _is_same(source, earlier[0]):
+        return None
+    for old in earlier:
+        if is_moodle and old.stamp == source.stamp and old.digest != source.digest:
+            text = "The files have changed, but the worksheet's time for them has not."
+            advice = "Export the worksheet again. If the time is right,"
+            return Flag("old-time", text, subject, advice)
+        if is_moodle and old.stamp != source.stamp and old.digest == source.digest:
+            text = "The worksheet's time has changed, but the files have not."
+            advice = "Download the submissions and the worksheet again. If both are right,"
+            return Flag("old-download", text, subject, advice)
+    if source.is_older_than(earlier[0]):
+        text = "An earlier download had a newer upload than this one."
+        advice = "Download the submissions again. To count this one,"
+        return Flag("old-download", text, subject, advice)
+    return None
+
+
+def stale_facts(
+    hand_in: HandIn, sources: Sequence[Source], roll: Roll, *, time_matters: bool
+) -> Iterator[Flag]:
+    """Yield a flag for each fact from outside that may not belong to this work."""
+    before = roll.before.get(hand_in.person)
+    for source in sources:
+        flag = time_doubt(source, before)
+        if flag and (time_matters or flag.code != "old-time"):
+            yield flag
+    if listed := roll.moved.get(hand_in.person):
+        name = listed.group or listed.folder or "no team"
+        advice = "To follow the class list, run `batch` with --forget teams."
+        if not hand_in.parts:
+            text = f"The class list now has them in {name}, but this folder keeps its teams."
+            yield Flag("team-joined", text, short_code(name), advice)
+        elif hand_in.match.by_group and before and before.team_work != hand_in.id:
+            text = f"Their team's work has changed, and the class list now has them in {name}."
+            yield Flag("team-changed", text, "", f"{advice} If they were still in that team,")
+    if flag := set_aside(hand_in, before):
+        yield flag
+
+
+def set_aside(hand_in: HandIn, before: Remembered | None) -> Flag | None:
+    """The staff may choose a student's upload, but not over one that they have never seen."""
+    match = hand_in.match
+    if before is None or before.offered is None:
+        unseen = match.set_aside if match.is_given else ()
+    else:
+        unseen = tuple(work for work in match.set_aside if work.digest not in before.offered)
+    if not unseen or match.work is None:
+        return None
+    theirs = " and ".join(work.upload.entries[0] for work in unseen)
+    text = f"The staff gave them {match.work.upload.entries[0]}, in place of their own {theirs}."
+    advice = "To count their own, remove that decision. If it is right,"
+    return Flag("set-aside", text, short_code(sorted(work.digest for work in unseen)), advice)
+
+
+def _is_same(source: Source, other: Source) -> bool:
+    return (source.digest, source.stamp) == (other.digest, other.stamp)
+
+
+def _stamp(part: Part, roll: Roll) -> str:
+    upload, row = part.work.upload, roll.own_row(part.person)
+    if upload.serial:
+        return f"{upload.serial:020}"
+    time: datetime | None = max(upload.attempts.values(), default=upload.submitted_at)
+    if time is None and row and row.submitted and upload.layout == "Moodle":
+        with suppress(ValueError):
+            time = read_time(row.submitted, timezone.utc)
+    if time and time.tzinfo:
+        time = time.astimezone(timezone.utc)
+    return time.isoformat() if time else ""

@@ -1,0 +1,75 @@
+"""The steps that make a grade, and the one place where they are added up."""
+
+from collections.abc import Iterable
+from typing import Literal, NamedTuple
+
+from msgspec import Struct
+
+from autograder.manifest import Manifest
+
+Kind = Literal[
+    "checks",  # what the checks gave one question
+    "refund",  # points that a question gets back for a mistake
+    "mark",  # what a question that is marked by hand got
+    "keep",  # an earlier score of the checks, which the staff have kept
+    "score",  # a question's score as the staff have set it
+    "late",  # the penalty, in percent
+    "extra",  # extra credit
+    "total",  # the final grade as the staff have set it
+]
+
+
+class Step(Struct, frozen=True, omit_defaults=True):
+    kind: Kind
+    points: float
+    question: str = ""
+    decision: str = ""  # the id of the decision that made this step
+    grounds: str = ""  # of a mark or a penalty: a code for the decisions and rules behind it
+    days: int = 0  # that get the penalty
+    of_possible: bool = False  # the penalty is a share of the points possible, not those earned
+
+
+class Sum(NamedTuple):
+    """Nothing is rounded here. `total` is `raw` - `penalty` + `extra`, unless the staff set it."""
+
+    scores: dict[str, float]  # of the questions that have one
+    raw: float | None = None  # None while a question has no score
+    penalty: float = 0
+    extra: float = 0
+    total: float | None = None  # None is no grade, which is never a zero
+
+
+def add_up(steps: Iterable[Step], manifest: Manifest) -> Sum:
+    """Return what these steps come to, in whatever order they are given."""
+    by_kind: dict[Kind, list[Step]] = {}
+    for step in steps:
+        by_kind.setdefault(step.kind, []).append(step)
+    scores = _scores(by_kind, manifest)
+    final = max((step.points for step in by_kind.get("total", ())), default=None)
+    if any(question.name not in scores for question in manifest.questions):
+        return Sum(scores, total=final)
+
+    raw, penalty = sum(scores.values()), 0.0
+    for step in by_kind.get("late", ()):
+        penalty = min(raw, step.points / 100 * (manifest.points if step.of_possible else raw))
+    if final is not None:
+        return Sum(scores, raw, penalty, total=final)
+    extra = sum(step.points for step in by_kind.get("extra", ()))
+    extra = max(extra, penalty - raw)  # a grade stops at 0
+    return Sum(scores, raw, penalty, extra, raw - penalty + extra)
+
+
+def _scores(by_kind: dict[Kind, list[Step]], manifest: Manifest) -> dict[str, float]:
+    def by_question(kind: Kind) -> dict[str, float]:
+        return {step.question: step.points for step in by_kind.get(kind, ())}
+
+    scores = by_question("checks")
+    for question in manifest.checked_questions if "refund" in by_kind else ():
+        refunds = [step.points for step in by_kind["refund"] if step.question == question.name]
+        if refunds:
+            score = scores[question.name] + sum(refunds)
+            scores[question.name] = min(max(score, 0), question.best_score)
+    kept = by_question("keep")
+    if sum(kept.values()) > sum(scores.get(name, 0) for name in kept):
+        scores |= kept
+    return scores | by_question("mark") | by_question("score")

@@ -1,0 +1,41 @@
+"""What the staff should know of a whole class: things that look as if they count, and do not."""
+
+from collections.abc import Iterator
+
+from autograder.staff.decisions.kinds import Mark, MistakeRuling, Override
+from autograder.staff.folder.reading import Folder
+from autograder.staff.grades.roll import Roll
+from autograder.staff.grades.settle import Grades
+
+
+def warnings_for(folder: Folder, grades: Grades) -> list[str]:
+    roll, before = grades.roll, folder.record.factor
+    warnings = [*folder.saved.warnings, *folder.warnings, *roll.policy.warnings, *_unused(roll)]
+    gradebook = roll.facts.gradebook
+    if gradebook and before not in (None, gradebook.factor):
+        change = f"from {before:g} to {gradebook.factor:g}"
+        warnings.append(f"Every imported grade changes: the scale factor went {change}.")
+    if roll.moved:
+        warnings.append(
+            f"Students who are in another team in the class list now: {len(roll.moved)}. This"
+            " folder keeps its teams. If they were wrong, run `batch` with --forget teams."
+        )
+    return warnings
+
+
+def _unused(roll: Roll) -> Iterator[str]:
+    ledger, facts = roll.ledger, roll.facts
+    made = {key for outcome in facts.outcomes.values() for key in outcome.mistakes}
+    names = {name for key in made for name in facts.mistakes[key].names}
+    texts = {name: mistake.text for mistake in facts.mistakes.values() for name in mistake.names}
+    for key, decision in ledger.by_id.items():
+        is_in_force = ledger.is_in_force(key)
+        if isinstance(decision, MistakeRuling) and is_in_force and decision.mistake not in names:
+            text = texts.get(decision.mistake, decision.mistake)
+            yield f"Not used, since nobody makes this mistake: {text}"
+        if isinstance(decision, Override | Mark) and (path := facts.sources.get(key)):
+            what = f"The decision for {decision.student} in {path.name}"
+            if is_in_force and ledger.students[key] is None:
+                yield f"{what} is not used: there is no such student any more."
+            elif not is_in_force and key in facts.typed_here and decision.at is None:
+                yield f"{what} was replaced on the review page, so you can delete it."
