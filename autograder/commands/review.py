@@ -13,19 +13,33 @@ import webbrowser
 from contextlib import suppress
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from autograder.arguments import Parser
+from autograder.commands.batch import print_news
 from autograder.course import Course
-from autograder.staff.batch.run import merge_copy, refresh
+from autograder.staff.decisions.typed import add_first_uses
+from autograder.staff.grades.remembering import first_uses
+from autograder.staff.review.forms import Action, Form
+from autograder.staff.review.previews import carry_out
 from autograder.staff.review.server import ReviewServer
 from autograder.staff.review.session import Session
+from autograder.staff.update import open_class, update
+from autograder.staff.writer import STATE
 
 
 def main(argv: list[str], course: Course) -> int:
     options = _read_options(argv)
-    if options.merge or options.update:
-        _update(course, options.folder, options.merge)
+    reviewer = options.reviewer or getpass.getuser()
+    for copy in options.merge:
+        print(f"New decisions from {copy}: {_merge(course, options.folder, copy)}.")
+    if options.falls:
+        _settle_falls(Session(course, options.folder, reviewer), options.falls)
+    if options.merge or options.update or options.falls:
+        print_news(update(course, options.folder))
+        print(f"The files in {options.folder} are up to date.")
         return 0
-    session = Session(course, options.folder, options.reviewer or getpass.getuser())
+    session = Session(course, options.folder, reviewer)
     server = ReviewServer(session, options.port)
     server.start()
     print(f"Review at {server.url}")
@@ -40,17 +54,22 @@ def main(argv: list[str], course: Course) -> int:
     return 0
 
 
-def _update(course: Course, folder: Path, copies: list[Path]) -> None:
-    for copy in copies:
-        print(f"New decisions from {copy}: {merge_copy(course, folder, copy)}.")
-    summary = refresh(course, folder)
-    for warning in summary.warnings:
-        print(warning)
-    print(f"Grades that changed: {len(summary.changes)}.")
-    disputed = [row for row in summary.rows if any(f.kind == "conflict" for f in row.flags)]
-    if disputed:
-        print(f"Held, because decisions disagree: {len(disputed)}. The review page shows them.")
-    print(f"The files in {folder} are up to date.")
+def _merge(course: Course, folder: Path, copy: Path) -> int:
+    """Add the decisions of a copy of the folder, or of a file from one. Return how many are new."""
+    files = open_class(course, folder).folder.files
+    if (copy / STATE).is_dir():  # a whole copy knows the work that its typed decisions are for
+        add_first_uses(files.overrides, first_uses(open_class(course, copy).grades))
+    return files.merge(copy)
+
+
+def _settle_falls(session: Session, action: Action) -> None:
+    fallen = [
+        grade for grade in session.grades if grade.fall and grade.fall.flag in grade.open_flags
+    ]
+    form = Form(action, session.version, [session.keys[grade.person] for grade in fallen])
+    while preview := carry_out(form, session):
+        form = replace(form, confirmed=preview.token)
+    print(f"Grades that had fallen: {len(fallen)}.")
 
 
 def _port(text: str) -> int:
@@ -75,4 +94,13 @@ def _read_options(argv: list[str]) -> argparse.Namespace:
         help="add the decisions from a copy of DIR, or from one of its files; opens no page",
     )
     add("--update", action="store_true", help="apply decisions that you typed; opens no page")
+    falls = parser.add_mutually_exclusive_group().add_argument
+    for action, does in [
+        ("keep_higher", "give each grade that fell its earlier points"),
+        ("confirm_lower", "let each grade that fell go out as it is"),
+    ]:
+        option = f"--{action.replace('_', '-')}"
+        falls(
+            option, dest="falls", action="store_const", const=action, help=f"{does}; opens no page"
+        )
     return parser.parse_args(argv)

@@ -16,8 +16,8 @@ from autograder.errors import UsageError
 from autograder.files import as_text, to_csv
 from autograder.judge.pages import render_page
 from autograder.source import read_source
-from autograder.staff.folder.record import History
-from autograder.staff.folder.writer import OutFolder
+from autograder.staff.folder.reading import read_record
+from autograder.staff.grades.settle import Grades
 from autograder.staff.lms.gradebook import read_export
 from autograder.staff.roster.people import Person
 from autograder.staff.roster.rosters import merge, read_roster
@@ -26,6 +26,8 @@ from autograder.staff.similar.groups import Case, find_cases
 from autograder.staff.similar.ranking import Pair, Rarity, rank_pairs, typical_best
 from autograder.staff.similar.skeleton import Skeleton
 from autograder.staff.similar.sources import Sources
+from autograder.staff.update import open_class
+from autograder.staff.writer import OutFolder
 
 TABLE = "similarity.csv"
 PAGE = "similarity.html"
@@ -38,7 +40,8 @@ def main(argv: list[str], course: Course) -> int:
     assignment = Assignment.load(course, options.assignment)
     skeleton = _skeleton(assignment, options.skeleton)
     sources = Sources(assignment, skeleton)
-    sources.add_class(options.input, _class_list(options))
+    reviewed = _reviewed(assignment, options.out)
+    sources.add_class(options.input, _class_list(options, reviewed), reviewed)
     class_size = len(sources.compared)
     for path in options.earlier:
         sources.add_earlier(path)
@@ -73,16 +76,20 @@ def main(argv: list[str], course: Course) -> int:
     return 0
 
 
-def _class_list(options: argparse.Namespace) -> list[Person]:
-    """Read the class list that was given, or else the one that `batch` used in the same folder."""
-    gradebook, roster = options.gradebook, options.roster
-    if not gradebook and not roster:
-        used = History(options.out).inputs
-        gradebook, roster = (
-            p if p and p.is_file() else None for p in (used.gradebook, used.roster)
-        )
-    listed = list(read_export(gradebook).rows) if gradebook else []
-    return merge(listed, read_roster(roster) if roster else [])
+def _reviewed(assignment: Assignment, out: Path) -> Grades | None:
+    """Return the grades of this assignment, if `batch` has used the same folder."""
+    record = read_record(out)
+    if record.assignment != assignment.name or not record.class_file:
+        return None
+    return open_class(assignment.course, out).grades
+
+
+def _class_list(options: argparse.Namespace, reviewed: Grades | None) -> list[Person]:
+    """Read the class list that was given, or else take the one that `batch` used."""
+    if reviewed and not options.gradebook and not options.roster:
+        return [person for person, match in reviewed.roll.matches.items() if match.is_listed]
+    listed = read_export(options.gradebook).people if options.gradebook else []
+    return merge(listed, read_roster(options.roster) if options.roster else [])
 
 
 def _has_solution(assignment: Assignment) -> bool:

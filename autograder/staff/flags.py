@@ -145,7 +145,8 @@ class Flag(Struct, frozen=True, omit_defaults=True):
         """The advice, with the line to type where accepting is what releases the grade."""
         if self.effect is not Effect.ASK:
             return self.advice
-        return f'{self.advice} give `accept = "{self.id}"` in an override.'
+        line = f'To release the grade as it is, give `accept = "{self.id}"` in an override.'
+        return f"{self.advice} {line}".lstrip()
 
 
 def short_code(*facts: object) -> str:

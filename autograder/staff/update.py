@@ -28,7 +28,7 @@ from autograder.staff.term.gradebook import WARNINGS, TermGradebook
 from autograder.staff.writer import STATE, OutFolder
 
 
-class Settled(NamedTuple):
+class Opened(NamedTuple):
     folder: Folder
     grades: Grades
 
@@ -50,12 +50,12 @@ class TermSummary(NamedTuple):
     kept: list[Path]
 
 
-def open_class(course: Course, path: Path) -> Settled:
+def open_class(course: Course, path: Path) -> Opened:
     """Open an output folder, and settle its grades in memory."""
     reader = Reader(course)
     folder = reader.open(path, read_record(path))
     earlier = _Term(reader, folder).earlier() if folder.facts.rules.has_slip_days else []
-    return Settled(folder, settle(folder.facts, earlier))
+    return Opened(folder, settle(folder.facts, earlier))
 
 
 def update(course: Course, path: Path) -> Summary:
@@ -72,7 +72,7 @@ def settle_and_write(reader: Reader, folder: Folder, *, is_new_download: bool = 
     term, run = _Term(reader, folder), _Run()
     earlier = term.earlier()
     grades = settle(folder.facts, earlier)
-    summary = run.add(Settled(folder, grades), is_new_download=is_new_download)
+    summary = run.add(Opened(folder, grades), is_new_download=is_new_download)
     summary.warnings.extend(term.follow(earlier, grades, run))
     run.commit()
     return summary
@@ -84,12 +84,14 @@ def update_term(course: Course, term: TermFile, path: Path, out: Path) -> TermSu
         reader, run = Reader(course), _Run()
         book, summaries = TermGradebook(term, path, reader), {}
         folders = [_open_in_term(reader, entry, path, out) for entry in term.assignments]
-        settled = settle_term(folder and folder.facts for folder in folders)
-        graded = [(e, f, g) for e, f, g in zip(term.assignments, folders, settled, strict=True) if f and g]
+        settled = settle_term(folder.facts if folder else None for folder in folders)
+        graded = [
+            (e, f, g) for e, f, g in zip(term.assignments, folders, settled, strict=True) if f and g
+        ]
         for entry, folder, grades in graded:
             book.add(entry, folder, grades, warnings_for(folder, grades))
         for entry, folder, grades in graded:
-            summaries[entry.name] = run.add(Settled(folder, grades))
+            summaries[entry.name] = run.add(Opened(folder, grades))
         files = book.files()
         kept = run.add_files(out, files).kept
         run.commit()
@@ -99,7 +101,9 @@ def update_term(course: Course, term: TermFile, path: Path, out: Path) -> TermSu
 @contextmanager
 def writing_to(path: Path, rules: Rules) -> Iterator[None]:
     """Write with no other program at it: the review page and `batch` may run at the same time."""
-    with _locked(_graded_folders(rules.term, path) if rules.term and _is_in_term(path, rules) else [path]):
+    with _locked(
+        _graded_folders(rules.term, path) if rules.term and _is_in_term(path, rules) else [path]
+    ):
         yield
 
 
@@ -108,9 +112,9 @@ class _Run:
 
     def __init__(self) -> None:
         self._outs: list[OutFolder] = []
-        self._records: list[tuple[Settled, Record]] = []
+        self._records: list[tuple[Opened, Record]] = []
 
-    def add(self, settled: Settled, *, is_new_download: bool = False) -> Summary:
+    def add(self, settled: Opened, *, is_new_download: bool = False) -> Summary:
         folder, grades = settled
         record, gradebook = folder.record, grades.roll.facts.gradebook
         changes = list(changes_in(grades))
@@ -140,12 +144,14 @@ class _Run:
 
 
 class _Term:
-    """The other folders of the term that a folder follows. One that cannot be read stops nothing."""
+    """The other folders of a folder's term. One that cannot be read stops nothing."""
 
     def __init__(self, reader: Reader, own: Folder) -> None:
         self._reader, self._own, self._rules = reader, own, own.facts.rules
         self._entries = self._rules.term.assignments if self._rules.term else ()
-        self._folders: dict[str, Folder] = {self._entries[self._rules.place].name: own} if self._entries else {}
+        self._folders: dict[str, Folder] = (
+            {self._entries[self._rules.place].name: own} if self._entries else {}
+        )
         self._problems: dict[str, str] = {}  # by the assignment's name
 
     def earlier(self) -> list[Grades | None]:
@@ -162,9 +168,11 @@ class _Term:
                 news.append(f"{entry.name} cannot be read: {self._problems[entry.name]}")
                 if place > self._rules.place and self._rules.has_slip_days:
                     OutFolder(Path(entry.folder)).withdraw()
-                    news.append("Slip days may have changed its grades, so its import is withdrawn.")
+                    news.append(
+                        "Slip days may have changed its grades, so its import is withdrawn."
+                    )
             elif grades and grades is not own and self._is_behind(entry, grades):
-                changes = run.add(Settled(self._folders[entry.name], grades)).changes
+                changes = run.add(Opened(self._folders[entry.name], grades)).changes
                 news += [f"In {entry.name}, {change}" for change in changes]
         outs = [each.record.term_out for each in self._folders.values() if each.record.term_out]
         if outs and outs[0].is_dir():
@@ -176,7 +184,9 @@ class _Term:
         for entry in self._entries[len(done) : end]:
             grades = None
             try:
-                if self._rules.path and (folder := _open_in_term(self._reader, entry, self._rules.path)):
+                if self._rules.path and (
+                    folder := _open_in_term(self._reader, entry, self._rules.path)
+                ):
                     grades = settle(folder.facts, tuple(settled))
                     self._folders[entry.name] = folder
             except (UsageError, OSError) as error:
@@ -188,7 +198,9 @@ class _Term:
         """Tell whether a folder follows this term file, and its files show something else."""
         path = Path(entry.folder)
         record, policy = read_record(path), self._rules.path
-        if not (record.inputs.policy and policy and record.inputs.policy.resolve() == policy.resolve()):
+        if not (
+            record.inputs.policy and policy and record.inputs.policy.resolve() == policy.resolve()
+        ):
             return False
         return remember(grades) != record.memory or not OutFolder(path).is_whole
 
@@ -226,7 +238,10 @@ def _open_in_term(
 
 
 def _is_in_term(path: Path, rules: Rules) -> bool:
-    return rules.term is not None and Path(rules.term.assignments[rules.place].folder) == path.resolve()
+    return (
+        rules.term is not None
+        and Path(rules.term.assignments[rules.place].folder) == path.resolve()
+    )
 
 
 def _graded_folders(term: TermFile, own: Path | None = None) -> list[Path]:

@@ -4,12 +4,9 @@ from types import SimpleNamespace
 import pytest
 from support.classes import lay_out, read_csv, read_grades
 from support.courses import add_write_up, make_course, solution_text
+from support.reviewing import Reviewer
 
 from autograder.commands.batch import main
-from autograder.staff.batch.run import refresh
-from autograder.staff.review.actions import Form, carry_out
-from autograder.staff.review.answers import Answers
-from autograder.staff.review.session import Session
 
 CANVAS = "Student,ID,Section,Sums (51)\nPoints Possible,,,15\nAna,1,,\nBen,2,,\nCy,3,,\n"
 
@@ -53,46 +50,6 @@ def batch(sums, saved_results, tmp_path, out):
         return read_grades(out)
 
     return run
-
-
-class Reviewer:
-    """Sends what the page's forms send. Students are named by their ids."""
-
-    def __init__(self, course, out, name):
-        self.course, self.out = course, out
-        self.session = Session(course, out, name)
-
-    def row(self, student):
-        self.session.follow_files()
-        return next(row for row in self.session.rows if row.person.id == str(student))
-
-    def key(self, student):
-        person = self.row(student).person
-        return self.session.keys[person]
-
-    def decide(self, action, *students, version=None, **fields):
-        keys = [self.key(student) for student in students]
-        carry_out(Form(action, version or self.session.version, keys, **fields), self.session)
-
-    def mark(self, student, *items, **fields):
-        row = self.row(student)
-        answer = Answers(self.session, "q3").key_of(row)
-        self.decide("mark", question="q3", subject=answer, items=list(items), **fields)
-
-    def imported(self):
-        """Write the files, which must agree with the page. Return the import's grades by id."""
-        self.session.follow_files()
-
-        def shown(rows):
-            return [(str(r.person), r.status, r.total, r.held, r.attention) for r in rows]
-
-        assert shown(refresh(self.course, self.out).rows) == shown(self.session.rows)
-        rows = read_csv(self.out / "gradebook-import.csv")[2:]
-        return {int(row[1]): float(row[-1]) for row in rows}
-
-    def feedback(self, student):
-        refresh(self.course, self.out)
-        return (self.out / "feedback" / f"{self.key(student)}.txt").read_text(encoding="utf-8")
 
 
 @pytest.fixture

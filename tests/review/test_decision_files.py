@@ -68,7 +68,7 @@ def test_two_tabs_lose_nothing_and_a_conflict_is_held(graded, reviewer):
     assert kim.imported() == {1: 5}
     kim.decide("grade", 1, scores={"q1": 2}, reason="second tab", version=shown)
     assert kim.imported() == {}
-    [conflict] = [flag for flag in kim.row(1).flags if flag.kind == "conflict"]
+    [conflict] = [flag for flag in kim.grade(1).flags if flag.kind == "conflict"]
     assert [each.reason for each in conflict.about] == ["first tab", "second tab"]
     kim.decide("keep", subject=conflict.about[1].id)
     assert kim.imported() == {1: 6}
@@ -95,11 +95,11 @@ def test_copies_are_merged(graded, reviewer, sums, out, tmp_path, other_name, ca
     # If each keeps their own, that is a conflict again, and not the end of both marks.
     main([str(copy), "--merge", str(out / "decisions")], sums.course)
     for reviewing, item in ((kim, "clear"), (other, "example")):
-        [mine] = [mark for mark in reviewing.row(2).flags[0].about if item in mark.items]
+        [mine] = [mark for mark in reviewing.grade(2).flags[0].about if item in mark.items]
         reviewing.decide("keep", subject=mine.id)
     assert kim.imported()[2] == 9
     main([str(out), "--merge", str(theirs)], sums.course)
-    assert "Marks for q3 disagree" in kim.row(2).attention
+    assert "Marks for q3 disagree" in kim.grade(2).attention
 
 
 def test_a_decision_typed_in_a_copy_belongs_to_the_copys_work(
@@ -111,7 +111,7 @@ def test_a_decision_typed_in_a_copy_belongs_to_the_copys_work(
     batch({"ben/sums.py": code.ten})
     main([str(out), "--merge", str(copy)], sums.course)
     kim = reviewer()
-    assert (kim.imported(), kim.row(2).status) == ({1: 7}, "unconfirmed")
+    assert (kim.imported(), kim.grade(2).status) == ({1: 7}, "unconfirmed")
 
 
 def test_a_folder_that_lost_its_options_is_not_settled_without_them(graded, sums, out):
@@ -159,6 +159,6 @@ def test_a_folder_of_the_first_release_opens_after_one_run(tmp_path, reviewer):
     grade_class([*map(str, argv), "--unconfined"], course)
     kim = reviewer(folder=folder / "graded", course=course)
     for student in (102, 104, 105, 107):
-        kim.decide("keep", subject=kim.row(student).flags[0].about[0].id)
-    assert not any(row.open_flags for row in kim.session.rows)
-    assert [kim.row(n).total for n in (101, 102, 104, 105, 107)] == [10, 9, 6, 10, 0]
+        kim.decide("keep", subject=kim.grade(student).flags[0].about[0])
+    assert not any(row.open_flags for row in kim.session.grades)
+    assert [kim.grade(n).total for n in (101, 102, 104, 105, 107)] == [10, 9, 6, 10, 0]

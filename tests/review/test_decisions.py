@@ -27,12 +27,12 @@ def review(batch, reviewer, out):
 
 def flags(kim):
     kim.imported()
-    return {row.person.id: row.attention for row in kim.session.rows if row.open_flags}
+    return {row.person.id: row.attention for row in kim.session.grades if row.open_flags}
 
 
 def test_an_accepted_flag_returns_only_if_its_facts_change(review, batch, code):
     kim = review({"ana/my_sums_final.py": code.ten})
-    kim.decide("accept", 1, subject=kim.row(1).flags[0].text)
+    kim.decide("accept", 1, subject=kim.grade(1).flags[0].id)
     assert (flags(kim), batch({})["1"]["attention"]) == ({}, "")
     batch({"ana/my_sums_final.py": code.six})
     assert flags(kim) == {"1": "ana/my_sums_final.py was taken as sums.py."}
@@ -44,8 +44,8 @@ def test_accepting_lets_no_harmful_grade_into_the_import(review, code):
     kim = review(files, policy="penalty.percent_per_day = 10")
     kim.mark(9, "clear")
     for student in (1, 9):
-        kim.decide("accept", student, subject=kim.row(student).flags[0].text)
-    assert (list(flags(kim)), kim.row(9).held, kim.imported()) == (["1"], True, {})
+        kim.decide("accept", student, subject=kim.grade(student).flags[0].id)
+    assert (list(flags(kim)), kim.grade(9).held, kim.imported()) == (["1"], True, {})
     kim.decide("grade", 1, numbers={"days_late": 0}, reason="Ill")
     assert (flags(kim), kim.imported()) == ({}, {1: 10})
 
@@ -82,9 +82,9 @@ def test_a_confirmed_pair_whose_files_complete_each_other_is_graded_already(
     argv = [lay_out(tmp_path / "in", files), "--out", out, "--roster", roster, "--unconfined"]
     main(list(map(str, argv)), sums.course)
     kim = reviewer(course=sums.course)
-    assert kim.row(2).total == 0
+    assert kim.grade(2).total == 0
     kim.decide("partner", 2, choice=kim.key(1))
-    assert [(row.total, row.attention) for row in kim.session.rows] == [(10, ""), (10, "")]
+    assert [(row.total, row.attention) for row in kim.session.grades] == [(10, ""), (10, "")]
 
 
 def test_a_moodle_draft_counts_once_accepted_but_not_above_the_maximum(batch, code, reviewer):
@@ -93,11 +93,11 @@ def test_a_moodle_draft_counts_once_accepted_but_not_above_the_maximum(batch, co
     batch({"Ana_7_assignsubmission_file/sums.py": code.ten}, gradebook=sheet)
     kim = reviewer()
     kim.mark(7, "clear")
-    assert not kim.row(7).settled
-    kim.decide("accept", 7, subject=kim.row(7).flags[0].text)
-    assert kim.row(7).settled
+    assert not kim.grade(7).settled
+    kim.decide("accept", 7, subject=kim.grade(7).flags[0].id)
+    assert kim.grade(7).settled
     kim.decide("grade", 7, numbers={"extra": 3}, reason="x")
-    assert (kim.row(7).held, "would skip 16" in kim.row(7).attention) == (True, True)
+    assert (kim.grade(7).held, "would skip 16" in kim.grade(7).attention) == (True, True)
 
 
 def test_two_who_are_given_the_same_partner_are_flagged(review, code):
@@ -167,7 +167,7 @@ def test_a_decision_waits_for_confirmation_when_the_work_changes(review, batch, 
         kim.decide("grade", 1, scores={"q1": 2}, reason="x", version=shown)
     kim.decide("grade", 1, scores={"q1": 2}, reason="x")
     assert kim.imported() == {}  # the extra credit was for the old work
-    kim.decide("keep", subject=kim.row(1).flags[0].about[0].id)
+    kim.decide("keep", subject=kim.grade(1).flags[0].about[0])
     assert kim.imported() == {1: 7}
 
 

@@ -78,7 +78,7 @@ def test_a_regrade_leaves_a_mark_and_a_new_answer_flags_it(batch, two, code, rev
     grades = batch({"ben_2_4_report.md": "A better answer"})
     assert "has changed since it was marked" in grades["2"]["attention"]
     assert kim.imported() == {}
-    kim.decide("keep", subject=kim.row(2).flags[0].about[0].id)
+    kim.decide("keep", subject=kim.grade(2).flags[0].about[0])
     assert kim.imported() == {2: 13}
 
 
@@ -138,7 +138,7 @@ def test_a_folder_keeps_its_edition_and_follows_its_rubric(tmp_path, out, code, 
     kim = reviewer(course=sums.course)
     kim.mark(1, "neat")
     edit(sums.public / "editions" / "ours.toml", "points = 2", "points = 2.5")
-    assert kim.row(1).total == 12.5
+    assert kim.grade(1).total == 12.5
     main([*argv, "--unconfined"], sums.course)
     assert read_grades(out)["1"]["total"] == "12.5"
     assert "0 graded in this run" in capsys.readouterr().out

@@ -75,7 +75,7 @@ class _Task(NamedTuple):
 class Graded(NamedTuple):
     outcomes: dict[str, Outcome]  # by the code's id
     mistakes: dict[str, str]  # the text of each, by its id
-    count: int  # of those that had no saved result
+    new: int  # how many had no saved result
 
 
 @dataclass(frozen=True)

@@ -65,7 +65,7 @@ def run_batch(
         folder.files.start_overrides()
         summary = settle_and_write(reader, folder, is_new_download=True)
         store.drop_other_classes(record.class_file)
-    return summary, graded.count
+    return summary, graded.new
 
 
 def _with_inputs(
@@ -97,7 +97,9 @@ def _with_teams_and_times(record: Record, assignment: Assignment, path: Path) ->
     if not record.is_migrated:
         return record
     with suppress(UsageError):
-        folder = Reader(assignment.course).open_as(assignment, path, record, read_class(path, record))
+        folder = Reader(assignment.course).open_as(
+            assignment, path, record, read_class(path, record)
+        )
         grades, students = settle(folder.facts), []
         for grade, student in zip(grades, remember(grades).students, strict=False):
             if before := grades.roll.before.get(grade.person):
@@ -108,7 +110,9 @@ def _with_teams_and_times(record: Record, assignment: Assignment, path: Path) ->
 
 
 def _require_same_class(roll: Roll, inputs: Inputs) -> None:
-    uploaders = [match.person for match in roll.matches.values() if match.work or match.possible_work]
+    uploaders = [
+        match.person for match in roll.matches.values() if match.work or match.possible_work
+    ]
     if roll.facts.export and not any(person.line for person in uploaders):
         raise UsageError(
             f"nobody in {inputs.input} is in {inputs.gradebook}: they are from different"
@@ -155,7 +159,10 @@ def _mistakes(graded: Graded, path: Path) -> dict[str, Mistake]:
     before = {}
     with suppress(UsageError):
         saved = read_class(path, read_record(path))
-        known, before = saved.mistakes, {key: each.mistakes for key, each in saved.outcomes.items() if not each.fault}
+        known, before = (
+            saved.mistakes,
+            {key: each.mistakes for key, each in saved.outcomes.items() if not each.fault},
+        )
     now = {key: each.mistakes for key, each in graded.outcomes.items() if not each.fault}
     return follow(known, before, now, graded.mistakes)
 

@@ -19,9 +19,16 @@ from autograder.assignment import Assignment
 from autograder.errors import UsageError
 from autograder.files import decode_text, read_toml, write_atomically
 from autograder.manifest import Table
-from autograder.staff.decisions.kinds import (CanvasSetting, Decision, Mark, MistakeRuling, Override, RubricChange,)
-from autograder.staff.writer import STATE
+from autograder.staff.decisions.kinds import (
+    CanvasSetting,
+    Decision,
+    Mark,
+    MistakeRuling,
+    Override,
+    RubricChange,
+)
 from autograder.staff.roster.people import words
+from autograder.staff.writer import STATE
 
 FOLDER = "decisions"
 OVERRIDES = "overrides.toml"

@@ -109,11 +109,16 @@ class Override(Decision, frozen=True):
         emptied = {key: getattr(Override(""), key) for key in subjects if "." not in key}
         return replace(self, scores=scores, keep=keep, **emptied)
 
+    def repeated_by(self, other: "Override") -> set[str]:
+        """Return the subjects for which `other` may be a second answer to the same request."""
+        mine = self.values().keys()
+        if other.total is not None:
+            return {key for key in mine if key == "extra" or key.startswith("scores.")}
+        rivals = {"total" if other.is_part else "", "extra" if other.extra is not None else ""}
+        return mine & rivals
+
     def may_repeat(self, other: "Override") -> bool:
-        """Tell whether two may be answers to one request, so that only one is meant to count."""
-        if self.extra is not None and other.extra is not None:
-            return True
-        return any(a.total is not None and b.is_part for a, b in ((self, other), (other, self)))
+        return bool(self.repeated_by(other))
 
     def follows(self, other: "Override") -> bool:
         return not {other.id, *other.replaces}.isdisjoint(self.after)
@@ -195,7 +200,7 @@ D = TypeVar("D", bound=Decision)
 
 
 def in_conflict(decisions: Sequence[D], typed_here: Collection[str] = ()) -> list[D]:
-    """Return those that disagree with another. `typed_here` has the ids in the folder's own file."""
+    """Return those that disagree with another. `typed_here` has the ids in overrides.toml."""
     clashing: dict[str, D] = {}
     for one, other in combinations(decisions, 2):
         differs = any(one.values()[key] != other.values()[key] for key in one.overlap(other))

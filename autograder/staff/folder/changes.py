@@ -29,7 +29,9 @@ class Change(Struct, frozen=True):
 def changes_in(grades: Grades) -> Iterator[Change]:
     """Compare the grades with those of the last run, if there was one."""
     roll, time = grades.roll, datetime.now().isoformat(" ", "seconds")
-    pairs = [(each.student, each.id, each.last, LastRun()) for each in roll.gone if not each.has_left]
+    pairs = [
+        (each.student, each.id, each.last, LastRun()) for each in roll.gone if not each.has_left
+    ]
     for grade in grades if roll.facts.memory.students else ():
         before = roll.before.get(grade.person)
         old = before.last if before and not before.has_left else LastRun()
@@ -60,7 +62,9 @@ def _why(old: LastRun, new: LastRun) -> str:
     elif old.checked_scores != new.checked_scores:
         reasons.append("The checks, the grader or the file picked for grading changed.")
     if show_points(old.penalty) != show_points(new.penalty):
-        reasons.append(f"The late penalty went from {show_points(old.penalty)} to {show_points(new.penalty)}.")
+        reasons.append(
+            f"The late penalty went from {show_points(old.penalty)} to {show_points(new.penalty)}."
+        )
     if old.marks != new.marks:
         reasons.append("The points from marking changed.")
     if new.status == "unconfirmed":

@@ -102,7 +102,7 @@ def read_class(folder: Path, record: Record) -> SavedClass:
 
 
 def rules_of(folder: Path, record: Record) -> Rules:
-    """Return the policy as it is now. Where that file is not, as in a copy, use the folder's own."""
+    """Return the policy as it is now. Without that file, as in a copy, use the folder's own."""
     path = record.inputs.policy
     if path and not path.exists() and "policy" in record.copies:
         path = record.copies["policy"].path(folder)
@@ -128,7 +128,9 @@ class Reader:
             )
         return self.open_as(assignment, path, record, saved)
 
-    def open_as(self, assignment: Assignment, path: Path, record: Record, saved: SavedClass) -> Folder:
+    def open_as(
+        self, assignment: Assignment, path: Path, record: Record, saved: SavedClass
+    ) -> Folder:
         """Like `open`, for a class that the folder may not have yet."""
         rules = rules_of(path, record)
         record = _with_live_copies(record, rules)
@@ -174,9 +176,13 @@ class Reader:
         column = inputs.column or (str(entry.column) if entry and entry.column else None)
         wishes = Wishes(column, entry.scale if entry and inputs.scale is None else inputs.scale)
         # Release 0.2.0 took any column with the title in it. `batch` asks, but the folder opens.
-        for guess in (None, assignment.manifest.title, assignment.name) if record.is_migrated else ():
+        for guess in (
+            (None, assignment.manifest.title, assignment.name) if record.is_migrated else ()
+        ):
             with suppress(UsageError):
-                return gradebook_for(export, assignment, wishes._replace(column=column or guess), where)
+                return gradebook_for(
+                    export, assignment, wishes._replace(column=column or guess), where
+                )
         return gradebook_for(export, assignment, wishes, where)
 
     def _terms_gradebook(
@@ -240,7 +246,9 @@ def _with_live_copies(record: Record, rules: Rules) -> Record:
 def _warnings(path: Path, record: Record, rules: Rules) -> list[str]:
     warnings = []
     if rules.path != record.inputs.policy:
-        warnings.append(f"There is no {record.inputs.policy} here, so the folder's own copy is used.")
+        warnings.append(
+            f"There is no {record.inputs.policy} here, so the folder's own copy is used."
+        )
     for name in ("gradebook", "roster"):
         if copy := record.copies.get(name):
             warnings.append(encoding_warning(copy.path(path), getattr(record.inputs, name)))

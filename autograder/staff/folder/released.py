@@ -117,7 +117,9 @@ def class_from_file(content: bytes) -> SavedClass:
     for readings in old["uploads"]:
         for submission in (reading["submission"] for reading in readings):
             submission["flags"] = [_flag(text) for text in submission["problems"]]
-            submission["ties"] = {_flag(k)["subject"]: paths for k, paths in submission["ties"].items()}
+            submission["ties"] = {
+                _flag(k)["subject"]: paths for k, paths in submission["ties"].items()
+            }
     old["mistakes"] = {}
     for outcome in old["outcomes"].values():
         for text in outcome["mistakes"]:
@@ -148,13 +150,13 @@ def _with_place(check: CheckResult) -> CheckResult:
 
 def _student(grade: _Grade, rules: str, has_changed: bool) -> Remembered:
     decisions = tuple(sorted(grade.decisions))
-    last = LastRun(
-        *(grade.status, grade.total, grade.held, grade.penalty),
-        *(grade.work, grade.checked_scores, grade.answers, grade.marks, decisions),
-    )
+    last = LastRun(**{name: getattr(grade, name) for name in LastRun.__struct_fields__})
+    last = replace(last, decisions=decisions)
     settled = None
     if grade.total is not None and not grade.held:
-        steps = [Step("checks", score, name) for name, score in (grade.checked_scores or {}).items()]
+        steps = [
+            Step("checks", score, name) for name, score in (grade.checked_scores or {}).items()
+        ]
         steps += [Step("mark", score, name) for name, score in grade.marks.items()]
         settled = Settled(grade.total, tuple(steps), grade.work, decisions, rules)
     return Remembered(

@@ -46,9 +46,11 @@ def with_fall(grade: Grade, roll: Roll) -> Grade:
     changed = [step for step in standing if points_now.get(_slot(step)) != step.points]
     causes = dict.fromkeys(_CAUSES.get(step.kind, _OTHER_CAUSE) for step in changed)
     text = f"The grade has fallen from {show_points(higher)} to {show_points(grade.total)}."
-    subject = short_code(earlier.answers, [(_slot(s), s.points, points_now.get(_slot(s))) for s in changed] or higher)
+    subject = short_code(
+        earlier.answers, [(_slot(s), s.points, points_now.get(_slot(s))) for s in changed] or higher
+    )
     to_keep = _to_keep(grade, list(steps.values()), changed, higher, manifest)
-    advice = "Keep the higher one with `review --keep-higher`. To confirm the lower one,"
+    advice = "For all such grades, run `review` with --keep-higher or --confirm-lower."
     flag = Flag("fall", " ".join([text, *(causes or [_OTHER_CAUSE])]), subject, advice)
     return replace(grade.flagged([flag]), fall=Fall(flag, higher, to_keep))
 
@@ -57,7 +59,9 @@ def last_settled(grade: Grade, roll: Roll) -> Settled | None:
     """Return the grade to compare with. To take back the answer to a fall opens it again."""
     before = roll.before.get(grade.person)
     earlier = before.settled if before else None
-    while earlier and earlier.before_fall and not all(map(roll.ledger.is_in_force, earlier.answers)):
+    while (
+        earlier and earlier.before_fall and not all(map(roll.ledger.is_in_force, earlier.answers))
+    ):
         earlier = earlier.before_fall
     return earlier
 
@@ -68,7 +72,9 @@ def as_settled(grade: Grade, roll: Roll) -> Settled:
     choices = []
     for person in (grade.person, *grade.hand_in.companions):
         for override in roll.ledger.about(Override, person):
-            choices += [ascii(each) for each in (override.use, override.partner, override.upload) if each]
+            choices += [
+                ascii(each) for each in (override.use, override.partner, override.upload) if each
+            ]
     return Settled(
         grade.total,
         grade.steps,
@@ -129,7 +135,9 @@ def _to_keep(
 ) -> dict[str, Any]:
     """Undo only what fell, so that later decisions still count. If that fails, set the total."""
     kinds = {step.kind for step in changed}
-    by_checks = add_up([s for s in steps if s.kind in ("checks", "refund", "keep")], manifest).scores
+    by_checks = add_up(
+        [s for s in steps if s.kind in ("checks", "refund", "keep")], manifest
+    ).scores
     names = {question.name for question in manifest.questions}
     keys: dict[str, Any] = {}
     if kinds & {"checks", "refund"}:

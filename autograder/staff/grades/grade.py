@@ -65,6 +65,7 @@ class Grade:
     slip_days: SlipDays
     exemption: str  # why the LMS wants no grade for them
     decisions: tuple[Decision, ...]  # those that bear on the grade
+    shared: tuple[Decision, ...]  # those about a partner or teammate that count for them too
     accepted: frozenset[str]  # the ids of the flags that the staff have seen
     messages: tuple[str, ...]  # from the staff, for the student
     notes: tuple[str, ...] = ()  # for the staff
@@ -157,7 +158,9 @@ class Grade:
     @cached_property
     def holds(self) -> list[Flag]:
         """The flags that keep the grade out of the import. Some do so even when they are seen."""
-        unanswered = [f for f in self.flags if f.effect is not Effect.ASK or not self.is_accepted(f)]
+        unanswered = [
+            f for f in self.flags if f.effect is not Effect.ASK or not self.is_accepted(f)
+        ]
         return [flag for flag in unanswered if flag.holds]
 
     @property

@@ -38,18 +38,18 @@ def obstacles(grade: Grade, roll: Roll) -> Iterator[Flag]:
         yield Flag("locked", "Moodle has locked this grade.", advice=advice)
     elif row.is_locked is None:
         text = "The worksheet's words for whether a grade can be changed are not known here."
-        yield Flag("maybe-locked", text, advice="Moodle skips a locked grade. If this one is not,")
+        yield Flag("maybe-locked", text, advice="Moodle skips a locked grade.")
     if most and number > most:
         above = f"{show_points(number)}, which is above its maximum of {show_points(most)}"
         if lms == "Moodle":
             advice = "Give a `total`, or raise the maximum."
             yield Flag("over-maximum", f"Moodle would skip {above}.", advice=advice)
         elif lms == "Brightspace":
-            advice = "Give a `total`. Or set the grade item to Can Exceed, and"
+            advice = "Set the grade item to Can Exceed, or give a `total`."
             yield Flag("capped", f"Brightspace may cut down {above}.", advice=advice)
     if cell.unread:
         text = f'The gradebook has "{cell.unread}" for them, and importing would replace that.'
-        yield Flag("unread-cell", text, short_code(cell.unread), "To replace it,")
+        yield Flag("unread-cell", text, short_code(cell.unread))
 
 
 def _may_be_penalised_twice(grade: Grade, roll: Roll) -> bool:
@@ -80,7 +80,7 @@ def with_groups_agreeing(grades: Mapping[Person, Grade]) -> dict[Person, Grade]:
 
 
 def replacements(grade: Grade, roll: Roll) -> Iterator[Flag]:
-    """Flag a grade that replaces another, unless that was ours and the staff asked for the change."""
+    """Flag a grade that replaces another, unless that was ours and the staff changed it."""
     gradebook, row = roll.facts.gradebook, roll.targets.get(grade.person)
     if not gradebook or not row or not grade.is_imported:
         return

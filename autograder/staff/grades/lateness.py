@@ -47,15 +47,22 @@ def how_late(student: Person, authors: list[Part], orders: Orders, roll: Roll) -
 
 
 def charge(
-    student: Person, lateness: Lateness, futures: Futures, orders: Orders, before: Balance, roll: Roll
+    student: Person,
+    lateness: Lateness,
+    futures: Futures,
+    orders: Orders,
+    before: Balance,
+    roll: Roll,
 ) -> Charge:
     """Spend slip days where they save points, and return the penalty for the days that are left."""
     rules = roll.facts.rules
-    said = [orders.days_late] if orders.days_late else [each for _, each in orders.shared_days]
+    said = orders.on_lateness
     grounds = short_code(rules.id, [each.days_late for each in said], before.grounds)
     slip_days = SlipDays()
     if rules.has_slip_days:
-        slip_days = _spend(student, lateness, futures, before, short_code(grounds, futures.work), roll)
+        slip_days = _spend(
+            student, lateness, futures, before, short_code(grounds, futures.work), roll
+        )
     if slip_days.spent is None and futures.is_known and not lateness.doubt:
         lateness = _waiting(lateness, before)
     days = (lateness.days or 1) - (slip_days.spent or 0) if lateness.late else 0
@@ -73,7 +80,9 @@ def _of_upload(student: Person, part: Part, orders: Orders, roll: Roll) -> Laten
     for override in said:
         giver = roll.ledger.students[override.id] or student
         if override.shared is None and not _fits(override, student, giver, roll):
-            return roll.policy.unknown(f"The days late were set for {giver}, whose deadline differs.")
+            return roll.policy.unknown(
+                f"The days late were set for {giver}, whose deadline differs."
+            )
         return _as_set(override)
     uploader = roll.own_row(part.person)
     submitted = uploader.submitted if uploader else ""
@@ -110,7 +119,9 @@ def _spend(
                 spent.add(here)
                 used.add(earlier + here)
     left = max(budget - min(used), 0) if len(used) == 1 else None
-    return SlipDays(min(spent) if len(spent) == 1 else None, left, before.after(entry.name, used, grounds))
+    return SlipDays(
+        min(spent) if len(spent) == 1 else None, left, before.after(entry.name, used, grounds)
+    )
 
 
 def _total(steps: Sequence[Step], penalty: Penalty, manifest: Manifest, days: int) -> float:
@@ -119,7 +130,9 @@ def _total(steps: Sequence[Step], penalty: Penalty, manifest: Manifest, days: in
 
 def _step(penalty: Penalty, days: int, grounds: str = "") -> Step:
     of_possible = penalty.of == "possible"
-    return Step("late", penalty.percent_for(days), grounds=grounds, days=days, of_possible=of_possible)
+    return Step(
+        "late", penalty.percent_for(days), grounds=grounds, days=days, of_possible=of_possible
+    )
 
 
 def _waiting(lateness: Lateness, before: Balance) -> Lateness:

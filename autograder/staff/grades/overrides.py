@@ -1,4 +1,4 @@
-"""Which overrides count for a student: their own, and those that their partner's or team's share."""
+"""Which overrides count for a student: their own, and those shared by their partner or team."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
@@ -27,6 +27,11 @@ class Orders(NamedTuple):
     def days_late(self) -> Override | None:
         return next((each for each in self.own if each.days_late is not None), None)
 
+    @property
+    def on_lateness(self) -> list[Override]:
+        """Those that say how late the work is. The student's own comes before any other."""
+        return [self.days_late] if self.days_late else [each for _, each in self.shared_days]
+
     def steps(self) -> list[Step]:
         """Extra credit adds up. Of anything else, the student's own comes before a shared one."""
         steps: dict[object, Step] = {}
@@ -49,7 +54,9 @@ def orders_for(
     own, stale = _sorted_out(hand_in, roll)
     accepted = frozenset(key for each in own for key in each.accepted)
     doubts = [_stale(each, hand_in, roll) for each in stale if each.values()]
-    doubts += conflict("conflict", "Overrides of this grade", in_conflict(own, roll.facts.typed_here))
+    doubts += conflict(
+        "conflict", "Overrides of this grade", in_conflict(own, roll.facts.typed_here)
+    )
 
     shared: list[Override] = []
     shared_days: list[tuple[Part, Override]] = []
@@ -60,7 +67,9 @@ def orders_for(
         unclear += in_conflict(current, roll.facts.typed_here)
         shared += [each for each in current if _shares_points(each, giver, hand_in)]
         shared_days += [(part, each) for each in current for part in _timed(each, giver, authors)]
-        unclear = [e for e in unclear if _shares_points(e, giver, hand_in) or _timed(e, giver, authors)]
+        unclear = [
+            e for e in unclear if _shares_points(e, giver, hand_in) or _timed(e, giver, authors)
+        ]
         if unclear:
             text = f"Waits until you confirm the override of their partner, {person}."
             doubts.append(Flag("partners-override", text, about=_ids(unclear)))
@@ -106,7 +115,9 @@ def made_for(decision: Override | Mark, hand_in: HandIn, roll: Roll) -> FirstUse
         return FirstUse(last.answers.get(decision.question, unseen))
     if last.work:
         return FirstUse(last.work)
-    is_same = last.checked_scores == (roll.outcome_of(hand_in.code).scores if hand_in.code else None)
+    is_same = last.checked_scores == (
+        roll.outcome_of(hand_in.code).scores if hand_in.code else None
+    )
     return FirstUse(now, inferred=True) if is_same else FirstUse(UNKNOWN_WORK)
 
 
@@ -133,7 +144,9 @@ def _sorted_out(hand_in: HandIn, roll: Roll) -> tuple[list[Override], list[Overr
 def _shares_points(override: Override, giver: HandIn, receiver: HandIn) -> bool:
     """Unless the staff say otherwise, points go to a partner who has the student's grade."""
     has_their_grade = receiver.uses_partner_code and receiver.partner is giver.person
-    return override.sets_points and (has_their_grade if override.shared is None else override.shared)
+    return override.sets_points and (
+        has_their_grade if override.shared is None else override.shared
+    )
 
 
 def _timed(override: Override, giver: HandIn, authors: list[Part]) -> list[Part]:
@@ -146,7 +159,9 @@ def _timed(override: Override, giver: HandIn, authors: list[Part]) -> list[Part]
 
 def _disputes(own: list[Override], shared: list[Override], roll: Roll) -> list[Flag]:
     """Return flags for shared overrides that disagree, or that hide one of the student's own."""
-    flags = conflict("conflict", "Overrides of their team", in_conflict(shared, roll.facts.typed_here))
+    flags = conflict(
+        "conflict", "Overrides of their team", in_conflict(shared, roll.facts.typed_here)
+    )
     for total in (each for each in shared if each.total is not None):
         hidden = [e for e in own if e.is_part and not (e.follows(total) or total.follows(e))]
         if hidden:
@@ -157,15 +172,23 @@ def _disputes(own: list[Override], shared: list[Override], roll: Roll) -> list[F
 
 def _stale(override: Override, hand_in: HandIn, roll: Roll) -> Flag:
     scores = roll.outcome_of(hand_in.code).scores if hand_in.code else None
-    now = "it has no score" if scores is None else f"the checks give it {show_points(sum(scores.values()))}"
+    now = (
+        "it has no score"
+        if scores is None
+        else f"the checks give it {show_points(sum(scores.values()))}"
+    )
     text = f'The work may have changed since the override ("{override.reason}"), and now {now}.'
     advice = f"Remove the override, or {_confirmation(hand_in)}."
     return Flag("stale-override", text, "", advice, (override.id,))
 
 
 def _old_note(override: Override) -> Flag:
-    text = f'A note was written for earlier work, so the student no longer gets it: "{override.note}"'
-    return Flag("old-note", text, "", "Remove it, or confirm it on the review page.", (override.id,))
+    text = (
+        f'A note was written for earlier work, so the student no longer gets it: "{override.note}"'
+    )
+    return Flag(
+        "old-note", text, "", "Remove it, or confirm it on the review page.", (override.id,)
+    )
 
 
 def _checked(own: list[Override], hand_in: HandIn, roll: Roll) -> list[Flag]:

@@ -34,7 +34,9 @@ def first_uses(grades: Grades) -> dict[str, FirstUse]:
         decision = ledger.by_id[key]
         assert isinstance(decision, Override | Mark)
         if student and not decision.work:
-            uses[key_of(decision)] = made_for(decision, grades.by_person[student].hand_in, grades.roll)
+            uses[key_of(decision)] = made_for(
+                decision, grades.by_person[student].hand_in, grades.roll
+            )
     return uses
 
 

@@ -138,7 +138,9 @@ def call_roll(facts: Facts) -> Roll:
         Policy(facts.rules, names, facts.memory.sections),
         before,
         gone,
-        moved={ours: teams[listed] for listed, ours in recognise(list(teams), list(matches)).items()},
+        moved={
+            ours: teams[listed] for listed, ours in recognise(list(teams), list(matches)).items()
+        },
         targets=_rows_in_gradebook(list(matches), facts),
         excused=set(recognise(facts.excused, list(matches)).values()),
         read_partner_file=read,
@@ -150,11 +152,15 @@ def call_roll(facts: Facts) -> Roll:
 
 def _with_moodle_groups(facts: Facts) -> list[Person]:
     """A worksheet's group column has a translated heading, so the download's names find it."""
-    uploads = {squeeze(w.upload.submitters[0].name) for w in facts.works if w.upload.layout == "Moodle"}
+    uploads = {
+        squeeze(w.upload.submitters[0].name) for w in facts.works if w.upload.layout == "Moodle"
+    }
     people = []
     for person in merge(facts.export.people if facts.export else [], facts.roster):
         row = facts.export.rows.get(person.line) if facts.export and uploads else None
-        groups = [each for each in row.labels - {person.name} if squeeze(each) in uploads] if row else []
+        groups = (
+            [each for each in row.labels - {person.name} if squeeze(each) in uploads] if row else []
+        )
         people.append(replace(person, group=min(groups)) if groups else person)
     return people
 
@@ -203,7 +209,9 @@ def _known_as(
     return Names(Directory(people), former, facts.elsewhere), before, gone
 
 
-def _named(name: str | float, decision: Override | Mark, names: Names, facts: Facts) -> Person | None:
+def _named(
+    name: str | float, decision: Override | Mark, names: Names, facts: Facts
+) -> Person | None:
     """A name that a person has just typed must fit. One that fitted once is of one who has left."""
     where = str(facts.sources.get(decision.id, "the decision"))
     student = names.find(name, where)
@@ -215,7 +223,9 @@ def _named(name: str | float, decision: Override | Mark, names: Names, facts: Fa
 def _given_uploads(people: list[Person], facts: Facts) -> dict[Work, set[Person]]:
     """Return the students to whom the staff have given each upload."""
     replaced = {key for decision in facts.decisions for key in decision.replaces}
-    gifts = [d for d in facts.decisions if isinstance(d, Override) and d.upload and d.id not in replaced]
+    gifts = [
+        d for d in facts.decisions if isinstance(d, Override) and d.upload and d.id not in replaced
+    ]
     if not gifts:
         return {}
     names, _, _ = _known_as({person: person.name for person in people}, facts)

@@ -55,7 +55,7 @@ class Scoring:
             flags += [] if rubric.question.name in set_by_staff else doubts
 
         is_timed = roll.policy.has_penalty and roll.policy.has_deadline
-        time_matters = is_timed and not (orders.days_late or orders.shared_days or roll.exemption(student))
+        time_matters = is_timed and not (orders.on_lateness or roll.exemption(student))
         stale = list(stale_facts(hand_in, sources, roll, time_matters=time_matters))
         is_sure = all(flag.id in orders.accepted or flag.topic != "stale" for flag in stale)
         futures = _futures(hand_in, steps, orders, manifest, is_time_sure=is_sure)
@@ -80,6 +80,11 @@ class Scoring:
             slip_days=slip_days,
             exemption=roll.exemption(student),
             decisions=(*orders.own, *orders.shared, *rulings),
+            shared=tuple(
+                {
+                    e.id: e for e in (*orders.shared, *orders.on_lateness) if e not in orders.own
+                }.values()
+            ),
             accepted=orders.accepted,
             messages=tuple(each.note for each in (*orders.own, *rulings) if each.note),
             notes=(*hand_in.notes, *self._notes(hand_in, len(authors), orders)),
@@ -118,8 +123,8 @@ class Scoring:
         for author in grade.authors:
             row = self.roll.own_row(author.person)
             if row and row.unsubmitted:
-                text = f'Moodle says "{row.unsubmitted}" of {author.person}, so it may not be handed in.'
-                yield Flag("draft", text, advice="To count this work, give a `total`, or")
+                text = f'Moodle says "{row.unsubmitted}" of {author.person}.'
+                yield Flag("draft", text, advice="It may be a draft, or the worksheet may be old.")
                 return
 
     def _notes(self, hand_in: HandIn, authors: int, orders: Orders) -> Iterator[str]:
@@ -139,8 +144,10 @@ class Scoring:
         if exemption := self.roll.exemption(hand_in.person):
             yield f"The gradebook has them as {exemption}, so they are never late or imported."
         for override in orders.own:
-            yield from (f"The staff picked {path}: {override.reason}" for path in listed(override.use))
-        for override in [orders.days_late] if orders.days_late else [o for _, o in orders.shared_days]:
+            yield from (
+                f"The staff picked {path}: {override.reason}" for path in listed(override.use)
+            )
+        for override in orders.on_lateness:
             yield f"The staff set the days late to {override.days_late}: {override.reason}"
         for override in orders.shared + orders.own:
             if override.sets_points:
@@ -222,7 +229,11 @@ def _on_result(grade: Grade, manifest: Manifest) -> Iterator[Flag]:
         names = ", ".join(outcome.only_hidden)
         text = f"Only hidden checks fail, so the student saw no failure: {names}."
         yield Flag("hidden-only", text, short_code(outcome.only_hidden))
-    if outcome.scores and score <= LOW_SHARE * most and not (outcome.concerns or outcome.only_hidden):
+    if (
+        outcome.scores
+        and score <= LOW_SHARE * most
+        and not (outcome.concerns or outcome.only_hidden)
+    ):
         text = f"The score is very low: {show_points(score)} of {show_points(most)}."
         yield Flag("low-score", text, show_points(score))
 
@@ -231,6 +242,6 @@ def _on_lateness(grade: Grade, orders: Orders) -> Iterator[Flag]:
     lateness = grade.lateness
     if lateness.doubt and grade.scores and not orders.is_unclear:
         yield Flag("lateness", lateness.doubt, advice=lateness.advice)
-    elif grade.raw and grade.penalty > grade.raw / 2 and not (orders.days_late or orders.shared_days):
+    elif grade.raw and grade.penalty > grade.raw / 2 and not orders.on_lateness:
         penalty, raw = show_points(grade.penalty), show_points(grade.raw)
         yield Flag("large-penalty", f"The late penalty takes {penalty} of {raw} points.", penalty)

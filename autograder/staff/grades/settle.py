@@ -52,7 +52,7 @@ def settle_term(term: Iterable[Facts | None]) -> list[Grades | None]:
     """Return the grades of each assignment of a term. None stands for one that is not graded."""
     settled: list[Grades | None] = []
     for facts in term:
-        settled.append(facts and settle(facts, tuple(settled)))
+        settled.append(settle(facts, tuple(settled)) if facts else None)
     return settled
 
 

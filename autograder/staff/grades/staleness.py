@@ -30,15 +30,15 @@ def time_doubt(source: Source, before: Remembered | None) -> Flag | None:
     for old in earlier:
         if is_moodle and old.stamp == source.stamp and old.digest != source.digest:
             text = "The files have changed, but the worksheet's time for them has not."
-            advice = "Export the worksheet again. If the time is right,"
+            advice = "Export the worksheet again."
             return Flag("old-time", text, subject, advice)
         if is_moodle and old.stamp != source.stamp and old.digest == source.digest:
             text = "The worksheet's time has changed, but the files have not."
-            advice = "Download the submissions and the worksheet again. If both are right,"
+            advice = "Download the submissions and the worksheet again."
             return Flag("old-download", text, subject, advice)
     if source.is_older_than(earlier[0]):
         text = "An earlier download had a newer upload than this one."
-        advice = "Download the submissions again. To count this one,"
+        advice = "Download the submissions again."
         return Flag("old-download", text, subject, advice)
     return None
 
@@ -60,7 +60,7 @@ def stale_facts(
             yield Flag("team-joined", text, short_code(name), advice)
         elif hand_in.match.by_group and before and before.team_work != hand_in.id:
             text = f"Their team's work has changed, and the class list now has them in {name}."
-            yield Flag("team-changed", text, "", f"{advice} If they were still in that team,")
+            yield Flag("team-changed", text, "", advice)
     if flag := set_aside(hand_in, before):
         yield flag
 
@@ -76,7 +76,7 @@ def set_aside(hand_in: HandIn, before: Remembered | None) -> Flag | None:
         return None
     theirs = " and ".join(work.upload.entries[0] for work in unseen)
     text = f"The staff gave them {match.work.upload.entries[0]}, in place of their own {theirs}."
-    advice = "To count their own, remove that decision. If it is right,"
+    advice = "To count their own, remove that decision."
     return Flag("set-aside", text, short_code(sorted(work.digest for work in unseen)), advice)
 
 

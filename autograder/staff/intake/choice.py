@@ -61,7 +61,9 @@ def read_submission(
             return _Chooser(assignment, upload, search, preferred).choose()
         except (Refused, TooManyModules) as refusal:
             digest = _digest([str(refusal).encode()])
-            return Submission(upload, hold="refused", flags=[Flag("refused", str(refusal))], digest=digest)
+            return Submission(
+                upload, hold="refused", flags=[Flag("refused", str(refusal))], digest=digest
+            )
 
 
 class _Chooser:
@@ -165,7 +167,7 @@ class _Chooser:
         self._considered += [path.encode() for path in unreadable]
         if later := paths + unreadable:
             text = f"An earlier attempt is graded, since {_listing(later)} could not be used."
-            advice = "Rename or unpack it in the download. To count the earlier attempt,"
+            advice = "Rename or unpack it in the download, and run `batch` again."
             self._flag("later-attempt", text, short_code(later), advice)
 
     def _keep_unknown(self, suffixes: tuple[str, ...], after: datetime | None = None) -> list[str]:
@@ -243,7 +245,9 @@ class _Chooser:
             pairs = zip(copy.folder, chosen.folder, strict=False)
             if copy.content == chosen.content and any(a != b for a, b in pairs):
                 text = f"The same {name} is in two folders: {chosen.path} and {copy.path}."
-                self._flag("two-folders", f"{text} They were taken as the work of one student.", name)
+                self._flag(
+                    "two-folders", f"{text} They were taken as the work of one student.", name
+                )
                 return
 
 

@@ -66,7 +66,9 @@ def match_uploads(
                 owners = team | given[work]
             is_alone = is_one and len(owners) == 1
             for person in owners:
-                claims[person].append(_Claim(work, who, is_alone, person in team, person not in found))
+                claims[person].append(
+                    _Claim(work, who, is_alone, person in team, person not in found)
+                )
             if not owners:
                 matches.append(_unlisted(work, who, candidates, has_list=bool(people)))
                 for person in candidates:
@@ -263,7 +265,9 @@ def _assign(person: Person, claims: list[_Claim], given: Mapping[Work, set[Perso
     sources = " and ".join(work.upload.entries[0] for work in works)
     advice = "Remove all but one, or say which counts with `upload` in the overrides file."
     match = Match(person, person.name, has_several=True, possible_work=works)
-    matches = [match.flagged("several-uploads", f"Has {len(works)} submissions: {sources}.", advice)]
+    matches = [
+        match.flagged("several-uploads", f"Has {len(works)} submissions: {sources}.", advice)
+    ]
     for work in works:
         # Under a label of its own, so that the student's name and id still mean one row.
         other = _stranger(work, Person(f"submission {work.upload.entries[0]}"))

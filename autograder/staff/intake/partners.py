@@ -48,7 +48,11 @@ class _Pairing:
         self._pair(self._named_partners())
 
     def hand_in(self, person: Person, code_files: list[str]) -> HandIn:
-        match, own, partner = self._matches[person], self._parts.get(person), self._partners.get(person)
+        match, own, partner = (
+            self._matches[person],
+            self._parts.get(person),
+            self._partners.get(person),
+        )
         theirs = self._parts.get(partner) if partner else None
         return HandIn(
             match,
@@ -96,7 +100,9 @@ class _Pairing:
             if named.get(partner) is person:
                 self._partners[person] = partner
             elif partner in self._stated:
-                self._overrule(person, partner, is_disputed=partner in named or person in self._stated)
+                self._overrule(
+                    person, partner, is_disputed=partner in named or person in self._stated
+                )
             elif partner in named:
                 self._one_sided(person, partner, f"{partner} names {named[partner]}: a conflict.")
             elif rivals:
@@ -125,7 +131,7 @@ class _Pairing:
         self._may_be_partners(person, partner, flag)
 
     def _may_be_partners(self, author: Person, other: Person, flag: Flag) -> None:
-        """Note the possible pair. Flag `other` if they have no code, and may have a share in this."""
+        """Note the possible pair. Flag `other` if they have no code, and so may share this."""
         self._possible_partners[author].append(other)
         self._possible_partners[other].append(author)
         if self._has_nothing(other) and author in self._parts:

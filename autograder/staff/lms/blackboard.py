@@ -111,5 +111,3 @@ def _time(text: str) -> datetime | None:
     with suppress(ValueError):
         return datetime.strptime(text, "%Y-%m-%d-%H-%M-%S")
     return None
-
-

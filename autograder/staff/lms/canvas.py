@@ -16,9 +16,7 @@ _FILE = r"(?:(?P<attachment>\d+)_(?P<file>.+)|(?:text|link)\.html)"
 _ANONYMOUS = re.compile(rf"(?P<late>LATE_)?(?P<name>anon)_(?P<id>[^\W_]+)_{_FILE}")
 _NAMED = re.compile(rf"(?P<name>[^ .]*?)(?P<late>_LATE)?_(?P<id>\d+)_{_FILE}")
 # The name ends with the first of a row of numbers, as in group_1_4021_90017_sums.py.
-_NUMBERED = re.compile(
-    rf"(?P<name>(?:(?!_\d+_\d+_|_LATE_)[^ .])*_\d+)_(?P<id>\d+)_{_FILE}"
-)
+_NUMBERED = re.compile(rf"(?P<name>(?:(?!_\d+_\d+_|_LATE_)[^ .])*_\d+)_(?P<id>\d+)_{_FILE}")
 _IDENTITY = ("SIS User ID", "SIS Login ID", "Integration ID", "Root Account")
 _ASSIGNMENT = re.compile(r"(.*?)\s*\((\d+)\)", re.DOTALL)
 _TOTAL = re.compile(r"(Current|Final) (Score|Points|Grade)")

@@ -52,7 +52,9 @@ def _upload(folder: str, record: dict[str, Any]) -> Upload:
         name, sid, email = (printable(person.get(key, "")) for key in (":name", ":sid", ":email"))
         submitters.append(Submitter(name, sid, email))
     time = _time(record.get(":created_at", ""))
-    return Upload("Gradescope", tuple(submitters or [Submitter(folder)]), (folder,), submitted_at=time)
+    return Upload(
+        "Gradescope", tuple(submitters or [Submitter(folder)]), (folder,), submitted_at=time
+    )
 
 
 def _time(value: str | dict[str, str]) -> datetime | None:

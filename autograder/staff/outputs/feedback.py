@@ -30,10 +30,14 @@ class _ShownMark(NamedTuple):
 
 
 class Feedback:
-    """One student's feedback. It shows the number in the import, and the parts that add up to it."""
+    """One student's feedback. It shows the imported number, and the parts that add up to it."""
 
     def __init__(
-        self, grade: Grade, result: Result | None, assignment: Assignment, gradebook: Gradebook | None
+        self,
+        grade: Grade,
+        result: Result | None,
+        assignment: Assignment,
+        gradebook: Gradebook | None,
     ) -> None:
         self._grade, self._manifest = grade, assignment.manifest
         self._command = f"python grader.py -A {assignment.name}"
@@ -42,7 +46,9 @@ class Feedback:
         self._title = f"{assignment.manifest.title}: {name}"
         factor = gradebook.factor if gradebook else 1
         self._number, self._out_of = grade.entered(factor), assignment.manifest.points * factor
-        self._score = "not graded yet" if self._number is None else _out_of(self._number, self._out_of)
+        self._score = (
+            "not graded yet" if self._number is None else _out_of(self._number, self._out_of)
+        )
         self._result = None
         if result and grade.total is not None:
             result = result.for_student()
@@ -177,7 +183,9 @@ def _shown(question: Question, mark: Marked, score: float) -> _ShownMark:
     ]
     lines = [(text, show_points(points, signed=True)) for text, points in items] + _changes(changes)
     heading = f"{question.name}  {question.title}"
-    return _ShownMark(heading, _out_of(score, question.points), [(p, t) for t, p in lines], mark.notes)
+    return _ShownMark(
+        heading, _out_of(score, question.points), [(p, t) for t, p in lines], mark.notes
+    )
 
 
 def _changes(changes: list[tuple[str, float]]) -> list[tuple[str, str]]:

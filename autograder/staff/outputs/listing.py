@@ -41,7 +41,7 @@ def read_document(file: SavedFile, store: Store) -> Document:
 
 
 def other_files(grade: Grade) -> dict[str, SavedFile]:
-    """Return the files that are not used, but may be the student's work, by where they are saved."""
+    """Return the unused files that may be the student's work, by where they are saved."""
     files = enumerate(grade.hand_in.other_files().values(), start=1)
     return {f"not-used/{number}_{file.name}": file for number, file in files}
 
@@ -94,7 +94,14 @@ def by_mistake(grades: Iterable[Grade]) -> dict[str, list[Grade]]:
 
 def _names(grade: Grade) -> list[str]:
     person, match = grade.person, grade.hand_in.match
-    names = [person.name, grade.name, person.id, *sorted(person.aliases), person.folder, person.group]
+    names = [
+        person.name,
+        grade.name,
+        person.id,
+        *sorted(person.aliases),
+        person.folder,
+        person.group,
+    ]
     if match.work and match.uploaded:
         names.append(match.work.upload.submitters[0].name)
     return list(dict.fromkeys(filter(None, names)))

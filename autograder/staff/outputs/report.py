@@ -14,7 +14,14 @@ from autograder.staff.folder.reading import Folder
 from autograder.staff.grades.grade import Grade
 from autograder.staff.grades.mistakes import losses
 from autograder.staff.intake.works import Work
-from autograder.staff.outputs.listing import by_mistake, is_routine, list_entry, other_files, read_document, urgency
+from autograder.staff.outputs.listing import (
+    by_mistake,
+    is_routine,
+    list_entry,
+    other_files,
+    read_document,
+    urgency,
+)
 from autograder.staff.pages import inline_script, render
 
 REPORT = "report.html"

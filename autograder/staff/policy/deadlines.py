@@ -111,7 +111,10 @@ class Policy:
 
     def _by_canvas_mark(self, student: Person, is_marked: bool) -> Lateness:
         """Canvas may or may not know of the deadlines that only some students have."""
-        due, usual = self._due(student), [self._deadline or each for each in self._sections.values()]
+        due, usual = (
+            self._due(student),
+            [self._deadline or each for each in self._sections.values()],
+        )
         if not is_marked:
             if due and self._deadline and due < self._deadline and student not in self._extended:
                 return self.unknown("Canvas gives no time, and their section is due early.")

@@ -24,6 +24,6 @@ class Balance(NamedTuple):
 
 
 def worth_spending(days_late: int, available: int, total: Total) -> int:
-    """Return the fewest slip days that give the best grade. None is spent where it saves nothing."""
+    """Return the fewest slip days that give the best grade. That may be none."""
     choices = range(min(days_late, max(available, 0)) + 1)
     return max(choices, key=lambda spent: (round(total(days_late - spent), 6), -spent))

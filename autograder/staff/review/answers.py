@@ -6,8 +6,9 @@ from collections.abc import Iterable
 from functools import cache, cached_property
 
 from autograder.errors import UsageError, choose
-from autograder.staff.grades.grade import Row
-from autograder.staff.grades.marks import Rubric, sharing_answer
+from autograder.staff.decisions.kinds import Mark
+from autograder.staff.grades.grade import Grade
+from autograder.staff.grades.marks import Rubric, marks_of
 from autograder.staff.review.session import Session
 from autograder.staff.roster.people import Person
 
@@ -20,45 +21,56 @@ class Answers:
     def __init__(self, session: Session, question: str) -> None:
         questions = {each.name: each for each in session.manifest.marked_questions}
         self.question = questions[choose("question to mark", question, questions)]
-        self.rubric = Rubric(self.question, session.grades.decisions)
+        self.rubric = Rubric(self.question, session.grades.roll.ledger)
         self._session = session
 
     @cached_property
-    def by_key(self) -> dict[str, list[Row]]:
+    def by_key(self) -> dict[str, list[Grade]]:
         """The students who share each answer. Whoever handed in nothing has nothing to mark."""
         name, groups = self.question.name, {}
-        taken: set[Row] = set()
-        for row in self._session.rows:
-            if row not in taken and (row.answers[name].file or row.checked_scores):
-                rows = groups[_disguised(self._session.keys[row.person])] = sharing_answer(
-                    row, name
-                )
-                taken.update(rows)
+        taken: set[Grade] = set()
+        for grade in self._session.grades:
+            if grade not in taken and (grade.answers[name].files or grade.checked_scores):
+                sharing = groups[_disguised(self._session.keys[grade.person])] = self.sharing(grade)
+                taken.update(sharing)
         return dict(sorted(groups.items()))
 
-    def row(self, key: str) -> Row:
+    def sharing(self, grade: Grade) -> list[Grade]:
+        """Return the students whom one mark serves."""
+        name = self.question.name
+        others = [self._session.grades.by_person[each] for each in grade.hand_in.companions]
+        return [
+            grade,
+            *(each for each in others if each.answers[name].id == grade.answers[name].id),
+        ]
+
+    def marks(self, grade: Grade) -> tuple[list[Mark], list[Mark]]:
+        """Return the marks in force for a student's answer, and those for an earlier one."""
+        hand_ins = [each.hand_in for each in self.sharing(grade)]
+        return marks_of(hand_ins, self.question.name, self._session.grades.roll)
+
+    def grade(self, key: str) -> Grade:
         if key not in self.by_key:
             raise UsageError("There is no such answer any more.")
         return self.by_key[key][0]
 
-    def key_of(self, row: Row) -> str | None:
-        return next((key for key, rows in self.by_key.items() if row in rows), None)
+    def key_of(self, grade: Grade) -> str | None:
+        return next((key for key, sharing in self.by_key.items() if grade in sharing), None)
 
     def to_mark(self) -> list[str]:
         """Return the keys of the answers for which a grade still waits."""
-        return [key for key, rows in self.by_key.items() if not all(map(self._is_done, rows))]
+        return [key for key, sharing in self.by_key.items() if not all(map(self._is_done, sharing))]
 
     def with_item(self, item: str) -> list[str]:
         keys = []
-        for key, rows in self.by_key.items():
-            mark = rows[0].marks.get(self.question.name)
+        for key, sharing in self.by_key.items():
+            mark = sharing[0].marks.get(self.question.name)
             if mark and item in mark.items:
                 keys.append(key)
         return keys
 
-    def _is_done(self, row: Row) -> bool:
-        name = self.question.name
-        return name in row.marks or name in (row.scores or {}) or row.status == "overridden"
+    def _is_done(self, grade: Grade) -> bool:
+        return self.question.name in grade.scores or grade.status == "overridden"
 
 
 def without_names(text: str, people: Iterable[Person]) -> str:

@@ -3,6 +3,7 @@
 import threading
 import traceback
 from http import HTTPStatus
+from pathlib import PurePath
 from urllib.parse import parse_qsl, quote
 
 import msgspec
@@ -10,12 +11,15 @@ import msgspec
 from autograder.errors import UsageError
 from autograder.files import is_pdf
 from autograder.loopback import MEDIA_TYPES, GuardedHandler, LoopbackServer
+from autograder.staff.intake.works import SavedFile
 from autograder.staff.review import views
-from autograder.staff.review.actions import Form, carry_out
+from autograder.staff.review.forms import Form
+from autograder.staff.review.previews import Preview, carry_out
 from autograder.staff.review.session import Session
 
 MAX_FORM_BYTES = 2**21
 
+_JSON = "application/json"
 # The page states the rest of its policy itself, and a PDF is shown inside the page.
 _PAGE_POLICY = {"Content-Security-Policy": "frame-ancestors 'none'; form-action 'none'"}
 _PDF_POLICY = {"Content-Security-Policy": "frame-ancestors 'self'"}
@@ -25,6 +29,7 @@ class ReviewServer(LoopbackServer):
     def __init__(self, session: Session, port: int = 0) -> None:
         super().__init__(_Handler, port)
         self.session = session
+        self.preview: Preview | None = None  # the last one that was shown
 
     def start(self) -> None:
         self.session.updater.start()
@@ -56,9 +61,12 @@ class _Handler(GuardedHandler):
         try:
             form = self.read_json(Form, MAX_FORM_BYTES) if self.command == "POST" else None
             with session.lock:
-                if form:
-                    carry_out(form, session)
-                session.follow_files()
+                if form is None:
+                    session.follow_files()
+                elif preview := carry_out(form, session, self.server.preview):
+                    self.server.preview = preview
+                    self._send(msgspec.json.encode(views.asking(session, preview)), _JSON)
+                    return
                 self._respond(session, name, dict(parse_qsl(query)))
         except ConnectionError:
             raise
@@ -76,15 +84,21 @@ class _Handler(GuardedHandler):
             self._send(views.page(session).encode(), MEDIA_TYPES["html"], _PAGE_POLICY)
         elif name == "state":
             state = views.state(session, int(query.get("since", 0)))
-            self._send(msgspec.json.encode(state), "application/json")
+            self._send(msgspec.json.encode(state), _JSON)
         elif name in views.VIEWS:
             view = {"version": session.version, "html": views.VIEWS[name](session, query)}
-            self._send(msgspec.json.encode(view), "application/json")
+            self._send(msgspec.json.encode(view), _JSON)
         elif name == "files":
-            saved_as = {"Content-Disposition": f"attachment; filename*=UTF-8''{quote(key)}.zip"}
-            self._send(views.zipped_files(session, key), "application/zip", saved_as)
+            self._send(views.zipped_files(session, key), "application/zip", _saved_as(f"{key}.zip"))
+        elif name == "document":  # its own name could tell its author to someone who marks blind
+            file = _document(session, key)
+            saved_as = _saved_as(f"answer{PurePath(file.name).suffix}")
+            self._send(session.folder.store.content(file), "application/octet-stream", saved_as)
         elif name == "pdf":
-            self._send(_pdf(session, key), "application/pdf", _PDF_POLICY)
+            content = session.folder.store.content(_document(session, key))
+            if not is_pdf(content):
+                raise UsageError("There is no such PDF.")
+            self._send(content, "application/pdf", _PDF_POLICY)
         else:
             self.reply(HTTPStatus.NOT_FOUND)
 
@@ -92,9 +106,14 @@ class _Handler(GuardedHandler):
         self.reply(HTTPStatus.OK, kind, body, headers)
 
 
-def _pdf(session: Session, sha256: str) -> bytes:
-    for readings in session.saved.uploads:
-        for file in (file for reading in readings for file in reading.texts.values()):
-            if file.sha256 == sha256 and is_pdf(content := session.store.content(file)):
-                return content
-    raise UsageError("There is no such PDF.")
+def _document(session: Session, sha256: str) -> SavedFile:
+    for readings in session.folder.saved.uploads:
+        for reading in readings:
+            for file in (*reading.texts.values(), *reading.others.values()):
+                if file.sha256 == sha256:
+                    return file
+    raise UsageError("There is no such file.")
+
+
+def _saved_as(name: str) -> dict[str, str]:
+    return {"Content-Disposition": f"attachment; filename*=UTF-8''{quote(name)}"}

@@ -1,118 +1,136 @@
 """A graded class while it is being reviewed. The files are the truth, and this follows them."""
 
 import threading
+from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
+from typing import NamedTuple
 
 from autograder.course import Course
 from autograder.errors import UsageError
 from autograder.manifest import EDITIONS
-from autograder.staff.batch.run import open_class
-from autograder.staff.decisions.kinds import Decision, MistakeRuling, Override, RubricChange
-from autograder.staff.folder.store import Store
-from autograder.staff.grades.grade import Row
+from autograder.staff.decisions.files import FOLDER, OVERRIDES
+from autograder.staff.decisions.kinds import Decision
+from autograder.staff.decisions.typed import read_first_uses
+from autograder.staff.folder.reading import Folder, read_record
+from autograder.staff.folder.record import RECORD
+from autograder.staff.grades.grade import Grade
+from autograder.staff.grades.resettle import with_memory
+from autograder.staff.grades.settle import Grades
 from autograder.staff.outputs.class_files import file_stems
 from autograder.staff.review.updater import Updater
 from autograder.staff.roster.people import Person
+from autograder.staff.update import open_class
 
 Stamps = dict[Path, tuple[int, int]]
+
+
+class Save(NamedTuple):
+    """What one press of a button did."""
+
+    made: list[Decision]
+    replaced: list[Decision]  # those that were in force until then
 
 
 class Session:
     """Hold `lock` to use it. `version` grows with each change, so a tab can say what it saw."""
 
-    def __init__(self, course: Course, folder: Path, reviewer: str) -> None:
-        self.folder, self.reviewer, self.store = folder, reviewer, Store(folder)
+    def __init__(self, course: Course, path: Path, reviewer: str) -> None:
+        self.path, self.reviewer = path, reviewer
         self.lock = threading.Lock()
-        self.updater = Updater(course, folder)
+        self.updater = Updater(course, path)
         self.version = 0
         self.problem = ""  # in a file that someone has edited
         self.loaded_at = self.graded_at = 0
-        self.saves: dict[int, list[Decision]] = {}  # by the version that each one made
+        self.saves: dict[int, Save] = {}  # by the version that each one made
+        self.folder: Folder
+        self.grades: Grades
         self._course = course
         self._arrived: dict[str, int] = {}  # the version, by each decision's id
         self._changed: dict[Person, int] = {}
-        self._stamps: Stamps = {}
+        self._record_stamp = _stamps([path / RECORD])
         self._load()
         self._stamps = self._look()
 
-    @property
-    def rows(self) -> Iterable[Row]:
-        return self.grades.rows.values()
-
-    def row(self, key: str) -> Row:
+    def grade(self, key: str) -> Grade:
         if key not in self._people:
             raise UsageError("There is no such student any more.")
-        return self.grades.rows[self._people[key]]
+        return self.grades.by_person[self._people[key]]
 
-    def changed_since(self, version: int) -> list[Row]:
+    def changed_since(self, version: int) -> list[Grade]:
         """Return the students whose grade or flags may differ from that version's."""
         if version < self.loaded_at:
-            return list(self.rows)
-        return [self.grades.rows[who] for who, at in self._changed.items() if at > version]
+            return list(self.grades)
+        return [self.grades.by_person[who] for who, at in self._changed.items() if at > version]
 
     def was_seen(self, decision: Decision, version: int) -> bool:
         return self._arrived[decision.id] <= version
 
     def follow_files(self) -> None:
         """Take in what an editor, `batch` or another reviewer has changed."""
-        stamps = self._look()
-        if stamps == self._stamps:
+        stamps, record_stamp = self._look(), _stamps([self.path / RECORD])
+        if (stamps, record_stamp) == (self._stamps, self._record_stamp):
             return
         try:
-            self._load()
+            if stamps != self._stamps or self.problem or not self._follow_memory():
+                self._load()
+                self.updater.request()
+            self.problem = ""
         except (UsageError, OSError) as error:
             self.problem = str(error)
-        else:
-            self.problem = ""
-            self.updater.request()
-        if stamps.get(self.store.class_file) != self._stamps.get(self.store.class_file):
-            self.graded_at = self.version
-        self._stamps = stamps
+        self._stamps, self._record_stamp = stamps, record_stamp
 
-    def save(self, decisions: list[Decision]) -> None:
-        """Write decisions to the disk, and settle the grades that they touch."""
-        path = self.files.add(self.reviewer, decisions)
-        known = self.grades.decisions.by_id
-        replaced = [known[key] for new in decisions for key in new.replaces if key in known]
-        if any(isinstance(each, Override) and each.upload for each in decisions + replaced):
-            self.follow_files()  # the class itself has other rows now
-        else:
-            self._stamps |= _stamps([path])
-            self.grades.add(decisions)
-            self._advance(self.grades.settle(self._touched_by(decisions + replaced)))
-        self.saves[self.version] = decisions
+    def save(self, save: Save, grades: Grades) -> None:
+        """Write decisions to the disk. `grades` are the class's with those decisions."""
+        self._stamps |= _stamps([self.folder.files.add(self.reviewer, save.made)])
+        self._take(grades)
+        self.saves[self.version] = save
         self.updater.request()
 
-    def _touched_by(self, decisions: list[Decision]) -> set[Person]:
-        people = {self.grades.decisions.students.get(decision.id) for decision in decisions}
-        for decision in decisions:
-            if isinstance(decision, MistakeRuling):
-                people.update(r.person for r in self.rows if decision.mistake in r.outcome.mistakes)
-            elif isinstance(decision, RubricChange):
-                people.update(self.grades.decisions.given_item(decision))
-        return set(filter(None, people))
-
     def _load(self) -> None:
-        self.history, self.saved, self.files, self.grades = open_class(self._course, self.folder)
-        self.manifest = self.grades.assignment.manifest
-        self.keys = {row.person: stem for row, stem in file_stems(self.rows).items()}
-        self._people = {key: person for person, key in self.keys.items()}
-        self._changed = {}
-        self._advance([])
-        self.loaded_at = self.version
+        graded = self.folder.record.class_file if self.version else None
+        self.folder, grades = open_class(self._course, self.path)
+        self.manifest = self.folder.assignment.manifest
+        self._take(grades, is_whole=True)
+        if graded not in (None, self.folder.record.class_file):
+            self.graded_at = self.version
 
-    def _advance(self, changed: list[Row]) -> None:
-        self.version += 1
-        self._changed |= {row.person: self.version for row in changed}
-        for key in self.grades.decisions.by_id.keys() - self._arrived.keys():
+    def _follow_memory(self) -> bool:
+        """Take in what the last update has remembered. Return False if more than that is new."""
+        old, new = self.folder.record, read_record(self.path)
+        lists = [[each.copies.get(name) for name in ("gradebook", "roster")] for each in (old, new)]
+        if (old.class_file, old.inputs, lists[0]) != (new.class_file, new.inputs, lists[1]):
+            return False
+        first_uses = read_first_uses(self.folder.files.overrides)
+        self._take(with_memory(self.grades, new.memory, first_uses))
+        return True
+
+    def _take(self, grades: Grades, *, is_whole: bool = False) -> None:
+        if is_whole or grades.roll.matches is not self.grades.roll.matches:
+            self.keys = {grade.person: stem for grade, stem in file_stems(grades).items()}
+            self._people = {key: person for person, key in self.keys.items()}
+            names = Counter(person.name for person in self.keys)
+            self.namesakes = {person for person in self.keys if names[person.name] > 1}
+            self.version = self.loaded_at = self.version + 1
+            self._changed = {}
+        else:
+            changed = [g.person for g in grades if g is not self.grades.by_person[g.person]]
+            self.version += bool(changed) or grades.roll.ledger is not self.grades.roll.ledger
+            self._changed |= dict.fromkeys(changed, self.version)
+        self.grades = grades
+        for key in grades.roll.ledger.by_id.keys() - self._arrived.keys():
             self._arrived[key] = self.version
 
     def _look(self) -> Stamps:
-        public = self.grades.assignment.public
-        manifests = [public / "assignment.toml", *(public / EDITIONS).glob("*.toml")]
-        inputs = [*filter(None, [self.history.inputs.policy]), *self.history.copies.glob("*")]
-        return _stamps([*self.files.paths(), *manifests, *inputs, self.store.class_file])
+        public, rules = self.folder.assignment.public, self.folder.facts.rules
+        paths = [public / "assignment.toml", *(public / EDITIONS).glob("*.toml")]
+        paths += [*self.folder.files.paths(), *filter(None, [self.folder.record.inputs.policy])]
+        if rules.term and rules.term.gradebook:
+            paths.append(Path(rules.term.gradebook))
+        for entry in rules.term.assignments[: rules.place] if rules.term else ():
+            earlier = Path(entry.folder)
+            paths += [earlier / RECORD, earlier / OVERRIDES, *(earlier / FOLDER).glob("*.toml")]
+        return _stamps(paths)
 
 
 def _stamps(paths: Iterable[Path]) -> Stamps:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from autograder.course import Course
 from autograder.parallel import run_in_process
-from autograder.staff.batch.run import refresh
+from autograder.staff.update import update
 
 PAUSE_SECONDS = 0.5  # lets several decisions share one update
 RETRY_SECONDS = 10  # a spreadsheet, for one, may have a file open
@@ -60,4 +60,4 @@ class Updater:
 
 
 def _update(course: Course, folder: Path) -> None:
-    refresh(course, folder)  # its rows need not travel back
+    update(course, folder)  # its grades need not travel back

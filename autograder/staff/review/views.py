@@ -3,26 +3,29 @@
 import io
 from collections import Counter
 from collections.abc import Mapping
+from functools import partial
 from typing import Any, NamedTuple
 from urllib.parse import urlencode
 from zipfile import ZIP_DEFLATED, ZipFile
 
-from autograder.staff.decisions.kinds import Decision, MistakeRuling, Override, in_conflict
-from autograder.staff.folder.store import code_id
-from autograder.staff.grades.grade import Row
-from autograder.staff.grades.marks import marks_of
+from autograder.staff.decisions.kinds import Decision, Override, in_conflict
+from autograder.staff.flags import KINDS, TOPICS
+from autograder.staff.grades.grade import Grade
 from autograder.staff.grades.mistakes import Loss, losses
+from autograder.staff.grades.scoring import rulings_on
 from autograder.staff.outputs.listing import (
-    FLAG_LABELS,
     Document,
     by_mistake,
     identifiers,
     list_entry,
+    other_files,
     read_document,
 )
+from autograder.staff.outputs.warnings import warnings_for
 from autograder.staff.pages import inline_script, render
 from autograder.staff.review import documents
 from autograder.staff.review.answers import Answers, without_names
+from autograder.staff.review.previews import Preview
 from autograder.staff.review.session import Session
 
 ITEM_KEYS = "123456789qwertyuiop"
@@ -45,72 +48,86 @@ def page(session: Session) -> str:
 
 def state(session: Session, since: int) -> dict[str, Any]:
     """Return what has changed for the list and the header since a version."""
-    updater, manifest = session.updater, session.manifest
-    rows = session.changed_since(since)
+    updater, facts = session.updater, session.grades.roll.facts
+    changed = session.changed_since(since)
     to_mark = {}
-    for question in manifest.marked_questions if since < session.version else ():
+    for question in session.manifest.marked_questions if since < session.version else ():
         to_mark[question.name] = len(Answers(session, question.name).to_mark())
     return {
         "version": session.version,
         "isWhole": since < session.loaded_at,
-        "students": [list_entry(row, session.keys[row.person], manifest) for row in rows],
+        "students": [list_entry(grade, session.keys[grade.person], facts) for grade in changed],
         "toMark": to_mark,
         "filesAreCurrent": updater.is_current,
         "problem": session.problem or updater.error,
     }
 
 
+def asking(session: Session, preview: Preview) -> dict[str, Any]:
+    """Return the question that takes the place of `state` when a decision must be confirmed."""
+    return {
+        "preview": {"token": preview.token, "html": _render("preview", session, preview=preview)}
+    }
+
+
 def overview(session: Session, query: Query) -> str:
-    rows = list(session.rows)
-    signed = [each for each in session.grades.decisions.by_id.values() if each.by]
+    grades, ledger = list(session.grades), session.grades.roll.ledger
+    signed = [each for each in ledger.by_id.values() if each.by and type(each) is not Decision]
+    topics = [{TOPICS[flag.topic] for flag in grade.open_flags} for grade in grades]
     return _render(
         "overview",
         session,
-        rows=rows,
-        flags=Counter(label for row in rows for label in _flag_labels(row)),
-        warnings=session.saved.warnings + session.grades.warnings(),
-        reviewers=Counter(each.by for each in signed if _is_in_force(session, each)),
+        grades=grades,
+        flags=Counter(label for labels in topics for label in labels),
+        warnings=warnings_for(session.folder, session.grades),
+        reviewers=Counter(each.by for each in signed if ledger.is_in_force(each.id)),
     )
 
 
 def student(session: Session, query: Query) -> str:
-    row, decisions = session.row(query["key"]), session.grades.decisions
-    readings = row.work.readings if row.work else []
+    grade, roll = session.grade(query["key"]), session.grades.roll
+    readings = grade.hand_in.own.work.readings if grade.hand_in.own else []
     choices = {}
     for number, reading in enumerate(readings):
         if reading.picks and not reading.submission.ties:
-            choices[number] = reading, session.grades.outcome_of(code_id(reading.code))
+            choices[number] = reading, roll.outcome_of(reading.code)
     answer_keys = {}
     for question in session.manifest.marked_questions:
-        answer_keys[question.name] = Answers(session, question.name).key_of(row)
+        answer_keys[question.name] = Answers(session, question.name).key_of(grade)
+    companions = [session.grades.by_person[each] for each in grade.hand_in.companions]
     return _render(
         "student",
         session,
-        row=row,
+        grade=grade,
         key=query["key"],
-        identifiers=identifiers(row),
-        losses=_losses(session, row),
-        tabs=_tabs(session, row),
+        identifiers=identifiers(grade),
+        companions=companions,
+        losses=_losses(session, grade),
+        tabs=_tabs(session, grade),
         choices=choices,
         answer_keys=answer_keys,
-        overrides=decisions.ever_about(Override, row.person),
+        overrides=roll.ledger.ever_about(Override, grade.person),
     )
 
 
 def mistakes(session: Session, query: Query) -> str:
-    groups = by_mistake(session.rows)
-    mistake = query["key"] if query.get("key") in groups else next(iter(groups), "")
-    rows = groups.get(mistake, [])
-    found = _losses(session, rows[0]) if rows else []
+    groups, known = by_mistake(session.grades), session.grades.roll.facts.mistakes
+    asked = [key for key in groups if query.get("key") in known[key].names]
+    mistake = next(iter(asked or groups), "")
+    grades = groups.get(mistake, [])
+    found = _losses(session, grades[0]) if grades else []
     return _render(
         "mistakes",
         session,
         groups=groups,
         mistake=mistake,
-        rows=rows,
-        costs=[round(sum(row.outcome.mistakes[mistake].values()), 4) for row in rows],
-        example=next((loss for loss in found if loss.mistake == mistake), None),
-        rulings=lambda mistake: session.grades.decisions.about(MistakeRuling, mistake),
+        known=known,
+        grades=grades,
+        costs=[sum(grade.outcome.mistakes[mistake].values()) for grade in grades],
+        example=next(
+            (loss for loss in found if set(loss.mistake) & set(known[mistake].names)), None
+        ),
+        rulings=partial(rulings_on, roll=session.grades.roll),
     )
 
 
@@ -123,25 +140,25 @@ def mark(session: Session, query: Query) -> str:
     key = query.get("key") or (shown if show else to_mark or shown or [""])[0]
     if key not in answers.by_key:
         return _render("marked", session, answers=answers, to_mark=to_mark, having=having)
-    rows, is_anonymous = answers.by_key[key], bool(query.get("anonymous"))
-    file = rows[0].answers[question].file
-    document = file and read_document(file, session.store)
-    if document and is_anonymous:
-        people = [each.person for each in (*rows, *rows[0].companions)]
-        document = document._replace(text=without_names(document.text, people))
-    marks = marks_of(rows[0], question, session.grades.decisions)
-    compare = session.grades.first_uses.compare
-    current = [each for each in marks if compare(each, rows[0]) != "changed"]
+    grades, is_anonymous = answers.by_key[key], bool(query.get("anonymous"))
+    files = [
+        read_document(each, session.folder.store) for each in grades[0].answers[question].files
+    ]
+    if is_anonymous:
+        people = [grades[0].person, *grades[0].hand_in.companions]
+        files = [each._replace(text=without_names(each.text, people)) for each in files]
+    current, stale = answers.marks(grades[0])
     others = [each for each in to_mark if each > key] or [each for each in to_mark if each != key]
     return _render(
         "mark",
         session,
         answers=answers,
         key=key,
-        rows=rows,
-        document=document,
+        grades=grades,
+        files=files,
         is_anonymous=is_anonymous,
-        marks=marks,
+        marks=[each.id for each in current + stale],
+        notes=list(dict.fromkeys(each.note for each in current if each.note)),
         mark=current[0] if current else None,
         is_disputed=bool(in_conflict(current)),
         having=having,
@@ -159,16 +176,18 @@ VIEWS = {"overview": overview, "student": student, "mistakes": mistakes, "mark":
 
 def zipped_files(session: Session, key: str) -> bytes:
     """Return a student's files under the right names, ready for `grader.py --code`."""
-    packed = io.BytesIO()
+    grade, packed = session.grade(key), io.BytesIO()
+    files = {file.name: file for file in grade.hand_in.files().values()} | other_files(grade)
     with ZipFile(packed, "w", ZIP_DEFLATED) as archive:
-        for file in session.row(key).files().values():
-            archive.writestr(file.name, session.store.content(file))
+        for name, file in files.items():
+            archive.writestr(name, session.folder.store.content(file))
     return packed.getvalue()
 
 
 def _render(name: str, session: Session, **values: Any) -> str:
-    helpers = {"documents": documents, "address": _address, "flag_labels": FLAG_LABELS}
-    known = {"session": session, "manifest": session.manifest}
+    helpers: dict[str, Any] = {"documents": documents, "address": _address, "topics": TOPICS}
+    helpers |= {"topics_of": _topics_of, "rubric_of": lambda name: Answers(session, name).rubric}
+    known = {"session": session, "manifest": session.manifest, "roll": session.grades.roll}
     return render(f"review/{name}.html", **helpers, **known, **values)
 
 
@@ -176,30 +195,31 @@ def _address(tab: str, **query: str | None) -> str:
     return f"#{tab}?{urlencode({name: value for name, value in query.items() if value})}"
 
 
-def _is_in_force(session: Session, decision: Decision) -> bool:
-    return type(decision) is not Decision and decision.id not in session.grades.decisions.replaced
+def _topics_of(flag_ids: list[str]) -> list[str]:
+    kinds = [(KINDS.get(each.partition(":")[0]), each) for each in flag_ids]
+    return list(dict.fromkeys(TOPICS[kind.topic] if kind else each for kind, each in kinds))
 
 
-def _flag_labels(row: Row) -> set[str]:
-    return {FLAG_LABELS[flag.kind] for flag in row.open_flags}
-
-
-def _losses(session: Session, row: Row) -> list[Loss]:
-    result = session.store.load_result(row.outcome.key)
+def _losses(session: Session, grade: Grade) -> list[Loss]:
+    result = session.folder.result(grade.outcome.key)
     return losses(result) if result else []
 
 
-def _tabs(session: Session, row: Row) -> list[Tab]:
+def _tabs(session: Session, grade: Grade) -> list[Tab]:
     """Return the files that count, and then the other copies and uploads that might."""
-    own = row.files()
-    tabs = [Tab(file.name, read_document(file, session.store)) for file in own.values()]
+    hand_in, read = grade.hand_in, partial(read_document, store=session.folder.store)
+    own = hand_in.files()
+    tabs = [Tab(file.name, read(file)) for file in own.values()]
     others = []
-    if row.work:
-        picked = [reading for reading in row.work.readings if reading.picks]
+    if hand_in.own:
+        picked = [reading for reading in hand_in.own.work.readings if reading.picks]
         others += [(f"Choice {number}", reading) for number, reading in enumerate(picked, 1)]
-    others += [(work.upload.entries[0], work.readings[0]) for work in row.possible_work]
+    for work in (*hand_in.possible_work, *hand_in.match.set_aside):
+        others.append((work.upload.entries[0], work.readings[0]))
     for label, reading in others:
         for name, file in (reading.code | reading.texts).items():
             if own.get(name) != file:
-                tabs.append(Tab(f"{label}: {file.name}", read_document(file, session.store), False))
-    return tabs
+                tabs.append(Tab(f"{label}: {file.name}", read(file), counts=False))
+    shown = {tab.document.file.sha256 for tab in tabs}
+    unused = [file for file in hand_in.other_files().values() if file.sha256 not in shown]
+    return tabs + [Tab(f"Not used: {file.name}", read(file), counts=False) for file in unused]

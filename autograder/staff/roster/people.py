@@ -146,7 +146,9 @@ class Directory:
         kinds = ("id", "alias", "name", "word")
         known = sorted({value for kind, value in self._index if kind in kinds})
         spellings = {identifier(text), "".join(words(text))}
-        close = [match for each in spellings for match in get_close_matches(each, known, cutoff=0.8)]
+        close = [
+            match for each in spellings for match in get_close_matches(each, known, cutoff=0.8)
+        ]
         return set().union(*(self._find(kind, close) for kind in kinds))
 
     def _find(self, kind: str, values: Iterable[str]) -> set[Person]:

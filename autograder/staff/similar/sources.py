@@ -1,7 +1,8 @@
 """Gathering what is compared: the class, earlier classes and the solutions."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
+from itertools import permutations
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -12,13 +13,14 @@ from autograder.assignment import Assignment
 from autograder.files import decode_text
 from autograder.own_modules import match_name
 from autograder.source import decode_source
-from autograder.staff.grades.grade import Work
+from autograder.staff.archives import is_clutter
+from autograder.staff.grades.settle import Grades
 from autograder.staff.intake.choice import read_folder
 from autograder.staff.intake.download import open_download
-from autograder.staff.intake.matching import make_rows
+from autograder.staff.intake.matching import match_uploads, squeeze
 from autograder.staff.intake.partner_files import read_partner_file
-from autograder.staff.intake.search import is_clutter
 from autograder.staff.intake.submission import Submission
+from autograder.staff.intake.works import Reading, Work, picks_in
 from autograder.staff.roster.people import Directory, Person
 from autograder.staff.similar.skeleton import Function, Skeleton, features_of
 
@@ -45,7 +47,7 @@ class Source:
     files: dict[str, str]
     features: dict[str, Features]  # by question
     students: list[Person] = field(default_factory=list)
-    partners: set["Source"] = field(default_factory=set)  # those whom its partner file names
+    partners: set["Source"] = field(default_factory=set)  # by its partner file, or its group
 
     @property
     def name(self) -> str:
@@ -75,23 +77,38 @@ class Sources:
         self.lacks_names = False  # Canvas's download has only slugs, such as "ovaleana"
         self._assignment, self._skeleton = assignment, skeleton
 
-    def add_class(self, path: Path, people: list[Person]) -> None:
-        """Add the class's submissions, with their students and whom each partner file names."""
+    def add_class(self, path: Path, people: list[Person], reviewed: Grades | None = None) -> None:
+        """Add the class's submissions, with their students and whom each may work with.
+
+        `reviewed` tells which copies the staff have picked, and whom they have paired.
+        """
         sources: dict[Work, Source] = {}
-        partner_texts: dict[Work, str] = {}
-        for submission in self._submissions(path, ""):
-            work = Work(submission.upload)
+        picks = reviewed.roll.picks(reviewed.by_person) if reviewed else set()
+        for submission in self._submissions(path, "", picks):
+            known = Submission(submission.upload, partner_text=submission.partner_text)
+            work = Work([Reading([], known, {}, {})])
             sources[work] = self._add(submission.upload.label, "class", submission)
-            partner_texts[work] = submission.partner_text
             self.lacks_names |= submission.upload.layout == "Canvas" and not people
-        rows = make_rows(list(sources), people)
-        directory = Directory(row.person for row in rows)
-        works = {row.person: row.work for row in rows if row.work}
+        matches = match_uploads(list(sources), people)
+        directory = Directory(match.person for match in matches)
+        works = {match.person: match.work for match in matches if match.work}
+        groups: dict[str, list[Source]] = {}
         for person, work in works.items():
             sources[work].students.append(person)
-            partner = read_partner_file(partner_texts[work], person, directory).partner
+            text = work.readings[0].submission.partner_text
+            partner = read_partner_file(text, person, directory).partner
             if partner in works:
                 sources[work].partners.add(sources[works[partner]])
+            if group := squeeze(person.group):
+                groups.setdefault(group, []).append(sources[work])
+        by_entries = {work.upload.entries: source for work, source in sources.items()}
+        teams = list(groups.values())
+        for grade in reviewed or ():
+            entries = [part.work.upload.entries for part in grade.hand_in.parts]
+            teams.append([by_entries[each] for each in entries if each in by_entries])
+        for members in teams:
+            for one, other in permutations(set(members), 2):
+                one.partners.add(other)
 
     def add_earlier(self, path: Path) -> None:
         """Add an earlier class's download, or one solution in a folder of its own."""
@@ -106,12 +123,15 @@ class Sources:
         """Add the assignment's solution."""
         self._add_files("solutions/", "solutions", files)
 
-    def _submissions(self, path: Path, prefix: str) -> Iterator[Submission]:
+    def _submissions(
+        self, path: Path, prefix: str, picks: Collection[str] = ()
+    ) -> Iterator[Submission]:
         with open_download(path, self._assignment) as download:
             for name in download.strays:
                 if not is_clutter(name.rpartition("/")[2]):
                     self.omitted.append(Remark("", prefix + name, "It belongs to no student."))
-            yield from download
+            for number, upload in enumerate(download.uploads):
+                yield download.read(number, picks_in(upload, picks))
 
     def _add(self, label: str, origin: Origin, submission: Submission) -> Source:
         files = {file: _decode(content) for file, content in submission.files.items()}

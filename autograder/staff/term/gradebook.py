@@ -70,7 +70,9 @@ class TermGradebook:
         tables = [Path(name) for name in (term.gradebook, term.roster) if name]
         self.warnings = [line for each in tables if (line := encoding_warning(each, each))]
 
-    def add(self, entry: TermAssignment, folder: Folder, grades: Grades, warnings: list[str]) -> None:
+    def add(
+        self, entry: TermAssignment, folder: Folder, grades: Grades, warnings: list[str]
+    ) -> None:
         """Add the grades of an assignment's `batch` folder."""
         self.warnings += [f"{entry.name}: {warning}" for warning in warnings]
         same = recognise(list(grades.by_person), self.people)
@@ -130,7 +132,9 @@ class TermGradebook:
         """Return the student's points and the most that they could have."""
         counted = [part for part in self.parts if not part.exemption(person)]
         points = [part.total(person) for part in counted]
-        total = None if None in points or not self.parts else round_points(sum(filter(None, points)))
+        total = (
+            None if None in points or not self.parts else round_points(sum(filter(None, points)))
+        )
         return total, round_points(sum(part.points for part in counted))
 
     def _slip_days(self, person: Person, policy: Policy) -> tuple[int | None, int | None]:

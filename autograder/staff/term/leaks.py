@@ -11,10 +11,10 @@ from autograder.bundle import RECORD_FILE
 from autograder.errors import UsageError
 from autograder.results import write_json
 from autograder.staff.batch.grading import digest, fingerprint
-from autograder.staff.writer import STATE
 from autograder.staff.policy.files import TermFile
 from autograder.staff.publishing import leaks, selection, trial
 from autograder.staff.publishing.release import Release
+from autograder.staff.writer import STATE
 
 _RECORD = f"{STATE}/searches.json"
 
