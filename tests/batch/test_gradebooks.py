@@ -1,10 +1,9 @@
 """Rosters and gradebooks: who is who, and an import that changes nothing else."""
 
 import pytest
-from support.classes import lay_out, outcomes, read_csv
+from support.classes import lay_out, outcomes, read_csv, read_gradebook
 
 from autograder.errors import UsageError
-from autograder.staff.lms.gradebook import read_gradebook
 from autograder.staff.roster.rosters import read_roster
 
 CANVAS = """\
@@ -100,7 +99,7 @@ def test_a_roster_of_registrars_ids_is_matched_by_name(batch, code):
         (CANVAS.replace("10.00", "100.00"), "pass --scale"),
         (CANVAS.replace("10.00", "#REF!"), "line 3: the assignment's points are '#REF!'"),
         (CANVAS.replace("Sums", "Other"), "--column, from: 'Quiz"),
-        (CANVAS.replace("Quiz", "Sums quiz"), "--column"),
+        (CANVAS.replace("Quiz", "Lab 2: Sums"), "--column"),
         (CANVAS.replace(",12,", ",11,"), "line 5: Lee, Sam .11. is listed twice"),
         (CANVAS.replace('"Ovale, Ana"', "Ovale, Ana"), "line 7: too many cells"),
         (CANVAS.replace(",11,", ",77,"), "nobody in"),
@@ -131,7 +130,7 @@ def test_a_column_can_be_named(sums, tmp_path, column):
 )
 def test_rosters_as_people_save_them(tmp_path, text):
     [ben] = read_roster(lay_out(tmp_path, {"r": text}) / "r")
-    assert (str(ben), ben.aliases, ben.sections) == ("Itō, Ben (7)", {"7", "b@x.edu"}, ["A"])
+    assert (str(ben), ben.aliases, ben.sections) == ("Itō, Ben (7)", {"7", "b@x.edu"}, ("A",))
 
 
 def test_a_column_is_found_by_whole_words_only(sums, tmp_path):

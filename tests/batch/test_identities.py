@@ -3,10 +3,9 @@
 import zipfile
 
 import pytest
-from support.classes import lay_out, outcomes
+from support.classes import lay_out, outcomes, read_gradebook
 
 from autograder.errors import UsageError
-from autograder.staff.lms.gradebook import read_gradebook
 
 CANVAS = """\
 Student,ID,SIS Login ID,Section,Sums (51)
@@ -128,7 +127,9 @@ def test_points_with_a_thousands_separator(sums, tmp_path, points, grade):
     export = f'Student;ID;Section;Sums (5)\nPoints Possible;;;"{points}"\nAna;1;;\n'
     gradebook = read_gradebook(lay_out(tmp_path, {"g": export}) / "g", sums)
     assert gradebook.max_score == 1000
-    assert gradebook.filled(dict.fromkeys(gradebook.rows, 600)).split()[-1] == f"Ana;1;;{grade}"
+    assert (
+        gradebook.filled(dict.fromkeys(gradebook.export.rows, 600)).split()[-1] == f"Ana;1;;{grade}"
+    )
 
 
 def test_an_id_that_a_spreadsheet_rounded_is_refused(batch, code):

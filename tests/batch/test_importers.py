@@ -5,11 +5,11 @@ from datetime import datetime
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support.classes import lay_out
+from support.classes import lay_out, read_gradebook
 from support.systems import SYSTEMS, Blackboard, Brightspace, Canvas, Moodle, Rejected, Student
 
 from autograder.errors import UsageError
-from autograder.staff.lms.gradebook import read_export, read_gradebook
+from autograder.staff.lms.gradebook import read_export
 
 ANA, BEN, CY, DI = CLASS = [
     Student("Ana", "O'Vale", "a_ovale", 11),
@@ -46,15 +46,18 @@ GRADES = st.dictionaries(
 @pytest.mark.parametrize("system", [Canvas, Blackboard, Brightspace])
 @settings(max_examples=25, deadline=None, derandomize=True)
 @given(before=GRADES, new=GRADES)
-def test_one_file_fills_several_columns_and_clears_no_grade(tmp_path_factory, system, before, new):
+def test_a_file_for_several_columns_has_only_those_with_every_grade(
+    tmp_path_factory, system, before, new
+):
     lms = system(CLASS, POINTS, before)
     export = read_export(lay_out(tmp_path_factory.getbasetemp(), {"g": lms.export()}) / "g")
-    people = {min(person.logins): person for person in export.rows}
+    people = {min(person.logins): person.line for person in export.people}
     grades = {column: {} for column in export.columns}
     for (login, title), grade in new.items():
         grades[export.columns[list(POINTS).index(title)]][people[login]] = grade
     lms.take(export.import_file(grades).encode())
-    assert (lms.grades, lms.points) == (before | new, POINTS)
+    complete = {key: grade for key, grade in new.items() if all((key[0], t) in new for t in POINTS)}
+    assert (lms.grades, lms.points) == (before | complete, POINTS)
 
 
 @pytest.mark.parametrize(
@@ -71,7 +74,7 @@ def test_one_file_fills_several_columns_and_clears_no_grade(tmp_path_factory, sy
 def test_the_models_reject_what_the_importers_reject(sums, tmp_path, system, old, new):
     lms = system(CLASS, POINTS)
     gradebook = read_gradebook(lay_out(tmp_path, {"g": lms.export()}) / "g", sums)
-    good = gradebook.filled(dict.fromkeys(gradebook.rows, 5))
+    good = gradebook.filled(dict.fromkeys(gradebook.export.rows, 5))
     lms.take(good.encode())
     with pytest.raises(Rejected):
         lms.take(good.replace(old, new).encode())
@@ -95,7 +98,7 @@ def test_numbers_in_other_forms(sums, tmp_path, cells):
     export = Moodle(CLASS[:1], POINTS, {("a_ovale", SUMS): 7.5}).export().decode()
     export = export.replace("7.50,10.00", cells)
     gradebook = read_gradebook(lay_out(tmp_path, {"g": export}) / "g", sums)
-    assert (gradebook.current(*gradebook.rows), gradebook.max_score) == (7.5, 10)
+    assert (gradebook.cell(*gradebook.export.rows.values()).grade, gradebook.max_score) == (7.5, 10)
 
 
 @pytest.mark.parametrize(
@@ -120,4 +123,4 @@ def test_numbers_in_other_forms(sums, tmp_path, cells):
 def test_an_export_that_would_not_import_is_refused(sums, tmp_path, system, old, new, message):
     text = system(CLASS, POINTS).export().decode("utf-16" if system is Blackboard else "utf-8")
     with pytest.raises(UsageError, match=message):
-        read_gradebook(lay_out(tmp_path, {"g": text.replace(old, new)}) / "g", sums)
+        read_gradebook(lay_out(tmp_path, {"g": text.replace(old, new)}) / "g", sums, "Sums")

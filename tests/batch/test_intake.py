@@ -19,8 +19,8 @@ from autograder.own_modules import NameMatch, match_name
 from autograder.staff import archives as entries
 from autograder.staff.intake.choice import read_folder
 from autograder.staff.intake.download import open_download
-from autograder.staff.intake.submission import Submitter
-from autograder.staff.lms.layouts import match_canvas
+from autograder.staff.lms.canvas import split_name
+from autograder.staff.lms.uploads import Submitter
 
 CODE, OTHER = b"x = 1\n", b"x = 2\n"
 GRADESCOPE = """---
@@ -110,7 +110,7 @@ def test_gradescope(read):
     files = {"submission_metadata.yml": GRADESCOPE, "submission_7/sums.py": CODE}
     _, found = read({f"assignment_5_export/{name}": text for name, text in files.items()})
     team, lost = found.values()
-    assert team.upload.submitters == [
+    assert list(team.upload.submitters) == [
         Submitter("Zoë O'Vale", "0042", "zoe@example.edu"),
         Submitter("Ben Ito", "", "ben@example.edu"),
     ]
@@ -283,8 +283,8 @@ def test_a_number_in_a_canvas_name_is_not_taken_for_the_user(read, case):
 
 def test_a_known_user_decides_how_a_canvas_name_is_split():
     name = "group_1_4021_90017_sums.py"
-    assert match_canvas(name, "4021").group("attachment", "file") == ("90017", "sums.py")
-    assert match_canvas(name, "1").group("attachment", "file") == ("4021", "90017_sums.py")
+    assert split_name(name, "4021").group("attachment", "file") == ("90017", "sums.py")
+    assert split_name(name, "1").group("attachment", "file") == ("4021", "90017_sums.py")
 
 
 @pytest.mark.parametrize(

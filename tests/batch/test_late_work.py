@@ -3,11 +3,15 @@
 from datetime import datetime
 
 import pytest
-from support.classes import lay_out, outcomes
+from support.classes import NO_CANVAS_POLICY, lay_out, outcomes
 
 from autograder.errors import UsageError
-from autograder.staff.intake.submission import Upload
+from autograder.manifest import Manifest, Question
+from autograder.staff.grades.steps import Step, add_up
+from autograder.staff.lms.uploads import Upload
 from autograder.staff.policy.deadlines import Policy
+from autograder.staff.policy.files import read_rules
+from autograder.staff.roster.names import Names
 from autograder.staff.roster.people import Directory, Person
 
 PEOPLE = {
@@ -31,9 +35,16 @@ days = 2
 
 @pytest.fixture
 def policy(tmp_path):
-    return lambda text: Policy(
-        lay_out(tmp_path, {"p": text}) / "p", Directory(PEOPLE.values()), "sums"
-    )
+    names = Names(Directory(PEOPLE.values()), {})
+    return lambda text: Policy(read_rules(lay_out(tmp_path, {"p": text}) / "p", "sums"), names)
+
+
+def cost(policy, lateness, earned):
+    """Return the penalty, on an assignment of 45 points."""
+    penalty = policy.rules.file.penalty
+    late = Step("late", penalty.percent_for(lateness.days), of_possible=penalty.of == "possible")
+    manifest = Manifest("Sums", 45, ["sums.py"], [Question("q1", 45)])
+    return add_up([Step("checks", earned, "q1"), late], manifest).penalty
 
 
 @pytest.mark.parametrize(
@@ -53,8 +64,8 @@ def policy(tmp_path):
 def test_days_late_and_their_cost(policy, who, utc, days, penalty):
     upload = Upload("Gradescope", [], submitted_at=datetime.fromisoformat(f"2026-{utc}+00:00"))
     rules = policy(POLICY)
-    lateness = rules.lateness(PEOPLE[who], upload, PEOPLE[who])
-    assert (lateness.days, rules.penalty(lateness, 40, 45)) == (days, penalty)
+    lateness = rules.lateness(PEOPLE[who], upload)
+    assert (lateness.days, cost(rules, lateness, 40)) == (days, penalty)
 
 
 def test_grace_and_a_penalty_on_the_points_possible(policy):
@@ -62,13 +73,12 @@ def test_grace_and_a_penalty_on_the_points_possible(policy):
     rules, ana = policy(text), PEOPLE["ana"]
     for minute, earned, penalty in [(4, 40, 0), (5, 40, 4.5), (5, 3, 3)]:
         upload = Upload("Gradescope", [], submitted_at=datetime(2026, 11, 1, 0, minute))
-        assert rules.penalty(rules.lateness(ana, upload, ana), earned, 45) == penalty
+        assert cost(rules, rules.lateness(ana, upload), earned) == penalty
 
 
 @pytest.mark.parametrize("time", ["", "03/11/2026 10:00", "Dienstag, 3. November 2026"])
 def test_an_unknown_time_is_a_doubt(policy, time):
-    student = Person("Dee", submitted=time)
-    lateness = policy(POLICY).lateness(student, Upload("Moodle", []), student)
+    lateness = policy(POLICY).lateness(Person("Dee"), Upload("Moodle", []), time)
     assert not lateness.late
     assert lateness.doubt
 
@@ -82,7 +92,6 @@ def test_an_unknown_time_is_a_doubt(policy, time):
         ("Nov 2, 2026 5 pm", "Nov 2", "more than one date"),
         ("Nov 2, 2026 5 pm", "2026-11-02 17:00 XYZ", "not a date"),
         ('"002"', '"003"', "no student is in section '003'"),
-        ("ccruz", "cruz", "no student is called 'cruz'"),
         ("days = 2", "", "either `until` or `days`"),
         ("max_percent", "maximum", "unknown field `maximum`"),
         ("time_zone", "format = 2\ntime_zone", "format"),
@@ -229,6 +238,7 @@ def test_what_a_moodle_worksheet_says(batch, code, imported, status, due, can_ch
 )
 def test_a_doubtful_deadline_holds_the_grade(batch, code, imported, upload, policy):
     gradebook = "Student,ID,Section,Sums (51)\nAna,1,,\n"
+    policy = NO_CANVAS_POLICY + policy
     decision = '[[override]]\nstudent = 1\nreason = "checked"\n'
     for overrides in ("", decision + "scores = {q1 = 1}"):
         grades = batch({upload: code.ten}, gradebook=gradebook, policy=policy, overrides=overrides)

@@ -4,7 +4,7 @@ import re
 import shutil
 
 import pytest
-from support.classes import lay_out, outcomes, read_csv, read_grades
+from support.classes import NO_CANVAS_POLICY, lay_out, outcomes, read_csv, read_grades
 from support.commands import ROOT
 
 from autograder.commands.batch import main
@@ -98,7 +98,7 @@ def test_an_override_of_the_first_release_is_checked_against_its_scores(tmp_path
 
 def test_a_folder_remembers_its_inputs_and_lists_every_change(batch, code, out, imported, capsys):
     files = {"ana_LATE_1_1_sums.py": code.ten, "ben_2_2_sums.py": code.six}
-    batch(files, gradebook=CANVAS, policy="penalty.percent = 10")
+    batch(files, gradebook=CANVAS, policy=NO_CANVAS_POLICY + "penalty.percent = 10")
     batch({})
     assert imported() == {"1": 9, "2": 6}
     assert "Using --policy" in capsys.readouterr().out

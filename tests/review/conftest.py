@@ -2,7 +2,7 @@ import shutil
 from types import SimpleNamespace
 
 import pytest
-from support.classes import lay_out, read_csv, read_grades
+from support.classes import lay_out, read_grades
 from support.courses import add_write_up, make_course, solution_text
 from support.reviewing import Reviewer
 

@@ -38,7 +38,7 @@ def test_any_text_comes_back_from_the_file_as_the_same_decision(graded, reviewer
     for _ in range(20):
         text = "x" + "".join(rng.choices(pieces, k=12))
         kim.decide("grade", 1, numbers={"total": 1}, reason=text, note=text)
-    assert reviewer().session.grades.decisions.by_id == kim.session.grades.decisions.by_id
+    assert reviewer().session.grades.roll.ledger.by_id == kim.session.grades.roll.ledger.by_id
 
 
 def test_a_broken_file_stops_decisions_until_it_is_corrected(graded, reviewer, out):
@@ -68,9 +68,10 @@ def test_two_tabs_lose_nothing_and_a_conflict_is_held(graded, reviewer):
     assert kim.imported() == {1: 5}
     kim.decide("grade", 1, scores={"q1": 2}, reason="second tab", version=shown)
     assert kim.imported() == {}
-    [conflict] = [flag for flag in kim.grade(1).flags if flag.kind == "conflict"]
-    assert [each.reason for each in conflict.about] == ["first tab", "second tab"]
-    kim.decide("keep", subject=conflict.about[1].id)
+    [conflict] = [flag for flag in kim.grade(1).flags if flag.code == "conflict"]
+    about = [kim.session.grades.roll.ledger.by_id[key] for key in conflict.about]
+    assert [each.reason for each in about] == ["first tab", "second tab"]
+    kim.decide("keep", subject=conflict.about[1])
     assert kim.imported() == {1: 6}
 
 
@@ -95,7 +96,9 @@ def test_copies_are_merged(graded, reviewer, sums, out, tmp_path, other_name, ca
     # If each keeps their own, that is a conflict again, and not the end of both marks.
     main([str(copy), "--merge", str(out / "decisions")], sums.course)
     for reviewing, item in ((kim, "clear"), (other, "example")):
-        [mine] = [mark for mark in reviewing.grade(2).flags[0].about if item in mark.items]
+        about = reviewing.grade(2).flags[0].about
+        marks = [reviewing.session.grades.roll.ledger.by_id[key] for key in about]
+        [mine] = [mark for mark in marks if item in mark.items]
         reviewing.decide("keep", subject=mine.id)
     assert kim.imported()[2] == 9
     main([str(out), "--merge", str(theirs)], sums.course)
@@ -160,5 +163,5 @@ def test_a_folder_of_the_first_release_opens_after_one_run(tmp_path, reviewer):
     kim = reviewer(folder=folder / "graded", course=course)
     for student in (102, 104, 105, 107):
         kim.decide("keep", subject=kim.grade(student).flags[0].about[0])
-    assert not any(row.open_flags for row in kim.session.grades)
+    assert [flag.code for each in kim.session.grades for flag in each.open_flags] == ["low-score"]
     assert [kim.grade(n).total for n in (101, 102, 104, 105, 107)] == [10, 9, 6, 10, 0]

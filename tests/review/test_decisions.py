@@ -1,11 +1,13 @@
 """Settling flags and changing grades. Each student's write-up is given 0 first."""
 
 import pytest
-from support.classes import lay_out, read_csv
+from support.classes import NO_CANVAS_POLICY, lay_out, read_csv
 from support.courses import edit, make_course, solution_text
 
 from autograder.commands.batch import main
 from autograder.errors import UsageError
+from autograder.staff.outputs.listing import is_routine
+from autograder.staff.outputs.warnings import warnings_for
 
 MISTAKE = "The list need not be sorted."
 
@@ -27,7 +29,7 @@ def review(batch, reviewer, out):
 
 def flags(kim):
     kim.imported()
-    return {row.person.id: row.attention for row in kim.session.grades if row.open_flags}
+    return {each.person.id: each.attention for each in kim.session.grades if not is_routine(each)}
 
 
 def test_an_accepted_flag_returns_only_if_its_facts_change(review, batch, code):
@@ -41,7 +43,7 @@ def test_an_accepted_flag_returns_only_if_its_facts_change(review, batch, code):
 
 def test_accepting_lets_no_harmful_grade_into_the_import(review, code):
     files = {"ana_LATE_1_1_sums.py": code.ten, "zed_9_2_sums.py": code.ten}
-    kim = review(files, policy="penalty.percent_per_day = 10")
+    kim = review(files, policy=NO_CANVAS_POLICY + "penalty.percent_per_day = 10")
     kim.mark(9, "clear")
     for student in (1, 9):
         kim.decide("accept", student, subject=kim.grade(student).flags[0].id)
@@ -126,7 +128,7 @@ def test_a_mark_goes_with_its_upload(batch, code, reviewer, out):
 
 def test_extra_credit_comes_after_the_penalty_and_reaches_a_partner(review, code):
     files = {"ana_LATE_1_1_sums.py": code.six, "ana_LATE_1_2_partner.txt": "Ben"}
-    kim = review(files, policy="penalty.percent = 50")
+    kim = review(files, policy=NO_CANVAS_POLICY + "penalty.percent = 50")
     kim.decide("grade", 1, numbers={"extra": 2}, reason="hush", note="For Ana's eyes")
     assert kim.imported() == {1: 5, 2: 5}
     assert "  Extra credit: +2" in kim.feedback(2)
@@ -154,7 +156,9 @@ def test_a_change_keeps_the_rest_of_a_typed_override_and_can_be_undone(review, c
     kim.decide("undo", subject=str(saved))
     assert kim.imported() == {1: 4}
     assert (out.parent / "overrides").read_text() == typed
-    assert "was replaced on the review page" in kim.session.grades.warnings()[0]
+    assert (
+        "was replaced on the review page" in warnings_for(kim.session.folder, kim.session.grades)[0]
+    )
     assert [row[3:5] for row in read_csv(out / "changes.csv")[-2:]] == [["4", "12"], ["12", "4"]]
 
 

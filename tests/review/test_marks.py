@@ -4,7 +4,7 @@ import json
 import zipfile
 
 import pytest
-from support.classes import lay_out, outcomes, read_grades
+from support.classes import NO_CANVAS_POLICY, lay_out, outcomes, read_grades
 from support.courses import RUBRIC, edit, make_course
 
 from autograder.commands.batch import main
@@ -38,7 +38,7 @@ def test_work_that_is_not_marked_has_no_total(batch, two, reviewer, out):
 
 
 def test_a_mark_goes_through_the_penalty_into_the_feedback(batch, two, reviewer, out):
-    batch(two, policy="penalty.percent = 50")
+    batch(two, policy=NO_CANVAS_POLICY + "penalty.percent = 50")
     kim = reviewer()
     kim.mark(1, "clear", "long", numbers={"points": 0.5}, note="Nice plot", reason="hush")
     assert kim.imported() == {1: 6.25}
@@ -119,7 +119,7 @@ def test_a_typed_mark_belongs_to_the_answer_at_hand(batch, two, reviewer, out):
     lay_out(out, {"decisions/mine.toml": mark})
     assert batch({})["2"]["total"] == "9"
     assert batch({"ben_2_4_report.md": "New"})["2"]["total"] == ""
-    lay_out(out, {"decisions/mine.toml": mark.replace("Clear", "claer")})
+    lay_out(out, {"decisions/mine.toml": "", "overrides.toml": mark.replace("Clear", "claer")})
     assert "claer, which is not in the rubric" in batch({})["2"]["attention"]
     lay_out(out, {"decisions/mine.toml": mark.replace("Q3", "q1")})
     with pytest.raises(UsageError, match="choose from: q3"):
@@ -165,7 +165,10 @@ def test_a_partners_late_answer_is_late_for_those_who_need_it(
 ):
     files = {"ana_1_1_sums.py": code.ten, "ana_1_2_partner.txt": "Ben", "ana_1_3_report.txt": anas}
     files |= {"ben_LATE_2_4_partner.txt": "Ana", "ben_LATE_2_5_report.txt": bens}
-    batch({name: text for name, text in files.items() if text}, policy="penalty.percent = 50")
+    batch(
+        {name: text for name, text in files.items() if text},
+        policy=NO_CANVAS_POLICY + "penalty.percent = 50",
+    )
     kim = reviewer()
     kim.mark(1, "example")
     kim.mark(2, "example")

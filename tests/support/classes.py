@@ -4,6 +4,10 @@ import csv
 import io
 import zipfile
 
+from autograder.staff.lms.gradebook import Wishes, gradebook_for, read_export
+
+NO_CANVAS_POLICY = 'canvas_late_policy = "off"\n'  # to begin a policy file with
+
 
 def zipped(files):
     packed = io.BytesIO()
@@ -30,6 +34,10 @@ def read_grades(out):
     """Return the rows of grades.csv by id, or by name where there is no id."""
     header, *rows = read_csv(out / "grades.csv")
     return {row[1] or row[0]: dict(zip(header, row, strict=True)) for row in rows}
+
+
+def read_gradebook(path, assignment, column=None):
+    return gradebook_for(read_export(path, column), assignment, Wishes(column, False), str(path))
 
 
 def outcomes(grades):

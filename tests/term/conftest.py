@@ -28,6 +28,7 @@ rubric.clear = { points = 5, text = "It is clear." }
 RULES = """\
 time_zone = "America/Los_Angeles"
 slip_days = 3
+canvas_late_policy = "off"
 gradebook = "export.csv"
 {top}
 [penalty]
@@ -96,7 +97,8 @@ class Term:
         return {row["login"] or row["student"]: row for row in rows}
 
     def imported(self, name="term"):
-        self.lms.take((self.folder / name / "gradebook-import.csv").read_bytes())
+        for path in (self.folder / name).glob("gradebook-import*.csv"):
+            self.lms.take(path.read_bytes())
         return self.lms.grades
 
 

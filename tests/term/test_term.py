@@ -13,7 +13,7 @@ def cells(row, *columns):
 
 
 @pytest.mark.parametrize("system", [Blackboard, Brightspace])
-def test_slip_days_are_spent_in_order_and_one_file_imports_the_term(semester, system):
+def test_slip_days_are_spent_in_order_and_the_term_is_imported(semester, system):
     before = {("ccruz", "More"): 3.0, ("aovale", "Quiz"): 1.0}
     semester.use(system, before)
     semester.grade("sums", aovale=2, slee=0, ccruz=5)
@@ -83,7 +83,7 @@ def test_late_work_waits_for_an_earlier_assignment_and_for_its_new_deadline(seme
     semester.grade("sums", aovale=3)
     assert semester.run()["aovale"]["more"] == "9"
     semester.plan(("2026-09-21", "2026-09-22"))
-    assert semester.grade("more", aovale=1, slee=0)["008989"]["held"] == "yes"
+    assert semester.grade("more", aovale=1, slee=0)["008989"]["total"] == "10"
     assert semester.run()["aovale"]["more"] == "10"
 
 
@@ -106,7 +106,9 @@ def test_excused_work_scaled_columns_and_replaced_grades(semester):
     semester.grade("more", aovale=0, slee=0)
     semester.lms.grades = {("aovale", "Sums"): "EX", ("slee", "More"): 70.0}
     semester.lms.points["More"] = 100
-    with pytest.raises(UsageError, match="more: it is out of 10 and its column out of 100"):
+    with pytest.raises(
+        UsageError, match="more: the assignment is out of 10 and its column out of 100"
+    ):
         semester.run()
     semester.plan(more="scale = true")
     assert cells(semester.run()["aovale"], "sums status", "total", "max") == ["excused", "10", "10"]

@@ -131,12 +131,12 @@ class DecisionFiles:
         with self.lock:
             ours = [decision for file in self.read().values() for decision in file]
             known = {decision.id for decision in ours}
-            before = len(known)
+            settled = known.union(*(decision.replaces for decision in ours))
             for path, texts in found.items():
                 if new := [text for key, text in texts.items() if key not in known]:
                     self._append(path.stem, "".join(new))
                     known.update(texts)
-        return len(known) - before
+        return len(known - settled)
 
     def _append(self, reviewer: str, addition: str, outdated: str = "") -> Path:
         path = self._out / FOLDER / f"{'-'.join(words(reviewer))[:60] or 'staff'}.toml"

@@ -96,5 +96,5 @@ def take_mark(sharing: list[HandIn], rubric: Rubric, roll: Roll) -> Marking:
 def _stale(marks: list[Mark], hand_in: HandIn, question: Question) -> Flag:
     answer = hand_in.answer(question.answer_file or "")
     advice = f'Mark it again, or put the line `work = "{answer.id}"` in the mark.'
-    text = f"The answer to {question.name} has changed since it was marked."
+    text = f"The answer to {question.name} may have changed since it was marked."
     return Flag("stale-mark", text, "", advice, tuple(mark.id for mark in marks))

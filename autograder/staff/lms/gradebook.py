@@ -148,7 +148,7 @@ def _find_column(export: Export, assignment: Assignment, wishes: Wishes, where: 
 
 
 def _without_numbering(title: str) -> set[str]:
-    return {plain(_NUMBERING.sub("", title))}
+    return {plain(_NUMBERING.sub("", title.replace("_", " ")))}
 
 
 def _phrases(title: str) -> set[str]:

@@ -30,7 +30,7 @@ _CLOCK = re.compile(r"\d:\d\d")
 
 # In another language, a word that is not here holds the grade until the staff have read it.
 _SUBMITTED = re.compile(
-    "Zur Bewertung abgegeben|Remis pour évaluation|Enviado para calificar|Enviado para avaliação"
+    "(Zur Bewertung )?abgegeben|Remis pour évaluation|Enviado para calificar|Enviado para avaliação"
     "|Consegnato per la valutazione|Ingestuurd om te beoordelen|Submitted for grading",
     re.IGNORECASE,
 )

@@ -270,12 +270,10 @@ class _Decider:
         if not (isinstance(old, Override) and student):
             return new
         grade, typed_here = self._session.grades.by_person[student], self._roll.facts.typed_here
-        others: list[Decision] = [*self._bearing_on(grade), *beside]
+        others = self._bearing_on(grade) + [each for each in beside if isinstance(each, Override)]
         others = [each for each in others if each.id != old.id]
         agreeing = [each for each in others if not in_conflict([old, each], typed_here)]
-        after = {
-            each.id for each in agreeing if isinstance(each, Override) and old.may_repeat(each)
-        }
+        after = {each.id for each in agreeing if old.may_repeat(each)}
         is_current = is_for_this_work(old, grade.hand_in, self._roll)
         work = old.work or (grade.hand_in.id if is_current else UNKNOWN_WORK)
         return replace(new, work=work, after=tuple(sorted({*old.after, *after})))
