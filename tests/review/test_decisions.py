@@ -71,7 +71,7 @@ def test_confirming_a_partner_settles_both(review, code, from_bens_side):
     assert (flags(kim), kim.imported()) == ({}, {1: 10, 2: 10})
     kim.decide("partner", other, choice="none")
     kim.decide("partner", one, choice="none")
-    assert (flags(kim), kim.imported()) == ({}, {1: 10})
+    assert (kim.flags(2), kim.imported()) == (["lost-work"], {1: 10})
 
 
 def test_a_confirmed_pair_whose_files_complete_each_other_is_graded_already(
@@ -157,7 +157,8 @@ def test_a_change_keeps_the_rest_of_a_typed_override_and_can_be_undone(review, c
     assert kim.imported() == {1: 4}
     assert (out.parent / "overrides").read_text() == typed
     assert (
-        "was replaced on the review page" in warnings_for(kim.session.folder, kim.session.grades)[0]
+        "was replaced on the review page"
+        in warnings_for(kim.session.folder, kim.session.grades)[-1]
     )
     assert [row[3:5] for row in read_csv(out / "changes.csv")[-2:]] == [["4", "12"], ["12", "4"]]
 

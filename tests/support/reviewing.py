@@ -65,7 +65,7 @@ class Reviewer:
         return [flag.code for flag in self.grade(student).open_flags]
 
     def imported(self):
-        """Write the files, which must agree with the page. Return a Canvas import's grades by id."""
+        """Write the files, which must agree with the page. Return Canvas's import, by id."""
 
         def shown(grades):
             return [(str(g.person), g.status, g.total, g.held, g.attention) for g in grades]

@@ -1,0 +1,486 @@
+"""The gradebook's six laws, as a state machine over a messy term. See docs/gradebook.md."""
+
+import re
+import shutil
+import tempfile
+from collections import Counter, defaultdict
+from contextlib import ExitStack, contextmanager, suppress
+from decimal import Decimal
+from functools import cache
+from itertools import count
+from pathlib import Path
+from unittest.mock import patch
+
+import pytest
+from hypothesis import strategies as st
+from hypothesis.stateful import RuleBasedStateMachine, initialize, precondition, rule
+from msgspec.structs import replace
+
+from autograder.assignment import Assignment
+from autograder.errors import UsageError
+from autograder.staff.decisions.kinds import Override
+from autograder.staff.outputs.class_files import file_stems
+from autograder.staff.review.forms import Form
+from autograder.staff.review.previews import carry_out
+from autograder.staff.review.session import Session
+from autograder.staff.update import open_class, update
+from support.messy_term import GROUPS, LOGINS, MISTAKE, NAMES, SCORES, MessyTerm
+from support.systems import Blackboard, Moodle
+
+names, logins = st.sampled_from(NAMES), st.sampled_from(LOGINS)
+kinds, days = st.sampled_from(list(SCORES)), st.integers(0, 3)
+groups = st.dictionaries(logins, st.sampled_from(list(GROUPS)))
+sharing = st.sampled_from(["", "yes", "no"])
+changes = st.sampled_from(
+    [{"scores": {"q2": 1}}, {"scores": {"q2": 3}}, {"scores": {"q1": 5.5}}]
+    + [{"numbers": {key: n}} for key, n in [("total", 0), ("total", 8), ("extra", -4)]]
+    + [{"numbers": {"days_late": n}} for n in (0, 2)]
+)
+
+
+class Killed(BaseException):
+    pass
+
+
+@contextmanager
+def without_waiting():
+    """Leave out what takes time and decides no grade: pages, the disk and reloading a manifest."""
+    with ExitStack() as stack:
+        stack.enter_context(patch("os.fsync"))
+        stack.enter_context(patch.object(Assignment, "load", cache(Assignment.load)))
+        for module in ("feedback", "report"):
+            page = f"autograder.staff.outputs.{module}.render"
+            stack.enter_context(patch(page, lambda *_, **__: "<!-- details -->"))
+        yield
+
+
+def login_of(grade):
+    return min(grade.person.logins, default="")
+
+
+def by_login(grades):
+    return {login_of(grade): grade for grade in grades if login_of(grade)}
+
+
+def shown(grades):
+    return [(str(g.person), g.status, g.total, g.held, g.attention, g.messages) for g in grades]
+
+
+class Laws(RuleBasedStateMachine):
+    assignments = None  # set by whoever runs it
+    tally = Counter()
+
+    def __init__(self):
+        super().__init__()
+        self._folder = tempfile.TemporaryDirectory()
+        self._pages = {}
+        self._grades = {}  # as the files have them, by assignment
+        self._went_out = {}  # the last imported total, by assignment and login
+        self._may_fall = set()  # of those keys
+        self._vouched = defaultdict(set)  # the logins whose doubts the staff have waved through
+        self._has_copy = False
+        self._has_kept_teams = False
+
+    def teardown(self):
+        self._folder.cleanup()
+
+    @initialize(
+        system=st.sampled_from([Moodle, Blackboard]),
+        teams=groups,
+        first=st.lists(st.tuples(names, logins, kinds, days, st.none() | logins), max_size=8),
+    )
+    def begin(self, system, teams, first):
+        self.term = MessyTerm(self.assignments, Path(self._folder.name), system, teams)
+        for name, login, kind, late, partner in [
+            *((n, "dpark", "right", 0, None) for n in NAMES),
+            *first,
+        ]:
+            self.term.hand_in(name, login, kind, late, partner or "")
+        for name in NAMES:
+            self._batch(name)
+
+    # What students and the registrar do. The staff may or may not download it at once.
+
+    @rule(
+        name=names,
+        login=logins,
+        kind=kinds,
+        late=days,
+        partner=st.none() | logins,
+        how=st.sampled_from(["later", "now", "old export"]),
+    )
+    def upload(self, name, login, kind, late, partner, how):
+        self._step("upload")
+        self.term.hand_in(name, login, kind, late, partner or "")
+        if how != "later":
+            self._batch(name, with_export=how == "now")
+
+    @rule(login=logins, family=st.sampled_from(["Stone", "Lee"]))
+    def rename(self, login, family):
+        self._step("rename")
+        self.term.students[login] = self.term.students[login]._replace(last=family)
+
+    @rule(login=st.sampled_from(LOGINS[:-1]))
+    def drop_or_return(self, login):
+        self._step("drop")
+        self.term.dropped ^= {login}
+
+    @rule(name=names, login=logins)
+    def excuse_or_not(self, name, login):
+        self._step("excuse")
+        self.term.excused ^= {(name, login)}
+
+    @precondition(lambda self: self._has_kept_teams)
+    @rule(teams=groups)
+    def regroup(self, teams):
+        """The roster moves on to the teams of the next assignment."""
+        self._step("regroup")
+        self.term.groups = teams
+        self._batch("sums")
+
+    # What the staff do.
+
+    @rule(name=names)
+    def rerun(self, name):
+        self._step("rerun")
+        self._batch(name)
+
+    @rule(name=names)
+    def change_the_checks(self, name):
+        self._step("checks")
+        self.term.edition[name] ^= 1
+        self._batch(name)
+
+    @rule(name=names, login=logins, what=st.sampled_from(["percent", "slip", "deadline", "extend"]))
+    def change_the_policy(self, name, login, what):
+        self._step("policy")
+        term = self.term
+        if what == "extend":
+            term.extended ^= {(name, login)}
+        else:
+            term.percent = 30 - term.percent if what == "percent" else term.percent
+            term.slip_days = (term.slip_days + (what == "slip")) % 3
+            term.postponed[name] ^= what == "deadline"
+            self._may_fall.update(self._went_out)
+        term.write_policy()
+        self._update(name)
+
+    @rule()
+    def run_term(self):
+        self._step("term")
+        self.term.run_term()
+        self._check()
+
+    @rule(name=names, login=logins, change=changes, shared=sharing)
+    def change_a_grade(self, name, login, change, shared):
+        self._step("decide")
+        before, after = self._decide(name, "grade", [login], shared=shared, reason="x", **change)
+        old, new = before.get(login), after.get(login)
+        if old and old.total is not None and new.total is not None:
+            others = [q for q in old.scores if q not in change.get("scores", ())]
+            assert [new.scores[q] for q in others] == [old.scores[q] for q in others], "law 2"
+            if old.is_final and "total" not in change.get("numbers", ()):
+                assert new.total == old.total, "law 2: a final grade stands"
+
+    @rule(
+        name=names,
+        who=st.lists(logins, min_size=1, unique=True),
+        points=st.sampled_from([1, 2.005]),
+        shared=sharing,
+    )
+    def give(self, name, who, points, shared):
+        self._step("gift")
+        numbers = {"extra": points}
+        before, after = self._decide(
+            name, "grade", who, numbers=numbers, shared=shared, reason="x", is_gift=True
+        )
+        for login, old in before.items():
+            if old.total is not None:
+                assert after[login].total is not None and after[login].total >= old.total, "law 2"
+            if old.total and login in who and old.slip_days.spent == after[login].slip_days.spent:
+                gain = after[login].sum.total - old.sum.total
+                assert gain == pytest.approx(0 if old.is_final else points), "law 2: a gift adds"
+
+    @rule(name=names, points=st.sampled_from([1, 4]))
+    def refund_a_mistake(self, name, points):
+        self._step("refund")
+        self._may_fall.update(self._went_out)  # it may replace a larger refund
+        self._decide(name, "rule", [], subject=MISTAKE, numbers={"points": points}, reason="x")
+
+    @rule(name=names, login=logins, partner=st.none() | logins)
+    def pair(self, name, login, partner):
+        self._step("pair")
+        keys = self._keys(self._page(name))
+        if partner != login and (partner is None or partner in keys):
+            self._decide(name, "partner", [login], choice=keys[partner] if partner else "none")
+
+    @rule(
+        name=names,
+        login=logins,
+        which=st.integers(0, 3),
+        action=st.sampled_from(["keep", "remove", "count_both"]),
+    )
+    def revisit(self, name, login, which, action):
+        self._step("revisit")
+        if decision := self._decision_about(self._page(name), login, which):
+            self._decide(name, action, [], about=[login], subject=decision.id)
+
+    @rule(name=names)
+    def undo(self, name):
+        self._step("undo")
+        if saves := self._page(name).saves:
+            with suppress(UsageError):  # it has been changed since
+                self._decide(name, "undo", [], about=LOGINS, subject=str(max(saves)))
+
+    @rule(name=names, login=logins)
+    def accept(self, name, login):
+        self._step("accept")
+        grade = by_login(self._page(name).grades).get(login)
+        for flag in (
+            [each for each in grade.open_flags if each.can_be_accepted][:1] if grade else []
+        ):
+            if flag.holds:
+                self._vouched[name].add(login)
+            self._decide(name, "accept", [login], subject=flag.id)
+
+    @rule(name=names, action=st.sampled_from(["keep_higher", "confirm_lower"]))
+    def settle_falls(self, name, action):
+        self._step("falls")
+        grades = by_login(self._page(name).grades).items()
+        fallen = {who: g for who, g in grades if g.fall and g.fall.flag in g.open_flags}
+        _, after = self._decide(name, action, list(fallen))
+        for login, old in fallen.items():
+            wanted = old.fall.higher if action == "keep_higher" else old.total
+            assert after[login].total == wanted, "law 3: the staff's answer counts"
+            assert "fall" not in [flag.code for flag in after[login].open_flags]
+
+    @rule()
+    def copy_the_folder(self):
+        self._step("copy")
+        shutil.rmtree(self.term.out("copy"), ignore_errors=True)
+        shutil.copytree(self.term.out("sums"), self.term.out("copy"))
+        self._has_copy = True
+
+    @precondition(lambda self: self._has_copy)
+    @rule(reviewer=st.sampled_from(["Lee", "Max"]), login=logins, change=st.none() | changes)
+    def decide_in_the_copy(self, reviewer, login, change):
+        self._step("decide elsewhere")
+        page = Session(self.term.course, self.term.out("copy"), reviewer)
+        key, last = self._keys(page).get(login), self._decision_about(page, login, -1)
+        if key and change:
+            _confirming(Form("grade", page.version, [key], reason="x", **change), page)
+        elif last:
+            _confirming(Form("remove", page.version, subject=last.id), page)
+
+    @precondition(lambda self: self._has_copy)
+    @rule()
+    def merge(self):
+        self._step("merge")
+        course, ours, other = self.term.course, self.term.out("sums"), self.term.out("other")
+        files = sorted(self.term.out("copy").glob("decisions/*.toml"))
+        shutil.rmtree(other, ignore_errors=True)
+        shutil.copytree(ours, other)
+        for folder, order in ((ours, files), (other, files[::-1])):
+            for file in order:
+                open_class(course, folder).folder.files.merge(file)
+        one, two = (shown(open_class(course, folder).grades) for folder in (ours, other))
+        assert one == two, "law 1: the order of merges"
+        self._may_fall.update(self._went_out)
+        self._update("sums")
+
+    @rule(name=names, moment=st.integers(0, 40))
+    def kill_a_rerun(self, name, moment):
+        self._step("kill")
+        term, out = self.term, self.term.out(name)
+        old, old_import = shown(open_class(term.course, out).grades), term.imported(out)
+        term.download(name)
+        moments, real = count(), Path.replace
+
+        def die_or_replace(source, target):
+            if next(moments) == moment:
+                raise Killed
+            return real(source, target)
+
+        with patch.object(Path, "replace", die_or_replace), suppress(Killed):
+            term.batch(name)
+        left, left_import = shown(open_class(term.course, out).grades), term.imported(out)
+        self._batch(name)
+        assert left in (old, shown(self._grades[name])), "law 1: all old or all new"
+        assert left_import in (old_import, {}, term.imported(out)), "law 1"
+
+    @rule(name=names)
+    def grade_from_scratch(self, name):
+        self._step("scratch")
+        self._batch(name)
+        fresh = self.term.out("fresh")
+        shutil.rmtree(fresh, ignore_errors=True)
+        with suppress(FileNotFoundError):
+            shutil.copytree(self.term.out(name) / "decisions", fresh / "decisions")
+        theirs = by_login(self.term.batch(name, fresh).grades)
+        for login, grade in by_login(self._grades[name]).items():
+            if grade.settled and theirs[login].settled and not self._grades[name].roll.moved:
+                assert grade.total == theirs[login].total, "law 1: an update equals a new run"
+
+    # How they do it.
+
+    def _step(self, name):
+        self.tally[name] += 1
+
+    def _batch(self, name, *, with_export=True):
+        term = self.term
+        term.download(name, with_export=with_export)
+        term.batch(name)
+        for key, upload in term.uploads[name].items():
+            if (old := term.downloaded[name].get(key)) != upload:
+                self._allow_fall(name, [*upload.owners, upload.partner, old and old.partner])
+        term.downloaded[name] = dict(term.uploads[name])
+        self._check()
+
+    def _update(self, name):
+        update(self.term.course, self.term.out(name))
+        self._check()
+
+    def _page(self, name):
+        if name not in self._pages:
+            self._pages[name] = Session(self.term.course, self.term.out(name), "Kim")
+        self._pages[name].follow_files()
+        assert not self._pages[name].problem
+        return self._pages[name]
+
+    def _keys(self, page):
+        return {login: page.keys[grade.person] for login, grade in by_login(page.grades).items()}
+
+    def _decision_about(self, page, login, which):
+        grade = by_login(page.grades).get(login)
+        decisions = page.grades.roll.ledger.about(Override, grade.person) if grade else []
+        return decisions[which % len(decisions)] if decisions else None
+
+    def _decide(self, name, action, who, *, about=(), is_gift=False, **fields):
+        """Save a form, and check it against its preview. Return the grades before and after."""
+        page = self._page(name)
+        keys, before, ledger = self._keys(page), by_login(page.grades), page.grades.roll.ledger
+        who = [login for login in who if login in keys]
+        if not who and action in ("grade", "partner"):
+            return before, before
+        preview = _confirming(
+            Form(action, page.version, [keys[each] for each in who], **fields), page
+        )
+        after = by_login(page.grades)
+        changed = {each for each in before if before[each].total != after[each].total}
+        if preview:
+            listed = {line.key: line.after for line in preview.lines}
+            for login in changed:
+                assert listed[keys[login]].startswith(
+                    ("no grade", f"{after[login].total or 0:g}")
+                ), "law 2"
+        elif action not in ("undo", "remove", "keep", "count_both"):
+            gone = page.grades.roll.ledger.replaced - ledger.replaced
+            assert changed <= set(who) and not gone, "law 2: the page shows it first"
+        if action == "grade":
+            linked = {
+                p for each in who for p in (before[each].person, *before[each].hand_in.companions)
+            }
+            assert {before[each].person for each in changed} <= linked, "law 2: only whom it names"
+        if not is_gift:
+            self._allow_fall(name, [*who, *about, *changed])
+        self._update(name)
+        return before, after
+
+    def _allow_fall(self, name, logins):
+        """It may reach partners and teams, and through slip days the later assignment."""
+        grades = by_login(self._grades.get(name, ()))
+        people = {p for each in logins if each in grades for p in grades[each].hand_in.companions}
+        logins = {*logins, *(login for login, grade in grades.items() if grade.person in people)}
+        self._may_fall.update(
+            (each, login) for each in NAMES[NAMES.index(name) :] for login in logins
+        )
+
+    # The laws that hold after every run.
+
+    def _check(self):
+        term, everything = self.term, {}
+        for name in (each for each in NAMES if term.out(each).exists()):
+            grades = self._grades[name] = open_class(term.course, term.out(name)).grades
+            if name in self._pages:
+                assert shown(self._page(name).grades) == shown(grades), "law 1: the page agrees"
+            imported = term.imported(term.out(name))
+            everything |= imported
+            self._check_import(name, grades, imported)
+            for grade, stem in file_stems(grades).items():
+                if (name, login_of(grade)) in imported:
+                    self.tally["grades checked"] += 1
+                    self._check_fall(name, grade)
+                    self._check_facts(name, grade)
+                    self._check_slip_days(name, grade)
+                    feedback = term.out(name) / "feedback" / f"{stem}.txt"
+                    _check_feedback(feedback.read_text("utf-8"), imported[name, login_of(grade)])
+        assert term.imported(term.out("term")).items() <= everything.items(), "law 5"
+        self._has_kept_teams |= any(
+            g.hand_in.match.by_group and g.settled for g in self._grades["sums"]
+        )
+
+    def _check_import(self, name, grades, imported):
+        factor = grades.roll.facts.gradebook.factor
+        settled = {(name, login_of(g)): g.entered(factor) for g in grades if g.is_imported}
+        assert imported == settled, "law 5: the import has the settled grades, and no other"
+        for grade in grades:
+            is_left_out = any(grade.is_accepted(flag) for flag in grade.flags)
+            assert grade.is_imported or grade.open_flags or is_left_out or grade.exemption, "law 5"
+
+    def _check_fall(self, name, grade):
+        key = name, login_of(grade)
+        assert grade.total >= self._went_out.get(key, 0) or key in self._may_fall, "law 3"
+        self._went_out[key] = grade.total
+        self._may_fall.discard(key)
+
+    def _check_facts(self, name, grade):
+        """An imported grade is for the student's real work, handed in at its real time."""
+        login, part = login_of(grade), grade.hand_in.graded
+        if part is None or grade.is_final or login in self._vouched[name]:
+            return
+        author = min(part.person.logins, default="")
+        uploads = [each for each in self.term.downloaded[name].values() if author in each.owners]
+        if not author:  # their partner has left the class
+            return
+        assert uploads, "law 4: a team belongs to its work"
+        checked = tuple(grade.checked_scores.values())
+        assert checked == SCORES[uploads[0].kind][self.term.edition[name]], "law 4: whose work"
+        if not any(each.days_late is not None for each in _overrides(grade)):
+            late = self.term.days_late(name, login, uploads[0])
+            assert (grade.days_late or 0) == late, "law 4: a time belongs to its work"
+
+    def _check_slip_days(self, name, grade):
+        spent, late = grade.slip_days.spent, grade.days_late or 0
+        if grade.is_final or spent is None:
+            return
+        extra = sum(each.extra or 0 for each in grade.decisions if isinstance(each, Override))
+
+        def total(slip_days):
+            return max(
+                grade.sum.raw * (1 - self.term.percent * (late - slip_days) / 100) + extra, 0
+            )
+
+        assert grade.total == pytest.approx(total(spent), abs=0.00501), "the arithmetic"
+        assert not spent or total(spent) > total(spent - 1), "a slip day must save points"
+        if grade.slip_days.left and spent < late:
+            assert total(spent + 1) == pytest.approx(total(spent)), (
+                "a slip day is spent if it saves"
+            )
+
+
+def _overrides(grade):
+    return [each for each in (*grade.decisions, *grade.shared) if isinstance(each, Override)]
+
+
+def _confirming(form, page):
+    preview = carry_out(form, page)
+    if preview:
+        assert not carry_out(replace(form, confirmed=preview.token), page, preview)
+    return preview
+
+
+def _check_feedback(text, number):
+    grade, parts = re.search(r"Grade: (.*)/.*\n((?:  .*\n)*)", text).groups()
+    printed = [Decimal(line.rpartition(" ")[2]) for line in parts.splitlines()]
+    assert sum(printed) == Decimal(grade) == Decimal(str(number)), "law 6"
+    assert all(each == round(each, 2) for each in printed), "law 6"

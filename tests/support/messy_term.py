@@ -1,0 +1,181 @@
+"""A small term in which anything may happen, with the truth about it kept beside the grader.
+
+All of the staff's code runs, on real files. Only the checks are replaced, by a table.
+"""
+
+import os
+import shutil
+from datetime import datetime, timedelta
+from typing import NamedTuple
+
+from autograder.assignment import Assignment
+from autograder.commands.new import start_assignment
+from autograder.course import Course
+from autograder.staff.batch.grading import Graded
+from autograder.staff.batch.run import run_batch
+from autograder.staff.folder.record import Inputs
+from autograder.staff.grades.facts import Outcome
+from autograder.staff.intake.works import code_id
+from autograder.staff.policy.files import read_term
+from autograder.staff.update import update_term
+from support.classes import lay_out, read_csv
+from support.systems import Moodle, Student
+
+NAMES = ("sums", "more")  # groups hand in the first one together
+DEADLINES = {"sums": datetime(2026, 9, 21, 23, 59), "more": datetime(2026, 10, 5, 23, 59)}
+CLASS = (
+    Student("Ana", "Ovale", "aovale", 11),
+    Student("Ben", "Ito", "bito", 12),
+    Student("Cy", "Cruz", "ccruz", 13),
+    Student("Di", "Park", "dpark", 14),
+)
+LOGINS = [student.login for student in CLASS]
+GROUPS = {"Red": 71, "Blue": 72}
+# What two editions of the checks give each kind of answer, as q1 and q2.
+SCORES = {
+    "right": [(6, 4), (6, 4)],
+    "lucky": [(6, 4), (6, 0)],
+    "thirds": [(4, 1.3333), (2, 2.6667)],
+    "wrong": [(0, 0), (0, 0)],
+}
+MISTAKE = "spread"
+
+
+class Upload(NamedTuple):
+    owners: tuple[str, ...]  # logins
+    kind: str
+    time: datetime
+    partner: str  # a login, or empty
+
+
+class Checks:
+    """Stands for the grader."""
+
+    confined = True
+
+    def __init__(self, assignment, edition):
+        self.assignment, self._edition = assignment, edition
+
+    def check_machine(self):
+        pass
+
+    def grade_all(self, codes, store):
+        outcomes = {}
+        for code in codes:
+            kind = store.content(code[f"{self.assignment.name}.py"]).decode().split()[1]
+            q1, q2 = SCORES[kind][self._edition]
+            mistakes = {MISTAKE: {"q2": 4 - q2}} if q2 < 4 else {}
+            outcomes[code_id(code)] = Outcome("", {"q1": q1, "q2": q2}, [], mistakes)
+        return Graded(outcomes, {MISTAKE: "The spread is wrong."}, 0)
+
+
+def start_course(root):
+    course = Course(root)
+    for name in NAMES:
+        start_assignment(course, name)
+    return {name: Assignment.load(course, name) for name in NAMES}
+
+
+class MessyTerm:
+    def __init__(self, assignments, folder, system, groups):
+        self.assignments, self.folder, self.system = assignments, folder, system
+        self.course = assignments["sums"].course
+        self.students = {student.login: student for student in CLASS}
+        self.dropped, self.excused = set(), set()
+        self.teams = dict(groups)  # as they were for sums
+        self.groups = dict(groups)  # as the roster has them now
+        self.uploads = {name: {} for name in NAMES}  # by login, or by group
+        self.downloaded = {name: {} for name in NAMES}  # as the last `batch` found them
+        self.edition = dict.fromkeys(NAMES, 0)
+        self.percent, self.slip_days, self.postponed = 10, 1, dict.fromkeys(NAMES, 0)
+        self.extended = set()
+        self._clock = 0  # so that each export is newer than the last
+        self.write_policy()
+
+    def out(self, name):
+        return self.folder / name
+
+    def hand_in(self, name, login, kind, days_late, partner=""):
+        group = self.teams.get(login) if name == "sums" else None
+        owners = tuple(who for who in LOGINS if self.teams.get(who) == group) if group else (login,)
+        time = DEADLINES[name] + timedelta(days=days_late, hours=-10)
+        if earlier := self.uploads[name].get(group or login):
+            time = max(time, earlier.time + timedelta(minutes=1))
+        self.uploads[name][group or login] = Upload(owners, kind, time, "" if group else partner)
+
+    def days_late(self, name, login, upload):
+        extension = 2 * ((name, login) in self.extended)
+        behind = upload.time - DEADLINES[name] - timedelta(days=self.postponed[name] + extension)
+        return max(-(-behind // timedelta(days=1)), 0)
+
+    def write_policy(self):
+        lines = ['time_zone = "UTC"', f"slip_days = {self.slip_days}"]
+        lines += ['gradebook = "export"'] * (self.system is not Moodle)
+        lines.append(f"penalty.percent_per_day = {self.percent}")
+        for name in NAMES:
+            deadline = DEADLINES[name] + timedelta(days=self.postponed[name])
+            lines += ["[[assignments]]", f'name = "{name}"', f'folder = "{name}"']
+            lines += [f"deadline = {deadline}", "scale = true"]
+            for _, login in sorted(each for each in self.extended if each[0] == name):
+                lines += ["[[assignments.extensions]]", f'student = "{login}"', "days = 2"]
+        self._write("term.toml", "\n".join(lines))
+
+    def download(self, name, *, with_export=True):
+        """Get the submissions and the roster as they are now, and perhaps the export too."""
+        lms, files = self._lms(name), {}
+        for key, upload in self.uploads[name].items():
+            for login in upload.owners:  # this also tells Moodle's worksheet the time
+                path = lms.upload(self.students[login], name, "", upload.time)
+            if key in GROUPS:
+                path = lms.upload(Student(key, "", key, GROUPS[key]), name, "", upload.time)
+            files[f"{path}{name}.py"] = f"# {upload.kind} at {upload.time}\nx = 1\n"
+            if upload.partner:
+                files[f"{path}partner.txt"] = upload.partner
+        shutil.rmtree(self.folder / f"{name}-in", ignore_errors=True)
+        lay_out(self.folder / f"{name}-in", files)
+        roster = ["name,login,email,group"]
+        for student in lms.students:
+            login = student.login
+            roster.append(
+                f"{student.name},{login},{login}@example.edu,{self.groups.get(login, '')}"
+            )
+        self._write("roster", "\n".join(roster))
+        if with_export:
+            self._write(f"{name}-export", lms.export())
+
+    def batch(self, name, out=None):
+        files = [f"{name}-in", f"{name}-export", "roster", "term.toml"]
+        inputs = Inputs(*(self.folder / file for file in files), scale=True)
+        checks = Checks(self.assignments[name], self.edition[name])
+        return run_batch(checks, inputs, out or self.out(name))[0]
+
+    def run_term(self):
+        path = self.folder / "term.toml"
+        if self.system is not Moodle:
+            self._write("export", self._lms("sums").export())
+        update_term(self.course, read_term(path), path, self.folder / "term")
+
+    def imported(self, folder):
+        """Return the cells of a folder's import files, by assignment and login."""
+        cells = {}
+        for path in folder.glob("gradebook-import*.csv"):
+            header, *rows = read_csv(path)
+            for row in rows:
+                if self.system is Moodle:
+                    cells[folder.name, row[2].partition("@")[0]] = float(row[4])
+                for title, cell in zip(header, row, strict=True):
+                    if "Total Pts" in title:
+                        assert (title.split()[0], row[2]) not in cells
+                        cells[title.split()[0], row[2]] = float(cell)
+        return cells
+
+    def _lms(self, name):
+        students = [each for each in self.students.values() if each.login not in self.dropped]
+        points = {name: 10} if self.system is Moodle else {"sums": 10, "more": 15}
+        excused = {(login, title): "EX" for title, login in self.excused}
+        return self.system(students, points, {} if self.system is Moodle else excused)
+
+    def _write(self, name, content):
+        self._clock += 1
+        path = lay_out(self.folder, {name: content}) / name
+        os.utime(path, (self._clock, self._clock))
