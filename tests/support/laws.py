@@ -19,6 +19,8 @@ from msgspec.structs import replace
 from autograder.assignment import Assignment
 from autograder.errors import UsageError
 from autograder.staff.decisions.kinds import Override
+from autograder.staff.folder import reading
+from autograder.staff.grades.settle import settle_term
 from autograder.staff.outputs.class_files import file_stems
 from autograder.staff.review.forms import Form
 from autograder.staff.review.previews import carry_out
@@ -44,18 +46,35 @@ class Killed(BaseException):
 
 @contextmanager
 def without_waiting():
-    """Leave out what takes time and decides no grade: pages, the disk and reloading a manifest."""
+    """Leave out what takes time and decides no grade: pages, the disk, and reading twice."""
     with ExitStack() as stack:
         stack.enter_context(patch("os.fsync"))
         stack.enter_context(patch.object(Assignment, "load", cache(Assignment.load)))
         for module in ("feedback", "report"):
             page = f"autograder.staff.outputs.{module}.render"
             stack.enter_context(patch(page, lambda *_, **__: "<!-- details -->"))
+        for reader in ("read_export", "read_roster", "read_rules"):
+            stack.enter_context(
+                patch.object(reading, reader, _by_content(getattr(reading, reader)))
+            )
         yield
 
 
-def login_of(grade):
-    return min(grade.person.logins, default="")
+def _by_content(read):
+    found = {}
+
+    def read_once(path, *more):
+        key = path and (path.read_bytes(), path.suffix and path, *more)  # a policy has paths in it
+        if key not in found:
+            found[key] = read(path, *more)
+        return found[key]
+
+    return read_once
+
+
+def login_of(student):
+    person = student.person
+    return min(person.logins or person.emails, default="").partition("@")[0]
 
 
 def by_login(grades):
@@ -254,23 +273,28 @@ class Laws(RuleBasedStateMachine):
             assert after[login].total == wanted, "law 3: the staff's answer counts"
             assert "fall" not in [flag.code for flag in after[login].open_flags]
 
-    @rule()
-    def copy_the_folder(self):
-        self._step("copy")
-        shutil.rmtree(self.term.out("copy"), ignore_errors=True)
-        shutil.copytree(self.term.out("sums"), self.term.out("copy"))
-        self._has_copy = True
-
-    @precondition(lambda self: self._has_copy)
-    @rule(reviewer=st.sampled_from(["Lee", "Max"]), login=logins, change=st.none() | changes)
-    def decide_in_the_copy(self, reviewer, login, change):
+    @rule(
+        login=logins,
+        edits=st.lists(
+            st.tuples(st.sampled_from(["Lee", "Max"]), st.none() | changes), min_size=1, max_size=3
+        ),
+        is_new_copy=st.booleans(),
+    )
+    def decide_in_a_copy(self, login, edits, is_new_copy):
+        """Each edit is a reviewer's change, or their removal of the latest decision."""
         self._step("decide elsewhere")
-        page = Session(self.term.course, self.term.out("copy"), reviewer)
-        key, last = self._keys(page).get(login), self._decision_about(page, login, -1)
-        if key and change:
-            _confirming(Form("grade", page.version, [key], reason="x", **change), page)
-        elif last:
-            _confirming(Form("remove", page.version, subject=last.id), page)
+        copy = self.term.out("copy")
+        if is_new_copy or not self._has_copy:
+            shutil.rmtree(copy, ignore_errors=True)
+            shutil.copytree(self.term.out("sums"), copy)
+            self._has_copy = True
+        for reviewer, change in edits:
+            page = Session(self.term.course, copy, reviewer)
+            key, last = self._keys(page).get(login), self._decision_about(page, login, -1)
+            if key and change:
+                _confirming(Form("grade", page.version, [key], reason="x", **change), page)
+            elif last:
+                _confirming(Form("remove", page.version, subject=last.id), page)
 
     @precondition(lambda self: self._has_copy)
     @rule()
@@ -312,13 +336,15 @@ class Laws(RuleBasedStateMachine):
     def grade_from_scratch(self, name):
         self._step("scratch")
         self._batch(name)
+        if self.term.groups != self.term.teams:
+            return  # only the folder knows the teams now
         fresh = self.term.out("fresh")
         shutil.rmtree(fresh, ignore_errors=True)
         with suppress(FileNotFoundError):
             shutil.copytree(self.term.out(name) / "decisions", fresh / "decisions")
         theirs = by_login(self.term.batch(name, fresh).grades)
         for login, grade in by_login(self._grades[name]).items():
-            if grade.settled and theirs[login].settled and not self._grades[name].roll.moved:
+            if grade.settled and theirs[login].settled:
                 assert grade.total == theirs[login].total, "law 1: an update equals a new run"
 
     # How they do it.
@@ -329,16 +355,15 @@ class Laws(RuleBasedStateMachine):
     def _batch(self, name, *, with_export=True):
         term = self.term
         term.download(name, with_export=with_export)
-        term.batch(name)
+        written = term.batch(name).grades
         for key, upload in term.uploads[name].items():
             if (old := term.downloaded[name].get(key)) != upload:
                 self._allow_fall(name, [*upload.owners, upload.partner, old and old.partner])
         term.downloaded[name] = dict(term.uploads[name])
-        self._check()
+        self._check(name, written)
 
     def _update(self, name):
-        update(self.term.course, self.term.out(name))
-        self._check()
+        self._check(name, update(self.term.course, self.term.out(name)).grades)
 
     def _page(self, name):
         if name not in self._pages:
@@ -383,7 +408,9 @@ class Laws(RuleBasedStateMachine):
             assert {before[each].person for each in changed} <= linked, "law 2: only whom it names"
         if not is_gift:
             self._allow_fall(name, [*who, *about, *changed])
+        on_the_page = shown(page.grades)
         self._update(name)
+        assert on_the_page == shown(self._grades[name]), "law 1: the page agrees with the files"
         return before, after
 
     def _allow_fall(self, name, logins):
@@ -397,12 +424,14 @@ class Laws(RuleBasedStateMachine):
 
     # The laws that hold after every run.
 
-    def _check(self):
+    def _check(self, latest=None, written=None):
         term, everything = self.term, {}
-        for name in (each for each in NAMES if term.out(each).exists()):
-            grades = self._grades[name] = open_class(term.course, term.out(name)).grades
-            if name in self._pages:
-                assert shown(self._page(name).grades) == shown(grades), "law 1: the page agrees"
+        reader, folders = reading.Reader(term.course), filter(Path.exists, map(term.out, NAMES))
+        facts = [reader.open(path, reading.read_record(path)).facts for path in folders]
+        for name, grades in zip(NAMES, settle_term(facts), strict=False):
+            self._grades[name] = grades
+            if name == latest:
+                assert _outcomes(grades) == _outcomes(written), "law 1: one more run changes nothing"
             imported = term.imported(term.out(name))
             everything |= imported
             self._check_import(name, grades, imported)
@@ -438,7 +467,7 @@ class Laws(RuleBasedStateMachine):
         login, part = login_of(grade), grade.hand_in.graded
         if part is None or grade.is_final or login in self._vouched[name]:
             return
-        author = min(part.person.logins, default="")
+        author = login_of(part)
         uploads = [each for each in self.term.downloaded[name].values() if author in each.owners]
         if not author:  # their partner has left the class
             return
@@ -466,6 +495,10 @@ class Laws(RuleBasedStateMachine):
             assert total(spent + 1) == pytest.approx(total(spent)), (
                 "a slip day is spent if it saves"
             )
+
+
+def _outcomes(grades):
+    return {str(each.person): (each.total, each.held, each.attention) for each in grades}
 
 
 def _overrides(grade):

@@ -46,9 +46,9 @@ def with_fall(grade: Grade, roll: Roll) -> Grade:
     changed = [step for step in standing if points_now.get(_slot(step)) != step.points]
     causes = dict.fromkeys(_CAUSES.get(step.kind, _OTHER_CAUSE) for step in changed)
     text = f"The grade has fallen from {show_points(higher)} to {show_points(grade.total)}."
-    subject = short_code(
-        earlier.answers, [(_slot(s), s.points, points_now.get(_slot(s))) for s in changed] or higher
-    )
+    # Only what fell is in the flag's id, so a later gift does not undo the staff's answer.
+    fell = [f"{_slot(s)} {s.points:g} {points_now.get(_slot(s), 0):g}" for s in changed]
+    subject = short_code(earlier.answers, sorted(fell) or f"{higher:g}")
     to_keep = _to_keep(grade, list(steps.values()), changed, higher, manifest)
     advice = "For all such grades, run `review` with --keep-higher or --confirm-lower."
     flag = Flag("fall", " ".join([text, *(causes or [_OTHER_CAUSE])]), subject, advice)

@@ -137,6 +137,9 @@ class Directory:
         exact = found & self.with_full_name(text) if len(found) > 1 else found
         if exact and not any(person.id or person.aliases for person in exact):
             found = exact  # there is no other way to name them
+        if len(found) > 1 and found == self.with_id(text):
+            # An upload under another name has the id of a student in the gradebook.
+            found = {person for person in found if person.line} or found
         if len(found) > 1:
             raise UsageError(f"{where}: {text!r} could be {either(found)}; give the id or login")
         return found.pop() if found else None

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection
 from datetime import date, datetime, tzinfo
-from functools import partial
+from functools import lru_cache, partial
 
 from dateutil.parser import parse
 
@@ -15,7 +15,11 @@ def read_time(value: object, zone: tzinfo) -> datetime:
     """Return the minute that is meant, in `zone`. A bare date means its end. Raises ValueError."""
     if not isinstance(value, str | date):
         raise ValueError(f"{value} is not a date; write it as 2026-10-05 23:59:00")
-    text = str(value).strip()
+    return _read_text(str(value).strip(), zone)
+
+
+@lru_cache(maxsize=2**14)  # dateutil is slow, and a class is settled again and again
+def _read_text(text: str, zone: tzinfo) -> datetime:
     # dateutil would read GMT+2 as two hours behind GMT.
     standard = re.sub(r"(GMT|UTC) ?(?=[+-]\d)", "", text.upper())
     read = partial(parse, standard, tzinfos=partial(_zone, zone))
