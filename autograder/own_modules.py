@@ -10,13 +10,12 @@ import re
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cache
-from importlib.machinery import PathFinder
 from pathlib import PurePath
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from autograder.library_names import LIBRARY_NAMES
 from autograder.manifest import WRITE_UP_SUFFIXES, Manifest
 from autograder.source import decode_source
-from autograder.worker.setup import library_path
 
 MAX_OWN_MODULES = 100
 
@@ -133,16 +132,25 @@ def _names_in(statement: str, package: list[str]) -> Iterator[str]:
 
 
 def is_library(name: str, manifest: Manifest) -> bool:
-    """Tell whether Python, an installed package or the course has a top-level module `name`."""
-    if name in {*sys.stdlib_module_names, *manifest.library.packages, "autograder", "harness"}:
+    """Tell whether Python, our dependencies or the assignment's library has the top-level `name`.
+
+    The answer is the same on every machine: another installed package does not count.
+    """
+    library = manifest.library
+    declared = {module.partition(".")[0] for module in (*library.packages, *library.preload)}
+    if name in LIBRARY_NAMES or name in {*declared, "harness"}:
         return True
-    if manifest.library.prepare:
-        _prepare(manifest.library.prepare)
-    for finder in sys.meta_path:
-        spec = finder.find_spec(name, library_path() if finder is PathFinder else None)
-        if spec and spec.loader:  # a bare folder has none, and a real module comes before it
-            return True
-    return False
+    specs = (finder.find_spec(name, None) for finder in _finders_of(library.prepare))
+    return any(spec and spec.loader for spec in specs)  # one without a loader is an empty folder
+
+
+def _finders_of(prepare: str | None) -> list[Any]:
+    """Return the import hooks with which a course serves names of its own, such as `util`."""
+    if not prepare:
+        return []
+    _prepare(prepare)
+    package = re.split(r"[.:]", prepare)[0]
+    return [each for each in sys.meta_path if each.__module__.partition(".")[0] == package]
 
 
 @cache

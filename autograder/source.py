@@ -6,12 +6,14 @@ import re
 import sys
 import tokenize
 import traceback
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from functools import lru_cache
-from importlib.machinery import FileFinder, SourceFileLoader
+from importlib.machinery import FileFinder, ModuleSpec, PathFinder, SourceFileLoader
 from pathlib import Path
 from types import CodeType, ModuleType
 from typing import NamedTuple
+
+from autograder.library_names import LIBRARY_NAMES
 
 MAX_FRAMES = 4
 NOT_WRITTEN = "Not written yet: "
@@ -65,7 +67,10 @@ def load_module(path: Path) -> ModuleType:
 
 
 def make_importable(folder: str) -> None:
-    """Let a student's files in `folder` import each other. Library modules come first."""
+    """Let a student's files in `folder` import each other.
+
+    Library modules come first, then these files, and then whatever else is installed.
+    """
 
     def find_in(entry: str) -> FileFinder:
         if not is_own_file(entry, folder):
@@ -75,6 +80,41 @@ def make_importable(folder: str) -> None:
     if folder not in sys.path:
         sys.path_hooks.insert(0, find_in)
         sys.path.append(folder)
+        _OWN_FINDER.folders.add(folder)
+    if _OWN_FINDER not in sys.meta_path:
+        sys.meta_path.insert(sys.meta_path.index(PathFinder), _OWN_FINDER)
+
+
+class _OwnFinder:
+    """Serves a student's modules ahead of installed packages of the same names.
+
+    Their folder cannot lead the search path: child processes inherit that, and there a stray
+    random.py would replace Python's own.
+    """
+
+    def __init__(self) -> None:
+        self.folders: set[str] = set()
+
+    def find_spec(
+        self, name: str, path: Sequence[str] | None = None, target: ModuleType | None = None
+    ) -> ModuleSpec | None:
+        if path is not None or name in LIBRARY_NAMES:
+            return None
+        spec = PathFinder.find_spec(name, [entry for entry in sys.path if entry in self.folders])
+        if spec is None or spec.loader:
+            return spec
+        # A folder without __init__.py. Python would look for its parts on the whole search path.
+        parts = spec.submodule_search_locations = list(spec.submodule_search_locations or ())
+        return spec if any(any(Path(part).rglob("*.py")) for part in parts) else None
+
+
+_OWN_FINDER = _OwnFinder()
+
+
+def forget_modules(names: Collection[str]) -> dict[str, ModuleType]:
+    """Take these top-level modules and their submodules out of `sys.modules`, and return them."""
+    loaded = [name for name in sys.modules if name.partition(".")[0] in names]
+    return {name: sys.modules.pop(name) for name in loaded}
 
 
 def is_own_file(path: str, folder: str) -> bool:

@@ -2,7 +2,6 @@
 
 import keyword
 import re
-import sys
 from pathlib import Path
 from string import Template
 
@@ -12,6 +11,7 @@ from autograder.authoring.generate import write_first_seed, write_stubs
 from autograder.course import Course
 from autograder.errors import UsageError
 from autograder.files import read_toml, write_atomically
+from autograder.library_names import LIBRARY_NAMES
 
 STARTER = Path(__file__).parents[1] / "authoring" / "starter"
 
@@ -49,7 +49,7 @@ def claim_name(course: Course, name: str, places: list[Path]) -> None:
     """Refuse a name that is unfit or whose `places` are taken. Keep the default assignment."""
     if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_]*", name) or keyword.iskeyword(name):
         raise UsageError(f"{name!r} cannot name a Python file; use letters, digits and _")
-    if name in {*sys.stdlib_module_names, "autograder", "harness"}:
+    if name in {*LIBRARY_NAMES, "harness"}:
         raise UsageError(f"{name} is the name of a module already; choose another")
     if name.casefold() in map(str.casefold, course.assignment_names()):
         raise UsageError(f"there is an assignment called {name} already")

@@ -9,14 +9,13 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from types import ModuleType
 
 import pytest
 
 from autograder.failures import WorkerLost
 from autograder.results import Confinement
 from autograder.sandbox.backend import ImportWanted, Worker
-from autograder.source import make_importable
+from autograder.source import forget_modules, make_importable
 from autograder.worker.server import Server
 from autograder.worker.setup import (
     Order,
@@ -84,15 +83,9 @@ class _InProcessWorker:
 @contextmanager
 def _own_modules(setup: Setup) -> Iterator[None]:
     """Let the student's modules load afresh, even if a check's helper has the same name."""
-    own = {"harness", *(Path(name).parts[0].removesuffix(".py") for name in setup.files)}
-
-    def take_out() -> dict[str, ModuleType]:
-        names = [name for name in sys.modules if name.partition(".")[0] in own]
-        return {name: sys.modules.pop(name) for name in names}
-
-    others = take_out()
+    others = forget_modules(setup.own_modules)
     try:
         yield
     finally:
-        take_out()
+        forget_modules(setup.own_modules)
         sys.modules.update(others)

@@ -18,7 +18,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import IO, Any, NoReturn
 
-from autograder.source import make_importable
+from autograder.source import forget_modules, make_importable
 from autograder.worker import wire
 from autograder.worker.server import Server
 from autograder.worker.setup import (
@@ -72,10 +72,11 @@ def serve(setup: Setup, order: Order, requests: IO[bytes], replies: IO[bytes]) -
     """Answer requests until the judge hangs up."""
     take_keyboard_away()
     _keep_thread_pools_working()
-    if order.may_ask_for_imports:
-        sys.meta_path.insert(0, _ImportRequester(replies, setup.code, order.imported))
     os.chdir(setup.code)
     make_importable(setup.code)
+    forget_modules(setup.own_modules)  # a library may have imported a package of the same name
+    if order.may_ask_for_imports:
+        sys.meta_path.insert(0, _ImportRequester(replies, setup.code, order.imported))
 
     server = Server(setup)
     wire.send(replies, b"ready")

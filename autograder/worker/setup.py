@@ -47,6 +47,11 @@ class Setup(NamedTuple):
     scratch_bytes: int
     message_bytes: int
 
+    @property
+    def own_modules(self) -> set[str]:
+        """The top-level names that the files in `code` have."""
+        return {"harness", *(Path(name).parts[0].removesuffix(".py") for name in self.files)}
+
 
 class Order(NamedTuple):
     """What differs from one worker to the next."""
