@@ -13,13 +13,16 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import msgspec
 
-from autograder.failures import Failure
+from autograder.failures import Cause, Failure
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
 TOLERANCE = 1e-6  # relative; wide enough for tables of 32-bit floats
-NO_RETURN = "The function returns nothing: a path through it gives None, or ends without `return`."
+NO_RETURN = Cause(
+    "no-return",
+    "The function returns nothing: a path through it gives None, or ends without `return`.",
+)
 
 Mistakes = Mapping[str, float | list[float]]
 

@@ -8,6 +8,7 @@ from collections.abc import Callable, Hashable, Mapping
 from types import ModuleType
 from typing import Any
 
+from autograder.failures import Cause
 from rlcourse.classic import featureExtractors, util
 from rlcourse.classic.environment import Environment
 from rlcourse.worlds.crawler import CrawlingRobot, CrawlingRobotEnvironment
@@ -24,7 +25,10 @@ OTHER_NAMES = {"getValue": "computeValueFromQValues", "getPolicy": "computeActio
 
 
 class NoFeatures(ValueError):
-    likely_cause = "Features or a Q-value are asked for an action that is not legal, such as None."
+    likely_cause = Cause(
+        "illegal-action-queried",
+        "Features or a Q-value are asked for an action that is not legal, such as None.",
+    )
 
 
 def build(

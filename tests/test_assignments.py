@@ -1,10 +1,15 @@
-"""Every requirement of `grader.py verify`, for every assignment, as a test of its own."""
+"""Every requirement of `grader.py verify`, for every assignment, as a test of its own.
+
+Each cause that is named on the way must also have an id.
+"""
 
 import pytest
 from support.grading import COURSE
 
 from autograder.assignment import Assignment
+from autograder.authoring import verify
 from autograder.commands.verify import all_requirements
+from autograder.judge.separate import grade_separately
 
 REQUIREMENTS = [
     pytest.param(problem, id=f"{assignment.name}: {name}")
@@ -15,5 +20,14 @@ REQUIREMENTS = [
 
 @pytest.mark.slow
 @pytest.mark.parametrize("problem", REQUIREMENTS)
-def test_the_assignment_meets_the_requirement(problem):
+def test_the_assignment_meets_the_requirement(problem, monkeypatch):
+    checks = []
+
+    def grade(job):
+        result = grade_separately(job)
+        checks.extend([*result.obstacles, *result.checks()])
+        return result
+
+    monkeypatch.setattr(verify, "grade_separately", grade)
     assert problem() is None
+    assert [check.cause for check in checks if check.cause and not check.cause_id] == []

@@ -17,7 +17,7 @@ from msgspec import Struct
 
 from autograder.browser.host import Host, own_frames, tell
 from autograder.browser.undoing import changes_undone
-from autograder.failures import OutOfTime, WorkerLost
+from autograder.failures import Cause, OutOfTime, WorkerLost
 from autograder.results import Place
 from autograder.sandbox.backend import (
     ENDLESS_LOOP,
@@ -143,7 +143,10 @@ class _LimitedWorker:
         if loss.crashed:
             self.loss = WorkerLost(
                 "Your code crashed Python.",
-                cause="A function that calls itself without end, or a call that ends the program.",
+                cause=Cause(
+                    "endless-recursion-or-exit",
+                    "A function that calls itself without end, or a call that ends the program.",
+                ),
             )
         else:
             self._running = self._allowed

@@ -3,7 +3,7 @@
 from contextlib import AbstractContextManager
 from typing import Protocol
 
-from autograder.failures import WorkerLost
+from autograder.failures import Cause, WorkerLost
 from autograder.manifest import Limits
 from autograder.results import Confinement
 from autograder.worker.setup import Order
@@ -12,8 +12,10 @@ from autograder.worker.setup import Order
 IMPORT_SECONDS = 30
 IMPORT_LIMITS = Limits(memory_mb=4096)
 
-ENDLESS_LOOP = "A loop that never ends, or far more work in each call than it needs."
-ENDLESS_WAIT = "It sleeps, or waits for something that never comes."
+ENDLESS_LOOP = Cause(
+    "endless-loop", "A loop that never ends, or far more work in each call than it needs."
+)
+ENDLESS_WAIT = Cause("endless-wait", "It sleeps, or waits for something that never comes.")
 
 
 class ImportWanted(Exception):

@@ -20,7 +20,7 @@ from typing import IO, Any
 
 import psutil
 
-from autograder.failures import OutOfTime, WorkerLost
+from autograder.failures import Cause, OutOfTime, WorkerLost
 from autograder.manifest import Limits
 from autograder.results import Place
 from autograder.sandbox.backend import ENDLESS_LOOP, ENDLESS_WAIT, ImportWanted
@@ -250,7 +250,7 @@ class ProcessWorker(ABC):
                 raise MachineTrouble(f"A worker was ended from outside, with {number.name}.")
         return WorkerLost(
             "Your code ended the whole program before it answered.",
-            cause="A call to os._exit(), or a crash of the interpreter.",
+            cause=Cause("process-ended", "A call to os._exit(), or a crash of the interpreter."),
         )
 
     def _add_last_words(self, loss: WorkerLost) -> None:

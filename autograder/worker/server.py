@@ -15,7 +15,7 @@ from pathlib import Path
 from types import FrameType, ModuleType
 from typing import Any
 
-from autograder.failures import id_of
+from autograder.failures import Cause, id_of
 from autograder.source import (
     describe_error,
     error_frames,
@@ -30,20 +30,34 @@ MAX_REPORT_LENGTH = 10_000
 SLOW_RUN_SECONDS = 0.02  # of CPU time; a file of definitions takes a hundredth of that
 
 # The causes of beginners' exceptions. Each is named only when the exception itself shows it.
-NOT_KEPT = "A variable is set without `self.` in front, so it is lost when that method ends."
-NOT_THROUGH_SELF = "This name belongs to the object, so it needs `self.` in front."
-NUMBER_AS_TEXT = "A setting is kept as text, which is how the command line gives it. Use float()."
-KEY_FOR_VALUE = (
-    "A name is used in place of its value. A loop over a dictionary gives only its keys."
+NOT_KEPT = Cause(
+    "set-without-self",
+    "A variable is set without `self.` in front, so it is lost when that method ends.",
 )
-NONE_AS_VALUE = "None is used as a value. A function returns None if it ends without `return`."
-NONE_COMPARED = (
+NOT_THROUGH_SELF = Cause(
+    "read-without-self", "This name belongs to the object, so it needs `self.` in front."
+)
+NUMBER_AS_TEXT = Cause(
+    "number-as-text",
+    "A setting is kept as text, which is how the command line gives it. Use float().",
+)
+KEY_FOR_VALUE = Cause(
+    "key-for-value",
+    "A name is used in place of its value. A loop over a dictionary gives only its keys.",
+)
+NONE_AS_VALUE = Cause(
+    "none-as-value", "None is used as a value. A function returns None if it ends without `return`."
+)
+NONE_COMPARED = Cause(
+    "none-compared",
     "None is compared with a number, which only Python 2 allowed."
-    " It may be where a search starts, or come from a function without `return`."
+    " It may be where a search starts, or come from a function without `return`.",
 )
-NOT_CALLED = "A function is used without the brackets that call it."
-MISSING_KEY = "A dictionary is read with a key that was never stored in it."
-NO_SELF_PARAMETER = "A method is defined without `self` as its first parameter."
+NOT_CALLED = Cause("not-called", "A function is used without the brackets that call it.")
+MISSING_KEY = Cause("missing-key", "A dictionary is read with a key that was never stored in it.")
+NO_SELF_PARAMETER = Cause(
+    "no-self-parameter", "A method is defined without `self` as its first parameter."
+)
 
 _WRONG_OPERAND = re.compile(
     r"unsupported operand|not supported between|can't multiply sequence|can only concatenate"

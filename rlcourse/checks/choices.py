@@ -14,16 +14,19 @@ from typing import Any
 
 from autograder.chance import is_plausible
 from autograder.expect import NO_RETURN, same, show
-from autograder.failures import Failure, situation
+from autograder.failures import Cause, Failure, situation
 from autograder.judge.proxy import Call
 from rlcourse.checks.learner import Adapter, Learner, Row
 
 Shares = Mapping[Hashable, float]
 
 DRAWS = 6000
-FALSY = "A state or action such as 0, '' or () is valid, although it counts as false."
-NOT_EPSILON = "The chance of exploring is not the agent's current epsilon."
-UNEVEN = "Exploring should give every legal action the same chance."
+FALSY = Cause(
+    "falsy-state-or-action",
+    "A state or action such as 0, '' or () is valid, although it counts as false.",
+)
+NOT_EPSILON = Cause("fixed-epsilon", "The chance of exploring is not the agent's current epsilon.")
+UNEVEN = Cause("uneven-exploring", "Exploring should give every legal action the same chance.")
 
 
 def rows(adapter: Adapter, rng: random.Random) -> Iterator[Row]:
@@ -129,7 +132,10 @@ def draw(learner: Learner, call: Call, actions: Sequence[Hashable], times: int) 
     if all(each is None for each in answers):
         cause = NO_RETURN
     elif isinstance(wrong, float) and wrong not in actions:
-        cause = "This is a value, not an action. Return the action that has the value."
+        cause = Cause(
+            "value-for-action",
+            "This is a value, not an action. Return the action that has the value.",
+        )
     raise Failure(
         expected=f"{call} is one of {list(actions)}", actual=f"{call} = {show(wrong)}", cause=cause
     )
@@ -163,27 +169,43 @@ def expect_random(
                 f"The grader called {call} twice in a row, {draws // 2} times.",
                 expected=f"{show(first)} and then {show(second)} in about {chance:.0%} of them",
                 actual=f"{2 * pairs[first, second] / draws:.0%}",
-                cause="The choices follow a pattern. Each call should make a new random draw.",
+                cause=Cause(
+                    "patterned-choices",
+                    "The choices follow a pattern. Each call should make a new random draw.",
+                ),
             )
 
 
 def _why_not_greedy(row: Row, answers: set[Hashable]) -> str:
     values = sorted(q or 0 for q in row.values())
     if len(values) > 1 and math.isclose(values[-1], values[-2], rel_tol=0.01):
-        return "Q-values that differ only a little are treated as equal. Do not round them."
+        return Cause(
+            "near-values-tie",
+            "Q-values that differ only a little are treated as equal. Do not round them.",
+        )
     if len(answers) > 1:
-        return "The answer changes from call to call. The greedy action never explores."
+        return Cause(
+            "greedy-explores",
+            "The answer changes from call to call. The greedy action never explores.",
+        )
     if len(row) > 2 and (row[answers.pop()] or 0) == values[0]:
-        return "This is the action with the smallest Q-value."
+        return Cause("worst-action", "This is the action with the smallest Q-value.")
     return ""
 
 
 def _why_not_ties(expected: Shares, seen: Shares) -> str:
     if any(share and not expected[action] for action, share in seen.items()):
-        return "A tie should go to the first best action." if 1 in expected.values() else ""
+        return (
+            Cause("tie-not-first", "A tie should go to the first best action.")
+            if 1 in expected.values()
+            else ""
+        )
     if 1 in seen.values():
-        return "Ties always go the same way. Collect all the best actions, then draw one."
-    return "Each of the tied actions should have the same chance."
+        return Cause(
+            "ties-not-random",
+            "Ties always go the same way. Collect all the best actions, then draw one.",
+        )
+    return Cause("uneven-ties", "Each of the tied actions should have the same chance.")
 
 
 def _why_not_exploring(row: Row, epsilon: float, seen: Shares) -> str:
@@ -192,16 +214,28 @@ def _why_not_exploring(row: Row, epsilon: float, seen: Shares) -> str:
     missing = [action for action, share in others.items() if not share]
     expected = epsilon / len(row) + 1 - epsilon
     if epsilon == 0:
-        explores = "It explores although epsilon is 0. Is the coin missing, or the wrong way round?"
+        explores = Cause(
+            "explores-at-zero",
+            "It explores although epsilon is 0. Is the coin missing, or the wrong way round?",
+        )
         return "" if 1 in seen.values() else explores
     if best == 1 and None not in row.values():
-        return "It never explores at this epsilon."
+        return Cause("never-explores", "It never explores at this epsilon.")
     if None in row.values():
-        return "Exploring should treat the tried and the untried actions alike."
+        return Cause(
+            "explores-by-tried", "Exploring should treat the tried and the untried actions alike."
+        )
     if missing:
-        return "Exploring leaves out some of the legal actions." if any(missing) else FALSY
+        return (
+            Cause("explores-some-actions", "Exploring leaves out some of the legal actions.")
+            if any(missing)
+            else FALSY
+        )
     if abs(best - (1 - epsilon)) < 0.03 < abs(best - expected):
-        return "Exploring leaves out the best action. It should draw from all of them."
+        return Cause(
+            "explores-without-best",
+            "Exploring leaves out the best action. It should draw from all of them.",
+        )
     return UNEVEN if epsilon == 1 or abs(best - expected) < 0.01 else NOT_EPSILON
 
 

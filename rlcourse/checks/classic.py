@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from autograder.expect import expect_close, is_close
-from autograder.failures import Failure, NotWritten, WorkerLost, situation
+from autograder.failures import Cause, Failure, NotWritten, WorkerLost, situation
 from autograder.judge.proxy import Call, Remote, Student
 from rlcourse.checks.learner import (
     DEFAULTS,
@@ -200,7 +200,10 @@ def expect_unchanged(
     agent: Any, settings: Settings, names: Sequence[str] = Settings._fields
 ) -> None:
     """Fail if the agent has altered one of these settings by itself."""
-    cause = "The agent changes its own settings, as with a decay. Leave that to the world."
+    cause = Cause(
+        "changes-settings",
+        "The agent changes its own settings, as with a decay. Leave that to the world.",
+    )
     for name in names:
         attribute, value = _ATTRIBUTES[name], getattr(settings, name)
         with situation(f"The grader had set {name} to {value:g}.", cause):

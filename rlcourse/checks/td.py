@@ -15,18 +15,83 @@ from itertools import takewhile
 from typing import Any, NamedTuple
 
 from autograder.expect import Comparison, Mistakes, expect_close, is_close, is_number, show
+from autograder.failures import Cause
 
 Values = Mapping[Hashable, float]  # by action, or by feature
 Errors = dict[str, list[float]]
 
-UNCHANGED = "The update changes nothing: the new value is not stored where it is read from."
-STILL_ZERO = "The update changes nothing: its result is not stored or read, or it has no reward."
-FIXED_ALPHA = "The learning rate is not the agent's current alpha."
-FIXED_GAMMA = "The discount is not the agent's current one."
-STRAY_ALPHA = "Alpha is subtracted as a term of its own. It should only multiply."
-ONLY_REWARD = "Alpha multiplies only the reward. Check the brackets."
-OTHER_PAIR = "An update changes the Q-value of another state or action."
+UNCHANGED = Cause(
+    "update-not-stored",
+    "The update changes nothing: the new value is not stored where it is read from.",
+)
+STILL_ZERO = Cause(
+    "update-stays-zero",
+    "The update changes nothing: its result is not stored or read, or it has no reward.",
+)
+FIXED_ALPHA = Cause("fixed-alpha", "The learning rate is not the agent's current alpha.")
+FIXED_GAMMA = Cause("fixed-gamma", "The discount is not the agent's current one.")
+STRAY_ALPHA = Cause(
+    "stray-alpha", "Alpha is subtracted as a term of its own. It should only multiply."
+)
+ONLY_REWARD = Cause("alpha-on-reward-only", "Alpha multiplies only the reward. Check the brackets.")
+OTHER_PAIR = Cause(
+    "other-pair-updated", "An update changes the Q-value of another state or action."
+)
 NOT_BEST = "The next state's value is not its largest Q-value"
+
+FUTURE_OF_OTHER_ACTION = Cause("future-of-other-action", f"{NOT_BEST}, but that of another action.")
+FUTURE_IS_MEAN = Cause("future-is-mean", f"{NOT_BEST}, but their mean.")
+FUTURE_IS_SUM = Cause("future-is-sum", f"{NOT_BEST}, but their sum.")
+FUTURE_IS_ACTION_NUMBER = Cause(
+    "future-is-action-number", f"{NOT_BEST}, but the number of the best action."
+)
+Q_REPLACED_BY_STEP = Cause(
+    "q-replaced-by-step", "The old Q-value is replaced by the step, not moved by it."
+)
+OLD_Q_TWICE = Cause("old-q-twice", "The old Q-value is counted twice.")
+BLEND_BRACKETS = Cause("blend-brackets", "1 - alpha needs brackets around it.")
+NO_ALPHA = Cause("no-alpha", "The learning rate is left out.")
+ALPHA_REVERSED = Cause("alpha-reversed", "Alpha and 1 - alpha have changed places.")
+EPSILON_FOR_ALPHA = Cause("epsilon-for-alpha", "Epsilon is used in place of the learning rate.")
+GAMMA_FOR_ALPHA = Cause("gamma-for-alpha", "The discount is used in place of the learning rate.")
+NO_DISCOUNT = Cause("no-discount", "The discount is left out.")
+FUTURE_MISSING_OR_ZERO = Cause(
+    "future-missing-or-zero", "The next state's value is left out, or it counts as 0."
+)
+OLD_Q_NOT_SUBTRACTED = Cause(
+    "old-q-not-subtracted", "The old Q-value is not subtracted from the target."
+)
+DIFFERENCE_SIGN = Cause("difference-sign", "The difference has the wrong sign.")
+REWARD_DISCOUNTED = Cause(
+    "reward-discounted", "The reward is discounted too. Only the future should be."
+)
+OLD_Q_DISCOUNTED = Cause("old-q-discounted", "The discount covers the old Q-value too.")
+EPSILON_FOR_GAMMA = Cause("epsilon-for-gamma", "Epsilon is used in place of the discount.")
+ALPHA_FOR_GAMMA = Cause("alpha-for-gamma", "Alpha is used in place of the discount.")
+V_SUBTRACTED = Cause("v-subtracted", "V(s) is subtracted in place of Q(s, a).")
+NO_REWARD = Cause("no-reward", "The reward is left out.")
+FUTURE_AFTER_END = Cause("future-after-end", "The step terminated, so the next state is worth 0.")
+TARGET_USES_THIS_STATE = Cause(
+    "target-uses-this-state", "The target uses this state in place of the next one."
+)
+STEP_WITHOUT_FEATURE = Cause(
+    "step-without-feature", "The step is not multiplied by the feature's value."
+)
+DIFFERENCE_RECOMPUTED = Cause(
+    "difference-recomputed",
+    "The difference is worked out again while the weights change. Work it out once.",
+)
+WEIGHT_REPLACED_BY_STEP = Cause(
+    "weight-replaced-by-step", "The weight is replaced by the step, not moved by it."
+)
+WEIGHT_BLENDED = Cause(
+    "weight-blended", "The weight is blended like a table entry. It should only gain the step."
+)
+WEIGHTS_WITHOUT_FEATURES = Cause(
+    "weights-without-features", "The weights are not multiplied by the features' values."
+)
+LAST_TERM_ONLY = Cause("last-term-only", "Only the last term is kept. Add them all.")
+FIRST_TERM_ONLY = Cause("first-term-only", "Only the first term is used. Add them all.")
 
 
 class Target(NamedTuple):
@@ -41,12 +106,10 @@ def _not_the_best(update: "Update") -> Mistakes:
     values = list(update.ahead.values())
     best_action = max(update.ahead, key=update.ahead.__getitem__)
     return {
-        f"{NOT_BEST}, but that of another action.": values,
-        f"{NOT_BEST}, but their mean.": sum(values) / len(values),
-        f"{NOT_BEST}, but their sum.": sum(values),
-        f"{NOT_BEST}, but the number of the best action.": (
-            [best_action] if isinstance(best_action, int) else []
-        ),
+        FUTURE_OF_OTHER_ACTION: values,
+        FUTURE_IS_MEAN: sum(values) / len(values),
+        FUTURE_IS_SUM: sum(values),
+        FUTURE_IS_ACTION_NUMBER: ([best_action] if isinstance(best_action, int) else []),
     }
 
 
@@ -112,15 +175,18 @@ class Update:
         """Return the new Q-value that each named mistake gives."""
         old, alpha, error = self.old, self.alpha, self.error
         mistakes = {c: [old + step for step in steps] for c, steps in self.wrong_steps().items()}
-        dropped = "The old Q-value is dropped from the blend."
+        dropped = Cause("old-q-dropped", "The old Q-value is dropped from the blend.")
         if not self.gamma * self.future:  # with no future, these two mistakes look the same
             del mistakes[ONLY_REWARD]
-            dropped = "The old Q-value is dropped, or alpha multiplies only the reward."
+            dropped = Cause(
+                "old-q-dropped-or-alpha-on-reward",
+                "The old Q-value is dropped, or alpha multiplies only the reward.",
+            )
         return mistakes | {
-            "The old Q-value is replaced by the step, not moved by it.": [alpha * error],
+            Q_REPLACED_BY_STEP: [alpha * error],
             dropped: [alpha * (error + old)],
-            "The old Q-value is counted twice.": [self.new + old],
-            "1 - alpha needs brackets around it.": [1 + alpha * error],
+            OLD_Q_TWICE: [self.new + old],
+            BLEND_BRACKETS: [1 + alpha * error],
         }
 
     def guesses(self, actual: float) -> Errors:
@@ -134,17 +200,18 @@ class Update:
         steps = {c: [alpha * e for e in errors] for c, errors in self._wrong_errors().items()}
         unscaled = alpha * reward + self.gamma * self.future
         return steps | {
-            "The learning rate is left out.": [error],
-            "Alpha and 1 - alpha have changed places.": [(1 - alpha) * error],
-            "Epsilon is used in place of the learning rate.": [self.epsilon * error],
-            "The discount is used in place of the learning rate.": [self.gamma * error],
+            NO_ALPHA: [error],
+            ALPHA_REVERSED: [(1 - alpha) * error],
+            EPSILON_FOR_ALPHA: [self.epsilon * error],
+            GAMMA_FOR_ALPHA: [self.gamma * error],
             ONLY_REWARD: [unscaled - self.old, unscaled - alpha * self.old],
             STRAY_ALPHA: [alpha * error - alpha, alpha * (error - alpha)],
         }
 
     def steps_at_other_rates(self, step: float) -> dict[str, float]:
         """Return the steps nearest to `step` that a round learning rate or discount gives."""
-        rest, steps = self.reward - self.old, {}
+        rest = self.reward - self.old
+        steps: dict[str, float] = {}
         if self.error and 0 < (alpha := round(step / self.error, 2)) <= 1:
             steps[FIXED_ALPHA] = alpha * self.error
         if self.alpha * self.future:
@@ -156,20 +223,20 @@ class Update:
     def _wrong_errors(self) -> Errors:
         r, gamma, v, old = self.reward, self.gamma, self.future, self.old
         errors = {
-            "The discount is left out.": r + v - old,
-            "The next state's value is left out, or it counts as 0.": r - old,
-            "The old Q-value is not subtracted from the target.": r + gamma * v,
-            "The difference has the wrong sign.": -self.error,
-            "The reward is discounted too. Only the future should be.": gamma * (r + v) - old,
-            "The discount covers the old Q-value too.": r + gamma * (v - old),
-            "Epsilon is used in place of the discount.": r + self.epsilon * v - old,
-            "Alpha is used in place of the discount.": r + self.alpha * v - old,
-            "V(s) is subtracted in place of Q(s, a).": r + gamma * v - max(self.here.values()),
+            NO_DISCOUNT: r + v - old,
+            FUTURE_MISSING_OR_ZERO: r - old,
+            OLD_Q_NOT_SUBTRACTED: r + gamma * v,
+            DIFFERENCE_SIGN: -self.error,
+            REWARD_DISCOUNTED: gamma * (r + v) - old,
+            OLD_Q_DISCOUNTED: r + gamma * (v - old),
+            EPSILON_FOR_GAMMA: r + self.epsilon * v - old,
+            ALPHA_FOR_GAMMA: r + self.alpha * v - old,
+            V_SUBTRACTED: r + gamma * v - max(self.here.values()),
         }
         if gamma * v == old:  # as in a first update, where these two mistakes look the same
             errors[STILL_ZERO] = 0.0
         else:
-            errors |= {UNCHANGED: 0.0, "The reward is left out.": gamma * v - old}
+            errors |= {UNCHANGED: 0.0, NO_REWARD: gamma * v - old}
         return {cause: [error] for cause, error in errors.items()} | {
             cause: [r + gamma * value - old for value in values]
             for cause, values in self._wrong_futures().items()
@@ -179,14 +246,14 @@ class Update:
         if not self.ahead:
             return {}
         if self.terminated:
-            return {"The step terminated, so the next state is worth 0.": [self.target.value(self)]}
+            return {FUTURE_AFTER_END: [self.target.value(self)]}
         futures = {
             cause: values if isinstance(values, list) else [values]
             for cause, values in self.target.mistakes(self).items()
         }
         with suppress(KeyError):  # a target may need an action that this state does not have
             from_here = self.target.value(replace(self, ahead=self.here))
-            futures["The target uses this state in place of the next one."] = [from_here]
+            futures[TARGET_USES_THIS_STATE] = [from_here]
         return futures
 
 
@@ -234,14 +301,10 @@ class WeightUpdate:
         for earlier in takewhile(lambda name: name != self.name, self.features):
             drifted -= alpha * drifted * self.features[earlier] ** 2
         return mistakes | {
-            "The step is not multiplied by the feature's value.": [old + step],
-            "The difference is worked out again while the weights change. Work it out once.": [
-                old + drifted * feature
-            ],
-            "The weight is replaced by the step, not moved by it.": [step * feature],
-            "The weight is blended like a table entry. It should only gain the step.": [
-                self.new - alpha * old
-            ],
+            STEP_WITHOUT_FEATURE: [old + step],
+            DIFFERENCE_RECOMPUTED: [old + drifted * feature],
+            WEIGHT_REPLACED_BY_STEP: [step * feature],
+            WEIGHT_BLENDED: [self.new - alpha * old],
         }
 
     def guesses(self, actual: float) -> Errors:
@@ -277,9 +340,9 @@ class WeightedSum:
     def mistakes(self) -> Errors:
         weights = sum(self.weights[name] for name in self.features)
         return {
-            "The weights are not multiplied by the features' values.": [weights],
-            "Only the last term is kept. Add them all.": [self.products[-1]],
-            "Only the first term is used. Add them all.": [self.products[0]],
+            WEIGHTS_WITHOUT_FEATURES: [weights],
+            LAST_TERM_ONLY: [self.products[-1]],
+            FIRST_TERM_ONLY: [self.products[0]],
         }
 
     def guesses(self, actual: float) -> Errors:

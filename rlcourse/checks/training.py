@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from autograder.expect import same, shaped, show
-from autograder.failures import Failure
+from autograder.failures import Cause, Failure
 from autograder.results import Grids
 from rlcourse.checks.classic import ClassicAgents
 from rlcourse.checks.learner import Learner, Settings, Table, q_name
@@ -102,7 +102,10 @@ def expect_wins(
     agents.harness.train_at_pacman(agent, maze, games)
     wins = _count_wins(agents.harness.PacmanGames(agent, maze, SCORED_GAMES), maze, rng)
     if wins < WINS_NEEDED:
-        forgets = "The agent never learns from its moves: its getAction must call doAction."
+        forgets = Cause(
+            "no-do-action",
+            "The agent never learns from its moves: its getAction must call doAction.",
+        )
         raise Failure(
             f"Your agent trained for {games} games on this maze:\n" + "\n".join(maze),
             expected=f"at least {WINS_NEEDED} wins in the next {SCORED_GAMES} games",

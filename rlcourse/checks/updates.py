@@ -3,6 +3,7 @@
 import random
 from collections.abc import Iterator
 
+from autograder.failures import Cause
 from rlcourse.checks.choices import best_of, expect_greedy
 from rlcourse.checks.learner import DEFAULTS, Adapter, Learner, Legal, Settings, Step
 from rlcourse.checks.td import Q_LEARNING, Target
@@ -71,9 +72,20 @@ def check_values_of_any_size(
     """Check the Q-learning target and the greedy action on huge, tiny and negative Q-values."""
     a, b = adapter.states[:2]
     for unit, cause in (
-        (-1e12, "The search for the largest value starts from a number that is too high."),
-        (1e12, "Q-values have no upper limit. Do not clip them."),
-        (1e-12, "Q-values that differ only a little are not equal. Do not round them."),
+        (
+            -1e12,
+            Cause(
+                "high-start",
+                "The search for the largest value starts from a number that is too high.",
+            ),
+        ),
+        (1e12, Cause("q-clipped", "Q-values have no upper limit. Do not clip them.")),
+        (
+            1e-12,
+            Cause(
+                "q-rounded", "Q-values that differ only a little are not equal. Do not round them."
+            ),
+        ),
     ):
         for _ in range(4):
             values = [number * unit for number in rng.sample(range(1, 20), 8)]

@@ -155,7 +155,7 @@ class Planning(Tally):
             return (new if self._turns.get(other, 0) < self._turns[state] else old).get(other)
 
         def mistakes() -> kit.Suspects:
-            more = {UNCHANGED: backup.old, kit.HIGH_START: max(0.0, backup.value)}
+            more: dict[str, float] = {UNCHANGED: backup.old, kit.HIGH_START: max(0.0, backup.value)}
             if self.sweeps:
                 more[kit.IN_PLACE] = self._backup(state, in_place).value
             return {**backup.wrong_values(), **more}

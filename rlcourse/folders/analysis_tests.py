@@ -8,7 +8,7 @@ from contextlib import suppress
 from typing import Any
 
 from autograder.expect import show
-from autograder.failures import Failure, StudentError, situation
+from autograder.failures import Cause, Failure, StudentError, situation
 from autograder.judge.proxy import Call, Student
 from rlcourse.classic.mdp import State
 from rlcourse.folders.base import ANALYSIS, PLANNING, ClassicTest, action_word, world_in_worker
@@ -55,7 +55,10 @@ class GridPolicyTest(ClassicTest):
     def run(self, student: Student, rng: random.Random) -> None:
         analysis = student.load(ANALYSIS)
         if not student.has(analysis, self.function):
-            cause = "If the file is from another year, its functions may have other numbers."
+            cause = Cause(
+                "other-years-numbers",
+                "If the file is from another year, its functions may have other numbers.",
+            )
             raise Failure(f"analysis.py has no function {self.function}.", cause=cause)
         answer = getattr(analysis, self.function)()
         with situation(f"{self.function}() returned {show(answer)}."):

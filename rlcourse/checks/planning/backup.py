@@ -13,24 +13,71 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from autograder.expect import NO_RETURN, is_number, same, show
+from autograder.failures import Cause
 
 TOLERANCE = 1e-6  # of the size of the terms; wide enough for tables of 32-bit floats
 
-TERMINAL_VALUE = "A terminal state has no actions, and its value stays 0."
-TERMINAL_POLICY = "A terminal state has no actions, so its policy is None."
-HIGH_START = "The search for the largest value starts from a number that is too high."
-NO_DISCOUNT = "The discount is left out."
-DISCOUNTED_REWARD = "The discount multiplies the reward too."
-MISPLACED_DISCOUNT = "The discount multiplies the reward, not the next state's value."
-FIXED_DISCOUNT = "The discount is always 0.9, not the one that the agent was given."
-NO_REWARD = "The reward is left out."
-NO_FUTURE = "The next state's value is left out."
-NO_PROBABILITIES = "The probabilities are left out."
+TERMINAL_VALUE = Cause("terminal-value", "A terminal state has no actions, and its value stays 0.")
+TERMINAL_POLICY = Cause(
+    "terminal-policy", "A terminal state has no actions, so its policy is None."
+)
+HIGH_START = Cause(
+    "high-start", "The search for the largest value starts from a number that is too high."
+)
+NO_DISCOUNT = Cause("no-discount", "The discount is left out.")
+DISCOUNTED_REWARD = Cause("discount-on-reward-too", "The discount multiplies the reward too.")
+MISPLACED_DISCOUNT = Cause(
+    "misplaced-discount", "The discount multiplies the reward, not the next state's value."
+)
+FIXED_DISCOUNT = Cause(
+    "discount-always-default", "The discount is always 0.9, not the one that the agent was given."
+)
+NO_REWARD = Cause("no-reward", "The reward is left out.")
+NO_FUTURE = Cause("no-future", "The next state's value is left out.")
+NO_PROBABILITIES = Cause("no-probabilities", "The probabilities are left out.")
 # These two show only when several backups are seen together.
-IN_PLACE = "Values are changed in place. An iteration must read only those of the one before it."
-OUT_OF_TURN = "A value changes although it is not that state's turn."
+IN_PLACE = Cause(
+    "in-place",
+    "Values are changed in place. An iteration must read only those of the one before it.",
+)
+OUT_OF_TURN = Cause("out-of-turn", "A value changes although it is not that state's turn.")
 
 Suspects = Mapping[str, float]  # the number that each mistake gives, by its cause
+
+OUTCOMES_COUNT_ALIKE = Cause(
+    "outcomes-count-alike", "The outcomes count alike, but some are more likely than others."
+)
+REWARD_NOT_WEIGHTED = Cause(
+    "reward-not-weighted", "The reward is not multiplied by the probability of its outcome."
+)
+FUTURE_NOT_WEIGHTED = Cause(
+    "future-not-weighted", "The next state's value is not multiplied by its probability."
+)
+OWN_VALUE_AS_FUTURE = Cause(
+    "own-value-as-future", "The state's own value is used in place of the next state's."
+)
+ONE_REWARD_FOR_ALL = Cause(
+    "one-reward-for-all", "One outcome's reward is used for all the outcomes."
+)
+FIRST_OUTCOME_ONLY = Cause(
+    "first-outcome-only", "Only the first outcome counts. Add up all of them."
+)
+LAST_OUTCOME_ONLY = Cause("last-outcome-only", "Only the last outcome counts. Add up all of them.")
+OWN_VALUE_SUBTRACTED = Cause(
+    "own-value-subtracted", "The state's own value is subtracted, as in a Q-learning update."
+)
+MIN_FOR_MAX = Cause("min-for-max", "This is the smallest Q-value, not the largest.")
+FIRST_ACTION_ONLY = Cause(
+    "first-action-only", "Only the first action counts. Take the largest Q-value."
+)
+LAST_ACTION_ONLY = Cause(
+    "last-action-only", "Only the last action counts. Take the largest Q-value."
+)
+SUM_FOR_MAX = Cause("sum-for-max", "This is the sum of the Q-values, not the largest.")
+MEAN_FOR_MAX = Cause("mean-for-max", "This is the mean of the Q-values, not the largest.")
+VALUE_ACCUMULATES = Cause(
+    "value-accumulates", "The new value is added to the old one. It should replace it."
+)
 
 
 class Outcome(NamedTuple):
@@ -98,26 +145,16 @@ class Backup:
             MISPLACED_DISCOUNT: total(lambda p, r, v: p * (g * r + v)),
             FIXED_DISCOUNT: total(lambda p, r, v: p * (r + 0.9 * v)),
             NO_PROBABILITIES: total(lambda p, r, v: r + g * v),
-            "The outcomes count alike, but some are more likely than others.": total(
-                lambda p, r, v: (r + g * v) / len(row)
-            ),
-            "The reward is not multiplied by the probability of its outcome.": total(
-                lambda p, r, v: r + p * g * v
-            ),
-            "The next state's value is not multiplied by its probability.": total(
-                lambda p, r, v: p * r + g * v
-            ),
+            OUTCOMES_COUNT_ALIKE: total(lambda p, r, v: (r + g * v) / len(row)),
+            REWARD_NOT_WEIGHTED: total(lambda p, r, v: r + p * g * v),
+            FUTURE_NOT_WEIGHTED: total(lambda p, r, v: p * r + g * v),
             NO_REWARD: total(lambda p, r, v: p * g * v),
             NO_FUTURE: total(lambda p, r, v: p * r),
-            "The state's own value is used in place of the next state's.": total(
-                lambda p, r, v: p * (r + g * self.old)
-            ),
-            "One outcome's reward is used for all the outcomes.": total(
-                lambda p, r, v: p * (row[0].reward + g * v)
-            ),
-            "Only the first outcome counts. Add up all of them.": terms[0],
-            "Only the last outcome counts. Add up all of them.": terms[-1],
-            "The state's own value is subtracted, as in a Q-learning update.": right - self.old,
+            OWN_VALUE_AS_FUTURE: total(lambda p, r, v: p * (r + g * self.old)),
+            ONE_REWARD_FOR_ALL: total(lambda p, r, v: p * (row[0].reward + g * v)),
+            FIRST_OUTCOME_ONLY: terms[0],
+            LAST_OUTCOME_ONLY: terms[-1],
+            OWN_VALUE_SUBTRACTED: right - self.old,
         }
 
     def wrong_values(self) -> Suspects:
@@ -126,12 +163,12 @@ class Backup:
         right = [self.q(action) for action in self.outcomes]
         rows = [self.wrong_q_values(action) for action in self.outcomes]
         return {cause: max(row[cause] for row in rows) for cause in rows[0]} | {
-            "This is the smallest Q-value, not the largest.": min(right),
-            "Only the first action counts. Take the largest Q-value.": right[0],
-            "Only the last action counts. Take the largest Q-value.": right[-1],
-            "This is the sum of the Q-values, not the largest.": sum(right),
-            "This is the mean of the Q-values, not the largest.": sum(right) / len(right),
-            "The new value is added to the old one. It should replace it.": self.old + max(right),
+            MIN_FOR_MAX: min(right),
+            FIRST_ACTION_ONLY: right[0],
+            LAST_ACTION_ONLY: right[-1],
+            SUM_FOR_MAX: sum(right),
+            MEAN_FOR_MAX: sum(right) / len(right),
+            VALUE_ACCUMULATES: self.old + max(right),
         }
 
     def causes_of(self, actual: Any, suspects: Suspects) -> list[str]:
@@ -178,7 +215,9 @@ def _policy_cause(backup: Backup, actual: Any) -> str:
     if any(same(actual, action) for action in backup.outcomes):
         return ""
     if backup.agrees(actual, backup.value):
-        return "This is the largest Q-value. The policy is the action that has it."
+        return Cause(
+            "value-for-policy", "This is the largest Q-value. The policy is the action that has it."
+        )
     return ""
 
 

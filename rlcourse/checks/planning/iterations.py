@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Mapping
 from itertools import pairwise
 from typing import Any
 
+from autograder.failures import Cause
 from rlcourse.checks.planning.backup import (
     IN_PLACE,
     NO_FUTURE,
@@ -30,20 +31,43 @@ from rlcourse.checks.planning.planners import (
 from rlcourse.checks.planning.worlds import World
 from rlcourse.classic.mdp import State
 
-ONE_TOO_FEW = "There is one iteration too few."
-COUNT_IGNORED = "The number of iterations is not the one that the agent was given."
-NOT_CHAINED = (
+ONE_TOO_FEW = Cause("one-iteration-too-few", "There is one iteration too few.")
+COUNT_IGNORED = Cause(
+    "iteration-count-ignored", "The number of iterations is not the one that the agent was given."
+)
+NOT_CHAINED = Cause(
+    "iterations-not-chained",
     "Every iteration gives the values of the first. The next state's value is left out,"
-    " or an iteration's results never reach the next one."
+    " or an iteration's results never reach the next one.",
 )
-SAME_TABLE = (
+SAME_TABLE = Cause(
+    "table-not-copied",
     "After the first iteration, values are changed in place. `a = b` makes no copy: each"
-    " iteration needs a table of its own."
+    " iteration needs a table of its own.",
 )
-NO_TURNS = "No value ever changes. The turn never passes on, or no backup is made and kept."
-STALE_ROUND = "A backup reads the values from the start of the round. It must read the newest."
+NO_TURNS = Cause(
+    "no-turns", "No value ever changes. The turn never passes on, or no backup is made and kept."
+)
+STALE_ROUND = Cause(
+    "stale-round", "A backup reads the values from the start of the round. It must read the newest."
+)
 
 Evidence = Iterator[tuple[Backup, Any, Suspects]]
+
+TERMINAL_TURN_SKIPPED = Cause(
+    "terminal-turn-skipped", "A terminal state is passed over, but it must use up its turn."
+)
+TURNS_TOO_EARLY = Cause(
+    "turns-too-early",
+    "The turns come too early. Count the iterations from 0, and do no more than asked.",
+)
+FIRST_STATE_NEVER_BACKED_UP = Cause(
+    "first-state-never-backed-up", "The first state never gets its turn."
+)
+TURN_STUCK = Cause("turn-stuck", "The turn never passes on from the first state.")
+TURNS_DO_NOT_WRAP = Cause(
+    "turns-do-not-wrap", "After the last state, the turn does not go back to the first."
+)
 
 
 def expect_batch(planners: Planners, world: World, iterations: int = 3) -> None:
@@ -126,21 +150,17 @@ def _cyclic_cause(world: World, history: History) -> str:
 def _wrong_schedules(world: World) -> Mapping[str, Callable[[int], State]]:
     """Return the state that each mistake backs up in a given turn, or None."""
     states, live, n = world.states, world.live, len(world.states)
-    skips_first = "The first state misses its turn. The first iteration is number 0."
+    skips_first = Cause(
+        "first-turn-missed", "The first state misses its turn. The first iteration is number 0."
+    )
     return {
-        "A terminal state is passed over, but it must use up its turn.": (
-            lambda turn: live[turn % len(live)]
-        ),
-        "The turns come too early. Count the iterations from 0, and do no more than asked.": (
-            lambda turn: states[(turn + 1) % n]
-        ),
+        TERMINAL_TURN_SKIPPED: (lambda turn: live[turn % len(live)]),
+        TURNS_TOO_EARLY: (lambda turn: states[(turn + 1) % n]),
         ONE_TOO_FEW: lambda turn: states[(turn - 1) % n] if turn else None,
         skips_first: lambda turn: states[turn % n] if turn else None,
-        "The first state never gets its turn.": lambda turn: states[turn % n] if turn % n else None,
-        "The turn never passes on from the first state.": lambda turn: states[0],
-        "After the last state, the turn does not go back to the first.": (
-            lambda turn: states[turn] if turn < n else None
-        ),
+        FIRST_STATE_NEVER_BACKED_UP: lambda turn: states[turn % n] if turn % n else None,
+        TURN_STUCK: lambda turn: states[0],
+        TURNS_DO_NOT_WRAP: (lambda turn: states[turn] if turn < n else None),
     }
 
 

@@ -8,7 +8,7 @@ from itertools import takewhile
 from typing import Any
 
 from autograder.expect import NO_RETURN, is_number, show
-from autograder.failures import Failure, NotWritten, situation
+from autograder.failures import Cause, Failure, NotWritten, situation
 from autograder.judge.proxy import Call, Remote, Student
 from rlcourse.checks.planning.backup import TERMINAL_VALUE, Backup, diagnose_value
 from rlcourse.checks.planning.worlds import Values, World
@@ -16,11 +16,14 @@ from rlcourse.classic.mdp import State
 
 History = Sequence[Values]  # an agent's values after 0, 1, 2, ... iterations
 
-NOTHING_PLANNED = (
-    "Every value stays 0. The planning is never run, or it keeps no result, or it adds no reward."
+NOTHING_PLANNED = Cause(
+    "nothing-planned",
+    "Every value stays 0. The planning is never run, or it keeps no result, or it adds no reward.",
 )
-ONE_TOO_MANY = "There is one iteration too many."
-ALL_AT_ONCE = "One iteration backs up many states. Here it must back up only one."
+ONE_TOO_MANY = Cause("one-iteration-too-many", "There is one iteration too many.")
+ALL_AT_ONCE = Cause(
+    "all-states-at-once", "One iteration backs up many states. Here it must back up only one."
+)
 
 
 @dataclass(frozen=True)

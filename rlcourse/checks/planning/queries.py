@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from autograder.expect import is_number, same, show
-from autograder.failures import Failure, situation
+from autograder.failures import Cause, Failure, situation
 from autograder.judge.proxy import Call
 from rlcourse.checks.planning.backup import (
     NO_DISCOUNT,
@@ -21,8 +21,16 @@ from rlcourse.checks.planning.backup import (
 from rlcourse.checks.planning.planners import Planners, as_values, changed, expect_numbers, listed
 from rlcourse.checks.planning.worlds import Values, World
 
-STALE = "The answer is kept from the last iteration. Work it out from the final values."
-CHANGES = "A question changes the agent. It must only read the values."
+STALE = Cause(
+    "stale-answer", "The answer is kept from the last iteration. Work it out from the final values."
+)
+CHANGES = Cause(
+    "query-changes-agent", "A question changes the agent. It must only read the values."
+)
+BEST_OUTCOME_ONLY = Cause("best-outcome-only", "An action is judged by its best outcome alone.")
+WORST_ACTION = Cause("worst-action", "This is the action with the smallest Q-value.")
+ALWAYS_FIRST_ACTION = Cause("always-first-action", "The first action is always chosen.")
+ALWAYS_LAST_ACTION = Cause("always-last-action", "The last action is always chosen.")
 
 
 class _Answer(NamedTuple):
@@ -127,8 +135,7 @@ def _cause(wrong: _Answer, diagnosis: Diagnosis, answers: list[_Answer]) -> str:
     evidence = []
     for answer in answers:
         action = answer.call.args[1]
-        stale = {STALE: answer.earlier_backup.q(action)}
-        suspects = {**answer.backup.wrong_q_values(action), **stale}
+        suspects = {**answer.backup.wrong_q_values(action), STALE: answer.earlier_backup.q(action)}
         evidence.append((answer.backup, answer.actual, suspects))
     return common_cause(evidence)
 
@@ -151,10 +158,10 @@ def _wrong_scores(answer: _Answer, action: Any) -> dict[str, float]:
     place = list(backup.outcomes).index(action)
     return scores | {
         STALE: answer.earlier_backup.q(action),
-        "An action is judged by its best outcome alone.": max(outcome.value for outcome in row),
-        "This is the action with the smallest Q-value.": -backup.q(action),
-        "The first action is always chosen.": -place,
-        "The last action is always chosen.": place,
+        BEST_OUTCOME_ONLY: max(outcome.value for outcome in row),
+        WORST_ACTION: -backup.q(action),
+        ALWAYS_FIRST_ACTION: -place,
+        ALWAYS_LAST_ACTION: place,
     }
 
 
@@ -183,13 +190,23 @@ def expect_steady(
         expect_numbers(values)
         for call in [call for call in calls if call.method == "getPolicy"]:
             with situation(f"Its first call of getPolicy was {call}."):
-                cause = "The first call answers for another state, or from unfinished results."
+                cause = Cause(
+                    "first-query-differs",
+                    "The first call answers for another state, or from unfinished results.",
+                )
                 expect_again(afresh, [call], cause)
         with situation("It asked every question twice, in a random order."):
             expect_again(afresh, rng.sample(2 * calls, 2 * len(calls)), CHANGES)
         with situation("It then made a second agent, for another MDP, and asked the first again."):
             planners.planning(other, planning.module).make(iterations)
-            expect_again([], calls, "All agents share one table. Keep it in `self`.")
+            expect_again(
+                [],
+                calls,
+                Cause("planners-share-table", "All agents share one table. Keep it in `self`."),
+            )
         with situation("It then made a new agent for the first MDP, and asked that one."):
-            cause = "A new agent starts from an earlier one's results. Keep them in `self`."
+            cause = Cause(
+                "earlier-results-kept",
+                "A new agent starts from an earlier one's results. Keep them in `self`.",
+            )
             expect_again([Call("make", (iterations,))], calls, cause)

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from autograder.expect import is_number, show
-from autograder.failures import Failure
+from autograder.failures import Cause, Failure
 from rlcourse.checks.planning.grid_values import GridValues
 from rlcourse.maps import LAYOUTS
 from rlcourse.worlds.gridworld import EXIT, MOVES, Gridworld, read_grid
@@ -60,32 +60,36 @@ def _going(direction: str, *places: Place) -> dict[Place, str]:
 
 ROUTES = {
     "cross_the_bridge": Route(
-        "BridgeGrid", "The crossing is still not worth its risk.", _going("east", (1, 1))
+        "BridgeGrid",
+        Cause("bridge-not-crossed", "The crossing is still not worth its risk."),
+        _going("east", (1, 1)),
     ),
     "near_exit_by_the_cliff": Route(
         "DiscountGrid",
-        "The agent has to be impatient, and not afraid of slipping.",
+        Cause("not-close-and-risky", "The agent has to be impatient, and not afraid of slipping."),
         _going("east", (0, 1), (1, 1)) | _going("north", (2, 1)),
     ),
     "near_exit_the_safe_way": Route(
         "DiscountGrid",
-        "The agent has to be impatient, but afraid of slipping.",
+        Cause("not-close-and-safe", "The agent has to be impatient, but afraid of slipping."),
         _going("north", (0, 1), (0, 2), (0, 3))
         | _going("east", (0, 4), (1, 4))
         | _going("south", (2, 4), (2, 3)),
     ),
     "far_exit_by_the_cliff": Route(
         "DiscountGrid",
-        "The agent has to be patient, and not afraid of slipping.",
+        Cause("not-distant-and-risky", "The agent has to be patient, and not afraid of slipping."),
         _going("east", (0, 1), (1, 1), (2, 1), (3, 1)) | _going("north", (4, 1)),
     ),
     "far_exit_the_safe_way": Route(
         "DiscountGrid",
-        "The agent has to be patient, but afraid of slipping.",
+        Cause("not-distant-and-safe", "The agent has to be patient, but afraid of slipping."),
         _going("north", (0, 1)),
         exit=(4, 2),
     ),
-    "never_exit": Route("DiscountGrid", "Staying has to be worth more than any exit.", {}),
+    "never_exit": Route(
+        "DiscountGrid", Cause("does-not-stay", "Staying has to be worth more than any exit."), {}
+    ),
 }
 
 
@@ -117,17 +121,23 @@ def read_parameters(route: Route, answer: Any, what: str) -> Parameters:
     if len(numbers) != (2 if bridge else 3):
         form = "(discount, noise)" if bridge else "(discount, noise, living reward)"
         gave_up = "NOT POSSIBLE" in show(answer).upper()
-        cause = "There is an answer to this one." if gave_up else "The answer has another form."
+        cause = (
+            Cause("answer-exists", "There is an answer to this one.")
+            if gave_up
+            else Cause("answer-form", "The answer has another form.")
+        )
         raise refusal(f"the numbers {form}", cause)
     discount, noise, reward = parameters = Parameters(*numbers)
     if not (0 <= discount <= 1 and 0 <= noise <= 1 and abs(reward) <= LARGEST_REWARD):
         wanted = "a discount and a noise from 0 to 1"
         if not bridge:
             wanted += f", and a living reward within {LARGEST_REWARD:g} of 0"
-        raise refusal(wanted, "A number is out of range.")
+        raise refusal(wanted, Cause("answer-out-of-range", "A number is out of range."))
     if bridge and min(abs(discount - BRIDGE_DISCOUNT), abs(noise - BRIDGE_NOISE)) > 1e-7:
         wanted = f"a discount of {BRIDGE_DISCOUNT}, or a noise of {BRIDGE_NOISE}"
-        raise refusal(wanted, "You may change only one of the two numbers.")
+        raise refusal(
+            wanted, Cause("both-numbers-changed", "You may change only one of the two numbers.")
+        )
     return parameters
 
 

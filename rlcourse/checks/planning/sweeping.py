@@ -10,7 +10,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from autograder.expect import show
-from autograder.failures import Failure
+from autograder.failures import Cause, Failure
 from rlcourse.checks.planning.backup import TOLERANCE, common_cause, only
 from rlcourse.checks.planning.planners import (
     ALL_AT_ONCE,
@@ -32,19 +32,38 @@ from rlcourse.classic.mdp import State
 THETA = 1e-5  # the default
 
 # Each mistake is also a way to run the queue, so that it can be recognised.
-PUSHES = "A state is in the queue twice. For a predecessor, use the queue's `update`, not `push`."
-NOT_ITS_OWN = "A state that can lead to itself is one of its own predecessors."
-SUCCESSORS = "The states that it leads to are queued again, not those that lead to it."
-ONLY_REACHED = "A state that nothing leads to is never queued again. It is a predecessor too."
-NEVER_AGAIN = "No predecessor is ever queued again."
-SMALLEST_FIRST = (
-    "The smallest error comes first. The queue pops the lowest priority, so a state's priority"
-    " must be minus the absolute value of its error."
+PUSHES = Cause(
+    "queued-twice",
+    "A state is in the queue twice. For a predecessor, use the queue's `update`, not `push`.",
 )
-SIGNED = "An error keeps its sign. Take its absolute value."
-FALLS = "A state in the queue becomes less urgent. It must keep the larger of its errors."
-SEEDS_FEW = "At the start, only errors above theta are queued. Every state must be."
-NO_THETA = "A predecessor is queued even if its error is not above the theta that was given."
+NOT_ITS_OWN = Cause(
+    "not-own-predecessor", "A state that can lead to itself is one of its own predecessors."
+)
+SUCCESSORS = Cause(
+    "successors-queued", "The states that it leads to are queued again, not those that lead to it."
+)
+ONLY_REACHED = Cause(
+    "unreached-not-queued",
+    "A state that nothing leads to is never queued again. It is a predecessor too.",
+)
+NEVER_AGAIN = Cause("predecessors-not-queued", "No predecessor is ever queued again.")
+SMALLEST_FIRST = Cause(
+    "smallest-error-first",
+    "The smallest error comes first. The queue pops the lowest priority, so a state's priority"
+    " must be minus the absolute value of its error.",
+)
+SIGNED = Cause("signed-error", "An error keeps its sign. Take its absolute value.")
+FALLS = Cause(
+    "priority-falls",
+    "A state in the queue becomes less urgent. It must keep the larger of its errors.",
+)
+SEEDS_FEW = Cause(
+    "start-uses-theta", "At the start, only errors above theta are queued. Every state must be."
+)
+NO_THETA = Cause(
+    "theta-ignored",
+    "A predecessor is queued even if its error is not above the theta that was given.",
+)
 MISTAKES = (
     PUSHES,
     NOT_ITS_OWN,
@@ -57,7 +76,10 @@ MISTAKES = (
     SEEDS_FEW,
     NO_THETA,
 )
-EARLY_VALUES = "Values are set while the queue is filled. Only a state that is popped changes."
+EARLY_VALUES = Cause(
+    "values-set-early",
+    "Values are set while the queue is filled. Only a state that is popped changes.",
+)
 
 
 class Entry(NamedTuple):
@@ -113,7 +135,7 @@ class _Rules:
         if not self.mistake:
             return right
         reached = {to for other in world.live for to in world.successors(other)}
-        wrong = {
+        wrong: dict[str, list[State]] = {
             NOT_ITS_OWN: [other for other in right if other != state],
             SUCCESSORS: [other for other in world.live if other in world.successors(state)],
             ONLY_REACHED: [other for other in right if other in reached],

@@ -3,7 +3,7 @@
 import pytest
 from test_q3_crawler_and_bridge import read_bridge_answer
 
-from autograder.failures import Failure
+from autograder.failures import Cause, Failure
 
 
 @pytest.fixture
@@ -47,5 +47,7 @@ def test_bridge_answer(student, question, settings):
         raise Failure(
             expected="'NOT POSSIBLE'",
             actual=str(answer),
-            cause="Fifty episodes are too few to find the far end reliably.",
+            cause=Cause(
+                "too-few-episodes", "Fifty episodes are too few to find the far end reliably."
+            ),
         )

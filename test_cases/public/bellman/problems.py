@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from autograder.expect import NO_RETURN, array, expect_close, shaped, show
-from autograder.failures import Failure, WorkerLost, situation
+from autograder.failures import Cause, Failure, WorkerLost, situation
 
 LARGE = 20_000  # states; as a dense array, such a matrix takes 3.2 GB
 
@@ -124,5 +124,8 @@ class Solver(NamedTuple):
             result, unchanged = shaped(reply, tuple[object, bool], "The result")
             yield result
             if not unchanged:
-                cause = "Operators such as *= and x[i] = ... change the caller's array too."
+                cause = Cause(
+                    "argument-changed",
+                    "Operators such as *= and x[i] = ... change the caller's array too.",
+                )
                 raise Failure("The call changed the MDP or another argument.", cause=cause)

@@ -13,10 +13,25 @@ from problems import (
 )
 
 from autograder.expect import show
-from autograder.failures import Failure, relying_on
+from autograder.failures import Cause, Failure, relying_on
 from autograder.prerequisites import needs
 
-DENSE = "A dense matrix of this size does not fit, and a Python loop over it is too slow."
+DENSE = Cause(
+    "dense-or-looped-backup",
+    "A dense matrix of this size does not fit, and a Python loop over it is too slow.",
+)
+NO_DISCOUNT = Cause("no-discount", "The discount is left out.")
+REWARD_ARRAY_DISCOUNTED = Cause("reward-array-discounted", "The reward is discounted too.")
+NO_REWARD = Cause("no-reward", "The reward is left out.")
+ROW_ORDER = Cause(
+    "row-order", "Row s * n_actions + a belongs to (s, a), so the rows run state by state."
+)
+REWARD_SCALED_BY_ENDING = Cause(
+    "reward-scaled-by-ending", "R(s, a) is paid in full, even where the episode may end."
+)
+ARGMAX_FOR_MAX = Cause("argmax-for-max", "These are the best actions' numbers, not their values.")
+MEAN_OF_ACTIONS = Cause("mean-of-actions", "It should take the best action's value, not the mean.")
+BEST_BELOW_ZERO = Cause("best-below-zero", "The best value can be below 0.")
 
 
 def problems_with_values(draw):
@@ -32,15 +47,11 @@ def test_q_from_values(solver, draw):
     for problem, values in problems_with_values(draw):
         rewards, ahead, gamma = problem.rewards, problem.ahead(values), problem.discount
         mistakes = {
-            "The discount is left out.": rewards + ahead,
-            "The reward is discounted too.": gamma * (rewards + ahead),
-            "The reward is left out.": gamma * ahead,
-            "Row s * n_actions + a belongs to (s, a), so the rows run state by state.": (
-                rewards + gamma * ahead.reshape(rewards.shape[::-1]).T
-            ),
-            "R(s, a) is paid in full, even where the episode may end.": (
-                rewards * problem.chances.sum(axis=2) + gamma * ahead
-            ),
+            NO_DISCOUNT: rewards + ahead,
+            REWARD_ARRAY_DISCOUNTED: gamma * (rewards + ahead),
+            NO_REWARD: gamma * ahead,
+            ROW_ORDER: (rewards + gamma * ahead.reshape(rewards.shape[::-1]).T),
+            REWARD_SCALED_BY_ENDING: (rewards * problem.chances.sum(axis=2) + gamma * ahead),
         }
         with solver.calling("q_from_values", problem, values) as q:
             expect_array(
@@ -58,11 +69,14 @@ def test_backup(helped, draw):
     for problem, values in problems_with_values(draw):
         q = problem.one_step(values)
         mistakes = {
-            "These are the best actions' numbers, not their values.": q.argmax(axis=1),
-            "It should take the best action's value, not the mean.": q.mean(axis=1),
-            "The best value can be below 0.": np.maximum(q.max(axis=1), 0),
+            ARGMAX_FOR_MAX: q.argmax(axis=1),
+            MEAN_OF_ACTIONS: q.mean(axis=1),
+            BEST_BELOW_ZERO: np.maximum(q.max(axis=1), 0),
         }
-        cause = "Each state takes the largest of its own Q-values, all from the old values."
+        cause = Cause(
+            "sweep-not-max-of-old",
+            "Each state takes the largest of its own Q-values, all from the old values.",
+        )
         with helped.calling("backup", problem, values, cause=cause) as result:
             expect_array(
                 numbers(result, values.shape, "The result"),
@@ -93,7 +107,10 @@ def treadmill(reward, discount):
 @needs(after=["backup"])
 def test_values_converge(helped, draw, passed):
     """value_iteration arrives at V*, whether the values rise or fall on the way."""
-    cause = "It should sweep until the largest change in any state, up or down, is small."
+    cause = Cause(
+        "stops-on-wrong-change",
+        "It should sweep until the largest change in any state, up or down, is small.",
+    )
     cases = [treadmill(1.0, 0.5), treadmill(-1.0, 0.5)]
     for n_states, n_actions, discount in ((3, 2, 0.5), (6, 4, 0.8), (4, 3, 0.0)):
         optimum = draw.integers(-20, 20, n_states).astype(float)
@@ -110,7 +127,10 @@ def test_values_converge(helped, draw, passed):
 @needs("values_converge")
 def test_accuracy_is_met(helped, draw):
     """The result is within `accuracy` of V*, also when the discount is near 1."""
-    cause = "A small change is not yet a small error. Stop only when the handout's bound is met."
+    cause = Cause(
+        "stops-before-bound",
+        "A small change is not yet a small error. Stop only when the handout's bound is met.",
+    )
     cases = [(*treadmill(1.0, 0.9), 0.01), (*treadmill(-float(draw.integers(2, 9)), 0.995), 1e-3)]
     for discount, accuracy in ((0.95, 1e-9), (0.99, 1e-2)):
         optimum = draw.integers(100, 200, 5).astype(float)

@@ -4,8 +4,25 @@ import numpy as np
 from problems import LARGE, numbers, smallest, tangle, with_q_values, worst
 
 from autograder.expect import show
-from autograder.failures import Failure
+from autograder.failures import Cause, Failure
 from autograder.prerequisites import needs
+
+NO_DISCOUNT = Cause("no-discount", "The discount is left out.")
+SYSTEM_SIGN = Cause("system-sign", "A sign is wrong: the matrix is I - gamma * P.")
+LIKELIEST_ACTION_ONLY = Cause(
+    "likeliest-action-only",
+    "Only the most likely action counts. Weight each action by its probability.",
+)
+REWARDS_IGNORE_POLICY = Cause(
+    "rewards-ignore-policy", "The rewards are not weighted by the policy."
+)
+ACTIONS_IGNORE_POLICY = Cause(
+    "actions-ignore-policy", "The actions are not weighted by the policy."
+)
+OPTIMAL_VALUES = Cause("optimal-values", "These are the optimal values, not this policy's.")
+SYSTEM_NOT_SOLVED = Cause(
+    "system-not-solved", "The result is the right-hand side; the system is not solved."
+)
 
 
 def certain(draw, problem):
@@ -25,15 +42,13 @@ def diagnose(problem, policy, values):
     q, paid = rewards + gamma * ahead, (policy * rewards).sum(axis=1)
     future = (policy * ahead).sum(axis=1)
     sides = {
-        "The discount is left out.": paid + future,
-        "A sign is wrong: the matrix is I - gamma * P.": paid - gamma * future,
-        "Only the most likely action counts. Weight each action by its probability.": (
-            q[np.arange(len(q)), policy.argmax(axis=1)]
-        ),
-        "The rewards are not weighted by the policy.": rewards.mean(axis=1) + gamma * future,
-        "The actions are not weighted by the policy.": q.mean(axis=1),
-        "These are the optimal values, not this policy's.": q.max(axis=1),
-        "The result is the right-hand side; the system is not solved.": paid,
+        NO_DISCOUNT: paid + future,
+        SYSTEM_SIGN: paid - gamma * future,
+        LIKELIEST_ACTION_ONLY: (q[np.arange(len(q)), policy.argmax(axis=1)]),
+        REWARDS_IGNORE_POLICY: rewards.mean(axis=1) + gamma * future,
+        ACTIONS_IGNORE_POLICY: q.mean(axis=1),
+        OPTIMAL_VALUES: q.max(axis=1),
+        SYSTEM_NOT_SOLVED: paid,
     }
     causes = [cause for cause, side in sides.items() if np.allclose(values, side)]
     return causes[0] if len(causes) == 1 else ""
@@ -80,7 +95,10 @@ def test_mixed_policy(solver, draw):
 @needs("certain_policy")
 def test_exact_without_sweeps(solver, draw):
     """The values are exact with a discount of 0.9999999, and with 1 if episodes end."""
-    cause = "Repeated sweeps would take millions of rounds here. Solve the linear system."
+    cause = Cause(
+        "evaluates-by-sweeps",
+        "Repeated sweeps would take millions of rounds here. Solve the linear system.",
+    )
     for discount, going_on, allowed in ((0.9, 1.0, 1e-9), (1 - 1e-7, 1.0, 1e-4), (1.0, 0.75, 1e-9)):
         problem = tangle(draw, 3, 2, discount, [going_on])
         policy, values = certain(draw, problem), draw.integers(100, 200, 3).astype(float)
@@ -93,5 +111,7 @@ def test_large_linear_system(solver, draw):
     """evaluate_policy works with 20,000 states."""
     problem = tangle(draw, LARGE, 2, 0.7, reach=3)
     policy, values = certain(draw, problem), draw.uniform(-5, 5, LARGE)
-    cause = "A dense matrix of this size does not fit. Keep every matrix sparse."
+    cause = Cause(
+        "dense-system", "A dense matrix of this size does not fit. Keep every matrix sparse."
+    )
     expect_values(solver, worth(problem, draw, policy, values), policy, values, if_stopped=cause)

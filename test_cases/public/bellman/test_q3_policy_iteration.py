@@ -6,7 +6,7 @@ import numpy as np
 from problems import Problem, numbers, smallest, tangle, with_q_values, worst
 
 from autograder.expect import NO_RETURN, shaped, show
-from autograder.failures import Failure, relying_on
+from autograder.failures import Cause, Failure, relying_on
 from autograder.prerequisites import needs
 
 CLEAR = 1e-6  # a gain that no rounding explains
@@ -20,7 +20,9 @@ def as_actions(value, problem, what):
         raise Failure(
             expected=f"actions from 0 to {n_actions - 1}",
             actual=show(actions.tolist()),
-            cause="It should hold the best actions' numbers, not their values.",
+            cause=Cause(
+                "max-for-argmax", "It should hold the best actions' numbers, not their values."
+            ),
         )
     return actions.astype(int)
 
@@ -41,7 +43,10 @@ def expect_improvement(solver, problem, old, values, allowed, cause):
 @needs(after=["q_from_values"])
 def test_improvement_is_greedy(helped, draw):
     """improve_policy gives each state its best action."""
-    cause = "Every state should get the action with the largest Q-value under `values`."
+    cause = Cause(
+        "improvement-not-greedy",
+        "Every state should get the action with the largest Q-value under `values`.",
+    )
     cases = [(smallest(), np.array([4.0, 12.0]))]
     for n_states, n_actions, level in ((3, 2, 0), (8, 4, 0), (6, 5, -1000)):
         values = draw.integers(-20, 20, n_states).astype(float)
@@ -58,9 +63,14 @@ def test_improvement_is_greedy(helped, draw):
 def test_ties_keep_the_action(helped, draw):
     """improve_policy switches only for a gain above 1e-9."""
     for gain in (0.0, 1e-11, 1e-7):
-        cause = "A gain of more than 1e-9 is a reason to switch, however large the values are."
+        cause = Cause(
+            "small-gain-ignored",
+            "A gain of more than 1e-9 is a reason to switch, however large the values are.",
+        )
         if gain < 1e-9:
-            cause = "Without a gain of more than 1e-9, the old action stays."
+            cause = Cause(
+                "switches-without-gain", "Without a gain of more than 1e-9, the old action stays."
+            )
         old, values = np.array([2, 0, 1]), draw.integers(-9, 9, 3).astype(float)
         kept = old[:, None] == np.arange(3)
         q = draw.integers(20, 50, (3, 1)) + gain * ~kept
@@ -81,7 +91,10 @@ def read_rounds(result, problem):
         raise Failure("The result is None.", cause=NO_RETURN)
     pairs = shaped(result, list[tuple[object, object]], "The list of (actions, values)")
     if not pairs:
-        raise Failure("The list is empty.", cause="Even an optimal policy has its one round.")
+        raise Failure(
+            "The list is empty.",
+            cause=Cause("no-rounds", "Even an optimal policy has its one round."),
+        )
     shape = problem.rewards.shape[:1]
     return [
         (as_actions(actions, problem, "A round's actions"), numbers(values, shape, "Its values"))
@@ -95,7 +108,10 @@ def expect_rounds(problem, first, rounds):
         raise Failure(
             expected=f"round 1 has the actions {show(first.tolist())}",
             actual=show(rounds[0][0].tolist()),
-            cause="The list starts with the given policy. Is it stored too late, or overwritten?",
+            cause=Cause(
+                "first-policy-missing",
+                "The list starts with the given policy. Is it stored too late, or overwritten?",
+            ),
         )
     gains = []
     for number, (actions, values) in enumerate(rounds, start=1):
@@ -108,22 +124,33 @@ def expect_rounds(problem, first, rounds):
                 f"In round {number}, state {state} takes action {actions[state]}.",
                 expected=f"V[{state}] = {working} = {show(own[state])}",
                 actual=f"V[{state}] = {show(values[state])}",
-                cause="A round's values should be those of that same round's actions.",
+                cause=Cause(
+                    "values-of-other-round",
+                    "A round's values should be those of that same round's actions.",
+                ),
             )
         gains.append(q.max(axis=1, keepdims=True) - q)
     for number, ((old, _), (new, _)) in enumerate(pairwise(rounds), start=1):
         if (old == new).all():
-            cause = "Each policy is listed once: stop as soon as improving changes nothing."
+            cause = Cause(
+                "policy-listed-twice",
+                "Each policy is listed once: stop as soon as improving changes nothing.",
+            )
             raise Failure(f"Rounds {number} and {number + 1} have the same actions.", cause=cause)
         if gains[number - 1][states, new].max() > CLEAR:
-            cause = "Each round's actions are the improvement of the round before."
+            cause = Cause(
+                "round-not-improved",
+                "Each round's actions are the improvement of the round before.",
+            )
             raise Failure(f"Round {number + 1} is not greedy for round {number}.", cause=cause)
     left = gains[-1][states, rounds[-1][0]]
     if left.max() > CLEAR:
         raise Failure(
             f"It stopped after round {len(rounds)}, when state {left.argmax()} could still gain"
             f" {left.max():.4g}.",
-            cause="It should go on until no action changes in any state.",
+            cause=Cause(
+                "stops-while-improving", "It should go on until no action changes in any state."
+            ),
         )
 
 

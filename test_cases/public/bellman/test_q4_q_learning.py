@@ -8,7 +8,7 @@ import pytest
 from problems import numbers, tangle, with_optimum, worst
 
 from autograder.expect import expect_close, show
-from autograder.failures import Failure, relying_on, situation
+from autograder.failures import Cause, Failure, relying_on, situation
 from autograder.judge.proxy import Remote, Student
 from autograder.prerequisites import needs
 from rlcourse.checks import choices, tables, updates
@@ -16,6 +16,17 @@ from rlcourse.checks.training import ATTEMPTS, best_of_several
 
 RATES = [0.92, 0.52, 0.27, 0.13, 0.73, 0.63, 0.38, 0.83, 0.43]  # by the count of visits, from 0
 OWN_RATE = "The grader replaced learning_rate, so that it returns the alpha below."
+
+RATE_EXPONENT_SIGN = Cause("rate-exponent-sign", "The exponent is negative: the rate falls.")
+RATE_EXPONENT_SIZE = Cause("rate-exponent-size", "The exponent is -0.7, not -1.")
+VISIT_COUNTED_TWICE = Cause("visit-counted-twice", "`visits` already counts this visit.")
+VISIT_COUNTED_LATE = Cause("visit-counted-late", "Count the visit before you call learning_rate.")
+VISITS_BY_STATE = Cause(
+    "visits-by-state", "Count visits for each state and action, not for each state."
+)
+VISITS_ALL_TOGETHER = Cause(
+    "visits-all-together", "Count visits for each state and action, not all together."
+)
 
 
 @dataclass
@@ -43,9 +54,9 @@ def test_learning_rate_falls(lab, draw):
     for visits in (1, 2, *draw.integers(3, 10_000, 3).tolist(), 10**6):
         expected = 1 / visits**0.7
         mistakes = {
-            "The exponent is negative: the rate falls.": 1 / expected,
-            "The exponent is -0.7, not -1.": 1 / visits,
-            "`visits` already counts this visit.": 1 / (visits + 1) ** 0.7,
+            RATE_EXPONENT_SIGN: 1 / expected,
+            RATE_EXPONENT_SIZE: 1 / visits,
+            VISIT_COUNTED_TWICE: 1 / (visits + 1) ** 0.7,
         }
         what = f"learning_rate({visits})"
         expect_close(learner.learning_rate(visits), expected, what, mistakes=mistakes, scale=1e-3)
@@ -62,11 +73,11 @@ def expect_rates_by_visits(learner, steps):
         visits = pairs[state, action]
         seen.settings = seen.settings._replace(alpha=RATES[visits])
         wrong_counts = {
-            "Count the visit before you call learning_rate.": visits - 1,
-            "Count visits for each state and action, not for each state.": states[state],
+            VISIT_COUNTED_LATE: visits - 1,
+            VISITS_BY_STATE: states[state],
         }
         if total != states[state]:
-            wrong_counts["Count visits for each state and action, not all together."] = total
+            wrong_counts[VISITS_ALL_TOGETHER] = total
         update = seen.update()
         mistakes = {cause: replace(update, alpha=RATES[n]).new for cause, n in wrong_counts.items()}
         with situation(f"This is visit {visits} to this state and action.\n{seen}"):
@@ -78,7 +89,7 @@ def test_update_rule(learners, rng):
     learner, steps = tables.example(learners)
     (seen,) = learner.observe(steps[:1])
     if seen.after != seen.before and learner.agent.learning_rate.was_called is not True:
-        cause = "The rate has to come from self.learning_rate."
+        cause = Cause("rate-not-from-method", "The rate has to come from self.learning_rate.")
         raise Failure(f"{seen.calls[0]} did not call self.learning_rate.", cause=cause)
     with situation(OWN_RATE):
         tables.check_updates(learners, rng)

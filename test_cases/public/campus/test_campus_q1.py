@@ -5,17 +5,24 @@ from itertools import product
 import msgspec
 
 from autograder.expect import shaped, show
-from autograder.failures import Failure, situation
+from autograder.failures import Cause, Failure, situation
 from autograder.prerequisites import needs
 from rlcourse.worlds.campus import Campus, View
 from rlcourse.worlds.campus_map import CampusMap, Light, Place
 
 CLASHES = {
-    "x": "The number does not tell x apart.",
-    "y": "The number does not tell the two sides apart.",
-    "target": "The number leaves out the target.",
-    "lights": "The number does not tell each light apart.",
+    "x": Cause("number-lacks-x", "The number does not tell x apart."),
+    "y": Cause("number-lacks-side", "The number does not tell the two sides apart."),
+    "target": Cause("number-lacks-target", "The number leaves out the target."),
+    "lights": Cause("number-lacks-lights", "The number does not tell each light apart."),
 }
+
+NUMBERS_LEAVE_GAPS = Cause(
+    "numbers-leave-gaps", "The numbers leave gaps; note that y is 0 or 2, and never 1."
+)
+NUMBER_NOT_INT = Cause(
+    "number-not-int", "The result must be an int; `/` gives a float, and `//` does not."
+)
 
 
 def every_view(campus):
@@ -54,18 +61,19 @@ def expect_numbering(student, lab, campus, rng, cause=""):
                 f"The grader called encode({view}, campus).",
                 expected=f"an int from 0 to {campus.observations - 1}",
                 actual=show(number),
-                cause=(cause or "The numbers leave gaps; note that y is 0 or 2, and never 1.")
-                if isinstance(number, int)
-                else "The result must be an int; `/` gives a float, and `//` does not.",
+                cause=(cause or NUMBERS_LEAVE_GAPS) if isinstance(number, int) else NUMBER_NOT_INT,
             )
         if number_of.setdefault(view, number) != number:
             raise Failure(
                 f"encode({view}, campus) gave {number_of[view]}, and later {number}.",
-                cause="A view must always get the same number.",
+                cause=Cause("number-varies", "A view must always get the same number."),
             )
         if (other := view_of.setdefault(number, view)) != view:
             first, *more = differences(other, view)
-            overlap = "Two parts of the number overlap; see what each is multiplied by."
+            overlap = Cause(
+                "number-parts-overlap",
+                "Two parts of the number overlap; see what each is multiplied by.",
+            )
             raise Failure(
                 f"{other} and\n{view} are different views.",
                 expected="two different numbers",
@@ -94,7 +102,10 @@ def test_encode_any_campus(student, lab, rng):
             tuple(Light(*spot, chance=1.0) for spot in lit),
         )
         campus = Campus(plan)
-        cause = "A size of the university is written into the code; read it from `campus`."
+        cause = Cause(
+            "fixed-campus-size",
+            "A size of the university is written into the code; read it from `campus`.",
+        )
         with situation(introduce(campus)):
             expect_numbering(student, lab, campus, rng, cause)
 
@@ -123,24 +134,54 @@ def closest_pair(cases, alike, unlike):
 def why_merged(first, second):
     def facts(campus, view):
         must_cross = view.y != campus.places[view.target].y
-        yield "The state leaves out whether the road is still to be crossed.", must_cross
-        yield "Before crossing, the state must tell the two sides apart.", must_cross and view.y
+        yield (
+            Cause(
+                "state-lacks-must-cross",
+                "The state leaves out whether the road is still to be crossed.",
+            ),
+            must_cross,
+        )
+        yield (
+            Cause("state-lacks-side", "Before crossing, the state must tell the two sides apart."),
+            must_cross and view.y,
+        )
         light = campus.crossing_is_open(view) if must_cross else None
-        yield "Before crossing, the state must tell open, closed and no crossing apart.", light
+        yield (
+            Cause(
+                "state-lacks-crossing",
+                "Before crossing, the state must tell open, closed and no crossing apart.",
+            ),
+            light,
+        )
 
     causes = (
         cause for (cause, a), (_, b) in zip(facts(*first), facts(*second), strict=True) if a != b
     )
-    return next(causes, "The heading is missing, or does not point at the right waypoint.")
+    return next(
+        causes,
+        Cause(
+            "state-lacks-heading",
+            "The heading is missing, or does not point at the right waypoint.",
+        ),
+    )
 
 
 def why_split(first, second):
     campus, view = first
     if campus is not second[0]:
-        return "The state depends on the street; it should mean the same on any."
+        return Cause(
+            "state-depends-on-street",
+            "The state depends on the street; it should mean the same on any.",
+        )
     if differences(view, second[1]) == ["lights"]:
-        return "Only the crossing beside the walker counts, and only before the road is crossed."
-    return "The state holds more than the handout lists, or heads for another waypoint."
+        return Cause(
+            "state-has-other-crossings",
+            "Only the crossing beside the walker counts, and only before the road is crossed.",
+        )
+    return Cause(
+        "state-holds-too-much",
+        "The state holds more than the handout lists, or heads for another waypoint.",
+    )
 
 
 def expect_groups(student, lab, campuses, stored):

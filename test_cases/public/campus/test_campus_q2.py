@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import pytest
 
 from autograder.expect import NO_RETURN, array, expect_close, is_close, show
-from autograder.failures import Blocked, Failure, relying_on, situation
+from autograder.failures import Blocked, Cause, Failure, relying_on, situation
 from autograder.judge.proxy import Call, Remote, Student
 from autograder.prerequisites import needs
 from rlcourse.checks import choices, tables, updates
@@ -14,6 +14,24 @@ from rlcourse.checks.learner import Adapter, Observation, Step
 from rlcourse.worlds.campus import ACTIONS, Trip
 
 STATES = [0, "0", -1, -2, "", "gate", (), (1, 2, None), (1, 2, False)]
+
+SCHEDULE_IGNORES_ENDS = Cause("schedule-ignores-ends", "It does not use `start` and `end`.")
+SCHEDULE_TOO_LONG = Cause(
+    "schedule-too-long", "It falls over all of training, not over the first half."
+)
+SCHEDULE_HALF_ROUNDED = Cause(
+    "schedule-half-rounded", "`episodes / 2` need not be a whole number, and `//` rounds it down."
+)
+SCHEDULE_KEEPS_FALLING = Cause("schedule-keeps-falling", "It goes on falling after the first half.")
+SCHEDULE_FALLS_TO_ZERO = Cause("schedule-falls-to-zero", "It falls towards 0, not towards `end`.")
+SCHEDULE_COUNTS_FROM_ONE = Cause("schedule-counts-from-one", "Episodes are counted from 0.")
+TD_ERROR_UNSIGNED = Cause("td-error-unsigned", "The TD error keeps its sign.")
+TD_ERROR_SCALED = Cause("td-error-scaled", "The TD error is not multiplied by alpha.")
+TD_ERROR_AFTER_UPDATE = Cause(
+    "td-error-after-update", "The TD error is measured before the update."
+)
+Q_FOR_TD_ERROR = Cause("q-for-td-error", "This is the new Q-value, not the TD error.")
+INT_ROW = Cause("int-row", "The values of a new state are ints, so they are rounded.")
 
 
 @dataclass
@@ -76,18 +94,12 @@ def test_epsilon_falls_linearly(lab, rng):
                 start - share * (start - end),
                 f"linear_epsilon{(episode, episodes, *ends)}",
                 mistakes={
-                    "It does not use `start` and `end`.": 1 - share * 0.95,
-                    "It falls over all of training, not over the first half.": (
-                        start - episode / episodes * (start - end)
-                    ),
-                    "`episodes / 2` need not be a whole number, and `//` rounds it down.": (
-                        max(end, start - episode / half * (start - end))
-                    ),
-                    "It goes on falling after the first half.": (
-                        start - episode / half * (start - end)
-                    ),
-                    "It falls towards 0, not towards `end`.": max(end, start * (1 - share)),
-                    "Episodes are counted from 0.": start - (episode + 1) / half * (start - end),
+                    SCHEDULE_IGNORES_ENDS: 1 - share * 0.95,
+                    SCHEDULE_TOO_LONG: (start - episode / episodes * (start - end)),
+                    SCHEDULE_HALF_ROUNDED: (max(end, start - episode / half * (start - end))),
+                    SCHEDULE_KEEPS_FALLING: (start - episode / half * (start - end)),
+                    SCHEDULE_FALLS_TO_ZERO: max(end, start * (1 - share)),
+                    SCHEDULE_COUNTS_FROM_ONE: start - (episode + 1) / half * (start - end),
                 },
             )
 
@@ -97,14 +109,22 @@ def test_values_are_kept(agents, rng):
     for size in (5, 5, rng.randint(2, 4)):
         learner = agents.new(agents.world(size))
         rows = {state: [n / 4 for n in rng.sample(range(-40, 40), size)] for state in STATES}
-        shared = "Q-values start at 0, and neither states nor agents may share them."
+        shared = Cause(
+            "q-shared-or-not-zero",
+            "Q-values start at 0, and neither states nor agents may share them.",
+        )
         for state, values in rows.items():
             with situation(f"A new agent with {size} actions has never seen the state {state!r}."):
                 expect_row(learner, state, [0.0] * size, shared)
             learner.agent.set_q_values(state, values)
         for state, values in rows.items():
             with situation(f"The grader called set_q_values({state!r}, {values})."):
-                expect_row(learner, state, values, "What is set does not come back unchanged.")
+                expect_row(
+                    learner,
+                    state,
+                    values,
+                    Cause("set-values-changed", "What is set does not come back unchanged."),
+                )
 
 
 @needs(after=["values_are_kept"])
@@ -113,7 +133,9 @@ def test_greedy_action(agents, rng, passed):
     with relying_on(passed, "values_are_kept"):
         choices.check_greedy(agents, rng, epsilon=0)
         choices.expect_greedy(
-            agents, agents.row([-3.0, -1.0, -2.0]), "The best value can be below 0."
+            agents,
+            agents.row([-3.0, -1.0, -2.0]),
+            Cause("best-below-zero", "The best value can be below 0."),
         )
     if passed("values_are_kept"):
         for state in STATES:
@@ -128,7 +150,10 @@ def test_ties_take_lowest(agents, rng, passed):
         choices.check_ties(agents, rng)
     if passed("greedy_action"):
         choices.expect_ties(agents, agents.row([-1.0, 0.0, -1.0, 0.0]))
-        with situation("The agent has never seen the state 'A'.", "All its actions tie at 0."):
+        with situation(
+            "The agent has never seen the state 'A'.",
+            Cause("new-state-not-tied", "All its actions tie at 0."),
+        ):
             choices.expect_answer(agents.new(agents.world(5)), agents.best("A"), 0)
 
 
@@ -163,7 +188,10 @@ def test_follows_the_seed(student, agents, rng, passed):
             "Twice, the grader seeded `random` and `numpy.random` and called act('A', 0.8).",
             expected=f"{show(runs[0])} again",
             actual=show(runs[1]),
-            cause="The agent has a random generator of its own, which a checkpoint cannot save.",
+            cause=Cause(
+                "own-generator",
+                "The agent has a random generator of its own, which a checkpoint cannot save.",
+            ),
         )
 
 
@@ -201,10 +229,10 @@ def expect_td_error(seen, already_charged):
     if already_charged and is_close(seen.returned, used_error(seen), update.scale):
         return
     mistakes = {
-        "The TD error keeps its sign.": -error,
-        "The TD error is not multiplied by alpha.": alpha * error,
-        "The TD error is measured before the update.": (1 - alpha) * error,
-        "This is the new Q-value, not the TD error.": update.new,
+        TD_ERROR_UNSIGNED: -error,
+        TD_ERROR_SCALED: alpha * error,
+        TD_ERROR_AFTER_UPDATE: (1 - alpha) * error,
+        Q_FOR_TD_ERROR: update.new,
     }
     working = f"{show(update.reward)} + {update.gamma:g} * {update.future:g} - {update.old:g}"
     with situation(seen):
@@ -237,12 +265,17 @@ def expect_own_rows(agents):
     with situation("The grader gave one list to set_q_values for both 'A' and 'B'; 'A' learned."):
         agents.student.harness.set_both(learner.agent, "A", "B", zeros)
         learner.agent.learn("A", 0, 30.0, "C", False)
-        expect_row(learner, "B", zeros, "set_q_values keeps the caller's list. It needs a copy.")
+        expect_row(
+            learner,
+            "B",
+            zeros,
+            Cause("row-not-copied", "set_q_values keeps the caller's list. It needs a copy."),
+        )
     with situation("The states 'D' and 'E' were new. The grader called learn('D', 0, 30.0, ...)."):
         learner.agent.learn("D", 0, 30.0, "C", False)
-        expect_row(learner, "E", zeros, "New states share one list.")
+        expect_row(learner, "E", zeros, Cause("states-share-row", "New states share one list."))
         new = learner.settings.alpha * 30
-        mistakes = {"The values of a new state are ints, so they are rounded.": math.floor(new)}
+        mistakes = {INT_ROW: math.floor(new)}
         actual = as_row(learner.agent.q_values("D"), "D", 2)[0]
         expect_close(actual, new, "Q('D', 0)", mistakes=mistakes)
 

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from autograder.expect import number
-from autograder.failures import Failure
+from autograder.failures import Cause, Failure
 from autograder.judge.proxy import Call
 from autograder.prerequisites import needs
 from rlcourse.labs.campus.reward_functions import GAMMA, reward_table
@@ -33,7 +33,10 @@ class Rewards:
             if (earlier := self.of.setdefault(call[:3], value)) != value:
                 raise Failure(
                     f"reward{call} gave {earlier}, and later {value}.",
-                    cause="The reward must depend on its arguments alone: no memory, no chance.",
+                    cause=Cause(
+                        "reward-not-pure",
+                        "The reward must depend on its arguments alone: no memory, no chance.",
+                    ),
                 )
         self.table = reward_table(campus, lambda *call: self.of[call[:3]])
 
@@ -96,11 +99,14 @@ def test_reward_is_not_hacked(rewards, reward_campus):
     gain, story = rewards.best_loop()
     if gain > 0:
         lines.append(story)
-        cause = "The reward is hacked: walking back and forth pays."
+        cause = Cause("reward-hacked", "The reward is hacked: walking back and forth pays.")
     elif trips.arrival.mean() < FEWEST_ARRIVALS:
-        cause = "Staying on the street earns at least as much as arriving."
+        cause = Cause("staying-pays", "Staying on the street earns at least as much as arriving.")
     else:
-        cause = "The reward makes a slower way pay better; time should be what counts most."
+        cause = Cause(
+            "slower-way-pays",
+            "The reward makes a slower way pay better; time should be what counts most.",
+        )
     raise Failure(
         "\n".join(lines),
         expected=f"at most {(1 + slack) * fastest.mean():.2f} steps a trip",
@@ -123,7 +129,7 @@ def test_reward_stops_jitter(rewards):
                 f"This is a best policy for your reward.\n{trip}\n{rewards.best_loop()[1]}",
                 expected=f"at most {MOST_REVERSALS} reversals a trip",
                 actual=f"{reversals.mean():.2f}",
-                cause="Pacing earns as much as waiting, or more.",
+                cause=Cause("pacing-pays", "Pacing earns as much as waiting, or more."),
             )
 
 
@@ -140,5 +146,8 @@ def test_reward_shows_the_way(rewards):
                 f"\n{rewards.example(policy, route, len)}",
                 expected=f"at least {FEWEST_ARRIVALS:.0%} of such trips arrive",
                 actual=f"{share:.0%}",
-                cause="A step nearer must earn more than waiting or a step away, at any distance.",
+                cause=Cause(
+                    "nearer-does-not-pay",
+                    "A step nearer must earn more than waiting or a step away, at any distance.",
+                ),
             )

@@ -7,7 +7,7 @@ from statistics import fmean
 import pytest
 
 from autograder.expect import expect_close, is_close, show
-from autograder.failures import Failure, relying_on, situation
+from autograder.failures import Cause, Failure, relying_on, situation
 from autograder.judge.proxy import Call
 from autograder.prerequisites import needs
 from rlcourse.checks import choices
@@ -16,6 +16,27 @@ from rlcourse.checks.learner import Adapter, Settings, Step
 CHOOSE = Call("getAction")
 # What a bound knows: an arm's mean and pulls, the step, the step of its last pull, and c.
 Arm = namedtuple("Arm", "q n t last c")
+
+STEP_BY_ALL_PULLS = Cause(
+    "step-by-all-pulls", "The step is divided by the pulls of all arms. Count each arm's own."
+)
+PULL_COUNT_OFF_BY_ONE = Cause("pull-count-off-by-one", "The arm's count is off by one.")
+ESTIMATE_NOT_MEAN = Cause(
+    "estimate-not-mean", "This is the last reward, or the sum. It should be the mean."
+)
+T_AND_N_SWAPPED = Cause("t-and-n-swapped", "t and N have changed places.")
+STALE_BONUS = Cause(
+    "stale-bonus",
+    "An arm's bonus is worked out only when it is pulled. It grows with t at every step.",
+)
+T_OFF_BY_ONE = Cause("t-off-by-one", "t is the number of pulls so far plus 1.")
+BONUS_WITHOUT_LOG = Cause("bonus-without-log", "The logarithm is left out.")
+BONUS_LOG_BASE = Cause("bonus-log-base", "The logarithm should be the natural one.")
+NO_SQUARE_ROOT = Cause("no-square-root", "The square root is left out.")
+N_OUTSIDE_ROOT = Cause("n-outside-root", "The square root covers N too.")
+NO_C = Cause("no-c", "c is left out.")
+C_INSIDE_ROOT = Cause("c-inside-root", "c belongs in front of the square root.")
+NO_BONUS = Cause("no-bonus", "The bonus is left out.")
 
 
 class Bandits(Adapter):
@@ -66,13 +87,9 @@ def test_sample_averages(greedy, rng):
         paid[pulled].append(reward)
         old, n = seen.before[None][pulled], len(paid[pulled])
         mistakes = {
-            "The step is divided by the pulls of all arms. Count each arm's own.": (
-                old + (reward - old) / t
-            ),
-            "The arm's count is off by one.": [
-                old + (reward - old) / k for k in (n - 1, n + 1) if k
-            ],
-            "This is the last reward, or the sum. It should be the mean.": [reward, old + reward],
+            STEP_BY_ALL_PULLS: (old + (reward - old) / t),
+            PULL_COUNT_OFF_BY_ONE: [old + (reward - old) / k for k in (n - 1, n + 1) if k],
+            ESTIMATE_NOT_MEAN: [reward, old + reward],
         }
         with situation(f"The grader called update with {pulls[:t]}."):
             for arm, rewards in enumerate(paid):
@@ -114,18 +131,16 @@ def test_ucb_tries_every_arm(ucb, rng):
 
 
 WRONG_BONUSES = {
-    "t and N have changed places.": lambda a: a.c * sqrt(log(a.n) / a.t),
-    "An arm's bonus is worked out only when it is pulled. It grows with t at every step.": (
-        lambda a: a.c * sqrt(log(a.last + 1) / a.n)
-    ),
-    "t is the number of pulls so far plus 1.": lambda a: a.c * sqrt(log(a.t - 1) / a.n),
-    "The logarithm is left out.": lambda a: a.c * sqrt(a.t / a.n),
-    "The logarithm should be the natural one.": lambda a: a.c * sqrt(log(a.t, 10) / a.n),
-    "The square root is left out.": lambda a: a.c * log(a.t) / a.n,
-    "The square root covers N too.": lambda a: a.c * sqrt(log(a.t)) / a.n,
-    "c is left out.": lambda a: sqrt(log(a.t) / a.n),
-    "c belongs in front of the square root.": lambda a: sqrt(a.c * log(a.t) / a.n),
-    "The bonus is left out.": lambda a: 0,
+    T_AND_N_SWAPPED: lambda a: a.c * sqrt(log(a.n) / a.t),
+    STALE_BONUS: (lambda a: a.c * sqrt(log(a.last + 1) / a.n)),
+    T_OFF_BY_ONE: lambda a: a.c * sqrt(log(a.t - 1) / a.n),
+    BONUS_WITHOUT_LOG: lambda a: a.c * sqrt(a.t / a.n),
+    BONUS_LOG_BASE: lambda a: a.c * sqrt(log(a.t, 10) / a.n),
+    NO_SQUARE_ROOT: lambda a: a.c * log(a.t) / a.n,
+    N_OUTSIDE_ROOT: lambda a: a.c * sqrt(log(a.t)) / a.n,
+    NO_C: lambda a: sqrt(log(a.t) / a.n),
+    C_INSIDE_ROOT: lambda a: sqrt(a.c * log(a.t) / a.n),
+    NO_BONUS: lambda a: 0,
 }
 
 

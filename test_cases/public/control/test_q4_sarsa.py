@@ -6,7 +6,7 @@ import pytest
 from test_q3_q_learning import INHERITED, inheriting
 
 from autograder.expect import is_close, same, show
-from autograder.failures import Failure, relying_on, situation
+from autograder.failures import Cause, Failure, relying_on, situation
 from autograder.judge.proxy import Call
 from autograder.prerequisites import needs
 from rlcourse.checks import choices, updates
@@ -58,9 +58,13 @@ def steps_to_b(agents, row, epsilon, count):
 def expect_action_taken(agents, row, cause=""):
     actions, learned = steps_to_b(agents, row, 1.0, 100)
     if all(is_close(q, max(row.values())) for q in learned):
-        cause = "The target is the largest Q-value. That is Q-learning, not SARSA."
+        cause = Cause(
+            "sarsa-uses-max", "The target is the largest Q-value. That is Q-learning, not SARSA."
+        )
     elif all(is_close(q, sum(row.values()) / len(row)) for q in learned):
-        cause = "The target is the expected Q-value. That is Expected SARSA."
+        cause = Cause(
+            "sarsa-uses-expectation", "The target is the expected Q-value. That is Expected SARSA."
+        )
     elif not all(any(is_close(q, value) for value in row.values()) for q in learned):
         cause = ""
     for action, q in zip(actions, learned, strict=True):
@@ -81,7 +85,10 @@ def shuffled(rng, actions=tuple(NEXT_ROW)):
 
 def test_sarsa_takes_its_action(agents, rng, passed):
     """The action in the target is the one that getAction returns next."""
-    redrawn = "getAction draws a new action. It must return the one that update has used."
+    redrawn = Cause(
+        "next-action-redrawn",
+        "getAction draws a new action. It must return the one that update has used.",
+    )
     with inheriting(passed):
         expect_action_taken(agents, shuffled(rng), redrawn)
 
@@ -99,7 +106,9 @@ def test_sarsa_update(agents, rng, passed):
 def test_sarsa_explores(agents, rng, passed):
     """The next action is epsilon-greedy."""
     row, epsilon = shuffled(rng), rng.randint(40, 60) / 100
-    cause = "Draw the next action as QLearningAgent's getAction does."
+    cause = Cause(
+        "next-action-not-epsilon-greedy", "Draw the next action as QLearningAgent's getAction does."
+    )
     with inheriting(passed), situation(f"Epsilon is {epsilon}."), choices.given("B", row):
         actions, _ = steps_to_b(agents, row, epsilon, 1000)
         shares = choices.epsilon_greedy(row, epsilon, random_ties=True)
@@ -119,8 +128,20 @@ def test_sarsa_forgets(agents, rng, passed):
     row = shuffled(rng)
     update, choose = agents.update(TO_B)
     for between, cause in (
-        (choose, "getAction returns the drawn action again and again. Forget it once it is used."),
-        (Call("startEpisode"), "The drawn action outlives its episode. Forget it in startEpisode."),
+        (
+            choose,
+            Cause(
+                "next-action-repeated",
+                "getAction returns the drawn action again and again. Forget it once it is used.",
+            ),
+        ),
+        (
+            Call("startEpisode"),
+            Cause(
+                "next-action-outlives-episode",
+                "The drawn action outlives its episode. Forget it in startEpisode.",
+            ),
+        ),
     ):
         with inheriting(passed), choices.given("B", row):
             learner = agents.knowing({"A": {"go": None}, "B": row})

@@ -3,12 +3,28 @@
 import pytest
 from test_q3_q_learning import INHERITED, inheriting
 
+from autograder.failures import Cause
 from autograder.prerequisites import needs
 from rlcourse.checks import choices, updates
 from rlcourse.checks.classic import ClassicAgents, change, check_current_settings
 from rlcourse.checks.td import Target, bracketed
 
 pytestmark = needs(after=INHERITED)
+
+Q_LEARNING_TARGET = Cause(
+    "q-learning-target", "This is Q-learning's target, which ignores exploring."
+)
+ACTIONS_COUNT_ALIKE = Cause(
+    "actions-count-alike", "All actions count alike here, but the greedy one is more likely."
+)
+EPSILON_NOT_DIVIDED = Cause("epsilon-not-divided", "Epsilon is not divided among the actions.")
+EPSILON_REVERSED = Cause("epsilon-reversed", "Epsilon and 1 - epsilon have changed places.")
+GREEDY_SHARE_NOT_DIVIDED = Cause(
+    "greedy-share-not-divided", "Each tied action gets the whole greedy share."
+)
+BEST_LACKS_EXPLORING_SHARE = Cause(
+    "best-lacks-exploring-share", "The best action gets no share of the exploring."
+)
 
 
 def terms(update):
@@ -21,14 +37,12 @@ def mistakes(update):
     values, epsilon, right = list(update.ahead.values()), update.epsilon, update.future
     best, total, mean = max(values), sum(values), sum(values) / len(values)
     return {
-        "This is Q-learning's target, which ignores exploring.": best,
-        "All actions count alike here, but the greedy one is more likely.": mean,
-        "Epsilon is not divided among the actions.": right + epsilon * (total - mean),
-        "Epsilon and 1 - epsilon have changed places.": best + mean - right,
-        "Each tied action gets the whole greedy share.": (
-            right + (values.count(best) - 1) * (1 - epsilon) * best
-        ),
-        "The best action gets no share of the exploring.": right - epsilon * best / len(values),
+        Q_LEARNING_TARGET: best,
+        ACTIONS_COUNT_ALIKE: mean,
+        EPSILON_NOT_DIVIDED: right + epsilon * (total - mean),
+        EPSILON_REVERSED: best + mean - right,
+        GREEDY_SHARE_NOT_DIVIDED: (right + (values.count(best) - 1) * (1 - epsilon) * best),
+        BEST_LACKS_EXPLORING_SHARE: right - epsilon * best / len(values),
     }
 
 

@@ -6,7 +6,7 @@ import pytest
 from test_q3_q_learning import INHERITED, inheriting
 
 from autograder.expect import array, expect_close, is_close
-from autograder.failures import Failure, situation
+from autograder.failures import Cause, Failure, situation
 from autograder.judge.proxy import Call
 from autograder.prerequisites import needs
 from rlcourse.checks import choices, updates
@@ -24,6 +24,23 @@ EXAMPLE = [
     {"A": [6, 1, 27, 4], "B": [7, 19, 3, 17]},
     {"A": [14, 1, 29, 4], "B": [23, 5, 11, 21]},
 ]
+
+MAX_OF_OTHER_TABLE = Cause(
+    "max-of-other-table",
+    "This is the other table's largest value. The learning table should pick the action.",
+)
+MAX_OF_OWN_TABLE = Cause(
+    "max-of-own-table", "This is the learning table's own largest value, as in Q-learning."
+)
+TABLE_ROLES_SWAPPED = Cause(
+    "table-roles-swapped", "The tables have changed roles: the other one picks the action."
+)
+PICKED_BY_BOTH_TABLES = Cause(
+    "picked-by-both-tables", "The action is picked by the mean of both tables."
+)
+PICKED_IN_THIS_STATE = Cause(
+    "picked-in-this-state", "The best action is looked for in this state, not in the next one."
+)
 
 
 @pytest.fixture
@@ -56,7 +73,10 @@ def learners(agents, count):
     for before, after, update in zip(pairs, pairs[1:], calls[::2], strict=False):
         moved = [name for name, old, new in zip(NAMES, before, after, strict=True) if old != new]
         if len(moved) != 1:
-            both = "Both tables are updated, or both names stand for one and the same table."
+            both = Cause(
+                "both-tables-updated",
+                "Both tables are updated, or both names stand for one and the same table.",
+            )
             raise Failure(
                 f"With alpha = 1, the grader called {update}. Before, {read} was {before}.",
                 expected="one of the two values changes",
@@ -76,7 +96,7 @@ def test_double_one_table_learns(agents, passed):
 @needs("double_one_table_learns")
 def test_double_coin(agents):
     """A fair coin picks the table that learns."""
-    cause = "Each table should learn with probability 1/2."
+    cause = Cause("unfair-table-choice", "Each table should learn with probability 1/2.")
     with situation("The grader noted which table changed."):
         fair = dict.fromkeys(NAMES, 0.5)
         choices.expect_random(learners(agents, 2000), fair, lambda seen: cause, "update")
@@ -105,17 +125,11 @@ def target(other, best):
         by_mean = max(own, key=lambda action: own[action] + other[action])
         here = max(update.here, key=update.here.get)
         return {
-            "This is the other table's largest value. The learning table should pick the action.": (
-                max(other.values())
-            ),
-            "This is the learning table's own largest value, as in Q-learning.": own[best],
-            "The tables have changed roles: the other one picks the action.": (
-                own[max(other, key=other.get)]
-            ),
-            "The action is picked by the mean of both tables.": other[by_mean],
-            "The best action is looked for in this state, not in the next one.": other.get(
-                here, []
-            ),
+            MAX_OF_OTHER_TABLE: (max(other.values())),
+            MAX_OF_OWN_TABLE: own[best],
+            TABLE_ROLES_SWAPPED: (own[max(other, key=other.get)]),
+            PICKED_BY_BOTH_TABLES: other[by_mean],
+            PICKED_IN_THIS_STATE: other.get(here, []),
         }
 
     return Target(lambda update: other[best], mistakes)
@@ -158,11 +172,14 @@ def test_double_acts_on_the_mean(agents, passed):
     means = {action: (first[action] + second[action]) / 2 for action in ACTIONS}
     with situation(f"In state 'B', Q1 is {first} and Q2 is {second}."):
         for action, actual in learner.table()["B"].items():
-            mistakes = {"This is the sum of the two values.": 2 * means[action]}
+            mistakes = {
+                Cause("tables-summed", "This is the sum of the two values."): 2 * means[action]
+            }
             expect_close(actual, means[action], f"getQValue('B', {action!r})", mistakes=mistakes)
         learner.ask(Call("setEpsilon", (0.0,)))
-        cause = (
-            "The agent does not choose by getQValue. Does QLearningAgent read its table directly?"
+        cause = Cause(
+            "choice-bypasses-get-q-value",
+            "The agent does not choose by getQValue. Does QLearningAgent read its table directly?",
         )
         with inheriting(passed), situation("Epsilon is 0.", cause):
             best = [action for action in ACTIONS if means[action] == max(means.values())]

@@ -10,7 +10,7 @@ from test_q3_q_learning import INHERITED, inheriting
 
 from autograder.chance import is_plausible
 from autograder.expect import expect_close
-from autograder.failures import Failure, relying_on, situation
+from autograder.failures import Cause, Failure, relying_on, situation
 from autograder.prerequisites import needs
 from rlcourse.checks import choices, updates
 from rlcourse.checks.classic import ClassicAgents
@@ -18,7 +18,9 @@ from rlcourse.checks.learner import Settings, Step, q_name
 
 pytestmark = needs(after=INHERITED)
 
-UNTRIED = "Some replays are spent on pairs that have never been tried."
+UNTRIED = Cause(
+    "untried-pairs-replayed", "Some replays are spent on pairs that have never been tried."
+)
 ALPHA = 0.001
 WORLD = {"A": ["up", "down"], "B": ["up", "down"], "C": ["up", "down"], "end": []}
 TRIED = [("A", "up"), ("B", "down"), ("A", "down"), ("B", "up")]
@@ -64,7 +66,9 @@ def test_dyna_counts_replays(student, rng, passed):
                         "Each step paid 1 and ended the episode, so Q shows the number of updates.",
                         expected=f"{n + 1} updates of tried pairs in the last step",
                         actual=f"{made} updates. In all: {counts}",
-                        cause=UNTRIED if lost else "The number of replays is not planningSteps.",
+                        cause=UNTRIED
+                        if lost
+                        else Cause("replay-count", "The number of replays is not planningSteps."),
                     )
 
 
@@ -82,9 +86,15 @@ def test_dyna_replays_at_random(student, rng, passed):
         ):
             cause = ""
             if replays[again] == total > 0:
-                cause = "Only the last step is replayed. Draw from all the pairs in the model."
+                cause = Cause(
+                    "last-step-replayed",
+                    "Only the last step is replayed. Draw from all the pairs in the model.",
+                )
             elif replays[again] > total / 2:
-                cause = "A pair that was tried more often is replayed more often."
+                cause = Cause(
+                    "replays-by-frequency",
+                    "A pair that was tried more often is replayed more often.",
+                )
             raise Failure(
                 f"The agent tried four pairs, and then {again} another {repeats} times.",
                 expected="in those steps, each pair gets about a quarter of the replays",
@@ -106,7 +116,9 @@ def expect_after(student, steps, expected, cause):
 @needs(after=["dyna_replays_at_random"])
 def test_dyna_model(student, rng, passed):
     """A replay is a Q-learning update with the pair's latest reward and next state."""
-    stale = "The model keeps an older outcome. It should keep only the latest."
+    stale = Cause(
+        "stale-model", "The model keeps an older outcome. It should keep only the latest."
+    )
     with inheriting(passed):
         for _ in range(12):
             old, new, prize = rng.sample(range(1, 99), 3)
@@ -118,6 +130,8 @@ def test_dyna_model(student, rng, passed):
                 Step("B", "up", prize, "end"),
             ]
             with relying_on(passed, "dyna_replays_at_random"):
-                mistakes = {"The discount is left out of a replay.": prize}
+                mistakes = {
+                    Cause("replay-without-discount", "The discount is left out of a replay."): prize
+                }
                 expect_after(student, moved[1:], prize / 2, mistakes)
                 expect_after(student, moved, prize / 2, {stale: 0})

@@ -4,9 +4,22 @@ import math
 
 from calls import text
 
-from autograder.failures import Failure
+from autograder.failures import Cause, Failure
 
-MISSED = "`reach` is a limit on the gap, and every gap below it needs a row."
+MISSED = Cause(
+    "contact-missed", "`reach` is a limit on the gap, and every gap below it needs a row."
+)
+BOUND_SIGN = Cause("bound-sign", "b has the wrong sign: the gap may shrink, until it is 0.")
+BOUND_WITHOUT_DT = Cause(
+    "bound-without-dt", "dt is left out: A @ v is a speed, and a gap is a length."
+)
+BOUND_TIMES_DT = Cause("bound-times-dt", "The gap is multiplied by dt, where it should be divided.")
+BOUND_ZERO = Cause("bound-zero", "b is 0, which forbids even a step closer.")
+INEQUALITY_REVERSED = Cause("inequality-reversed", "The row is written for A @ v <= b.")
+NORMAL_REVERSED = Cause(
+    "normal-reversed", "The normal points the wrong way: the row must grow as the gap does."
+)
+SAME_NORMALS = Cause("same-normals", "Both agents have the same normal; they need opposite ones.")
 
 
 def agents_in(row):
@@ -54,25 +67,26 @@ def expect_row(rows, expected, size, dt, wrong_bounds, other=""):
     (entries, bound), agents = normalised(expected), agents_in(expected)
     negated = {column: -value for column, value in entries.items()}
     bounds = wrong_bounds | {
-        "b has the wrong sign: the gap may shrink, until it is 0.": -bound,
-        "dt is left out: A @ v is a speed, and a gap is a length.": -size,
-        "The gap is multiplied by dt, where it should be divided.": -size * dt,
-        "b is 0, which forbids even a step closer.": 0,
+        BOUND_SIGN: -bound,
+        BOUND_WITHOUT_DT: -size,
+        BOUND_TIMES_DT: -size * dt,
+        BOUND_ZERO: 0,
     }
     mistakes = {cause: (entries, wrong) for cause, wrong in bounds.items()}
-    mistakes["The row is written for A @ v <= b."] = negated, -bound
-    mistakes["The normal points the wrong way: the row must grow as the gap does."] = negated, bound
+    mistakes[INEQUALITY_REVERSED] = negated, -bound
+    mistakes[NORMAL_REVERSED] = negated, bound
     if len(agents) == 2:
         first = {c: value for c, value in entries.items() if c // 2 == agents[0]}
         second = {c: value for c, value in entries.items() if c not in first}
-        one_sided = "Only one of the two velocities is in the row; the gap depends on both."
+        one_sided = Cause(
+            "one-sided-row",
+            "Only one of the two velocities is in the row; the gap depends on both.",
+        )
         mistakes[one_sided] = (
             (first if any(same_entries(r, (first, 0)) for r in rows) else second),
             bound,
         )
-        mistakes["Both agents have the same normal; they need opposite ones."] = next(
-            (row for row in rows if _is_even(row, agents)), expected
-        )
+        mistakes[SAME_NORMALS] = next((row for row in rows if _is_even(row, agents)), expected)
     known = (
         (cause, row)
         for cause, mistake in mistakes.items()
@@ -99,13 +113,13 @@ def expect_rows(rows, expected, other=""):
                 f"The gap between {between(wanted, other)} is in reach.",
                 expected=f"one row {inequality(wanted)}",
                 actual=f"{count} such rows, among {len(rows)}",
-                cause="A contact is listed twice." if count else missed,
+                cause=Cause("contact-twice", "A contact is listed twice.") if count else missed,
             )
     if len(rows) > len(expected):
         raise Failure(
             expected=f"{len(expected)} rows",
             actual=f"{len(rows)} rows",
-            cause="There are rows for gaps that are not below `reach`.",
+            cause=Cause("rows-out-of-reach", "There are rows for gaps that are not below `reach`."),
         )
 
 

@@ -7,10 +7,36 @@ from calls import NO_OBSTACLES, text
 from rows import agents_in, expect_row, expect_rows, normalised
 from scenes import lattice_with_pairs, scattered, slanted
 
-from autograder.failures import Failure, relying_on, situation
+from autograder.failures import Cause, Failure, relying_on, situation
 from autograder.prerequisites import needs
 
-NOT_UNIT = "The normal is not of length 1: the row is scaled, and b is not."
+NOT_UNIT = Cause(
+    "normal-not-unit", "The normal is not of length 1: the row is scaled, and b is not."
+)
+PAIR_GAP_ONE_RADIUS = Cause("pair-gap-one-radius", "The gap takes off only one radius.")
+PAIR_GAP_BETWEEN_CENTRES = Cause(
+    "pair-gap-between-centres", "The gap is taken between centres; it lies between edges."
+)
+WALL_GAP_FROM_CENTRE = Cause(
+    "wall-gap-from-centre", "The gap is taken from the centre; it starts at the edge."
+)
+GAP_WITHOUT_AGENT_RADIUS = Cause(
+    "gap-without-agent-radius", "The gap leaves out the agent's radius."
+)
+GAP_WITHOUT_OBSTACLE_RADIUS = Cause(
+    "gap-without-obstacle-radius", "The gap leaves out the obstacle's radius."
+)
+OBSTACLE_OF_AGENT_SIZE = Cause(
+    "obstacle-of-agent-size", "The obstacle is taken to be of an agent's size."
+)
+NO_OBSTACLE_VELOCITY = Cause("no-obstacle-velocity", "The obstacle's velocity is left out.")
+OBSTACLE_VELOCITY_SIGN = Cause(
+    "obstacle-velocity-sign", "The obstacle's velocity has the wrong sign."
+)
+OBSTACLE_VELOCITY_NOT_PROJECTED = Cause(
+    "obstacle-velocity-not-projected",
+    "Only the part of the obstacle's velocity along the normal counts.",
+)
 
 
 def sizes(rng):
@@ -32,8 +58,8 @@ def test_pair_row(lab, rng, stored):
         positions = np.round([(0.4, 0.5), (0.4, 0.5) + apart * slanted(rng)], 3)
         size = math.dist(*positions) - 2 * radius
         wrong_bounds = {
-            "The gap takes off only one radius.": -(size + radius) / dt,
-            "The gap is taken between centres; it lies between edges.": -(size + 2 * radius) / dt,
+            PAIR_GAP_ONE_RADIUS: -(size + radius) / dt,
+            PAIR_GAP_BETWEEN_CENTRES: -(size + 2 * radius) / dt,
             NOT_UNIT: -size / dt / (size + 2 * radius),
         }
         with situation(called("pair_constraints", positions, radius, dt, 0.2)):
@@ -58,12 +84,18 @@ def test_many_agents(lab, rng, stored, passed):
     """Among 40,000 agents, the close pairs are found in time, and A is sparse."""
     radius, dt, reach = 0.001, 0.0005, 0.0005
     positions, _ = lattice_with_pairs(rng, 200, 20, radius, gap=0.0002)
-    too_slow = "Trying every pair, or a dense A, takes too much time or memory."
+    too_slow = Cause(
+        "all-pairs-or-dense", "Trying every pair, or a dense A, takes too much time or memory."
+    )
     with situation(called("pair_constraints", positions, radius, dt, reach)):
         with situation("Only 20 pairs are close.", too_slow, explains=Failure):
             rows = lab.rows("pair_constraints", positions, radius, dt, reach)
         if not lab.was_sparse:
-            raise Failure(cause="A is a dense array; it must be a scipy.sparse matrix.")
+            raise Failure(
+                cause=Cause(
+                    "dense-constraints", "A is a dense array; it must be a scipy.sparse matrix."
+                )
+            )
         if len(rows) > 1000:
             raise Failure(expected="20 rows", actual=f"{len(rows)} rows", cause=too_slow)
         with relying_on(passed, "pairs_within_reach"):
@@ -79,10 +111,12 @@ def test_wall_rows(lab, rng, stored):
     near, reach = radius + size, 0.0601
     places = [(near, 0.4), (1 - near, 0.3), (0.6, near), (0.7, 1 - near)]
     for wall, place in zip(("left", "right", "bottom", "top"), places, strict=True):
-        no_radius = {"The gap is taken from the centre; it starts at the edge.": -near / dt}
+        no_radius = {WALL_GAP_FROM_CENTRE: -near / dt}
         with situation(called("wall_constraints", [place], radius, dt, reach)):
             rows = lab.rows("wall_constraints", [place], radius, dt, reach)
-            with situation("It is near one wall.", "" if rows else "A wall is left out."):
+            with situation(
+                "It is near one wall.", "" if rows else Cause("wall-missed", "A wall is left out.")
+            ):
                 expect_row(rows, stored(wall, rows)[0], size, dt, no_radius, f"the {wall} wall")
     in_corner = [(0.5, 0.5), (1 - near, radius + 0.05), (radius + 0.07, 0.4)]
     for positions in (in_corner, scattered(rng, 20, radius)):
@@ -99,9 +133,9 @@ def test_obstacle_rows(lab, rng, stored):
     positions = np.round([(0.6, 0.4) + (ball + radius + 0.01) * slanted(rng)], 3)
     size = math.dist(positions[0], (0.6, 0.4)) - ball - radius
     wrong_bounds = {
-        "The gap leaves out the agent's radius.": -(size + radius) / dt,
-        "The gap leaves out the obstacle's radius.": -(size + ball) / dt,
-        "The obstacle is taken to be of an agent's size.": -(size + ball - radius) / dt,
+        GAP_WITHOUT_AGENT_RADIUS: -(size + radius) / dt,
+        GAP_WITHOUT_OBSTACLE_RADIUS: -(size + ball) / dt,
+        OBSTACLE_OF_AGENT_SIZE: -(size + ball - radius) / dt,
         NOT_UNIT: -size / dt / (size + ball + radius),
     }
     with situation(called("obstacle_constraints", positions, radius, dt, 0.3, obstacles)):
@@ -124,11 +158,9 @@ def test_moving_obstacles(lab, rng, stored):
         (expected,) = stored("one agent", rows)
         still, moving = -size / dt, normalised(expected)[1]
         wrong_bounds = {
-            "The obstacle's velocity is left out.": still,
-            "The obstacle's velocity has the wrong sign.": 2 * still - moving,
-            "Only the part of the obstacle's velocity along the normal counts.": (
-                still + np.hypot(*velocity)
-            ),
+            NO_OBSTACLE_VELOCITY: still,
+            OBSTACLE_VELOCITY_SIGN: 2 * still - moving,
+            OBSTACLE_VELOCITY_NOT_PROJECTED: (still + np.hypot(*velocity)),
         }
         expect_row(rows, expected, size, dt, wrong_bounds, "the obstacle")
     _expect_crowd_rows(lab, rng, stored, speed=1)
@@ -149,7 +181,12 @@ def test_nothing_in_reach(lab, passed):
             call = called(function, positions, 0.02, 0.01, 0.04, obstacles)
             with (
                 relying_on(passed, "wall_rows", "obstacle_rows"),
-                situation(call, "The case of no contacts at all is not handled."),
+                situation(
+                    call,
+                    Cause(
+                        "no-contacts-unhandled", "The case of no contacts at all is not handled."
+                    ),
+                ),
             ):
                 rows = lab.rows(function, positions, 0.02, *balls, 0.01, 0.04)
                 if rows:

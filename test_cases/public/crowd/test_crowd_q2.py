@@ -5,10 +5,42 @@ from calls import agree, text
 from scenes import slanted
 
 from autograder.expect import array
-from autograder.failures import Failure, situation
+from autograder.failures import Cause, Failure, situation
 from autograder.prerequisites import needs
 
 BEHIND = [[-1, 0, 1, 0]]  # agent 0 is right behind agent 1, and may not close in
+
+QP_LINEAR_SIGN = Cause("qp-linear-sign", "q has the wrong sign: multiply out |v - desired|^2.")
+QP_FACTOR_OF_TWO = Cause(
+    "qp-factor-of-two", "P and q disagree by a factor of 2: solve_qp halves the term with P."
+)
+QP_LINEAR_DOUBLED = Cause(
+    "qp-linear-doubled", "q is twice too large: solve_qp halves the term with P."
+)
+VELOCITY_ORDER = Cause(
+    "velocity-order", "The velocities are in the wrong order: v is vx0, vy0, vx1, vy1."
+)
+CONSTRAINT_IGNORED = Cause("constraint-ignored", "The constraint has no effect.")
+ONE_AGENT_GIVES_WAY = Cause(
+    "one-agent-gives-way", "One agent gives way alone; least squares shares the change."
+)
+WEIGHTS_IGNORED = Cause(
+    "weights-ignored", "The weights are ignored, or not given to both coordinates of their agent."
+)
+WEIGHTS_SQUARED = Cause("weights-squared", "The weights are squared.")
+WEIGHTS_INVERTED = Cause("weights-inverted", "The weights are inverted.")
+WEIGHTS_IN_QUADRATIC_ONLY = Cause("weights-in-quadratic-only", "The weights are in P but not in q.")
+WEIGHTS_IN_LINEAR_ONLY = Cause("weights-in-linear-only", "The weights are in q but not in P.")
+FORCE_SIGN = Cause("force-sign", "The forces have the wrong sign.")
+FORCES_DOUBLED = Cause(
+    "forces-doubled", "The forces are doubled: the sum of squares is to be halved."
+)
+PUSHES_CANCEL = Cause("pushes-cancel", "The pushes are added as vectors, so opposite ones cancel.")
+PUSH_SIZE_NOT_LENGTH = Cause("push-size-not-length", "A push's size is its length, not |x| + |y|.")
+FORCE_NOT_SCALED = Cause(
+    "force-not-scaled", "A row need not have length 1, so its force must be scaled."
+)
+NO_SQUARE_ROOT = Cause("no-square-root", "The square root is left out.")
 
 
 def called(desired, weights, A, b):
@@ -50,10 +82,10 @@ def test_nearest_velocities(lab, rng, stored):
     with situation(called(desired, [1, 1], BEHIND, [-2])):
         velocities, _ = lab.project(desired, [1, 1], BEHIND, [-2])
         mistakes = {
-            "q has the wrong sign: multiply out |v - desired|^2.": -desired,
-            "P and q disagree by a factor of 2: solve_qp halves the term with P.": desired / 2,
-            "q is twice too large: solve_qp halves the term with P.": 2 * desired,
-            "The velocities are in the wrong order: v is vx0, vy0, vx1, vy1.": desired.T,
+            QP_LINEAR_SIGN: -desired,
+            QP_FACTOR_OF_TWO: desired / 2,
+            QP_LINEAR_DOUBLED: 2 * desired,
+            VELOCITY_ORDER: desired.T,
         }
         with situation("The constraint already holds, so nothing needs to change."):
             expect_velocities(velocities, desired, mistakes)
@@ -61,12 +93,17 @@ def test_nearest_velocities(lab, rng, stored):
         velocities, _ = lab.project(desired, [1, 1], BEHIND, [-0.2])
         shared = np.array([(speed / 2 + 0.1, drift), (speed / 2 - 0.1, 0)])
         mistakes = {
-            "The constraint has no effect.": desired,
-            "One agent gives way alone; least squares shares the change.": [(0.2, drift), (0, 0)],
+            CONSTRAINT_IGNORED: desired,
+            ONE_AGENT_GIVES_WAY: [(0.2, drift), (0, 0)],
         }
         expect_velocities(velocities, shared, mistakes)
     problem = tangle(rng, weighted=False)
-    with situation(called(*problem), "All the constraints must be met together, not one by one."):
+    with situation(
+        called(*problem),
+        Cause(
+            "constraints-one-by-one", "All the constraints must be met together, not one by one."
+        ),
+    ):
         velocities, _ = lab.project(*problem)
         expect_velocities(velocities, stored("tangle", velocities), {})
 
@@ -81,11 +118,11 @@ def test_weights(lab, rng, stored):
         return np.array([(speed, drift), (speed, 0)])
 
     mistakes = {
-        "The weights are ignored, or not given to both coordinates of their agent.": both_at(0.5),
-        "The weights are squared.": both_at(weight**2 / (weight**2 + 1)),
-        "The weights are inverted.": both_at(1 / (weight + 1)),
-        "The weights are in P but not in q.": both_at(1 / (weight + 1), 0.5 / weight),
-        "The weights are in q but not in P.": both_at(weight / 2, 0.5 * weight),
+        WEIGHTS_IGNORED: both_at(0.5),
+        WEIGHTS_SQUARED: both_at(weight**2 / (weight**2 + 1)),
+        WEIGHTS_INVERTED: both_at(1 / (weight + 1)),
+        WEIGHTS_IN_QUADRATIC_ONLY: both_at(1 / (weight + 1), 0.5 / weight),
+        WEIGHTS_IN_LINEAR_ONLY: both_at(weight / 2, 0.5 * weight),
     }
     with situation(called(desired, weights, BEHIND, [0])):
         velocities, _ = lab.project(desired, weights, BEHIND, [0])
@@ -107,8 +144,8 @@ def test_forces(lab, rng, passed):
             change = (weights[:, None] * (velocities - desired)).ravel()
             pushes = np.transpose(A) @ forces
             causes = {
-                "The forces have the wrong sign.": -change,
-                "The forces are doubled: the sum of squares is to be halved.": 2 * change,
+                FORCE_SIGN: -change,
+                FORCES_DOUBLED: 2 * change,
             }
             if not np.allclose(pushes, change, rtol=0, atol=0.01):
                 raise Failure(
@@ -120,7 +157,10 @@ def test_forces(lab, rng, passed):
             if forces.min() < -0.01 or (forces[has_room] > 0.01).any():
                 raise Failure(
                     actual=f"forces = {text(forces.round(3))}",
-                    cause="A contact can only push, and only while its constraint is tight.",
+                    cause=Cause(
+                        "force-without-contact",
+                        "A contact can only push, and only while its constraint is tight.",
+                    ),
                 )
 
 
@@ -130,13 +170,10 @@ def test_pressures(lab, rng, stored):
     # Agent 1 is held between agent 0 and a wall, whose row is twice the usual length.
     A, forces = [[-0.6, -0.8, 0.6, 0.8], [0, 0, -2, 0]], [first, second]
     mistakes = {
-        "The pushes are added as vectors, so opposite ones cancel.": [
-            first,
-            np.hypot(0.6 * first - 2 * second, 0.8 * first),
-        ],
-        "A push's size is its length, not |x| + |y|.": [1.4 * first, 1.4 * first + 2 * second],
-        "A row need not have length 1, so its force must be scaled.": [first, first + second],
-        "The square root is left out.": [first, first + 4 * second],
+        PUSHES_CANCEL: [first, np.hypot(0.6 * first - 2 * second, 0.8 * first)],
+        PUSH_SIZE_NOT_LENGTH: [1.4 * first, 1.4 * first + 2 * second],
+        FORCE_NOT_SCALED: [first, first + second],
+        NO_SQUARE_ROOT: [first, first + 4 * second],
     }
     with situation(f"The grader called contact_pressures(A={text(A)}, forces={text(forces)})."):
         pressures = lab.contact_pressures(A, forces)

@@ -8,12 +8,30 @@ from scenes import lattice_with_pairs, scattered, slanted, unit
 from test_crowd_q2 import expect_velocities
 
 from autograder.expect import array
-from autograder.failures import Failure, relying_on, situation
+from autograder.failures import Cause, Failure, relying_on, situation
 from autograder.prerequisites import needs
 
-MISSED = "A gap that was out of reach closed within the step. Check the answer, and solve again."
-BOTH_SIDES = "The gap was out of reach, and closed: it shrinks by the speeds of both its sides."
-CAPPED = "Is a speed capped or scaled? Only the projection may change a velocity."
+MISSED = Cause(
+    "step-not-rechecked",
+    "A gap that was out of reach closed within the step. Check the answer, and solve again.",
+)
+BOTH_SIDES = Cause(
+    "reach-counts-one-side",
+    "The gap was out of reach, and closed: it shrinks by the speeds of both its sides.",
+)
+CAPPED = Cause(
+    "speed-capped", "Is a speed capped or scaled? Only the projection may change a velocity."
+)
+POSITIONS_FOR_VELOCITIES = Cause(
+    "positions-for-velocities", "The step returns the new positions, not the velocities."
+)
+VELOCITIES_NOT_PROJECTED = Cause(
+    "velocities-not-projected", "The desired velocities come back unchanged."
+)
+WEIGHTS_NOT_PASSED = Cause("weights-not-passed", "The weights are not passed on.")
+FORCES_FOR_PRESSURES = Cause(
+    "forces-for-pressures", "These are the contacts' forces, not the agents' pressures."
+)
 
 
 def rows_are_right(passed, *more):
@@ -58,12 +76,11 @@ def test_known_answers(step, rng, passed):
         with situation(f"{story} The radius is {radius} and dt is {dt}."):
             velocities, _ = step(positions, desired, radius, dt, **more)
             mistakes = {
-                "The step returns the new positions, not the velocities.": positions
-                + dt * expected,
-                cause or "The desired velocities come back unchanged.": desired,
+                POSITIONS_FOR_VELOCITIES: positions + dt * expected,
+                cause or VELOCITIES_NOT_PROJECTED: desired,
             }
             if "weights" in more:
-                mistakes["The weights are not passed on."] = desired.mean(axis=0)
+                mistakes[WEIGHTS_NOT_PASSED] = desired.mean(axis=0)
             expect_velocities(velocities, np.broadcast_to(expected, desired.shape), mistakes)
 
     with rows_are_right(passed):
@@ -79,21 +96,21 @@ def test_known_answers(step, rng, passed):
             [start, start + np.array([2 * radius + 0.4 * dt, 0])],
             [(1, 0), (0, 0)],
             np.array([(0.7, 0), (0.3, 0)]),
-            "A gap that closes within the step is out of reach.",
+            Cause("reach-too-short", "A gap that closes within the step is out of reach."),
         )
         expect(
             "An agent touches the bottom wall, and wants (0.6, -0.8).",
             [(0.3, radius)],
             [(0.6, -0.8)],
             np.array([0.6, 0]),
-            "The walls are left out of the step.",
+            Cause("step-without-walls", "The walls are left out of the step."),
         )
         expect(
             "An agent wants (1, 0), and touches an obstacle whose normal there is (-1, 1) / √2.",
             [start + (0.1 + radius) * unit(0.75 * math.pi)],
             [(1, 0)],
             np.array([0.5, 0.5]),
-            "The obstacles are left out of the step.",
+            Cause("step-without-obstacles", "The obstacles are left out of the step."),
             obstacles=np.array([(*start, 0.1, 0, 0)]),
         )
         if passed("moving_obstacles"):
@@ -120,7 +137,10 @@ def test_packed_crowd(step, rng, stored, passed):
     radius, dt, obstacles = 0.03, 0.03, np.array([(0.17, 0.15, 0.05, 0, 0)])
     positions = scattered(rng, 18, radius, obstacles, side=0.4)
     desired = np.array([unit(rng.uniform(3.2, 4.7)) for _ in positions])
-    together = "Pairs, walls and obstacles must go into one projection, not one after another."
+    together = Cause(
+        "separate-projections",
+        "Pairs, walls and obstacles must go into one projection, not one after another.",
+    )
     with (
         rows_are_right(passed),
         situation("18 agents press into a corner, round an obstacle.", together),
@@ -146,7 +166,7 @@ def test_step_pressures(step, rng, passed):
             raise Failure(
                 expected=text(expected),
                 actual=text(pressures.round(4)),
-                cause="These are the contacts' forces, not the agents' pressures." * are_forces,
+                cause=FORCES_FOR_PRESSURES if are_forces else "",
             )
 
 
@@ -233,7 +253,7 @@ def test_large_step(step, rng, passed):
     with rows_are_right(passed):
         with situation(
             "The grader took a step of 4,900 agents.",
-            "The reach is far too long.",
+            Cause("reach-too-long", "The reach is far too long."),
             explains=Failure,
         ):
             velocities, _ = step(positions, desired, radius, dt)

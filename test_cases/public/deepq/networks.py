@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from autograder.expect import NO_RETURN, array, is_number, shaped, show
-from autograder.failures import Failure, situation
+from autograder.failures import Cause, Failure, situation
 from rlcourse.classic import nn
 
 HARNESS = "rlcourse.labs.deepq.harness"
@@ -19,7 +19,10 @@ FUNCTIONS = ("Add", "AddBias", "DotProduct", "Linear", "ReLU", "SoftmaxLoss", "S
 MAX_NODES = 500
 MAX_PRODUCTS = 50_000_000
 
-CUT = "A Constant is made from a node's `.data`, so no gradient can flow back through it."
+CUT = Cause(
+    "gradient-cut",
+    "A Constant is made from a node's `.data`, so no gradient can flow back through it.",
+)
 
 
 def matrix(rng: random.Random, rows: int, columns: int, size: float = 1.0):
@@ -64,7 +67,9 @@ class Network:
                 raise Failure(
                     expected=f"Q-values of {nn.format_shape(wanted)}",
                     actual=nn.format_shape(shape),
-                    cause="The last layer needs `action_dim` outputs." if is_other_width else "",
+                    cause=Cause("output-size", "The last layer needs `action_dim` outputs.")
+                    if is_other_width
+                    else "",
                 )
             if not graph.parameters:
                 is_worked_out = isinstance(graph.last, nn.Constant) and graph.last.data.any()
@@ -89,7 +94,9 @@ class Network:
             return _rebuilt(records)
         cause = NO_RETURN if result is None else ""
         if is_number(result) or isinstance(result, np.ndarray):
-            cause = "Return the node itself: its plain numbers have no gradient."
+            cause = Cause(
+                "numbers-for-node", "Return the node itself: its plain numbers have no gradient."
+            )
         actual = "an array" if isinstance(result, np.ndarray) else show(result)
         raise Failure(expected=f"{method} returns a node", actual=actual, cause=cause)
 
@@ -111,7 +118,10 @@ def _rebuilt(records):
     if not np.allclose(reported, nodes[-1].data):
         raise Failure(
             "The result is not what its nodes compute.",
-            cause="A node's `.data` is changed by hand, which the gradients know nothing of.",
+            cause=Cause(
+                "node-data-changed",
+                "A node's `.data` is changed by hand, which the gradients know nothing of.",
+            ),
         )
     return Graph(nodes[-1], parameters)
 

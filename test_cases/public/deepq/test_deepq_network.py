@@ -4,7 +4,7 @@ import numpy as np
 from networks import CUT
 
 from autograder.expect import is_number, shaped, show
-from autograder.failures import Failure, StudentError, situation
+from autograder.failures import Cause, Failure, StudentError, situation
 from autograder.prerequisites import needs
 from rlcourse.classic import nn
 
@@ -45,7 +45,10 @@ def test_any_number_of_inputs(network, rng):
     """The network's sizes follow state_dim and action_dim."""
     sizes = (rng.randint(60, 90), rng.randint(6, 9))
     other = network.another(sizes)
-    cause = "A size is written as a number, in place of `state_dim` or `action_dim`."
+    cause = Cause(
+        "fixed-layer-size",
+        "A size is written as a number, in place of `state_dim` or `action_dim`.",
+    )
     with situation(f"The grader made DeepQNetwork{sizes}.", cause, explains=StudentError):
         other.run(other.states(rng))
 
@@ -59,7 +62,10 @@ def test_weights_are_kept(network, rng):
     if first.parameters.keys() != second.parameters.keys():
         raise Failure(
             f"{story} The second call used other Parameters.",
-            cause="A Parameter is made in `run`, so what it learns is lost. Make it in `__init__`.",
+            cause=Cause(
+                "parameter-made-in-run",
+                "A Parameter is made in `run`, so what it learns is lost. Make it in `__init__`.",
+            ),
         )
     if not np.allclose(first.last.data, second.last.data):
         raise Failure(story, expected="the same Q-values", actual="other Q-values")
@@ -97,7 +103,10 @@ def test_networks_are_separate(network, rng):
     if network.run(states).parameters.keys() & other.run(states).parameters.keys():
         raise Failure(
             "The grader made two networks, as the agent does. They use the same Parameter.",
-            cause="The weights belong to the class or the module, and not to `self`.",
+            cause=Cause(
+                "networks-share-weights",
+                "The weights belong to the class or the module, and not to `self`.",
+            ),
         )
 
 
@@ -107,7 +116,7 @@ def test_q_values_of_either_sign(network, rng):
     if _is_never_negative(network.run(network.states(rng)).last):
         raise Failure(
             "No Q-value can be below 0, but a step into a ghost is worth about -10.",
-            cause="There is a ReLU after the last layer.",
+            cause=Cause("relu-on-output", "There is a ReLU after the last layer."),
         )
 
 
@@ -128,7 +137,9 @@ def test_has_a_hidden_layer(network, rng):
     layers = sum(map(_is_layer, nn.ancestors(last)))
     raise Failure(
         f"The graph of run has {layers} Linear, and no ReLU between two of them.",
-        cause="Layers with no ReLU between them compute no more than one." if layers > 1 else "",
+        cause=Cause("no-relu", "Layers with no ReLU between them compute no more than one.")
+        if layers > 1
+        else "",
     )
 
 

@@ -6,7 +6,7 @@ import numpy as np
 from networks import ACTION_DIM, CUT, HARNESS, STATE_DIM, matrix
 
 from autograder.expect import expect_close, is_number, shaped
-from autograder.failures import Failure, StudentError, relying_on, situation
+from autograder.failures import Cause, Failure, StudentError, relying_on, situation
 from autograder.prerequisites import needs
 from rlcourse.classic import nn
 
@@ -16,6 +16,21 @@ LEAST_COSINE = 0.2  # between a step and the way downhill; Adam's first step rea
 FIT_RATES = (0.3, 0.1, 1.0, 0.3, 0.1, 0.03, 1.0, 0.3)  # one for each try
 FIT_STEPS = 400
 FIT_SHARE = 0.1  # of the error that the best linear function has
+
+LOSS_NOT_HALVED = Cause("loss-not-halved", "The squares are not halved.")
+LOSS_SUMMED = Cause("loss-summed", "The squares are added up, not averaged.")
+LOSS_NOT_SQUARED = Cause("loss-not-squared", "The errors are not squared.")
+LOSS_AFTER_RELU = Cause("loss-after-relu", "The Q-values go through a ReLU first.")
+LOSS_WITHOUT_TARGET = Cause("loss-without-target", "The target is not used.")
+NO_ALPHA = Cause("no-alpha", "The learning rate is left out.")
+LEARNING_RATE_TWICE = Cause("learning-rate-twice", "The learning rate is applied twice.")
+STEP_DIVIDED_BY_BATCH = Cause(
+    "step-divided-by-batch",
+    "The step is divided by the size of the batch, but the loss is a mean already.",
+)
+EQUAL_INITIAL_WEIGHTS = Cause(
+    "equal-initial-weights", "A layer's weights all start equal, so its units stay alike."
+)
 
 
 @needs("weights_are_kept")
@@ -34,12 +49,11 @@ def test_square_loss(network, rng):
                 "the loss",
                 working=f"(({q[0, 0]:.3f} - {targets[0, 0]:.3f})^2 + ...) / 2 / {errors.size}",
                 mistakes={
-                    "The squares are not halved.": 2 * loss,
-                    "The squares are added up, not averaged.": [loss * n * q.size for n in (1, 2)],
-                    "The errors are not squared.": np.mean(abs(errors)),
-                    "The Q-values go through a ReLU first.": np.mean((q.clip(0) - targets) ** 2)
-                    / 2,
-                    "The target is not used.": [0.0, np.mean(q**2 / 2)],
+                    LOSS_NOT_HALVED: 2 * loss,
+                    LOSS_SUMMED: [loss * n * q.size for n in (1, 2)],
+                    LOSS_NOT_SQUARED: np.mean(abs(errors)),
+                    LOSS_AFTER_RELU: np.mean((q.clip(0) - targets) ** 2) / 2,
+                    LOSS_WITHOUT_TARGET: [0.0, np.mean(q**2 / 2)],
                 },
             )
             _expect_gradients(graph, output)
@@ -86,9 +100,15 @@ class Step:
         if not updates:
             return ""
         if max(Counter(self._events[place] for place in updates).values()) > 1:
-            return "A Parameter is updated more than once. The agent expects one step."
+            return Cause(
+                "parameter-updated-twice",
+                "A Parameter is updated more than once. The agent expects one step.",
+            )
         if None in self._events[updates[0] : updates[-1]]:
-            return "The loss is worked out again after some Parameters have already changed."
+            return Cause(
+                "loss-recomputed",
+                "The loss is worked out again after some Parameters have already changed.",
+            )
         return ""
 
 
@@ -111,21 +131,29 @@ def test_step_goes_downhill(network, student, rng, passed):
 def _expect_downhill(step, change, gradient):
     if not change.any():
         some = any(other.any() for other in step.changes.values())
-        cause = "Only some Parameters are updated." if some else "No Parameter is updated."
+        cause = (
+            Cause("some-parameters-updated", "Only some Parameters are updated.")
+            if some
+            else Cause("no-parameter-updated", "No Parameter is updated.")
+        )
         raise Failure(expected="it moves against its gradient", actual="it stays", cause=cause)
     cosine = -np.sum(change * gradient) / np.linalg.norm(change) / np.linalg.norm(gradient)
     if cosine < -0.999:
         raise Failure(
             expected="it moves against its gradient",
             actual="it moves along its gradient, so the loss grows",
-            cause="The step has the wrong sign: `update` adds what it is given.",
+            cause=Cause(
+                "gradient-step-sign", "The step has the wrong sign: `update` adds what it is given."
+            ),
         )
     if not cosine > LEAST_COSINE:
         is_swapped = any(_are_parallel(change, other) for other in step.gradients.values())
         raise Failure(
             expected="it moves against its gradient",
             actual="it moves in another direction",
-            cause="A Parameter gets the gradient of another." if is_swapped else "",
+            cause=Cause("gradients-mixed-up", "A Parameter gets the gradient of another.")
+            if is_swapped
+            else "",
         )
 
 
@@ -163,15 +191,20 @@ def _explain(step, rate, batch_size):
     row, column = map(int, _worst_entry(step, number, rate))
     gradient, change = step.gradients[number][row, column], step.changes[number][row, column]
     factors = {
-        "The learning rate is left out.": [1 / rate],
-        "The learning rate is applied twice.": [rate],
-        "The step is divided by the size of the batch, but the loss is a mean already.": [
+        NO_ALPHA: [1 / rate],
+        LEARNING_RATE_TWICE: [rate],
+        STEP_DIVIDED_BY_BATCH: [
             1 / size for size in (step.rows, batch_size) if is_number(size) and size
         ],
     }
     causes = [c for c in factors if any(_is_exact(step, rate * factor) for factor in factors[c])]
     if not causes and gradient and _is_exact(step, abs(change / gradient)):
-        causes = ["The step's size is another number than `self.learning_rate`."]
+        causes = [
+            Cause(
+                "other-learning-rate",
+                "The step's size is another number than `self.learning_rate`.",
+            )
+        ]
     raise Failure(
         f"{step.describe(number)}\nThe gradient of its entry [{row}, {column}] was {gradient:.6g}.",
         expected=f"a change of -{rate:g} * {gradient:.6g} = {-rate * gradient:.6g}",
@@ -196,7 +229,7 @@ def test_fits_a_nonlinear_target(network, student, rng, passed):
             f" with your learning rate and others from {min(FIT_RATES):g} to {max(FIT_RATES):g}.",
             expected=f"at most {FIT_SHARE:.0%} of the error of the best linear function",
             actual=f"{min(shares):.0%} at best",
-            cause="A layer's weights all start equal, so its units stay alike." * are_alike,
+            cause=EQUAL_INITIAL_WEIGHTS if are_alike else "",
         )
 
 

@@ -4,7 +4,9 @@ import numpy as np
 from rooms import agent_marks, numbers, plan, side_by_side
 
 from autograder.expect import NO_RETURN, is_number, show
-from autograder.failures import Failure, situation
+from autograder.failures import Cause, Failure, situation
+
+ROWS_AND_COLUMNS_SWAPPED = Cause("rows-and-columns-swapped", "Rows and columns are swapped.")
 
 
 def wrong_kind(expected, answer):
@@ -49,7 +51,7 @@ def field_from(lab, walls, exits):
         raise Failure(
             expected=f"an array of shape {walls.shape}",
             actual=f"shape {field.shape}",
-            cause="Rows and columns are swapped." * (field.shape == walls.shape[::-1]),
+            cause=ROWS_AND_COLUMNS_SWAPPED if field.shape == walls.shape[::-1] else "",
         )
     return field
 
@@ -69,6 +71,9 @@ def positions_from(lab, positions, distances):
         raise Failure(
             expected=f"a cell for each of the agents {sorted(positions)}",
             actual=show(answer),
-            cause="Every agent belongs in the result, even one who waits or reaches an exit.",
+            cause=Cause(
+                "agent-dropped",
+                "Every agent belongs in the result, even one who waits or reaches an exit.",
+            ),
         )
     return {agent: as_cell(answer[agent]) for agent in positions}

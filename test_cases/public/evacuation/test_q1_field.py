@@ -4,12 +4,22 @@ import numpy as np
 from answers import calling_distance_field, field_from
 from rooms import all_cells, numbers, side_by_side
 
-from autograder.failures import Failure, relying_on, situation
+from autograder.failures import Cause, Failure, relying_on, situation
 from autograder.prerequisites import needs
 from autograder.results import Grids
 
 ROOMS = 12
 CORRIDOR = 300
+
+DISTANCE_FROM_ONE = Cause(
+    "distance-from-one", "The count starts at 1, but an exit is 0 moves from itself."
+)
+DIAGONAL_DISTANCE = Cause(
+    "diagonal-distance", "Diagonal moves are counted, but there are only four."
+)
+STRAIGHT_LINE_DISTANCE = Cause(
+    "straight-line-distance", "This is the distance as the crow flies, not a number of moves."
+)
 
 
 def random_room(rng, shape, exits=1):
@@ -42,20 +52,31 @@ def expect_field(actual, expected, where, cause):
 def mistake_in_open_room(actual, expected, exit_cell):
     gaps = np.abs(np.indices(actual.shape) - np.reshape(exit_cell, (2, 1, 1)))
     mistakes = {
-        "The count starts at 1, but an exit is 0 moves from itself.": expected + 1,
-        "Diagonal moves are counted, but there are only four.": gaps.max(axis=0),
-        "This is the distance as the crow flies, not a number of moves.": np.hypot(*gaps),
+        DISTANCE_FROM_ONE: expected + 1,
+        DIAGONAL_DISTANCE: gaps.max(axis=0),
+        STRAIGHT_LINE_DISTANCE: np.hypot(*gaps),
     }
     for cause, field in mistakes.items():
         if np.allclose(actual, field):
             return cause
     if actual[exit_cell] != 0:
-        return "The exit's own cell does not end up at 0. Exits are given as (row, column)."
+        return Cause(
+            "exit-not-zero",
+            "The exit's own cell does not end up at 0. Exits are given as (row, column).",
+        )
     if (actual < expected).any():
-        return "A shortcut leads over the edge: in numpy, index -1 is the far side."
+        return Cause(
+            "field-wraps", "A shortcut leads over the edge: in numpy, index -1 is the far side."
+        )
     if np.isinf(actual).any():
-        return "The search never reaches some cells. Are all four directions and edges right?"
-    return "A cell keeps the first route found to it, and that is not always the shortest."
+        return Cause(
+            "cells-not-reached",
+            "The search never reaches some cells. Are all four directions and edges right?",
+        )
+    return Cause(
+        "first-route-kept",
+        "A cell keeps the first route found to it, and that is not always the shortest.",
+    )
 
 
 def test_open_room(lab, rng, stored, room_size):
@@ -83,9 +104,12 @@ def test_way_round_walls(lab, rng, stored, room_size):
             expected = stored(f"room {number}", actual)
             reachable = np.isfinite(expected)
             cause = (
-                "A route passes through a wall."
+                Cause("route-through-wall", "A route passes through a wall.")
                 if (actual < expected)[reachable].any()
-                else "The shortest route is missed. It may have to turn away from the exit."
+                else Cause(
+                    "detour-missed",
+                    "The shortest route is missed. It may have to turn away from the exit.",
+                )
             )
             expect_field(actual, expected, reachable, cause)
 
@@ -99,8 +123,15 @@ def test_no_way_out(lab, rng, stored, passed, room_size):
         with relying_on(passed, "way_round_walls"), calling_distance_field(walls, exits):
             actual = field_from(lab, walls, exits)
             expected = stored(f"room {number}", actual)
-            expect_field(actual, expected, walls, "A wall must hold np.inf, and nothing else.")
-            cause = "A cell that is cut off must hold np.inf, and nothing else."
+            expect_field(
+                actual,
+                expected,
+                walls,
+                Cause("wall-not-infinite", "A wall must hold np.inf, and nothing else."),
+            )
+            cause = Cause(
+                "cut-off-not-infinite", "A cell that is cut off must hold np.inf, and nothing else."
+            )
             expect_field(actual, expected, np.isinf(expected), cause)
 
 
@@ -115,7 +146,9 @@ def test_nearest_exit(lab, rng, stored, passed, room_size):
         with calling_distance_field(walls, exits):
             actual = field_from(lab, walls, exits)
             expected = stored(f"room {number}", actual)
-            cause = "Some cells are measured to an exit that is not their nearest."
+            cause = Cause(
+                "not-nearest-exit", "Some cells are measured to an exit that is not their nearest."
+            )
             expect_field(actual, expected, np.isfinite(expected), cause)
 
 
@@ -132,5 +165,7 @@ def test_long_way(lab, rng):
                 raise Failure(
                     expected=f"{distance} at (0, {length - 1 - distance})",
                     actual=f"{found:g}",
-                    cause="Something limits how large a distance can grow.",
+                    cause=Cause(
+                        "distance-capped", "Something limits how large a distance can grow."
+                    ),
                 )

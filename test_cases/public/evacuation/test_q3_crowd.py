@@ -14,7 +14,7 @@ from rooms import (
     walled,
 )
 
-from autograder.failures import Failure, relying_on
+from autograder.failures import Cause, Failure, relying_on
 from autograder.prerequisites import needs
 
 CENTRE = (2, 2)
@@ -59,7 +59,10 @@ def random_crowd(rng, shape):
 def test_one_move_each(lab, rng, passed):
     """Each agent moves one cell at most, and all of them are in the result."""
     a, b = rng.sample(range(30), 2)
-    cause = "Each agent gets exactly one turn, and moves to the cell that next_cell names."
+    cause = Cause(
+        "not-one-turn-each",
+        "Each agent gets exactly one turn, and moves to the cell that next_cell names.",
+    )
     with relying_on(passed, "nearest_first", "steps_nearer"):
         expect_move(lab, {a: (1, 4)}, corridor(1, 2, 3, 4), [{a: (1, 3)}], cause)
         after = {a: (1, 4), b: (1, 1)}
@@ -71,10 +74,13 @@ def test_no_shared_cell(lab, rng, passed):
     """Two agents never end a step on the same cell."""
     with relying_on(passed, "avoids_taken_cells"):
         for ways in combinations(DIRECTIONS, 2):
-            cause = "A cell counts as taken from the moment that someone steps onto it."
+            cause = Cause(
+                "new-cell-not-taken",
+                "A cell counts as taken from the moment that someone steps onto it.",
+            )
             expect_move(lab, *contest(ways, rng.sample(range(30), 2), 3), cause)
         stuck = numbered([(1, 1), (1, 2), (1, 3)], rng)
-        cause = "An agent who waits still takes up its cell."
+        cause = Cause("waiting-cell-not-taken", "An agent who waits still takes up its cell.")
         expect_move(lab, stuck, corridor(4, 5, 6), [stuck], cause)
 
 
@@ -89,7 +95,10 @@ def test_queue_moves_together(lab, rng, passed):
             cells = [cell for cell in free_cells(field) if field[cell] > 1]
             queue = numbered(cells, rng)
             after = {agent: beside(cell, ahead) for agent, cell in queue.items()}
-            cause = "The front must move first, and the cell that it leaves is free at once."
+            cause = Cause(
+                "left-cell-not-freed",
+                "The front must move first, and the cell that it leaves is free at once.",
+            )
             with relying_on(passed, "nearest_first"):
                 expect_move(lab, queue, field, [after], cause)
 
@@ -101,7 +110,9 @@ def test_one_at_the_exit(lab, rng, passed):
     expect_move(lab, {agent: (1, 2)}, corridor(0, 1), [{agent: (1, 1)}], "")
     if passed("no_shared_cell"):
         for ways in combinations(DIRECTIONS, 2):
-            cause = "The exit is a cell like any other: it holds one agent in a step."
+            cause = Cause(
+                "exit-shared", "The exit is a cell like any other: it holds one agent in a step."
+            )
             expect_move(lab, *contest(ways, rng.sample(range(30), 2), 0), cause)
 
 
@@ -123,22 +134,34 @@ def test_priorities_in_a_crowd(lab, rng, stored, passed, room_size):
         for ways in combinations(DIRECTIONS, 2):
             for agents in ((9, 10), (10, 9)):
                 positions, field, outcomes = contest(ways, agents, 3)
-                expect_move(lab, positions, field, outcomes[:1], "Ties go to the lowest id.")
+                expect_move(
+                    lab,
+                    positions,
+                    field,
+                    outcomes[:1],
+                    Cause("move-ties-not-by-id", "Ties go to the lowest id."),
+                )
     if passed("order_of_directions"):
         for first, second in combinations(DIRECTIONS, 2):
             values = {CENTRE: 5, beside(CENTRE, first): 4, beside(CENTRE, second): 3}
             after = {0: beside(CENTRE, first)}
-            cause = "An agent takes the first nearer cell of up, right, down and left."
+            cause = Cause(
+                "move-direction-order",
+                "An agent takes the first nearer cell of up, right, down and left.",
+            )
             expect_move(lab, {0: CENTRE}, field_of(values, (5, 5)), [after], cause)
     if passed("cut_off_go_last") and passed("waits_otherwise"):
         positions, after = {3: (1, 4), 7: (1, 2)}, {3: (1, 4), 7: (1, 1)}
-        cause = "An agent who is cut off stays where it is."
+        cause = Cause("cut-off-agent-moves", "An agent who is cut off stays where it is.")
         expect_move(lab, positions, corridor(1, 2, np.inf, np.inf), [after], cause)
     if all(map(passed, (*CONFLICTS, "ties_by_id", "order_of_directions"))):
         for number, (positions, field) in enumerate(crowds):
             with calling("move_crowd", positions, field):
                 after = stored(f"crowd {number}", positions_from(lab, positions, field))
-            cause = "Agents act one by one in turn_order, each seeing the moves before its own."
+            cause = Cause(
+                "moves-not-in-turn",
+                "Agents act one by one in turn_order, each seeing the moves before its own.",
+            )
             expect_move(lab, positions, field, [after], cause)
 
 
@@ -181,5 +204,7 @@ def test_exit_times(lab, rng, passed, room_size):
                 raise Failure(
                     expected=f"agents leave in the steps {expected[1:]}",
                     actual=str(times),
-                    cause="Someone waits although a nearer cell is free.",
+                    cause=Cause(
+                        "waits-needlessly", "Someone waits although a nearer cell is free."
+                    ),
                 )

@@ -6,14 +6,25 @@ import numpy as np
 import pytest
 
 from autograder.expect import array, expect_close, show
-from autograder.failures import Failure, relying_on, situation
+from autograder.failures import Cause, Failure, relying_on, situation
 from autograder.judge.proxy import Call, Remote, Student
 from autograder.prerequisites import needs
 from rlcourse.checks import choices, tables, updates
 
 PARTS = ["table_starts_at_zero", "greedy_action"]
 SET_LATER = "The grader made an agent, and then set its alpha, gamma and epsilon."
-COPIED = "The agent uses a copy from __init__. Read each setting from `self` when you need it."
+COPIED = Cause(
+    "settings-copied",
+    "The agent uses a copy from __init__. Read each setting from `self` when you need it.",
+)
+EPSILON_NOT_STORED = Cause("epsilon-not-stored", "Epsilon has not changed. Is the result stored?")
+EPSILON_BELOW_MINIMUM = Cause(
+    "epsilon-below-minimum", "Epsilon must never end up below self.min_epsilon."
+)
+MINIMUM_AS_MAXIMUM = Cause(
+    "minimum-as-maximum", "self.min_epsilon is a lower limit, not an upper one."
+)
+FIXED_DECAY = Cause("fixed-decay", "The factor is self.epsilon_decay, which is not always 0.995.")
 
 
 @dataclass
@@ -71,11 +82,16 @@ def test_table_starts_at_zero(student, lab, rng):
         with situation(f"The grader made QTableAgent{shape}."):
             agent = lab.QTableAgent(*shape)
             if not student.has(agent, "q"):
-                raise Failure("It has no table.", cause="__init__ has to set self.q.")
+                raise Failure(
+                    "It has no table.", cause=Cause("no-q-table", "__init__ has to set self.q.")
+                )
             if not isinstance(table := agent.q, np.ndarray):
                 raise Failure(expected="self.q is a numpy array", actual=show(table))
             if table.dtype.kind != "f" or table.dtype.itemsize < 4:
-                cause = "Q-values are fractions, and a table of this type would round them."
+                cause = Cause(
+                    "int-table",
+                    "Q-values are fractions, and a table of this type would round them.",
+                )
                 raise Failure(expected="dtype float64", actual=f"dtype {table.dtype}", cause=cause)
             if array(table, shape, "self.q").any():
                 raise Failure(expected="every Q-value is 0", actual=show(table.max()))
@@ -87,7 +103,11 @@ def test_table_starts_at_zero(student, lab, rng):
 def test_greedy_action(agents, rng):
     """greedy_action returns the action with the largest Q-value, and never explores."""
     choices.check_greedy(agents, rng)
-    choices.expect_greedy(agents, agents.row([-3.0, -1.0, -2.0]), "The best value can be below 0.")
+    choices.expect_greedy(
+        agents,
+        agents.row([-3.0, -1.0, -2.0]),
+        Cause("best-below-zero", "The best value can be below 0."),
+    )
 
 
 @needs(after=PARTS)
@@ -139,10 +159,10 @@ def test_epsilon_decays(lab, rng):
         agent = lab.QTableAgent(2, 2, epsilon=epsilon, epsilon_decay=decay, min_epsilon=floor)
         for _ in range(6):
             mistakes = {
-                "Epsilon has not changed. Is the result stored?": epsilon,
-                "Epsilon must never end up below self.min_epsilon.": epsilon * decay,
-                "self.min_epsilon is a lower limit, not an upper one.": min(floor, epsilon * decay),
-                "The factor is self.epsilon_decay, which is not always 0.995.": epsilon * 0.995,
+                EPSILON_NOT_STORED: epsilon,
+                EPSILON_BELOW_MINIMUM: epsilon * decay,
+                MINIMUM_AS_MAXIMUM: min(floor, epsilon * decay),
+                FIXED_DECAY: epsilon * 0.995,
             }
             with situation(f"Epsilon is {epsilon:g}, with decay {decay:g} and minimum {floor:g}."):
                 agent.decay_epsilon()

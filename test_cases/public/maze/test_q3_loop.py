@@ -6,7 +6,7 @@ import pytest
 from walks import moves_into
 
 from autograder.expect import NO_RETURN, array, expect_close, same, shaped, show
-from autograder.failures import Failure, relying_on, situation
+from autograder.failures import Cause, Failure, relying_on, situation
 from autograder.prerequisites import needs
 from rlcourse.checks.training import ATTEMPTS, best_of_several
 from rlcourse.worlds.floor import GOAL, OPEN, Floor
@@ -75,7 +75,7 @@ def follow(script, log):
     if len(actions) > len(turns):
         raise Failure(
             f"The grader asked for {len(script)} episodes, and train went on after the last.",
-            cause="It should play exactly `episodes` episodes.",
+            cause=Cause("episode-count", "It should play exactly `episodes` episodes."),
         )
     return turns
 
@@ -84,22 +84,33 @@ def expect_turn(before, actions, state, first, turns):
     """Return the state and the action of the loop's next step."""
     was_reset = any(name == "reset" for name, _ in before)
     if not first and (was_reset or not actions):
-        cause = "An episode goes on until a step is terminated or truncated."
+        cause = Cause(
+            "episode-cut-short", "An episode goes on until a step is terminated or truncated."
+        )
         raise Failure(expected="another step", actual="the loop left the episode", cause=cause)
     if not actions:
-        cause = "It should play exactly `episodes` episodes. Is `return` inside the loop?"
+        cause = Cause(
+            "returns-inside-loop",
+            "It should play exactly `episodes` episodes. Is `return` inside the loop?",
+        )
         raise Failure(expected="another episode", actual="train stopped", cause=cause)
     if first and not was_reset:
         if not turns:
-            cause = "Every episode starts with env.reset()."
+            cause = Cause("no-reset", "Every episode starts with env.reset().")
         elif turns[-1].result[2]:
-            cause = "The loop does not see the episode end, or does not reset. Is its flag updated?"
+            cause = Cause(
+                "episode-end-missed",
+                "The loop does not see the episode end, or does not reset. Is its flag updated?",
+            )
         else:
-            cause = "A truncated episode is over too."
+            cause = Cause("truncation-ignored", "A truncated episode is over too.")
         raise Failure(expected="env.reset()", actual="env.step(...)", cause=cause)
     chosen = [arguments for name, arguments in before if name == "choose_action"]
     if not chosen or len(chosen[-1]) != 2 or not same(chosen[-1][1:], actions[0]):
-        cause = "Each step takes the action that agent.choose_action has just returned."
+        cause = Cause(
+            "other-action-taken",
+            "Each step takes the action that agent.choose_action has just returned.",
+        )
         raise Failure(expected=f"choose_action({state}), then a step with its action", cause=cause)
     return chosen[-1]
 
@@ -128,9 +139,15 @@ def test_plays_whole_episodes(student, lab, rng):
     turns = follow(script, play(student, lab, script)[0])
     for last, turn in zip([None, *turns], turns, strict=False):
         if not same(turn.own_state, turn.state):
-            cause = "The state has to move on to the observation that the step returned."
+            cause = Cause(
+                "state-not-advanced",
+                "The state has to move on to the observation that the step returned.",
+            )
             if not last or last.episode != turn.episode:
-                cause = "An episode starts from env.reset(), which returns (observation, info)."
+                cause = Cause(
+                    "reset-not-unpacked",
+                    "An episode starts from env.reset(), which returns (observation, info).",
+                )
             raise Failure(
                 str(last or "The grader called train."),
                 expected=f"choose_action({turn.state})",
@@ -147,12 +164,17 @@ def test_plays_to_the_end(student, lab, rng, passed):
     with relying_on(passed, "plays_whole_episodes"):
         log, _ = play(student, lab, [(0, steps), (0, [(1, 0.0, True, False)])])
         if (taken := sum(name == "step" for name, _ in log)) != length + 1:
-            own_limit = "The loop has a limit of its own. Go on until terminated or truncated."
+            own_limit = Cause(
+                "own-step-limit",
+                "The loop has a limit of its own. Go on until terminated or truncated.",
+            )
             raise Failure(
                 f"The grader asked for two episodes: one of {length} steps, and one of 1 step.",
                 expected=f"{length + 1} steps",
                 actual=f"{taken} steps",
-                cause="It plays one episode too few." if taken == length else own_limit,
+                cause=Cause("one-episode-too-few", "It plays one episode too few.")
+                if taken == length
+                else own_limit,
             )
 
 
@@ -164,7 +186,9 @@ def expect_update(turn, cause):
             str(turn),
             expected=f"agent.update{expected}",
             actual=", ".join(f"agent.update{show(each)}" for each in updates[:3]) or "no update",
-            cause=cause if len(updates) == 1 else "Every step, the last too, gets one update.",
+            cause=cause
+            if len(updates) == 1
+            else Cause("not-one-update-each", "Every step, the last too, gets one update."),
         )
 
 
@@ -173,17 +197,29 @@ def test_learns_from_every_step(rehearse):
     """After every step, and before the next choice, train passes that step to agent.update."""
     for turn in rehearse()[0]:
         if not turn.result[3]:
-            expect_update(turn, "The order is state, action, reward, next state, terminated.")
+            expect_update(
+                turn,
+                Cause(
+                    "update-argument-order",
+                    "The order is state, action, reward, next state, terminated.",
+                ),
+            )
             names = [name for name, _ in turn.calls]
             if "choose_action" in names[: names.index("update")]:
-                cause = "The agent should learn from a step before it chooses the next action."
+                cause = Cause(
+                    "chooses-before-learning",
+                    "The agent should learn from a step before it chooses the next action.",
+                )
                 raise Failure(str(turn), actual="choose_action came before update", cause=cause)
 
 
 @needs(after=["learns_from_every_step"])
 def test_truncation_is_not_the_end(rehearse, passed):
     """A step that is only truncated is passed on as not terminated."""
-    cause = "Truncation stops the episode, but the next state still has a future."
+    cause = Cause(
+        "truncated-passed-as-terminated",
+        "Truncation stops the episode, but the next state still has a future.",
+    )
     for turn in rehearse()[0]:
         if turn.result[3]:
             with relying_on(passed, "learns_from_every_step"):
@@ -200,7 +236,10 @@ def test_decays_after_each_episode(rehearse):
                 str(turn),
                 expected=f"{'one' if expected else 'no'} call of decay_epsilon after this step",
                 actual=str(actual),
-                cause="Epsilon decays once when an episode is over, however it ended.",
+                cause=Cause(
+                    "decay-not-once",
+                    "Epsilon decays once when an episode is over, however it ended.",
+                ),
             )
 
 
@@ -223,14 +262,19 @@ def test_reports_each_episode(rehearse):
             total, steps, success = shaped(entry, tuple[object, object, object], "Its entry")
             earlier = sum(turn.result[1] for turn in turns if turn.episode <= episode)
             mistakes = {
-                "The sum has to start at 0 in each episode.": earlier,
-                "This is only the last reward.": rewards[-1],
+                Cause("total-not-reset", "The sum has to start at 0 in each episode."): earlier,
+                Cause("total-is-last-reward", "This is only the last reward."): rewards[-1],
             }
             expect_close(total, sum(rewards), "its sum of rewards", mistakes=mistakes)
-            mistakes = {"The last step counts too.": len(rewards) - 1}
+            mistakes = {
+                Cause("last-step-not-counted", "The last step counts too."): len(rewards) - 1
+            }
             expect_close(steps, len(rewards), "its steps", mistakes=mistakes)
             if not same(success, terminated):
-                cause = "Success means that the last step terminated, whatever it paid."
+                cause = Cause(
+                    "success-not-terminated",
+                    "Success means that the last step terminated, whatever it paid.",
+                )
                 raise Failure(expected=f"success = {terminated}", actual=show(success), cause=cause)
 
 

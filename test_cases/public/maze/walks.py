@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from typing import NamedTuple
 
 from autograder.expect import NO_RETURN, is_number, shaped, show
-from autograder.failures import Failure, situation
+from autograder.failures import Cause, Failure, situation
 from rlcourse.worlds.floor import ACTIONS, MOVES, OPEN, START, WALL, Floor
 
 FIVE = "(observation, reward, terminated, truncated, info)"
@@ -94,7 +94,10 @@ def _validated(result, position):
     if not isinstance(result, tuple | list) or len(result) != len(Step._fields):
         cause = ""
         if isinstance(result, tuple | list) and len(result) == 4:
-            cause = "One value is missing. Gymnasium has two flags in place of the old `done`."
+            cause = Cause(
+                "four-step-results",
+                "One value is missing. Gymnasium has two flags in place of the old `done`.",
+            )
         raise Failure(
             expected=FIVE, actual=show(result), cause=NO_RETURN if result is None else cause
         )
@@ -110,6 +113,6 @@ def _validated(result, position):
             raise Failure(
                 expected=f"{name} is {kind}",
                 actual=f"{name} = {show(value)}",
-                cause=f"step returns {FIVE}, in that order.",
+                cause=Cause("step-result-order", f"step returns {FIVE}, in that order."),
             )
     return Step(observation, reward, terminated, truncated, position)

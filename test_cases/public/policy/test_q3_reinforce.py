@@ -6,14 +6,49 @@ import numpy as np
 import pytest
 
 from autograder.expect import shaped
-from autograder.failures import relying_on
+from autograder.failures import Cause, relying_on
 from autograder.prerequisites import needs
 from rlcourse.checks.functions import Function
 
 pytestmark = needs(after=["returns", "gradient_of_log"])
 
-UNCHANGED = "The parameters are returned as they were."
-FROZEN = "All steps use the parameters from the start of the episode. Use the current ones."
+UNCHANGED = Cause("parameters-unchanged", "The parameters are returned as they were.")
+FROZEN = Cause(
+    "parameters-frozen",
+    "All steps use the parameters from the start of the episode. Use the current ones.",
+)
+BASELINE_ERROR_IS_RETURN = Cause(
+    "baseline-error-is-return", "The baseline's own estimate is not subtracted from the return."
+)
+ALPHA_FOR_ALPHA_W = Cause("alpha-for-alpha-w", "The baseline uses alpha in place of alpha_w.")
+BASELINE_WITHOUT_FEATURES = Cause(
+    "baseline-without-features", "The baseline's step is not multiplied by the features."
+)
+BASELINE_STEP_SIGN = Cause("baseline-step-sign", "The baseline's step has the wrong sign.")
+DELTA_AFTER_BASELINE = Cause(
+    "delta-after-baseline", "Delta is worked out after w has moved. Work it out once, before."
+)
+BASELINE_NOT_SUBTRACTED = Cause(
+    "baseline-not-subtracted", "The baseline is not subtracted from the return."
+)
+DESCENT = Cause("descent", "This is descent. Theta should move up the gradient.")
+ALPHA_W_FOR_ALPHA = Cause("alpha-w-for-alpha", "The policy uses alpha_w in place of alpha.")
+FIRST_STEP_DISCOUNTED = Cause(
+    "first-step-discounted", "The first step is discounted. It has t = 0."
+)
+POLICY_STEP_NOT_DISCOUNTED = Cause(
+    "policy-step-not-discounted", "Theta's step is not multiplied by gamma^t."
+)
+LEARNS_FROM_REWARD = Cause(
+    "learns-from-reward", "Each step learns from its reward, not from its return."
+)
+LEARNS_FROM_WHOLE_RETURN = Cause(
+    "learns-from-whole-return", "Each step learns from the return of the whole episode."
+)
+BASELINE_STEP_DISCOUNTED = Cause(
+    "baseline-step-discounted",
+    "The baseline's step is multiplied by gamma^t. Only theta's should be.",
+)
 
 
 def pair(result):
@@ -77,10 +112,10 @@ def test_baseline_step(new_w, episodes, stored, passed):
     """In an episode of one step, the baseline moves towards the reward."""
     mistakes = {
         UNCHANGED: [1, 0.5],
-        "The baseline's own estimate is not subtracted from the return.": [1.4, 1.3],
-        "The baseline uses alpha in place of alpha_w.": [1.8, 2.1],
-        "The baseline's step is not multiplied by the features.": [1.32, 0.82],
-        "The baseline's step has the wrong sign.": [0.68, -0.14],
+        BASELINE_ERROR_IS_RETURN: [1.4, 1.3],
+        ALPHA_FOR_ALPHA_W: [1.8, 2.1],
+        BASELINE_WITHOUT_FEATURES: [1.32, 0.82],
+        BASELINE_STEP_SIGN: [0.68, -0.14],
     }
     with relying_on(passed, "returns"):
         new_w.expect(ONE_STEP, [1.32, 1.14], mistakes)
@@ -91,11 +126,11 @@ def test_policy_step(new_theta, episodes, stored, passed):
     """In an episode of one step, theta moves along the gradient, by alpha times delta."""
     mistakes = {
         UNCHANGED: opposite(0, 0),
-        "Delta is worked out after w has moved. Work it out once, before.": opposite(0.32, 0.64),
-        "The baseline is not subtracted from the return.": opposite(0.5, 1),
-        "This is descent. Theta should move up the gradient.": opposite(-0.4, -0.8),
-        "The policy uses alpha_w in place of alpha.": opposite(0.16, 0.32),
-        "The first step is discounted. It has t = 0.": opposite(0.2, 0.4),
+        DELTA_AFTER_BASELINE: opposite(0.32, 0.64),
+        BASELINE_NOT_SUBTRACTED: opposite(0.5, 1),
+        DESCENT: opposite(-0.4, -0.8),
+        ALPHA_W_FOR_ALPHA: opposite(0.16, 0.32),
+        FIRST_STEP_DISCOUNTED: opposite(0.2, 0.4),
     }
     with relying_on(passed, "returns", "gradient_of_log"):
         new_theta.expect(ONE_STEP, opposite(0.4, 0.8), mistakes)
@@ -106,11 +141,11 @@ def test_later_steps_count_less(new_theta, new_w, episodes, stored, passed):
     """Step t learns from its return. Theta's step is scaled by gamma^t, and w's is not."""
     call = arguments([0, 0], np.eye(2), [0, 1], [2, 8], gamma=0.5, alpha=0.1, alpha_w=0.0)
     mistakes = {
-        "Theta's step is not multiplied by gamma^t.": opposite(0.3, -0.4),
-        "Each step learns from its reward, not from its return.": opposite(0.1, -0.2),
-        "Each step learns from the return of the whole episode.": opposite(0.3, -0.15),
+        POLICY_STEP_NOT_DISCOUNTED: opposite(0.3, -0.4),
+        LEARNS_FROM_REWARD: opposite(0.1, -0.2),
+        LEARNS_FROM_WHOLE_RETURN: opposite(0.3, -0.15),
     }
-    scaled = {"The baseline's step is multiplied by gamma^t. Only theta's should be.": [3, 2]}
+    scaled = {BASELINE_STEP_DISCOUNTED: [3, 2]}
     with relying_on(passed, "returns", "gradient_of_log"):
         new_theta.expect(call, opposite(0.3, -0.2), mistakes)
         new_w.expect(call | {"alpha_w": 0.5}, [3, 4], scaled)

@@ -3,10 +3,43 @@
 import numpy as np
 import pytest
 
-from autograder.failures import relying_on
+from autograder.failures import Cause, relying_on
 from autograder.prerequisites import needs
 
 OFF = "The flags are one step off: those at index t belong to step t."
+
+TD_ERRORS_ONLY = Cause("td-errors-only", "These are the TD errors. The later ones are not added.")
+GAE_WITHOUT_LAMBDA = Cause(
+    "gae-without-lambda", "Later errors are weighted by gamma alone, not by gamma * lam."
+)
+GAE_WITHOUT_GAMMA = Cause(
+    "gae-without-gamma", "Later errors are weighted by lam alone, not by gamma * lam."
+)
+TARGETS_FOR_ADVANTAGES = Cause(
+    "targets-for-advantages",
+    "The values are added. That gives the critic's targets, not the advantages.",
+)
+LAST_STEP_WITHOUT_FUTURE = Cause(
+    "last-step-without-future",
+    "The last step does not use its next value, although its episode goes on.",
+)
+TERMINAL_STEP_WITH_FUTURE = Cause(
+    "terminal-step-with-future", "A step that terminates still uses its next value."
+)
+SUM_CROSSES_EPISODES = Cause("sum-crosses-episodes", "The sum runs on into the next episode.")
+FLAGS_READ_EARLY = Cause("flags-read-early", f"{OFF} Each is read a step too early.")
+FLAGS_READ_LATE = Cause("flags-read-late", f"{OFF} Each is read a step too late.")
+TRUNCATION_AS_TERMINATION = Cause(
+    "truncation-as-termination",
+    "Truncation is treated as termination. The state after it still has a value.",
+)
+SUM_CROSSES_TRUNCATION = Cause(
+    "sum-crosses-truncation", "The sum runs on into the next episode after a truncation."
+)
+VALUE_OF_NEXT_EPISODE = Cause(
+    "value-of-next-episode",
+    "values[t + 1] is used, but that belongs to the next episode. Use next_values[t].",
+)
 
 
 def flags(size, *steps):
@@ -46,17 +79,11 @@ def batches(draw, rng):
 def test_advantages(function, batches, stored):
     """Within an episode, an advantage is the sum of the later TD errors, each weighted less."""
     mistakes = {
-        "These are the TD errors. The later ones are not added.": [1.7, -1.1, 3.6, 2.4],
-        "Later errors are weighted by gamma alone, not by gamma * lam.": (
-            [5.3756, 4.084, 5.76, 2.4]
-        ),
-        "Later errors are weighted by lam alone, not by gamma * lam.": [2.35, 1.3, 4.8, 2.4],
-        "The values are added. That gives the critic's targets, not the advantages.": (
-            [4.1527, 4.006, 5.68, 6.4]
-        ),
-        "The last step does not use its next value, although its episode goes on.": (
-            [1.660625, -0.0875, 2.25, -3]
-        ),
+        TD_ERRORS_ONLY: [1.7, -1.1, 3.6, 2.4],
+        GAE_WITHOUT_LAMBDA: ([5.3756, 4.084, 5.76, 2.4]),
+        GAE_WITHOUT_GAMMA: [2.35, 1.3, 4.8, 2.4],
+        TARGETS_FOR_ADVANTAGES: ([4.1527, 4.006, 5.68, 6.4]),
+        LAST_STEP_WITHOUT_FUTURE: ([1.660625, -0.0875, 2.25, -3]),
     }
     function("gae").expect(example([3, 1, 4, 6]), [2.1527, 1.006, 4.68, 2.4], mistakes)
     function("gae").expect_as_stored(batches(0, 0), stored)
@@ -66,10 +93,10 @@ def test_advantages(function, batches, stored):
 def test_termination(function, batches, stored, passed):
     """A step that terminates has no next value, and takes nothing from the next episode."""
     mistakes = {
-        "A step that terminates still uses its next value.": [2.825, 2.5, 4.68, 2.4],
-        "The sum runs on into the next episode.": [1.255625, -0.9875, 2.25, -3],
-        f"{OFF} Each is read a step too early.": [-1, 2.5, 0, 2.4],
-        f"{OFF} Each is read a step too late.": [2.825, 2.5, 0, 2.4],
+        TERMINAL_STEP_WITH_FUTURE: [2.825, 2.5, 4.68, 2.4],
+        SUM_CROSSES_EPISODES: [1.255625, -0.9875, 2.25, -3],
+        FLAGS_READ_EARLY: [-1, 2.5, 0, 2.4],
+        FLAGS_READ_LATE: [2.825, 2.5, 0, 2.4],
     }
     call = example([3, 5, 4, 6], terminated=[1, 3])
     with relying_on(passed, "advantages"):
@@ -81,13 +108,9 @@ def test_termination(function, batches, stored, passed):
 def test_truncation(function, batches, stored, passed):
     """A truncated step keeps its next value, but takes nothing from the next episode."""
     mistakes = {
-        "Truncation is treated as termination. The state after it still has a value.": (
-            [0.8, -2, 4.68, 2.4]
-        ),
-        "The sum runs on into the next episode after a truncation.": [3.7727, 4.606, 4.68, 2.4],
-        "values[t + 1] is used, but that belongs to the next episode. Use next_values[t].": (
-            [1.205, -1.1, 4.68, 2.4]
-        ),
+        TRUNCATION_AS_TERMINATION: ([0.8, -2, 4.68, 2.4]),
+        SUM_CROSSES_TRUNCATION: [3.7727, 4.606, 4.68, 2.4],
+        VALUE_OF_NEXT_EPISODE: ([1.205, -1.1, 4.68, 2.4]),
     }
     call = example([3, 5, 4, 6], truncated=[1])
     cases = [*batches(0, 3), *(batches(3, 3) if passed("termination") else ())]

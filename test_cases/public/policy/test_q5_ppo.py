@@ -3,12 +3,27 @@
 import numpy as np
 import pytest
 
-NO_CLIP = "The ratio is not clipped."
-NO_MIN = "Only the clipped term is used. Take the smaller of the two terms."
-EARLY_MIN = "The minimum is taken before multiplying by the advantage, whose sign matters."
-SIGN = "This is the loss, with the wrong sign. The objective is maximized."
-PRODUCT = "The product with the advantage is clipped. Only the ratio should be."
-NO_MEAN = "The objective is a mean over the steps, not a sum."
+from autograder.failures import Cause
+
+NO_CLIP = Cause("no-clip", "The ratio is not clipped.")
+NO_MIN = Cause("no-minimum", "Only the clipped term is used. Take the smaller of the two terms.")
+EARLY_MIN = Cause(
+    "minimum-before-advantage",
+    "The minimum is taken before multiplying by the advantage, whose sign matters.",
+)
+SIGN = Cause(
+    "loss-for-objective", "This is the loss, with the wrong sign. The objective is maximized."
+)
+PRODUCT = Cause(
+    "product-clipped", "The product with the advantage is clipped. Only the ratio should be."
+)
+NO_MEAN = Cause("objective-summed", "The objective is a mean over the steps, not a sum.")
+FLAT_ON_BOTH_SIDES = Cause(
+    "flat-on-both-sides", "Every ratio outside the clip gets 0, but only one side of it is flat."
+)
+DERIVATIVE_IN_RATIO = Cause(
+    "derivative-in-ratio", "This is the derivative in the ratio, not in logp."
+)
 
 
 def arguments(ratios, old_logp, advantages, clip):
@@ -31,7 +46,10 @@ def batches(draw, rng):
 def test_clipped_objective(function, batches, stored):
     """ppo_objective is the mean of the smaller of the plain and the clipped term."""
     mistakes = {NO_CLIP: -0.875, NO_MIN: -1.1, EARLY_MIN: -0.8, SIGN: 1.4, NO_MEAN: -5.6}
-    mistakes |= {PRODUCT: -1.325, f"{PRODUCT} The minimum is missing too.": 0.9}
+    mistakes |= {
+        PRODUCT: -1.325,
+        Cause("product-clipped-without-minimum", f"{PRODUCT} The minimum is missing too."): 0.9,
+    }
     function("ppo_objective").expect(EXAMPLE, -1.4, mistakes)
     function("ppo_objective").expect_as_stored([(call, ()) for call in batches], stored)
 
@@ -40,11 +58,11 @@ def test_clipped_gradient(function, batches, stored):
     """ppo_gradient is the derivative of that objective in each entry of logp."""
     mistakes = {
         NO_CLIP: [0.75, 0.125, -1.125, -0.625],
-        "Every ratio outside the clip gets 0, but only one side of it is flat.": [0, 0, 0, 0],
+        FLAT_ON_BOTH_SIDES: [0, 0, 0, 0],
         EARLY_MIN: [0, 0.125, 0, -0.625],
         SIGN: [0, -0.125, 1.125, 0],
         NO_MEAN: [0, 0.5, -4.5, 0],
-        "This is the derivative in the ratio, not in logp.": [0, 0.25, -0.75, 0],
+        DERIVATIVE_IN_RATIO: [0, 0.25, -0.75, 0],
     }
     function("ppo_gradient").expect(EXAMPLE, [0, 0.125, -1.125, 0], mistakes)
     cases = [(call, call["logp"].shape) for call in batches]

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from autograder.expect import expect_close
-from autograder.failures import Blocked, NotWritten, StudentError, relying_on, situation
+from autograder.failures import Blocked, Cause, NotWritten, StudentError, relying_on, situation
 from autograder.prerequisites import needs
 from rlcourse.checks import choices
 from rlcourse.checks.choices import FALSY, best_of, expect_answer, given
@@ -25,6 +25,11 @@ PLAIN = {"up": 2.0, "down": 5.0, "left": 3.0}
 # Some of these count as false, and some print or hash alike.
 ODD_STATES = [0, "0", "", (), -1, -2, (1, 2), (2, 1), "(1, 2)", 2.5, frozenset({1}), ((1,), "x")]
 ODD_ACTIONS = [[1, 0, 2], ["Stop", "", "exit"], [frozenset({1}), frozenset(), frozenset({2})]]
+
+MIN_FOR_MAX = Cause("min-for-max", "This is the smallest Q-value, not the largest.")
+MEAN_FOR_MAX = Cause("mean-for-max", "This is the mean of the Q-values, not the largest.")
+SUM_FOR_MAX = Cause("sum-for-max", "This is the sum of the Q-values, not the largest.")
+VALUE_OF_OTHER_STATE = Cause("value-of-other-state", "This is the value of another state.")
 
 
 def workarounds(passed):
@@ -87,10 +92,10 @@ def expect_values(agents, rng):
     for row in choices.rows(agents, rng):
         values, agent = list(row.values()), choices.knowing(agents, row, epsilon=1.0).agent
         mistakes = {
-            "This is the smallest Q-value, not the largest.": min(values),
-            "This is the mean of the Q-values, not the largest.": sum(values) / len(values),
-            "This is the sum of the Q-values, not the largest.": sum(values),
-            "This is the value of another state.": 500.0,
+            MIN_FOR_MAX: min(values),
+            MEAN_FOR_MAX: sum(values) / len(values),
+            SUM_FOR_MAX: sum(values),
+            VALUE_OF_OTHER_STATE: 500.0,
         }
         with given("A", row):
             expect_close(agent.getValue("A"), max(values), "getValue('A')", mistakes=mistakes)
@@ -114,9 +119,12 @@ def test_unseen_q_is_zero(tabular, rng):
     """A pair that this agent has never updated has Q = 0."""
     agents = replace(tabular, module=tabular.student.load(tabular.file))
     state = f"s{rng.randrange(100)}"
-    shared = "What an agent learns is kept in the class or the module, so all agents share it."
+    shared = Cause(
+        "learners-share-table",
+        "What an agent learns is kept in the class or the module, so all agents share it.",
+    )
     for description, cause in (
-        ("The agent is new.", "Every Q-value starts at 0."),
+        ("The agent is new.", Cause("q-not-zero-at-start", "Every Q-value starts at 0.")),
         ("One agent learned, and then a second one was made.", shared),
     ):
         with situation(description, cause):
@@ -128,14 +136,20 @@ def test_unseen_q_is_zero(tabular, rng):
 def test_reads_through_getQValue(tabular, rng):
     """getValue and getPolicy read Q-values only through getQValue."""
     check_plain_case(tabular)
-    cause = "It reads your table directly, which cannot work for the approximate agent."
+    cause = Cause(
+        "table-read-directly",
+        "It reads your table directly, which cannot work for the approximate agent.",
+    )
     with because(cause, "The grader replaced getQValue, as a subclass would."):
         for row in (PLAIN, tabular.row(rng.sample(range(1, 99), 5))):
             expect_best(replace(tabular, update_works=False), row)
 
 
 def expect_terminal_answers(agents, rng, in_update):
-    cause = "A terminal state is one with no legal actions, and it needs an answer of its own."
+    cause = Cause(
+        "terminal-unhandled",
+        "A terminal state is one with no legal actions, and it needs an answer of its own.",
+    )
     for state, nothing in (("TERMINAL_STATE", ()), (f"end{rng.randrange(100)}", [])):
         learner = agents.new({"B": ["go"], state: nothing}, Settings(alpha=1.0, gamma=1.0))
         with because(cause, f"The legal actions of {state!r} are {nothing}."):
@@ -154,7 +168,11 @@ def test_no_legal_action(tabular, rng):
 def test_negative_values(tabular, rng):
     """The best action is found however negative the Q-values are."""
     in_update = check_plain_case(tabular)
-    with because("The search for the largest value starts from a number that is too high."):
+    with because(
+        Cause(
+            "high-start", "The search for the largest value starts from a number that is too high."
+        )
+    ):
         for size in (1.0, 1e6, rng.randint(2, 9) * 1e30, 1e300):
             row = {"up": -3 * size, "down": -size, "left": -2 * size}
             if size < 1e38 or tabular.can_learn(row):  # a table of 32-bit floats is no mistake
@@ -165,7 +183,10 @@ def test_negative_values(tabular, rng):
 def test_unseen_actions_count(tabular, rng, passed):
     """An action that was never tried has Q = 0, so it can be the best."""
     in_update = check_plain_case(tabular)
-    cause = "An action with no Q-value yet, or with 0, is left out. Compare all the legal ones."
+    cause = Cause(
+        "unseen-actions-left-out",
+        "An action with no Q-value yet, or with 0, is left out. Compare all the legal ones.",
+    )
     for place in (2, 0, 1):
         values = [-1.0, -2.0] if place == 2 else [-rng.randint(1, 99) / 4 for _ in range(2)]
         values.insert(place, None)
@@ -186,7 +207,7 @@ def test_any_state_or_action(tabular, rng):
     """States and actions can be anything hashable."""
     in_update = check_plain_case(tabular)
     agents = replace(tabular, must_learn=tabular.can_learn(PLAIN))
-    with because(f"Use states and actions only as keys. {FALSY}"):
+    with because(Cause("keys-misused", f"Use states and actions only as keys. {FALSY}")):
         for actions in ODD_ACTIONS:
             for best in actions[:2]:
                 row = {action: 5.0 if action == best else rng.randint(1, 4) for action in actions}

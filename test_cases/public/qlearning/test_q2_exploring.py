@@ -5,7 +5,7 @@ from dataclasses import replace
 from test_q1_values import CHARGED_ONCE, ODD_ACTIONS, PLAIN, because
 
 from autograder.expect import same
-from autograder.failures import Blocked, Failure, relying_on, situation
+from autograder.failures import Blocked, Cause, Failure, relying_on, situation
 from autograder.judge.proxy import Call
 from autograder.prerequisites import needs
 from rlcourse.checks import choices
@@ -19,7 +19,10 @@ ACTING = ["value_is_best_q", "policy_is_best_action", *EXPLORING]
 pytestmark = needs("agent_can_be_made", after=[*CHARGED_ONCE, *EXPLORING])
 
 GET_ACTION = Call("getAction", ("A",))
-LOW = "getAction does not follow the policy where Q-values are negative, 0 or never updated."
+LOW = Cause(
+    "action-not-from-policy",
+    "getAction does not follow the policy where Q-values are negative, 0 or never updated.",
+)
 # Each row comes with the check of question 1 that charges for the same mistake in getPolicy.
 SPECIAL_ROWS = [
     ("negative_values", {"up": -3e30, "down": -1e30, "left": -2e30}, LOW),
@@ -106,7 +109,10 @@ def test_no_action_to_take(tabular, rng):
     """With no legal action, getAction gives None, whatever epsilon is."""
     if tabular.pad_terminals:  # judge getAction alone
         tabular = replace(tabular, pad_terminals=False, broken=METHODS)
-    cause = "There is nothing to draw from in a terminal state. Deal with that case first."
+    cause = Cause(
+        "draws-in-terminal-state",
+        "There is nothing to draw from in a terminal state. Deal with that case first.",
+    )
     for state, nothing in (("TERMINAL_STATE", ()), (f"end{rng.randrange(100)}", [])):
         for epsilon in (1.0, 0.0):
             learner = tabular.new({"A": ["go"], state: nothing}, Settings(epsilon=epsilon))

@@ -4,7 +4,7 @@ from test_q1_values import CHARGED_ONCE
 from test_q2_exploring import ACTING
 
 from autograder.expect import is_number, show
-from autograder.failures import Failure, relying_on
+from autograder.failures import Cause, Failure, relying_on
 from autograder.prerequisites import needs
 from rlcourse.checks.answers import first_answer
 from rlcourse.checks.learner import Settings
@@ -51,7 +51,7 @@ def read_bridge_answer(student, question, settings):
         f"The grader called analysis.{name}().",
         expected="(epsilon, learning rate), each from 0 to 1, or 'NOT POSSIBLE'",
         actual=show(answer),
-        cause="The answer is not in either of the two forms.",
+        cause=Cause("answer-in-neither-form", "The answer is not in either of the two forms."),
     )
 
 

@@ -6,7 +6,7 @@ import test_q1_values as q1
 import test_q2_exploring as q2
 
 from autograder.expect import expect_close
-from autograder.failures import Blocked, relying_on, situation
+from autograder.failures import Blocked, Cause, relying_on, situation
 from autograder.prerequisites import needs
 from rlcourse.checks import choices
 from rlcourse.checks.classic import check_current_settings, expect_unchanged
@@ -20,6 +20,13 @@ UPDATING = ["identity_acts_like_a_table", "weight_rule"]
 ACTING = [*q2.ACTING, "reads_through_getQValue"]
 OWN = ["first_weight_update", "approximate_choices", "approximate_no_legal_action"]
 pytestmark = needs("agent_can_be_made", after=[*q1.CHARGED_ONCE, "reads_through_getQValue", *OWN])
+
+FINAL_NOT_INHERITED = Cause(
+    "final-not-inherited", "`final` must call the inherited one, which ends the episode."
+)
+FINAL_CALLED_TWICE = Cause(
+    "final-called-twice", "The inherited `final` is called twice, so each game counts twice."
+)
 
 
 def test_approximate_agent_can_be_made(student):
@@ -115,8 +122,8 @@ def test_training_ends(approximate, open_maze, passed):
         with relying_on(passed, *q2.EXPLORING, "first_weight_update"), situation(played):
             approximate.harness.train_at_pacman(agent, open_maze, 1)
         mistakes = {
-            "`final` must call the inherited one, which ends the episode.": games - 1,
-            "The inherited `final` is called twice, so each game counts twice.": games + 1,
+            FINAL_NOT_INHERITED: games - 1,
+            FINAL_CALLED_TWICE: games + 1,
         }
         with situation(played):
             expect_close(agent.episodesSoFar, games, "self.episodesSoFar", mistakes=mistakes)

@@ -4,7 +4,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from typing import NamedTuple
 
-from autograder.failures import Failure, StudentError, situation
+from autograder.failures import Cause, Failure, StudentError, situation
 from rlcourse.checks.planning import backup
 from rlcourse.checks.planning.iterations import ONE_TOO_FEW
 from rlcourse.checks.planning.planners import ONE_TOO_MANY
@@ -15,7 +15,10 @@ from rlcourse.checks.planning.worlds import END
 BASICS = ["backup_rule", "exact_values", "uncertain_outcomes", "batch_iterations"]
 ANSWERS = ["q_from_values", "policy_from_values", "terminal_policy"]
 
-NO_ACTIONS = "The code fails in a terminal state, which has no actions to take the largest of."
+NO_ACTIONS = Cause(
+    "max-of-no-actions",
+    "The code fails in a terminal state, which has no actions to take the largest of.",
+)
 
 # After one of these mistakes in backup_rule, the other checks use worlds in which it is harmless.
 WORKAROUNDS = {
@@ -56,7 +59,10 @@ def blaming(description, cause):
 def world_of_zeros(worlds, rng):
     """Give a world in which B's best action is worth exactly 0, and so are all of C's."""
     sketch = {"A": (-rng.randint(1, 9), [END]), "B": (0, ["A", "C", "A"]), "C": (0, ["B", "B"])}
-    cause = "A Q-value of 0 is taken for no value at all, as by a test such as `if not best`."
+    cause = Cause(
+        "zero-taken-as-missing",
+        "A Q-value of 0 is taken for no value at all, as by a test such as `if not best`.",
+    )
     with blaming("In this MDP some of the best Q-values are 0.", cause):
         yield worlds.sketched(rng, sketch)
 
@@ -88,13 +94,19 @@ class Difficulty(NamedTuple):
 DIFFICULTIES = {
     "exact_values": Difficulty(
         "In this MDP the rewards are tiny.",
-        "Small numbers are lost: values are rounded, or the planning stops at a tolerance.",
+        Cause(
+            "small-numbers-lost",
+            "Small numbers are lost: values are rounded, or the planning stops at a tolerance.",
+        ),
         [{"scale": 1e-10, "slack": 0.0}],
     ),
     "reward_of_each_step": Difficulty(
         "In this MDP a reward depends on the action and on the next state too.",
-        "The reward is taken to depend only on the state. Ask getReward about each outcome,"
-        " with its own action and next state.",
+        Cause(
+            "reward-by-state-only",
+            "The reward is taken to depend only on the state. Ask getReward about each outcome,"
+            " with its own action and next state.",
+        ),
         [{"step_rewards": True}],
     ),
     "negative_rewards": Difficulty(
@@ -104,12 +116,18 @@ DIFFICULTIES = {
     ),
     "any_states": Difficulty(
         "In this MDP the states are numbers, and the terminal ones do not come first.",
-        "A state is told apart by its name or its place. Ask the MDP whether it is terminal.",
+        Cause(
+            "terminal-by-name",
+            "A state is told apart by its name or its place. Ask the MDP whether it is terminal.",
+        ),
         [{"renamed": True, "ends_later": True}],
     ),
     "unreached_state": Difficulty(
         "In this MDP nothing leads to the state 'Z'.",
-        "A state that nothing leads to is forgotten. Every one of getStates() counts.",
+        Cause(
+            "unreached-state-forgotten",
+            "A state that nothing leads to is forgotten. Every one of getStates() counts.",
+        ),
         [{"unreached": True}],
     ),
 }

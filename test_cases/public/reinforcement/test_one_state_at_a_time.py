@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 from difficulties import ANSWERS, BASICS, DIFFICULTIES, calls_that_passed, if_raised, world_of_zeros
 
-from autograder.failures import Blocked, relying_on, situation
+from autograder.failures import Blocked, Cause, relying_on, situation
 from autograder.prerequisites import needs
 from rlcourse.checks.planning.iterations import expect_cyclic
 from rlcourse.checks.planning.queries import expect_answers, expect_steady
@@ -21,8 +21,10 @@ from rlcourse.worlds.gridworld import Gridworld
 
 pytestmark = needs(after=[*BASICS, *ANSWERS, *DIFFICULTIES, "questions_change_nothing"])
 
-NO_PREDECESSORS = "The code fails for a state that has no predecessors."
-EMPTY_QUEUE = "The planning goes on after the queue is empty."
+NO_PREDECESSORS = Cause(
+    "no-predecessors-unhandled", "The code fails for a state that has no predecessors."
+)
+EMPTY_QUEUE = Cause("empty-queue", "The planning goes on after the queue is empty.")
 
 
 def test_cyclic_turns(cyclic, worlds, rng, passed):

@@ -15,7 +15,7 @@ from difficulties import (
     world_of_zeros,
 )
 
-from autograder.failures import Blocked, NotWritten, StudentError, relying_on, situation
+from autograder.failures import Blocked, Cause, NotWritten, StudentError, relying_on, situation
 from autograder.prerequisites import needs
 from rlcourse.checks.classic import succeeds
 from rlcourse.checks.planning import queries
@@ -23,7 +23,10 @@ from rlcourse.checks.planning.iterations import expect_batch
 from rlcourse.checks.planning.queries import expect_answers, policy_calls, q_calls, terminal_calls
 from rlcourse.checks.planning.worlds import Worlds
 
-NO_ANSWER_YET = "Before the first iteration there is no answer. Work it out from the values."
+NO_ANSWER_YET = Cause(
+    "no-answer-before-planning",
+    "Before the first iteration there is no answer. Work it out from the values.",
+)
 pytestmark = needs(after=[*BASICS, *ANSWERS])
 
 
