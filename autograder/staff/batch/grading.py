@@ -1,14 +1,11 @@
 """Grading every submission that has no saved result, on this machine or on a cluster."""
 
-import hashlib
-import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
-import msgspec
 from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 
@@ -19,50 +16,14 @@ from autograder.judge.job import Job
 from autograder.judge.pool import open_pool
 from autograder.judge.report import deciding_checks
 from autograder.judge.separate import grade_separately
-from autograder.manifest import EDITIONS
 from autograder.parallel import run_tasks
 from autograder.results import Result
-from autograder.sandbox.staging import package_folder
+from autograder.staff.fingerprint import ResultKeys
+from autograder.staff.fingerprint import digest as digest
+from autograder.staff.fingerprint import fingerprint as fingerprint
 from autograder.staff.folder.store import Files, Outcome, Store, code_id
 from autograder.staff.grades.mistakes import costs_by_mistake
 from autograder.staff.intake.submission import Submission, Upload
-
-MAPS_FOLDER = "layouts"
-# No result depends on these files. The manifest counts as it was read, less its rubrics.
-_IRRELEVANT = ("handout.md", "variants.toml", "assignment.toml", f"{EDITIONS}/*.toml")
-
-
-def digest(named_contents: Iterable[tuple[str, bytes]]) -> str:
-    """Hash some files, with their names."""
-    whole = hashlib.sha256()
-    for name, content in named_contents:
-        whole.update(f"{name!a} {len(content)}\n".encode())
-        whole.update(content)
-    return whole.hexdigest()
-
-
-def fingerprint(assignment: Assignment) -> str:
-    """Hash everything that a grade depends on, except the submission and the install path."""
-    return digest(_grading_files(assignment))
-
-
-def _grading_files(assignment: Assignment) -> Iterator[tuple[str, bytes]]:
-    manifest, root = assignment.manifest, assignment.course.root
-    packages = [package_folder(name) for name in ("autograder", *manifest.library.packages)]
-    shipped = [path for pattern in manifest.ship for path in sorted(root.glob(pattern))]
-    solutions = [assignment.solutions / name for name in manifest.files]
-    # A library finds its own maps beside its package, which may be far from the course.
-    maps = [folder / MAPS_FOLDER for folder in (root, *(path.parent for path in packages[1:]))]
-    yield "manifest", msgspec.json.encode(manifest.without_rubrics())
-    yield "python", str(sys.version_info[:2]).encode()
-    checks = assignment.check_folders
-    checks += [assignment.course.hidden / folder.name for folder in checks]
-    for place in (*checks, *solutions, *shipped, *maps, *packages):
-        for path in sorted(place.rglob("*")) if place.is_dir() else [place]:
-            name = path.relative_to(place.parent)
-            clutter = any(part.startswith((".", "__pycache__")) for part in name.parts)
-            if path.is_file() and not clutter and not any(map(name.match, _IRRELEVANT)):
-                yield name.as_posix(), path.read_bytes()
 
 
 class _Task(NamedTuple):
@@ -92,6 +53,7 @@ class Grader:
         outcomes: dict[str, Outcome] = {}
         waiting: dict[str, str] = {}
         distinct = {code_id(code): code for code in codes}  # identical code is graded once
+        keys = ResultKeys(self.assignment, confined=self.confined)
         console = Console(stderr=True)
         columns = (*Progress.get_default_columns(), MofNCompleteColumn())
         progress = Progress(
@@ -101,13 +63,14 @@ class Grader:
 
         def tasks() -> Iterator[_Task]:
             for name, code in distinct.items():
-                key = digest([(name, f"{self.fingerprint} confined={self.confined}".encode())])
+                files = {path: store.content(file) for path, file in code.items()}
+                key = keys.key(files)
                 if saved := store.load_result(key):
                     outcomes[name] = _outcome(key, saved)
                     progress.advance(bar)
                 else:
                     waiting[key] = name
-                    yield _Task(key, {path: store.content(file) for path, file in code.items()})
+                    yield _Task(key, files)
 
         with progress:
             for task, result in run_tasks(
