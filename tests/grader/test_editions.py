@@ -13,7 +13,7 @@ from autograder.authoring.stubs import make_stubs
 from autograder.commands.new import start_assignment
 from autograder.errors import UsageError
 from autograder.fingerprints import is_stub
-from autograder.staff.batch.grading import fingerprint
+from autograder.staff.fingerprint import fingerprint
 from autograder.staff.publishing.handout import disagreement
 from rlcourse.cli.main import run
 
