@@ -1,4 +1,4 @@
-"""Measure the Q-learning download: its files, its first run, and what a later run adds.
+"""Measure the Q-learning download: its size, its first run, and what a later run adds.
 
 It installs packages into a temporary folder, so it needs the network. Times are CPU time.
 """
@@ -11,7 +11,7 @@ from resource import RUSAGE_CHILDREN, getrusage
 from tempfile import TemporaryDirectory
 
 from autograder.assignment import Assignment
-from autograder.bundle import write_folder
+from autograder.bundle import write_folder, write_zip
 from autograder.course import Course
 from autograder.staff.publishing.release import Release
 
@@ -32,6 +32,8 @@ def main() -> None:
     with TemporaryDirectory() as temporary:
         home, bare = Path(temporary, "qlearning"), Path(temporary, "bare")
         write_folder(home, files)
+        write_zip(archive := Path(temporary, "qlearning.zip"), files)
+        print(f"The zip has {archive.stat().st_size / 1e6:.2f} MB")
         venv.create(bare, symlinks=True)
         launcher = [bare / "bin/python", "grader.py", "--help"]
         direct = [home / ".venv/bin/python", "-c", WITHOUT_SET_UP, "grade", "--help"]
@@ -39,7 +41,7 @@ def main() -> None:
         size = sum(path.lstat().st_size for path in (home / ".venv").rglob("*"))
         pairs = [(seconds(launcher, home), seconds(direct, home)) for _ in range(RUNS)]
     later, without = (statistics.median(times) for times in zip(*pairs, strict=True))
-    print(f"{len(files)} files; the first run takes {first:.0f} s and installs {size / 1e6:.0f} MB")
+    print(f"The first run takes {first:.0f} s and installs {size / 1e6:.0f} MB")
     print(f"A later start takes {later:.3f} s, against {without:.3f} s with no check or hand-over:")
     print(f"{later - without:.3f} s more, or {later / without:.2f} times as long")
 

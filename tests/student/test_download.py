@@ -7,7 +7,7 @@ from support.grading import COURSE
 from support.publishing import contents
 
 from autograder.assignment import Assignment
-from autograder.bundle import write_folder
+from autograder.bundle import write_folder, write_zip
 from autograder.commands.new import start_assignment
 from autograder.fingerprints import is_blank
 from autograder.staff.intake.choice import read_folder
@@ -16,9 +16,9 @@ from autograder.staff.publishing.welcome import write_up_templates
 from rlcourse.cli.main import run
 
 
-def test_it_has_at_most_160_files(qlearning_files):
-    """If this fails, merge files that are only read together, or keep staff code out of reach."""
-    assert len(qlearning_files) <= 160, "\n".join(sorted(qlearning_files))
+def test_it_stays_under_1_mb(qlearning_files, tmp_path):
+    write_zip(tmp_path / "download.zip", qlearning_files)
+    assert (tmp_path / "download.zip").stat().st_size < 10**6
 
 
 def test_it_holds_no_staff_code_and_no_other_lab(qlearning_files):
