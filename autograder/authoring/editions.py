@@ -13,6 +13,7 @@ from typing import NamedTuple
 from autograder.assignment import Assignment
 from autograder.errors import UsageError
 from autograder.manifest import FULL, Question
+from autograder.points import show_points
 from autograder.source import read_source
 
 Names = Mapping[str, str]  # the new name of each question that is kept, by its old name
@@ -134,7 +135,7 @@ def handout_text(assignment: Assignment) -> str:
 def _section(assignment: Assignment, question: Question) -> str:
     worth = _points(question.points)
     if question.extra_points:
-        worth += f", and {question.extra_points:g} of extra credit"
+        worth += f", and {show_points(question.extra_points)} of extra credit"
     paragraphs = [f"## Question {question.name[1:]}: {question.title} ({worth})"]
     if question.same_as:
         paragraphs += [
@@ -177,4 +178,5 @@ def _read_handout(public: Path) -> str:
 
 
 def _points(points: float) -> str:
-    return f"{round(points, 2):g} point{'' if points == 1 else 's'}"
+    shown = show_points(points)
+    return f"{shown} point{'' if shown == '1' else 's'}"

@@ -13,6 +13,7 @@ from autograder.browser.places import find_place
 from autograder.judge import report
 from autograder.judge.grading import grade
 from autograder.judge.job import Job
+from autograder.points import show_score
 from autograder.results import CheckResult
 from autograder.source import read_source
 from autograder.worker.setup import Setup
@@ -26,7 +27,7 @@ def grade_for_page(
     checks: list[str],
     losses: dict[str, Any],
 ) -> object:
-    """Return the result, with the notes that the command line prints below it."""
+    """Return the result, with its scores and notes as the command line writes them."""
     folder = assignment.student
     code = {path.relative_to(folder).as_posix(): read_source(path) for path in folder.rglob("*.py")}
     question_of = {rule: q.name for q in assignment.manifest.questions for rule in q.checks}
@@ -44,7 +45,9 @@ def grade_for_page(
     def describe(check: CheckResult) -> dict[str, object]:
         question = question_of[check.rule]
         place = find_place(check, question, code, stubs)
-        return {"question": question, "check": check, "place": place}
+        earned = check.points if check.status == "passed" else 0
+        score = show_score(earned, check.points) if check.points else ""
+        return {"question": question, "check": check, "place": place, "score": score}
 
     job = Job(
         assignment,
@@ -64,6 +67,8 @@ def grade_for_page(
     ]
     return {
         "result": result,
+        "score": show_score(result.score, result.max_score),
+        "scores": {q.name: show_score(q.score, q.max_score) for q in result.questions},
         "obstacles": [describe(check) for check in result.obstacles],
         "notes": [note for note in notes if note],
     }

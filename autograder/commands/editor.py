@@ -15,6 +15,7 @@ from autograder.commands.restore import students_files
 from autograder.course import Course
 from autograder.errors import GraderFault, UsageError
 from autograder.judge.job import Job
+from autograder.points import show_points
 from autograder.results import Result
 from autograder.source import describe_error, make_importable, read_source
 
@@ -56,10 +57,11 @@ def changes(before: Result, after: Result) -> Iterator[str]:
     """Say how the score and the checks differ."""
     from autograder.judge.report import deciding_checks  # it would delay every run's start
 
-    if after.score == before.score:
-        yield f"Since the last save: still {after.score:g} points."
+    old_score, score = show_points(before.score), show_points(after.score)
+    if score == old_score:
+        yield f"Since the last save: still {score} points."
     else:
-        yield f"Since the last save: from {before.score:g} to {after.score:g} points."
+        yield f"Since the last save: from {old_score} to {score} points."
     was = {check.rule: check for q in before.questions for check in deciding_checks(q)}
     groups: dict[str, list[str]] = defaultdict(list)
     for question in after.questions:

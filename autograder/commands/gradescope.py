@@ -8,6 +8,7 @@ from autograder.assignment import Assignment
 from autograder.bundle import write_zip, zip_path
 from autograder.course import Course
 from autograder.errors import UsageError
+from autograder.points import show_points
 from autograder.staff.gradescope import RESERVED_MB, Settings, Visibility
 from autograder.staff.gradescope.build import autograder_files
 from autograder.staff.publishing.release import find_leaks
@@ -41,9 +42,10 @@ def main(argv: list[str], course: Course) -> int:
     )
     write_zip(options.out, autograder_files(assignment, settings))
     print(f"Wrote {options.out}. Use these settings on Gradescope:")
-    print(f"  Points: {manifest.checked_points:g}")
+    print(f"  Points: {show_points(manifest.checked_points)}")
     for question in manifest.marked_questions:
-        print(f"  Manual grading: a question {question.title!r}, out of {question.points:g}")
+        worth = show_points(question.points)
+        print(f"  Manual grading: a question {question.title!r}, out of {worth}")
     print("  Base image: Ubuntu 22.04 or later")
     print(f"  Memory: at least {settings.memory_mb} MB")
     print(f"  Timeout: at least {settings.minutes} minutes")

@@ -23,6 +23,7 @@ from autograder.judge.job import Job
 from autograder.judge.report import HIDDEN_NOTES, hand_note, next_step
 from autograder.manifest import Manifest
 from autograder.own_modules import TooManyModules, find_own_modules, match_file, with_own_suffix
+from autograder.points import show_score
 from autograder.sandbox.staging import find_file
 from autograder.source import compile_file, describe_error
 
@@ -185,7 +186,7 @@ def _public_score(assignment: Assignment, code: dict[str, bytes]) -> str:
             result = grade(Job(assignment, folder, hidden=False))
     except GraderFault as fault:
         return f"The grader itself failed, so there is no score. The zip is complete.\n{fault}"
-    parts = ", ".join(f"{q.name} {q.score:g}/{q.max_score:g}" for q in result.questions)
-    score = f"Public checks: {result.score:g}/{result.max_score:g} ({parts})."
+    parts = ", ".join(f"{q.name} {show_score(q.score, q.max_score)}" for q in result.questions)
+    score = f"Public checks: {show_score(result.score, result.max_score)} ({parts})."
     lines = [f"{score} {HIDDEN_NOTES[result.hidden_checks]}", hand_note(result), next_step(result)]
     return "\n".join(filter(None, lines))

@@ -20,6 +20,7 @@ from autograder.course import Course
 from autograder.errors import UsageError
 from autograder.files import write_atomically
 from autograder.fingerprints import is_untouched
+from autograder.points import show_points
 from autograder.results import Result, write_json
 from autograder.sandbox.staging import find_file, stage
 
@@ -39,7 +40,7 @@ class Version(msgspec.Struct, frozen=True, kw_only=True):
     score: float | None = None  # known only if the whole assignment was graded
 
     def __str__(self) -> str:
-        score = "" if self.score is None else f", {self.score:g} points"
+        score = "" if self.score is None else f", {show_points(self.score)} points"
         return f"version {self.number} ({self.saved.astimezone():%d %b %H:%M}{score})"
 
 

@@ -7,6 +7,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from autograder.files import write_atomically
 from autograder.judge import report
+from autograder.points import show_points, show_score
 
 TEMPLATES = Environment(
     loader=PackageLoader("autograder"),
@@ -15,7 +16,7 @@ TEMPLATES = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-TEMPLATES.filters["points"] = "{:g}".format
+TEMPLATES.filters.update(points=show_points, out_of=show_score)
 TEMPLATES.globals["report"] = report
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from rich.text import Text
 
+from autograder.points import show_points, show_score
 from autograder.results import CheckResult, QuestionResult, Result
 
 HIDDEN_NOTES = {
@@ -44,7 +45,9 @@ def next_step(result: Result) -> str:
 
 def hand_note(result: Result) -> str:
     """Name the questions that the score leaves out, if there are any."""
-    parts = [f"{q.name} ({q.title}, out of {q.max_score:g})" for q in result.marked_by_hand]
+    parts = [
+        f"{q.name} ({q.title}, out of {show_points(q.max_score)})" for q in result.marked_by_hand
+    ]
     return f"Not in this score, and marked by hand: {', '.join(parts)}." if parts else ""
 
 
@@ -71,7 +74,7 @@ def rerun_line(check: CheckResult, command: str) -> tuple[str, str]:
 def render_text(result: Result, command: str) -> Text:
     """Lay out the report. `command` is what regrades this submission; `.plain` drops colour."""
     report = render_questions(result, command)
-    report.append(f"Total: {result.score:g}/{result.max_score:g}\n", "bold")
+    report.append(f"Total: {show_score(result.score, result.max_score)}\n", "bold")
     for note in filter(None, [hand_note(result), partial_note(result)]):
         report.append(f"{note}\n")
     notes = f"{HIDDEN_NOTES[result.hidden_checks]} {CONFINEMENT_NOTES[result.confinement]}"
@@ -87,7 +90,7 @@ def render_questions(result: Result, command: str) -> Text:
         for check in result.obstacles:
             report.append(_render_check(check, shown, command))
     for question in result.questions:
-        score = f"{question.score:g}/{question.max_score:g}"
+        score = show_score(question.score, question.max_score)
         report.append(f"{question.name}  {question.title}  {score}\n", "bold")
         waiting: dict[str, list[str]] = {}
         for check in deciding_checks(question):

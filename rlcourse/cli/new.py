@@ -11,6 +11,7 @@ from autograder.course import Course
 from autograder.errors import UsageError
 from autograder.judge.job import Job
 from autograder.judge.separate import grade_separately
+from autograder.points import show_points, show_score
 from rlcourse.folders.assignment import REFERENCE, file_names
 from rlcourse.folders.folder import CONFIG, read_folder
 from rlcourse.folders.importing import import_folder, shortfalls
@@ -38,7 +39,7 @@ def main(argv: list[str], course: Course) -> int:
     assignment = import_folder(course, name, folder)
     print(
         f"Wrote {_shown(assignment.public, course)}: {len(folder.order)} questions,"
-        f" {len(folder.tests)} tests, {assignment.manifest.points:g} points"
+        f" {len(folder.tests)} tests, {show_points(assignment.manifest.points)} points"
     )
     commands = ["batch SUBMISSIONS --out DIR"]
     if REFERENCE.is_dir():
@@ -60,7 +61,7 @@ def _try_solution(assignment: Assignment) -> None:
     write_stubs(assignment)
     print(f"Wrote {_shown(assignment.solutions, course)} and {_shown(assignment.student, course)}")
     result = grade_separately(Job(assignment, assignment.solutions))
-    print(f"The reference solution gets {result.score:g}/{result.max_score:g}.")
+    print(f"The reference solution gets {show_score(result.score, result.max_score)}.")
     for line in shortfalls(result):
         print(f"warning: {line}", file=sys.stderr)
 

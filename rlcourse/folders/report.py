@@ -12,6 +12,7 @@ from pathlib import Path
 from autograder.assignment import Assignment
 from autograder.files import write_atomically
 from autograder.judge.report import CONFINEMENT_NOTES, HIDDEN_NOTES, deciding_checks
+from autograder.points import round_points, show_points, show_score
 from autograder.results import CheckResult, Grids, QuestionResult, Result, to_json
 from rlcourse.folders.assignment import rule_of
 from rlcourse.folders.base import ClassicTest, ShortOfPoints
@@ -96,11 +97,11 @@ def show(
         from autograder.judge.pages import write_page
 
         write_page(EDX_PAGE, "result.html", result=result, command="python grader.py")
-        write_atomically(EDX_GRADE, f"{result.score:g}".encode())
+        write_atomically(EDX_GRADE, show_points(result.score).encode())
 
 
 def _score(graded: QuestionResult | Result) -> str:
-    return f"{graded.score:g}/{graded.max_score:g}"
+    return show_score(graded.score, graded.max_score)
 
 
 def _tests(suite: Suite, name: str, question: QuestionResult, options: Namespace) -> Iterator[str]:
@@ -156,7 +157,7 @@ def _write_for_gradescope(
 
 
 def _points(graded: QuestionResult | Result) -> dict[str, float]:
-    numbers = {"score": graded.score, "max_score": graded.max_score}
+    numbers = {"score": round_points(graded.score), "max_score": round_points(graded.max_score)}
     return {
         key: int(number) if number == int(number) else number for key, number in numbers.items()
     }

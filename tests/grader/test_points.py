@@ -1,8 +1,22 @@
 """How points are rounded and written."""
 
-import pytest
+import json
+import re
 
+import pytest
+from support.commands import run
+from support.courses import edit, submit
+from support.grading import grade
+
+from autograder.assignment import Assignment
+from autograder.authoring.editions import handout_text
+from autograder.judge.pages import render_page
+from autograder.judge.report import render_text
 from autograder.points import round_points, show_points, show_score
+from autograder.staff.gradescope import __main__ as gradescope
+from autograder.staff.publishing.handout import disagreement
+
+LONG_NUMBER = re.compile(r"\d\.\d{3}")
 
 
 @pytest.mark.parametrize(
@@ -45,3 +59,48 @@ def test_only_a_gain_has_a_plus_sign():
 )
 def test_a_score_looks_full_only_if_it_is(score, out_of, shown):
     assert show_score(score, out_of) == shown
+
+
+@pytest.fixture
+def thirds(sums):
+    """An edition whose points do not divide, with a wrong spread() in student/: 3.3333/6.6667."""
+    (sums.public / "editions").mkdir()
+    (sums.public / "editions" / "thirds.toml").write_text("[questions]\nq1 = 3.3333\nq2 = 3.3334")
+    edit(sums.public / "assignment.toml", "format = 1", 'edition = "thirds"')
+    submit(sums, sums.student, spread="return 0")
+    return Assignment.load(sums.course)
+
+
+def test_the_reports_round(thirds):
+    result = grade(thirds, thirds.student)
+    page = render_page("result.html", result=result, command="")
+    for text in (render_text(result, "").plain, page.partition("<body")[2]):
+        assert {"3.33/6.67", "3.33/3.33", "0/3.33"} <= set(re.findall(r"[\d.]+/[\d.]+", text))
+        assert not LONG_NUMBER.search(text)
+    assert result.score == 3.3333  # only what is shown is rounded
+
+
+@pytest.mark.parametrize(
+    ("commands", "shown"),
+    [
+        (["pack"], "3.33/6.67 (q1 3.33/3.33, q2 0/3.33)"),
+        (["", "restore"], "3.33 points"),
+        (["gradescope --out for-gradescope.zip"], "Points: 6.67"),
+    ],
+)
+def test_the_commands_round(thirds, commands, shown):
+    for command in commands:
+        done = run("grader.py", *command.split(), cwd=thirds.course.root)
+    assert shown in done.stdout, done.stdout + done.stderr
+    assert not LONG_NUMBER.search(done.stdout)
+
+
+def test_gradescope_gets_rounded_points(thirds):
+    result = grade(thirds, thirds.student)
+    assert gradescope._public_summary(result)[0] == "Public checks: 3.33/6.67"
+    assert not LONG_NUMBER.search(json.dumps(gradescope._tests(result, "hidden")))
+
+
+def test_a_handout_rounds_and_still_agrees_with_the_manifest(thirds):
+    assert "(3.33 points)" in handout_text(thirds)
+    assert disagreement(thirds) is None

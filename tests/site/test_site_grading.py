@@ -6,7 +6,7 @@ import shutil
 import pytest
 from support.classes import read_grades
 from support.commands import run
-from support.courses import solution_text
+from support.courses import make_course, solution_text
 from support.grading import COURSE
 from support.publishing import contents
 from support.workspace import SUB_PATH, Workspace, checks_of
@@ -96,6 +96,22 @@ def test_wrong_variants_get_the_scores_and_causes_of_the_command_line(visit, tmp
         )
         causes |= {cause for _, cause in verdicts(result).values()}
     assert len(causes) > 2
+
+
+@pytest.mark.usefixtures("site")  # which skips the test where nothing can be built
+def test_points_that_do_not_divide_are_rounded(tmp_path, host, page):
+    sums = make_course(tmp_path)
+    (sums.public / "editions").mkdir()
+    (sums.public / "editions" / "thirds.toml").write_text("[questions]\nq1 = 6.6667\nq2 = 0.003")
+    out, root = tmp_path / "site", sums.course.root
+    done = run("grader.py", "site", "-A", "sums:thirds", "--out", out, cwd=root, timeout=900)
+    assert done.returncode == 0, done.stderr
+    workspace = Workspace(page, host(out).url)
+    workspace.write(solution_text(sums, spread="return 0"))
+    workspace.grade()
+    assert page.inner_text("#score strong") == "6.66/6.67"  # 6.67/6.67 would hide the loss
+    assert page.locator(".question > summary .points").all_inner_texts() == ["6.67/6.67", "0/0.01"]
+    assert page.locator(".check .points").last.text_content() == " 0/0.01"
 
 
 def test_code_that_passes_a_limit_is_stopped_and_the_other_checks_still_run(visit, sums):

@@ -26,6 +26,7 @@ from autograder.files import write_atomically
 from autograder.judge.grading import grade
 from autograder.judge.job import Job
 from autograder.judge.report import hand_note, next_step, render_text
+from autograder.points import round_points, show_score
 from autograder.results import CheckResult, Result
 from autograder.staff.gradescope import RESERVED_MB, SETTINGS_FILE, Settings, Visibility
 from autograder.staff.intake.choice import read_folder
@@ -63,7 +64,7 @@ def main(home: Path, *, trial: bool) -> None:
         print(render_text(result, f"python grader.py -A {assignment.name} --reveal").plain)
         for concern in result.concerns:
             print(concern)
-        score, tests = result.score, _tests(result, settings.hidden_results)
+        score, tests = round_points(result.score), _tests(result, settings.hidden_results)
         lines = _public_summary(result)
     output = "\n".join(lines + submission.problems + submission.notes)
     results = {"score": score, "output": output, **_FORMATS, "tests": tests}
@@ -94,7 +95,7 @@ def _public_summary(result: Result) -> list[str]:
         checks = [check for check in question.checks if not check.hidden]
         score += sum(check.points for check in checks if check.status == "passed")
         questions.append(replace(question, checks=checks))
-    lines = [f"Public checks: {round(score, 2):g}/{result.max_score:g}"]
+    lines = [f"Public checks: {show_score(score, result.max_score)}"]
     if result.marked_by_hand:
         lines.append(hand_note(result))
     if result.hidden_checks != "none":
@@ -105,23 +106,23 @@ def _public_summary(result: Result) -> list[str]:
 
 
 def _tests(result: Result, hidden_results: Visibility) -> list[dict[str, Any]]:
-    """Return one Gradescope test for each check."""
+    """Return one Gradescope test for each check. The total does not come from these."""
     passed_in_public = {c.rule for c in result.checks() if not c.hidden and c.status == "passed"}
     tests = []
     for question in result.questions:
         for check in question.checks:
-            passed = check.status == "passed"
+            passed, points = check.status == "passed", round_points(check.points)
             test: dict[str, Any] = {
                 "name": f"{question.name}: {check.title} [{check.name}]",
                 "status": "passed" if passed else "failed",
             }
             if check.hidden:
-                score = -check.points if check.rule in passed_in_public and not passed else 0
+                score = -points if check.rule in passed_in_public and not passed else 0
                 test.update(score=score, max_score=0, visibility=hidden_results)
                 test["output"] = check.message  # the details are in the log
             else:
-                score = check.points if passed else 0
-                test.update(score=score, max_score=check.points, visibility="visible")
+                score = points if passed else 0
+                test.update(score=score, max_score=points, visibility="visible")
                 test["output"] = _public_output(check, result.assignment)
             tests.append(test)
     return tests

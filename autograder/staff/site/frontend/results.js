@@ -6,7 +6,6 @@ import { $, announce, button, element } from "./dom.js";
 const SIGNS = { passed: "✓", blocked: "–" };
 const WORDS = { passed: "Passed", failed: "Failed", error: "Error", timeout: "Too slow", blocked: "Blocked" };
 
-const points = (number) => String(+number.toFixed(2));
 const isFailure = ({ status }) => !(status in SIGNS);
 const wordFor = (check) => (check.not_written ? "Not written" : WORDS[check.status]);
 
@@ -56,26 +55,25 @@ export class Results {
     if (isFailure(check) && !this.#first) this.#showFirst(verdict);
   }
 
-  finish({ result, obstacles, notes }) {
+  finish({ result, score, scores, obstacles, notes }) {
     if (obstacles.length) this.#showFirst(obstacles[0]);
     for (const question of result.questions) {
       const section = this.#section(question.name);
       const passed = question.checks.every(({ status }) => status === "passed");
-      section.querySelector(".points").textContent = `${points(question.score)}/${points(question.max_score)}`;
+      section.querySelector(".points").textContent = scores[question.name];
       const failed = question.checks.filter(isFailure).map(({ name }) => this.#rows.get(name));
       section.querySelector("ul").prepend(...failed);
       section.classList.toggle("passed", passed);
       section.open = !passed || result.questions.length === 1;
     }
-    const [score, most] = [points(result.score), points(result.max_score)];
     const verdict = this.#first ? "" : `Every ${result.partial ? "chosen" : "public"} check passes.`;
-    $("score").replaceChildren(element("strong", {}, `${score}/${most}`), " ", verdict);
+    $("score").replaceChildren(element("strong", {}, score), " ", verdict);
     $("summary").className = this.#first ? "" : "passed";
-    $("badge").textContent = result.partial ? "" : `${score}/${most}`;
+    $("badge").textContent = result.partial ? "" : score;
     $("progress").hidden = true;
     $("result-notes").textContent = notes.join(" ");
     const first = this.#first && `First failure: ${this.#first.title} ${this.#first.message}`;
-    announce(`${score} of ${most} points. ${first ?? verdict}`);
+    announce(`${score.replace("/", " of ")} points. ${first ?? verdict}`);
   }
 
   /** End with no score. */
@@ -109,13 +107,12 @@ export class Results {
   }
 
   #row(verdict) {
-    const { check } = verdict;
-    const earned = check.status === "passed" ? check.points : 0;
+    const { check, score } = verdict;
     const parts = [
       element("span", { className: "sign", ariaHidden: "true" }, SIGNS[check.status] ?? "✗"),
       element("span", { className: "word" }, `${wordFor(check)} `),
       element("span", { className: "title" }, check.title),
-      element("span", { className: "points" }, check.points && ` ${points(earned)}/${points(check.points)}`),
+      element("span", { className: "points" }, score && ` ${score}`),
     ];
     if (check.status === "passed") return element("li", {}, element("div", { className: "check" }, ...parts));
     const summary = element("summary", { className: "check" }, ...parts);
