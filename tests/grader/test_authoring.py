@@ -165,8 +165,8 @@ def test_a_new_assignment_passes_verify(sums):
         ),
         (
             "test_cases/public/sums/test_public.py",
-            '.": 1}',
-            '.": 1, "Other.": 1}',
+            "): 1}",
+            '): 1, "Other.": 1}',
             "named mistakes",
         ),
         ("test_cases/public/sums/assignment.toml", "= true", "= false", "hidden checks"),
