@@ -19,7 +19,8 @@ from playwright.sync_api import Page, sync_playwright
 from autograder.assignment import Assignment
 from autograder.authoring.variants import read_variants
 from autograder.course import Course
-from autograder.staff.batch.grading import Grader, fingerprint
+from autograder.staff.batch.grading import Grader
+from autograder.staff.fingerprint import fingerprint
 from autograder.staff.batch.run import run_batch
 from autograder.staff.decisions.files import DecisionFiles
 from autograder.staff.decisions.kinds import Mark
@@ -78,11 +79,11 @@ def grade_class(folder: Path, size: int) -> float:
     )
     inputs = Inputs(Path(download), Path(export), policy=Path(policy))
     grader = Grader(assignment, fingerprint(assignment), False, 2, None)
-    rows = run_batch(grader, inputs, folder / "out").rows
+    grades = run_batch(grader, inputs, folder / "out")[0].grades
     marks = [
-        Mark(row.person.id, "q5", ("returns", "bridge"), work=row.answers["q5"].id, by="Kim")
-        for number, row in enumerate(rows)
-        if row.work and number % 3
+        Mark(each.person.id, "q5", ("returns", "bridge"), work=each.answers["q5"].id, by="Kim")
+        for number, each in enumerate(grades)
+        if each.hand_in.own and number % 3
     ]
     DecisionFiles(folder / "out", assignment).add("Kim", marks)
     start = time.perf_counter()

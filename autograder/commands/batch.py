@@ -19,7 +19,8 @@ from autograder.assignment import Assignment
 from autograder.course import Course
 from autograder.errors import GraderFault, UsageError
 from autograder.parallel import add_jobs, add_scheduler
-from autograder.staff.batch.grading import Grader, fingerprint
+from autograder.staff.batch.grading import Grader
+from autograder.staff.fingerprint import fingerprint
 from autograder.staff.batch.run import run_batch
 from autograder.staff.folder.reading import read_record
 from autograder.staff.folder.record import REMEMBERED, Inputs, Record

@@ -4,6 +4,7 @@ from types import SimpleNamespace
 import pytest
 from support.classes import lay_out, read_csv, read_grades
 from support.courses import make_course, solution_text
+from support.reviewing import Reviewer
 
 from autograder.commands.batch import main
 
@@ -48,6 +49,11 @@ def batch(sums, saved_results, tmp_path, out):
         return read_grades(out)
 
     return run
+
+
+@pytest.fixture
+def reviewer(sums, out):
+    return lambda name="Kim", folder=out, course=sums.course: Reviewer(course, folder, name)
 
 
 @pytest.fixture

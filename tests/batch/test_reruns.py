@@ -4,7 +4,7 @@ import re
 import shutil
 
 import pytest
-from support.classes import NO_CANVAS_POLICY, lay_out, outcomes, read_csv, read_grades
+from support.classes import NO_CANVAS_POLICY, override, lay_out, outcomes, read_csv, read_grades
 from support.commands import ROOT
 
 from autograder.commands.batch import main
@@ -13,10 +13,6 @@ from autograder.course import Course
 from autograder.errors import UsageError
 
 CANVAS = "Student,ID,Section,Sums (51)\nAna,1,,\nBen,2,,\nCy,3,,\n"
-
-
-def override(student, decision, reason="why"):
-    return f'[[override]]\nstudent = {student}\nreason = "{reason}"\n{decision}\n'
 
 
 def confirmation(row):

@@ -22,7 +22,7 @@ from autograder.assignment import Assignment
 from autograder.commands.batch import main
 from autograder.commands.new import start_assignment
 from autograder.errors import GraderFault, UsageError
-from autograder.staff.batch.grading import fingerprint
+from autograder.staff.fingerprint import fingerprint
 
 
 def command(assignment, folder, *flags):

@@ -9,6 +9,10 @@ from autograder.staff.lms.gradebook import Wishes, gradebook_for, read_export
 NO_CANVAS_POLICY = 'canvas_late_policy = "off"\n'  # to begin a policy file with
 
 
+def override(student, decision, reason="why"):
+    return f'[[override]]\nstudent = {student}\nreason = "{reason}"\n{decision}\n'
+
+
 def zipped(files):
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:

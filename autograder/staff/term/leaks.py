@@ -10,7 +10,7 @@ from autograder.assignment import Assignment
 from autograder.bundle import RECORD_FILE
 from autograder.errors import UsageError
 from autograder.results import write_json
-from autograder.staff.batch.grading import digest, fingerprint
+from autograder.staff.fingerprint import digest, fingerprint
 from autograder.staff.policy.files import TermFile
 from autograder.staff.publishing import leaks, selection, trial
 from autograder.staff.publishing.release import Release
