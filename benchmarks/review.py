@@ -20,10 +20,10 @@ from autograder.assignment import Assignment
 from autograder.authoring.variants import read_variants
 from autograder.course import Course
 from autograder.staff.batch.grading import Grader
-from autograder.staff.fingerprint import fingerprint
 from autograder.staff.batch.run import run_batch
 from autograder.staff.decisions.files import DecisionFiles
 from autograder.staff.decisions.kinds import Mark
+from autograder.staff.fingerprint import fingerprint
 from autograder.staff.folder.record import Inputs
 
 ROOT = Path(__file__).resolve().parents[1]

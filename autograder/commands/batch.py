@@ -20,8 +20,8 @@ from autograder.course import Course
 from autograder.errors import GraderFault, UsageError
 from autograder.parallel import add_jobs, add_scheduler
 from autograder.staff.batch.grading import Grader
-from autograder.staff.fingerprint import fingerprint
 from autograder.staff.batch.run import run_batch
+from autograder.staff.fingerprint import fingerprint
 from autograder.staff.folder.reading import read_record
 from autograder.staff.folder.record import REMEMBERED, Inputs, Record
 from autograder.staff.lms.gradebook import Wishes, gradebook_for, read_export

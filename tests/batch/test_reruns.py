@@ -4,7 +4,7 @@ import re
 import shutil
 
 import pytest
-from support.classes import NO_CANVAS_POLICY, override, lay_out, outcomes, read_csv, read_grades
+from support.classes import NO_CANVAS_POLICY, lay_out, outcomes, override, read_csv, read_grades
 from support.commands import ROOT
 
 from autograder.commands.batch import main

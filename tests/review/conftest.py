@@ -42,8 +42,8 @@ def batch(sums, saved_results, tmp_path, out):
     """Add these files to the download and grade it, with each keyword's text as that option."""
     shutil.copytree(saved_results, out / ".batch" / "results")
 
-    def run(files, **options):
-        argv = [lay_out(tmp_path / "in", files), "--out", out, "--unconfined"]
+    def run(files, *flags, **options):
+        argv = [lay_out(tmp_path / "in", files), "--out", out, "--unconfined", *flags]
         for name, text in ({"gradebook": CANVAS} | options).items():
             argv += [f"--{name}", lay_out(tmp_path, {name: text}) / name]
         assert main(list(map(str, argv)), sums.course) == 0

@@ -3,7 +3,7 @@ import zipfile
 
 import pytest
 from support.browser import browser, page  # noqa: F401
-from support.classes import lay_out
+from support.classes import lay_out, override
 from support.commands import ROOT
 from support.copies import ANSWERS, disguise, fill, hand_in, with_question
 from support.courses import solution_text
@@ -222,3 +222,17 @@ def test_a_class_of_400_as_a_teaching_assistant_reads_it(tmp_path, page):  # noq
     assert f"Family62, Given62 (1062) and Family63, {SCRIPT} (1063)" in cases[1]
     assert any("Family61, Given61" in case and "Most alike in q4" in case for case in cases[2:5])
     assert page.locator("script").count() == 0
+
+
+@pytest.mark.slow
+def test_a_reviewed_folder_tells_which_copy_counts_and_who_is_in_a_group(tmp_path):
+    first, second, third = list(ORIGINALS.values())[:3]
+    files = {"ana": first, "ben": first, "cy": second, "cy/old": third, "di": copy_of(second)}
+    lay_out(tmp_path / "in", {f"{who}/qlearningAgents.py": text for who, text in files.items()})
+    lay_out(tmp_path, {"roster.csv": "name,group\nAna,Red\nBen,Red\nCy,\nDi,Blue"})
+    pick = override('"Cy"', 'use = "cy/qlearningAgents.py"')
+    out = lay_out(tmp_path / "out", {"overrides.toml": pick})
+    argv = [tmp_path / "in", "--out", out, "--roster", tmp_path / "roster.csv", "--unconfined"]
+    batch.main([*map(str, argv), "-A", "qlearning"], Course(ROOT))
+    notes = {(row["a"], row["b"]): row["note"] for row in similar(tmp_path / "in", out)}
+    assert (notes["ana", "ben"], notes["cy", "di"]) == ("declared partners", "")

@@ -21,6 +21,11 @@ def zipped(files):
     return packed.getvalue()
 
 
+def read_zip(path):
+    with zipfile.ZipFile(path) as archive:
+        return {name: archive.read(name) for name in archive.namelist()}
+
+
 def lay_out(folder, files):
     """Write {relative path: text or bytes} under `folder`, and return that."""
     for name, content in files.items():

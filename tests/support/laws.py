@@ -431,7 +431,9 @@ class Laws(RuleBasedStateMachine):
         for name, grades in zip(NAMES, settle_term(facts), strict=False):
             self._grades[name] = grades
             if name == latest:
-                assert _outcomes(grades) == _outcomes(written), "law 1: one more run changes nothing"
+                assert _outcomes(grades) == _outcomes(written), (
+                    "law 1: one more run changes nothing"
+                )
             imported = term.imported(term.out(name))
             everything |= imported
             self._check_import(name, grades, imported)

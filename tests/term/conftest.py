@@ -53,11 +53,12 @@ class Term:
     def __init__(self, sums, folder, saved):
         self.course, self.folder, self._saved = sums.course, folder, saved
         self._code = solution_text(sums)
+        self.students = CLASS
         self.use(Blackboard)
         self.plan()
 
     def use(self, system, grades=None):
-        self.lms = system(CLASS, {"Sums": 10, "More": 10, "Quiz": 5}, grades)
+        self.lms = system(self.students, {"Sums": 10, "More": 10, "Quiz": 5}, grades)
 
     def plan(self, *changes, top="", sums="", more=""):
         text = RULES.format(top=top, sums=sums, more=more)
@@ -65,20 +66,25 @@ class Term:
             text = text.replace(old, new)
         lay_out(self.folder, {"term.toml": text})
 
-    def grade(self, name, *, rename=str, policy="term.toml", **days_late):
+    def grade(
+        self, name, *, code=None, rename=str, policy="term.toml", with_export=True, **days_late
+    ):
         """Grade a full answer from each login given. Return grades.csv by the LMS's ids."""
         lms = Moodle(CLASS, {name: 10}) if isinstance(self.lms, Moodle) else self.lms
         files = {}
-        for student in CLASS:
+        for student in self.students:
             if student.login in days_late:
                 time = DEADLINES[name] + timedelta(days_late[student.login], hours=12)
-                files[rename(lms.upload(student, name.title(), f"{name}.py", time))] = self._code
+                files[rename(lms.upload(student, name.title(), f"{name}.py", time))] = (
+                    code or self._code
+                )
         download = lay_out(self.folder / f"{name}-in", files)
         export = lay_out(self.folder, {f"{name}.csv": lms.export()}) / f"{name}.csv"
         results = self.folder / name / ".batch" / "results"
         if (self._saved / name).exists():  # these spare most tests the time of grading
             shutil.copytree(self._saved / name, results, dirs_exist_ok=True)
-        argv = [download, "-A", name, "--out", self.folder / name, "--gradebook", export]
+        argv = [download, "-A", name, "--out", self.folder / name]
+        argv += ["--gradebook", export] if with_export else []
         argv += ["--unconfined", *(["--policy", self.folder / policy] if policy else [])]
         assert batch.main(list(map(str, argv)), self.course) == 0
         shutil.copytree(results, self._saved / name, dirs_exist_ok=True)

@@ -1,0 +1,152 @@
+"""A settled grade falls only through new work, a decision about the student or a new late policy."""
+
+import shutil
+
+import pytest
+from support.classes import NO_CANVAS_POLICY, lay_out, override, read_csv, read_grades
+from support.courses import edit, make_course, solution_text
+from support.reviewing import Reviewer
+
+from autograder.commands import batch as batch_command
+from autograder.commands import review
+
+CANVAS = "Student,ID,Section,Sums (51)\nAna,1,A,\nBen,2,A,\nCy,3,A,\n"
+SENTENCE = "The list need not be sorted."
+
+
+class Course:
+    """A course whose checks may change. Ana and Cy fail one check of q1, and Ben that of q2."""
+
+    def __init__(self, folder):
+        self.sums, self.out, self.download = make_course(folder), folder / "out", folder / "in"
+        pair = solution_text(self.sums, mean="return (numbers[0] + numbers[1]) / 2")
+        unsorted = solution_text(self.sums, spread="return numbers[-1] - numbers[0]")
+        lay_out(self.download, {"ana/sums.py": pair, "ben/sums.py": unsorted, "cy/sums.py": pair})
+        self.export = lay_out(folder, {"export.csv": CANVAS}) / "export.csv"
+        self.batch()
+
+    def batch(self):
+        argv = [self.download, "--out", self.out, "--gradebook", self.export, "--unconfined"]
+        batch_command.main(list(map(str, argv)), self.sums.course)
+        return self.imported()
+
+    def review(self, option):
+        review.main([str(self.out), option], self.sums.course)
+        return self.imported()
+
+    def imported(self):
+        return {
+            int(row[1]): float(row[-1]) for row in read_csv(self.out / "gradebook-import.csv")[1:]
+        }
+
+    def drop_a_check(self):
+        edit(self.sums.public / "assignment.toml", "pair = { weight = 1 }", "pair = { weight = 0 }")
+
+
+@pytest.fixture
+def course(tmp_path):
+    return Course(tmp_path)
+
+
+@pytest.mark.parametrize(("answer", "total"), [("--keep-higher", 6), ("--confirm-lower", 4)])
+def test_a_changed_check_holds_the_grades_that_it_lowers(course, answer, total):
+    assert course.imported() == {1: 6, 2: 6, 3: 6}
+    course.drop_a_check()
+    assert course.batch() == course.batch() == {2: 6}
+    assert (
+        "has fallen from 6 to 4. The checks give less" in read_grades(course.out)["1"]["attention"]
+    )
+    assert course.review(answer) == course.batch() == {1: total, 2: 6, 3: total}
+    kim = Reviewer(course.sums.course, course.out)
+    kim.decide("grade", 1, numbers={"extra": 1}, reason="It still adds")
+    assert kim.imported()[1] == total + 1
+
+
+def test_no_gift_releases_a_fall_and_an_answer_can_be_taken_back(course):
+    course.drop_a_check()
+    course.batch()
+    kim = Reviewer(course.sums.course, course.out)
+    kim.decide("grade", 1, 2, 3, numbers={"extra": 3}, reason="For all")
+    assert kim.imported() == {2: 9}
+    for action, total in [("keep_higher", 9), ("confirm_lower", 7)]:
+        kim.decide(action, 1)
+        saved = max(kim.session.saves)
+        assert kim.imported() == {1: total, 2: 9}
+        kim.decide("undo", subject=str(saved))
+        assert kim.imported() == {2: 9}
+
+
+def test_a_confirmation_is_for_one_fall(course):
+    manifest = course.sums.public / "assignment.toml"
+    original = manifest.read_text()
+    course.drop_a_check()
+    course.batch()
+    course.review("--confirm-lower")
+    manifest.write_text(original)
+    assert course.batch() == {1: 6, 2: 6, 3: 6}
+    course.drop_a_check()
+    assert course.batch() == {2: 6}
+
+
+@pytest.mark.parametrize("has_id", [True, False])
+@pytest.mark.parametrize("is_typed", [True, False])
+def test_a_refund_outlives_the_wording_of_its_cause(course, has_id, is_typed):
+    checks = course.sums.public / "test_public.py"
+    if not has_id:
+        edit(checks, f'Cause("assumes-sorted", "{SENTENCE}")', f'"{SENTENCE}"')
+        course.batch()
+    if is_typed:
+        ruling = f'[[mistake]]\nmistake = "{SENTENCE}"\npoints = 3\nreason = "Ours"'
+        lay_out(course.out, {"overrides.toml": ruling})
+    else:
+        kim = Reviewer(course.sums.course, course.out)
+        [mistake] = kim.grade(2).outcome.mistakes
+        kim.decide("rule", subject=mistake, numbers={"points": 3}, reason="Ours")
+    assert course.review("--update")[2] == 9
+    edit(checks, SENTENCE, "The numbers may come in any order.")
+    shutil.copy(course.download / "ben/sums.py", course.download / "cy/sums.py")
+    assert course.batch() == {1: 6, 2: 9, 3: 9}
+
+
+def test_new_work_and_a_new_policy_may_lower_a_grade(batch, code, imported):
+    batch({"ana_LATE_1_1_sums.py": code.ten}, gradebook=CANVAS)
+    batch({}, policy=NO_CANVAS_POLICY + "penalty.percent = 50")
+    assert imported() == {"1": 5}
+    batch({"ana_LATE_1_1_sums.py": code.six})
+    assert imported() == {"1": 3}
+
+
+def test_a_corrected_roster_holds_the_grade_that_it_lowers(batch, code, imported):
+    files = {"x1/sums.py": code.ten, "x2/sums.py": code.six}
+    batch(files, gradebook=CANVAS, roster="name,id,folder\nAna,1,x1\nBen,2,x2")
+    batch({}, roster="name,id,folder\nAna,1,x2\nBen,2,x1")
+    assert imported() == {"2": 10}
+
+
+@pytest.mark.parametrize("change", ["section", "extension"])
+def test_a_lost_deadline_is_no_new_policy(batch, code, reviewer, change):
+    policy = 'time_zone = "UTC"\ndeadline = 2026-10-05\npenalty.percent_per_day = 10\n'
+    policy = NO_CANVAS_POLICY + policy + "sections.B = 2026-10-06\n"
+    extension = "extensions = [{student = 1, days = 1}]"
+    files = {"Sums_ana_attempt_2026-10-07-12-00-00_sums.py": code.ten}
+    roster = "name,id,login,section\nAna,1,ana,B\nBen,2,ben,B"
+    batch(files, gradebook=CANVAS, roster=roster, policy=policy + extension)
+    batch(
+        {},
+        **(
+            {"policy": policy}
+            if change == "extension"
+            else {"roster": roster.replace("ana,B", "ana,A")}
+        ),
+    )
+    kim = reviewer()
+    assert (kim.imported(), kim.grade(1).total) == ({}, 9)
+    kim.decide("keep_higher", 1)
+    assert kim.imported() == {1: 10}
+
+
+def test_a_decision_about_someone_else_lowers_no_grade_unseen(batch, code, imported):
+    files = {"ana/sums.py": code.ten, "ana/partner.txt": "Ben", "cy/sums.py": code.six}
+    batch(files, gradebook=CANVAS)
+    batch({"ana/partner.txt": "none", "cy/partner.txt": "Ben"}, overrides=override(3, "extra = 1"))
+    assert imported() == {"1": 10, "3": 7}

@@ -1,0 +1,136 @@
+"""A term's files follow each other, and hold nothing but settled grades."""
+
+import shutil
+
+import pytest
+from support.classes import lay_out, read_csv, read_grades
+from support.reviewing import Reviewer
+from support.systems import Blackboard, Canvas, Student
+
+from autograder.commands import review
+
+ANA = "008989"
+
+
+def update(semester, name):
+    review.main([str(semester.folder / name), "--update"], semester.course)
+
+
+@pytest.mark.parametrize("newer_export_for", ["batch", "term"])
+def test_an_excuse_lasts_as_long_as_the_newest_export_has_it(semester, newer_export_for):
+    semester.grade("sums", aovale=0)
+    semester.use(Blackboard, {("aovale", "Sums"): "EX"})
+    assert semester.run()["aovale"]["sums status"] == "excused"
+    semester.use(Blackboard)
+    semester.grade("sums", aovale=0) if newer_export_for == "batch" else semester.run()
+    for folder in ("sums", "term"):
+        semester.use(Blackboard)
+        assert semester.imported(folder) == {("aovale", "Sums"): 10}
+
+
+def test_excusing_lateness_reaches_every_import_at_once(semester, capsys):
+    semester.grade("sums", aovale=3)
+    semester.grade("more", aovale=2)
+    assert semester.run()["aovale"]["more"] == "8"
+    semester.override("sums", 'student = "aovale"\ndays_late = 0')
+    update(semester, "sums")
+    assert "In more, Ovale, Ana (008989): 8 -> 10" in capsys.readouterr().out
+    for folder in ("more", "term"):
+        semester.use(Blackboard)
+        assert semester.imported(folder)["aovale", "More"] == 10
+
+
+def test_an_import_that_cannot_follow_is_withdrawn(semester):
+    semester.grade("sums", aovale=3)
+    semester.grade("more", aovale=2)
+    semester.run()
+    semester.override("sums", 'student = "aovale"\ndays_late = 0')
+    lay_out(semester.folder, {"more/overrides.toml": "[[override"})
+    update(semester, "sums")
+    assert [path.parent.name for path in semester.folder.glob("*/gradebook-import*")] == ["sums"]
+    lay_out(semester.folder, {"more/overrides.toml": ""})
+    update(semester, "sums")
+    assert semester.imported("more")["aovale", "More"] == 10
+
+
+def test_a_copy_of_a_folder_changes_no_other_folder(semester):
+    semester.grade("sums", aovale=3)
+    semester.grade("more", aovale=2)
+    copy = shutil.copytree(semester.folder / "sums", semester.folder / "copy")
+    Reviewer(semester.course, copy).decide("grade", ANA, numbers={"days_late": 0}, reason="x")
+    update(semester, "copy")
+    assert read_grades(semester.folder / "more")[ANA]["total"] == "8"
+
+
+def test_a_term_that_is_moved_still_follows(semester, tmp_path_factory):
+    semester.grade("sums", aovale=3)
+    semester.grade("more", aovale=2)
+    semester.folder = shutil.move(semester.folder, tmp_path_factory.mktemp("moved") / "term")
+    semester.override("sums", 'student = "aovale"\ndays_late = 0')
+    update(semester, "sums")
+    assert read_grades(semester.folder / "more")[ANA]["total"] == "10"
+
+
+def test_no_import_file_has_a_cell_that_is_not_a_settled_grade(semester):
+    semester.use(Canvas, {("slee", "More"): 3.0})
+    semester.grade("sums", aovale=0, slee=0)
+    semester.grade("more", aovale=0, ccruz=0)
+    semester.run()
+    files = {path.name: read_csv(path)[2:] for path in semester.folder.glob("term/*-import*")}
+    assert {name: [(row[3], *row[5:]) for row in rows] for name, rows in files.items()} == {
+        "gradebook-import.csv": [("aovale", "10.00", "10.00")],
+        "gradebook-import-sums.csv": [("slee", "10.00")],
+        "gradebook-import-more.csv": [("ccruz", "10.00")],
+    }
+
+
+@pytest.mark.parametrize("first", ["scores 0", "has no files", "has a final grade"])
+def test_a_slip_day_is_spent_only_where_it_saves_points(semester, first):
+    semester.plan(("slip_days = 3", "slip_days = 1"))
+    code = "x = 1" if first == "scores 0" else None
+    rename = (lambda name: name.replace("sums.py", "notes.txt")) if "files" in first else str
+    semester.grade("sums", code=code, rename=rename, aovale=1)
+    if "final" in first:
+        semester.override("sums", 'student = "aovale"\ntotal = 5')
+    assert semester.grade("more", aovale=1)[ANA]["total"] == "10"
+
+
+def test_a_gift_that_moves_a_slip_day_lowers_no_later_grade(semester):
+    semester.plan(("slip_days = 3", "slip_days = 1"))
+    semester.grade("sums", code="x = 1", aovale=1)
+    semester.grade("more", aovale=1)
+    semester.override("sums", 'student = "aovale"\nscores = {q1 = 1}')
+    update(semester, "sums")
+    assert read_grades(semester.folder / "more")[ANA]["flags"].startswith("fall")
+
+
+def test_students_who_leave_or_join_stop_nobody(semester):
+    gift = '[[extra_slip_days]]\nstudent = "{}"\ndays = 1\n'
+    semester.plan(top=gift.format("slee"))
+    semester.grade("sums", aovale=0, slee=4)
+    semester.students = [semester.students[0], Student("Di", "New", "dnew", 14)]
+    semester.use(Blackboard)
+    extension = 'extensions = [{student = "dnew", days = 9}]'
+    semester.plan(top=gift.format("slee") + gift.format("dnew"), sums=extension)
+    semester.grade("more", aovale=0, dnew=4)
+    rows = semester.run()
+    assert (rows["slee"]["sums"], rows["dnew"]["more"]) == ("10", "10")
+    assert (
+        "for dnew, who is not in this class" in (semester.folder / "term/warnings.txt").read_text()
+    )
+
+
+def test_canvas_s_late_policy_is_asked_about_once_in_a_term(semester):
+    semester.use(Canvas)
+    semester.plan(('canvas_late_policy = "off"', ""), ("slip_days = 3", ""), ("_per_day", ""))
+    late = {"rename": lambda name: name.replace("_11_", "_LATE_11_"), "aovale": 1}
+    assert semester.grade("sums", **late)["11"]["flags"] == "canvas-policy"
+    lay_out(semester.folder, {"sums/overrides.toml": '[[canvas]]\nlate_policy = "off"'})
+    update(semester, "sums")
+    assert semester.grade("more", **late)["11"]["held"] == "no"
+
+
+def test_a_new_folder_takes_the_terms_class_list(semester):
+    lay_out(semester.folder, {"export.csv": semester.lms.export()})
+    assert len(semester.grade("sums", with_export=False, aovale=0)) == 3
+    assert semester.imported("sums") == {("aovale", "Sums"): 10}
