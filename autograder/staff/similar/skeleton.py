@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from autograder.source import describe_error
-from autograder.staff.similar.expressions import Names, Term
+from autograder.staff.similar.expressions import FUNCTIONS, Names, Term, lines_of
 from autograder.staff.similar.functions import Definition, definitions
 from autograder.staff.similar.repair import parse, parse_repaired
 
@@ -111,7 +111,7 @@ class Skeleton:
         names = _own_names(definition.node) - self._names
         wording = {}
         passage: list[int] = []  # the student's own lines of code so far
-        for number in definition.lines:
+        for number in sorted(set(definition.lines) - _prose_lines(definition.node)):
             code, _, comment = lines[number - 1].partition("#")
             tokens = _TOKEN.findall(code)
             pieces = [tuple(tokens), ("#", *comment.casefold().split())]
@@ -160,3 +160,13 @@ def _own_names(node: ast.AST) -> set[str]:
             case ast.FunctionDef(name):
                 names.add(name)
     return {name for name in names if len(name) >= MIN_NAME_LENGTH}
+
+
+def _prose_lines(node: ast.AST) -> set[int]:
+    """Return the lines of a function's docstring, and of any other string that stands alone."""
+    lines: set[int] = set()
+    for statement in node.body if isinstance(node, FUNCTIONS) else []:
+        match statement:
+            case ast.Expr(ast.Constant(str())):
+                lines.update(lines_of(statement))
+    return lines
