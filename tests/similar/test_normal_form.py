@@ -112,3 +112,17 @@ def test_a_file_that_python_cannot_read_keeps_its_wording():
     structure, wording = features_of(functions)
     assert "Only its wording" in mistakes["file.py"]
     assert (len(structure), len(wording)) == (0, 1)
+
+
+@pytest.mark.parametrize(("arguments", "is_same"), [("state", True), ("state, 1", False)])
+def test_a_helper_that_does_all_of_a_methods_work_stands_for_it(arguments, is_same):
+    def update_that_calls(name):
+        text = (
+            "class QLearningAgent:\n"
+            f"  def getValue(self, state):\n    'Hint.'\n    return self.top({arguments})\n"
+            "  def top(self, state, n=0): return n\n"
+            f"  def update(self, state): return 2 * self.{name}(state)\n"
+        )
+        return SKELETON.read({"file.py": text}).functions[-1].structure
+
+    assert (update_that_calls("top") == update_that_calls("getValue")) == is_same

@@ -71,6 +71,7 @@ class Names:
         self._defined: set[str] = set()
         self._stored: set[str] = set()
         self._read: set[str] = set()
+        self._stands_for: dict[str, str] = {}  # a helper that does all of a given method's work
         for node in ast.walk(tree):
             match node:
                 case ast.Import(imported):
@@ -79,6 +80,8 @@ class Names:
                     self.aliases |= {a.asname: a.name for a in imported if a.asname}
                 case ast.FunctionDef(name) | ast.AsyncFunctionDef(name) | ast.ClassDef(name):
                     self._defined.add(name)
+                    if name in given and (helper := _delegate(node)) and helper not in given:
+                        self._stands_for[helper] = name
                 case ast.Attribute(_, name, ast.Store()):
                     self._stored.add(name)
                 case ast.Attribute(_, name) | ast.Name(name, ast.Load()):
@@ -94,12 +97,29 @@ class Names:
 
     def of_attribute(self, name: str, *, on_self: bool) -> str:
         """A table called self.values is the student's own, and a dict's .values() is not."""
+        name = self._stands_for.get(name, name)
         own = on_self and (name in self._defined or name in self._stored)
         return "<own>" if own and name not in self._given else name
 
     def is_never_read(self, attribute: str) -> bool:
         """Tell whether assigning to this attribute has no effect."""
         return attribute not in self._read and attribute not in self._given
+
+
+def _delegate(node: ast.AST) -> str:
+    """Return the method that this one only passes its arguments to, if there is one."""
+    match node:
+        case ast.FunctionDef(_, parameters, body):
+            match [statement for statement in body if not is_prose(statement)]:
+                case [ast.Return(ast.Call(ast.Attribute(ast.Name() as owner, name), arguments))]:
+                    passed = [ast.unparse(each) for each in (owner, *arguments)]
+                    return name if passed == [each.arg for each in parameters.args] else ""
+    return ""
+
+
+def is_prose(statement: ast.stmt) -> bool:
+    """Tell whether a statement is a docstring, or another constant that stands alone."""
+    return isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Constant)
 
 
 class Expressions:
