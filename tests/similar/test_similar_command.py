@@ -222,3 +222,13 @@ def test_a_class_of_400_as_a_teaching_assistant_reads_it(tmp_path, page):  # noq
     assert f"Family62, Given62 (1062) and Family63, {SCRIPT} (1063)" in cases[1]
     assert any("Family61, Given61" in case and "Most alike in q4" in case for case in cases[2:5])
     assert page.locator("script").count() == 0
+
+
+def test_a_copy_in_another_years_skeleton_is_still_word_for_word(tmp_path):
+    for name in ("a", "b"):
+        blocks = [f"'A hint for {name}.'\n{block}" for block in ANSWERS["kit"]]
+        hand_in(tmp_path / "class" / name, fill(blocks))
+    similar(tmp_path / "class", tmp_path, "--show", 1)
+    html = (tmp_path / "similarity.html").read_text(encoding="utf-8")
+    assert "word for word" in html
+    assert "the same structure" not in html

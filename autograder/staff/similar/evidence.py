@@ -85,8 +85,9 @@ class Evidence:
         return "mostly the same" if is_most else "partly the same"
 
     def _own_text(self, source: Source, function: Function) -> str:
-        """Return the lines that were not handed out, without their spaces."""
-        lines = function.text(source.files)
+        """Return the lines that were not handed out, without docstrings and spaces."""
+        numbered = zip(function.lines, function.text(source.files), strict=False)
+        lines = [line for number, line in numbered if number in function.wording]
         own = [line for line in lines if not self._skeleton.has_line(function.name, line)]
         return "".join("".join(own).split())
 

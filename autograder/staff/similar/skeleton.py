@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from autograder.source import describe_error
-from autograder.staff.similar.expressions import FUNCTIONS, Names, Term, lines_of
+from autograder.staff.similar.expressions import FUNCTIONS, Names, Term, is_prose, lines_of
 from autograder.staff.similar.functions import Definition, definitions
 from autograder.staff.similar.repair import parse, parse_repaired
 
@@ -31,7 +31,7 @@ class Function:
     term: Term
     words: set[str]  # every name that it uses
     structure: set[int]  # the hashes of its subtrees
-    wording: dict[int, set[int]]  # hashes of the text itself, by line number
+    wording: dict[int, set[int]]  # hashes of the text, for each line that is not a docstring
     question: str = ""
 
     def text(self, files: Mapping[str, str]) -> list[str]:
@@ -63,6 +63,9 @@ class Skeleton:
             lines = function.text(files)
             self._lines.setdefault(function.name, set()).update(map(str.strip, lines))
             self._features |= function.structure | function.all_wording
+        # A file that cannot be parsed is read as text, with its imports and docstrings.
+        for text in files.values():
+            self._features.update(*self._wording(_as_text(text), text.split("\n")).values())
         # Where the stubs name no questions, each function stands for one.
         self._questions = dict(_UNWRITTEN.findall(all_text)) or {
             function.name: function.name for function in functions if " " not in function.name
@@ -95,9 +98,8 @@ class Skeleton:
                 tree = parse_repaired(text)
             return list(definitions(tree.body, Names(tree, self._names))), mistake
         except (SyntaxError, ValueError, RecursionError, MemoryError):
-            whole = range(1, text.count("\n") + 2)
             mistake = f"{mistake or 'Python cannot read it.'} Only its wording was compared."
-            return [Definition("the whole file", whole, Term("Text"), ast.Pass())], mistake
+            return [_as_text(text)], mistake
 
     def _function(self, file: str, definition: Definition, lines: list[str]) -> Function:
         name, numbers, term, _ = definition
@@ -111,6 +113,7 @@ class Skeleton:
         names = _own_names(definition.node) - self._names
         wording = {}
         passage: list[int] = []  # the student's own lines of code so far
+        # Docstrings are left out: another year's skeleton has other ones, and few students have it.
         for number in sorted(set(definition.lines) - _prose_lines(definition.node)):
             code, _, comment = lines[number - 1].partition("#")
             tokens = _TOKEN.findall(code)
@@ -150,6 +153,11 @@ def features_of(functions: Iterable[Function]) -> tuple[set[int], set[int]]:
     return structure, wording
 
 
+def _as_text(text: str) -> Definition:
+    """Return a whole file as one definition that has no structure."""
+    return Definition("the whole file", range(1, text.count("\n") + 2), Term("Text"), ast.Pass())
+
+
 def _own_names(node: ast.AST) -> set[str]:
     """Return the variables, attributes and functions that the code gives a name."""
     names = set()
@@ -164,9 +172,5 @@ def _own_names(node: ast.AST) -> set[str]:
 
 def _prose_lines(node: ast.AST) -> set[int]:
     """Return the lines of a function's docstring, and of any other string that stands alone."""
-    lines: set[int] = set()
-    for statement in node.body if isinstance(node, FUNCTIONS) else []:
-        match statement:
-            case ast.Expr(ast.Constant(str())):
-                lines.update(lines_of(statement))
-    return lines
+    body = node.body if isinstance(node, FUNCTIONS) else []
+    return {number for statement in filter(is_prose, body) for number in lines_of(statement)}
