@@ -10,6 +10,7 @@ from tempfile import TemporaryDirectory
 from support.commands import ROOT
 from support.copies import ANSWERS, QUESTIONS, disguise, fill, hand_in, ranked, with_question
 from support.lab_runs import read_csv
+from support.mixed_class import KINDS, mixed_class
 from support.ordinary import ordinary_answer
 
 from autograder.commands.similar import main
@@ -40,6 +41,26 @@ def one_copy_at_a_time(rng):
             )
 
 
+def mixed_classes(seeds):
+    """In each class of 114, there are five families and one copy of each kind."""
+    standings, highest = {kind: [] for kind in KINDS}, []
+    for seed in seeds:
+        group = mixed_class(random.Random(seed))
+        pairs = ranked(group.texts)
+        highest.append(max(pair.score for pair in pairs if group.is_independent(pair)))
+        for kind, copy in zip(KINDS, group.copies, strict=True):
+            standings[kind].append(group.standing(copy, pairs))
+    print(f"Best independent pair: median {statistics.median(highest):.2f}, top {max(highest):.2f}")
+    for (part, is_renamed, is_distinctive), found in standings.items():
+        row, place, above = map(statistics.median, zip(*found, strict=True))
+        print(
+            f"{part}, {'distinctive' if is_distinctive else 'ordinary'},"
+            f" {'renamed' if is_renamed else 'word for word'}:"
+            f" {sum(each.place <= 50 for each in found)} of {len(found)} on the page,"
+            f" median place {place:g}, row {row:g}, independent pairs above {above:g}"
+        )
+
+
 def large_class(rng, size=1000, copies=20):
     texts = {f"s{number}": fill(ordinary_answer(rng)) for number in range(size - copies)}
     texts |= {f"s{number}-copy": disguise(texts[f"s{number}"], rng) for number in range(copies)}
@@ -63,3 +84,4 @@ def large_class(rng, size=1000, copies=20):
 if __name__ == "__main__":
     large_class(random.Random(7))
     one_copy_at_a_time(random.Random(7))
+    mixed_classes(range(1000, 1030))

@@ -1,9 +1,11 @@
 """What ranks high in a class in which most answers are short and ordinary."""
 
 import random
+import statistics
 
 import pytest
 from support.copies import ANSWERS, QUESTIONS, SKELETON, disguise, fill, ranked, with_question
+from support.mixed_class import FAMILIES, mixed_class
 from support.ordinary import ordinary_answer
 
 from autograder.staff.similar.groups import find_cases
@@ -49,4 +51,50 @@ def test_whoever_resembles_a_group_is_listed_once(ordinary):
     texts = ordinary | {f"copy{number}": fill(ANSWERS["lou"]) for number in range(20)}
     group, *others = find_cases(ranked(texts))
     assert {source.label for source in group.members} == texts.keys() - ordinary.keys()
-    assert len(others) == 61 * 60 / 2
+    assert len(others) == len(ordinary)
+
+
+@pytest.fixture(scope="module")
+def mixed():
+    """Three classes with families of copies and other years' skeletons, and their ranked pairs."""
+    classes = [mixed_class(random.Random(seed)) for seed in (101, 102, 103)]
+    return [(each, ranked(each.texts)) for each in classes]
+
+
+def test_a_copy_of_one_short_question_stands_out_in_a_mixed_class(mixed):
+    standings = []
+    for each, pairs in mixed:
+        copies = [copy for copy in each.copies if copy.part in ("q2", "q4")]
+        standings += [each.standing(copy, pairs) for copy in copies]
+    assert statistics.median(standing.independent_above for standing in standings) <= 15
+    assert statistics.median(standing.place for standing in standings) <= 55
+
+
+def test_independent_work_in_a_mixed_class_scores_low(mixed):
+    for each, pairs in mixed:
+        assert max(pair.score for pair in pairs if each.is_independent(pair)) < 0.7
+
+
+def test_a_family_takes_fewer_places_than_it_has_members(mixed):
+    for each, pairs in mixed:
+        origins = [{each.origins[s.label] for s in case.members} for case in find_cases(pairs)]
+        assert origins.count({"family0"}) < FAMILIES[0]
+
+
+def test_another_years_docstrings_are_no_evidence(ordinary):
+    def score(docstring):
+        texts = {}
+        for name in ("ada", "bo"):
+            texts[name] = fill([f'"""{docstring}"""\n{block}' for block in ANSWERS[name]])
+        pairs = ranked(ordinary | texts)
+        return pairs[place_of(pairs, "ada", "bo")].score
+
+    assert score("\n".join(f"This is hint number {n}." for n in range(40))) == score("")
+
+
+def test_files_that_cannot_be_parsed_are_compared_by_their_own_wording(ordinary):
+    texts = {name: fill(ANSWERS[name]) + "-" * 9999 + "1" for name in ("ada", "bo", "kit")}
+    assert "Only its wording" in SKELETON.read(texts).mistakes["kit"]
+    pairs = ranked(ordinary | texts | {"author": fill(ANSWERS["kit"])})
+    assert place_of(pairs, "kit", "author") == 0
+    assert pairs[place_of(pairs, "ada", "bo")].score < 0.1

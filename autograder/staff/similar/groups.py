@@ -21,7 +21,10 @@ class Case(NamedTuple):
 
 
 def find_cases(pairs: list[Pair]) -> list[Case]:
-    """Return the cases among `pairs`, which come highest first. Partners alone are no case."""
+    """Return the cases among `pairs`, which come highest first.
+
+    Partners alone are no case. Nor is a pair that higher pairs already link through others.
+    """
     sources = {source for pair in pairs for source in (pair.a, pair.b)}
     groups, links = DisjointSet(sources), []
     for pair in pairs:
@@ -31,11 +34,11 @@ def find_cases(pairs: list[Pair]) -> list[Case]:
     for pair in links:
         cases.setdefault(groups[pair.a], Case([])).pairs.append(pair)
 
-    # Whoever resembles one copy resembles them all. One pair is enough to show that.
     for pair in pairs:
         if pair.are_partners and pair.score >= GROUP_SCORE:
             groups.merge(pair.a, pair.b)
+    # Twenty files that descend from one solution make 190 pairs, and 19 of them show it all.
     for pair in pairs:
-        if not pair.are_partners and not groups.connected(pair.a, pair.b):
-            cases.setdefault(frozenset([groups[pair.a], groups[pair.b]]), Case([pair]))
+        if not pair.are_partners and groups.merge(pair.a, pair.b):
+            cases[pair] = Case([pair])
     return list(cases.values())

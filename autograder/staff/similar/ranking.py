@@ -14,10 +14,11 @@ ROWS_AT_ONCE = 200
 NEAREST = 3  # each student's best pairs are kept, however many pairs are above them
 NEARLY_ALL = 0.9  # of the features: two files that share so many count as one in `Rarity`
 
-# The weight that a pair must share to score 1. A feature that only they have weighs 1.
-ENOUGH_IN_ALL = 50
-ENOUGH_IN_ONE_QUESTION = 25
+RARITY_POWER = 3  # gives a feature's weight, which is 1 if only one pair has it
+ENOUGH = 35  # the evidence that a score of 1 needs
 WORDING_FACTOR = 2  # the same words are better evidence than the same structure
+# Independent answers share a rare idiom here and there. A copy agrees in the rest too.
+AGREEMENT_POWER = 3
 # Ordinary answers have few rare features. But with this many, all of them seldom agree by chance.
 MANY_FEATURES = 100
 ORDINARY_BUT_SAME = 0.75  # the score for that alone: worth reading, and too low for a group
@@ -66,7 +67,8 @@ class Rarity:
 
     def weight(self, features: Collection[int]) -> float:
         """Return how much it counts that two sources share these features."""
-        return float(np.sum(self._rarity[np.searchsorted(self._features, list(features))] ** 2))
+        rarities = self._rarity[np.searchsorted(self._features, list(features))]
+        return float(np.sum(rarities**RARITY_POWER))
 
     def matrix(self, rows: list[NDArray[np.int64]], power: float) -> sparse.csr_matrix:
         """Return the features as rows whose dot product is the weight that two rows share."""
@@ -87,30 +89,38 @@ def _near_duplicates(features: sparse.csr_matrix) -> NDArray[np.int64]:
     return np.asarray(np.maximum(np.concatenate(counts), 1))
 
 
+class _Overlap:
+    """What pairs share of one kind of feature."""
+
+    def __init__(self, features: list[NDArray[np.int64]], rarity: Rarity) -> None:
+        self._matrix = rarity.matrix(features, RARITY_POWER)
+        self._lengths = np.sqrt(np.asarray(self._matrix.power(2).sum(axis=1)).ravel())
+
+    def measure(self, rows: slice) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+        """Return each pair's agreement, which is a cosine, and its evidence of copying."""
+        shared = (self._matrix[rows] @ self._matrix.T).toarray()
+        possible = np.outer(self._lengths[rows], self._lengths)
+        agreement = np.divide(shared, possible, out=np.zeros_like(shared), where=possible > 0)
+        return agreement, shared * agreement**AGREEMENT_POWER
+
+
 class _Comparison:
     """Scores the answers to one question, or the whole submissions."""
 
     def __init__(self, sources: list[Source], rarity: Rarity, question: str) -> None:
         features = [source.features.get(question, _NOTHING) for source in sources]
-        # A short answer is the same as many others by chance, so its common features count less.
-        power = 2 if question == WHOLE else 4
-        self._enough = ENOUGH_IN_ALL if question == WHOLE else ENOUGH_IN_ONE_QUESTION
-        self._structure = rarity.matrix([each.structure for each in features], power)
-        self._wording = rarity.matrix([each.wording for each in features], power)
-        self._weights = np.asarray(self._structure.power(2).sum(axis=1)).ravel()
-        self._is_long = np.diff(self._structure.indptr) >= MANY_FEATURES
+        self._structure = _Overlap([each.structure for each in features], rarity)
+        self._wording = _Overlap([each.wording for each in features], rarity)
+        self._is_long = np.array([len(each.structure) >= MANY_FEATURES for each in features])
 
     def scores(self, rows: slice) -> NDArray[np.float64]:
-        """Return the cosine of the structures. Shared wording adds to it; other wording is free."""
-        structure = (self._structure[rows] @ self._structure.T).toarray()
-        wording = WORDING_FACTOR * (self._wording[rows] @ self._wording.T).toarray()
-        possible = np.sqrt(np.outer(self._weights[rows], self._weights))
-        cosine = np.divide(structure, possible, out=np.ones_like(structure), where=possible > 0)
-        # One unusual name is in many lines, so wording counts only as far as the structure agrees.
-        wording *= cosine
-        scores = (structure + wording) / np.maximum(possible + wording, self._enough)
-        # The power leaves next to nothing of a cosine that is not close to 1.
-        sameness = cosine**16 * np.outer(self._is_long[rows], self._is_long)
+        """Return how much of the answers agrees, or less if chance could explain that."""
+        in_structure, from_structure = self._structure.measure(rows)
+        in_wording, from_wording = self._wording.measure(rows)
+        certainty = np.sqrt((from_structure + WORDING_FACTOR * from_wording) / ENOUGH)
+        scores = np.minimum(np.maximum(in_structure, in_wording), certainty)
+        # The power leaves next to nothing of an agreement that is not close to 1.
+        sameness = in_structure**16 * np.outer(self._is_long[rows], self._is_long)
         return np.asarray(np.maximum(scores, ORDINARY_BUT_SAME * sameness))
 
 
