@@ -190,7 +190,7 @@ def test_a_history_restores_each_version(stored):
 def test_a_course_made_from_classic_tests_gives_the_same_result(stored):
     course = stored / "imported"
     shutil.copy(ROOT / "grader.py", course)
-    run("grader.py", "--code", "solutions", "--json", stored / "now.json", cwd=course)
+    run("grader.py", "--code", "solutions/p3", "--json", stored / "now.json", cwd=course)
     old, new = (
         json.loads(path.read_bytes()) for path in (course / "result.json", stored / "now.json")
     )

@@ -1,9 +1,9 @@
-"""A settled grade falls only through new work, a decision about the student or a new late policy."""
+"""A settled grade falls only through new work, a decision about it or a new late policy."""
 
 import shutil
 
 import pytest
-from support.classes import NO_CANVAS_POLICY, lay_out, override, read_csv, read_grades
+from support.classes import NO_CANVAS_POLICY, lay_out, read_csv, read_grades
 from support.courses import edit, make_course, solution_text
 from support.reviewing import Reviewer
 
@@ -145,8 +145,8 @@ def test_a_lost_deadline_is_no_new_policy(batch, code, reviewer, change):
     assert kim.imported() == {1: 10}
 
 
-def test_a_decision_about_someone_else_lowers_no_grade_unseen(batch, code, imported):
+def test_another_partners_work_is_not_new_work(batch, code, imported):
     files = {"ana/sums.py": code.ten, "ana/partner.txt": "Ben", "cy/sums.py": code.six}
     batch(files, gradebook=CANVAS)
-    batch({"ana/partner.txt": "none", "cy/partner.txt": "Ben"}, overrides=override(3, "extra = 1"))
-    assert imported() == {"1": 10, "3": 7}
+    batch({"ana/partner.txt": "none", "cy/partner.txt": "Ben"})
+    assert imported() == {"1": 10, "3": 6}

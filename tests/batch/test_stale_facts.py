@@ -133,7 +133,7 @@ def test_one_who_leaves_stops_nobody_and_keeps_their_extension(batch, code, impo
     batch(files, gradebook=CANVAS, policy=policy, overrides=override(2, "extra = 1"))
     assert imported() == {"1": 9, "2": 11}
     batch({}, gradebook=CANVAS.replace("Ben,2,B,\n", ""))
-    assert (imported(), "is not used" in capsys.readouterr().out) == ({"1": 9}, True)
+    assert (imported(), "'B' any more" in capsys.readouterr().out) == ({"1": 9}, True)
     batch({}, gradebook=CANVAS)
     assert imported() == {"1": 9, "2": 11}
 
@@ -149,10 +149,11 @@ GERMAN = """\
 ID;Vollständiger Name;Status;Bewertung;Bestwertung;Bewertung kann geändert werden;\
 Zuletzt geändert (Abgabe);Zuletzt geändert (Bewertung)
 Teilnehmer/in1;Ana;Zur Bewertung abgegeben;;10,00;Ja;Montag, 5. Oktober 2026, 09:00;-
-Teilnehmer/in2;Ben;Zur Bewertung abgegeben - 1 Tag zu spät;;10,00;Ja;Dienstag, 6. Oktober 2026, 21:00;-
-Teilnehmer/in3;Cy;Entwurf (nicht abgegeben);;10,00;Nein;Montag, 5. Oktober 2026, 09:00;-
-Teilnehmer/in4;Di;Zur Bewertung abgegeben - Verlängert bis: Freitag, 9. Oktober 2026, 12:00;;10,00;Ja;\
+Teilnehmer/in2;Ben;Zur Bewertung abgegeben - 1 Tag zu spät;;10,00;Ja;\
 Dienstag, 6. Oktober 2026, 21:00;-
+Teilnehmer/in3;Cy;Entwurf (nicht abgegeben);;10,00;Nein;Montag, 5. Oktober 2026, 09:00;-
+Teilnehmer/in4;Di;Zur Bewertung abgegeben - Verlängert bis: Freitag, 9. Oktober 2026, 12:00;\
+;10,00;Ja;Dienstag, 6. Oktober 2026, 21:00;-
 """
 
 

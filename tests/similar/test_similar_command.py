@@ -236,3 +236,13 @@ def test_a_reviewed_folder_tells_which_copy_counts_and_who_is_in_a_group(tmp_pat
     batch.main([*map(str, argv), "-A", "qlearning"], Course(ROOT))
     notes = {(row["a"], row["b"]): row["note"] for row in similar(tmp_path / "in", out)}
     assert (notes["ana", "ben"], notes["cy", "di"]) == ("declared partners", "")
+
+
+def test_a_copy_in_another_years_skeleton_is_still_word_for_word(tmp_path):
+    for name in ("a", "b"):
+        blocks = [f"'A hint for {name}.'\n{block}" for block in ANSWERS["kit"]]
+        hand_in(tmp_path / "class" / name, fill(blocks))
+    similar(tmp_path / "class", tmp_path, "--show", 1)
+    html = (tmp_path / "similarity.html").read_text(encoding="utf-8")
+    assert "word for word" in html
+    assert "the same structure" not in html

@@ -11,9 +11,16 @@ from itertools import count
 from pathlib import Path
 from unittest.mock import patch
 
+import hypothesis
 import pytest
 from hypothesis import strategies as st
-from hypothesis.stateful import RuleBasedStateMachine, initialize, precondition, rule
+from hypothesis.stateful import (
+    RuleBasedStateMachine,
+    initialize,
+    precondition,
+    rule,
+    run_state_machine_as_test,
+)
 from msgspec.structs import replace
 
 from autograder.assignment import Assignment
@@ -26,8 +33,11 @@ from autograder.staff.review.forms import Form
 from autograder.staff.review.previews import carry_out
 from autograder.staff.review.session import Session
 from autograder.staff.update import open_class, update
-from support.messy_term import GROUPS, LOGINS, MISTAKE, NAMES, SCORES, MessyTerm
+from support.messy_term import GROUPS, LOGINS, MISTAKE, NAMES, SCORES, MessyTerm, start_course
 from support.systems import Blackboard, Moodle
+
+STEPS = 50  # in one term, at most
+CHECKED = "grades checked"
 
 names, logins = st.sampled_from(NAMES), st.sampled_from(LOGINS)
 kinds, days = st.sampled_from(list(SCORES)), st.integers(0, 3)
@@ -38,6 +48,23 @@ changes = st.sampled_from(
     + [{"numbers": {key: n}} for key, n in [("total", 0), ("total", 8), ("extra", -4)]]
     + [{"numbers": {"days_late": n}} for n in (0, 2)]
 )
+
+
+def try_laws(terms, seed):
+    """Try so many terms, and return how often each kind of step came. Raises AssertionError."""
+    options = hypothesis.settings(
+        max_examples=terms,
+        stateful_step_count=STEPS,
+        deadline=None,
+        database=None,
+        phases=[hypothesis.Phase.generate],
+        report_multiple_bugs=False,
+        suppress_health_check=list(hypothesis.HealthCheck),
+    )
+    with tempfile.TemporaryDirectory() as folder, without_waiting():
+        Laws.assignments, Laws.tally = start_course(Path(folder)), Counter()
+        run_state_machine_as_test(hypothesis.seed(seed)(lambda: Laws()), settings=options)
+    return Laws.tally
 
 
 class Killed(BaseException):
@@ -86,8 +113,9 @@ def shown(grades):
 
 
 class Laws(RuleBasedStateMachine):
-    assignments = None  # set by whoever runs it
-    tally = Counter()
+    """`try_laws` sets these two."""
+
+    assignments = tally = None
 
     def __init__(self):
         super().__init__()
@@ -439,7 +467,7 @@ class Laws(RuleBasedStateMachine):
             self._check_import(name, grades, imported)
             for grade, stem in file_stems(grades).items():
                 if (name, login_of(grade)) in imported:
-                    self.tally["grades checked"] += 1
+                    self.tally[CHECKED] += 1
                     self._check_fall(name, grade)
                     self._check_facts(name, grade)
                     self._check_slip_days(name, grade)

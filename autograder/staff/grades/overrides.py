@@ -60,20 +60,20 @@ def orders_for(
 
     shared: list[Override] = []
     shared_days: list[tuple[Part, Override]] = []
-    has_total = any(each.total is not None for each in own)
-    for person in () if has_total else hand_in.companions:
-        giver = hand_ins[person]
+    shared_doubts = []
+    for giver in (hand_ins[person] for person in hand_in.companions):
         current, unclear = _sorted_out(giver, roll)
         unclear += in_conflict(current, roll.facts.typed_here)
-        shared += [each for each in current if _shares_points(each, giver, hand_in)]
-        shared_days += [(part, each) for each in current for part in _timed(each, giver, authors)]
-        unclear = [
-            e for e in unclear if _shares_points(e, giver, hand_in) or _timed(e, giver, authors)
-        ]
-        if unclear:
-            text = f"Waits until you confirm the override of their partner, {person}."
-            doubts.append(Flag("partners-override", text, about=_ids(unclear)))
-    doubts = doubts or _disputes(own, shared, roll)
+        if waiting := [each for each in unclear if _reaches(each, giver, hand_in, authors)]:
+            text = f"Waits until you confirm the override of their partner, {giver.person}."
+            shared_doubts.append(Flag("partners-override", text, about=_ids(waiting)))
+        else:
+            shared += [each for each in current if _shares_points(each, giver, hand_in)]
+            shared_days += [
+                (part, each) for each in current for part in _timed(each, giver, authors)
+            ]
+    if all(each.total is None for each in own):  # their own final grade waits for nobody
+        doubts += shared_doubts or _disputes(own, shared, roll)
     if doubts:
         return Orders([], [], [], accepted, doubts, is_unclear=True)
     flags = [_old_note(each) for each in stale] + _checked(own, hand_in, roll)
@@ -139,6 +139,10 @@ def _sorted_out(hand_in: HandIn, roll: Roll) -> tuple[list[Override], list[Overr
         elif subjects or not override.accept:  # an accepted flag simply returns
             stale.append(override)
     return current, stale
+
+
+def _reaches(override: Override, giver: HandIn, receiver: HandIn, authors: list[Part]) -> bool:
+    return _shares_points(override, giver, receiver) or bool(_timed(override, giver, authors))
 
 
 def _shares_points(override: Override, giver: HandIn, receiver: HandIn) -> bool:

@@ -1,0 +1,56 @@
+"""Six faults that the gradebook once had. Each can be put back, to see if the laws catch it."""
+
+import inspect
+import textwrap
+from contextlib import ExitStack, contextmanager
+
+from autograder.staff.decisions.files import DecisionFiles
+from autograder.staff.decisions.kinds import Decision
+from autograder.staff.grades import roll, staleness
+from autograder.staff.grades.overrides import Orders
+from autograder.staff.policy import slip_days
+from autograder.staff.review import actions
+
+# Each edit is a function, some of its text, and what takes the place of that.
+FAULTS = {
+    "a gift replaces a final grade or an earlier gift": [
+        (Decision.overlap, ' - {"extra"}', " | other.repeated_by(self)"),
+    ],
+    "a merge skips a decision that has been replaced": [
+        (DecisionFiles.merge, "if key not in known]", "if key not in known | settled]"),
+        (actions._lineage, "(each.id, *each.replaces)", "(each.id,)"),
+    ],
+    "a partner's extra credit replaces the shared one": [
+        (
+            Orders.steps,
+            "if each.extra is not None:",
+            "if each.extra is not None and (each in self.own or not any(o.extra for o in self.own)):",
+        ),
+    ],
+    "new work gets the old worksheet's time": [
+        (staleness.time_doubt, "old.stamp == source.stamp and", "False and"),
+    ],
+    "a slip day is spent where it saves nothing": [
+        (
+            slip_days.worth_spending,
+            "return max(choices, key=",
+            "return max(choices) or max([0], key=",
+        ),
+    ],
+    "a folder takes the roster's new teams": [
+        (roll._in_their_teams, "if not kept_teams:", "if True:"),
+    ],
+}
+
+
+@contextmanager
+def put_back(fault):
+    with ExitStack() as stack:
+        for function, old, new in FAULTS[fault]:
+            source = textwrap.dedent(inspect.getsource(function))
+            assert old in source, f"{function.__name__} has changed, so rewrite this fault"
+            names = {}
+            exec(source.replace(old, new), function.__globals__, names)
+            stack.callback(setattr, function, "__code__", function.__code__)
+            function.__code__ = names[function.__name__].__code__
+        yield
