@@ -13,5 +13,5 @@ def test_the_laws_hold_in_a_messy_term(seed):
 @pytest.mark.slow
 @pytest.mark.parametrize("fault", FAULTS)
 def test_the_laws_catch_an_old_fault(fault):
-    with put_back(fault), pytest.raises(AssertionError, match="law|slip day"):
+    with put_back(fault), pytest.raises(AssertionError, match=r"law|slip day"):
         try_laws(terms=400, seed=0)

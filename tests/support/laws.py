@@ -61,9 +61,10 @@ def try_laws(terms, seed):
         report_multiple_bugs=False,
         suppress_health_check=list(hypothesis.HealthCheck),
     )
-    with tempfile.TemporaryDirectory() as folder, without_waiting():
+    with tempfile.TemporaryDirectory() as folder:
         Laws.assignments, Laws.tally = start_course(Path(folder)), Counter()
-        run_state_machine_as_test(hypothesis.seed(seed)(lambda: Laws()), settings=options)
+        with without_waiting():
+            run_state_machine_as_test(hypothesis.seed(seed)(lambda: Laws()), settings=options)
     return Laws.tally
 
 

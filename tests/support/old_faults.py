@@ -24,7 +24,7 @@ FAULTS = {
         (
             Orders.steps,
             "if each.extra is not None:",
-            "if each.extra is not None and (each in self.own or not any(o.extra for o in self.own)):",
+            "if each.extra and (each in self.own or not any(own.extra for own in self.own)):",
         ),
     ],
     "new work gets the old worksheet's time": [
