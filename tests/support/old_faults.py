@@ -5,7 +5,6 @@ import textwrap
 from contextlib import ExitStack, contextmanager
 
 from autograder.staff.decisions.files import DecisionFiles
-from autograder.staff.decisions.kinds import Decision
 from autograder.staff.grades import roll, staleness
 from autograder.staff.grades.overrides import Orders
 from autograder.staff.policy import slip_days
@@ -14,7 +13,7 @@ from autograder.staff.review import actions
 # Each edit is a function, some of its text, and what takes the place of that.
 FAULTS = {
     "a gift replaces a final grade or an earlier gift": [
-        (Decision.overlap, ' - {"extra"}', " | other.repeated_by(self)"),
+        (actions._Decider._replacing, "if in_place_of_points and ", "if "),
     ],
     "a merge skips a decision that has been replaced": [
         (DecisionFiles.merge, "if key not in known]", "if key not in known | settled]"),
