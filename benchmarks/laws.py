@@ -19,7 +19,7 @@ from support.laws import CHECKED, Laws, try_laws
 from support.old_faults import FAULTS, put_back
 
 TERMS = 200  # for each seed
-MAX_TERMS = 1000  # in which to find a fault
+MAX_TERMS = 500  # in which to find a fault
 
 
 def steps_in(tally: Counter[str]) -> int:

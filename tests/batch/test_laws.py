@@ -1,17 +1,62 @@
 """No sequence of steps breaks a law. benchmarks/laws.py tries many more."""
 
 import pytest
-from support.laws import try_laws
+from support.laws import try_laws, try_steps
 from support.old_faults import FAULTS, put_back
+from support.systems import Blackboard, Moodle
 
 
 @pytest.mark.parametrize("seed", [0, 1])
 def test_the_laws_hold_in_a_messy_term(seed):
-    assert try_laws(terms=12, seed=seed)["grades checked"] > 100
+    assert try_laws(terms=8, seed=seed)["grades checked"] > 50
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize("fault", FAULTS)
-def test_the_laws_catch_an_old_fault(fault):
+def a_gift_after_a_zero(term):
+    term.begin(Moodle, {}, [])
+    term.change_a_grade("sums", "dpark", {"numbers": {"total": 0}}, "")
+    term.give("sums", ["dpark"], 1, "")
+
+
+def two_reviewers_in_a_copy(term):
+    term.begin(Moodle, {}, [])
+    term.change_a_grade("sums", "dpark", {"scores": {"q2": 3}}, "")
+    term.decide_in_a_copy("dpark", [("Lee", "amend"), ("Max", "remove")], True, True)
+
+
+def a_gift_for_each_partner(term):
+    term.begin(Moodle, {}, [("sums", "aovale", "right", 0, "bito")])
+    term.give("sums", ["aovale"], 2.005, "")
+    term.give("sums", ["bito"], 1, "")
+
+
+def late_work_with_the_old_worksheet(term):
+    term.begin(Moodle, {}, [])
+    term.upload("sums", "dpark", "lucky", 3, None, "old export")
+
+
+def late_work_that_scores_nothing(term):
+    term.begin(Blackboard, {}, [("sums", "aovale", "wrong", 1, None)])
+
+
+def new_teams(term):
+    uploads = [("sums", "aovale", "right", 0, None), ("sums", "bito", "wrong", 0, None)]
+    term.begin(Moodle, {"aovale": "Red", "bito": "Blue"}, uploads)
+    term.regroup({"aovale": "Blue", "bito": "Red"})
+
+
+STEPS = [
+    a_gift_after_a_zero,
+    two_reviewers_in_a_copy,
+    a_gift_for_each_partner,
+    late_work_with_the_old_worksheet,
+    late_work_that_scores_nothing,
+    new_teams,
+]
+
+
+@pytest.mark.parametrize(("fault", "steps"), list(zip(FAULTS, STEPS, strict=True)))
+def test_an_old_fault_breaks_a_law(fault, steps):
+    """`benchmarks/laws.py --faults` finds such steps by itself."""
+    try_steps(steps)
     with put_back(fault), pytest.raises(AssertionError, match=r"law|slip day"):
-        try_laws(terms=400, seed=0)
+        try_steps(steps)

@@ -49,6 +49,13 @@ class Desk:
         self.tab.get_by_role(role, name=name).first.click()
         self.rest()
 
+    def confirm(self):
+        """Save what the preview shows, and return its text."""
+        text = self.text("#confirm")
+        self.tab.locator("#confirm").get_by_role("button", name="Save").click()
+        self.rest()
+        return text
+
     def press(self, *keys):
         for key in keys:
             self.tab.keyboard.press(key)
@@ -140,6 +147,7 @@ def test_needs_attention_is_worked_down_to_zero(desk):
     desk.open(invented.STRANGER)
     desk.fill(".flag", text="Jo Nobody")
     desk.click("Give it to them")
+    assert "Nobody, Jo" in desk.confirm()
     desk.open(invented.MARKED_UP)
     assert MARKUP in desk.text("h1")
     desk.click("No partner")
@@ -149,6 +157,7 @@ def test_needs_attention_is_worked_down_to_zero(desk):
     desk.click("Decide for all")
     desk.fill("dialog", days_late=2, reason="From the LMS")
     desk.click("Save for all")
+    desk.confirm()
     desk.click("Needs attention", "link")
     flagged = int(desk.text("#flagged"))
     desk.press("a")
@@ -175,6 +184,7 @@ def test_one_decision_for_all_who_made_a_mistake(desk):
     count = int(desk.text(".groups [aria-current] .count"))
     desk.fill(".card", points=3, reason=SECRET, note="The handout was unclear.")
     desk.click(f"Save for all {count}")
+    assert f"{count} grades change" in desk.confirm()
     desk.click("Go through their work", "link")
     assert desk.text("#for-all") == f"Decide for all {count}…"
     desk.totals()
@@ -197,6 +207,7 @@ def test_marking_by_keyboard(desk):
     desk.tab.get_by_text("Edit the rubric").click()
     desk.fill(".item", points=2)
     desk.click("Save")
+    assert "Grades that fall: 2" in desk.confirm()
     assert desk.text(".grade") == "1/5"
 
     assert len(desk.totals()) == 3
@@ -227,6 +238,7 @@ def test_two_tabs_show_their_conflict_and_a_killed_program_loses_nothing(desk, s
     assert "disagree" in other.text(".flag")
     desk.tab.get_by_text("Says 11").first.wait_for()  # the first tab learns of it by itself
     desk.click("Keep this one")
+    assert "Says 11" in desk.confirm()
     desk.process.kill()
     desk.tab.get_by_text("The program has stopped").wait_for()
     with start_review(sums.course.root, desk.out) as process:

@@ -48,6 +48,8 @@ changes = st.sampled_from(
     + [{"numbers": {key: n}} for key, n in [("total", 0), ("total", 8), ("extra", -4)]]
     + [{"numbers": {"days_late": n}} for n in (0, 2)]
 )
+reviewers = st.sampled_from(["Kim", "Lee", "Max"])
+edits = changes | st.sampled_from(["amend", "remove"])  # those two are of the latest decision
 
 
 def try_laws(terms, seed):
@@ -61,11 +63,27 @@ def try_laws(terms, seed):
         report_multiple_bugs=False,
         suppress_health_check=list(hypothesis.HealthCheck),
     )
+    with _course():
+        run_state_machine_as_test(hypothesis.seed(seed)(lambda: Laws()), settings=options)
+    return Laws.tally
+
+
+def try_steps(take_steps):
+    """Try one term, whose steps a function takes. Raises AssertionError."""
+    with _course():
+        machine = Laws()
+        try:
+            take_steps(machine)
+        finally:
+            machine.teardown()
+
+
+@contextmanager
+def _course():
     with tempfile.TemporaryDirectory() as folder:
         Laws.assignments, Laws.tally = start_course(Path(folder)), Counter()
         with without_waiting():
-            run_state_machine_as_test(hypothesis.seed(seed)(lambda: Laws()), settings=options)
-    return Laws.tally
+            yield
 
 
 class Killed(BaseException):
@@ -114,7 +132,7 @@ def shown(grades):
 
 
 class Laws(RuleBasedStateMachine):
-    """`try_laws` sets these two."""
+    """`_course` sets these two."""
 
     assignments = tally = None
 
@@ -245,9 +263,11 @@ class Laws(RuleBasedStateMachine):
         for login, old in before.items():
             if old.total is not None:
                 assert after[login].total is not None and after[login].total >= old.total, "law 2"
-            if old.total and login in who and old.slip_days.spent == after[login].slip_days.spent:
+            if old.is_final:
+                assert after[login].total == old.total, "law 2: a final grade stands"
+            elif old.total and login in who and old.slip_days.spent == after[login].slip_days.spent:
                 gain = after[login].sum.total - old.sum.total
-                assert gain == pytest.approx(0 if old.is_final else points), "law 2: a gift adds"
+                assert gain == pytest.approx(points), "law 2: a gift adds"
 
     @rule(name=names, points=st.sampled_from([1, 4]))
     def refund_a_mistake(self, name, points):
@@ -304,26 +324,27 @@ class Laws(RuleBasedStateMachine):
 
     @rule(
         login=logins,
-        edits=st.lists(
-            st.tuples(st.sampled_from(["Lee", "Max"]), st.none() | changes), min_size=1, max_size=3
-        ),
+        edits=st.lists(st.tuples(reviewers, edits), min_size=1, max_size=5),
         is_new_copy=st.booleans(),
+        merges_at_once=st.booleans(),
     )
-    def decide_in_a_copy(self, login, edits, is_new_copy):
-        """Each edit is a reviewer's change, or their removal of the latest decision."""
+    def decide_in_a_copy(self, login, edits, is_new_copy, merges_at_once):
         self._step("decide elsewhere")
         copy = self.term.out("copy")
         if is_new_copy or not self._has_copy:
             shutil.rmtree(copy, ignore_errors=True)
             shutil.copytree(self.term.out("sums"), copy)
             self._has_copy = True
-        for reviewer, change in edits:
+        for reviewer, edit in edits:
             page = Session(self.term.course, copy, reviewer)
             key, last = self._keys(page).get(login), self._decision_about(page, login, -1)
-            if key and change:
-                _confirming(Form("grade", page.version, [key], reason="x", **change), page)
-            elif last:
+            if edit == "remove" and last:
                 _confirming(Form("remove", page.version, subject=last.id), page)
+            elif key:
+                change = edit if isinstance(edit, dict) else _amended(last)
+                _confirming(Form("grade", page.version, [key], reason="x", **change), page)
+        if merges_at_once:
+            self.merge()
 
     @precondition(lambda self: self._has_copy)
     @rule()
@@ -534,6 +555,14 @@ def _outcomes(grades):
 
 def _overrides(grade):
     return [each for each in (*grade.decisions, *grade.shared) if isinstance(each, Override)]
+
+
+def _amended(decision):
+    """Return a change of what a decision has set."""
+    if decision and decision.total is not None:
+        return {"numbers": {"total": decision.total + 1}}
+    scores = decision.scores if decision and decision.scores else {"q2": 0}
+    return {"scores": {question: (score + 1) % 4 for question, score in scores.items()}}
 
 
 def _confirming(form, page):

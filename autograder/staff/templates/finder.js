@@ -5,11 +5,14 @@ const HEADINGS = ["Status", "Flag", "Lost points in", "Mistake", "Section"];
 // Letters that have no form without their stroke, and that people type as plain ones.
 const PLAIN_LETTERS = { ø: "o", ł: "l", đ: "d", ð: "d", æ: "ae", œ: "oe", þ: "th" };
 
+const BY_URGENCY = "Most urgent first";
 const ORDERS = {
   "By name": () => 0, // they come in that order
   "Lowest grade first": (a, b) => (a.points ?? -1) - (b.points ?? -1),
   "Highest grade first": (a, b) => (b.points ?? -1) - (a.points ?? -1),
   "Held grades first": (a, b) => b.held - a.held || b.flags - a.flags,
+  [BY_URGENCY]: (a, b) =>
+    (a.urgency ?? Infinity) - (b.urgency ?? Infinity) || ORDERS["Held grades first"](a, b),
 };
 
 /** Split a name into words, ignoring letter case, accents, punctuation and leading zeros. */

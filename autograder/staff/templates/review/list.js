@@ -5,7 +5,6 @@ const $$ = (selector, within = document) => [...within.querySelectorAll(selector
 
 const PAGE_SIZE = 100; // more are added as the list is scrolled
 const NEEDS_ATTENTION = "Status|Needs attention";
-const BY_URGENCY = "Most urgent first";
 const [search, filter, order] = $$("#finder > *");
 
 const list = {
@@ -83,8 +82,6 @@ function element(tag, className, textContent = "") {
   return Object.assign(document.createElement(tag), { className, textContent });
 }
 
-ORDERS[BY_URGENCY] = (a, b) =>
-  (a.urgency ?? Infinity) - (b.urgency ?? Infinity) || ORDERS["Held grades first"](a, b);
 offerOrders(order);
 $("#finder").addEventListener("input", () => {
   list.show();
