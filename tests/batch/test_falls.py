@@ -3,9 +3,10 @@
 import shutil
 
 import pytest
+from support.browser import browser, page  # noqa: F401
 from support.classes import NO_CANVAS_POLICY, lay_out, read_csv, read_grades
 from support.courses import edit, make_course, solution_text
-from support.reviewing import Reviewer
+from support.reviewing import Reviewer, start_review
 
 from autograder.commands import batch as batch_command
 from autograder.commands import review
@@ -60,6 +61,23 @@ def test_a_changed_check_holds_the_grades_that_it_lowers(course, answer, total):
     kim = Reviewer(course.sums.course, course.out)
     kim.decide("grade", 1, numbers={"extra": 1}, reason="It still adds")
     assert kim.imported()[1] == total + 1
+
+
+@pytest.mark.slow
+def test_the_page_shows_what_keeping_the_higher_grades_does(course, page):  # noqa: F811
+    course.drop_a_check()
+    course.batch()
+    with start_review(course.sums.course.root, course.out) as process:
+        page.goto(process.url)
+        page.get_by_role("button", name="Decide for all 2").click()
+        page.get_by_role("button", name="Keep the higher grades").click()
+        page.get_by_text("2 grades change").wait_for()
+        assert page.inner_text("#confirm tr:has-text('Ana')").split()[-3:] == ["4", "(held)", "6"]
+        assert not (course.out / "decisions").exists()
+        page.locator("#confirm").get_by_role("button", name="Save").click()
+        page.get_by_text("Nothing needs attention").wait_for()
+        page.get_by_text("Files are up to date").wait_for()
+    assert course.imported() == {1: 6, 2: 6, 3: 6}
 
 
 def test_no_gift_releases_a_fall_and_an_answer_can_be_taken_back(course):

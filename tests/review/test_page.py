@@ -159,14 +159,30 @@ def test_needs_attention_is_worked_down_to_zero(desk):
     desk.click("Save for all")
     desk.confirm()
     desk.click("Needs attention", "link")
-    flagged = int(desk.text("#flagged"))
+    desk.tab.get_by_label("Filter").select_option("Flag|The result")
+    flagged = desk.tab.locator("#list a").count()
+    desk.tab.click("#list a")
+    desk.rest()
     desk.press("a")
-    assert int(desk.text("#flagged")) == flagged - 1
+    assert desk.tab.locator("#list a").count() == flagged - 1
     desk.click("Undo")
-    assert int(desk.text("#flagged")) == flagged
+    assert desk.tab.locator("#list a").count() == flagged
+    desk.click("Needs attention", "link")
+    first = desk.text("h1")
+    desk.press("a")
+    assert desk.text("h1") != first  # although that one still waits for a mark
     desk.click("Decide for all")
     desk.click("Accept their flags")
-    assert (desk.text("#flagged"), desk.text("h1")) == ("0", "Nothing needs attention")
+    assert "No grade changes" in desk.confirm()
+
+    assert desk.text("#flagged") == "400"  # nobody has a grade until q3 is marked
+    marks = [f'[[mark]]\nstudent = {number}\nquestion = "q3"\n' for number in range(101, 501)]
+    (desk.out / "overrides.toml").write_text("".join(marks))
+    desk.tab.wait_for_function("() => $('#flagged').textContent < 50")
+    desk.click("Needs attention", "link")
+    desk.click("Canvas's late policy is off")
+    desk.confirm()
+    assert desk.text("h1") == "Nothing needs attention"
 
     desk.totals()
     grades = read_grades(desk.out)

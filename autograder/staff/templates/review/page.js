@@ -5,6 +5,7 @@ const TOAST_MILLISECONDS = 10000;
 const GLANCE_MILLISECONDS = 500; // nobody reads something new, and decides on it, in less
 const SHORTCUT = /^([a-z0-9/]|ArrowLeft|ArrowRight)$/;
 const GRADE_FELL = "Flag|A grade that fell";
+const ONLY_UNMARKED = "Flag|Not marked yet"; // a student has it once no other flag is open
 
 const confirmation = $("#confirm");
 const forListed = $("[data-for-listed]");
@@ -155,7 +156,7 @@ function submit(form, button, isStillMeant = () => true) {
 async function save(request) {
   const shown = sameForm(request.form);
   const form = shown ?? request.form;
-  const [place, versionBefore] = [list.place(), knownVersion];
+  const [place, versionBefore] = [hasFlagsToSettle() ? list.place() : -1, knownVersion];
   // A view that is still shown has also shown the saves that were ahead of this one.
   const version = shown ? view.version : request.version;
   $(".error", form).textContent = "";
@@ -189,10 +190,14 @@ function reportSave({ decision, studentKey }, undo) {
   }
 }
 
+function hasFlagsToSettle() {
+  return list.place() >= 0 && !list.students.get(list.chosen).tags.includes(ONLY_UNMARKED);
+}
+
 /** Go on to the next student if this one, who was at `place` in the list, is settled. */
 async function showOutcome(place) {
-  const hasLeftList = place >= 0 && list.place() < 0 && list.tab === "attention";
-  const isDone = !list.students.has(list.chosen) || (hasLeftList && !view.isBeingTypedIn);
+  const isSettled = place >= 0 && !hasFlagsToSettle() && list.tab === "attention";
+  const isDone = !list.students.has(list.chosen) || (isSettled && !view.isBeingTypedIn);
   if (view.name === "student" && isDone) {
     await go(list.address(list.found[Math.max(place, 0)] ?? list.found.at(-1)));
     pause($$("main form button"));
