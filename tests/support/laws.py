@@ -40,6 +40,7 @@ STEPS = 50  # in one term, at most
 CHECKED = "grades checked"
 
 names, logins = st.sampled_from(NAMES), st.sampled_from(LOGINS)
+all_but_one = st.sampled_from(LOGINS[:-1])  # `batch` refuses an export that fits no upload
 kinds, days = st.sampled_from(list(SCORES)), st.integers(0, 3)
 groups = st.dictionaries(logins, st.sampled_from(list(GROUPS)))
 sharing = st.sampled_from(["", "yes", "no"])
@@ -154,14 +155,12 @@ class Laws(RuleBasedStateMachine):
         system=st.sampled_from([Moodle, Blackboard]),
         teams=groups,
         first=st.lists(st.tuples(names, logins, kinds, days, st.none() | logins), max_size=8),
+        partner=st.none() | all_but_one,
     )
-    def begin(self, system, teams, first):
+    def begin(self, system, teams, first, partner=None):
         self.term = MessyTerm(self.assignments, Path(self._folder.name), system, teams)
-        for name, login, kind, late, partner in [
-            *((n, "dpark", "right", 0, None) for n in NAMES),
-            *first,
-        ]:
-            self.term.hand_in(name, login, kind, late, partner or "")
+        for upload in [*((name, "dpark", "right", 0, partner) for name in NAMES), *first]:
+            self.term.hand_in(*upload)
         for name in NAMES:
             self._batch(name)
 
@@ -177,16 +176,16 @@ class Laws(RuleBasedStateMachine):
     )
     def upload(self, name, login, kind, late, partner, how):
         self._step("upload")
-        self.term.hand_in(name, login, kind, late, partner or "")
+        self.term.hand_in(name, login, kind, late, partner)
         if how != "later":
             self._batch(name, with_export=how == "now")
 
-    @rule(login=logins, family=st.sampled_from(["Stone", "Lee"]))
+    @rule(login=all_but_one, family=st.sampled_from(["Stone", "Lee"]))
     def rename(self, login, family):
         self._step("rename")
         self.term.students[login] = self.term.students[login]._replace(last=family)
 
-    @rule(login=st.sampled_from(LOGINS[:-1]))
+    @rule(login=all_but_one)
     def drop_or_return(self, login):
         self._step("drop")
         self.term.dropped ^= {login}
@@ -250,7 +249,7 @@ class Laws(RuleBasedStateMachine):
 
     @rule(
         name=names,
-        who=st.lists(logins, min_size=1, unique=True),
+        who=st.tuples(logins) | st.lists(logins, min_size=1, unique=True),
         points=st.sampled_from([1, 2.005]),
         shared=sharing,
     )

@@ -45,7 +45,7 @@ class Upload(NamedTuple):
     owners: tuple[str, ...]  # logins
     kind: str
     time: datetime
-    partner: str  # a login, or empty
+    partner: str | None  # a login
 
 
 class Checks:
@@ -95,13 +95,13 @@ class MessyTerm:
     def out(self, name):
         return self.folder / name
 
-    def hand_in(self, name, login, kind, days_late, partner=""):
+    def hand_in(self, name, login, kind, days_late, partner):
         group = self.teams.get(login) if name == "sums" else None
         owners = tuple(who for who in LOGINS if self.teams.get(who) == group) if group else (login,)
         time = DEADLINES[name] + timedelta(days=days_late, hours=-10)
         if earlier := self.uploads[name].get(group or login):
             time = max(time, earlier.time + timedelta(minutes=1))
-        self.uploads[name][group or login] = Upload(owners, kind, time, "" if group else partner)
+        self.uploads[name][group or login] = Upload(owners, kind, time, None if group else partner)
 
     def days_late(self, name, login, upload):
         extension = 2 * ((name, login) in self.extended)
