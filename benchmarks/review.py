@@ -3,6 +3,7 @@
 python benchmarks/review.py [--size 3000] [--keep DIR]
 
 Times are taken in the browser, from the key or the click to the frame that shows the result.
+A job that must be confirmed takes the time to its preview plus the time to save.
 The peer is what the same job took before: opening report.html, or running `batch` again.
 """
 
@@ -93,6 +94,9 @@ def grade_class(folder: Path, size: int) -> float:
 
 def timed(page: Page, line: str) -> float:
     seconds = page.evaluate(f"() => ({TIMED})(() => {{ {line} }})")
+    if page.is_visible("#confirm"):  # the time to read the preview does not count
+        page.wait_for_selector("#confirm button:not([aria-disabled])")
+        seconds += timed(page, "$('#confirm button').click()")
     problems = "".join(page.locator("#problem, .error").all_text_contents())
     assert not problems, problems
     return seconds
