@@ -6,6 +6,7 @@ Press Ctrl-C to stop.
 """
 
 import argparse
+import gc
 import getpass
 import threading
 import time
@@ -30,6 +31,7 @@ from autograder.staff.writer import STATE
 
 def main(argv: list[str], course: Course) -> int:
     options = _read_options(argv)
+    gc.set_threshold(100_000)  # each full collection would stall the page of a large class
     reviewer = options.reviewer or getpass.getuser()
     for copy in options.merge:
         print(f"New decisions from {copy}: {_merge(course, options.folder, copy)}.")

@@ -9,7 +9,7 @@ from support.courses import RUBRIC, edit, make_course
 
 from autograder.commands.batch import main
 from autograder.errors import UsageError
-from autograder.staff.review.answers import HIDDEN_NAME, Answers, without_names
+from autograder.staff.review.answers import HIDDEN_NAME, without_names
 from autograder.staff.roster.people import Person
 
 
@@ -61,7 +61,7 @@ def test_changing_an_item_changes_everyone_who_has_it(batch, two, reviewer):
     batch(two)
     kim = reviewer()
     kim.decide("rubric", question="q3", text="Has a plot", numbers={"points": 1})
-    plot = list(Answers(kim.session, "q3").rubric.items)[-1]
+    plot = list(kim.session.answers("q3").rubric.items)[-1]
     kim.mark(1, "clear", plot)
     kim.mark(2, "clear")
     for points in (2, 1.5):
@@ -90,7 +90,7 @@ def test_partners_are_marked_once_unless_their_answers_differ(batch, code, revie
     files = {"ana/sums.py": code.ten, "ana/report.txt": "Ana's answer", "ana/partner.txt": "Ben"}
     batch(files | {f"ben/{name}": text for name, text in (bens | {"partner.txt": "Ana"}).items()})
     kim = reviewer()
-    assert len(Answers(kim.session, "q3").to_mark()) == answers
+    assert len(kim.session.answers("q3").to_mark()) == answers
     kim.mark(1, "example")
     assert kim.imported() == ({1: 12, 2: 12} if answers == 1 else {1: 12})
 
@@ -110,7 +110,7 @@ def test_an_override_can_stand_for_a_mark(batch, two, reviewer, decision, total)
     batch(two, overrides=f'[[override]]\nstudent = 2\nreason = "x"\n{decision}')
     kim = reviewer()
     assert kim.imported() == {2: total}
-    assert len(Answers(kim.session, "q3").to_mark()) == 1
+    assert len(kim.session.answers("q3").to_mark()) == 1
 
 
 def test_a_typed_mark_belongs_to_the_answer_at_hand(batch, two, reviewer, out):

@@ -6,7 +6,6 @@ from contextlib import contextmanager
 
 from msgspec.structs import replace
 
-from autograder.staff.review.answers import Answers
 from autograder.staff.review.forms import Form
 from autograder.staff.review.previews import carry_out
 from autograder.staff.review.session import Session
@@ -58,7 +57,7 @@ class Reviewer:
 
     def mark(self, student, *items, **fields):
         grade = self.grade(student)
-        answer = Answers(self.session, "q3").key_of(grade)
+        answer = self.session.answers("q3").key_of(grade)
         self.decide("mark", question="q3", subject=answer, items=list(items), **fields)
 
     def flags(self, student):

@@ -4,6 +4,7 @@ To tell, the grade is added up again with each earlier step that none of those h
 gives more, something else has lowered it, such as a changed check, roster or version.
 """
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -34,15 +35,20 @@ def with_fall(grade: Grade, roll: Roll) -> Grade:
     if earlier is None or grade.total is None or grade.exemption:
         return grade
     now = as_settled(grade, roll)
-    standing = [step for step in earlier.steps if _still_stands(step, earlier, now, roll)]
-    steps = {_slot(step): step for step in (*now.steps, *standing)}
+    steps_now = {_slot(step): step for step in now.steps}
+    standing = [
+        step
+        for step in _for_the_same_work(earlier, now)
+        if _still_stands(step, steps_now.get(_slot(step)), roll)
+    ]
+    steps = steps_now | {_slot(step): step for step in standing}
     higher = round_points(add_up(steps.values(), manifest).total or 0)
     if len(standing) == len(earlier.steps) and _has_same_facts(earlier, now):
         higher = max(higher, earlier.total)
     if higher <= grade.total:
         return grade
 
-    points_now = {_slot(step): step.points for step in now.steps}
+    points_now = {slot: step.points for slot, step in steps_now.items()}
     changed = [step for step in standing if points_now.get(_slot(step)) != step.points]
     causes = dict.fromkeys(_CAUSES.get(step.kind, _OTHER_CAUSE) for step in changed)
     text = f"The grade has fallen from {show_points(higher)} to {show_points(grade.total)}."
@@ -87,17 +93,20 @@ def as_settled(grade: Grade, roll: Roll) -> Settled:
     )
 
 
-def _still_stands(step: Step, earlier: Settled, now: Settled, roll: Roll) -> bool:
-    """Tell whether nothing has happened that may rightly change an earlier step."""
-    is_same_work = not _has_new_work(earlier, now)
-    if step.kind in ("checks", "refund"):
-        is_same_work |= earlier.code == now.code
-    if not is_same_work or (step.decision and not roll.ledger.is_in_force(step.decision)):
+def _for_the_same_work(earlier: Settled, now: Settled) -> Sequence[Step]:
+    """Return the earlier steps that no new work has touched."""
+    if not _has_new_work(earlier, now):
+        return earlier.steps
+    if earlier.code == now.code:
+        return [step for step in earlier.steps if step.kind in ("checks", "refund")]
+    return []
+
+
+def _still_stands(step: Step, new: Step | None, roll: Roll) -> bool:
+    """Tell whether no decision or new policy has rightly changed an earlier step."""
+    if step.decision and not roll.ledger.is_in_force(step.decision):
         return False
-    for new in now.steps:
-        if _slot(new) == _slot(step):
-            return step.grounds in ("", new.grounds) and step.decision == new.decision
-    return True
+    return new is None or (step.grounds in ("", new.grounds) and step.decision == new.decision)
 
 
 def _has_new_work(earlier: Settled, now: Settled) -> bool:

@@ -105,16 +105,16 @@ def _spend(
     student: Person, lateness: Lateness, futures: Futures, before: Balance, grounds: str, roll: Roll
 ) -> SlipDays:
     """Try each way in which what is not known may turn out."""
-    _, file, term, place = roll.facts.rules
-    assert term
-    entry, budget = term.assignments[place], roll.policy.slip_days(student)
+    rules = roll.facts.rules
+    assert rules.term
+    entry, budget = rules.term.assignments[rules.place], roll.policy.slip_days(student)
     spent, used = set(), set()
     for earlier in before.used:
-        available = min(budget - earlier, term.slip_limit(entry))
+        available = min(budget - earlier, rules.term.slip_limit(entry))
         days = lateness.known_days if futures.is_time_sure else None
         for days_late in range(available + 2) if days is None else [days]:
             for steps in futures.steps if days_late else [()]:
-                total = partial(_total, steps, file.penalty, roll.facts.manifest)
+                total = partial(_total, steps, rules.file.penalty, roll.facts.manifest)
                 here = worth_spending(days_late, available, total) if days_late else 0
                 spent.add(here)
                 used.add(earlier + here)

@@ -54,12 +54,13 @@ class Scoring:
                 steps.append(step)
             flags += [] if rubric.question.name in set_by_staff else doubts
 
+        exemption = roll.exemption(student)
         is_timed = roll.policy.has_penalty and roll.policy.has_deadline
-        time_matters = is_timed and not (orders.on_lateness or roll.exemption(student))
+        time_matters = is_timed and not (orders.on_lateness or exemption)
         stale = list(stale_facts(hand_in, sources, roll, time_matters=time_matters))
         is_sure = all(flag.id in orders.accepted or flag.topic != "stale" for flag in stale)
         futures = _futures(hand_in, steps, orders, manifest, is_time_sure=is_sure)
-        if roll.exemption(student):
+        if exemption:
             futures = futures._replace(is_time_sure=True)
         lateness = how_late(student, authors, orders, roll)
         lateness, slip_days, penalty = charge(student, lateness, futures, orders, balance, roll)
@@ -78,7 +79,7 @@ class Scoring:
             sum=added,
             lateness=lateness,
             slip_days=slip_days,
-            exemption=roll.exemption(student),
+            exemption=exemption,
             decisions=(*orders.own, *orders.shared, *rulings),
             shared=tuple(
                 {

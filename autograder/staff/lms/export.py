@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import NamedTuple
 
 from autograder.files import to_csv
@@ -69,6 +70,7 @@ class Export:
         return to_csv(([line[place] for place in kept] for line in lines), self.delimiter)
 
 
+@lru_cache(maxsize=2**12)  # every grade asks for its cell and for the maximum
 def read_number(cell: str) -> float | None:
     """Read 45, 12,5, 1,000.00 or 1.000,00. As in Canvas, the last mark is the decimal one."""
     cell = unicodedata.normalize("NFKC", cell)  # East Asian keyboards type full-width figures

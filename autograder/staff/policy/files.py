@@ -1,9 +1,10 @@
 """The policy file, and the term file, which holds a policy for each of several assignments."""
 
+import dataclasses
 from datetime import datetime, timezone, tzinfo
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
-from typing import Annotated, Any, Literal, NamedTuple
+from typing import Annotated, Any, Literal
 from zoneinfo import ZoneInfo, available_timezones
 
 from msgspec import Meta, Struct, field
@@ -130,11 +131,12 @@ class TermFile(_CommonRules, frozen=True):
         return names.index(name)
 
 
-class Rules(NamedTuple):
+@dataclasses.dataclass(frozen=True)
+class Rules:
     """The late policy of one assignment. With no file, late work costs nothing."""
 
     path: Path | None = None
-    file: PolicyFile = PolicyFile()
+    file: PolicyFile = dataclasses.field(default_factory=PolicyFile)
     term: TermFile | None = None
     place: int = 0  # of the assignment in the term
 
@@ -142,7 +144,7 @@ class Rules(NamedTuple):
     def has_slip_days(self) -> bool:
         return self.term is not None and bool(self.term.slip_days or self.term.extra_slip_days)
 
-    @property
+    @cached_property
     def id(self) -> str:
         """A code that changes with the rules for the whole class, and not with one student's."""
         file, term = self.file, self.term

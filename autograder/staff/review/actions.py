@@ -32,7 +32,6 @@ from autograder.staff.grades.grade import Grade
 from autograder.staff.grades.importing import no_grade
 from autograder.staff.grades.overrides import is_for_this_work
 from autograder.staff.grades.scoring import rulings_on
-from autograder.staff.review.answers import Answers
 from autograder.staff.review.forms import Form
 from autograder.staff.review.session import Session
 from autograder.staff.roster.people import Directory, words
@@ -150,7 +149,7 @@ class _Decider:
     def mark(self) -> list[Decision]:
         """Mark an answer. With nothing ticked it has no mark, which is not a mark of 0."""
         form = self._form
-        answers = Answers(self._session, form.question)
+        answers = self._session.answers(form.question)
         grade, question = answers.grade(form.subject), answers.question.name
         current, stale = map(self._seen, answers.marks(grade))
         replaces = _lineage(current + stale)
@@ -170,7 +169,7 @@ class _Decider:
         form = self._form
         if not form.text or "points" not in form.numbers:
             raise UsageError("An item needs its text and its points.")
-        most = Answers(self._session, form.question).question.best_score
+        most = self._session.answers(form.question).question.best_score
         if abs(form.numbers["points"]) > most:
             raise UsageError(f"The whole question is worth only {show_points(most)} points.")
         code = hashlib.sha256(form.text.encode()).hexdigest()[:4]
@@ -193,7 +192,7 @@ class _Decider:
             return self._replacing(new, self._ledger.about(RubricChange, new.question))
         grade = self._grade_of(old)
         if isinstance(new, Mark):
-            current, stale = Answers(self._session, new.question).marks(grade)
+            current, stale = self._session.answers(new.question).marks(grade)
             return self._replacing(new, current + stale)
         assert isinstance(new, Override)
         others = self._ledger.about(Override, grade.person)

@@ -2,14 +2,14 @@
 
 import hashlib
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import cache, cached_property
 
 from autograder.errors import UsageError, choose
 from autograder.staff.decisions.kinds import Mark
 from autograder.staff.grades.grade import Grade
 from autograder.staff.grades.marks import Rubric, marks_of
-from autograder.staff.review.session import Session
+from autograder.staff.grades.settle import Grades
 from autograder.staff.roster.people import Person
 
 HIDDEN_NAME = "\N{MEDIUM SHADE}" * 5
@@ -18,27 +18,27 @@ HIDDEN_NAME = "\N{MEDIUM SHADE}" * 5
 class Answers:
     """An answer's key tells nothing of its author, and neither does the order of the keys."""
 
-    def __init__(self, session: Session, question: str) -> None:
-        questions = {each.name: each for each in session.manifest.marked_questions}
+    def __init__(self, grades: Grades, student_keys: Mapping[Person, str], question: str) -> None:
+        questions = {each.name: each for each in grades.roll.facts.manifest.marked_questions}
         self.question = questions[choose("question to mark", question, questions)]
-        self.rubric = Rubric(self.question, session.grades.roll.ledger)
-        self._session = session
+        self.rubric = Rubric(self.question, grades.roll.ledger)
+        self._grades, self._student_keys = grades, student_keys
 
     @cached_property
     def by_key(self) -> dict[str, list[Grade]]:
         """The students who share each answer. Whoever handed in nothing has nothing to mark."""
         name, groups = self.question.name, {}
         taken: set[Grade] = set()
-        for grade in self._session.grades:
+        for grade in self._grades:
             if grade not in taken and (grade.answers[name].files or grade.checked_scores):
-                sharing = groups[_disguised(self._session.keys[grade.person])] = self.sharing(grade)
+                sharing = groups[_disguised(self._student_keys[grade.person])] = self.sharing(grade)
                 taken.update(sharing)
         return dict(sorted(groups.items()))
 
     def sharing(self, grade: Grade) -> list[Grade]:
         """Return the students whom one mark serves."""
         name = self.question.name
-        others = [self._session.grades.by_person[each] for each in grade.hand_in.companions]
+        others = [self._grades.by_person[each] for each in grade.hand_in.companions]
         return [
             grade,
             *(each for each in others if each.answers[name].id == grade.answers[name].id),
@@ -47,7 +47,7 @@ class Answers:
     def marks(self, grade: Grade) -> tuple[list[Mark], list[Mark]]:
         """Return the marks in force for a student's answer, and those for an earlier one."""
         hand_ins = [each.hand_in for each in self.sharing(grade)]
-        return marks_of(hand_ins, self.question.name, self._session.grades.roll)
+        return marks_of(hand_ins, self.question.name, self._grades.roll)
 
     def grade(self, key: str) -> Grade:
         if key not in self.by_key:

@@ -14,7 +14,6 @@ from autograder.staff.grades.resettle import with_decisions
 from autograder.staff.grades.settle import Grades
 from autograder.staff.outputs.class_files import file_stems
 from autograder.staff.review.actions import decide
-from autograder.staff.review.answers import Answers
 from autograder.staff.review.forms import Form
 from autograder.staff.review.session import Save, Session
 
@@ -79,8 +78,8 @@ def _try_out(form: Form, session: Session) -> Preview | None:
         return None
     after = with_decisions(before, decisions)
     if form.action == "upload":  # the preview asks, so the flag need not
-        decisions += _agreeing_to_set_aside(decisions[-1], after)
-        after = with_decisions(before, decisions)
+        agreeing = _agreeing_to_set_aside(decisions[-1], after)
+        decisions, after = decisions + agreeing, with_decisions(after, agreeing)
     ledger = before.roll.ledger
     keys = {key for each in decisions for key in each.replaces if ledger.is_in_force(key)}
     save = Save(decisions, [ledger.by_id[key] for key in sorted(keys)])
@@ -159,7 +158,7 @@ def _needs_a_look(preview: Preview, session: Session) -> bool:
     if len(form.students) > 1 or any(line.remarks for line in lines):
         return True
     if form.action == "mark":
-        answers = Answers(session, form.question)
+        answers = session.answers(form.question)
         shown = {session.keys[each.person] for each in answers.sharing(answers.grade(form.subject))}
         return any(line.key not in shown and line.now != line.after for line in lines)
     if _replaces_unasked(preview):

@@ -18,6 +18,7 @@ from autograder.staff.grades.grade import Grade
 from autograder.staff.grades.resettle import with_memory
 from autograder.staff.grades.settle import Grades
 from autograder.staff.outputs.class_files import file_stems
+from autograder.staff.review.answers import Answers
 from autograder.staff.review.updater import Updater
 from autograder.staff.roster.people import Person
 from autograder.staff.update import open_class
@@ -48,6 +49,7 @@ class Session:
         self._course = course
         self._arrived: dict[str, int] = {}  # the version, by each decision's id
         self._changed: dict[Person, int] = {}
+        self._answers: dict[str, Answers] = {}  # for the grades as they are now
         self._record_stamp = _stamps([path / RECORD])
         self._load()
         self._stamps = self._look()
@@ -56,6 +58,11 @@ class Session:
         if key not in self._people:
             raise UsageError("There is no such student any more.")
         return self.grades.by_person[self._people[key]]
+
+    def answers(self, question: str) -> Answers:
+        if question not in self._answers:
+            self._answers[question] = Answers(self.grades, self.keys, question)
+        return self._answers[question]
 
     def changed_since(self, version: int) -> list[Grade]:
         """Return the students whose grade or flags may differ from that version's."""
@@ -117,7 +124,7 @@ class Session:
             changed = [g.person for g in grades if g is not self.grades.by_person[g.person]]
             self.version += bool(changed) or grades.roll.ledger is not self.grades.roll.ledger
             self._changed |= dict.fromkeys(changed, self.version)
-        self.grades = grades
+        self.grades, self._answers = grades, {}
         for key in grades.roll.ledger.by_id.keys() - self._arrived.keys():
             self._arrived[key] = self.version
 

@@ -24,7 +24,7 @@ from autograder.staff.outputs.listing import (
 from autograder.staff.outputs.warnings import warnings_for
 from autograder.staff.pages import inline_script, render
 from autograder.staff.review import documents
-from autograder.staff.review.answers import Answers, without_names
+from autograder.staff.review.answers import without_names
 from autograder.staff.review.previews import Preview
 from autograder.staff.review.session import Session
 
@@ -52,7 +52,7 @@ def state(session: Session, since: int) -> dict[str, Any]:
     changed = session.changed_since(since)
     to_mark = {}
     for question in session.manifest.marked_questions if since < session.version else ():
-        to_mark[question.name] = len(Answers(session, question.name).to_mark())
+        to_mark[question.name] = len(session.answers(question.name).to_mark())
     return {
         "version": session.version,
         "isWhole": since < session.loaded_at,
@@ -93,7 +93,7 @@ def student(session: Session, query: Query) -> str:
             choices[number] = reading, roll.outcome_of(reading.code)
     answer_keys = {}
     for question in session.manifest.marked_questions:
-        answer_keys[question.name] = Answers(session, question.name).key_of(grade)
+        answer_keys[question.name] = session.answers(question.name).key_of(grade)
     companions = [session.grades.by_person[each] for each in grade.hand_in.companions]
     return _render(
         "student",
@@ -133,7 +133,7 @@ def mistakes(session: Session, query: Query) -> str:
 
 def mark(session: Session, query: Query) -> str:
     """Show one answer and the rubric. `show` names a rubric's item, to go through those with it."""
-    answers = Answers(session, query["question"])
+    answers = session.answers(query["question"])
     question, to_mark, show = answers.question.name, answers.to_mark(), query.get("show", "")
     having = {item: answers.with_item(item) for item in answers.rubric.items}
     shown = having.get(show) or list(answers.by_key)
@@ -186,7 +186,7 @@ def zipped_files(session: Session, key: str) -> bytes:
 
 def _render(name: str, session: Session, **values: Any) -> str:
     helpers: dict[str, Any] = {"documents": documents, "address": _address, "topics": TOPICS}
-    helpers |= {"topics_of": _topics_of, "rubric_of": lambda name: Answers(session, name).rubric}
+    helpers |= {"topics_of": _topics_of, "rubric_of": lambda name: session.answers(name).rubric}
     known = {"session": session, "manifest": session.manifest, "roll": session.grades.roll}
     return render(f"review/{name}.html", **helpers, **known, **values)
 

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from difflib import get_close_matches
 
@@ -64,26 +64,24 @@ def either(people: Iterable[Person]) -> str:
     return " or ".join(sorted(map(str, people)))
 
 
+# What a person can be found by.
+_KEYS: dict[str, Callable[[Person], list[str]]] = {
+    "id": lambda person: _identifiers([person.id]),
+    "alias": lambda person: _identifiers(person.aliases),
+    "login": lambda person: _identifiers(person.logins),
+    "folder": lambda person: _identifiers([person.folder]),
+    "name": lambda person: _spellings(words(person.name)),
+    "short name": lambda person: _spellings(_without_middle_names(person.name)),
+    "word": lambda person: words(person.name),
+}
+
+
 class Directory:
     """An index of people. Each search returns everyone who fits."""
 
     def __init__(self, people: Iterable[Person]) -> None:
         self.people = list(people)
-        self._index: dict[tuple[str, str], set[Person]] = defaultdict(set)
-        for person in self.people:
-            keys = {
-                "id": [identifier(person.id)],
-                "alias": [identifier(alias) for alias in person.aliases],
-                "login": [identifier(login) for login in person.logins],
-                "folder": [identifier(person.folder)],
-                "name": _spellings(words(person.name)),
-                "short name": _spellings(_without_middle_names(person.name)),
-                "word": words(person.name),
-            }
-            for kind, values in keys.items():
-                for value in values:
-                    if value and not is_rounded(value):  # many ids round to the same text
-                        self._index[kind, value].add(person)
+        self._indexes: dict[str, dict[str, set[Person]]] = {}
 
     def with_id(self, text: str) -> set[Person]:
         return self._find("id", [identifier(text)])
@@ -111,7 +109,7 @@ class Directory:
         parts = words(name)
         found = self.with_full_name(name) | self._find("short name", _spellings(parts))
         if found:
-            found |= set.intersection(*(self._index.get(("word", p), set()) for p in parts))
+            found |= set.intersection(*(self._find("word", [part]) for part in parts))
         return found
 
     def called(self, text: str) -> set[Person]:
@@ -147,7 +145,7 @@ class Directory:
     def resembling(self, text: str) -> set[Person]:
         """Find those whose name, id, login or address the text may be, with a typing mistake."""
         kinds = ("id", "alias", "name", "word")
-        known = sorted({value for kind, value in self._index if kind in kinds})
+        known = sorted({value for kind in kinds for value in self._index(kind)})
         spellings = {identifier(text), "".join(words(text))}
         close = [
             match for each in spellings for match in get_close_matches(each, known, cutoff=0.8)
@@ -155,10 +153,18 @@ class Directory:
         return set().union(*(self._find(kind, close) for kind in kinds))
 
     def _find(self, kind: str, values: Iterable[str]) -> set[Person]:
-        found: set[Person] = set()
-        for value in values:
-            found |= self._index.get((kind, value), set())
-        return found
+        index = self._index(kind)
+        return {person for value in values for person in index.get(value, ())}
+
+    def _index(self, kind: str) -> dict[str, set[Person]]:
+        """Each is built when it is first needed, since most searches are by id alone."""
+        if kind not in self._indexes:
+            index = defaultdict(set)
+            for person in self.people:
+                for key in _KEYS[kind](person):
+                    index[key].add(person)
+            self._indexes[kind] = index
+        return self._indexes[kind]
 
 
 def match_by_name(strangers: list[Person], directory: Directory) -> dict[Person, set[Person]]:
@@ -192,7 +198,12 @@ def _ids(person: Person) -> set[str]:
     ids = {alias for alias in person.aliases - person.logins if "@" not in alias}
     if person.id and person.lms != "Moodle":  # Moodle's number is for one assignment only
         ids.add(person.id)
-    return {identifier(each) for each in ids if not is_rounded(each)}
+    return set(_identifiers(ids))
+
+
+def _identifiers(texts: Iterable[str]) -> list[str]:
+    """Many ids round to the same text, so a rounded one identifies nobody."""
+    return [key for key in map(identifier, texts) if key and not is_rounded(key)]
 
 
 def _user_names(person: Person) -> set[str]:
