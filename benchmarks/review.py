@@ -140,9 +140,12 @@ def measure(page: Page) -> dict[str, list[float]]:
     for number in range(3):
         page.fill(".item [type=number] >> nth=0", f"1.{number + 1}")
         add("Change an item that two thirds have", "$('.item button').click()")
+    page.get_by_text("Files are up to date").wait_for()
+    page.fill(".item [type=number] >> nth=0", "1.5")
+    timed(page, "$('.item button').click()")
     start = time.perf_counter()
     page.get_by_text("Files are up to date").wait_for()
-    times["The files follow the last decision"] = [time.perf_counter() - start]
+    times["The files follow such a change"] = [time.perf_counter() - start]
     return times
 
 

@@ -6,7 +6,6 @@ Press Ctrl-C to stop.
 """
 
 import argparse
-import gc
 import getpass
 import threading
 import time
@@ -25,13 +24,14 @@ from autograder.staff.review.forms import Action, Form
 from autograder.staff.review.previews import carry_out
 from autograder.staff.review.server import ReviewServer
 from autograder.staff.review.session import Session
+from autograder.staff.review.updater import collect_garbage_rarely
 from autograder.staff.update import open_class, update
 from autograder.staff.writer import STATE
 
 
 def main(argv: list[str], course: Course) -> int:
     options = _read_options(argv)
-    gc.set_threshold(100_000)  # each full collection would stall the page of a large class
+    collect_garbage_rarely()
     reviewer = options.reviewer or getpass.getuser()
     for copy in options.merge:
         print(f"New decisions from {copy}: {_merge(course, options.folder, copy)}.")

@@ -3,6 +3,7 @@
 A large class takes seconds to write, so that happens in another process, and no page waits for it.
 """
 
+import gc
 import threading
 from functools import partial
 from pathlib import Path
@@ -59,5 +60,11 @@ class Updater:
                 self.error, self._done = "", requested
 
 
+def collect_garbage_rarely() -> None:
+    """A large class has very many objects, and each full collection goes through them all."""
+    gc.set_threshold(100_000)
+
+
 def _update(course: Course, folder: Path) -> None:
+    collect_garbage_rarely()
     update(course, folder)  # its grades need not travel back
