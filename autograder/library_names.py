@@ -7,10 +7,10 @@ import sys
 
 # The dependencies in pyproject.toml, as they are imported. A download lists only some of them.
 DEPENDENCIES = frozenset({
-    "PIL", "charset_normalizer", "dateutil", "filelock", "gymnasium", "jinja2", "loky",
-    "markdown_it", "matplotlib", "msgspec", "numpy", "openpyxl", "piqp", "psutil", "py_landlock",
-    "pygments", "pyseccomp", "pytest", "pytest_timeout", "rich", "scipy", "tomlkit", "tzdata",
-    "yaml",
+    "PIL", "charset_normalizer", "dateparser", "dateutil", "filelock", "gymnasium", "jinja2",
+    "loky", "markdown_it", "matplotlib", "msgspec", "numpy", "openpyxl", "piqp", "psutil",
+    "py_landlock", "pygments", "pyseccomp", "pytest", "pytest_timeout", "rich", "scipy", "tomlkit",
+    "tzdata", "yaml",
 })  # fmt: skip
 
 # The standard library has gained or lost these since Python 3.10.

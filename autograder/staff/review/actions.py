@@ -271,7 +271,7 @@ class _Decider:
         grade, typed_here = self._session.grades.by_person[student], self._roll.facts.typed_here
         others = self._bearing_on(grade) + [each for each in beside if isinstance(each, Override)]
         others = [each for each in others if each.id != old.id]
-        agreeing = [each for each in others if not in_conflict([old, each], typed_here)]
+        agreeing = [each for each in others if not in_conflict((old, each), typed_here)]
         after = {each.id for each in agreeing if old.may_repeat(each)}
         is_current = is_for_this_work(old, grade.hand_in, self._roll)
         work = old.work or (grade.hand_in.id if is_current else UNKNOWN_WORK)
