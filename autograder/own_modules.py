@@ -140,7 +140,8 @@ def is_library(name: str, manifest: Manifest) -> bool:
     declared = {module.partition(".")[0] for module in (*library.packages, *library.preload)}
     if name in LIBRARY_NAMES or name in {*declared, "harness"}:
         return True
-    specs = (finder.find_spec(name, None) for finder in _finders_of(library.prepare))
+    # With no folders to search, the answer does not depend on what this process has run before.
+    specs = (finder.find_spec(name, []) for finder in _finders_of(library.prepare))
     return any(spec and spec.loader for spec in specs)  # one without a loader is an empty folder
 
 

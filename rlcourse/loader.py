@@ -61,7 +61,7 @@ class _FlatFinder:
             raise ImportError(PYTORCH_REFUSED, name=name)
         if name not in DEFAULT_NAMES:
             return None
-        spec = PathFinder.find_spec(name)
+        spec = PathFinder.find_spec(name, path)
         if spec is None or spec.loader is None:
             default = DEFAULT_NAMES[name]
             if default is None:

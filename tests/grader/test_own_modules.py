@@ -12,6 +12,7 @@ from autograder.assignment import Assignment
 from autograder.library_names import DEPENDENCIES
 from autograder.own_modules import is_library
 from autograder.sandbox.staging import stage
+from autograder.source import make_importable
 from autograder.staff.publishing import project
 from rlcourse import loader
 
@@ -66,10 +67,14 @@ def test_a_dependency_is_a_library_even_where_it_is_not_installed(sums, tmp_path
     assert list(stage(sums, code).files) == ["sums.py"]
 
 
-def test_the_classic_names_belong_only_to_assignments_that_serve_them(sums):
+def test_the_classic_names_belong_only_to_assignments_that_serve_them(sums, tmp_path):
     loader.install()  # as another command in the same process may have done
+    (tmp_path / "model.py").touch()
+    make_importable(str(tmp_path))
     classic = Assignment.load(COURSE, "qlearning").manifest
-    assert [is_library(name, classic) for name in ("util", "model")] == [True, False]
+    found = [is_library(name, classic) for name in ("util", "model")]
+    (tmp_path / "model.py").unlink()
+    assert found == [True, False]
     assert not is_library("util", sums.manifest)
 
 

@@ -76,7 +76,7 @@ def test_a_regrade_leaves_a_mark_and_a_new_answer_flags_it(batch, two, code, rev
     batch({"ben_2_3_sums.py": code.ten, "ben_2_4_report.md": "\ufeffBen's answer\r\n"})
     assert kim.imported() == {2: 13}
     grades = batch({"ben_2_4_report.md": "A better answer"})
-    assert "has changed since it was marked" in grades["2"]["attention"]
+    assert "may have changed since it was marked" in grades["2"]["attention"]
     assert kim.imported() == {}
     kim.decide("keep", subject=kim.grade(2).flags[0].about[0])
     assert kim.imported() == {2: 13}
