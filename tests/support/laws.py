@@ -42,7 +42,9 @@ CHECKED = "grades checked"
 names, logins = st.sampled_from(NAMES), st.sampled_from(LOGINS)
 all_but_one = st.sampled_from(LOGINS[:-1])  # `batch` refuses an export that fits no upload
 kinds, days = st.sampled_from(list(SCORES)), st.integers(0, 3)
-groups = st.dictionaries(logins, st.sampled_from(list(GROUPS)))
+groups = st.dictionaries(all_but_one, st.sampled_from(list(GROUPS)))
+partners = st.none() | logins
+downloads = st.sampled_from(["later", "now", "old export"])
 sharing = st.sampled_from(["", "yes", "no"])
 changes = st.sampled_from(
     [{"scores": {"q2": 1}}, {"scores": {"q2": 3}}, {"scores": {"q1": 5.5}}]
@@ -154,7 +156,7 @@ class Laws(RuleBasedStateMachine):
     @initialize(
         system=st.sampled_from([Moodle, Blackboard]),
         teams=groups,
-        first=st.lists(st.tuples(names, logins, kinds, days, st.none() | logins), max_size=8),
+        first=st.lists(st.tuples(names, logins, kinds, days, partners), max_size=8),
         partner=st.none() | all_but_one,
     )
     def begin(self, system, teams, first, partner=None):
@@ -166,19 +168,18 @@ class Laws(RuleBasedStateMachine):
 
     # What students and the registrar do. The staff may or may not download it at once.
 
-    @rule(
-        name=names,
-        login=logins,
-        kind=kinds,
-        late=days,
-        partner=st.none() | logins,
-        how=st.sampled_from(["later", "now", "old export"]),
-    )
+    @rule(name=names, login=logins, kind=kinds, late=days, partner=partners, how=downloads)
     def upload(self, name, login, kind, late, partner, how):
         self._step("upload")
         self.term.hand_in(name, login, kind, late, partner)
         if how != "later":
             self._batch(name, with_export=how == "now")
+
+    @rule(name=names, which=st.integers(0, 3), kind=kinds, late=days, how=downloads)
+    def resubmit(self, name, which, kind, late, how):
+        uploads = list(self.term.uploads[name].values())
+        earlier = uploads[which % len(uploads)]
+        self.upload(name, earlier.owners[0], kind, late, earlier.partner, how)
 
     @rule(login=all_but_one, family=st.sampled_from(["Stone", "Lee"]))
     def rename(self, login, family):
@@ -274,7 +275,7 @@ class Laws(RuleBasedStateMachine):
         self._may_fall.update(self._went_out)  # it may replace a larger refund
         self._decide(name, "rule", [], subject=MISTAKE, numbers={"points": points}, reason="x")
 
-    @rule(name=names, login=logins, partner=st.none() | logins)
+    @rule(name=names, login=logins, partner=partners)
     def pair(self, name, login, partner):
         self._step("pair")
         keys = self._keys(self._page(name))
