@@ -111,6 +111,8 @@ def _print_summary(summary: Summary, graded: int) -> None:
     print(f"Submissions: {len(saved.uploads)} from {saved.layout}, {graded} graded in this run.")
     statuses = Counter(grade.status for grade in summary.grades).most_common()
     print(f"Students: {', '.join(f'{n} {status}' for status, n in statuses)}.")
+    if any(match.canvas_group for match in summary.grades.roll.matches.values()):
+        print("The uploads have the names of groups, so each group shares one grade.")
     files = [GRADES, REPORT]
     if gradebook:
         files.append(GRADEBOOK)

@@ -5,7 +5,7 @@ gradebook, are written along with it.
 """
 
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -74,6 +74,7 @@ def settle_and_write(reader: Reader, folder: Folder, *, is_new_download: bool = 
     grades = settle(folder.facts, earlier)
     summary = run.add(Opened(folder, grades), is_new_download=is_new_download)
     summary.warnings.extend(term.follow(earlier, grades, run))
+    summary.warnings.extend(_leave_term(folder))
     run.commit()
     return summary
 
@@ -94,6 +95,9 @@ def update_term(course: Course, term: TermFile, path: Path, out: Path) -> TermSu
             summaries[entry.name] = run.add(Opened(folder, grades))
         files = book.files()
         kept = run.add_files(out, files).kept
+        for old in {read_record(folder.path).term_out for _, folder, _ in graded}:
+            if old and old.is_dir() and old.resolve() != out.resolve():
+                kept += _withdraw_term(old)
         run.commit()
     return TermSummary(book, summaries, list(files), kept)
 
@@ -197,10 +201,8 @@ class _Term:
     def _is_behind(self, entry: TermAssignment, grades: Grades) -> bool:
         """Tell whether a folder follows this term file, and its files show something else."""
         path = Path(entry.folder)
-        record, policy = read_record(path), self._rules.path
-        if not (
-            record.inputs.policy and policy and record.inputs.policy.resolve() == policy.resolve()
-        ):
+        record = read_record(path)
+        if not _follows(record, self._rules.path):
             return False
         return remember(grades) != record.memory or not OutFolder(path).is_whole
 
@@ -214,11 +216,16 @@ class _Term:
                     raise UsageError(f"{entry.name} cannot be read")
                 if grades:
                     folder = self._folders[entry.name]
+                    if folder is not self._own and not _follows(read_record(folder.path), path):
+                        raise UsageError(f"{entry.name} was graded without this term file")
                     book.add(entry, folder, grades, warnings_for(folder, grades))
             run.add_files(out, book.files())
         except (UsageError, OSError) as error:
             run.add_files(out, {WARNINGS: f"{error}\n"})
             return [f"The files in {out} are withdrawn until you run `term`: {error}"]
+        if book.left_out:
+            names = "; ".join(sorted(map(str, book.left_out)))
+            return [f"The import in {out} lacks those who are not in {term.gradebook}: {names}."]
         return []
 
 
@@ -235,6 +242,30 @@ def _open_in_term(
         raise UsageError(f"{path} holds the grades of {found.label}, not {entry.name}")
     inputs = replace(record.inputs, policy=term)
     return reader.open(path, replace(record, inputs=inputs, term_out=out or record.term_out))
+
+
+def _follows(record: Record, term: Path | None) -> bool:
+    policy = record.inputs.policy
+    return policy is not None and term is not None and policy.resolve() == term.resolve()
+
+
+def _leave_term(folder: Folder) -> list[str]:
+    """The term's import cannot follow a folder that has another policy now."""
+    old = read_record(folder.path)
+    if not old.term_out or not old.term_out.is_dir() or _follows(folder.record, old.inputs.policy):
+        return []
+    with suppress(UsageError):
+        if not _is_in_term(folder.path, rules_of(folder.path, old)):
+            return []  # a copy of a folder leaves the originals alone
+    _withdraw_term(old.term_out)
+    return [f"The import files in {old.term_out} are withdrawn until you run `term`."]
+
+
+def _withdraw_term(path: Path) -> list[Path]:
+    """Move a term's import files to kept/, and return their new places."""
+    out = OutFolder(path, "term", keep_all=True)
+    out.withdraw()
+    return out.kept
 
 
 def _is_in_term(path: Path, rules: Rules) -> bool:

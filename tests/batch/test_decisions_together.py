@@ -197,3 +197,40 @@ def test_decisions_follow_a_student_to_a_new_name(batch, code, imported):
     batch({"ana_1_1_sums.py": code.six}, gradebook=CANVAS, overrides=override('"Ana"', "extra = 1"))
     batch({}, gradebook=CANVAS.replace("Ana", "Anita"))
     assert imported() == {"1": 7}
+
+
+@pytest.mark.parametrize(("shared", "is_told"), [("yes", True), ("no", False)])
+@pytest.mark.parametrize("numbers", [{"extra": 1}, {"days_late": 0}, {}])
+def test_a_note_reaches_those_whom_its_decision_is_for(
+    batch, pair, reviewer, numbers, shared, is_told
+):
+    batch(pair, gradebook=CANVAS)
+    kim = reviewer()
+    kim.decide("grade", 1, numbers=numbers, shared=shared, reason="x", note="Well done")
+    assert ("Well done" in kim.feedback(1), "Well done" in kim.feedback(2)) == (True, is_told)
+
+
+@pytest.mark.parametrize(
+    ("action", "which", "totals"),
+    [("count_both", 1, [8, 9]), ("keep", 1, [8, 8]), ("keep", 0, [6, 7])],
+)
+def test_a_shared_gift_and_an_unseen_one_wait_for_a_word(
+    batch, pair, reviewer, out, tmp_path, sums, action, which, totals
+):
+    batch(pair, gradebook=CANVAS)
+    copy = shutil.copytree(out, tmp_path / "copy")
+    reviewer("Lee", copy).decide("grade", 2, numbers={"extra": 1}, shared="no", reason="x")
+    kim = reviewer()
+    kim.decide("grade", 1, numbers={"extra": 2}, shared="yes", reason="x")
+    review.main([str(out), "--merge", str(copy)], sums.course)
+    assert kim.imported() == {1: 8}
+    kim.decide(action, subject=kim.grade(2).flags[0].about[which])
+    assert list(kim.imported().values()) == totals
+
+
+@pytest.mark.parametrize(("student", "more"), [('"Ana"', ""), (1, 'accept = "low-score"')])
+def test_an_override_is_not_confirmed_by_another_spelling(batch, code, student, more):
+    batch({"ana/sums.py": code.six}, gradebook=CANVAS, overrides=override(1, "total = 7"))
+    batch({"ana/sums.py": code.ten})
+    grades = batch({}, overrides=override(student, f"total = 7\n{more}"))
+    assert grades["1"]["status"] == "unconfirmed"

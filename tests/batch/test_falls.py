@@ -168,3 +168,45 @@ def test_another_partners_work_is_not_new_work(batch, code, imported):
     batch(files, gradebook=CANVAS)
     batch({"ana/partner.txt": "none", "cy/partner.txt": "Ben"})
     assert imported() == {"1": 10, "3": 6}
+
+
+@pytest.mark.parametrize(
+    "change", [("\npenalty", "\ngrace_minutes = 5\npenalty"), ("day = 10", "day = 5")]
+)
+@pytest.mark.parametrize("is_one_run", [True, False])
+def test_a_new_policy_does_not_hide_a_lost_extension(batch, code, imported, change, is_one_run):
+    policy = (
+        NO_CANVAS_POLICY + 'time_zone = "UTC"\ndeadline = 2026-10-05\npenalty.percent_per_day = 10'
+    )
+    files = {"Sums_ana_attempt_2026-10-07-12-00-00_sums.py": code.ten}
+    batch(files, gradebook=CANVAS, policy=policy + "\nextensions = [{student = 1, days = 2}]")
+    if not is_one_run:
+        batch({}, policy=policy)
+    grades = batch({}, policy=policy.replace(*change))
+    assert imported() == {}
+    assert "An extension of theirs has changed or gone" in grades["1"]["attention"]
+
+
+def test_an_earlier_deadline_applies_at_once(batch, code, imported):
+    policy = 'time_zone = "UTC"\ndeadline = 2026-10-06\npenalty.percent_per_day = 10\n'
+    policy = NO_CANVAS_POLICY + policy + "extensions = [{student = 1, days = 1}]"
+    files = {"Sums_ana_attempt_2026-10-07-12-00-00_sums.py": code.ten}
+    batch(files, gradebook=CANVAS, policy=policy)
+    batch({}, policy=policy.replace("10-06", "10-05"))
+    assert imported() == {"1": 9}
+
+
+@pytest.mark.parametrize(("stays", "total"), [("Kim", 6), ("Lee", 4)])
+def test_two_answers_to_one_fall_are_a_conflict(course, tmp_path, stays, total):
+    course.drop_a_check()
+    course.batch()
+    copy = shutil.copytree(course.out, tmp_path / "copy")
+    Reviewer(course.sums.course, copy, "Lee").decide("confirm_lower", 1)
+    kim = Reviewer(course.sums.course, course.out)
+    kim.decide("keep_higher", 1)
+    assert kim.imported() == {1: 6, 2: 6}
+    assert course.review(f"--merge={copy}") == {2: 6}
+    [conflict] = kim.grade(1).open_flags
+    by_reviewer = {kim.session.grades.roll.ledger.by_id[key].by: key for key in conflict.about}
+    kim.decide("keep", subject=by_reviewer[stays])
+    assert kim.imported() == {1: total, 2: 6}

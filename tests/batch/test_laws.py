@@ -60,3 +60,16 @@ def test_an_old_fault_breaks_a_law(fault, steps):
     try_steps(steps)
     with put_back(fault), pytest.raises(AssertionError, match=r"law|slip day"):
         try_steps(steps)
+
+
+@pytest.mark.parametrize(("answer", "later"), [("keep_higher", 13.5), ("confirm_lower", 15)])
+def test_later_work_waits_for_the_slip_day_that_a_fall_may_free(answer, later):
+    def steps(machine):
+        upload = "sums", "aovale", "cheated", 1, None
+        machine.begin(Blackboard, {}, [upload, ("more", "aovale", "right", 1, None)])
+        machine.change_the_checks("sums")
+        assert ("more", "aovale") not in machine.term.imported(machine.term.out("more"))
+        machine.settle_falls("sums", answer)
+        assert machine.term.imported(machine.term.out("more"))["more", "aovale"] == later
+
+    try_steps(steps)

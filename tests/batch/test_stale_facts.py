@@ -243,3 +243,88 @@ def test_an_encoding_that_had_to_be_assumed_is_named(batch, code, capsys, name, 
     assert said.count(
         'read as Windows-1252 (Western European). If names look wrong, save it as "CSV UTF-8"'
     ) == (encoding != "utf-8")
+
+
+def test_an_older_download_brings_back_no_zero(batch, code, imported, tmp_path):
+    zero = override(1, "total = 0")
+    batch({"ben_2_1_sums.py": code.six}, gradebook=CANVAS, overrides=zero)
+    batch({"ana_1_2_sums.py": code.ten})
+    (tmp_path / "in" / "ana_1_2_sums.py").unlink()
+    for _ in range(2):
+        flag = batch({})["1"]["flags"]
+        assert imported() == {"2": 6}
+    batch({}, overrides=zero + override(1, f'accept = "{flag}"'))
+    assert imported() == {"1": 0, "2": 6}
+
+
+@pytest.mark.parametrize("is_left", [[], ["ben/partner.txt"]])
+def test_lost_work_is_not_replaced_by_a_partners(batch, code, imported, tmp_path, is_left):
+    files = {"ana/sums.py": code.ten, "ana/partner.txt": "Ben", "ben/sums.py": code.six}
+    batch(files, gradebook=CANVAS)
+    shutil.rmtree(tmp_path / "in" / "ben")
+    batch(dict.fromkeys(is_left, "Ana"))
+    assert imported() == {"1": 10}
+
+
+def test_an_older_upload_is_held_for_the_partner_that_it_names(batch, code, imported, tmp_path):
+    batch({"ana_1_20_sums.py": code.six}, gradebook=CANVAS)
+    shutil.rmtree(tmp_path / "in")
+    batch({"ana_1_10_sums.py": code.ten, "ana_1_11_partner.txt": "Ben"})
+    assert imported() == {}
+
+
+def group_worksheet(*groups):
+    """Red has handed in on time, and any other group late."""
+    rows = ["Identifier,Full name,Status,Group,Grade,Maximum Grade,Last modified (submission)"]
+    for number, (name, group) in enumerate(zip(["Ana", "Ben", "Cy"], groups, strict=True), 1):
+        time = ON_TIME if group.startswith("Red") else LATE
+        rows.append(f'Participant {number},{name},Submitted for grading,{group},,10,"{time}"')
+    return "\n".join(rows)
+
+
+@pytest.fixture
+def groups(batch, code):
+    files = {
+        "Red_71_assignsubmission_file/sums.py": code.ten,
+        "Blue_72_assignsubmission_file/sums.py": code.six,
+    }
+    batch(files, gradebook=group_worksheet("Red", "Red", "Blue"), policy=POLICY)
+
+
+def test_a_new_group_does_not_give_its_time_to_the_old_groups_work(batch, groups, imported):
+    batch({}, gradebook=group_worksheet("Red", "Blue", "Blue"))
+    assert imported() == {"1": 10, "2": 10, "3": 4.8}
+    assert batch({}, gradebook=group_worksheet("Red", "Red", "Red"))["3"]["flags"] == "lateness"
+
+
+def test_a_group_may_change_its_name(batch, groups, imported, tmp_path):
+    folder = tmp_path / "in" / "Red_71_assignsubmission_file"
+    folder.rename(folder.with_name("Red Sox_71_assignsubmission_file"))
+    for _ in range(2):
+        batch({}, gradebook=group_worksheet("Red Sox", "Red Sox", "Blue"))
+        assert imported() == {"1": 10, "2": 10, "3": 4.8}
+
+
+@pytest.mark.parametrize(
+    ("others", "expected"),
+    [("", {}), ("cy_3_3", {"3": 10}), ("cy_3_3 di_4_4", {"1": 10, "3": 10, "4": 10})],
+)
+def test_a_students_new_name_is_not_a_groups_name(batch, code, imported, others, expected):
+    roster = "name,id,group\nAna,1,Red\nBen,2,Red\nCy,3,Blue\nDi,4,Green"
+    files = {f"{who}_sums.py": code.ten for who in ["stone_1_1", *others.split()]}
+    batch(files, gradebook=CANVAS, roster=roster)
+    assert imported() == expected
+
+
+@pytest.mark.parametrize("has_gap", [True, False])
+def test_a_newcomer_does_not_get_the_work_of_a_namesake_who_left(batch, code, has_gap):
+    export = "Username,Last Name,First Name,Sums Points Grade <Numeric MaxPoints:10>\n#b,Ito,Ben,\n"
+    names = ["1-9 - Sam Lee", "2-9 - Ben Ito"]
+    files = {f"{name} - Oct 5, 2026 930 PM/sums.py": code.ten for name in names}
+    batch(files, gradebook=export + "#slee,Lee,Sam,", overrides=override('"slee"', "extra = -1"))
+    if has_gap:
+        batch({}, gradebook=export)
+    for _ in range(2):
+        row = batch({}, gradebook=export + "#slee2,Lee,Sam,")["slee2"]
+        assert (row["total"], row["flags"].split(":")[0]) == ("", "may-be-theirs")
+    assert batch({}, roster="login,folder\nslee2,1")["slee2"]["total"] == "10"

@@ -5,7 +5,8 @@ import zipfile
 
 import pytest
 from support.classes import NO_CANVAS_POLICY, lay_out, outcomes, read_grades
-from support.courses import RUBRIC, edit, make_course
+from support.courses import RUBRIC, add_write_up, edit, make_course
+from support.reviewing import Reviewer
 
 from autograder.commands.batch import main
 from autograder.errors import UsageError
@@ -174,3 +175,21 @@ def test_a_partners_late_answer_is_late_for_those_who_need_it(
     kim.mark(2, "example")
     assert kim.imported() == imported
     assert ("Ben, handed in part of this work" in kim.feedback(1)) == (anas is None)
+
+
+def test_a_mark_that_keeps_its_higher_grade_can_still_be_changed(tmp_path, out, code):
+    sums = add_write_up(make_course(tmp_path))
+    files = {"in/ana/sums.py": code.ten, "in/ana/report.txt": "Answer", "roster": "name,id\nAna,1"}
+    lay_out(tmp_path, files)
+    argv = [tmp_path / "in", "--out", out, "--roster", tmp_path / "roster", "--unconfined"]
+    main(list(map(str, argv)), sums.course)
+    kim = Reviewer(sums.course, out)
+    kim.mark(1, "clear")
+    kim.feedback(1)
+    edit(sums.public / "assignment.toml", "clear = { points = 3", "clear = { points = 1.5")
+    assert (kim.grade(1).total, kim.grade(1).held) == (11.5, True)
+    kim.decide("keep_higher", 1)
+    for items, total in [(["clear"], 13), (["clear", "example"], 15), (["example"], 12)]:
+        kim.mark(1, *items)
+        assert f"Grade: {total}/15\n" in kim.feedback(1)
+        assert kim.grade(1).settled

@@ -45,6 +45,7 @@ kinds, days = st.sampled_from(list(SCORES)), st.integers(0, 3)
 groups = st.dictionaries(all_but_one, st.sampled_from(list(GROUPS)))
 partners = st.none() | logins
 downloads = st.sampled_from(["later", "now", "old export"])
+rules = st.sampled_from(["percent", "slip", "deadline", "grace", "extend", "accommodate"])
 sharing = st.sampled_from(["", "yes", "no"])
 changes = st.sampled_from(
     [{"scores": {"q2": 1}}, {"scores": {"q2": 3}}, {"scores": {"q1": 5.5}}]
@@ -164,6 +165,7 @@ class Laws(RuleBasedStateMachine):
         for upload in [*((name, "dpark", "right", 0, partner) for name in NAMES), *first]:
             self.term.hand_in(*upload)
         for name in NAMES:
+            self.term.first_uploads[name] = dict(self.term.uploads[name])
             self._batch(name)
 
     # What students and the registrar do. The staff may or may not download it at once.
@@ -217,16 +219,26 @@ class Laws(RuleBasedStateMachine):
         self.term.edition[name] ^= 1
         self._batch(name)
 
-    @rule(name=names, login=logins, what=st.sampled_from(["percent", "slip", "deadline", "extend"]))
+    @rule(name=names)
+    def grade_the_first_download_by_mistake(self, name):
+        self._step("old download")
+        term, newest = self.term, self.term.uploads[name]
+        term.uploads[name] = term.first_uploads[name]
+        term.download(name)
+        term.uploads[name] = newest
+        self._check(name, term.batch(name).grades)
+
+    @rule(name=names, login=logins, what=st.sets(rules, min_size=1, max_size=2))
     def change_the_policy(self, name, login, what):
         self._step("policy")
         term = self.term
-        if what == "extend":
-            term.extended ^= {(name, login)}
-        else:
-            term.percent = 30 - term.percent if what == "percent" else term.percent
-            term.slip_days = (term.slip_days + (what == "slip")) % 3
-            term.postponed[name] ^= what == "deadline"
+        term.extended ^= {(name, login)} if "extend" in what else set()
+        term.accommodated ^= {login} if "accommodate" in what else set()
+        term.grace ^= "grace" in what  # nobody is that close to a deadline
+        term.percent = 30 - term.percent if "percent" in what else term.percent
+        term.slip_days = (term.slip_days + ("slip" in what)) % 3
+        term.postponed[name] ^= "deadline" in what
+        if what & {"percent", "slip", "deadline"}:
             self._may_fall.update(self._went_out)
         term.write_policy()
         self._update(name)
@@ -321,6 +333,7 @@ class Laws(RuleBasedStateMachine):
             wanted = old.fall.higher if action == "keep_higher" else old.total
             assert after[login].total == wanted, "law 3: the staff's answer counts"
             assert "fall" not in [flag.code for flag in after[login].open_flags]
+            assert after[login].days_late == old.days_late, "law 2: it changes only what fell"
 
     @rule(
         login=logins,
@@ -532,7 +545,7 @@ class Laws(RuleBasedStateMachine):
 
     def _check_slip_days(self, name, grade):
         spent, late = grade.slip_days.spent, grade.days_late or 0
-        if grade.is_final or spent is None:
+        if grade.is_final or spent is None or any(e.keep_penalty for e in _overrides(grade)):
             return
         extra = sum(each.extra or 0 for each in grade.decisions if isinstance(each, Override))
 

@@ -36,6 +36,7 @@ SCORES = {
     "right": [(6, 4), (6, 4)],
     "lucky": [(6, 4), (6, 0)],
     "thirds": [(4, 1.3333), (2, 2.6667)],
+    "cheated": [(6, 0), (0, 0)],
     "wrong": [(0, 0), (0, 0)],
 }
 MISTAKE = "spread"
@@ -88,7 +89,8 @@ class MessyTerm:
         self.downloaded = {name: {} for name in NAMES}  # as the last `batch` found them
         self.edition = dict.fromkeys(NAMES, 0)
         self.percent, self.slip_days, self.postponed = 10, 1, dict.fromkeys(NAMES, 0)
-        self.extended = set()
+        self.extended, self.accommodated, self.grace = set(), set(), 0
+        self.first_uploads = {}  # as the first `batch` found them
         self._clock = 0  # so that each export is newer than the last
         self.write_policy()
 
@@ -111,7 +113,9 @@ class MessyTerm:
     def write_policy(self):
         lines = ['time_zone = "UTC"', f"slip_days = {self.slip_days}"]
         lines += ['gradebook = "export"'] * (self.system is not Moodle)
-        lines.append(f"penalty.percent_per_day = {self.percent}")
+        lines += [f"penalty.percent_per_day = {self.percent}", f"grace_minutes = {self.grace}"]
+        for login in sorted(self.accommodated):
+            lines += ["[[extra_slip_days]]", f'student = "{login}"', "days = 1"]
         for name in NAMES:
             deadline = DEADLINES[name] + timedelta(days=self.postponed[name])
             lines += ["[[assignments]]", f'name = "{name}"', f'folder = "{name}"']

@@ -5,7 +5,7 @@ import textwrap
 from contextlib import ExitStack, contextmanager
 
 from autograder.staff.decisions.files import DecisionFiles
-from autograder.staff.grades import roll, staleness
+from autograder.staff.grades import staleness, teams
 from autograder.staff.grades.overrides import Orders
 from autograder.staff.policy import slip_days
 from autograder.staff.review import actions
@@ -37,7 +37,7 @@ FAULTS = {
         ),
     ],
     "a folder takes the roster's new teams": [
-        (roll._in_their_teams, "if not kept_teams:", "if True:"),
+        (teams.in_their_teams, "if not kept_teams:", "if True:"),
     ],
 }
 

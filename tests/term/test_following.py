@@ -5,9 +5,9 @@ import shutil
 import pytest
 from support.classes import lay_out, read_csv, read_grades
 from support.reviewing import Reviewer
-from support.systems import Blackboard, Canvas, Student
+from support.systems import Blackboard, Canvas, Moodle, Student
 
-from autograder.commands import review
+from autograder.commands import batch, review, term
 
 ANA = "008989"
 
@@ -134,3 +134,123 @@ def test_a_new_folder_takes_the_terms_class_list(semester):
     lay_out(semester.folder, {"export.csv": semester.lms.export()})
     assert len(semester.grade("sums", with_export=False, aovale=0)) == 3
     assert semester.imported("sums") == {("aovale", "Sums"): 10}
+
+
+def totals(semester, *names):
+    rows = [read_grades(semester.folder / name)[ANA] for name in names]
+    return ["held" if row["held"] == "yes" else row["total"] for row in rows]
+
+
+def test_a_kept_grade_gives_no_slip_day_back(semester):
+    semester.grade("sums", code="x = 1", aovale=1)
+    semester.grade("more", aovale=3)
+    semester.override("sums", 'student = "aovale"\nscores = {q1 = 1}')
+    update(semester, "sums")
+    kim = Reviewer(semester.course, semester.folder / "more")
+    assert "An earlier assignment now takes more" in kim.grade(ANA).attention
+    kim.decide("keep_higher", ANA)
+    grade = kim.grade(ANA)
+    assert (grade.total, grade.days_late, grade.slip_days[:2]) == (10, 3, (2, 0))
+    kim.decide("grade", ANA, numbers={"days_late": 5}, reason="It was later")
+    assert (kim.grade(ANA).total, kim.grade(ANA).held) == (7, False)
+
+
+def test_deleted_slip_days_are_no_new_policy(semester):
+    gift = '[[extra_slip_days]]\nstudent = "aovale"\ndays = 1\n'
+    semester.plan(("slip_days = 3", ""), top=gift)
+    semester.grade("sums", aovale=1)
+    semester.plan(("slip_days = 3", ""))
+    update(semester, "sums")
+    assert "extra slip days" in read_grades(semester.folder / "sums")[ANA]["attention"]
+    assert totals(semester, "sums") == ["held"]
+
+
+def test_an_extension_that_is_lost_holds_the_later_grade_that_it_lowers(semester):
+    semester.plan(sums='extensions = [{student = "aovale", days = 3}]')
+    semester.grade("sums", aovale=3)
+    semester.grade("more", aovale=2)
+    semester.plan(top="grace_minutes = 5")
+    update(semester, "sums")
+    assert totals(semester, "sums", "more") == ["10", "held"]
+
+
+@pytest.mark.parametrize(("action", "later"), [("excuse", "10"), ("accept", "8")])
+def test_later_work_waits_for_a_cell_that_may_be_an_excuse(semester, action, later):
+    semester.use(Blackboard, {("aovale", "Sums"): "Exempt"})
+    semester.grade("sums", aovale=3)
+    semester.grade("more", aovale=2)
+    assert totals(semester, "sums", "more") == ["held", "held"]
+    kim = Reviewer(semester.course, semester.folder / "sums")
+    kim.decide(action, ANA, subject=kim.grade(ANA).holds[0].id)
+    row = semester.run()["aovale"]
+    assert (row["more"], row["sums status"] == "excused") == (later, action == "excuse")
+    assert totals(semester, "more") == [later]
+
+
+def test_later_work_waits_for_the_slip_days_of_work_that_has_gone(semester):
+    semester.grade("sums", aovale=3, slee=0)
+    semester.grade("more", aovale=2)
+    shutil.rmtree(semester.folder / "sums-in")
+    semester.grade("sums", slee=0)
+    assert totals(semester, "more") == ["held"]
+
+
+def test_an_excuse_in_another_folders_export_counts(semester):
+    semester.grade("sums", aovale=3, slee=0)
+    semester.run()
+    kim = Reviewer(semester.course, semester.folder / "sums")
+    semester.use(Blackboard, {("aovale", "Sums"): "EX"})
+    assert semester.grade("more", aovale=2)[ANA]["total"] == "10"
+    assert kim.grade(ANA).exemption == "excused"
+    for folder in ("sums", "term"):
+        assert semester.imported(folder)["aovale", "Sums"] == "EX"
+
+
+def test_batch_names_a_newcomer_whom_the_terms_import_lacks(semester, capsys):
+    semester.grade("sums", aovale=0)
+    semester.run()
+    semester.students = [*semester.students, Student("Di", "New", "dnew", 14)]
+    semester.use(Blackboard)
+    semester.grade("more", dnew=0)
+    assert "export.csv: New, Di" in capsys.readouterr().out
+
+
+def test_a_terms_import_is_withdrawn_when_a_folder_leaves_the_term(semester):
+    semester.grade("sums", aovale=4)
+    semester.grade("more", aovale=0)
+    semester.run()
+    argv = [semester.folder / "sums-in", "--out", semester.folder / "sums", "--unconfined"]
+    batch.main([*map(str, argv), "--forget", "policy"], semester.course)
+    for name in ("sums", "more"):
+        update(semester, name)
+        assert not list(semester.folder.glob("term/*-import*"))
+    semester.run()
+    assert semester.imported()["aovale", "Sums"] == 9
+
+
+def test_a_terms_import_is_withdrawn_when_another_folder_takes_its_place(semester):
+    semester.grade("sums", aovale=0)
+    semester.run()
+    argv = [semester.folder / "term.toml", "--out", semester.folder / "new"]
+    term.main(list(map(str, argv)), semester.course)
+    assert not list(semester.folder.glob("term/*-import*"))
+    assert (semester.folder / "term" / "gradebook.csv").exists()
+
+
+def test_a_new_address_in_moodle_is_asked_about(semester):
+    semester.use(Moodle)
+    semester.plan(('gradebook = "export.csv"', ""))
+    semester.grade("sums", aovale=3)
+    semester.grade("more", aovale=1)
+    sheet = semester.folder / "more.csv"
+    content = sheet.read_bytes().replace(b"aovale@", b"ana@")
+    sheet.write_bytes(content.replace(b"Participant 11", b"Participant 21"))
+    [folder] = (semester.folder / "more-in").iterdir()
+    folder.rename(folder.with_name(folder.name.replace("_11_", "_21_")))
+    shutil.rmtree(semester.folder / "more")
+    argv = [folder.parent, "--out", semester.folder / "more", "--gradebook", sheet, "-A", "more"]
+    argv += ["--unconfined", "--policy", semester.folder / "term.toml"]
+    batch.main(list(map(str, argv)), semester.course)
+    assert "another id or address" in read_grades(semester.folder / "more")["21"]["attention"]
+    semester.run()
+    assert "has a namesake" in (semester.folder / "term" / "warnings.txt").read_text()

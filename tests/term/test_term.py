@@ -78,7 +78,7 @@ def test_a_grade_that_depends_on_unknown_slip_days_is_held(semester):
 
 def test_late_work_waits_for_an_earlier_assignment_and_for_its_new_deadline(semester):
     grades = semester.grade("more", aovale=1, slee=0)
-    assert "depend on how late they were with sums" in grades["008989"]["attention"]
+    assert "The grades of sums are not here" in grades["008989"]["attention"]
     assert [grades[who]["held"] for who in ("008989", "008988")] == ["yes", "no"]
     semester.grade("sums", aovale=3)
     assert semester.run()["aovale"]["more"] == "9"

@@ -22,9 +22,11 @@ from autograder.staff.decisions.sentences import flag_id
 
 Student = str | int | float  # a float is an id that a spreadsheet has rounded
 OneOrMore = tuple[str, ...] | str
+Days = Annotated[int, Meta(ge=0, le=1000)]
 Values = dict[str, object]  # what a decision settles, by subject
 
 NOBODY = "none"  # as a `partner`
+_TABLES = ("scores", "keep", "keep_items")  # an override's keys that hold several subjects
 
 
 def listed(value: OneOrMore) -> tuple[str, ...]:
@@ -59,6 +61,13 @@ class Decision(Table, frozen=True, kw_only=True, dict=True, omit_defaults=True):
         return self
 
 
+class KeptPenalty(Table, frozen=True):
+    """At most so many `days` get the penalty, while the work is no more than `days_late`."""
+
+    days: Days
+    days_late: Days
+
+
 class Override(Decision, frozen=True):
     """A decision about one student."""
 
@@ -66,9 +75,12 @@ class Override(Decision, frozen=True):
     total: Amount | None = None
     scores: dict[str, Amount] = field(default_factory=dict)
     extra: Points | None = None
-    days_late: Annotated[int, Meta(ge=0, le=1000)] | None = None
+    days_late: Days | None = None
     use: OneOrMore = ()
     keep: dict[str, Amount] = field(default_factory=dict)  # scores, while the checks give less
+    keep_items: dict[str, Points] = field(default_factory=dict)  # of a rubric, as "q5.example"
+    keep_penalty: KeptPenalty | None = None
+    excused: bool = False
     accept: OneOrMore = ()  # the ids of flags
     partner: Student | None = None
     upload: str | None = None  # one that the class list cannot tell is theirs
@@ -85,6 +97,10 @@ class Override(Decision, frozen=True):
         return any(key.startswith("fall:") for key in self.accepted)
 
     @property
+    def keeps_a_grade(self) -> bool:
+        return bool(self.keep or self.keep_items or self.keep_penalty) or self.total is not None
+
+    @property
     def sets_points(self) -> bool:
         return bool(self.scores or self.keep) or (self.total, self.extra) != (None, None)
 
@@ -94,9 +110,10 @@ class Override(Decision, frozen=True):
         return bool(self.scores) or self.extra is not None
 
     def values(self) -> Values:
-        values: Values = {f"scores.{name}": score for name, score in self.scores.items()}
-        values |= {f"keep.{name}": score for name, score in self.keep.items()}
-        for key in ("total", "extra", "days_late", "partner", "upload"):
+        values: Values = {"excused": True} if self.excused else {}
+        for key in _TABLES:
+            values |= {f"{key}.{name}": points for name, points in getattr(self, key).items()}
+        for key in ("total", "extra", "days_late", "keep_penalty", "partner", "upload"):
             if getattr(self, key) is not None:
                 values[key] = getattr(self, key)
         if self.use:
@@ -104,10 +121,11 @@ class Override(Decision, frozen=True):
         return values
 
     def without(self, subjects: Collection[str]) -> "Override":
-        scores = {q: score for q, score in self.scores.items() if f"scores.{q}" not in subjects}
-        keep = {q: score for q, score in self.keep.items() if f"keep.{q}" not in subjects}
-        emptied = {key: getattr(Override(""), key) for key in subjects if "." not in key}
-        return replace(self, scores=scores, keep=keep, **emptied)
+        rest = {key: getattr(Override(""), key) for key in subjects if "." not in key}
+        for key in _TABLES:
+            table = getattr(self, key)
+            rest[key] = {name: table[name] for name in table if f"{key}.{name}" not in subjects}
+        return replace(self, **rest)
 
     def repeated_by(self, other: "Override") -> set[str]:
         """Return the subjects for which `other` may be a second answer to the same request."""
@@ -119,6 +137,11 @@ class Override(Decision, frozen=True):
 
     def may_repeat(self, other: "Override") -> bool:
         return bool(self.repeated_by(other))
+
+    def answers_otherwise(self, other: "Override") -> bool:
+        """Tell whether one keeps a grade whose fall the other confirms."""
+        falls = {key for key in self.accepted if key.startswith("fall:")}
+        return self.keeps_a_grade != other.keeps_a_grade and not falls.isdisjoint(other.accepted)
 
     def follows(self, other: "Override") -> bool:
         return not {other.id, *other.replaces}.isdisjoint(self.after)
@@ -204,12 +227,14 @@ def in_conflict(decisions: Sequence[D], typed_here: Collection[str] = ()) -> lis
     clashing: dict[str, D] = {}
     for one, other in combinations(decisions, 2):
         differs = any(one.values()[key] != other.values()[key] for key in one.overlap(other))
-        if differs or _may_be_meant_once(one, other, typed_here):
+        if isinstance(one, Override) and isinstance(other, Override):
+            differs |= one.answers_otherwise(other)
+        if differs or may_be_meant_once(one, other, typed_here):
             clashing |= {one.id: one, other.id: other}
     return list(clashing.values())
 
 
-def _may_be_meant_once(one: Decision, other: Decision, typed_here: Collection[str]) -> bool:
+def may_be_meant_once(one: Decision, other: Decision, typed_here: Collection[str]) -> bool:
     """Two reviewers may each have answered one request, unless one knew of the other."""
     if not (isinstance(one, Override) and isinstance(other, Override) and one.may_repeat(other)):
         return False

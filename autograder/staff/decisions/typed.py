@@ -42,6 +42,12 @@ def key_of(decision: Override | Mark) -> str:
     return f"{str(decision.student).casefold()} {spelt}"
 
 
+def split_key(key: str) -> tuple[str, str]:
+    """Return the student as they were spelt, and what is decided, apart from accepted flags."""
+    student, _, spelt = key.partition(" [")
+    return student, spelt if spelt.startswith("{}") else spelt.partition("},[")[0]
+
+
 def read_first_uses(overrides: Path) -> FirstUses:
     path = _beside(overrides)
     try:

@@ -1,5 +1,6 @@
 """Reading output folders, and the files that they name, as facts."""
 
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -27,6 +28,7 @@ from autograder.staff.roster.rosters import read_roster
 from autograder.staff.roster.tables import encoding_warning
 
 TERM_EXPORT = "term's export"  # among a record's copies
+NEWER_EXPORT = "newer export"  # one that another folder of the term was given since
 
 
 @dataclass(frozen=True)
@@ -136,10 +138,13 @@ class Reader:
         record = _with_live_copies(record, rules)
         entry = rules.term.assignments[rules.place] if rules.term else None
         own = self._own_gradebook(assignment, path, record, entry)
-        newer = self._terms_gradebook(assignment, path, record, entry, own)
+        terms = self._terms_gradebook(assignment, path, record, entry, own)
+        self._records[str(path.resolve())] = record  # the other folders must see a new export
+        others = self._other_records(rules)
+        record, newer = self._with_newer_export(path, record, terms or own, others)
         files = DecisionFiles(path, assignment, record.inputs.overrides)
         by_file, roster = files.read(), record.copies.get("roster")
-        term = self._rest_of_term(path, record, rules)
+        term = self._rest_of_term(path, record, others.values())
         facts = Facts(
             assignment.manifest,
             [Work(readings) for readings in saved.uploads],
@@ -148,8 +153,9 @@ class Reader:
             export=own.export if own else None,
             roster=read_roster(roster.path(path)) if roster else [],
             elsewhere=term.people,
-            gradebook=newer or own,
-            excused=() if newer else record.excused,
+            gradebook=terms or own,
+            newer=newer,
+            excused=() if terms or newer else record.excused,
             rules=rules,
             decisions=[decision for file in by_file.values() for decision in file],
             sources={decision.id: name for name, file in by_file.items() for decision in file},
@@ -205,16 +211,39 @@ class Reader:
                 return gradebook_for(export, assignment, wishes_of(entry, record, own), "")
         return None
 
-    def _rest_of_term(self, path: Path, record: Record, rules: Rules) -> _Term:
-        people, canvas_is_off = [], False
+    def _other_records(self, rules: Rules) -> dict[Path, Record]:
+        """Return those of the term's other folders that can be read."""
+        records = {}
         for place, entry in enumerate(rules.term.assignments if rules.term else ()):
             if place != rules.place:
                 with suppress(UsageError):
                     if entry.folder not in self._records:
                         self._records[entry.folder] = read_record(Path(entry.folder))
-                    memory = self._records[entry.folder].memory
-                    people += [person for each in memory.students for person in each.as_people()]
-                    canvas_is_off |= memory.canvas_is_off
+                    records[Path(entry.folder)] = self._records[entry.folder]
+        return records
+
+    def _with_newer_export(
+        self, path: Path, record: Record, ours: Gradebook | None, others: Mapping[Path, Record]
+    ) -> tuple[Record, Gradebook | None]:
+        """An export has every assignment's column, so a later one may excuse a student here."""
+        copies = dict(record.copies)
+        found = [copies.pop(NEWER_EXPORT)] if NEWER_EXPORT in copies else []
+        for folder, other in others.items():
+            if copy := other.copies.get("gradebook"):
+                found.append(Copy(str(copy.path(folder).absolute()), copy.time))
+        time = max((copies[k].time for k in ("gradebook", TERM_EXPORT) if k in copies), default=0)
+        for copy in sorted(found, key=lambda each: -each.time):
+            if ours and ours.lms != "Moodle" and copy.time > time:
+                with suppress(UsageError, OSError):
+                    if newer := ours.same_column_in(self.export(copy.path(path))):
+                        return replace(record, copies=copies | {NEWER_EXPORT: copy}), newer
+        return replace(record, copies=copies), None
+
+    def _rest_of_term(self, path: Path, record: Record, others: Iterable[Record]) -> _Term:
+        people, canvas_is_off = [], False
+        for memory in (other.memory for other in others):
+            people += [person for each in memory.students for person in each.as_people()]
+            canvas_is_off |= memory.canvas_is_off
         if copy := record.copies.get(TERM_EXPORT):
             with suppress(UsageError):
                 people += self.export(copy.path(path)).people

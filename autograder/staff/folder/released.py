@@ -162,10 +162,11 @@ def _student(grade: _Grade, rules: str, has_changed: bool) -> Remembered:
     return Remembered(
         grade.student,
         grade.id,
+        is_listed=not grade.held,  # one who was known only from an upload was always held
         last=last,
         settled=settled,
         totals=grade.totals,
-        had_work=last.has_work or grade.lost_work,
+        had_work=last.has_work or (grade.lost_work and grade.total is None),
         was_missing=has_changed or not last.has_work,
         work_has_changed=has_changed,
         exported_work=grade.work if settled else "",

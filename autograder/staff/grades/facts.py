@@ -42,6 +42,7 @@ class Facts:
     elsewhere: Sequence[Person] = ()  # the students of the term's other lists
     # Where the grades go: the newest export, which may be the term's. It tells who is excused.
     gradebook: Gradebook | None = None
+    newer: Gradebook | None = None  # another folder's. Its cells count, but no grades go there
     excused: Sequence[Person] = ()  # by a term's export that release 0.2.0 did not keep
     # What the staff have said.
     rules: Rules = field(default_factory=Rules)

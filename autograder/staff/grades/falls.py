@@ -13,16 +13,22 @@ from autograder.points import round_points, show_points
 from autograder.staff.decisions.kinds import Override
 from autograder.staff.flags import Flag, short_code
 from autograder.staff.grades.grade import Fall, Grade
+from autograder.staff.grades.lateness import penalty_step
 from autograder.staff.grades.memory import Settled
 from autograder.staff.grades.roll import Roll
-from autograder.staff.grades.steps import Kind, Step, add_up
+from autograder.staff.grades.steps import Kind, Step, Timing, add_up
 from autograder.staff.intake.works import code_id
 
 _CAUSES: dict[Kind, str] = {
     "checks": "The checks give less, or other files are graded.",
     "refund": "Points for a mistake are no longer given back.",
     "mark": "The manifest's rubric gives less.",
-    "late": "The late penalty has grown.",
+}
+_LOSSES = {
+    "extension": "An extension of theirs has changed or gone.",
+    "section": "A section's deadline no longer counts for them.",
+    "excuse": "They are no longer excused from an earlier assignment.",
+    "slip days": "Their extra slip days have changed or gone.",
 }
 _OTHER_CAUSE = "A decision no longer counts for them in the same way."
 
@@ -37,9 +43,9 @@ def with_fall(grade: Grade, roll: Roll) -> Grade:
     now = as_settled(grade, roll)
     steps_now = {_slot(step): step for step in now.steps}
     standing = [
-        step
+        _at_todays_rate(step, roll)
         for step in _for_the_same_work(earlier, now)
-        if _still_stands(step, steps_now.get(_slot(step)), roll)
+        if _still_stands(step, steps_now.get(_slot(step)), grade, roll)
     ]
     steps = steps_now | {_slot(step): step for step in standing}
     higher = round_points(add_up(steps.values(), manifest).total or 0)
@@ -50,15 +56,17 @@ def with_fall(grade: Grade, roll: Roll) -> Grade:
 
     points_now = {slot: step.points for slot, step in steps_now.items()}
     changed = [step for step in standing if points_now.get(_slot(step)) != step.points]
-    causes = dict.fromkeys(_CAUSES.get(step.kind, _OTHER_CAUSE) for step in changed)
+    causes = dict.fromkeys(_cause(step, steps_now.get(_slot(step))) for step in changed)
     text = f"The grade has fallen from {show_points(higher)} to {show_points(grade.total)}."
+    if higher != earlier.total:  # it has changed in other ways too
+        text = f"A part of the grade has fallen. It would be {show_points(higher)} without that."
     # Only what fell is in the flag's id, so a later gift does not undo the staff's answer.
     fell = [f"{_slot(s)} {s.points:g} {points_now.get(_slot(s), 0):g}" for s in changed]
     subject = short_code(earlier.answers, sorted(fell) or f"{higher:g}")
     to_keep = _to_keep(grade, list(steps.values()), changed, higher, manifest)
     advice = "For all such grades, run `review` with --keep-higher or --confirm-lower."
     flag = Flag("fall", " ".join([text, *(causes or [_OTHER_CAUSE])]), subject, advice)
-    return replace(grade.flagged([flag]), fall=Fall(flag, higher, to_keep))
+    return replace(grade.flagged([flag]), fall=Fall(flag, higher, list(steps.values()), to_keep))
 
 
 def last_settled(grade: Grade, roll: Roll) -> Settled | None:
@@ -102,11 +110,44 @@ def _for_the_same_work(earlier: Settled, now: Settled) -> Sequence[Step]:
     return []
 
 
-def _still_stands(step: Step, new: Step | None, roll: Roll) -> bool:
+def _still_stands(step: Step, new: Step | None, grade: Grade, roll: Roll) -> bool:
     """Tell whether no decision or new policy has rightly changed an earlier step."""
     if step.decision and not roll.ledger.is_in_force(step.decision):
         return False
+    if new and step.kind == "late":  # a penalty that is not known yet has not grown
+        is_known = grade.slip_days.spent is not None and not grade.lateness.doubt
+        return is_known and not _may_grow(step.timing, new.timing)
     return new is None or (step.grounds in ("", new.grounds) and step.decision == new.decision)
+
+
+def _may_grow(old: Timing, new: Timing) -> bool:
+    """Tell whether the staff have done something that can put more days under the penalty."""
+    if not set(old.allowances) <= set(new.allowances):
+        return False  # that may be the reason, whatever else has changed
+    if new.said != old.said:
+        return True
+    if new.days_late > old.days_late:
+        return new.deadlines != old.deadlines
+    has_fewer = any(now < before for now, before in zip(new.slip_days, old.slip_days, strict=True))
+    return has_fewer or new.earlier != old.earlier
+
+
+def _at_todays_rate(step: Step, roll: Roll) -> Step:
+    """What a late day costs is always the policy's to say."""
+    if step.kind != "late":
+        return step
+    return penalty_step(roll.facts.rules.file.penalty, step.days, step.timing)
+
+
+def _cause(old: Step, new: Step | None) -> str:
+    if old.kind != "late" or new is None:
+        return _CAUSES.get(old.kind, _OTHER_CAUSE)
+    for allowance in old.timing.allowances:
+        if allowance not in new.timing.allowances:
+            return _LOSSES[allowance.kind]
+    if new.timing.days_late > old.timing.days_late:
+        return "The work counts as later than it did."
+    return "An earlier assignment now takes more of their slip days."
 
 
 def _has_new_work(earlier: Settled, now: Settled) -> bool:
@@ -147,16 +188,19 @@ def _to_keep(
     by_checks = add_up(
         [s for s in steps if s.kind in ("checks", "refund", "keep")], manifest
     ).scores
-    names = {question.name for question in manifest.questions}
     keys: dict[str, Any] = {}
     if kinds & {"checks", "refund"}:
         keys["keep"] = {name: round(score, 4) for name, score in by_checks.items()}
-    if "mark" in kinds:
-        keys["scores"] = {step.question: step.points for step in changed if step.kind == "mark"}
-    for step in (each for each in changed if each.kind == "late"):
-        keys["days_late"] = step.days and step.days + (grade.slip_days.spent or 0)
+    for step in changed:
+        if step.kind == "late":
+            days_late = max(each.timing.days_late for each in grade.steps)
+            keys["keep_penalty"] = {"days": step.days, "days_late": days_late}
+        for item, points in step.items:
+            keys.setdefault("keep_items", {})[f"{step.question}.{item}"] = points
+    most = {question.name: question.best_score + 0.005 for question in manifest.questions}
+    marks = [step for step in changed if step.kind == "mark"]
+    scores = by_checks | {step.question: step.points for step in marks}
+    fits = all(score <= most.get(name, -1) for name, score in scores.items())
     is_enough = round_points(add_up(steps, manifest).total or 0) == higher
-    fits = all(by_checks.get(q.name, 0) <= q.best_score + 0.005 for q in manifest.questions)
-    if keys and is_enough and fits and kinds <= _CAUSES.keys() and by_checks.keys() <= names:
-        return keys
-    return {"total": higher}
+    is_enough &= kinds <= {*_CAUSES, "late"} and all(step.items for step in marks)
+    return keys if keys and fits and is_enough else {"total": higher}

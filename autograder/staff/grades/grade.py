@@ -45,6 +45,7 @@ class Fall(NamedTuple):
 
     flag: Flag
     higher: float  # what it would be without that change
+    steps: list[Step]  # that add up to that
     to_keep: dict[str, Any]  # the keys of an override that gives it back
 
 

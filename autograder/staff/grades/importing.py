@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 
 from autograder.points import round_points, show_points
 from autograder.staff.decisions.kinds import CanvasSetting
-from autograder.staff.flags import Flag, short_code
+from autograder.staff.flags import Effect, Flag, short_code
 from autograder.staff.grades.grade import Grade
 from autograder.staff.grades.roll import Roll
 from autograder.staff.roster.people import Person
@@ -26,7 +26,7 @@ def obstacles(grade: Grade, roll: Roll) -> Iterator[Flag]:
         if not any(flag.topic == "identity" for flag in grade.holds):
             yield Flag("not-in-export", "Not in the gradebook export.")
         return
-    lms, most, cell = gradebook.lms, gradebook.max_score, gradebook.cell(row)
+    lms, most, cell = gradebook.lms, gradebook.max_score, roll.cells[grade.person]
     if lms == "Canvas" and _may_be_penalised_twice(grade, roll):
         advice = (
             "Turn it off in the Gradebook's settings. Then say so once: on the review page, or"
@@ -49,7 +49,8 @@ def obstacles(grade: Grade, roll: Roll) -> Iterator[Flag]:
             yield Flag("capped", f"Brightspace may cut down {above}.", advice=advice)
     if cell.unread:
         text = f'The gradebook has "{cell.unread}" for them, and importing would replace that.'
-        yield Flag("unread-cell", text, short_code(cell.unread))
+        advice = "If it means that they are excused, give `excused = true` in an override."
+        yield Flag("unread-cell", text, short_code(cell.unread), advice)
 
 
 def _may_be_penalised_twice(grade: Grade, roll: Roll) -> bool:
@@ -84,7 +85,7 @@ def replacements(grade: Grade, roll: Roll) -> Iterator[Flag]:
     gradebook, row = roll.facts.gradebook, roll.targets.get(grade.person)
     if not gradebook or not row or not grade.is_imported:
         return
-    old, new = gradebook.cell(row).grade, grade.entered(gradebook.factor)
+    old, new = roll.cells[grade.person].grade, grade.entered(gradebook.factor)
     if old is None or new is None or old == new:
         return
     before = roll.before.get(grade.person)
@@ -95,14 +96,11 @@ def replacements(grade: Grade, roll: Roll) -> Iterator[Flag]:
         yield Flag("replaces", text, "-".join(numbers))
 
 
-def absences(grade: Grade, roll: Roll) -> Iterator[Flag]:
+def absences(grade: Grade) -> Iterator[Flag]:
     """Whoever has no grade stays under Needs attention, until the staff say that this is right."""
-    if grade.total is not None or grade.exemption:
+    if grade.total is not None or grade.exemption or grade.open_flags:
         return
-    before = roll.before.get(grade.person)
-    if grade.status == "missing" and before and before.had_work:
-        yield Flag("lost-work", "An upload counted for them in an earlier run, but none does now.")
-    elif not grade.open_flags:
+    if all(flag.effect is not Effect.NO_GRADE for flag in grade.flags):
         yield no_grade(grade)
 
 

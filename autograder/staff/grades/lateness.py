@@ -1,21 +1,27 @@
 """How late a student's work is, how many slip days cover it, and what the rest cost."""
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
+from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
+
+from msgspec.structs import astuple
 
 from autograder.manifest import Manifest
 from autograder.staff.decisions.kinds import Override
 from autograder.staff.flags import short_code
-from autograder.staff.grades.grade import SlipDays
+from autograder.staff.grades.grade import Grade, SlipDays
 from autograder.staff.grades.overrides import Orders
 from autograder.staff.grades.roll import Roll
-from autograder.staff.grades.steps import Step, add_up
+from autograder.staff.grades.steps import Step, Timing, add_up
 from autograder.staff.intake.hand_ins import Part
 from autograder.staff.policy.deadlines import UNTIMED, Lateness
 from autograder.staff.policy.files import Penalty
-from autograder.staff.policy.slip_days import Balance, worth_spending
+from autograder.staff.policy.slip_days import Allowance, Balance, worth_spending
 from autograder.staff.roster.people import Person
+
+_MAY_NOT_COUNT = ("draft", "later-attempt", "unread-cell")  # flags: the work may need no slip day
+_NO_TIMING = Timing()
 
 
 class Futures(NamedTuple):
@@ -55,22 +61,63 @@ def charge(
     roll: Roll,
 ) -> Charge:
     """Spend slip days where they save points, and return the penalty for the days that are left."""
-    rules = roll.facts.rules
-    said = orders.on_lateness
-    grounds = short_code(rules.id, [each.days_late for each in said], before.grounds)
+    rules, said = roll.facts.rules, orders.on_lateness
+    allowances = [*roll.policy.allowances(student, roll.own_row(student))]
+    if roll.exemption(student):
+        allowances.append(Allowance("excuse"))
+    timing = Timing(
+        (lateness.days or 1) if lateness.late else 0,
+        tuple(each.days_late for each in said),
+        rules.deadlines_id,
+        rules.slip_days,
+        before.grounds,
+        (*before.allowances, *allowances),
+    )
     slip_days = SlipDays()
     if rules.has_slip_days:
-        slip_days = _spend(
-            student, lateness, futures, before, short_code(grounds, futures.work), roll
+        spent, used = _spend(student, lateness, futures, before, roll)
+        grounds = before.grounds, futures.work, timing.days_late, rules.slip_days[1]
+        kept = [Allowance(kind, f"{detail} in {rules.place}") for kind, detail in allowances]
+        balance = before._replace(
+            grounds=short_code(grounds, astuple(rules.file.penalty)),
+            allowances=(*before.allowances, *kept),
         )
+        slip_days = _slip_days(student, spent, used, balance, roll)
     if slip_days.spent is None and futures.is_known and not lateness.doubt:
         lateness = _waiting(lateness, before)
-    days = (lateness.days or 1) - (slip_days.spent or 0) if lateness.late else 0
+    days = max(timing.days_late - (slip_days.spent or 0), 0)
+    for most in orders.kept_penalties:
+        if timing.days_late <= most.days_late:
+            days = min(days, most.days)
     misspelt = roll.policy.misspelt_as(student)
     if misspelt and days and roll.policy.has_penalty and not said and not lateness.doubt:
         doubt = f"The policy names {misspelt!r}, who is not in this class. It may mean them."
         lateness = lateness._replace(doubt=doubt, advice="Correct the name, or give `days_late`.")
-    return Charge(lateness, slip_days, _step(rules.file.penalty, days, grounds))
+    return Charge(lateness, slip_days, penalty_step(rules.file.penalty, days, timing))
+
+
+def with_open_questions(grade: Grade, before: Balance, roll: Roll) -> Grade:
+    """The answer to a flag may move slip days. Until it comes, later work cannot count on them."""
+    if not roll.facts.rules.has_slip_days or not grade.held:
+        return grade
+    others: list[Sequence[Step]] = []
+    if grade.fall and grade.fall.flag in grade.holds:
+        others.append([step for step in grade.fall.steps if step.kind != "late"])
+    if any(flag.code in _MAY_NOT_COUNT for flag in grade.holds):
+        others.append([])
+    if not others:
+        return grade
+    _, used = _spend(grade.person, grade.lateness, Futures(others, True, ""), before, roll)
+    spent, _, balance = grade.slip_days
+    return replace(
+        grade, slip_days=_slip_days(grade.person, spent, used | balance.used, balance, roll)
+    )
+
+
+def penalty_step(penalty: Penalty, days: int, timing: Timing = _NO_TIMING) -> Step:
+    """Return the step that takes the penalty off for so many days."""
+    percent, of_possible = penalty.percent_for(days), penalty.of == "possible"
+    return Step("late", percent, days=days, of_possible=of_possible, timing=timing)
 
 
 def _of_upload(student: Person, part: Part, orders: Orders, roll: Roll) -> Lateness:
@@ -84,7 +131,7 @@ def _of_upload(student: Person, part: Part, orders: Orders, roll: Roll) -> Laten
                 f"The days late were set for {giver}, whose deadline differs."
             )
         return _as_set(override)
-    uploader = roll.own_row(part.person)
+    uploader = roll.row_of_upload(part.person)
     submitted = uploader.submitted if uploader else ""
     return roll.policy.lateness(student, part.submission.upload, submitted, roll.own_row(student))
 
@@ -102,43 +149,42 @@ def _as_set(override: Override) -> Lateness:
 
 
 def _spend(
-    student: Person, lateness: Lateness, futures: Futures, before: Balance, grounds: str, roll: Roll
-) -> SlipDays:
-    """Try each way in which what is not known may turn out."""
-    rules = roll.facts.rules
-    assert rules.term
-    entry, budget = rules.term.assignments[rules.place], roll.policy.slip_days(student)
+    student: Person, lateness: Lateness, futures: Futures, before: Balance, roll: Roll
+) -> tuple[int | None, set[int]]:
+    """Try each way in which what is not known may turn out.
+
+    Return the slip days spent here, if that is sure, and each number that may be used by now.
+    """
+    rules, budget = roll.facts.rules, roll.policy.slip_days(student)
     spent, used = set(), set()
     for earlier in before.used:
-        available = min(budget - earlier, rules.term.slip_limit(entry))
+        available = min(budget - earlier, rules.slip_days[1])
         days = lateness.known_days if futures.is_time_sure else None
-        for days_late in range(available + 2) if days is None else [days]:
+        for days_late in range(max(available, 0) + 2) if days is None else [days]:
             for steps in futures.steps if days_late else [()]:
                 total = partial(_total, steps, rules.file.penalty, roll.facts.manifest)
                 here = worth_spending(days_late, available, total) if days_late else 0
                 spent.add(here)
                 used.add(earlier + here)
-    left = max(budget - min(used), 0) if len(used) == 1 else None
-    return SlipDays(
-        min(spent) if len(spent) == 1 else None, left, before.after(entry.name, used, grounds)
-    )
+    return min(spent) if len(spent) == 1 else None, used
+
+
+def _slip_days(
+    student: Person, spent: int | None, used: Set[int], balance: Balance, roll: Roll
+) -> SlipDays:
+    rules = roll.facts.rules
+    assert rules.term
+    doubt = f"Settle their grade in {rules.term.assignments[rules.place].name}."
+    left = max(roll.policy.slip_days(student) - min(used), 0) if len(used) == 1 else None
+    return SlipDays(spent, left, balance.after(used, doubt))
 
 
 def _total(steps: Sequence[Step], penalty: Penalty, manifest: Manifest, days: int) -> float:
-    return add_up([*steps, _step(penalty, days)], manifest).total or 0
-
-
-def _step(penalty: Penalty, days: int, grounds: str = "") -> Step:
-    of_possible = penalty.of == "possible"
-    return Step(
-        "late", penalty.percent_for(days), grounds=grounds, days=days, of_possible=of_possible
-    )
+    return add_up([*steps, penalty_step(penalty, days)], manifest).total or 0
 
 
 def _waiting(lateness: Lateness, before: Balance) -> Lateness:
     if lateness.days is None:
         return lateness._replace(doubt=f"{UNTIMED}, so slip days may or may not cover it.")
-    return lateness._replace(
-        doubt=f"Their slip days depend on how late they were with {before.waits_for}.",
-        advice=f"Grade {before.waits_for}, and settle their grade there.",
-    )
+    doubt = "It is not known how many slip days they have left."
+    return lateness._replace(doubt=doubt, advice=before.doubt)

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping
+from copy import copy
 from typing import NamedTuple
 
 from autograder.manifest import Question, RubricItem
@@ -31,6 +32,18 @@ class Rubric:
             for change in changes:
                 text = change.text or (self.items[name].text if name in self.items else name)
                 self.items[name] = RubricItem(change.points, text)
+
+    def keeping(self, kept: Mapping[str, float]) -> "Rubric":
+        """Return the rubric of a student who keeps the points that the manifest once gave."""
+        if not kept:
+            return self
+        theirs = copy(self)
+        theirs.items = dict(self.items)
+        for name, item in self.items.items():
+            points = kept.get(f"{self.question.name}.{name}")
+            if points is not None and not self.changes.get(name):
+                theirs.items[name] = RubricItem(max(points, item.points), item.text)
+        return theirs
 
     def conflict(self, item: str) -> list[RubricChange]:
         return in_conflict(self.changes.get(item, []))
@@ -89,7 +102,8 @@ def take_mark(sharing: list[HandIn], rubric: Rubric, roll: Roll) -> Marking:
     notes = list(dict.fromkeys(each.note for each in current if each.note))
     score = rubric.score(mark.item_names, mark.points)
     changed = [(name, each.points) for name in names for each in rubric.changes.get(name, [])[:1]]
-    step = Step("mark", score, question, grounds=short_code(names, mark.points, changed))
+    worth = tuple((name, item.points) for name, item in items.items())
+    step = Step("mark", score, question, "", short_code(names, mark.points, changed), worth)
     return Marking(Marked(score, items, mark.points, notes), step)
 
 

@@ -72,11 +72,14 @@ class Remembered(Struct, frozen=True, omit_defaults=True):
     id: str = ""
     names: tuple[str, ...] = ()  # all that they have had
     aliases: tuple[str, ...] = ()
+    is_listed: bool = True  # and not known only from an upload
     has_left: bool = False
     last: LastRun = LastRun()
     settled: Settled | None = None  # the latest
     totals: tuple[float, ...] = ()  # every one that they have had
     had_work: bool = False
+    own_work: str = ""  # a code for the latest code that they or their team uploaded
+    outlived: tuple[str, ...] = ()  # the ids of the overrides that newer work has put in doubt
     was_missing: bool = False
     work_has_changed: bool = False
     trusted: tuple[Source, ...] = ()  # their uploads, when time and files last agreed
@@ -104,18 +107,30 @@ class Memory(Struct, frozen=True, omit_defaults=True):
         exact = [each for each in self.students if (each.student, each.id) in by_label]
         renamed = [each for each in self.students if (each.student, each.id) not in by_label]
         directory = Directory(names if renamed else ())
+        ids_agree = any(each.id and each.is_listed for each in exact)
         found, others = {}, []
         for student in exact + renamed:
-            person = by_label.get((student.student, student.id)) or _renamed(student, directory)
+            person = by_label.get((student.student, student.id))
+            person = person or _renamed(student, directory, ids_agree=ids_agree)
             if person is None or person in found:
                 others.append(student)
             else:
                 found[person] = student
         return found, others
 
+    def leavers(self, people: Sequence[Person]) -> list[Person]:
+        """Return those who have left the class list, where one who is on it has their name."""
+        _, others = self.of({person: person.name for person in people})
+        directory = Directory(people)
+        left = [each.as_people()[0] for each in others if each.is_listed and each.id]
+        return [person for person in left if directory.with_name(person.name)]
 
-def _renamed(student: Remembered, directory: Directory) -> Person | None:
+
+def _renamed(student: Remembered, directory: Directory, *, ids_agree: bool) -> Person | None:
+    """While the list keeps its kind of id, a namesake with another one is another student."""
     by_alias = set().union(*map(directory.with_alias, student.aliases))
-    names: Sequence[str] = [student.student, *student.names]
-    found = directory.with_id(student.id) or by_alias or set().union(*map(directory.called, names))
+    by_name = set().union(*map(directory.called, [student.student, *student.names]))
+    if ids_agree and student.id and student.is_listed:
+        by_name = {person for person in by_name if not person.id}
+    found = directory.with_id(student.id) or by_alias or by_name
     return found.pop() if len(found) == 1 else None

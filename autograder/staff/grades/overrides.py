@@ -1,11 +1,20 @@
 """Which overrides count for a student: their own, and those shared by their partner or team."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import product
 from typing import NamedTuple
 
 from autograder.points import show_points
-from autograder.staff.decisions.kinds import Decision, Mark, Override, in_conflict, listed
-from autograder.staff.decisions.typed import UNKNOWN_WORK, FirstUse, key_of
+from autograder.staff.decisions.kinds import (
+    Decision,
+    KeptPenalty,
+    Mark,
+    Override,
+    in_conflict,
+    listed,
+    may_be_meant_once,
+)
+from autograder.staff.decisions.typed import UNKNOWN_WORK, FirstUse
 from autograder.staff.flags import Flag
 from autograder.staff.grades.roll import Roll
 from autograder.staff.grades.steps import Step
@@ -19,6 +28,7 @@ class Orders(NamedTuple):
     own: list[Override]
     shared: list[Override]  # those of others whose points count for this student too
     shared_days: list[tuple[Part, Override]]  # those of others that say how late an upload is
+    for_all: list[Override]  # those of others that say `shared = true`, so their notes count too
     accepted: frozenset[str]
     flags: list[Flag]
     is_unclear: bool = False  # nothing is applied, and there is no grade
@@ -31,6 +41,20 @@ class Orders(NamedTuple):
     def on_lateness(self) -> list[Override]:
         """Those that say how late the work is. The student's own comes before any other."""
         return [self.days_late] if self.days_late else [each for _, each in self.shared_days]
+
+    @property
+    def of_others(self) -> tuple[Override, ...]:
+        """Those about a partner or a teammate that count for this student too."""
+        every = (*self.shared, *self.on_lateness, *self.for_all)
+        return tuple({each.id: each for each in every if each not in self.own}.values())
+
+    @property
+    def kept_items(self) -> dict[str, float]:
+        return {name: points for each in self.own for name, points in each.keep_items.items()}
+
+    @property
+    def kept_penalties(self) -> list[KeptPenalty]:
+        return [each.keep_penalty for each in self.own if each.keep_penalty]
 
     def steps(self) -> list[Step]:
         """Extra credit adds up. Of anything else, the student's own comes before a shared one."""
@@ -60,6 +84,7 @@ def orders_for(
 
     shared: list[Override] = []
     shared_days: list[tuple[Part, Override]] = []
+    for_all: list[Override] = []
     shared_doubts = []
     for giver in (hand_ins[person] for person in hand_in.companions):
         current, unclear = _sorted_out(giver, roll)
@@ -69,15 +94,16 @@ def orders_for(
             shared_doubts.append(Flag("partners-override", text, about=_ids(waiting)))
         else:
             shared += [each for each in current if _shares_points(each, giver, hand_in)]
+            for_all += [each for each in current if each.shared]
             shared_days += [
                 (part, each) for each in current for part in _timed(each, giver, authors)
             ]
     if all(each.total is None for each in own):  # their own final grade waits for nobody
         doubts += shared_doubts or _disputes(own, shared, roll)
     if doubts:
-        return Orders([], [], [], accepted, doubts, is_unclear=True)
+        return Orders([], [], [], [], accepted, doubts, is_unclear=True)
     flags = [_old_note(each) for each in stale] + _checked(own, hand_in, roll)
-    return Orders(own, shared, shared_days, accepted, flags)
+    return Orders(own, shared, shared_days, for_all, accepted, flags)
 
 
 def conflict(code: str, what: str, clashing: Sequence[Decision]) -> list[Flag]:
@@ -98,7 +124,7 @@ def made_for(decision: Override | Mark, hand_in: HandIn, roll: Roll) -> FirstUse
     """Return the work that a decision is about. One that was typed does not name it."""
     if decision.work:
         return FirstUse(decision.work.strip().casefold())
-    if recorded := roll.facts.first_uses.get(key_of(decision)):
+    if recorded := roll.first_use(decision, hand_in.person):
         return recorded
     now, before = _work_now(decision, hand_in, roll), roll.before.get(hand_in.person)
     if before is None:
@@ -133,8 +159,8 @@ def _sorted_out(hand_in: HandIn, roll: Roll) -> tuple[list[Override], list[Overr
     current, stale = [], []
     for override in roll.ledger.about(Override, hand_in.person):
         subjects = override.values().keys()
-        only_says_whose = subjects and subjects <= {"partner", "upload"}
-        if only_says_whose or is_for_this_work(override, hand_in, roll):
+        is_for_any_work = subjects and subjects <= {"partner", "upload", "excused"}
+        if is_for_any_work or is_for_this_work(override, hand_in, roll):
             current.append(override)
         elif subjects or not override.accept:  # an accepted flag simply returns
             stale.append(override)
@@ -166,6 +192,10 @@ def _disputes(own: list[Override], shared: list[Override], roll: Roll) -> list[F
     flags = conflict(
         "conflict", "Overrides of their team", in_conflict(shared, roll.facts.typed_here)
     )
+    for pair in product(own, shared):
+        are_gifts = all(each.extra for each in pair) and pair[0].by != pair[1].by
+        if are_gifts and may_be_meant_once(*pair, roll.facts.typed_here):
+            flags += conflict("conflict", "Their own extra credit and a shared one", pair)
     for total in (each for each in shared if each.total is not None):
         hidden = [e for e in own if e.is_part and not (e.follows(total) or total.follows(e))]
         if hidden:

@@ -9,9 +9,10 @@ from autograder.staff.grades.falls import as_settled, last_settled
 from autograder.staff.grades.grade import Grade
 from autograder.staff.grades.memory import LastRun, Memory, Remembered, Settled, Source, Team
 from autograder.staff.grades.overrides import made_for
-from autograder.staff.grades.roll import Roll, teams_of
+from autograder.staff.grades.roll import Roll
 from autograder.staff.grades.settle import Grades
 from autograder.staff.grades.staleness import set_aside, time_doubt
+from autograder.staff.grades.teams import teams_of
 
 
 def remember(grades: Grades) -> Memory:
@@ -56,9 +57,10 @@ def last_run(grade: Grade, roll: Roll) -> LastRun:
 
 def _remembered(grade: Grade, team: Team | None, roll: Roll) -> Remembered:
     person, hand_in, last = grade.person, grade.hand_in, last_run(grade, roll)
-    known = roll.before.get(person)
+    known, own = roll.before.get(person), hand_in.own
     before = known or Remembered(grade.name, last=last)
     trusted, confirmed = _sightings(grade, before)
+    stale = [key for flag in grade.flags if flag.code == "stale-override" for key in flag.about]
     offered = {*(before.offered or ()), *(work.digest for work in hand_in.match.possible_work)}
     if not set_aside(hand_in, known):
         offered.update(work.digest for work in hand_in.match.set_aside)
@@ -67,10 +69,13 @@ def _remembered(grade: Grade, team: Team | None, roll: Roll) -> Remembered:
         person.id,
         names=tuple(sorted({*before.names, person.name})),
         aliases=tuple(sorted(person.aliases)),
+        is_listed=hand_in.match.is_listed,
         last=last,
         settled=_settled(grade, roll) if grade.is_imported else before.settled,
         totals=tuple(sorted({*before.totals, *([] if grade.total is None else [grade.total])})),
         had_work=before.had_work or last.has_work,
+        own_work=short_code(own.work.digest) if own and own.has_code else before.own_work,
+        outlived=tuple(sorted({*before.outlived, *stale})),
         was_missing=before.was_missing or not last.has_work,
         work_has_changed=before.work_has_changed or before.last.work not in ("", last.work),
         trusted=trusted,

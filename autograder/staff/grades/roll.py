@@ -2,25 +2,28 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import cache, partial
+from functools import cache, cached_property, partial
 
 from autograder.errors import UsageError
 from autograder.staff.decisions.kinds import NOBODY, Decision, Mark, Override, listed
 from autograder.staff.decisions.ledger import Ledger
-from autograder.staff.decisions.typed import key_of
+from autograder.staff.decisions.typed import UNKNOWN_WORK, FirstUse, key_of, split_key
 from autograder.staff.grades.facts import Facts, Outcome
 from autograder.staff.grades.memory import Remembered, Team
+from autograder.staff.grades.teams import in_their_teams, stand_ins
 from autograder.staff.intake.hand_ins import HandIn, Part
-from autograder.staff.intake.matching import Match, match_uploads, squeeze
+from autograder.staff.intake.matching import Match, match_uploads
 from autograder.staff.intake.partner_files import read_partner_file
 from autograder.staff.intake.partners import FileReader, pair_up
 from autograder.staff.intake.works import Files, Work, code_id
 from autograder.staff.lms.export import Row
+from autograder.staff.lms.gradebook import Cell, Gradebook
 from autograder.staff.policy.deadlines import Policy
 from autograder.staff.roster.names import Names
 from autograder.staff.roster.people import Directory, Person
-from autograder.staff.roster.rosters import merge, recognise
+from autograder.staff.roster.rosters import recognise
 
 _NOT_GRADED = Outcome(fault="These files have not been graded together yet.")
 
@@ -39,7 +42,9 @@ class Roll:
     gone: list[Remembered]  # those who are no longer here
     moved: dict[Person, Team]  # the class list's team, where it differs from the folder's
     targets: dict[Person, Row]  # each one's row in the gradebook
+    cells: dict[Person, Cell]  # what the newest export has for them
     excused: set[Person]
+    stand_ins: dict[Person, Row | None]  # see `row_of_upload`
     read_partner_file: FileReader
     upload_names: dict[str, Person]
     links: Links  # between the students whose grades can depend on each other
@@ -89,12 +94,33 @@ class Roll:
         """Return the student's row in the export that came with the download."""
         return self.facts.export.rows.get(person.line) if self.facts.export else None
 
+    def row_of_upload(self, person: Person) -> Row | None:
+        """Return the row that tells of a student's upload. Their own may be a new group's now."""
+        return self.stand_ins.get(person, self.own_row(person))
+
     def exemption(self, person: Person) -> str:
-        """Return why the student needs no grade, if the LMS says so."""
-        if person in self.excused:
+        """Return why the student needs no grade, if the LMS or the staff say so."""
+        decided = any(each.excused for each in self.ledger.about(Override, person))
+        if decided or person in self.excused:
             return "excused"
-        gradebook, row = self.facts.gradebook, self.targets.get(person)
-        return gradebook.cell(row).exemption if gradebook and row else ""
+        return self.cells.get(person, Cell()).exemption
+
+    def first_use(self, decision: Override | Mark, student: Person) -> FirstUse | None:
+        """Return the work that a typed decision was made for, however it named its student then."""
+        key = key_of(decision)
+        if key in self.facts.first_uses:
+            return self.facts.first_uses[key]
+        uses = self._uses_by_student.get((student, split_key(key)[1]), set())
+        return FirstUse(UNKNOWN_WORK) if len(uses) > 1 else next(iter(uses), None)
+
+    @cached_property
+    def _uses_by_student(self) -> dict[tuple[Person | None, str], set[FirstUse]]:
+        uses = defaultdict(set)
+        for key, use in self.facts.first_uses.items():
+            name, decided = split_key(key)
+            with suppress(UsageError):  # the name fits several students now
+                uses[self.names.find(name, ""), decided].add(use)
+        return uses
 
     def name_for(self, person: Person) -> str:
         """Return a name under which a decision finds this student, and no other."""
@@ -125,12 +151,16 @@ class Roll:
 
 def call_roll(facts: Facts) -> Roll:
     """Sort the facts by student."""
-    listed_people = _with_moodle_groups(facts)
-    people, teams = _in_their_teams(listed_people, facts)
+    people, teams = in_their_teams(facts)
     given = _given_uploads(people, facts)
-    matches = {match.person: match for match in match_uploads(list(facts.works), people, given)}
+    found = match_uploads(list(facts.works), people, given, facts.memory.leavers(people))
+    matches = {match.person: match for match in found}
     names, before, gone = _known_as({p: match.name for p, match in matches.items()}, facts)
     read = cache(partial(read_partner_file, directory=names.directory))
+    moved = {ours: teams[listed] for listed, ours in recognise(list(teams), list(matches)).items()}
+    targets = _rows_in(facts.gradebook, list(matches), facts)
+    cells = _cells(facts.gradebook, targets)
+    cells |= _cells(facts.newer, _rows_in(facts.newer, list(matches), facts))
     roll = Roll(
         facts,
         matches,
@@ -138,62 +168,16 @@ def call_roll(facts: Facts) -> Roll:
         Policy(facts.rules, names, facts.memory.sections),
         before,
         gone,
-        moved={
-            ours: teams[listed] for listed, ours in recognise(list(teams), list(matches)).items()
-        },
-        targets=_rows_in_gradebook(list(matches), facts),
+        moved,
+        targets,
+        cells,
         excused=set(recognise(facts.excused, list(matches)).values()),
+        stand_ins=stand_ins(matches, moved, facts),
         read_partner_file=read,
         upload_names=_upload_names(matches.values(), given),
         links=_linked(_groups(matches.values(), read), {}),
     )
     return roll.with_decisions(facts.decisions)
-
-
-def _with_moodle_groups(facts: Facts) -> list[Person]:
-    """A worksheet's group column has a translated heading, so the download's names find it."""
-    uploads = {
-        squeeze(w.upload.submitters[0].name) for w in facts.works if w.upload.layout == "Moodle"
-    }
-    people = []
-    for person in merge(facts.export.people if facts.export else [], facts.roster):
-        row = facts.export.rows.get(person.line) if facts.export and uploads else None
-        groups = (
-            [each for each in row.labels - {person.name} if squeeze(each) in uploads] if row else []
-        )
-        people.append(replace(person, group=min(groups)) if groups else person)
-    return people
-
-
-def _in_their_teams(people: list[Person], facts: Facts) -> tuple[list[Person], dict[Person, Team]]:
-    """A folder keeps its teams when the class list moves on to those of the next assignment.
-
-    Also return the team that the class list has, for each student where that differs.
-    """
-    kept_teams = [each.team for each in facts.memory.students if each.team]
-    if not kept_teams:
-        return people, {}
-    groups = {squeeze(team.group) for team in kept_teams}
-    folders = {team.folder for team in kept_teams}
-    before, _ = facts.memory.of({person: person.name for person in people})
-    placed, moved = [], {}
-    for person in people:
-        kept = (before[person].team if person in before else None) or Team()
-        # Nobody joins a team that has handed in its work.
-        group = kept.group or ("" if squeeze(person.group) in groups else person.group)
-        folder = kept.folder or ("" if person.folder in folders else person.folder)
-        if (squeeze(group), folder) != (squeeze(person.group), person.folder):
-            listed_team = Team(person.group, person.folder)
-            person = replace(person, group=group, folder=folder)
-            moved[person] = listed_team
-        placed.append(person)
-    return placed, moved
-
-
-def teams_of(people: Collection[Person]) -> dict[Person, Team]:
-    """Return each student's team. A folder that only one student has makes none."""
-    sharing = Counter(person.folder for person in people)
-    return {p: Team(p.group, p.folder if sharing[p.folder] > 1 else "") for p in people}
 
 
 def _known_as(
@@ -238,15 +222,19 @@ def _given_uploads(people: list[Person], facts: Facts) -> dict[Work, set[Person]
     return dict(owners)
 
 
-def _rows_in_gradebook(people: list[Person], facts: Facts) -> dict[Person, Row]:
-    if facts.gradebook is None:
+def _rows_in(gradebook: Gradebook | None, people: list[Person], facts: Facts) -> dict[Person, Row]:
+    if gradebook is None:
         return {}
-    rows = facts.gradebook.export.rows
-    if facts.gradebook.export is facts.export:
+    rows = gradebook.export.rows
+    if gradebook.export is facts.export:
         return {person: rows[person.line] for person in people if person.line}
-    same = recognise(people, facts.gradebook.export.people)
+    same = recognise(people, gradebook.export.people)
     claims = Counter(same.values())  # two who may be one student must not share a grade's cell
     return {ours: rows[theirs.line] for ours, theirs in same.items() if claims[theirs] == 1}
+
+
+def _cells(gradebook: Gradebook | None, rows: Mapping[Person, Row]) -> dict[Person, Cell]:
+    return {person: gradebook.cell(row) for person, row in rows.items()} if gradebook else {}
 
 
 def _upload_names(matches: Iterable[Match], given: Collection[Work]) -> dict[str, Person]:

@@ -13,7 +13,7 @@ from autograder.staff.grades.lateness import Futures, charge, how_late
 from autograder.staff.grades.marks import Rubric, sharing_answer, take_mark
 from autograder.staff.grades.overrides import Orders, conflict, orders_for
 from autograder.staff.grades.roll import Roll
-from autograder.staff.grades.staleness import source_of, stale_facts
+from autograder.staff.grades.staleness import lost_work, source_of, stale_facts
 from autograder.staff.grades.steps import Step, Sum, add_up
 from autograder.staff.intake.hand_ins import HandIn
 from autograder.staff.policy.slip_days import Balance
@@ -48,25 +48,25 @@ class Scoring:
         marks, set_by_staff = {}, {step.question for step in steps if step.kind == "score"}
         for rubric in self.rubrics:
             sharing = sharing_answer(hand_in, rubric.question, self.hand_ins)
-            marked, step, doubts = take_mark(sharing, rubric, roll)
+            marked, step, problems = take_mark(sharing, rubric.keeping(orders.kept_items), roll)
             if marked and step:
                 marks[rubric.question.name] = marked
                 steps.append(step)
-            flags += [] if rubric.question.name in set_by_staff else doubts
+            flags += [] if rubric.question.name in set_by_staff else problems
 
         exemption = roll.exemption(student)
         is_timed = roll.policy.has_penalty and roll.policy.has_deadline
         time_matters = is_timed and not (orders.on_lateness or exemption)
-        stale = list(stale_facts(hand_in, sources, roll, time_matters=time_matters))
-        is_sure = all(flag.id in orders.accepted or flag.topic != "stale" for flag in stale)
-        futures = _futures(hand_in, steps, orders, manifest, is_time_sure=is_sure)
-        if exemption:
-            futures = futures._replace(is_time_sure=True)
+        stale = list(stale_facts(hand_in, authors, roll, time_matters=time_matters))
+        if not exemption:
+            stale += lost_work(hand_in, steps, roll)
+        doubts = [each for each in stale if each.id not in orders.accepted and not exemption]
+        futures = _futures(hand_in, steps, orders, doubts, manifest)
         lateness = how_late(student, authors, orders, roll)
         lateness, slip_days, penalty = charge(student, lateness, futures, orders, balance, roll)
         steps.append(penalty)
 
-        added = add_up(steps, manifest)
+        added, told = add_up(steps, manifest), [*orders.own, *orders.for_all, *rulings]
         grade = Grade(
             hand_in,
             authors,
@@ -81,13 +81,9 @@ class Scoring:
             slip_days=slip_days,
             exemption=exemption,
             decisions=(*orders.own, *orders.shared, *rulings),
-            shared=tuple(
-                {
-                    e.id: e for e in (*orders.shared, *orders.on_lateness) if e not in orders.own
-                }.values()
-            ),
+            shared=orders.of_others,
             accepted=orders.accepted,
-            messages=tuple(each.note for each in (*orders.own, *rulings) if each.note),
+            messages=tuple(dict.fromkeys(each.note for each in told if each.note)),
             notes=(*hand_in.notes, *self._notes(hand_in, len(authors), orders)),
         )
         return grade.flagged([*flags, *stale, *self._remarks(grade), *_on_lateness(grade, orders)])
@@ -122,7 +118,7 @@ class Scoring:
 
     def _on_drafts(self, grade: Grade) -> Iterator[Flag]:
         for author in grade.authors:
-            row = self.roll.own_row(author.person)
+            row = self.roll.row_of_upload(author.person)
             if row and row.unsubmitted:
                 text = f'Moodle says "{row.unsubmitted}" of {author.person}.'
                 yield Flag("draft", text, advice="It may be a draft, or the worksheet may be old.")
@@ -143,7 +139,7 @@ class Scoring:
         elif hand_in.partner:
             yield f"Worked with {hand_in.partner}."
         if exemption := self.roll.exemption(hand_in.person):
-            yield f"The gradebook has them as {exemption}, so they are never late or imported."
+            yield f"They are {exemption}, so they are never late or imported."
         for override in orders.own:
             yield from (
                 f"The staff picked {path}: {override.reason}" for path in listed(override.use)
@@ -182,12 +178,16 @@ def _refunds(outcome: Outcome, roll: Roll) -> tuple[list[MistakeRuling], list[St
 
 
 def _futures(
-    hand_in: HandIn, steps: list[Step], orders: Orders, manifest: Manifest, *, is_time_sure: bool
+    hand_in: HandIn, steps: list[Step], orders: Orders, doubts: list[Flag], manifest: Manifest
 ) -> Futures:
-    added = add_up(steps, manifest)
+    """`doubts` are the open flags about facts that may be stale."""
+    work = short_code(sorted(part.work.digest for part in hand_in.parts))
+    if any(flag.topic == "rerun" for flag in doubts):  # the work that has gone may come back
+        best = [Step("score", each.best_score, each.name) for each in manifest.questions]
+        return Futures([[], best], False, work)
+    added, is_time_sure = add_up(steps, manifest), not any(flag.holds for flag in doubts)
     has_code = hand_in.graded is not None and hand_in.graded.has_code
     may_have_code = bool(hand_in.possible_work) and not has_code and added.total is None
-    work = short_code(sorted(part.work.digest for part in hand_in.parts))
     if not orders.is_unclear and (added.total is not None or not (has_code or may_have_code)):
         return Futures([steps], is_time_sure, work)
     unscored = [each for each in manifest.questions if each.name not in added.scores]

@@ -12,12 +12,19 @@ from autograder.staff.grades.importing import (
     replacements,
     with_groups_agreeing,
 )
+from autograder.staff.grades.lateness import with_open_questions
 from autograder.staff.grades.marks import Rubric
 from autograder.staff.grades.roll import Roll, call_roll
 from autograder.staff.grades.scoring import Scoring
 from autograder.staff.policy.slip_days import Balance
 from autograder.staff.roster.people import Directory, Person
 from autograder.staff.roster.rosters import recognise
+
+_UNGRADED = "The grades of {} are not here. Grade it, or merge this copy into the term's folder."
+_STRANGER = (
+    "They may be a late student of {}, who has another id or address there. Run `batch` there with"
+    " today's class list."
+)
 
 
 @dataclass(frozen=True)
@@ -63,11 +70,12 @@ def settle_students(grades: Grades, people: Collection[Person]) -> Grades:
     rubrics = [Rubric(each, roll.ledger) for each in roll.facts.manifest.marked_questions]
     scoring, new = Scoring(roll, hand_ins, rubrics), {}
     for person, hand_in in hand_ins.items():
-        grade = scoring.grade(hand_in, grades.balances.get(person, Balance()))
-        grade = with_fall(grade, roll)
-        new[person] = grade.flagged(obstacles(grade, roll))
+        balance = grades.balances.get(person, Balance())
+        grade = with_fall(scoring.grade(hand_in, balance), roll)
+        grade = grade.flagged(obstacles(grade, roll))
+        new[person] = with_open_questions(grade, balance, roll)
     for person, grade in with_groups_agreeing(new).items():
-        new[person] = grade.flagged([*replacements(grade, roll), *absences(grade, roll)])
+        new[person] = grade.flagged([*replacements(grade, roll), *absences(grade)])
     return replace(grades, by_person=grades.by_person | new)
 
 
@@ -81,10 +89,11 @@ def _balances(roll: Roll, earlier: Sequence[Grades | None]) -> dict[Person, Bala
     for entry, grades in zip(rules.term.assignments[: rules.place], padded, strict=False):
         found, unknown = _in_earlier(people, grades) if grades else ({}, people)
         balances |= found
+        doubt = _UNGRADED.format(entry.name) if grades is None else _STRANGER.format(entry.name)
         for person in unknown:
             before, budget = balances[person], roll.policy.slip_days(person)
             most = min(max(before.used) + rules.term.slip_limit(entry), max(budget, *before.used))
-            balances[person] = before.after(entry.name, range(min(before.used), most + 1), "")
+            balances[person] = before.after(range(min(before.used), most + 1), doubt)
     return balances
 
 

@@ -7,6 +7,7 @@ from datetime import datetime, timezone
 from autograder.staff.flags import Flag, short_code
 from autograder.staff.grades.memory import Remembered, Source
 from autograder.staff.grades.roll import Roll
+from autograder.staff.grades.steps import Step
 from autograder.staff.intake.hand_ins import HandIn, Part
 from autograder.staff.roster.times import read_time
 
@@ -44,12 +45,14 @@ def time_doubt(source: Source, before: Remembered | None) -> Flag | None:
 
 
 def stale_facts(
-    hand_in: HandIn, sources: Sequence[Source], roll: Roll, *, time_matters: bool
+    hand_in: HandIn, authors: Sequence[Part], roll: Roll, *, time_matters: bool
 ) -> Iterator[Flag]:
     """Yield a flag for each fact from outside that may not belong to this work."""
     before = roll.before.get(hand_in.person)
-    for source in sources:
-        flag = time_doubt(source, before)
+    for part in authors:
+        source = source_of(part, hand_in, roll)
+        # A partner may be named only in the old upload, so what its author had counts too.
+        flag = time_doubt(source, before) or time_doubt(source, roll.before.get(part.person))
         if flag and (time_matters or flag.code != "old-time"):
             yield flag
     if listed := roll.moved.get(hand_in.person):
@@ -63,6 +66,22 @@ def stale_facts(
             yield Flag("team-changed", text, "", advice)
     if flag := set_aside(hand_in, before):
         yield flag
+
+
+def lost_work(hand_in: HandIn, steps: Sequence[Step], roll: Roll) -> Iterator[Flag]:
+    """An older download must not bring back a zero for missing work, or a partner's grade."""
+    before = roll.before.get(hand_in.person)
+    if before is None or hand_in.possible_work or hand_in.match.has_several:
+        return
+    is_missing = before.had_work and hand_in.graded is None
+    if not is_missing and not (before.own_work and hand_in.uses_partner_code):
+        return
+    decided = {step.decision for step in steps if step.kind in ("total", "score")}
+    if not is_missing or decided.intersection(before.outlived):
+        text = "The work that counted for them in an earlier run is not in this download."
+        yield Flag("gone-work", text, before.own_work, "Download the submissions again.")
+    elif not decided:
+        yield Flag("lost-work", "An upload counted for them in an earlier run, but none does now.")
 
 
 def set_aside(hand_in: HandIn, before: Remembered | None) -> Flag | None:
@@ -85,7 +104,7 @@ def _is_same(source: Source, other: Source) -> bool:
 
 
 def _stamp(part: Part, roll: Roll) -> str:
-    upload, row = part.work.upload, roll.own_row(part.person)
+    upload, row = part.work.upload, roll.row_of_upload(part.person)
     if upload.serial:
         return f"{upload.serial:020}"
     time: datetime | None = max(upload.attempts.values(), default=upload.submitted_at)

@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 from msgspec import Struct
 
 from autograder.manifest import Manifest
+from autograder.staff.policy.slip_days import Allowance
 
 Kind = Literal[
     "checks",  # what the checks gave one question
@@ -19,14 +20,29 @@ Kind = Literal[
 ]
 
 
+class Timing(Struct, frozen=True, omit_defaults=True):
+    """What has decided how many days get the penalty. A later run tells from it why they grew."""
+
+    days_late: int = 0
+    said: tuple[int | None, ...] = ()  # the staff's `days_late`
+    deadlines: str = ""  # a code for those of the class
+    slip_days: tuple[int, ...] = ()  # the class's: for the term, and for this assignment
+    earlier: str = ""  # the `Balance.grounds`
+    allowances: tuple[Allowance, ...] = ()  # the student's own, here and in earlier assignments
+
+
 class Step(Struct, frozen=True, omit_defaults=True):
     kind: Kind
     points: float
     question: str = ""
     decision: str = ""  # the id of the decision that made this step
-    grounds: str = ""  # of a mark or a penalty: a code for the decisions and rules behind it
-    days: int = 0  # that get the penalty
-    of_possible: bool = False  # the penalty is a share of the points possible, not those earned
+    # Of a mark:
+    grounds: str = ""  # a code for the decisions behind it
+    items: tuple[tuple[str, float], ...] = ()  # each with its points
+    # Of the penalty:
+    days: int = 0  # that get it
+    of_possible: bool = False  # it is a share of the points possible, not of those earned
+    timing: Timing = Timing()
 
 
 class Sum(NamedTuple):

@@ -1,7 +1,7 @@
 """Matching uploads to the class list. Where it is not sure, it matches nobody and says so."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -46,14 +46,18 @@ class _Claim(NamedTuple):
 
 
 def match_uploads(
-    works: list[Work], people: list[Person], given: Mapping[Work, set[Person]] | None = None
+    works: list[Work],
+    people: list[Person],
+    given: Mapping[Work, set[Person]] | None = None,
+    leavers: Collection[Person] = (),
 ) -> list[Match]:
     """Return everyone who is listed or who uploaded, in order of name.
 
-    `given` holds the uploads of which the staff have said whose they are.
+    `given` holds the uploads of which the staff have said whose they are. An upload with only a
+    name may be that of one of the `leavers`, who are no longer listed.
     """
     given = given or {}
-    matcher = _Matcher(people, works)
+    matcher = _Matcher([*people, *leavers], works)
     claims: dict[Person, list[_Claim]] = defaultdict(list)
     unclear: dict[Person, list[tuple[Work, Submitter]]] = defaultdict(list)
     matches = []
@@ -61,6 +65,7 @@ def match_uploads(
         is_one = len(work.upload.submitters) == 1
         for who in work.upload.submitters:
             candidates, team = matcher.candidates[work, who], matcher.team(work, who)
+            candidates = candidates if candidates.difference(leavers) else set()
             owners = found = team or (candidates if len(candidates) == 1 else set())
             if is_one and not found >= given.get(work, set()):
                 owners = team | given[work]
@@ -82,7 +87,7 @@ def match_uploads(
             matches += others
         elif not person.is_test_student:
             listed.append(_without_upload(person, unclear[person]))
-    matches += _with_canvas_groups(listed, matcher.canvas_group_uploads)
+    matches += _with_canvas_groups(listed, matcher.canvas_group_uploads, matcher.may_be_renamed)
     return sorted(matches, key=lambda match: (words(match.name), match.person.id))
 
 
@@ -114,6 +119,10 @@ class _Matcher:
         self.candidates = {(w, who): self._find(who, w.upload.layout) for w, who in submitters}
         self._prefer_full_names()
         self.canvas_group_uploads = {w for w, who in submitters if self._is_canvas_group(w, who)}
+        self.may_be_renamed = False
+        names = [work.upload.submitters[0].name for work in self.canvas_group_uploads]
+        if not any(map(self._team_named, names)):
+            self._tell_groups_from_new_names()
 
     def team(self, work: Work, who: Submitter) -> set[Person]:
         """Return the members, if the upload is a group's and the class list knows that group."""
@@ -197,6 +206,19 @@ class _Matcher:
         # A roster may spell the name in another way than Canvas does, or have no name.
         return rest == label and person.name not in person.aliases
 
+    def _tell_groups_from_new_names(self) -> None:
+        """In group work, nobody who is in a group has an upload under their own name."""
+        in_groups = {
+            work
+            for (work, _), found in self.candidates.items()
+            if work.upload.layout == "Canvas" and any(person.group for person in found)
+        }
+        other_names = in_groups & self.canvas_group_uploads
+        if len(in_groups - other_names) > len(other_names):
+            self.canvas_group_uploads = set()
+        elif other_names:
+            self.may_be_renamed = len(other_names) == 1 or in_groups != other_names
+
     def _team_named(self, name: str) -> set[Person]:
         return self._teams.get(squeeze(name), set())
 
@@ -275,7 +297,9 @@ def _assign(person: Person, claims: list[_Claim], given: Mapping[Work, set[Perso
     return matches
 
 
-def _with_canvas_groups(matches: list[Match], group_uploads: set[Work]) -> list[Match]:
+def _with_canvas_groups(
+    matches: list[Match], group_uploads: set[Work], may_be_renamed: bool
+) -> list[Match]:
     """Note each student's group. Flag those who may be in a group whose members are not known."""
     if not group_uploads:
         return matches
@@ -291,6 +315,10 @@ def _with_canvas_groups(matches: list[Match], group_uploads: set[Work]) -> list[
                 text = f"Canvas calls their group {name}, but the roster says {match.person.group}."
                 advice = "Correct the roster, and pass --forget teams."
                 match = match.flagged("other-group", text, advice)
+            elif may_be_renamed:
+                text = f"The upload's name, {name}, may be their group's or a student's new name."
+                advice = "If this is no group work, export the gradebook and download again."
+                match = match.flagged("maybe-group", text, advice)
         elif work in group_uploads:
             text = "This is a group's upload. Canvas gives its grade to the whole group."
             match = match.flagged("group-upload", text, _ADD_GROUPS)

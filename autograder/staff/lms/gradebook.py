@@ -74,6 +74,13 @@ class Gradebook:
         exemption = _EXEMPTIONS.get(plain(text), "")
         return Cell(None, exemption, "" if exemption else text)
 
+    def same_column_in(self, export: Export) -> "Gradebook | None":
+        """Return this assignment's part of another export of the course, if it has one."""
+        for column in export.columns:
+            if (export.lms, export.heading[0][column.place]) == (self.lms, self.title):
+                return Gradebook(export, column, self.factor)
+        return None
+
     def filled(self, grades: Mapping[int, float]) -> str:
         """Return the file that enters these grades, which are given by the line of the export."""
         return self.export.import_file({self.column: grades})

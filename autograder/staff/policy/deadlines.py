@@ -10,6 +10,7 @@ from autograder.errors import UsageError
 from autograder.staff.lms.export import Row
 from autograder.staff.lms.uploads import Upload
 from autograder.staff.policy.files import Extension, Rules, StudentKey
+from autograder.staff.policy.slip_days import Allowance
 from autograder.staff.roster.names import Names
 from autograder.staff.roster.people import Person
 from autograder.staff.roster.times import read_time, to_minute
@@ -45,6 +46,7 @@ class Policy:
         for name, time in rules.file.sections.items():
             self._add_section(name, time, sections)
         self._extended: dict[Person, datetime | None] = {}
+        self._extensions: dict[Person, Extension] = {}
         for extension in rules.file.extensions:
             self._extend(extension)
         self._extra_slip_days: dict[Person, int] = {}
@@ -71,6 +73,18 @@ class Policy:
 
     def is_extended(self, student: Person) -> bool:
         return student in self._extended
+
+    def allowances(self, student: Person, row: Row | None) -> Iterator[Allowance]:
+        """Yield the rules that are the student's own. `row` is theirs in a Moodle worksheet."""
+        if extension := self._extensions.get(student):
+            yield Allowance("extension", str(extension.days or extension.until))
+        for date in row.due_dates if row else ():
+            yield Allowance("extension", date)
+        for name in self._sections:
+            if _is_in(student.sections, name):
+                yield Allowance("section", name)
+        if days := self._extra_slip_days.get(student):
+            yield Allowance("slip days", str(days))
 
     def misspelt_as(self, student: Person) -> str:
         """Return a name in the file that fits nobody, and may be meant for this student."""
@@ -159,7 +173,7 @@ class Policy:
             raise UsageError(f"{self._path}: give {whose} either `until` or `days`")
         until = None if extension.days else self._time(extension.until, "until")
         if student := self._find(extension.student, "an extension", self._extended):
-            due = self._due(student)
+            due, self._extensions[student] = self._due(student), extension
             self._extended[student] = until or (due and due + timedelta(days=extension.days or 0))
 
     def _find(self, name: StudentKey, what: str, taken: Collection[Person]) -> Person | None:

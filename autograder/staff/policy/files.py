@@ -145,13 +145,24 @@ class Rules:
         return self.term is not None and bool(self.term.slip_days or self.term.extra_slip_days)
 
     @cached_property
-    def id(self) -> str:
-        """A code that changes with the rules for the whole class, and not with one student's."""
-        file, term = self.file, self.term
-        times = [file.time_zone, file.grace_minutes, str(file.deadline)]
+    def slip_days(self) -> tuple[int, int]:
+        """The slip days that every student has: for the term, and for this assignment."""
+        if self.term is None:
+            return 0, 0
+        return self.term.slip_days, self.term.slip_limit(self.term.assignments[self.place])
+
+    @cached_property
+    def deadlines_id(self) -> str:
+        """A code that changes with the deadlines of the whole class, and not with one student's."""
+        file = self.file
         sections = sorted((name, str(time)) for name, time in file.sections.items())
-        slip_days = term and (term.slip_days, term.slip_limit(term.assignments[self.place]))
-        return short_code(times, sections, astuple(file.penalty), self.has_slip_days and slip_days)
+        return short_code(file.time_zone, file.grace_minutes, str(file.deadline), sections)
+
+    @cached_property
+    def id(self) -> str:
+        """A code that changes with any rule for the whole class."""
+        slip_days = self.has_slip_days and self.slip_days
+        return short_code(self.deadlines_id, astuple(self.file.penalty), slip_days)
 
 
 class _AnyFile(Struct):

@@ -5,22 +5,31 @@ days back. Where a fact is not known, every number that it could lead to is carr
 """
 
 from collections.abc import Callable, Iterable
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 Total = Callable[[int], float]  # the grade, if so many days get the penalty
+
+
+class Allowance(NamedTuple):
+    """Something that gives one student more time than the class has."""
+
+    kind: Literal["extension", "section", "excuse", "slip days"]
+    detail: str = ""
 
 
 class Balance(NamedTuple):
     """A student's slip days at one point of the term."""
 
     used: frozenset[int] = frozenset([0])  # each number that they may have used
-    waits_for: str = ""  # the assignment since which there are several
-    grounds: str = ""  # a code for the work, decisions and rules that have led here
+    doubt: str = ""  # why there are several
+    grounds: str = ""  # a code for the work, the lateness and the rules that have led here
+    allowances: tuple[Allowance, ...] = ()  # those in the assignments so far
 
-    def after(self, assignment: str, used: Iterable[int], grounds: str) -> "Balance":
+    def after(self, used: Iterable[int], doubt: str) -> "Balance":
+        """Return the balance after one more assignment. The earliest doubt is the one to settle."""
         possible = frozenset(used)
-        waits_for = (self.waits_for or assignment) if len(possible) > 1 else ""
-        return Balance(possible, waits_for, grounds)
+        doubt = (self.doubt or doubt) if len(possible) > 1 else ""
+        return self._replace(used=possible, doubt=doubt)
 
 
 def worth_spending(days_late: int, available: int, total: Total) -> int:

@@ -102,6 +102,10 @@ class _Decider:
                 )
         return decisions
 
+    def excuse(self) -> list[Decision]:
+        """Say that a student needs no grade for this assignment."""
+        return self._override(self._grades[0], "The gradebook has them as excused", excused=True)
+
     def canvas_is_off(self) -> list[Decision]:
         return [self._make(CanvasSetting, "Seen in Canvas's settings", late_policy="off", note="")]
 
@@ -196,7 +200,12 @@ class _Decider:
             return self._replacing(new, current + stale)
         assert isinstance(new, Override)
         others = self._ledger.about(Override, grade.person)
-        others += [each for each in self._bearing_on(grade) if each.shared and new.shared]
+        disputed = self._disputed_with(old, grade)
+        others += [
+            each
+            for each in self._bearing_on(grade)
+            if (each.shared and new.shared) or each.id in disputed
+        ]
         rivals = {e.id: e for e in others if in_conflict([old, e], self._roll.facts.typed_here)}
         return self._replacing(new, list(rivals.values()), in_place_of_points=True)
 
@@ -233,7 +242,8 @@ class _Decider:
     ) -> list[Decision]:
         student, hand_in = self._roll.name_for(grade.person), grade.hand_in
         new = self._make(Override, usual_reason, student=student, work=hand_in.id, **keys)
-        if hand_in.companions and (new.sets_points or new.days_late is not None):
+        is_note = not (new.values() or new.accept)
+        if hand_in.companions and (new.sets_points or new.days_late is not None or is_note):
             # In a list, each partner gets a decision of their own, and must not get it twice.
             is_personal |= len(self._grades) > 1
             shared = False if is_personal else {"yes": True, "no": False}.get(self._form.shared)
@@ -287,6 +297,8 @@ class _Decider:
             subjects = new.overlap(old)
             if in_place_of_points and isinstance(old, Override) and isinstance(new, Override):
                 subjects |= old.repeated_by(new)
+                if old.answers_otherwise(new):
+                    subjects |= {"accept", *old.values()}
             if not subjects or old.id in new.replaces:
                 continue
             replaces.update(_lineage([old]))
@@ -299,6 +311,12 @@ class _Decider:
     def _bearing_on(self, grade: Grade) -> list[Override]:
         people = [grade.person, *grade.hand_in.companions]
         return [each for person in people for each in self._ledger.about(Override, person)]
+
+    def _disputed_with(self, decision: Decision, grade: Grade) -> set[str]:
+        """Return the ids of those that a flag shows beside this one, for the student's team."""
+        people, grades = [grade.person, *grade.hand_in.companions], self._session.grades.by_person
+        flags = [flag for each in people for flag in grades[each].flags if flag.code == "conflict"]
+        return {key for flag in flags if decision.id in flag.about for key in flag.about}
 
     def _goes_with(
         self, new: Override, grade: Grade, but: Decision | None = None

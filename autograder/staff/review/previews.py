@@ -149,7 +149,13 @@ def _remarks(was: Grade | None, grade: Grade, made: Sequence[Decision]) -> list[
         and len(set(left)) > 1
     ):
         remarks.append("Slip days left for later work: {} becomes {}.".format(*left))
+        if (left[1] or 0) < (left[0] or 0) and any(map(_gives_points, made)):
+            remarks.append("If that lowers a later grade, that one is held for you.")
     return remarks
+
+
+def _gives_points(decision: Decision) -> bool:
+    return isinstance(decision, Override) and decision.sets_points and decision.days_late is None
 
 
 def _needs_a_look(preview: Preview, session: Session) -> bool:

@@ -12,8 +12,8 @@ from autograder.manifest import EDITIONS
 from autograder.staff.decisions.files import FOLDER, OVERRIDES
 from autograder.staff.decisions.kinds import Decision
 from autograder.staff.decisions.typed import read_first_uses
-from autograder.staff.folder.reading import Folder, read_record
-from autograder.staff.folder.record import RECORD
+from autograder.staff.folder.reading import NEWER_EXPORT, Folder, read_record
+from autograder.staff.folder.record import RECORD, Copy
 from autograder.staff.grades.grade import Grade
 from autograder.staff.grades.resettle import with_memory
 from autograder.staff.grades.settle import Grades
@@ -106,7 +106,9 @@ class Session:
         """Take in what the last update has remembered. Return False if more than that is new."""
         old, new = self.folder.record, read_record(self.path)
         lists = [[each.copies.get(name) for name in ("gradebook", "roster")] for each in (old, new)]
-        if (old.class_file, old.inputs, lists[0]) != (new.class_file, new.inputs, lists[1]):
+        times = [each.copies.get(NEWER_EXPORT, Copy("")).time for each in (old, new)]
+        is_same = (old.class_file, old.inputs) == (new.class_file, new.inputs)
+        if not is_same or lists[0] != lists[1] or times[0] != times[1]:
             return False
         first_uses = read_first_uses(self.folder.files.overrides)
         self._take(with_memory(self.grades, new.memory, first_uses))

@@ -67,6 +67,7 @@ class TermGradebook:
         everyone = merge(self.export.people if self.export else [], roster)
         self.people = [person for person in everyone if not person.is_test_student]
         self.parts: list[Part] = []
+        self.left_out: set[Person] = set()  # they have a grade, but the export lacks them
         tables = [Path(name) for name in (term.gradebook, term.roster) if name]
         self.warnings = [line for each in tables if (line := encoding_warning(each, each))]
 
@@ -77,17 +78,25 @@ class TermGradebook:
         self.warnings += [f"{entry.name}: {warning}" for warning in warnings]
         same = recognise(list(grades.by_person), self.people)
         listed: dict[Person, Grade] = {}
-        doubled = set()
+        doubled, newcomers = set(), []
         for grade in grades:
             person = same.get(grade.person)
             if person is None:
                 if self.export and grade.hand_in.graded is None and grade.total is None:
                     continue  # they have left the course
                 person = replace(grade.person, line=0)
-                self.people.append(person)
+                newcomers.append(person)
             if listed.setdefault(person, grade) is not grade:
                 self.warnings.append(f"{entry.name} has two rows for {person}, so it is held.")
                 doubled.add(person)
+        known = Directory(p for p in self.people if newcomers and p not in listed)
+        for person in newcomers:
+            if self.parts and grades.roll.facts.export and known.with_full_name(person.name):
+                self.warnings.append(
+                    f"{entry.name}: {person} has a namesake with another id or address. If they"
+                    " are one student, run `batch` on the earlier folders with today's class list."
+                )
+        self.people += newcomers
         points = folder.assignment.manifest.points
         self.parts.append(Part(entry, points, self._column(entry, folder), listed, doubled))
 
@@ -176,6 +185,7 @@ class TermGradebook:
                 continue
             if not person.line or not grade.is_imported:
                 self.warnings.append(f"{about} is not in the export, so that is not imported.")
+                self.left_out.update([person] if grade.is_imported else [])
                 continue
             numbers[person.line] = new
             old = gradebook.cell(gradebook.export.rows[person.line]).grade
