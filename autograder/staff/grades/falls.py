@@ -129,7 +129,8 @@ def _may_grow(old: Timing, new: Timing) -> bool:
     if new.days_late > old.days_late:
         return new.deadlines != old.deadlines
     has_fewer = any(now < before for now, before in zip(new.slip_days, old.slip_days, strict=True))
-    return has_fewer or new.earlier != old.earlier
+    earlier = dict(old.earlier)
+    return has_fewer or any(earlier.get(name, code) != code for name, code in new.earlier)
 
 
 def _at_todays_rate(step: Step, roll: Roll) -> Step:

@@ -16,7 +16,7 @@ from autograder.staff.grades.roll import Roll
 from autograder.staff.grades.steps import Step, Timing, add_up
 from autograder.staff.intake.hand_ins import Part
 from autograder.staff.policy.deadlines import UNTIMED, Lateness
-from autograder.staff.policy.files import Penalty
+from autograder.staff.policy.files import Penalty, Rules
 from autograder.staff.policy.slip_days import Allowance, Balance, worth_spending
 from autograder.staff.roster.people import Person
 
@@ -62,26 +62,10 @@ def charge(
 ) -> Charge:
     """Spend slip days where they save points, and return the penalty for the days that are left."""
     rules, said = roll.facts.rules, orders.on_lateness
-    allowances = [*roll.policy.allowances(student, roll.own_row(student))]
-    if roll.exemption(student):
-        allowances.append(Allowance("excuse"))
-    timing = Timing(
-        (lateness.days or 1) if lateness.late else 0,
-        tuple(each.days_late for each in said),
-        rules.deadlines_id,
-        rules.slip_days,
-        before.grounds,
-        (*before.allowances, *allowances),
-    )
-    slip_days = SlipDays()
+    timing, slip_days = _timing(student, lateness, orders, before, roll), SlipDays()
     if rules.has_slip_days:
         spent, used = _spend(student, lateness, futures, before, roll)
-        grounds = before.grounds, futures.work, timing.days_late, rules.slip_days[1]
-        kept = [Allowance(kind, f"{detail} in {rules.place}") for kind, detail in allowances]
-        balance = before._replace(
-            grounds=short_code(grounds, astuple(rules.file.penalty)),
-            allowances=(*before.allowances, *kept),
-        )
+        balance = _with_grounds(before, futures.work, timing, rules)
         slip_days = _slip_days(student, spent, used, balance, roll)
     if slip_days.spent is None and futures.is_known and not lateness.doubt:
         lateness = _waiting(lateness, before)
@@ -118,6 +102,26 @@ def penalty_step(penalty: Penalty, days: int, timing: Timing = _NO_TIMING) -> St
     """Return the step that takes the penalty off for so many days."""
     percent, of_possible = penalty.percent_for(days), penalty.of == "possible"
     return Step("late", percent, days=days, of_possible=of_possible, timing=timing)
+
+
+def _timing(
+    student: Person, lateness: Lateness, orders: Orders, before: Balance, roll: Roll
+) -> Timing:
+    rules, days_late = roll.facts.rules, (lateness.days or 1) if lateness.late else 0
+    allowances = [*before.allowances, *roll.policy.allowances(student, roll.own_row(student))]
+    if roll.exemption(student):
+        allowances.append(Allowance("excuse"))
+    said = tuple(each.days_late for each in orders.on_lateness)
+    earlier = before.grounds if days_late else ()
+    return Timing(days_late, said, rules.deadlines_id, rules.slip_days, earlier, tuple(allowances))
+
+
+def _with_grounds(before: Balance, work: str, timing: Timing, rules: Rules) -> Balance:
+    """Note what decides this assignment's slip days, for the later ones."""
+    code = short_code(work, timing.days_late, rules.slip_days[1], astuple(rules.file.penalty))
+    allowances = [each._replace(place=each.place or rules.name) for each in timing.allowances]
+    grounds = *before.grounds, (rules.name, code)
+    return before._replace(grounds=grounds, allowances=tuple(allowances))
 
 
 def _of_upload(student: Person, part: Part, orders: Orders, roll: Roll) -> Lateness:
@@ -172,9 +176,7 @@ def _spend(
 def _slip_days(
     student: Person, spent: int | None, used: Set[int], balance: Balance, roll: Roll
 ) -> SlipDays:
-    rules = roll.facts.rules
-    assert rules.term
-    doubt = f"Settle their grade in {rules.term.assignments[rules.place].name}."
+    doubt = f"Settle their grade in {roll.facts.rules.name}."
     left = max(roll.policy.slip_days(student) - min(used), 0) if len(used) == 1 else None
     return SlipDays(spent, left, balance.after(used, doubt))
 

@@ -27,7 +27,7 @@ class Timing(Struct, frozen=True, omit_defaults=True):
     said: tuple[int | None, ...] = ()  # the staff's `days_late`
     deadlines: str = ""  # a code for those of the class
     slip_days: tuple[int, ...] = ()  # the class's: for the term, and for this assignment
-    earlier: str = ""  # the `Balance.grounds`
+    earlier: tuple[tuple[str, str], ...] = ()  # the `Balance.grounds`
     allowances: tuple[Allowance, ...] = ()  # the student's own, here and in earlier assignments
 
 

@@ -144,6 +144,11 @@ class Rules:
     def has_slip_days(self) -> bool:
         return self.term is not None and bool(self.term.slip_days or self.term.extra_slip_days)
 
+    @property
+    def name(self) -> str:
+        """The assignment's, as the term lists it."""
+        return self.term.assignments[self.place].name if self.term else ""
+
     @cached_property
     def slip_days(self) -> tuple[int, int]:
         """The slip days that every student has: for the term, and for this assignment."""

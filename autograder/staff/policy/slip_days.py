@@ -15,6 +15,7 @@ class Allowance(NamedTuple):
 
     kind: Literal["extension", "section", "excuse", "slip days"]
     detail: str = ""
+    place: str = ""  # the assignment, if it is an earlier one
 
 
 class Balance(NamedTuple):
@@ -22,8 +23,9 @@ class Balance(NamedTuple):
 
     used: frozenset[int] = frozenset([0])  # each number that they may have used
     doubt: str = ""  # why there are several
-    grounds: str = ""  # a code for the work, the lateness and the rules that have led here
-    allowances: tuple[Allowance, ...] = ()  # those in the assignments so far
+    # Of the assignments so far:
+    grounds: tuple[tuple[str, str], ...] = ()  # each name, with a code for its work and its rules
+    allowances: tuple[Allowance, ...] = ()
 
     def after(self, used: Iterable[int], doubt: str) -> "Balance":
         """Return the balance after one more assignment. The earliest doubt is the one to settle."""
