@@ -222,6 +222,7 @@ class Laws(RuleBasedStateMachine):
     @rule(name=names)
     def grade_the_first_download_by_mistake(self, name):
         self._step("old download")
+        self._batch(name)  # only the times of a whole download can show that another is older
         term, newest = self.term, self.term.uploads[name]
         term.uploads[name] = term.first_uploads[name]
         term.download(name)
