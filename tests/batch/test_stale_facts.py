@@ -328,3 +328,11 @@ def test_a_newcomer_does_not_get_the_work_of_a_namesake_who_left(batch, code, ha
         row = batch({}, gradebook=export + "#slee2,Lee,Sam,")["slee2"]
         assert (row["total"], row["flags"].split(":")[0]) == ("", "may-be-theirs")
     assert batch({}, roster="login,folder\nslee2,1")["slee2"]["total"] == "10"
+
+
+def test_an_extension_outlasts_the_login_that_it_names(batch, code, imported):
+    policy = POLICY + 'extensions = [{student = "ao1", days = 2}]'
+    batch({ANAS: code.ten}, gradebook=worksheet(LATE), policy=policy, roster="name,login\nAna,ao1")
+    for _ in range(2):
+        batch({}, "--forget", "roster")
+        assert imported() == {"7": 10}

@@ -71,7 +71,7 @@ class Remembered(Struct, frozen=True, omit_defaults=True):
     student: str  # as the outputs name them
     id: str = ""
     names: tuple[str, ...] = ()  # all that they have had
-    aliases: tuple[str, ...] = ()
+    aliases: tuple[str, ...] = ()  # likewise
     is_listed: bool = True  # and not known only from an upload
     has_left: bool = False
     last: LastRun = LastRun()

@@ -68,7 +68,7 @@ def _remembered(grade: Grade, team: Team | None, roll: Roll) -> Remembered:
         grade.name,
         person.id,
         names=tuple(sorted({*before.names, person.name})),
-        aliases=tuple(sorted(person.aliases)),
+        aliases=tuple(sorted({*before.aliases, *person.aliases})),
         is_listed=hand_in.match.is_listed,
         last=last,
         settled=_settled(grade, roll) if grade.is_imported else before.settled,
