@@ -93,6 +93,8 @@ KINDS = {
     "hidden-only": Kind("result", Effect.LOOK, True),
     "low-score": Kind("result", Effect.LOOK, True),
     "lateness": Kind("deadline", Effect.DECIDE, True),
+    "old-days": Kind("deadline", Effect.ASK, True),
+    "less-time": Kind("deadline", Effect.ASK, True),
     "large-penalty": Kind("deadline", Effect.LOOK, True),
     "canvas-policy": Kind("deadline", Effect.DECIDE),
     "old-time": Kind("stale", Effect.ASK, True),

@@ -23,7 +23,7 @@ from autograder.staff.grades.remembering import first_uses, last_run, remember
 from autograder.staff.grades.settle import Grades, settle, settle_term
 from autograder.staff.outputs.class_files import write_class
 from autograder.staff.outputs.warnings import warnings_for
-from autograder.staff.policy.files import Rules, TermAssignment, TermFile
+from autograder.staff.policy.files import Rules, TermAssignment, TermFile, read_term
 from autograder.staff.term.gradebook import WARNINGS, TermGradebook
 from autograder.staff.writer import STATE, OutFolder
 
@@ -74,7 +74,7 @@ def settle_and_write(reader: Reader, folder: Folder, *, is_new_download: bool = 
     grades = settle(folder.facts, earlier)
     summary = run.add(Opened(folder, grades), is_new_download=is_new_download)
     summary.warnings.extend(term.follow(earlier, grades, run))
-    summary.warnings.extend(_leave_term(folder))
+    summary.warnings.extend(_leave_term(folder) or _without_term_file(folder))
     run.commit()
     return summary
 
@@ -259,6 +259,24 @@ def _leave_term(folder: Folder) -> list[str]:
             return []  # a copy of a folder leaves the originals alone
     _withdraw_term(old.term_out)
     return [f"The import files in {old.term_out} are withdrawn until you run `term`."]
+
+
+def _without_term_file(folder: Folder) -> list[str]:
+    """The rest of a term cannot follow while its file is not where it was."""
+    rules, policy, out = folder.facts.rules, folder.record.inputs.policy, folder.record.term_out
+    if not rules.term or not rules.path or rules.path == policy:
+        return []
+    own, *later = [
+        Path(each.folder) for each in read_term(rules.path, policy).assignments[rules.place :]
+    ]
+    if own != folder.path.resolve():
+        return []  # a copy of a folder leaves the originals alone
+    for path in later if rules.has_slip_days else ():
+        if (path / STATE).is_dir():
+            OutFolder(path).withdraw()
+    if out and out.is_dir():
+        _withdraw_term(out)
+    return ["The term's other import files may be withdrawn. Run `term` with the term file."]
 
 
 def _withdraw_term(path: Path) -> list[Path]:

@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 from support.browser import browser, page  # noqa: F401
-from support.classes import NO_CANVAS_POLICY, lay_out, read_csv, read_grades
+from support.classes import NO_CANVAS_POLICY, lay_out, override, read_csv, read_grades
 from support.courses import edit, make_course, solution_text
 from support.reviewing import Reviewer, start_review
 
@@ -210,3 +210,35 @@ def test_two_answers_to_one_fall_are_a_conflict(course, tmp_path, stays, total):
     by_reviewer = {kim.session.grades.roll.ledger.by_id[key].by: key for key in conflict.about}
     kim.decide("keep", subject=by_reviewer[stays])
     assert kim.imported() == {1: total, 2: 6}
+
+
+def test_new_work_does_not_hide_a_lost_extension(batch, code, imported):
+    policy = 'time_zone = "UTC"\ndeadline = 2026-10-05\npenalty.percent_per_day = 10\n'
+    policy, extension = NO_CANVAS_POLICY + policy, "extensions = [{student = 1, days = 2}]"
+    name = "Sums_ana_attempt_2026-10-07-1{}-00-00_sums.py"
+    batch({name.format(2): code.six}, gradebook=CANVAS, policy=policy + extension)
+    batch({name.format(3): code.ten}, policy=policy)
+    assert imported() == {}
+    batch({}, overrides=override(1, "days_late = 0"))
+    assert imported() == {"1": 10}
+
+
+def test_the_higher_grade_is_one_that_an_upload_earned(batch, code, reviewer, tmp_path):
+    policy = NO_CANVAS_POLICY + "penalty.percent = 20"
+    batch({"ana_LATE_1_20_sums.py": code.ten}, gradebook=CANVAS, policy=policy)
+    shutil.rmtree(tmp_path / "in")
+    batch({"ana_1_10_sums.py": code.six})
+    kim = reviewer()
+    kim.decide("keep_higher", 1)
+    assert kim.grade(1).total == 8
+
+
+def test_a_kept_grade_outlasts_new_points_for_the_questions(course):
+    course.drop_a_check()
+    course.batch()
+    course.review("--keep-higher")
+    manifest = course.sums.public / "assignment.toml"
+    edit(manifest, "points = 4", "points = 3")
+    edit(manifest, "points = 6", "points = 7")
+    assert course.batch() == {2: 7}
+    assert course.review("--keep-higher") == {1: 6, 2: 7, 3: 6}

@@ -110,7 +110,7 @@ def test_a_folder_keeps_its_teams(batch, code, imported, capsys):
     assert imported() == {"1": 10, "2": 10, "3": 6, "4": 6}
     assert "This folder keeps its teams" in capsys.readouterr().out
     batch({"Blue/sums.py": code.six + "# Again\n"})
-    assert imported() == {"1": 10, "2": 10, "3": 6}  # is Di still in Blue?
+    assert imported() == {"1": 10, "3": 6}  # is Di still in Blue, and is Ben?
     batch({}, "--forget", "teams")
     assert imported() == {"1": 10, "3": 6, "4": 10}  # and Ben's grade has fallen
 
@@ -336,3 +336,36 @@ def test_an_extension_outlasts_the_login_that_it_names(batch, code, imported):
     for _ in range(2):
         batch({}, "--forget", "roster")
         assert imported() == {"7": 10}
+
+
+@pytest.mark.parametrize("change", ["extension", "deadline", "Canvas's date"])
+def test_days_late_belong_to_their_deadline(batch, code, imported, tmp_path, change):
+    policy, said = NO_CANVAS_POLICY + POLICY, override(1, "days_late = 3")
+    batch({"ana_LATE_1_1_sums.py": code.ten}, gradebook=CANVAS, policy=policy, overrides=said)
+    assert imported() == {"1": 7}
+    if change == "Canvas's date":
+        (tmp_path / "in/ana_LATE_1_1_sums.py").rename(tmp_path / "in/ana_1_1_sums.py")
+    elif change == "deadline":
+        policy = policy.replace("10-05", "10-07")
+    else:
+        policy += "extensions = [{student = 1, days = 2}]"
+    for _ in range(2):
+        flag = batch({}, policy=policy)["1"]["flags"]
+        assert imported() == {}
+    batch({}, overrides=said + override(1, f'accept = "{flag}"'))
+    assert imported() == {"1": 7}
+    batch({}, overrides=override(1, "days_late = 1"))
+    assert imported() == {"1": 9}
+
+
+def test_one_who_joins_a_group_that_then_hands_in_again_is_held(batch, groups, code, imported):
+    sheet = group_worksheet("Red", "Blue", "Blue").replace(LATE, LATE.replace("9:00", "9:30"))
+    for _ in range(2):
+        batch({"Blue_72_assignsubmission_file/sums.py": code.ten}, gradebook=sheet)
+        assert imported() == {"1": 10, "3": 8}
+
+
+def test_a_newcomer_is_not_the_partner_of_a_namesake_who_left(batch, code, imported):
+    batch({"ana_1_1_sums.py": code.ten, "ana_1_2_partner.txt": "Ben"}, gradebook=CANVAS)
+    grades = batch({}, gradebook=CANVAS.replace("Ben,2", "Ben,9"))
+    assert (imported(), grades["1"]["flags"].split(":")[0]) == ({"1": 10}, "partner-unclear")

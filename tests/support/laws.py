@@ -334,7 +334,6 @@ class Laws(RuleBasedStateMachine):
             wanted = old.fall.higher if action == "keep_higher" else old.total
             assert after[login].total == wanted, "law 3: the staff's answer counts"
             assert "fall" not in [flag.code for flag in after[login].open_flags]
-            assert after[login].days_late == old.days_late, "law 2: it changes only what fell"
 
     @rule(
         login=logins,
@@ -482,6 +481,7 @@ class Laws(RuleBasedStateMachine):
         grades = by_login(self._grades.get(name, ()))
         people = {p for each in logins if each in grades for p in grades[each].hand_in.companions}
         logins = {*logins, *(login for login, grade in grades.items() if grade.person in people)}
+        logins |= set(LOGINS) - grades.keys()  # one who has left may come back to it
         self._may_fall.update(
             (each, login) for each in NAMES[NAMES.index(name) :] for login in logins
         )

@@ -171,7 +171,7 @@ def test_an_extension_that_is_lost_holds_the_later_grade_that_it_lowers(semester
     semester.grade("more", aovale=2)
     semester.plan(top="grace_minutes = 5")
     update(semester, "sums")
-    assert totals(semester, "sums", "more") == ["10", "held"]
+    assert totals(semester, "sums", "more") == ["held", "held"]
 
 
 @pytest.mark.parametrize(("action", "later"), [("excuse", "10"), ("accept", "8")])
@@ -254,3 +254,42 @@ def test_a_new_address_in_moodle_is_asked_about(semester):
     assert "another id or address" in read_grades(semester.folder / "more")["21"]["attention"]
     semester.run()
     assert "has a namesake" in (semester.folder / "term" / "warnings.txt").read_text()
+
+
+@pytest.mark.parametrize(("answer", "later"), [("--keep-higher", "10"), ("--confirm-lower", "8")])
+def test_a_lost_extension_takes_no_slip_day_unasked(semester, answer, later):
+    semester.plan(sums='extensions = [{student = "aovale", days = 3}]')
+    semester.grade("sums", aovale=3)
+    semester.plan()
+    semester.grade("more", aovale=2)
+    assert totals(semester, "sums", "more") == ["held", "held"]
+    review.main([str(semester.folder / "sums"), answer], semester.course)
+    assert totals(semester, "sums", "more") == ["10", later]
+
+
+def test_one_who_is_gone_from_an_earlier_folder_gets_no_slip_day_back(semester):
+    semester.grade("sums", aovale=3, slee=0)
+    semester.grade("more", aovale=2)
+    semester.students = semester.students[1:]
+    semester.use(Blackboard)
+    shutil.rmtree(semester.folder / "sums-in")
+    semester.grade("sums", slee=0)
+    assert totals(semester, "more") == ["8"]
+
+
+def test_imports_that_cannot_follow_a_renamed_term_file_are_withdrawn(semester):
+    semester.grade("sums", aovale=3)
+    semester.grade("more", aovale=2)
+    semester.run()
+    (semester.folder / "term.toml").rename(semester.folder / "autumn.toml")
+    semester.override("sums", 'student = "aovale"\ndays_late = 0')
+    update(semester, "sums")
+    assert [path.parent.name for path in semester.folder.glob("*/gradebook-import*")] == ["sums"]
+
+
+def test_a_lost_excuse_is_listed_as_a_change(semester, capsys):
+    semester.use(Blackboard, {("aovale", "Sums"): "EX"})
+    semester.grade("sums", aovale=0)
+    semester.use(Blackboard)
+    semester.run()
+    assert "excused -> 10. The newest export" in capsys.readouterr().out

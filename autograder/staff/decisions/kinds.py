@@ -159,7 +159,7 @@ class Override(Decision, frozen=True):
             raise UsageError(f"it has a `total` above the maximum of {most:g}")
         if abs(self.extra or 0) > most:
             raise UsageError(f"its `extra` is more than the assignment's {most:g} points")
-        return replace(self, scores=_checked(self.scores, points), keep=_checked(self.keep, points))
+        return replace(self, scores=_checked(self.scores, points))
 
 
 class Mark(Decision, frozen=True):

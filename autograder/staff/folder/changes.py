@@ -37,7 +37,11 @@ def changes_in(grades: Grades) -> Iterator[Change]:
         old = before.last if before and not before.has_left else LastRun()
         pairs.append((grade.name, grade.person.id, old, last_run(grade, roll)))
     for student, number, old, new in pairs:
-        before_text, after_text = (spell_grade(each.total, held=each.held) for each in (old, new))
+        exemptions = new.exemption if old.exemption is None else old.exemption, new.exemption
+        before_text, after_text = (
+            exemption or spell_grade(each.total, held=each.held)
+            for each, exemption in zip((old, new), exemptions, strict=True)
+        )
         if before_text != after_text:
             yield Change(time, student, number, before_text, after_text, _why(old, new))
 
@@ -50,6 +54,8 @@ def spell_grade(total: float | None, *, held: bool) -> str:
 
 def _why(old: LastRun, new: LastRun) -> str:
     """Return the sentences for the last column of changes.csv."""
+    if None not in (old.exemption, new.exemption) and old.exemption != new.exemption:
+        return "The newest export, or a decision, has changed whether they are excused."
     if old.has_work and not new.has_work:
         return "No upload counts for them any more."
     if new.has_work and not old.has_work:

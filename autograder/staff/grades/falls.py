@@ -4,7 +4,7 @@ To tell, the grade is added up again with each earlier step that none of those h
 gives more, something else has lowered it, such as a changed check, roster or version.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -12,27 +12,26 @@ from autograder.manifest import Manifest
 from autograder.points import round_points, show_points
 from autograder.staff.decisions.kinds import Override
 from autograder.staff.flags import Flag, short_code
+from autograder.staff.grades import lost_time
 from autograder.staff.grades.grade import Fall, Grade
 from autograder.staff.grades.lateness import penalty_step
 from autograder.staff.grades.memory import Settled
 from autograder.staff.grades.roll import Roll
-from autograder.staff.grades.steps import Kind, Step, Timing, add_up
+from autograder.staff.grades.steps import Kind, Step, add_up, fit
 from autograder.staff.intake.works import code_id
+from autograder.staff.policy.deadlines import Lateness
 
 _CAUSES: dict[Kind, str] = {
     "checks": "The checks give less, or other files are graded.",
     "refund": "Points for a mistake are no longer given back.",
     "mark": "The manifest's rubric gives less.",
 }
-_LOSSES = {
-    "extension": "An extension of theirs has changed or gone.",
-    "section": "A section's deadline no longer counts for them.",
-    "excuse": "They are no longer excused from an earlier assignment.",
-    "slip days": "Their extra slip days have changed or gone.",
-}
 _OTHER_CAUSE = "A decision no longer counts for them in the same way."
 
+_OF_CHECKS = ("checks", "refund", "keep")
+
 Slot = tuple[Kind, str, str]
+_LATE: Slot = "late", "", ""
 
 
 def with_fall(grade: Grade, roll: Roll) -> Grade:
@@ -41,32 +40,32 @@ def with_fall(grade: Grade, roll: Roll) -> Grade:
     if earlier is None or grade.total is None or grade.exemption:
         return grade
     now = as_settled(grade, roll)
-    steps_now = {_slot(step): step for step in now.steps}
+    steps_now, steps_then = _by_slot(now.steps), _by_slot(earlier.steps)
+    if _LATE in steps_then and _has_new_work(earlier, now):
+        doubts = lost_time.doubts_about_new_work(steps_then[_LATE], steps_now[_LATE], now.work)
+        grade = grade.flagged(doubts)
     standing = [
         _at_todays_rate(step, roll)
         for step in _for_the_same_work(earlier, now)
         if _still_stands(step, steps_now.get(_slot(step)), grade, roll)
     ]
-    steps = steps_now | {_slot(step): step for step in standing}
-    higher = round_points(add_up(steps.values(), manifest).total or 0)
-    if len(standing) == len(earlier.steps) and _has_same_facts(earlier, now):
-        higher = max(higher, earlier.total)
-    if higher <= grade.total:
+    is_untouched = len(standing) == len(earlier.steps) and _has_same_facts(earlier, now)
+    if earlier.code == now.code:
+        standing = _without_gains(standing, steps_now, manifest)
+    steps = steps_now | _by_slot(standing)
+    higher = max(_total(steps, manifest), earlier.total if is_untouched else 0, grade.total or 0)
+    if higher == grade.total and not lost_time.takes_slip_days(steps[_LATE], steps_now[_LATE]):
         return grade
 
-    points_now = {slot: step.points for slot, step in steps_now.items()}
-    changed = [step for step in standing if points_now.get(_slot(step)) != step.points]
-    causes = dict.fromkeys(_cause(step, steps_now.get(_slot(step))) for step in changed)
-    text = f"The grade has fallen from {show_points(higher)} to {show_points(grade.total)}."
-    if higher != earlier.total:  # it has changed in other ways too
-        text = f"A part of the grade has fallen. It would be {show_points(higher)} without that."
-    # Only what fell is in the flag's id, so a later gift does not undo the staff's answer.
-    fell = [f"{_slot(s)} {s.points:g} {points_now.get(_slot(s), 0):g}" for s in changed]
-    subject = short_code(earlier.answers, sorted(fell) or f"{higher:g}")
-    to_keep = _to_keep(grade, list(steps.values()), changed, higher, manifest)
-    advice = "For all such grades, run `review` with --keep-higher or --confirm-lower."
-    flag = Flag("fall", " ".join([text, *(causes or [_OTHER_CAUSE])]), subject, advice)
-    return replace(grade.flagged([flag]), fall=Fall(flag, higher, list(steps.values()), to_keep))
+    changed = [step for step in standing if _worth(step) != _worth(steps_now.get(_slot(step)))]
+    flag = _flag(earlier, higher, now, changed)
+    to_keep = _to_keep(steps, steps_now, changed, manifest)
+    if not to_keep or _total(steps, manifest) < higher:
+        to_keep = {"total": higher}
+    days_late = steps[_LATE].timing.days_late
+    lateness = Lateness(bool(days_late), days_late or None)
+    fall = Fall(flag, higher, list(steps.values()), lateness, to_keep)
+    return replace(grade.flagged([flag]), fall=fall)
 
 
 def last_settled(grade: Grade, roll: Roll) -> Settled | None:
@@ -116,21 +115,8 @@ def _still_stands(step: Step, new: Step | None, grade: Grade, roll: Roll) -> boo
         return False
     if new and step.kind == "late":  # a penalty that is not known yet has not grown
         is_known = grade.slip_days.spent is not None and not grade.lateness.doubt
-        return is_known and not _may_grow(step.timing, new.timing)
+        return is_known and not lost_time.may_grow(step, new)
     return new is None or (step.grounds in ("", new.grounds) and step.decision == new.decision)
-
-
-def _may_grow(old: Timing, new: Timing) -> bool:
-    """Tell whether the staff have done something that can put more days under the penalty."""
-    if not set(old.allowances) <= set(new.allowances):
-        return False  # that may be the reason, whatever else has changed
-    if new.said != old.said:
-        return True
-    if new.days_late > old.days_late:
-        return new.deadlines != old.deadlines
-    has_fewer = any(now < before for now, before in zip(new.slip_days, old.slip_days, strict=True))
-    earlier = dict(old.earlier)
-    return has_fewer or any(earlier.get(name, code) != code for name, code in new.earlier)
 
 
 def _at_todays_rate(step: Step, roll: Roll) -> Step:
@@ -140,15 +126,55 @@ def _at_todays_rate(step: Step, roll: Roll) -> Step:
     return penalty_step(roll.facts.rules.file.penalty, step.days, step.timing)
 
 
-def _cause(old: Step, new: Step | None) -> str:
-    if old.kind != "late" or new is None:
-        return _CAUSES.get(old.kind, _OTHER_CAUSE)
-    for allowance in old.timing.allowances:
-        if allowance not in new.timing.allowances:
-            return _LOSSES[allowance.kind]
-    if new.timing.days_late > old.timing.days_late:
-        return "The work counts as later than it did."
-    return "An earlier assignment now takes more of their slip days."
+def _without_gains(
+    standing: list[Step], now: Mapping[Slot, Step], manifest: Manifest
+) -> list[Step]:
+    """Leave out the earlier steps that were worse, so that a gain in one part hides no fall."""
+    lost = [s for s in standing if s != now.get(_slot(s)) and not _has_improved(s, now)]
+    others = [step for step in lost if step.kind not in _OF_CHECKS]  # those count as one part
+    if others == lost:
+        return lost
+    return max(others, lost, key=lambda steps: _total({**now, **_by_slot(steps)}, manifest))
+
+
+def _has_improved(old: Step, now: Mapping[Slot, Step]) -> bool:
+    new = now.get(_slot(old), old)
+    if old.kind == "late":
+        return new.days <= old.days and not lost_time.is_later(old, new)
+    return old.kind == "mark" and new.points > old.points
+
+
+def _flag(earlier: Settled, higher: float, now: Settled, changed: list[Step]) -> Flag:
+    text = f"The grade has fallen from {show_points(higher)} to {show_points(now.total)}."
+    if higher == now.total:
+        text = "The work takes more slip days than it did."
+    elif higher != earlier.total:  # it has changed in other ways too
+        text = f"A part of the grade has fallen. It would be {show_points(higher)} without that."
+    steps = _by_slot(now.steps)
+    causes = dict.fromkeys(
+        lost_time.cause(step, steps[_LATE])
+        if step.kind == "late"
+        else _CAUSES.get(step.kind, _OTHER_CAUSE)
+        for step in changed
+    )
+    # Only what fell is in the flag's id, so a later gift does not undo the staff's answer.
+    fell = [f"{_slot(s)} {_worth(s)} {_worth(steps.get(_slot(s)))}" for s in changed]
+    subject = short_code(earlier.answers, sorted(fell) or f"{higher:g}")
+    advice = "For all such grades, run `review` with --keep-higher or --confirm-lower."
+    return Flag("fall", " ".join([text, *(causes or [_OTHER_CAUSE])]), subject, advice)
+
+
+def _worth(step: Step | None) -> tuple[float, int]:
+    """Return a step's points, and for the penalty the days late too."""
+    return (float(step.points), step.timing.days_late) if step else (0.0, 0)
+
+
+def _total(steps: Mapping[Slot, Step], manifest: Manifest) -> float:
+    return round_points(add_up(steps.values(), manifest).total or 0)
+
+
+def _by_slot(steps: Iterable[Step]) -> dict[Slot, Step]:
+    return {_slot(step): step for step in steps}
 
 
 def _has_new_work(earlier: Settled, now: Settled) -> bool:
@@ -182,26 +208,22 @@ def _slot(step: Step) -> Slot:
 
 
 def _to_keep(
-    grade: Grade, steps: list[Step], changed: list[Step], higher: float, manifest: Manifest
+    steps: Mapping[Slot, Step], now: Mapping[Slot, Step], changed: list[Step], manifest: Manifest
 ) -> dict[str, Any]:
-    """Undo only what fell, so that later decisions still count. If that fails, set the total."""
-    kinds = {step.kind for step in changed}
-    by_checks = add_up(
-        [s for s in steps if s.kind in ("checks", "refund", "keep")], manifest
-    ).scores
+    """Undo only what fell, so that later decisions still count. Return nothing if that fails."""
+    of_checks = [step for step in steps.values() if step.kind in _OF_CHECKS]
+    scores = add_up(of_checks, manifest).scores
     keys: dict[str, Any] = {}
-    if kinds & {"checks", "refund"}:
-        keys["keep"] = {name: round(score, 4) for name, score in by_checks.items()}
     for step in changed:
-        if step.kind == "late":
-            days_late = max(each.timing.days_late for each in grade.steps)
-            keys["keep_penalty"] = {"days": step.days, "days_late": days_late}
-        for item, points in step.items:
-            keys.setdefault("keep_items", {})[f"{step.question}.{item}"] = points
-    most = {question.name: question.best_score + 0.005 for question in manifest.questions}
-    marks = [step for step in changed if step.kind == "mark"]
-    scores = by_checks | {step.question: step.points for step in marks}
-    fits = all(score <= most.get(name, -1) for name, score in scores.items())
-    is_enough = round_points(add_up(steps, manifest).total or 0) == higher
-    is_enough &= kinds <= {*_CAUSES, "late"} and all(step.items for step in marks)
-    return keys if keys and fits and is_enough else {"total": higher}
+        if step.kind in ("checks", "refund") and fit(scores, manifest):
+            keys["keep"] = {name: round(score, 4) for name, score in scores.items()}
+        elif _has_improved(step, now):
+            return {}
+        elif step.kind == "mark" and step.items and fit({step.question: step.points}, manifest):
+            items = {f"{step.question}.{name}": points for name, points in step.items}
+            keys["keep_items"] = keys.get("keep_items", {}) | items
+        elif step.kind == "late":
+            keys |= lost_time.to_give_back(step, now[_LATE])
+        else:
+            return {}
+    return keys

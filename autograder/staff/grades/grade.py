@@ -10,7 +10,7 @@ from autograder.points import round_points
 from autograder.staff.decisions.kinds import Decision
 from autograder.staff.flags import KINDS, Effect, Flag
 from autograder.staff.grades.facts import Outcome
-from autograder.staff.grades.memory import Source
+from autograder.staff.grades.memory import CountedFrom, Source
 from autograder.staff.grades.steps import Step, Sum
 from autograder.staff.intake.hand_ins import Answer, HandIn, Part
 from autograder.staff.intake.submission import Hold
@@ -46,6 +46,7 @@ class Fall(NamedTuple):
     flag: Flag
     higher: float  # what it would be without that change
     steps: list[Step]  # that add up to that
+    lateness: Lateness  # that goes with them
     to_keep: dict[str, Any]  # the keys of an override that gives it back
 
 
@@ -72,6 +73,7 @@ class Grade:
     notes: tuple[str, ...] = ()  # for the staff
     flags: tuple[Flag, ...] = ()
     fall: Fall | None = None
+    counted_from: CountedFrom | None = None  # if the staff have said that the work is late
 
     def flagged(self, flags: Iterable[Flag]) -> "Grade":
         """Add flags. One that a final grade from the staff has answered becomes a note."""

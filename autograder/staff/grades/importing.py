@@ -70,11 +70,14 @@ def with_groups_agreeing(grades: Mapping[Person, Grade]) -> dict[Person, Grade]:
     for grade in grades.values():
         if group := grade.hand_in.match.canvas_group:
             totals[group].add(grade.total if grade.is_imported else None)
+    excused = {grade.hand_in.match.canvas_group for grade in grades.values() if grade.exemption}
     checked = dict(grades)
     for person, grade in grades.items():
         if len(totals.get(grade.hand_in.match.canvas_group, ())) > 1 and not grade.exemption:
             text = f"The members of {person.group} do not all have the same settled grade,"
             advice = "Give them the same `total`, or enter their grades in Canvas by hand."
+            if grade.hand_in.match.canvas_group in excused:
+                advice = "One of them is excused, so enter their grades in Canvas by hand."
             flag = Flag("split-group", f"{text} and Canvas would give one to all.", advice=advice)
             checked[person] = grade.flagged([flag])
     return checked

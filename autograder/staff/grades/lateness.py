@@ -20,7 +20,8 @@ from autograder.staff.policy.files import Penalty, Rules
 from autograder.staff.policy.slip_days import Allowance, Balance, worth_spending
 from autograder.staff.roster.people import Person
 
-_MAY_NOT_COUNT = ("draft", "later-attempt", "unread-cell")  # flags: the work may need no slip day
+# After these flags, the work may need no slip day.
+_MAY_NOT_COUNT = ("draft", "later-attempt", "unread-cell", "less-time")
 _NO_TIMING = Timing()
 
 
@@ -84,18 +85,16 @@ def with_open_questions(grade: Grade, before: Balance, roll: Roll) -> Grade:
     """The answer to a flag may move slip days. Until it comes, later work cannot count on them."""
     if not roll.facts.rules.has_slip_days or not grade.held:
         return grade
-    others: list[Sequence[Step]] = []
+    others: list[tuple[Lateness, Sequence[Step]]] = []
     if grade.fall and grade.fall.flag in grade.holds:
-        others.append([step for step in grade.fall.steps if step.kind != "late"])
+        others.append((grade.fall.lateness, [s for s in grade.fall.steps if s.kind != "late"]))
     if any(flag.code in _MAY_NOT_COUNT for flag in grade.holds):
-        others.append([])
-    if not others:
-        return grade
-    _, used = _spend(grade.person, grade.lateness, Futures(others, True, ""), before, roll)
+        others.append((Lateness(), []))
     spent, _, balance = grade.slip_days
-    return replace(
-        grade, slip_days=_slip_days(grade.person, spent, used | balance.used, balance, roll)
-    )
+    used = set(balance.used)
+    for lateness, steps in others:
+        used |= _spend(grade.person, lateness, Futures([steps], True, ""), before, roll)[1]
+    return replace(grade, slip_days=_slip_days(grade.person, spent, used, balance, roll))
 
 
 def penalty_step(penalty: Penalty, days: int, timing: Timing = _NO_TIMING) -> Step:

@@ -33,8 +33,8 @@ class Rubric:
                 text = change.text or (self.items[name].text if name in self.items else name)
                 self.items[name] = RubricItem(change.points, text)
 
-    def keeping(self, kept: Mapping[str, float]) -> "Rubric":
-        """Return the rubric of a student who keeps the points that the manifest once gave."""
+    def keeping(self, kept: Mapping[str, float], mark: Mark) -> "Rubric":
+        """Return the rubric with the points that a student keeps, if those give this mark more."""
         if not kept:
             return self
         theirs = copy(self)
@@ -42,8 +42,8 @@ class Rubric:
         for name, item in self.items.items():
             points = kept.get(f"{self.question.name}.{name}")
             if points is not None and not self.changes.get(name):
-                theirs.items[name] = RubricItem(max(points, item.points), item.text)
-        return theirs
+                theirs.items[name] = RubricItem(points, item.text)
+        return max(self, theirs, key=lambda rubric: rubric.score(mark.item_names, mark.points))
 
     def conflict(self, item: str) -> list[RubricChange]:
         return in_conflict(self.changes.get(item, []))
@@ -81,8 +81,10 @@ def marks_of(sharing: list[HandIn], question: str, roll: Roll) -> tuple[list[Mar
     return current, stale
 
 
-def take_mark(sharing: list[HandIn], rubric: Rubric, roll: Roll) -> Marking:
-    """Return the mark of the answer that these students share."""
+def take_mark(
+    sharing: list[HandIn], rubric: Rubric, kept: Mapping[str, float], roll: Roll
+) -> Marking:
+    """Return the mark of the answer that these students share. The first has `kept` items."""
     question = rubric.question.name
     current, stale = marks_of(sharing, question, roll)
     if not current:
@@ -98,6 +100,7 @@ def take_mark(sharing: list[HandIn], rubric: Rubric, roll: Roll) -> Marking:
     if flags:
         return Marking(flags=tuple(flags))
 
+    rubric = rubric.keeping(kept, mark)
     items = {name: item for name, item in rubric.items.items() if name in names}
     notes = list(dict.fromkeys(each.note for each in current if each.note))
     score = rubric.score(mark.item_names, mark.points)

@@ -49,6 +49,8 @@ class LastRun(Struct, frozen=True, omit_defaults=True):
     answers: dict[str, str] = {}  # the id of each answer that is marked by hand
     marks: dict[str, float] = {}
     decisions: tuple[str, ...] = ()  # the ids of those that bear on it
+    exemption: str | None = None  # None if it was not recorded
+    slip_days: int | None = 0  # that were spent; None was not known
     shown: str = ""  # a code for all else that their feedback and the import show
 
     @property
@@ -63,6 +65,19 @@ class Team(NamedTuple):
 
     group: str = ""
     folder: str = ""
+
+
+class CountedFrom(Struct, frozen=True, omit_defaults=True):
+    """A student's deadline, for which the staff have said how many days late the work is."""
+
+    decisions: tuple[str, ...]  # the ids of those that say so
+    deadline: str
+    own_rules: str  # a code for their extensions, and for the LMS's word that they are late
+
+    def has_moved(self, now: "CountedFrom") -> bool:
+        deadlines = {self.deadline, now.deadline} - {""}
+        is_other = len(deadlines) > 1 or self.own_rules != now.own_rules
+        return is_other and self.decisions == now.decisions
 
 
 class Remembered(Struct, frozen=True, omit_defaults=True):
@@ -87,6 +102,8 @@ class Remembered(Struct, frozen=True, omit_defaults=True):
     exported_work: str = ""  # release 0.2.0 gave it a grade, before we asked about Canvas's policy
     team: Team | None = None
     team_work: str = ""  # the `HandIn.id` when the class list last agreed with `team`
+    joined: tuple[Team, str] | None = None  # the class list's other team, and its work then
+    counted_from: CountedFrom | None = None  # when their `days_late` was first read
     offered: tuple[str, ...] | None = None  # digests of the uploads that the staff chose between
 
     def as_people(self) -> list[Person]:

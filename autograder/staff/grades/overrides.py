@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from itertools import product
 from typing import NamedTuple
 
+from autograder.manifest import Manifest
 from autograder.points import show_points
 from autograder.staff.decisions.kinds import (
     Decision,
@@ -17,7 +18,7 @@ from autograder.staff.decisions.kinds import (
 from autograder.staff.decisions.typed import UNKNOWN_WORK, FirstUse
 from autograder.staff.flags import Flag
 from autograder.staff.grades.roll import Roll
-from autograder.staff.grades.steps import Step
+from autograder.staff.grades.steps import Step, fit
 from autograder.staff.intake.hand_ins import NO_WORK, HandIn, Part
 from autograder.staff.roster.people import Person
 
@@ -56,11 +57,12 @@ class Orders(NamedTuple):
     def kept_penalties(self) -> list[KeptPenalty]:
         return [each.keep_penalty for each in self.own if each.keep_penalty]
 
-    def steps(self) -> list[Step]:
+    def steps(self, manifest: Manifest) -> list[Step]:
         """Extra credit adds up. Of anything else, the student's own comes before a shared one."""
         steps: dict[object, Step] = {}
         for each in self.shared + self.own:
-            for name, score in each.keep.items():
+            # Scores that were kept mean nothing once the questions have other points.
+            for name, score in each.keep.items() if fit(each.keep, manifest) else ():
                 steps["keep", name] = Step("keep", score, name, each.id)
             for name, score in each.scores.items():
                 steps["score", name] = Step("score", score, name, each.id)

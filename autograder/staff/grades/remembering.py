@@ -11,8 +11,8 @@ from autograder.staff.grades.memory import LastRun, Memory, Remembered, Settled,
 from autograder.staff.grades.overrides import made_for
 from autograder.staff.grades.roll import Roll
 from autograder.staff.grades.settle import Grades
-from autograder.staff.grades.staleness import set_aside, time_doubt
-from autograder.staff.grades.teams import teams_of
+from autograder.staff.grades.staleness import joined_as_known, set_aside, time_doubt
+from autograder.staff.grades.teams import teams_of, upload_code
 
 
 def remember(grades: Grades) -> Memory:
@@ -51,6 +51,8 @@ def last_run(grade: Grade, roll: Roll) -> LastRun:
         answers={question: answer.id for question, answer in grade.answers.items()},
         marks={question: mark.score for question, mark in grade.marks.items()},
         decisions=tuple(sorted(each.id for each in grade.decisions if each.values())),
+        exemption=grade.exemption,
+        slip_days=grade.slip_days.spent,
         shown=short_code(entered, grade.slip_days[:2], grade.lateness, grade.messages),
     )
 
@@ -61,6 +63,9 @@ def _remembered(grade: Grade, team: Team | None, roll: Roll) -> Remembered:
     before = known or Remembered(grade.name, last=last)
     trusted, confirmed = _sightings(grade, before)
     stale = [key for flag in grade.flags if flag.code == "stale-override" for key in flag.about]
+    counted_from = grade.counted_from or before.counted_from
+    if counted_from and before.counted_from and before.counted_from.has_moved(counted_from):
+        counted_from = before.counted_from
     offered = {*(before.offered or ()), *(work.digest for work in hand_in.match.possible_work)}
     if not set_aside(hand_in, known):
         offered.update(work.digest for work in hand_in.match.set_aside)
@@ -74,7 +79,7 @@ def _remembered(grade: Grade, team: Team | None, roll: Roll) -> Remembered:
         settled=_settled(grade, roll) if grade.is_imported else before.settled,
         totals=tuple(sorted({*before.totals, *([] if grade.total is None else [grade.total])})),
         had_work=before.had_work or last.has_work,
-        own_work=short_code(own.work.digest) if own and own.has_code else before.own_work,
+        own_work=upload_code(own.work) if own and own.has_code else before.own_work,
         outlived=tuple(sorted({*before.outlived, *stale})),
         was_missing=before.was_missing or not last.has_work,
         work_has_changed=before.work_has_changed or before.last.work not in ("", last.work),
@@ -83,6 +88,8 @@ def _remembered(grade: Grade, team: Team | None, roll: Roll) -> Remembered:
         exported_work=before.exported_work,
         team=team,
         team_work=before.team_work if person in roll.moved else hand_in.id if team else "",
+        joined=joined_as_known(person, roll),
+        counted_from=counted_from,
         offered=tuple(sorted(offered)),
     )
 

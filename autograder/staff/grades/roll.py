@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import cache, cached_property, partial
+from functools import cache, cached_property
 
 from autograder.errors import UsageError
 from autograder.staff.decisions.kinds import NOBODY, Decision, Mark, Override, listed
@@ -12,10 +12,10 @@ from autograder.staff.decisions.ledger import Ledger
 from autograder.staff.decisions.typed import UNKNOWN_WORK, FirstUse, key_of, split_key
 from autograder.staff.grades.facts import Facts, Outcome
 from autograder.staff.grades.memory import Remembered, Team
-from autograder.staff.grades.teams import in_their_teams, stand_ins
+from autograder.staff.grades.teams import in_their_teams, joined_work, stand_ins
 from autograder.staff.intake.hand_ins import HandIn, Part
 from autograder.staff.intake.matching import Match, match_uploads
-from autograder.staff.intake.partner_files import read_partner_file
+from autograder.staff.intake.partner_files import PartnerFile, read_partner_file
 from autograder.staff.intake.partners import FileReader, pair_up
 from autograder.staff.intake.works import Files, Work, code_id
 from autograder.staff.lms.export import Row
@@ -41,6 +41,7 @@ class Roll:
     before: dict[Person, Remembered]
     gone: list[Remembered]  # those who are no longer here
     moved: dict[Person, Team]  # the class list's team, where it differs from the folder's
+    joined: dict[Person, str]  # a code for that team's upload
     targets: dict[Person, Row]  # each one's row in the gradebook
     cells: dict[Person, Cell]  # what the newest export has for them
     excused: set[Person]
@@ -114,6 +115,11 @@ class Roll:
         return FirstUse(UNKNOWN_WORK) if len(uses) > 1 else next(iter(uses), None)
 
     @cached_property
+    def known_work(self) -> set[str]:
+        """A code for each upload that the last run had."""
+        return {student.own_work for student in self.facts.memory.students}
+
+    @cached_property
     def _uses_by_student(self) -> dict[tuple[Person | None, str], set[FirstUse]]:
         uses = defaultdict(set)
         for key, use in self.facts.first_uses.items():
@@ -153,10 +159,11 @@ def call_roll(facts: Facts) -> Roll:
     """Sort the facts by student."""
     people, teams = in_their_teams(facts)
     given = _given_uploads(people, facts)
-    found = match_uploads(list(facts.works), people, given, facts.memory.leavers(people))
+    leavers = facts.memory.leavers(people)
+    found = match_uploads(list(facts.works), people, given, leavers)
     matches = {match.person: match for match in found}
     names, before, gone = _known_as({p: match.name for p, match in matches.items()}, facts)
-    read = cache(partial(read_partner_file, directory=names.directory))
+    read = _partner_reader(names.directory, leavers)
     moved = {ours: teams[listed] for listed, ours in recognise(list(teams), list(matches)).items()}
     targets = _rows_in(facts.gradebook, list(matches), facts)
     cells = _cells(facts.gradebook, targets)
@@ -169,6 +176,7 @@ def call_roll(facts: Facts) -> Roll:
         before,
         gone,
         moved,
+        joined_work(found, moved),
         targets,
         cells,
         excused=set(recognise(facts.excused, list(matches)).values()),
@@ -178,6 +186,22 @@ def call_roll(facts: Facts) -> Roll:
         links=_linked(_groups(matches.values(), read), {}),
     )
     return roll.with_decisions(facts.decisions)
+
+
+def _partner_reader(directory: Directory, leavers: Sequence[Person]) -> FileReader:
+    """A name in a partner file may mean a student who has left, and not their namesake."""
+    with_leavers = Directory([*directory.people, *leavers])
+
+    @cache
+    def read(text: str, author: Person) -> PartnerFile:
+        file = read_partner_file(text, author, directory)
+        if leavers and file.partner:
+            wider = read_partner_file(text, author, with_leavers)
+            if wider.candidates:
+                return wider._replace(candidates=wider.candidates.difference(leavers))
+        return file
+
+    return read
 
 
 def _known_as(

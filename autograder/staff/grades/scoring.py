@@ -13,7 +13,13 @@ from autograder.staff.grades.lateness import Futures, charge, how_late
 from autograder.staff.grades.marks import Rubric, sharing_answer, take_mark
 from autograder.staff.grades.overrides import Orders, conflict, orders_for
 from autograder.staff.grades.roll import Roll
-from autograder.staff.grades.staleness import lost_work, source_of, stale_facts
+from autograder.staff.grades.staleness import (
+    counted_from,
+    lost_work,
+    old_days,
+    source_of,
+    stale_facts,
+)
 from autograder.staff.grades.steps import Step, Sum, add_up
 from autograder.staff.intake.hand_ins import HandIn
 from autograder.staff.policy.slip_days import Balance
@@ -42,13 +48,13 @@ class Scoring:
         outcome = self._outcome(hand_in)
         steps = [Step("checks", score, name) for name, score in (outcome.scores or {}).items()]
         rulings, refunds, disputes = _refunds(outcome, roll)
-        steps += refunds + orders.steps()
+        steps += refunds + orders.steps(manifest)
         flags += disputes
 
         marks, set_by_staff = {}, {step.question for step in steps if step.kind == "score"}
         for rubric in self.rubrics:
             sharing = sharing_answer(hand_in, rubric.question, self.hand_ins)
-            marked, step, problems = take_mark(sharing, rubric.keeping(orders.kept_items), roll)
+            marked, step, problems = take_mark(sharing, rubric, orders.kept_items, roll)
             if marked and step:
                 marks[rubric.question.name] = marked
                 steps.append(step)
@@ -58,8 +64,9 @@ class Scoring:
         is_timed = roll.policy.has_penalty and roll.policy.has_deadline
         time_matters = is_timed and not (orders.on_lateness or exemption)
         stale = list(stale_facts(hand_in, authors, roll, time_matters=time_matters))
+        deadline = counted_from(student, authors, orders.on_lateness, roll)
         if not exemption:
-            stale += lost_work(hand_in, steps, roll)
+            stale += [*lost_work(hand_in, steps, roll), *old_days(student, deadline, roll)]
         doubts = [each for each in stale if each.id not in orders.accepted and not exemption]
         futures = _futures(hand_in, steps, orders, doubts, manifest)
         lateness = how_late(student, authors, orders, roll)
@@ -84,6 +91,7 @@ class Scoring:
             shared=orders.of_others,
             accepted=orders.accepted,
             messages=tuple(dict.fromkeys(each.note for each in told if each.note)),
+            counted_from=deadline,
             notes=(*hand_in.notes, *self._notes(hand_in, len(authors), orders)),
         )
         return grade.flagged([*flags, *stale, *self._remarks(grade), *_on_lateness(grade, orders)])

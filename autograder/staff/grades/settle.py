@@ -1,6 +1,6 @@
 """`settle`: facts in, grades out. The same facts always give the same grades."""
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from autograder.staff.grades.facts import Facts
@@ -87,7 +87,7 @@ def _balances(roll: Roll, earlier: Sequence[Grades | None]) -> dict[Person, Bala
     balances = dict.fromkeys(people, Balance())
     padded = [*earlier, *[None] * rules.place]
     for entry, grades in zip(rules.term.assignments[: rules.place], padded, strict=False):
-        found, unknown = _in_earlier(people, grades) if grades else ({}, people)
+        found, unknown = _in_earlier(balances, grades) if grades else ({}, people)
         balances |= found
         doubt = _UNGRADED.format(entry.name) if grades is None else _STRANGER.format(entry.name)
         for person in unknown:
@@ -97,11 +97,15 @@ def _balances(roll: Roll, earlier: Sequence[Grades | None]) -> dict[Person, Bala
     return balances
 
 
-def _in_earlier(people: list[Person], grades: Grades) -> tuple[dict[Person, Balance], list[Person]]:
+def _in_earlier(
+    before: Mapping[Person, Balance], grades: Grades
+) -> tuple[dict[Person, Balance], list[Person]]:
     """Return the balances after an earlier assignment, and the students whose balance is in doubt.
 
     One who joined later was not late, unless they may be a late stranger of that list.
+    One who has gone from that list has spent what they spent.
     """
+    people = list(before)
     same = recognise(list(grades.by_person), people)
     found: dict[Person, Balance] = {}
     in_doubt, strangers = set(), []
@@ -112,6 +116,12 @@ def _in_earlier(people: list[Person], grades: Grades) -> tuple[dict[Person, Bala
                 in_doubt.add(person)
         elif grade.slip_days.spent != 0:
             strangers.append(grade)
+    gone = {each.as_people()[0]: each.last.slip_days for each in grades.roll.gone}
+    for former, person in recognise(list(gone), [p for p in people if p not in found]).items():
+        if (spent := gone[former]) is None:
+            in_doubt.add(person)
+        elif spent:
+            found[person] = before[person].after((n + spent for n in before[person].used), "")
     absent = Directory(person for person in people if strangers and person not in found)
     for stranger in strangers:
         is_listed = stranger.hand_in.match.is_listed

@@ -4,11 +4,13 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from datetime import datetime, timezone
 
+from autograder.staff.decisions.kinds import Override
 from autograder.staff.flags import Flag, short_code
-from autograder.staff.grades.memory import Remembered, Source
+from autograder.staff.grades.memory import CountedFrom, Remembered, Source, Team
 from autograder.staff.grades.roll import Roll
 from autograder.staff.grades.steps import Step
 from autograder.staff.intake.hand_ins import HandIn, Part
+from autograder.staff.roster.people import Person
 from autograder.staff.roster.times import read_time
 
 
@@ -64,8 +66,45 @@ def stale_facts(
         elif hand_in.match.by_group and before and before.team_work != hand_in.id:
             text = f"Their team's work has changed, and the class list now has them in {name}."
             yield Flag("team-changed", text, "", advice)
+        elif joined_as_known(hand_in.person, roll) != (listed, roll.joined[hand_in.person]):
+            text = f"The class list now has them in {name}, which has handed in new work since."
+            yield Flag("team-changed", text, roll.joined[hand_in.person], advice)
     if flag := set_aside(hand_in, before):
         yield flag
+
+
+def joined_as_known(student: Person, roll: Roll) -> tuple[Team, str] | None:
+    """Return a student's new team in the class list, with the work that it had before they came."""
+    team, before = roll.moved.get(student), roll.before.get(student)
+    if team is None:
+        return None
+    if before and before.joined and before.joined[0] == team:
+        return before.joined
+    work = roll.joined[student]
+    return team, work if work in roll.known_work else ""
+
+
+def counted_from(
+    student: Person, authors: Sequence[Part], said: Sequence[Override], roll: Roll
+) -> CountedFrom | None:
+    """Return the student's deadline, if the staff have said that the work is late."""
+    if not any(each.days_late for each in said):
+        return None
+    allowances = roll.policy.allowances(student, roll.own_row(student))
+    extensions = [each.detail for each in allowances if each.kind == "extension"]
+    marks = [part.work.upload.marked_late for part in authors]
+    deadline = str(roll.policy.deadline(student) or "")
+    return CountedFrom(tuple(each.id for each in said), deadline, short_code(extensions, marks))
+
+
+def old_days(student: Person, now: CountedFrom | None, roll: Roll) -> Iterator[Flag]:
+    """A number of days belongs to the deadline from which it was counted."""
+    before = roll.before.get(student)
+    earlier = before.counted_from if before else None
+    if now and earlier and earlier.has_moved(now) and roll.policy.has_penalty:
+        text = "Their deadline has changed since the staff set the days late."
+        subject = short_code(now.deadline, now.own_rules)
+        yield Flag("old-days", text, subject, "Correct `days_late`.")
 
 
 def lost_work(hand_in: HandIn, steps: Sequence[Step], roll: Roll) -> Iterator[Flag]:

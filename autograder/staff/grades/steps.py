@@ -1,6 +1,6 @@
 """The steps that make a grade, and the one place where they are added up."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Literal, NamedTuple
 
 from msgspec import Struct
@@ -73,6 +73,12 @@ def add_up(steps: Iterable[Step], manifest: Manifest) -> Sum:
     extra = sum(step.points for step in by_kind.get("extra", ()))
     extra = max(extra, penalty - raw)  # a grade stops at 0
     return Sum(scores, raw, penalty, extra, raw - penalty + extra)
+
+
+def fit(scores: Mapping[str, float], manifest: Manifest) -> bool:
+    """Tell whether each score is one that its question can have."""
+    most = {question.name: question.best_score + 0.005 for question in manifest.questions}
+    return all(name in most and score <= most[name] for name, score in scores.items())
 
 
 def _scores(by_kind: dict[Kind, list[Step]], manifest: Manifest) -> dict[str, float]:

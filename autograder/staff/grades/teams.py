@@ -1,12 +1,14 @@
 """A folder keeps its teams when the class list moves on to those of the next assignment."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
 
+from autograder.staff.flags import short_code
 from autograder.staff.grades.facts import Facts
 from autograder.staff.grades.memory import Team
-from autograder.staff.intake.matching import squeeze
+from autograder.staff.intake.matching import Match, squeeze
+from autograder.staff.intake.works import Work
 from autograder.staff.lms.export import Row
 from autograder.staff.roster.people import Person
 from autograder.staff.roster.rosters import merge
@@ -46,6 +48,29 @@ def teams_of(people: Collection[Person]) -> dict[Person, Team]:
     """Return each student's team. A folder that only one student has makes none."""
     sharing = Counter(person.folder for person in people)
     return {p: Team(p.group, p.folder if sharing[p.folder] > 1 else "") for p in people}
+
+
+def upload_code(work: Work) -> str:
+    """Return a code that changes with an upload's files, and with its sender."""
+    sender = work.upload.submitters[0]
+    return short_code(sender.id or sender.name, work.digest)
+
+
+def joined_work(matches: Iterable[Match], moved: Mapping[Person, Team]) -> dict[Person, str]:
+    """Return a code for the upload of each one's new team, or nothing if it has none."""
+    by_group, by_folder = {}, {}
+    for match in matches if moved else ():
+        if match.work:
+            person, code = match.person, upload_code(match.work)
+            group = person.group if match.by_group else match.work.upload.submitters[0].name
+            if group:
+                by_group[squeeze(group)] = code
+            if person.folder:
+                by_folder[person.folder] = code
+    return {
+        person: by_group.get(squeeze(group)) or by_folder.get(folder, "")
+        for person, (group, folder) in moved.items()
+    }
 
 
 def stand_ins(

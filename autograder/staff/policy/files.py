@@ -188,15 +188,16 @@ def read_rules(path: Path | None, assignment: str) -> Rules:
     return Rules(path, file)
 
 
-def read_term(path: Path) -> TermFile:
-    """Read a term file. The paths in the result no longer depend on where that file is."""
+def read_term(path: Path, original: Path | None = None) -> TermFile:
+    """Read a term file, or a copy of the `original`. The paths in the result are absolute."""
     term = read_toml(path, TermFile)
     if not term.assignments:
         raise UsageError(f"{path} lists no [[assignments]]")
     _check_order(term, path)
 
     def locate(name: str) -> str:
-        return str((path.parent / Path(name.replace("\\", "/")).expanduser()).resolve())
+        relative = Path(name.replace("\\", "/")).expanduser()
+        return str(((original or path).parent / relative).resolve())
 
     entries = tuple(replace(entry, folder=locate(entry.folder)) for entry in term.assignments)
     names = {entry.name.casefold() for entry in entries}
