@@ -105,6 +105,7 @@ KINDS = {
     "over-maximum": Kind("gradebook", Effect.HOLD),
     "capped": Kind("gradebook", Effect.ASK),
     "unread-cell": Kind("gradebook", Effect.ASK),
+    "lost-excuse": Kind("gradebook", Effect.ASK),
     "replaces": Kind("gradebook", Effect.LOOK),
     "lost-work": Kind("rerun", Effect.NO_GRADE),
     "gone-work": Kind("rerun", Effect.ASK),

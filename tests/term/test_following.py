@@ -293,3 +293,21 @@ def test_a_lost_excuse_is_listed_as_a_change(semester, capsys):
     semester.use(Blackboard)
     semester.run()
     assert "excused -> 10. The newest export" in capsys.readouterr().out
+
+
+def test_an_export_that_is_only_touched_takes_no_excuse_away(semester):
+    semester.grade("sums", aovale=0)
+    semester.run()
+    semester.use(Blackboard, {("aovale", "Sums"): "EX"})
+    semester.grade("sums", aovale=0)
+    semester.use(Blackboard)
+    assert semester.run()["aovale"]["sums status"] == "excused"
+
+
+def test_a_zero_for_missing_work_does_not_replace_an_excuse_unasked(semester):
+    semester.use(Blackboard, {("aovale", "Sums"): "EX"})
+    semester.grade("sums", slee=0)
+    semester.override("sums", 'student = "aovale"\ntotal = 0')
+    semester.use(Blackboard)
+    assert semester.grade("sums", slee=0)[ANA]["flags"] == "lost-excuse"
+    assert semester.imported("sums") == {("slee", "Sums"): 10}

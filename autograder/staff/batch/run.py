@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from autograder.assignment import Assignment
 from autograder.errors import UsageError
 from autograder.staff.batch.grading import Graded, Grader
-from autograder.staff.folder.reading import Reader, read_class, read_record
+from autograder.staff.folder.reading import TERM_EXPORT, Reader, read_class, read_record
 from autograder.staff.folder.record import Copy, Inputs, Record
 from autograder.staff.folder.store import SavedClass, Store, checked_points
 from autograder.staff.grades.mistakes import Mistake, follow
@@ -79,12 +79,15 @@ def _with_inputs(
         students = tuple(replace(each, team=None, team_work="") for each in memory.students)
         memory = replace(memory, students=students)
     given = {"gradebook": inputs.gradebook, "roster": inputs.roster, "policy": inputs.policy}
+    copies = {name: Copy.of(file) for name, file in given.items() if file}
+    if inputs.policy and TERM_EXPORT in record.copies:
+        copies[TERM_EXPORT] = record.copies[TERM_EXPORT]
     return Record(
         assignment=assignment.name,
         edition=assignment.manifest.edition,
         inputs=inputs,
         term_out=record.term_out if inputs.policy else None,
-        copies={name: Copy.of(file) for name, file in given.items() if file},
+        copies=copies,
         memory=memory,
         factor=record.factor,
         changes=record.changes,

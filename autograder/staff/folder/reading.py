@@ -268,7 +268,7 @@ def _with_live_copies(record: Record, rules: Rules) -> Record:
     if export is None:
         copies.pop(TERM_EXPORT, None)
     elif export.is_file():
-        copies[TERM_EXPORT] = Copy.of(export)
+        copies[TERM_EXPORT] = Copy.of(export).dated_as(copies.get(TERM_EXPORT))
     return replace(record, copies=copies)
 
 

@@ -72,10 +72,18 @@ class Copy(Struct, frozen=True):
         if not Path(self.name).is_absolute():
             return self
         content = Path(self.name).read_bytes()
-        kept = Copy(hashlib.sha256(content).hexdigest()[:16] + Path(self.name).suffix, self.time)
+        kept = Copy(self._name_for(content), self.time)
         if not kept.path(folder).exists():
             write_atomically(kept.path(folder), content, sync=True)
         return kept
+
+    def dated_as(self, kept: "Copy | None") -> "Copy":
+        """A file that was only copied or touched is no newer than it was."""
+        is_same = kept and kept.name == self._name_for(Path(self.name).read_bytes())
+        return Copy(self.name, kept.time) if kept and is_same else self
+
+    def _name_for(self, content: bytes) -> str:
+        return hashlib.sha256(content).hexdigest()[:16] + Path(self.name).suffix
 
 
 class Record(Struct, frozen=True, kw_only=True):

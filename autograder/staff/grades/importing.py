@@ -47,6 +47,10 @@ def obstacles(grade: Grade, roll: Roll) -> Iterator[Flag]:
         elif lms == "Brightspace":
             advice = "Set the grade item to Can Exceed, or give a `total`."
             yield Flag("capped", f"Brightspace may cut down {above}.", advice=advice)
+    before = roll.before.get(grade.person)
+    if before and before.was_excused and grade.hand_in.graded is None:
+        text = "They handed in nothing, and were excused in an earlier run."
+        yield Flag("lost-excuse", text, advice="If they still are, export the gradebook again.")
     if cell.unread:
         text = f'The gradebook has "{cell.unread}" for them, and importing would replace that.'
         advice = "If it means that they are excused, give `excused = true` in an override."

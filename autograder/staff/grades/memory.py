@@ -95,6 +95,7 @@ class Remembered(Struct, frozen=True, omit_defaults=True):
     had_work: bool = False
     own_work: str = ""  # a code for the latest code that they or their team uploaded
     outlived: tuple[str, ...] = ()  # the ids of the overrides that newer work has put in doubt
+    was_excused: bool = False
     was_missing: bool = False
     work_has_changed: bool = False
     trusted: tuple[Source, ...] = ()  # their uploads, when time and files last agreed

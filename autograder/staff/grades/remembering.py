@@ -81,6 +81,7 @@ def _remembered(grade: Grade, team: Team | None, roll: Roll) -> Remembered:
         had_work=before.had_work or last.has_work,
         own_work=upload_code(own.work) if own and own.has_code else before.own_work,
         outlived=tuple(sorted({*before.outlived, *stale})),
+        was_excused=before.was_excused or bool(grade.exemption),
         was_missing=before.was_missing or not last.has_work,
         work_has_changed=before.work_has_changed or before.last.work not in ("", last.work),
         trusted=trusted,
