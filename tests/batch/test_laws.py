@@ -1,7 +1,7 @@
 """No sequence of steps breaks a law. benchmarks/laws.py tries many more."""
 
 import pytest
-from support.laws import try_laws, try_steps
+from support.laws import by_login, try_laws, try_steps
 from support.old_faults import FAULTS, put_back
 from support.systems import Blackboard, Moodle
 
@@ -69,6 +69,7 @@ def test_later_work_waits_for_the_slip_day_that_a_fall_may_free(answer, later):
         machine.begin(Blackboard, {}, [upload, ("more", "aovale", "right", 1, None)])
         machine.change_the_checks("sums")
         assert ("more", "aovale") not in machine.term.imported(machine.term.out("more"))
+        assert "slip days" not in by_login(machine._grades["sums"])["aovale"].attention
         machine.settle_falls("sums", answer)
         assert machine.term.imported(machine.term.out("more"))["more", "aovale"] == later
 

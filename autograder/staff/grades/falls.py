@@ -14,12 +14,13 @@ from autograder.staff.decisions.kinds import Override
 from autograder.staff.flags import Flag, short_code
 from autograder.staff.grades import lost_time
 from autograder.staff.grades.grade import Fall, Grade
-from autograder.staff.grades.lateness import penalty_step
+from autograder.staff.grades.lateness import penalty_step, penalty_with
 from autograder.staff.grades.memory import Settled
 from autograder.staff.grades.roll import Roll
 from autograder.staff.grades.steps import Kind, Step, add_up, fit
 from autograder.staff.intake.works import code_id
 from autograder.staff.policy.deadlines import Lateness
+from autograder.staff.policy.slip_days import Balance
 
 _CAUSES: dict[Kind, str] = {
     "checks": "The checks give less, or other files are graded.",
@@ -34,7 +35,7 @@ Slot = tuple[Kind, str, str]
 _LATE: Slot = "late", "", ""
 
 
-def with_fall(grade: Grade, roll: Roll) -> Grade:
+def with_fall(grade: Grade, before: Balance, roll: Roll) -> Grade:
     """Hold the grade if it has fallen for no reason that the staff have agreed to."""
     earlier, manifest = last_settled(grade, roll), roll.facts.manifest
     if earlier is None or grade.total is None or grade.exemption:
@@ -50,6 +51,7 @@ def with_fall(grade: Grade, roll: Roll) -> Grade:
         if _still_stands(step, steps_now.get(_slot(step)), grade, roll)
     ]
     is_untouched = len(standing) == len(earlier.steps) and _has_same_facts(earlier, now)
+    steps_now[_LATE] = penalty_with((steps_now | _by_slot(standing)).values(), grade, before, roll)
     if earlier.code == now.code:
         standing = _without_gains(standing, steps_now, manifest)
     steps = steps_now | _by_slot(standing)

@@ -1,6 +1,6 @@
 """How late a student's work is, how many slip days cover it, and what the rest cost."""
 
-from collections.abc import Sequence, Set
+from collections.abc import Iterable, Sequence, Set
 from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
@@ -95,6 +95,17 @@ def with_open_questions(grade: Grade, before: Balance, roll: Roll) -> Grade:
     for lateness, steps in others:
         used |= _spend(grade.person, lateness, Futures([steps], True, ""), before, roll)[1]
     return replace(grade, slip_days=_slip_days(grade.person, spent, used, balance, roll))
+
+
+def penalty_with(steps: Iterable[Step], grade: Grade, before: Balance, roll: Roll) -> Step:
+    """Return the penalty that a grade would have with other scores, which may need slip days."""
+    [now] = [step for step in grade.steps if step.kind == "late"]
+    if not now.days or not roll.facts.rules.has_slip_days:
+        return now
+    futures = Futures([[step for step in steps if step.kind != "late"]], True, "")
+    spent, _ = _spend(grade.person, grade.lateness, futures, before, roll)
+    days = min(now.days, now.timing.days_late - (spent or 0))
+    return penalty_step(roll.facts.rules.file.penalty, days, now.timing)
 
 
 def penalty_step(penalty: Penalty, days: int, timing: Timing = _NO_TIMING) -> Step:

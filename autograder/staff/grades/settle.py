@@ -71,7 +71,7 @@ def settle_students(grades: Grades, people: Collection[Person]) -> Grades:
     scoring, new = Scoring(roll, hand_ins, rubrics), {}
     for person, hand_in in hand_ins.items():
         balance = grades.balances.get(person, Balance())
-        grade = with_fall(scoring.grade(hand_in, balance), roll)
+        grade = with_fall(scoring.grade(hand_in, balance), balance, roll)
         grade = grade.flagged(obstacles(grade, roll))
         new[person] = with_open_questions(grade, balance, roll)
     for person, grade in with_groups_agreeing(new).items():
