@@ -229,8 +229,10 @@ def test_the_higher_grade_is_one_that_an_upload_earned(batch, code, reviewer, tm
     shutil.rmtree(tmp_path / "in")
     batch({"ana_1_10_sums.py": code.six})
     kim = reviewer()
+    assert kim.flags(1) == ["old-download"]
+    kim.decide("accept", 1, subject=kim.grade(1).holds[0].id)
     kim.decide("keep_higher", 1)
-    assert kim.grade(1).total == 8
+    assert kim.imported() == {1: 8}
 
 
 def test_a_kept_grade_outlasts_new_points_for_the_questions(course):

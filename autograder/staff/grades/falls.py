@@ -38,7 +38,7 @@ _LATE: Slot = "late", "", ""
 def with_fall(grade: Grade, before: Balance, roll: Roll) -> Grade:
     """Hold the grade if it has fallen for no reason that the staff have agreed to."""
     earlier, manifest = last_settled(grade, roll), roll.facts.manifest
-    if earlier is None or grade.total is None or grade.exemption:
+    if earlier is None or grade.total is None or grade.exemption or _is_not_known(grade):
         return grade
     now = as_settled(grade, roll)
     steps_now, steps_then = _by_slot(now.steps), _by_slot(earlier.steps)
@@ -48,7 +48,7 @@ def with_fall(grade: Grade, before: Balance, roll: Roll) -> Grade:
     standing = [
         _at_todays_rate(step, roll)
         for step in _for_the_same_work(earlier, now)
-        if _still_stands(step, steps_now.get(_slot(step)), grade, roll)
+        if _still_stands(step, steps_now.get(_slot(step)), roll)
     ]
     is_untouched = len(standing) == len(earlier.steps) and _has_same_facts(earlier, now)
     steps_now[_LATE] = penalty_with((steps_now | _by_slot(standing)).values(), grade, before, roll)
@@ -102,6 +102,14 @@ def as_settled(grade: Grade, roll: Roll) -> Settled:
     )
 
 
+def _is_not_known(grade: Grade) -> bool:
+    """While the work or its time is in doubt, nobody can say what has fallen."""
+    has_doubt = any(flag.topic in ("stale", "rerun") for flag in grade.holds)
+    return has_doubt or (
+        grade.held and (bool(grade.lateness.doubt) or grade.slip_days.spent is None)
+    )
+
+
 def _for_the_same_work(earlier: Settled, now: Settled) -> Sequence[Step]:
     """Return the earlier steps that no new work has touched."""
     if not _has_new_work(earlier, now):
@@ -111,13 +119,12 @@ def _for_the_same_work(earlier: Settled, now: Settled) -> Sequence[Step]:
     return []
 
 
-def _still_stands(step: Step, new: Step | None, grade: Grade, roll: Roll) -> bool:
+def _still_stands(step: Step, new: Step | None, roll: Roll) -> bool:
     """Tell whether no decision or new policy has rightly changed an earlier step."""
     if step.decision and not roll.ledger.is_in_force(step.decision):
         return False
-    if new and step.kind == "late":  # a penalty that is not known yet has not grown
-        is_known = grade.slip_days.spent is not None and not grade.lateness.doubt
-        return is_known and not lost_time.may_grow(step, new)
+    if new and step.kind == "late":
+        return not lost_time.may_grow(step, new)
     return new is None or (step.grounds in ("", new.grounds) and step.decision == new.decision)
 
 
