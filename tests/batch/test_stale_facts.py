@@ -369,3 +369,10 @@ def test_a_newcomer_is_not_the_partner_of_a_namesake_who_left(batch, code, impor
     batch({"ana_1_1_sums.py": code.ten, "ana_1_2_partner.txt": "Ben"}, gradebook=CANVAS)
     grades = batch({}, gradebook=CANVAS.replace("Ben,2", "Ben,9"))
     assert (imported(), grades["1"]["flags"].split(":")[0]) == ({"1": 10}, "partner-unclear")
+
+
+def test_another_teams_name_is_no_new_name(batch, code, imported):
+    roster = "name,id,group\nAna,1,{}\nBen,2,{}"
+    batch({"Blue/sums.py": code.ten}, gradebook=CANVAS, roster=roster.format("Red", "Blue"))
+    batch({}, roster=roster.format("Blue", "Red"))
+    assert imported() == {"2": 10}

@@ -105,7 +105,8 @@ def _new_names(people: list[Person], kept: Mapping[Person, Team], facts: Facts) 
         now[person.group].add(person)
     by_members = {frozenset(members): name for name, members in now.items() if name}
     renamed = {old: by_members.get(frozenset(members), old) for old, members in was.items() if old}
-    renamed = {old: new for old, new in renamed.items() if new != old}
+    taken = {squeeze(each.team.group) for each in facts.memory.students if each.team}
+    renamed = {old: new for old, new in renamed.items() if squeeze(new) not in taken}
     uploads = {squeeze(w.upload.submitters[0].name) for w in facts.works} if renamed else set()
     return {
         old: new
