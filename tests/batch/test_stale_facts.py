@@ -376,3 +376,14 @@ def test_another_teams_name_is_no_new_name(batch, code, imported):
     batch({"Blue/sums.py": code.ten}, gradebook=CANVAS, roster=roster.format("Red", "Blue"))
     batch({}, roster=roster.format("Blue", "Red"))
     assert imported() == {"2": 10}
+
+
+def test_an_older_download_brings_back_no_shared_decision(batch, code, imported, tmp_path):
+    files = {"ana_1_1_sums.py": code.ten, "ana_1_2_partner.txt": "Ben"}
+    batch(files, gradebook=CANVAS, overrides=override(2, "extra = -4\nshared = true"))
+    batch({"ben_2_3_sums.py": code.six, "ben_2_4_partner.txt": "none"})
+    assert imported() == {"1": 10}
+    for path in (tmp_path / "in").glob("ben_*"):
+        path.unlink()
+    batch({})
+    assert imported() == {}

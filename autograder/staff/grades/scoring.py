@@ -17,6 +17,7 @@ from autograder.staff.grades.staleness import (
     counted_from,
     lost_work,
     old_days,
+    revived,
     source_of,
     stale_facts,
 )
@@ -67,6 +68,7 @@ class Scoring:
         deadline = counted_from(student, authors, orders.on_lateness, roll)
         if not exemption:
             stale += [*lost_work(hand_in, steps, roll), *old_days(student, deadline, roll)]
+            stale += revived(orders.of_others, roll)
         doubts = [each for each in stale if each.id not in orders.accepted and not exemption]
         futures = _futures(hand_in, steps, orders, doubts, manifest)
         lateness = how_late(student, authors, orders, roll)

@@ -123,6 +123,16 @@ def lost_work(hand_in: HandIn, steps: Sequence[Step], roll: Roll) -> Iterator[Fl
         yield Flag("lost-work", "An upload counted for them in an earlier run, but none does now.")
 
 
+def revived(shared: Sequence[Override], roll: Roll) -> Iterator[Flag]:
+    """An older download must not bring back a decision about a partner's earlier work, either."""
+    for override in shared:
+        giver = roll.ledger.students[override.id]
+        before = roll.before.get(giver) if giver else None
+        if before and override.id in before.outlived and override.values():
+            text = f"A decision about {giver} counts again, though they had newer work."
+            yield Flag("gone-work", text, override.id, "Download the submissions again.")
+
+
 def set_aside(hand_in: HandIn, before: Remembered | None) -> Flag | None:
     """The staff may choose a student's upload, but not over one that they have never seen."""
     match = hand_in.match
