@@ -574,7 +574,7 @@ def _overrides(grade):
 def _amended(decision):
     """Return a change of what a decision has set."""
     if decision and decision.total is not None:
-        return {"numbers": {"total": decision.total + 1}}
+        return {"numbers": {"total": (decision.total + 1) % 10}}
     scores = decision.scores if decision and decision.scores else {"q2": 0}
     return {"scores": {question: (score + 1) % 4 for question, score in scores.items()}}
 
