@@ -311,3 +311,11 @@ def test_a_zero_for_missing_work_does_not_replace_an_excuse_unasked(semester):
     semester.use(Blackboard)
     assert semester.grade("sums", slee=0)[ANA]["flags"] == "lost-excuse"
     assert semester.imported("sums") == {("slee", "Sums"): 10}
+
+
+def test_an_older_download_frees_no_slip_day(semester):
+    semester.grade("sums", aovale=3)
+    semester.grade("more", aovale=2)
+    shutil.rmtree(semester.folder / "sums-in")
+    semester.grade("sums", code="x = 1", aovale=1)
+    assert totals(semester, "sums", "more") == ["held", "held"]

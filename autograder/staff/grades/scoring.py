@@ -27,6 +27,7 @@ from autograder.staff.policy.slip_days import Balance
 from autograder.staff.roster.people import Person
 
 LOW_SHARE = 0.25  # of the points: a score this low is worth a look
+_MAY_BE_OTHER_WORK = ("lost-work", "gone-work", "old-download", "team-changed", "set-aside")
 
 
 @dataclass(frozen=True)
@@ -192,7 +193,7 @@ def _futures(
 ) -> Futures:
     """`doubts` are the open flags about facts that may be stale."""
     work = short_code(sorted(part.work.digest for part in hand_in.parts))
-    if any(flag.topic == "rerun" for flag in doubts):  # the work that has gone may come back
+    if any(flag.code in _MAY_BE_OTHER_WORK for flag in doubts):
         best = [Step("score", each.best_score, each.name) for each in manifest.questions]
         return Futures([[], best], False, work)
     added, is_time_sure = add_up(steps, manifest), not any(flag.holds for flag in doubts)
