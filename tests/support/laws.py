@@ -7,7 +7,7 @@ from collections import Counter, defaultdict
 from contextlib import ExitStack, contextmanager, suppress
 from decimal import Decimal
 from functools import cache
-from itertools import count
+from itertools import count, product
 from pathlib import Path
 from unittest.mock import patch
 
@@ -148,6 +148,7 @@ class Laws(RuleBasedStateMachine):
         self._went_out = {}  # the last imported total, by assignment and login
         self._may_fall = set()  # of those keys
         self._vouched = defaultdict(set)  # the logins whose doubts the staff have waved through
+        self._has_old_download = set()  # the assignments that were last graded from one
         self._has_copy = False
         self._has_kept_teams = False
 
@@ -227,6 +228,7 @@ class Laws(RuleBasedStateMachine):
         term.uploads[name] = term.first_uploads[name]
         term.download(name)
         term.uploads[name] = newest
+        self._has_old_download.add(name)
         self._check(name, term.batch(name).grades)
 
     @rule(name=names, login=logins, what=st.sets(rules, min_size=1, max_size=2))
@@ -419,8 +421,12 @@ class Laws(RuleBasedStateMachine):
         term = self.term
         term.download(name, with_export=with_export)
         written = term.batch(name).grades
-        for key, upload in term.uploads[name].items():
-            if (old := term.downloaded[name].get(key)) != upload:
+        counted = [term.downloaded[name]]
+        if name in self._has_old_download and self._vouched[name]:
+            counted.append(term.first_uploads[name])
+        self._has_old_download.discard(name)
+        for earlier, (key, upload) in product(counted, term.uploads[name].items()):
+            if (old := earlier.get(key)) != upload:
                 self._allow_fall(name, [*upload.owners, upload.partner, old and old.partner])
         term.downloaded[name] = dict(term.uploads[name])
         self._check(name, written)
