@@ -18,7 +18,10 @@ from autograder.judge import grading
 from autograder.judge.job import Job
 from autograder.sandbox import forked, machine
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="they use Linux's own tools")
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(sys.platform != "linux", reason="they use Linux's own tools"),
+]
 
 PAIR = ("mean_of_a_pair",)
 

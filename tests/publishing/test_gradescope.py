@@ -30,7 +30,10 @@ from autograder.errors import UsageError
 from rlcourse.folders.folder import read_folder
 from rlcourse.folders.importing import import_folder
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="Gradescope runs Linux")
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(sys.platform != "linux", reason="Gradescope runs Linux"),
+]
 
 WITHOUT_LANDLOCK = (sys.executable, Path(__file__).with_name("without_landlock.py"))
 WITHHELD = "rlcourse.classic.valueIterationAgents"
@@ -262,7 +265,6 @@ def test_missing_hidden_checks_are_refused(tmp_path):
         main(["--out", str(tmp_path / "a.zip")], assignment.course)
 
 
-@pytest.mark.slow
 def test_an_assignment_made_from_classic_tests(tmp_path):
     course = Course(tmp_path)
     assignment = import_folder(course, "p3", read_folder(EXAMPLE))
@@ -278,7 +280,6 @@ def test_an_assignment_made_from_classic_tests(tmp_path):
         assert container.grade(files)["score"] == sum(FULL_MARKS.values()) - 1
 
 
-@pytest.mark.slow
 def test_qlearning_from_nothing_on_python_3_10():
     """GRADESCOPE_PYTHON names the interpreter, if the python3.10 on PATH will not do."""
     python = os.environ.get("GRADESCOPE_PYTHON") or shutil.which("python3.10")

@@ -19,6 +19,8 @@ from autograder.staff.publishing.distribution import workspace_files
 from autograder.staff.publishing.trial import pasted_answers
 from rlcourse.cli import init
 
+pytestmark = pytest.mark.slow
+
 PROGRAM = ("-c", "from rlcourse.cli.main import main; main()")
 ASSIGNMENTS = Assignment.load_all(Course(ROOT))
 
@@ -62,7 +64,6 @@ def test_neither_archive_holds_a_module_that_answers_an_assignment(built):
     assert [name for name in names if name.endswith("/floor_mdp.py")]  # the Bellman lab's world
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("assignment", ASSIGNMENTS, ids=lambda assignment: assignment.name)
 def test_no_file_of_the_wheel_earns_a_point_when_pasted(built, assignment):
     files = {name: text for name, text in contents(built[1]).items() if "/student/" not in name}
@@ -130,7 +131,6 @@ def test_the_wheel_serves_a_student_and_an_author(built, tmp_path, sums):
     assert not [name for name in names if "workspace" in name]
 
 
-@pytest.mark.slow
 def test_pip_installs_from_a_git_url(tmp_path):
     if not shutil.which("git") or not (ROOT / ".git").exists():
         pytest.skip("this is no git checkout")

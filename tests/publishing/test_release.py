@@ -21,6 +21,8 @@ from autograder.staff.publishing import leaks, selection
 from autograder.staff.publishing.handout import disagreement
 from autograder.staff.publishing.release import Release, find_leaks
 
+pytestmark = pytest.mark.slow
+
 COURSE = Course(ROOT)
 PLANNER = "rlcourse.classic.valueIterationAgents"
 LIBRARY = 'library.packages = ["rlcourse"]'
@@ -37,7 +39,6 @@ def unpacked(course, folder, name):
     return unzip(folder / "release.zip", folder) / name
 
 
-@pytest.mark.slow
 def test_the_release_grades_and_runs_a_demo_elsewhere(tmp_path):
     home = unpacked(COURSE, tmp_path, "qlearning")
     python, _ = environment(tmp_path / "venv")
@@ -135,7 +136,6 @@ def test_a_class_of_another_name_is_pasted_too(sums):
     assert "tools.py, pasted into sums.py" in find_leaks(sums)[0]
 
 
-@pytest.mark.slow
 def test_a_new_question_that_the_library_answers_needs_that_module_withheld(sums, tmp_path, capsys):
     add_value_iteration(sums)
     assert f"{PLANNER_FILE}, pasted into sums.py, passes" in refusal(sums, tmp_path, capsys)
@@ -163,7 +163,6 @@ def add_value_iteration(sums):
         )
 
 
-@pytest.mark.slow
 def test_the_checks_that_an_assignment_shares_go_with_it(sums, tmp_path):
     start_assignment(sums.course, "other")
     other = Assignment.load(sums.course, "other")
@@ -193,7 +192,6 @@ def test_a_download_that_cannot_grade_is_not_released(sums, tmp_path, capsys):
     assert f"leaves out {PLANNER}" in refusal(sums, tmp_path, capsys)
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     ("keys", "message"),
     [
@@ -318,7 +316,6 @@ def test_every_handout_agrees_with_its_manifest(name):
     assert disagreement(Assignment.load(COURSE, name)) is None
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("name", COURSE.assignment_names())
 def test_every_assignment_is_released_without_the_withheld_modules(name, tmp_path):
     home = unpacked(COURSE, tmp_path, name)

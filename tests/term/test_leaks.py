@@ -11,6 +11,8 @@ from autograder.course import Course
 from autograder.errors import UsageError
 from autograder.staff.term import leaks
 
+pytestmark = pytest.mark.slow
+
 
 def check(course, folder, *names, last=""):
     text = "".join(
