@@ -6,6 +6,7 @@ import pytest
 from support.classes import lay_out, outcomes, read_gradebook
 
 from autograder.errors import UsageError
+from autograder.staff.outputs.listing import list_entry
 
 CANVAS = """\
 Student,ID,SIS Login ID,Section,Sums (51)
@@ -69,6 +70,18 @@ def test_a_gradescope_namesake_is_someone_else(batch, code, imported):
         files[f"submission_{n}/sums.py"] = code.ten
     batch(files, gradebook=CANVAS)
     assert imported() == {"103": 10}
+
+
+def test_a_private_address_on_gradescope_is_not_missing_work(batch, code, reviewer):
+    metadata = 'submission_1:\n  :submitters: [{":name": Gus Gray, ":email": gus@home.example}]'
+    files = {"submission_metadata.yml": metadata, "submission_1/sums.py": code.ten}
+    batch(files, roster="name,id,email\nGus Gray,1,ggray@example.edu\nHal Hu,2,hhu@example.edu")
+    kim = reviewer()
+    assert (kim.flags(1), kim.flags(2)) == (["may-be-theirs"], ["missing"])
+    tags = list_entry(kim.grade(1), "", kim.session.grades.roll.facts)
+    assert "Handed in nothing" not in str(tags)
+    kim.decide("upload", subject="submission_1", text="1")
+    assert (kim.grade(1).total, kim.grade(1).held) == (10, False)
 
 
 @pytest.mark.parametrize("other", ["Garcia, Maria Elena", "Garcia Lopez, Maria"])

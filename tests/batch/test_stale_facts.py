@@ -36,8 +36,10 @@ def test_a_new_worksheet_with_the_old_work_is_held(batch, code, imported):
     batch({ANAS: code.six}, gradebook=worksheet(ON_TIME), policy=POLICY)
     flag = batch({}, gradebook=worksheet(LATE))["7"]["flags"]
     assert imported() == {}
-    batch({}, overrides=override(7, f'accept = "{flag}"'))
-    assert imported() == {"7": 4.8}  # they handed in the same file again
+    fall = batch({}, overrides=override(7, f'accept = "{flag}"'))["7"]["flags"]
+    assert imported() == {}  # they handed in the same file again, which is no new work
+    batch({}, overrides=override(7, f'accept = ["{flag}", "{fall}"]'))
+    assert imported() == {"7": 4.8}
     batch({ANAS: code.ten})
     assert imported() == {}
 
@@ -381,9 +383,8 @@ def test_another_teams_name_is_no_new_name(batch, code, imported):
 def test_an_older_download_brings_back_no_shared_decision(batch, code, imported, tmp_path):
     files = {"ana_1_1_sums.py": code.ten, "ana_1_2_partner.txt": "Ben"}
     batch(files, gradebook=CANVAS, overrides=override(2, "extra = -4\nshared = true"))
-    batch({"ben_2_3_sums.py": code.six, "ben_2_4_partner.txt": "none"})
-    assert imported() == {"1": 10}
+    batch({"ben_2_3_sums.py": code.six, "ben_2_4_partner.txt": "Ana"})
     for path in (tmp_path / "in").glob("ben_*"):
         path.unlink()
-    batch({})
+    assert batch({})["1"]["flags"].startswith("gone-work")
     assert imported() == {}

@@ -193,3 +193,21 @@ def test_a_mark_that_keeps_its_higher_grade_can_still_be_changed(tmp_path, out, 
         kim.mark(1, *items)
         assert f"Grade: {total}/15\n" in kim.feedback(1)
         assert kim.grade(1).settled
+
+
+def test_a_teams_mark_stays_when_the_member_whom_it_names_has_gone(batch, code, reviewer):
+    def download(*names):
+        submitters = ", ".join(f"{{':name': {name}}}" for name in names)
+        files = {"submission_1/sums.py": code.ten, "submission_1/report.txt": "Our answer"}
+        return files | {"submission_metadata.yml": f"submission_1:\n  :submitters: [{submitters}]"}
+
+    batch(download("Ana", "Ben"))
+    kim = reviewer()
+    kim.mark(1, "clear")
+    marked = kim.imported()[2]
+    batch(download("Ben"))
+    assert kim.imported() == {2: marked}
+    kim.decide("rubric", question="q3", subject="clear", text="Clear", numbers={"points": 1})
+    assert kim.imported() == {2: 11}
+    kim.mark(2, choice="zero")
+    assert kim.imported() == {2: 10}

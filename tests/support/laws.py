@@ -262,6 +262,11 @@ class Laws(RuleBasedStateMachine):
             assert [new.scores[q] for q in others] == [old.scores[q] for q in others], "law 2"
             if old.is_final and "total" not in change.get("numbers", ()):
                 assert new.total == old.total, "law 2: a final grade stands"
+        companions = new.hand_in.companions if new else []
+        for who, other in after.items():
+            if other.person in companions and None not in (other.total, before[who].total):
+                scores = before[who].scores | (change.get("scores", {}) if shared == "yes" else {})
+                assert not shared or other.scores == scores, "law 2: for all, or for one"
 
     @rule(
         name=names,

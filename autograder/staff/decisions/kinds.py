@@ -146,6 +146,16 @@ class Override(Decision, frozen=True):
     def follows(self, other: "Override") -> bool:
         return not {other.id, *other.replaces}.isdisjoint(self.after)
 
+    def knows(self, other: "Override", typed_here: Collection[str]) -> bool:
+        """Tell whether its author saw the other. `typed_here` has the ids in overrides.toml."""
+        # What was typed elsewhere may be an edited copy of what is typed here.
+        is_in_view = self.id in typed_here and (other.id in typed_here or bool(other.at))
+        return is_in_view or self.follows(other)
+
+    def is_exception_to(self, other: "Override", typed_here: Collection[str]) -> bool:
+        """Tell whether this takes one student out of what was decided for their pair or team."""
+        return self.shared is False and other.shared is not False and self.knows(other, typed_here)
+
     def validated(self, manifest: Manifest) -> "Override":
         _require_reason(self)
         if not (self.values() or self.accept or self.note):
@@ -226,23 +236,25 @@ def in_conflict(decisions: Sequence[D], typed_here: Collection[str] = ()) -> lis
     """Return those that disagree with another. `typed_here` has the ids in overrides.toml."""
     clashing: dict[str, D] = {}
     for one, other in combinations(decisions, 2):
-        differs = any(one.values()[key] != other.values()[key] for key in one.overlap(other))
-        if isinstance(one, Override) and isinstance(other, Override):
-            differs |= one.answers_otherwise(other)
-        if differs or may_be_meant_once(one, other, typed_here):
+        if disagree(one, other, typed_here) or may_be_meant_once(one, other, typed_here):
             clashing |= {one.id: one, other.id: other}
     return list(clashing.values())
+
+
+def disagree(one: Decision, other: Decision, typed_here: Collection[str]) -> bool:
+    """Tell whether they settle one thing in two ways, and neither comes first."""
+    differs = any(one.values()[key] != other.values()[key] for key in one.overlap(other))
+    if not (isinstance(one, Override) and isinstance(other, Override)):
+        return differs
+    has_order = one.is_exception_to(other, typed_here) or other.is_exception_to(one, typed_here)
+    return (differs and not has_order) or one.answers_otherwise(other)
 
 
 def may_be_meant_once(one: Decision, other: Decision, typed_here: Collection[str]) -> bool:
     """Two reviewers may each have answered one request, unless one knew of the other."""
     if not (isinstance(one, Override) and isinstance(other, Override) and one.may_repeat(other)):
         return False
-    for a, b in ((one, other), (other, one)):
-        # What was typed elsewhere may be an edited copy of what is typed here.
-        if a.follows(b) or (a.id in typed_here and (b.id in typed_here or b.at)):
-            return False
-    return True
+    return not (one.knows(other, typed_here) or other.knows(one, typed_here))
 
 
 def _checked(given: dict[str, float], points: dict[str, float]) -> dict[str, float]:

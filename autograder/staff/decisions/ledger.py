@@ -53,6 +53,11 @@ class Ledger:
     def ever_about(self, kind: type[D], subject: Subject) -> tuple[D, ...]:
         return self._by_subject.get((kind, subject), ())
 
+    def saves_behind(self, decision: Decision) -> set[tuple[str, str]]:
+        """Return who saved this decision and those that it replaces, and when."""
+        line = [decision, *filter(None, map(self.by_id.get, decision.replaces))]
+        return {(each.by, str(each.at)) for each in line if each.at}
+
     def given_item(self, change: RubricChange) -> Iterator[Person | None]:
         """Yield the students who have been given the item that has changed."""
         for key, student in self.students.items():

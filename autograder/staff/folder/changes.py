@@ -67,7 +67,7 @@ def _why(old: LastRun, new: LastRun) -> str:
         reasons.append("The grader failed in one of the two runs.")
     elif old.checked_scores != new.checked_scores:
         reasons.append("The checks, the grader or the file picked for grading changed.")
-    if show_points(old.penalty) != show_points(new.penalty):
+    if new.total is not None and show_points(old.penalty) != show_points(new.penalty):
         reasons.append(
             f"The late penalty went from {show_points(old.penalty)} to {show_points(new.penalty)}."
         )

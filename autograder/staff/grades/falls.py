@@ -16,6 +16,7 @@ from autograder.staff.grades import lost_time
 from autograder.staff.grades.grade import Fall, Grade
 from autograder.staff.grades.lateness import penalty_step, penalty_with
 from autograder.staff.grades.memory import Settled
+from autograder.staff.grades.overrides import is_given_up
 from autograder.staff.grades.roll import Roll
 from autograder.staff.grades.steps import Kind, Step, add_up, fit
 from autograder.staff.intake.works import code_id
@@ -49,6 +50,7 @@ def with_fall(grade: Grade, before: Balance, roll: Roll) -> Grade:
         _at_todays_rate(step, roll)
         for step in _for_the_same_work(earlier, now)
         if _still_stands(step, steps_now.get(_slot(step)), roll)
+        and not is_given_up(step.decision, grade.accepted)
     ]
     is_untouched = len(standing) == len(earlier.steps) and _has_same_facts(earlier, now)
     steps_now[_LATE] = penalty_with((steps_now | _by_slot(standing)).values(), grade, before, roll)
@@ -104,7 +106,9 @@ def as_settled(grade: Grade, roll: Roll) -> Settled:
 
 def _is_not_known(grade: Grade) -> bool:
     """While the work or its time is in doubt, nobody can say what has fallen."""
-    has_doubt = any(flag.topic in ("stale", "rerun") for flag in grade.holds)
+    has_doubt = any(
+        flag.topic in ("stale", "rerun") or flag.code == "former-partner" for flag in grade.holds
+    )
     return has_doubt or (
         grade.held and (bool(grade.lateness.doubt) or grade.slip_days.spent is None)
     )
@@ -187,21 +191,21 @@ def _by_slot(steps: Iterable[Step]) -> dict[Slot, Step]:
 
 
 def _has_new_work(earlier: Settled, now: Settled) -> bool:
-    """The upload of another team is no new work, and neither is one from an older download."""
+    """Another team's upload is no new work. Nor are the same files again, or older ones."""
     if earlier.sources is None:
         has_new_choice = bool(now.choices) and earlier.decisions != now.decisions
         return bool(earlier.work) and (earlier.work != now.work or has_new_choice)
     if earlier.choices != now.choices:
         return True
     by_label = {source.label: source for source in earlier.sources}
+    known = {source.digest for source in earlier.sources}
     for source in now.sources or ():
         old = by_label.get(source.label)
         if old is None:
             is_new = source.is_own and not any(each.is_own for each in earlier.sources)
         else:
-            is_new = source.digest != old.digest or old.is_older_than(source)
-            is_new &= not source.is_older_than(old)
-        if is_new:
+            is_new = not source.is_older_than(old)
+        if is_new and source.digest not in known:
             return True
     return False
 

@@ -30,6 +30,7 @@ class Marked(NamedTuple):
     items: dict[str, RubricItem]
     points: float  # beside those of the items
     notes: list[str]
+    ids: list[str]  # of the marks that say so
 
 
 class SlipDays(NamedTuple):
@@ -68,6 +69,7 @@ class Grade:
     exemption: str  # why the LMS wants no grade for them
     decisions: tuple[Decision, ...]  # those that bear on the grade
     shared: tuple[Decision, ...]  # those about a partner or teammate that count for them too
+    borrowed: frozenset[str]  # the ids of others' overrides and marks that reach the grade
     accepted: frozenset[str]  # the ids of the flags that the staff have seen
     messages: tuple[str, ...]  # from the staff, for the student
     notes: tuple[str, ...] = ()  # for the staff

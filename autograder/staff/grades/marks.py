@@ -78,6 +78,12 @@ def marks_of(sharing: list[HandIn], question: str, roll: Roll) -> tuple[list[Mar
         for mark in roll.ledger.about(Mark, hand_in.person):
             if mark.question == question:
                 (current if is_for_this_work(mark, hand_in, roll) else stale).append(mark)
+    # A mark stays with its answer when the member under whose name it was saved has gone.
+    for hand_in in sharing:
+        for mark in roll.once_borrowed(Mark, hand_in.person):
+            is_lost = mark.question == question and mark not in current
+            if is_lost and is_for_this_work(mark, hand_in, roll):
+                current.append(mark)
     return current, stale
 
 
@@ -107,7 +113,7 @@ def take_mark(
     changed = [(name, each.points) for name in names for each in rubric.changes.get(name, [])[:1]]
     worth = tuple((name, item.points) for name, item in items.items())
     step = Step("mark", score, question, "", short_code(names, mark.points, changed), worth)
-    return Marking(Marked(score, items, mark.points, notes), step)
+    return Marking(Marked(score, items, mark.points, notes, [m.id for m in current]), step)
 
 
 def _stale(marks: list[Mark], hand_in: HandIn, question: Question) -> Flag:

@@ -95,6 +95,7 @@ class Remembered(Struct, frozen=True, omit_defaults=True):
     had_work: bool = False
     own_work: str = ""  # a code for the latest code that they or their team uploaded
     outlived: tuple[str, ...] = ()  # the ids of the overrides that newer work has put in doubt
+    borrowed: tuple[str, ...] = ()  # the ids of others' overrides and marks that counted for them
     was_excused: bool = False
     was_missing: bool = False
     work_has_changed: bool = False

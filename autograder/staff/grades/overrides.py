@@ -1,6 +1,6 @@
 """Which overrides count for a student: their own, and those shared by their partner or team."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence, Set
 from itertools import product
 from typing import NamedTuple
 
@@ -11,6 +11,7 @@ from autograder.staff.decisions.kinds import (
     KeptPenalty,
     Mark,
     Override,
+    disagree,
     in_conflict,
     listed,
     may_be_meant_once,
@@ -26,7 +27,7 @@ from autograder.staff.roster.people import Person
 class Orders(NamedTuple):
     """What the staff have decided for one student."""
 
-    own: list[Override]
+    own: list[Override]  # those for this student alone are last, so that they win
     shared: list[Override]  # those of others whose points count for this student too
     shared_days: list[tuple[Part, Override]]  # those of others that say how late an upload is
     for_all: list[Override]  # those of others that say `shared = true`, so their notes count too
@@ -36,7 +37,7 @@ class Orders(NamedTuple):
 
     @property
     def days_late(self) -> Override | None:
-        return next((each for each in self.own if each.days_late is not None), None)
+        return next((each for each in self.own[::-1] if each.days_late is not None), None)
 
     @property
     def on_lateness(self) -> list[Override]:
@@ -48,6 +49,11 @@ class Orders(NamedTuple):
         """Those about a partner or a teammate that count for this student too."""
         every = (*self.shared, *self.on_lateness, *self.for_all)
         return tuple({each.id: each for each in every if each not in self.own}.values())
+
+    @property
+    def borrowed(self) -> set[str]:
+        """The ids of others' decisions that reach this grade, even if their own comes first."""
+        return {each.id for each in (*self.shared, *(each for _, each in self.shared_days))}
 
     @property
     def kept_items(self) -> dict[str, float]:
@@ -78,6 +84,7 @@ def orders_for(
 ) -> Orders:
     """Gather the overrides that count. If it is not clear what the staff want now, none does."""
     own, stale = _sorted_out(hand_in, roll)
+    own.sort(key=lambda each: each.shared is False)
     accepted = frozenset(key for each in own for key in each.accepted)
     doubts = [_stale(each, hand_in, roll) for each in stale if each.values()]
     doubts += conflict(
@@ -95,6 +102,7 @@ def orders_for(
             text = f"Waits until you confirm the override of their partner, {giver.person}."
             shared_doubts.append(Flag("partners-override", text, about=_ids(waiting)))
         else:
+            current = [each for each in current if not _is_answered(each, own, accepted, roll)]
             shared += [each for each in current if _shares_points(each, giver, hand_in)]
             for_all += [each for each in current if each.shared]
             shared_days += [
@@ -102,6 +110,9 @@ def orders_for(
             ]
     if all(each.total is None for each in own):  # their own final grade waits for nobody
         doubts += shared_doubts or _disputes(own, shared, roll)
+    for pair in product(own, for_all):
+        if disagree(*pair, roll.facts.typed_here):
+            doubts += conflict("conflict", "Their own override and a shared one", pair)
     if doubts:
         return Orders([], [], [], [], accepted, doubts, is_unclear=True)
     flags = [_old_note(each) for each in stale] + _checked(own, hand_in, roll)
@@ -115,6 +126,16 @@ def conflict(code: str, what: str, clashing: Sequence[Decision]) -> list[Flag]:
     who = " and ".join(sorted({each.by or "a typed file" for each in clashing}))
     advice = "Keep one on the review page, or delete the others."
     return [Flag(code, f"{what} disagree. They come from {who}.", "", advice, _ids(clashing))]
+
+
+def former_partner(key: str, who: str = "") -> Flag:
+    """Return the flag for an override that once reached a student. To accept it ends that."""
+    text = f"A decision about their former partner or teammate, {who}, counted for them too."
+    return Flag("former-partner", text, key, "If it still counts, give it to them in an override.")
+
+
+def is_given_up(key: str, accepted: Set[str]) -> bool:
+    return former_partner(key).id in accepted
 
 
 def is_for_this_work(decision: Override | Mark, hand_in: HandIn, roll: Roll) -> bool:
@@ -169,6 +190,15 @@ def _sorted_out(hand_in: HandIn, roll: Roll) -> tuple[list[Override], list[Overr
     return current, stale
 
 
+def _is_answered(theirs: Override, own: list[Override], accepted: Set[str], roll: Roll) -> bool:
+    """Tell whether the student has their own answer in place of this one of a partner's."""
+    if any(is_given_up(key, accepted) for key in (theirs.id, *theirs.replaces)):
+        return True
+    # One save for a whole list may have named both, before they were known to be partners.
+    saves = roll.ledger.saves_behind(theirs)
+    return any(e.values() == theirs.values() and saves & roll.ledger.saves_behind(e) for e in own)
+
+
 def _reaches(override: Override, giver: HandIn, receiver: HandIn, authors: list[Part]) -> bool:
     return _shares_points(override, giver, receiver) or bool(_timed(override, giver, authors))
 
@@ -195,8 +225,7 @@ def _disputes(own: list[Override], shared: list[Override], roll: Roll) -> list[F
         "conflict", "Overrides of their team", in_conflict(shared, roll.facts.typed_here)
     )
     for pair in product(own, shared):
-        are_gifts = all(each.extra for each in pair) and pair[0].by != pair[1].by
-        if are_gifts and may_be_meant_once(*pair, roll.facts.typed_here):
+        if all(each.extra for each in pair) and may_be_meant_once(*pair, roll.facts.typed_here):
             flags += conflict("conflict", "Their own extra credit and a shared one", pair)
     for total in (each for each in shared if each.total is not None):
         hidden = [e for e in own if e.is_part and not (e.follows(total) or total.follows(e))]

@@ -2,7 +2,7 @@
 
 from msgspec.structs import replace
 
-from autograder.staff.decisions.kinds import CanvasSetting, Mark, Override
+from autograder.staff.decisions.kinds import CanvasSetting, Decision, Mark, Override
 from autograder.staff.decisions.typed import FirstUse, key_of
 from autograder.staff.flags import short_code
 from autograder.staff.grades.falls import as_settled, last_settled
@@ -63,6 +63,7 @@ def _remembered(grade: Grade, team: Team | None, roll: Roll) -> Remembered:
     before = known or Remembered(grade.name, last=last)
     trusted, confirmed = _sightings(grade, before)
     stale = [key for flag in grade.flags if flag.code == "stale-override" for key in flag.about]
+    borrowed = grade.borrowed | {each.id for each in roll.once_borrowed(Decision, person)}
     counted_from = grade.counted_from or before.counted_from
     if counted_from and before.counted_from and before.counted_from.has_moved(counted_from):
         counted_from = before.counted_from
@@ -81,6 +82,7 @@ def _remembered(grade: Grade, team: Team | None, roll: Roll) -> Remembered:
         had_work=before.had_work or last.has_work,
         own_work=upload_code(own.work) if own and own.has_code else before.own_work,
         outlived=tuple(sorted({*before.outlived, *stale})),
+        borrowed=tuple(sorted(borrowed)),
         was_excused=before.was_excused or bool(grade.exemption),
         was_missing=before.was_missing or not last.has_work,
         work_has_changed=before.work_has_changed or before.last.work not in ("", last.work),

@@ -1,6 +1,6 @@
 """The review page cannot wait for a whole class. These give what `settle` would, but sooner."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from autograder.staff.decisions.kinds import (
@@ -28,7 +28,7 @@ def with_decisions(grades: Grades, decisions: Sequence[Decision]) -> Grades:
         return settle(facts, grades.earlier)  # the class itself is another now
     grades = replace(grades, roll=replace(grades.roll, facts=facts).with_decisions(decisions))
     touched = {person for each in involved for person in _touched_by(each, grades) if person}
-    return settle_students(grades, grades.roll.with_linked(touched))
+    return settle_students(grades, grades.roll.with_linked([*touched, *_left_behind(grades)]))
 
 
 def with_memory(grades: Grades, memory: Memory, first_uses: FirstUses) -> Grades:
@@ -44,6 +44,15 @@ def with_memory(grades: Grades, memory: Memory, first_uses: FirstUses) -> Grades
         if is_new and student.last != last_run(grades.by_person[person], roll):
             touched.append(person)
     return settle_students(replace(grades, roll=roll), roll.with_linked(touched))
+
+
+def _left_behind(grades: Grades) -> Iterator[Person]:
+    """Yield those who once shared a decision with someone who is not linked to them now."""
+    roll = grades.roll
+    for person, student in roll.before.items():
+        for key in student.borrowed:
+            if roll.ledger.students.get(key) not in roll.links.get(person, ()):
+                yield person
 
 
 def _touched_by(decision: Decision, grades: Grades) -> Iterable[Person | None]:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 
 from autograder.errors import UsageError
-from autograder.staff.decisions.kinds import NOBODY, Decision, Mark, Override, listed
+from autograder.staff.decisions.kinds import NOBODY, D, Decision, Mark, Override, listed
 from autograder.staff.decisions.ledger import Ledger
 from autograder.staff.decisions.typed import UNKNOWN_WORK, FirstUse, key_of, split_key
 from autograder.staff.grades.facts import Facts, Outcome
@@ -87,6 +87,12 @@ class Roll:
         """Return the paths of the files that the staff have picked for these students."""
         overrides = [each for person in people for each in self.ledger.about(Override, person)]
         return {path for each in overrides for path in listed(each.use)}
+
+    def once_borrowed(self, kind: type[D], person: Person) -> list[D]:
+        """Return the decisions about others that have counted for a student, and still stand."""
+        keys = self.before[person].borrowed if person in self.before else ()
+        in_force = [self.ledger.by_id[key] for key in keys if self.ledger.is_in_force(key)]
+        return [each for each in in_force if isinstance(each, kind)]
 
     def outcome_of(self, code: Files) -> Outcome:
         return self.facts.outcomes.get(code_id(code), _NOT_GRADED)

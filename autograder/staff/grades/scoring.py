@@ -15,6 +15,7 @@ from autograder.staff.grades.overrides import Orders, conflict, orders_for
 from autograder.staff.grades.roll import Roll
 from autograder.staff.grades.staleness import (
     counted_from,
+    left_behind,
     lost_work,
     old_days,
     revived,
@@ -69,7 +70,7 @@ class Scoring:
         deadline = counted_from(student, authors, orders.on_lateness, roll)
         if not exemption:
             stale += [*lost_work(hand_in, steps, roll), *old_days(student, deadline, roll)]
-            stale += revived(orders.of_others, roll)
+            stale += [*revived(orders.of_others, roll), *left_behind(hand_in, orders, roll)]
         doubts = [each for each in stale if each.id not in orders.accepted and not exemption]
         futures = _futures(hand_in, steps, orders, doubts, manifest)
         lateness = how_late(student, authors, orders, roll)
@@ -77,6 +78,8 @@ class Scoring:
         steps.append(penalty)
 
         added, told = add_up(steps, manifest), [*orders.own, *orders.for_all, *rulings]
+        of_marks = {key for each in marks.values() for key in each.ids}
+        of_marks = {key for key in of_marks if roll.ledger.students[key] is not student}
         grade = Grade(
             hand_in,
             authors,
@@ -92,6 +95,7 @@ class Scoring:
             exemption=exemption,
             decisions=(*orders.own, *orders.shared, *rulings),
             shared=orders.of_others,
+            borrowed=frozenset(orders.borrowed | of_marks),
             accepted=orders.accepted,
             messages=tuple(dict.fromkeys(each.note for each in told if each.note)),
             counted_from=deadline,

@@ -7,6 +7,7 @@ from datetime import datetime, timezone
 from autograder.staff.decisions.kinds import Override
 from autograder.staff.flags import Flag, short_code
 from autograder.staff.grades.memory import CountedFrom, Remembered, Source, Team
+from autograder.staff.grades.overrides import Orders, former_partner
 from autograder.staff.grades.roll import Roll
 from autograder.staff.grades.steps import Step
 from autograder.staff.intake.hand_ins import HandIn, Part
@@ -131,6 +132,14 @@ def revived(shared: Sequence[Override], roll: Roll) -> Iterator[Flag]:
         if before and override.id in before.outlived and override.values():
             text = f"A decision about {giver} counts again, though they had newer work."
             yield Flag("gone-work", text, override.id, "Download the submissions again.")
+
+
+def left_behind(hand_in: HandIn, orders: Orders, roll: Roll) -> Iterator[Flag]:
+    """What was decided for a pair or a team must not vanish with the member whom it names."""
+    for override in roll.once_borrowed(Override, hand_in.person) if hand_in.graded else ():
+        giver = roll.ledger.students[override.id]
+        if giver not in (hand_in.person, *hand_in.companions) and not orders.is_unclear:
+            yield former_partner(override.id, str(giver or override.student))
 
 
 def set_aside(hand_in: HandIn, before: Remembered | None) -> Flag | None:

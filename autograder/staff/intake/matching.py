@@ -75,6 +75,7 @@ def match_uploads(
                     _Claim(work, who, is_alone, person in team, person not in found)
                 )
             if not owners:
+                candidates = candidates or matcher.ruled_out(work, who).difference(leavers)
                 matches.append(_unlisted(work, who, candidates, has_list=bool(people)))
                 for person in candidates:
                     unclear[person].append((work, who))
@@ -139,6 +140,10 @@ class _Matcher:
         if candidates or self._directory.with_name(who.name):
             return set()
         return self._team_named(who.name)
+
+    def ruled_out(self, work: Work, who: Submitter) -> set[Person]:
+        """Return namesakes who may be the sender: on Gradescope, students type their address."""
+        return self._directory.with_name(who.name) if work.upload.layout == "Gradescope" else set()
 
     def _find(self, who: Submitter, layout: Layout) -> set[Person]:
         directory = self._directory
@@ -250,6 +255,8 @@ def _unlisted(work: Work, who: Submitter, candidates: set[Person], *, has_list: 
         advice = "Put the id in the upload's name."
         if layout == "Brightspace":
             advice = f"Put {who.id} in the right student's `folder` column of a --roster."
+        elif layout == "Gradescope":
+            advice = "Correct their id on Gradescope, or give `upload` in an override."
         text = f"This could be {either(candidates)}."
         return _stranger(work, person).flagged("whose-upload", text, advice)
     if has_list:

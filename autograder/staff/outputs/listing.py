@@ -113,7 +113,7 @@ def _tags(grade: Grade, facts: Facts) -> list[str]:
         "Needs attention": grade.open_flags,
         "Held": grade.held,
         "No grade": grade.total is None,
-        "Handed in nothing": grade.status == "missing",
+        "Handed in nothing": grade.status == "missing" and not grade.hand_in.possible_work,
         "Not marked yet": grade.status == "unmarked",
         "Late": grade.late,
         "Has a decision": grade.decisions,

@@ -102,6 +102,19 @@ class _Decider:
                 )
         return decisions
 
+    def take_over(self) -> list[Decision]:
+        """Give a student what was decided for them under the name of a former partner."""
+        grade = self._grades[0]
+        flag = next((each for each in grade.open_flags if each.id == self._form.subject), None)
+        old = self._ledger.by_id.get(flag.subject) if flag else None
+        if not isinstance(old, Override):
+            raise UsageError("Someone else has changed that decision meanwhile.")
+        own = [each for each in grade.decisions if isinstance(each, Override)]
+        old = old.without({key for each in own for key in old.overlap(each)})  # their own is first
+        keys = {key: getattr(old, key) for key in ("total", "scores", "extra", "days_late")}
+        keys |= {"accept": self._form.subject, "note": self._form.note or old.note}
+        return self._override(grade, old.reason, is_personal=True, **keys)
+
     def excuse(self) -> list[Decision]:
         """Say that a student needs no grade for this assignment."""
         return self._override(self._grades[0], "The gradebook has them as excused", excused=True)
@@ -249,7 +262,11 @@ class _Decider:
             shared = False if is_personal else {"yes": True, "no": False}.get(self._form.shared)
             new = replace(new, shared=shared)
         new = replace(new, after=self._goes_with(new, grade))
-        return self._replacing(new, self._ledger.about(Override, grade.person))
+        if new.shared:
+            return self._replacing(new, self._bearing_on(grade))
+        # What was decided for the whole team stays in force for the others.
+        own = self._ledger.about(Override, grade.person)
+        return self._replacing(new, [each for each in own if not new.is_exception_to(each, ())])
 
     def _make(self, kind: type[D], usual_reason: str = "", /, **keys: Any) -> D:
         """Make a decision, and check it just as one from a file is checked."""
@@ -321,9 +338,16 @@ class _Decider:
     def _goes_with(
         self, new: Override, grade: Grade, but: Decision | None = None
     ) -> tuple[str, ...]:
-        """Return the ids of those that the reviewer saw, and that `new` might seem to repeat."""
-        seen = self._seen(self._bearing_on(grade))
-        return tuple(each.id for each in seen if new.may_repeat(each) and each is not but)
+        """Return the ids of those that the reviewer saw, and that `new` might seem to repeat.
+
+        One for a single student also goes with the shared ones to which it makes an exception.
+        """
+        ids = []
+        for each in self._seen(self._bearing_on(grade)):
+            is_exception = new.shared is False and each.shared is not False and new.overlap(each)
+            if (new.may_repeat(each) or is_exception) and each is not but:
+                ids.append(each.id)
+        return tuple(ids)
 
     def _seen(self, decisions: Sequence[D]) -> list[D]:
         return [each for each in decisions if self._session.was_seen(each, self._form.version)]

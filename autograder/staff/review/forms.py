@@ -7,7 +7,7 @@ from msgspec import Struct
 
 Action = Literal[
     "grade", "accept", "pick", "partner", "upload", "rule", "mark", "rubric", "keep", "count_both",
-    "remove", "undo", "keep_higher", "confirm_lower", "excuse", "canvas_is_off",
+    "remove", "undo", "keep_higher", "confirm_lower", "take_over", "excuse", "canvas_is_off",
 ]  # fmt: skip
 
 # These come along when text is pasted, and a file would not give them back as they were.

@@ -83,8 +83,10 @@ def _try_out(form: Form, session: Session) -> Preview | None:
     ledger = before.roll.ledger
     keys = {key for each in decisions for key in each.replaces if ledger.is_in_force(key)}
     save = Save(decisions, [ledger.by_id[key] for key in sorted(keys)])
-    general = [each for each in save.replaced if each.id not in ledger.students]
-    return Preview(_lines(save, session, after), general, form, session.version, save, after)
+    kept = form.subject if form.action in ("keep", "count_both") else ""  # it is only made again
+    gone = [each for each in save.replaced if each.id != kept]
+    general = [each for each in gone if each.id not in ledger.students]
+    return Preview(_lines(save, gone, session, after), general, form, session.version, save, after)
 
 
 def _agreeing_to_set_aside(gift: Decision, after: Grades) -> list[Decision]:
@@ -96,14 +98,14 @@ def _agreeing_to_set_aside(gift: Decision, after: Grades) -> list[Decision]:
     return [replace(signed, accept=ids, work=grade.hand_in.id)] if ids else []
 
 
-def _lines(save: Save, session: Session, after: Grades) -> list[Line]:
+def _lines(save: Save, gone: list[Decision], session: Session, after: Grades) -> list[Line]:
     """Return a line for each student who is named, or whose grade changes. Falls come first."""
     before, keys = session.grades, session.keys
     if after.roll.matches is not before.roll.matches:
         keys = {grade.person: stem for grade, stem in file_stems(after).items()}
     old = {session.keys[grade.person]: grade for grade in before}
     replaced: dict[str, list[Decision]] = {}
-    for decision in save.replaced:
+    for decision in gone:
         if student := before.roll.ledger.students.get(decision.id):
             replaced.setdefault(session.keys[student], []).append(decision)
     named = {after.roll.ledger.students.get(each.id) for each in save.made}
@@ -116,9 +118,10 @@ def _lines(save: Save, session: Session, after: Grades) -> list[Line]:
             continue
         now, then = _spell(was), _spell(grade)
         is_ruled = any(each.id in made for each in grade.decisions)
-        if now != then or grade.person in named or key in replaced or is_ruled:
+        is_for_them = grade.person in named or any(each.id in made for each in grade.shared)
+        if now != then or is_for_them or key in replaced or is_ruled:
             falls = was is not None and (was.total or 0) > (grade.total or 0)
-            remarks = _remarks(was, grade, save.made if grade.person in named else ())
+            remarks = _remarks(was, grade, save.made if is_for_them else ())
             lines.append(
                 Line(key, str(grade.person), now, then, falls, replaced.get(key, []), remarks)
             )

@@ -1,0 +1,122 @@
+"""A decision for a pair or a team is theirs together, whichever member it names."""
+
+import shutil
+
+import pytest
+from support.classes import NO_CANVAS_POLICY, override
+
+from autograder.commands import review
+
+CANVAS = "Student,ID,Section,Sums (51)\nAna,1,,\nBen,2,,\nCy,3,,\n"
+WITHOUT_BEN = CANVAS.replace("Ben,2,,\n", "")
+POLICY = NO_CANVAS_POLICY + 'time_zone = "UTC"\ndeadline = 2026-10-05\npenalty.percent_per_day = 10'
+# Two values for one thing, and what each makes of a 6 that is on time.
+RIVALS = [
+    ({"scores": {"q2": 1}}, {"scores": {"q2": 3}}, 7, 9),
+    ({"numbers": {"total": 8}}, {"numbers": {"total": 0}}, 8, 0),
+    ({"numbers": {"days_late": 1}}, {"numbers": {"days_late": 5}}, 5.4, 3),
+]
+
+
+def team(text, members=("Ana", "Ben"), day=5):
+    """Return a download from Gradescope with one submission."""
+    ids = {"Ana": 1, "Ben": 2}
+    submitters = ", ".join(f"{{':name': {name}, ':sid': '{ids[name]}'}}" for name in members)
+    time = f"2026-10-{day:02} 12:00:00 Z"
+    metadata = f"submission_1:\n  :submitters: [{submitters}]\n  :created_at: {time}\n"
+    return {"submission_metadata.yml": metadata, "submission_1/sums.py": text}
+
+
+@pytest.fixture(params=["partners", "team"])
+def kim(request, batch, code, reviewer):
+    pair = {"ana_1_1_sums.py": code.six, "ana_1_2_partner.txt": "Ben"}
+    batch(team(code.six) if request.param == "team" else pair, gradebook=CANVAS, policy=POLICY)
+    return reviewer()
+
+
+@pytest.mark.parametrize(("first", "second", "_", "total"), RIVALS)
+@pytest.mark.parametrize(("one", "shared"), [(1, "yes"), (2, "no")])
+def test_a_decision_for_both_replaces_what_the_other_had(kim, first, second, _, total, one, shared):
+    kim.decide("grade", one, shared=shared, reason="x", **first)
+    preview = kim.decide("grade", 3 - one, shared="yes", reason="x", **second)
+    assert any(line.replaced for line in preview.lines)
+    assert kim.imported() == {1: total, 2: total}
+
+
+@pytest.mark.parametrize(("first", "second", "theirs", "own"), RIVALS)
+@pytest.mark.parametrize("one", [1, 2])
+def test_a_decision_for_one_leaves_the_other_as_they_are(kim, first, second, theirs, own, one):
+    kim.decide("grade", 1, shared="yes", reason="x", **first)
+    kim.decide("grade", one, shared="no", reason="x", **second)
+    assert kim.imported() == {one: own, 3 - one: theirs}
+
+
+@pytest.mark.parametrize(("kims", "lees", "total", "_"), RIVALS)
+@pytest.mark.parametrize("shared", ["yes", "no"])
+def test_two_reviewers_who_disagree_about_a_pair_hold_the_grade(
+    kim, reviewer, out, tmp_path, sums, kims, lees, total, _, shared
+):
+    copy = shutil.copytree(out, tmp_path / "copy")
+    reviewer("Lee", copy).decide("grade", 2, shared=shared, reason="x", **lees)
+    kim.decide("grade", 1, shared="yes", reason="x", **kims)
+    review.main([str(out), "--merge", str(copy)], sums.course)
+    assert kim.imported() == ({} if shared == "yes" else {1: total})
+    kim.decide("keep", subject=kim.grade(2).flags[0].about[1])
+    assert kim.imported() == {1: total, 2: total}
+
+
+@pytest.mark.parametrize(("line", "grades"), [("shared = false", {"1": 7, "2": 9}), ("", {"1": 7})])
+def test_a_typed_exception_must_say_so(batch, code, imported, line, grades):
+    typed = override(1, "scores.q2 = 1\nshared = true") + override(2, f"scores.q2 = 3\n{line}")
+    batch(team(code.six), gradebook=CANVAS, overrides=typed)
+    assert imported() == grades
+
+
+@pytest.mark.parametrize(
+    ("change", "total"),
+    [({"scores": {"q2": 4}}, 8), ({"numbers": {"days_late": 0}}, 6)]
+    + [({"numbers": {"extra": points}}, 4.8 + points) for points in (2, -2)],
+)
+@pytest.mark.parametrize(("action", "class_list"), [("take_over", WITHOUT_BEN), ("accept", CANVAS)])
+def test_a_decision_does_not_vanish_with_the_member_whom_it_names(
+    batch, code, reviewer, change, total, action, class_list
+):
+    batch(team(code.six, day=7), gradebook=CANVAS, policy=POLICY)
+    kim = reviewer()
+    kim.decide("grade", 2, shared="yes", reason="x", **change)
+    assert kim.imported() == {1: total, 2: total}
+    batch(team(code.six, ["Ana"], day=7), gradebook=class_list)
+    assert (kim.imported(), kim.flags(1)) == ({}, ["former-partner"])
+    kim.decide(action, 1, subject=kim.grade(1).flags[0].id)
+    wanted = total if action == "take_over" else 4.8
+    assert kim.imported() == {1: wanted}
+    batch(team(code.six, day=7), gradebook=CANVAS)  # he returns, and nothing counts twice
+    assert kim.imported() == {1: wanted, 2: total}
+
+
+def test_a_gift_for_everyone_counts_once_for_a_partner_who_is_found_later(batch, code, reviewer):
+    batch({"ana_1_1_sums.py": code.six, "ana_1_2_partner.txt": "Benny"}, gradebook=CANVAS)
+    kim = reviewer()
+    kim.decide("grade", 1, 2, 3, numbers={"extra": 1}, reason="For all")
+    kim.decide("partner", 1, text="2")
+    kim.decide("keep", subject=kim.grade(2).flags[0].about[0])
+    assert kim.imported() == {1: 7, 2: 7}
+
+
+def test_two_gifts_from_before_the_pair_was_known_wait_for_a_word(batch, code, reviewer):
+    batch({"ana_1_1_sums.py": code.six}, gradebook=CANVAS)
+    kim = reviewer()
+    for student in (1, 2):
+        kim.decide("grade", student, numbers={"extra": 1}, reason="x")
+    kim.decide("partner", 1, text="2")
+    kim.decide("keep", subject=kim.grade(2).flags[0].about[0])
+    assert (kim.imported(), kim.flags(2)) == ({1: 7}, ["conflict"])
+
+
+def test_the_same_files_handed_in_again_are_no_new_work(batch, code, reviewer):
+    batch(team(code.six, ["Ana"]), gradebook=CANVAS, policy=POLICY)
+    batch(team(code.six, ["Ana"], day=7))
+    kim = reviewer()
+    assert (kim.imported(), kim.flags(1)) == ({}, ["fall"])
+    kim.decide("keep_higher", 1)
+    assert kim.imported() == {1: 6}
