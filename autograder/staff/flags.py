@@ -52,7 +52,7 @@ KINDS = {
     "stale-override": Kind("override", Effect.DECIDE),
     "partners-override": Kind("override", Effect.DECIDE),
     "unused-pick": Kind("override", Effect.DECIDE),
-    "former-partner": Kind("override", Effect.ASK, True),
+    "team-decision": Kind("override", Effect.ASK, True),
     "old-override": Kind("override", Effect.LOOK),
     "old-note": Kind("override", Effect.LOOK),
     "some-scores": Kind("override", Effect.LOOK, True),

@@ -6,6 +6,7 @@ import pytest
 from support.classes import NO_CANVAS_POLICY, override
 
 from autograder.commands import review
+from autograder.staff.review import views
 
 CANVAS = "Student,ID,Section,Sums (51)\nAna,1,,\nBen,2,,\nCy,3,,\n"
 WITHOUT_BEN = CANVAS.replace("Ben,2,,\n", "")
@@ -20,7 +21,7 @@ RIVALS = [
 
 def team(text, members=("Ana", "Ben"), day=5):
     """Return a download from Gradescope with one submission."""
-    ids = {"Ana": 1, "Ben": 2}
+    ids = {"Ana": 1, "Ben": 2, "Cy": 3}
     submitters = ", ".join(f"{{':name': {name}, ':sid': '{ids[name]}'}}" for name in members)
     time = f"2026-10-{day:02} 12:00:00 Z"
     metadata = f"submission_1:\n  :submitters: [{submitters}]\n  :created_at: {time}\n"
@@ -86,12 +87,62 @@ def test_a_decision_does_not_vanish_with_the_member_whom_it_names(
     kim.decide("grade", 2, shared="yes", reason="x", **change)
     assert kim.imported() == {1: total, 2: total}
     batch(team(code.six, ["Ana"], day=7), gradebook=class_list)
-    assert (kim.imported(), kim.flags(1)) == ({}, ["former-partner"])
+    assert (kim.imported(), kim.flags(1)) == ({}, ["team-decision"])
     kim.decide(action, 1, subject=kim.grade(1).flags[0].id)
     wanted = total if action == "take_over" else 4.8
     assert kim.imported() == {1: wanted}
     batch(team(code.six, day=7), gradebook=CANVAS)  # he returns, and nothing counts twice
     assert kim.imported() == {1: wanted, 2: total}
+
+
+def test_a_decision_that_is_merged_after_its_member_has_left(
+    batch, code, reviewer, out, tmp_path, sums
+):
+    batch(team(code.six), gradebook=CANVAS)
+    copy = shutil.copytree(out, tmp_path / "copy")
+    reviewer("Lee", copy).decide("grade", 2, scores={"q2": 3}, shared="yes", reason="x")
+    batch(team(code.six, ["Ana"]), gradebook=WITHOUT_BEN)
+    review.main([str(out), "--merge", str(copy)], sums.course)
+    kim = reviewer()
+    assert kim.imported() == {}
+    kim.decide("take_over", 1, subject=kim.grade(1).flags[0].id)
+    assert kim.imported() == {1: 9}
+
+
+@pytest.mark.parametrize("is_typed", [False, True])
+def test_to_confirm_for_one_who_has_moved_releases_no_old_teammate(batch, code, reviewer, is_typed):
+    typed = override(2, "extra = 2\nshared = true") * is_typed
+    batch(team(code.six), gradebook=CANVAS, overrides=typed)
+    kim = reviewer()
+    if not is_typed:
+        kim.decide("grade", 2, numbers={"extra": 2}, shared="yes", reason="x")
+    old, new = team(code.six, ["Ana"]), team(code.six + "# Ours\n", ["Ben", "Cy"])
+    new = {name.replace("_1", "_2"): text.replace("n_1", "n_2") for name, text in new.items()}
+    metadata = "submission_metadata.yml"
+    batch(old | new | {metadata: old[metadata] + new[metadata]})
+    kim.decide("keep", subject=kim.grade(2).flags[0].about[0])
+    assert kim.imported() == {2: 8}
+    kim.decide("take_over", 1, subject=kim.grade(1).flags[0].id)
+    kim.decide("accept", 3, subject=kim.grade(3).flags[0].id)
+    assert kim.imported() == {1: 8, 2: 8, 3: 6}
+
+
+@pytest.mark.parametrize(("action", "total"), [("take_over", 0), ("accept", 6)])
+def test_a_new_member_inherits_no_zero(batch, code, reviewer, action, total):
+    batch(team(code.six), gradebook=CANVAS)
+    kim = reviewer()
+    kim.decide("grade", 1, numbers={"total": 0}, shared="yes", reason="x", note="Copied")
+    batch(team(code.six, ["Ana", "Ben", "Cy"]))
+    assert kim.imported() == {1: 0, 2: 0}
+    kim.decide(action, 3, subject=kim.grade(3).flags[0].id)
+    assert (kim.imported()[3], "Copied" in kim.feedback(3)) == (total, total == 0)
+
+
+def test_the_undo_of_a_removal_has_a_preview_that_can_be_shown(kim):
+    kim.decide("grade", 1, numbers={"extra": 1}, shared="yes", reason="x")
+    kim.decide("remove", subject=kim.grade(1).decisions[0].id)
+    preview = kim.decide("undo", subject=str(max(kim.session.saves)))
+    assert "2 grades change" in views.asking(kim.session, preview)["preview"]["html"]
 
 
 def test_a_gift_for_everyone_counts_once_for_a_partner_who_is_found_later(batch, code, reviewer):

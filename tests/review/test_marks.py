@@ -204,7 +204,7 @@ def test_a_teams_mark_stays_when_the_member_whom_it_names_has_gone(batch, code, 
     batch(download("Ana", "Ben"))
     kim = reviewer()
     kim.mark(1, "clear")
-    marked = kim.imported()[2]
+    marked = kim.grade(2).total  # no run has seen the mark, as if it came in a later merge
     batch(download("Ben"))
     assert kim.imported() == {2: marked}
     kim.decide("rubric", question="q3", subject="clear", text="Clear", numbers={"points": 1})

@@ -85,6 +85,7 @@ class Override(Decision, frozen=True):
     partner: Student | None = None
     upload: str | None = None  # one that the class list cannot tell is theirs
     shared: bool | None = None  # whether it is for their partner and teammates too
+    others: tuple[str, ...] = ()  # who those were, if the page has saved it
     work: str = ""  # the `HandIn.id` for which it was made
     after: tuple[str, ...] = ()  # the decisions that its author saw, and meant it to go with
 
@@ -179,6 +180,7 @@ class Mark(Decision, frozen=True):
     question: str
     items: OneOrMore = ()
     points: Points = 0  # beside those of the items
+    others: tuple[str, ...] = ()  # who else had handed in that answer
     work: str = ""  # the `Answer.id` for which it was made
 
     @cached_property

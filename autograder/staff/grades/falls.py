@@ -107,7 +107,7 @@ def as_settled(grade: Grade, roll: Roll) -> Settled:
 def _is_not_known(grade: Grade) -> bool:
     """While the work or its time is in doubt, nobody can say what has fallen."""
     has_doubt = any(
-        flag.topic in ("stale", "rerun") or flag.code == "former-partner" for flag in grade.holds
+        flag.topic in ("stale", "rerun") or flag.code == "team-decision" for flag in grade.holds
     )
     return has_doubt or (
         grade.held and (bool(grade.lateness.doubt) or grade.slip_days.spent is None)

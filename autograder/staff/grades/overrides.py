@@ -98,6 +98,7 @@ def orders_for(
     for giver in (hand_ins[person] for person in hand_in.companions):
         current, unclear = _sorted_out(giver, roll)
         unclear += in_conflict(current, roll.facts.typed_here)
+        current = [each for each in current if not roll.came_before(each, hand_in.person)]
         if waiting := [each for each in unclear if _reaches(each, giver, hand_in, authors)]:
             text = f"Waits until you confirm the override of their partner, {giver.person}."
             shared_doubts.append(Flag("partners-override", text, about=_ids(waiting)))
@@ -128,14 +129,19 @@ def conflict(code: str, what: str, clashing: Sequence[Decision]) -> list[Flag]:
     return [Flag(code, f"{what} disagree. They come from {who}.", "", advice, _ids(clashing))]
 
 
-def former_partner(key: str, who: str = "") -> Flag:
-    """Return the flag for an override that once reached a student. To accept it ends that."""
-    text = f"A decision about their former partner or teammate, {who}, counted for them too."
-    return Flag("former-partner", text, key, "If it still counts, give it to them in an override.")
+def team_decision(key: str, text: str = "") -> Flag:
+    """Ask whether a shared override is for this student. To accept the flag says that it is not."""
+    return Flag("team-decision", text, key, "If it counts for them, give them an override too.")
 
 
 def is_given_up(key: str, accepted: Set[str]) -> bool:
-    return former_partner(key).id in accepted
+    return team_decision(key).id in accepted
+
+
+def is_given_up_before(override: Override, accepted: Set[str], roll: Roll) -> bool:
+    """To confirm an override makes it again under a new id. The earlier answer still counts."""
+    earlier = [roll.ledger.by_id.get(k) for k in override.replaces if is_given_up(k, accepted)]
+    return any(each and override.values().items() <= each.values().items() for each in earlier)
 
 
 def is_for_this_work(decision: Override | Mark, hand_in: HandIn, roll: Roll) -> bool:
@@ -192,7 +198,7 @@ def _sorted_out(hand_in: HandIn, roll: Roll) -> tuple[list[Override], list[Overr
 
 def _is_answered(theirs: Override, own: list[Override], accepted: Set[str], roll: Roll) -> bool:
     """Tell whether the student has their own answer in place of this one of a partner's."""
-    if any(is_given_up(key, accepted) for key in (theirs.id, *theirs.replaces)):
+    if is_given_up(theirs.id, accepted) or is_given_up_before(theirs, accepted, roll):
         return True
     # One save for a whole list may have named both, before they were known to be partners.
     saves = roll.ledger.saves_behind(theirs)

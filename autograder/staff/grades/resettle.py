@@ -36,7 +36,11 @@ def with_memory(grades: Grades, memory: Memory, first_uses: FirstUses) -> Grades
     old, names = grades.roll, {grade.person: grade.name for grade in grades}
     facts = replace(old.facts, memory=memory, first_uses=first_uses)
     before, gone = memory.of(names)
-    roll = replace(old, facts=facts, before=before, gone=gone)
+    borrowed = dict(old.borrowed)
+    for person, student in before.items():
+        if student.borrowed:
+            borrowed[person] = borrowed.get(person, frozenset()).union(student.borrowed)
+    roll = replace(old, facts=facts, before=before, gone=gone, borrowed=borrowed)
     touched = []
     for person, student in before.items():
         # To remember a grade does not change it. But the run may have seen an earlier one.
@@ -49,8 +53,8 @@ def with_memory(grades: Grades, memory: Memory, first_uses: FirstUses) -> Grades
 def _left_behind(grades: Grades) -> Iterator[Person]:
     """Yield those who once shared a decision with someone who is not linked to them now."""
     roll = grades.roll
-    for person, student in roll.before.items():
-        for key in student.borrowed:
+    for person, keys in roll.borrowed.items():
+        for key in keys:
             if roll.ledger.students.get(key) not in roll.links.get(person, ()):
                 yield person
 

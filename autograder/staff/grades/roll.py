@@ -49,16 +49,20 @@ class Roll:
     read_partner_file: FileReader
     upload_names: dict[str, Person]
     links: Links  # between the students whose grades can depend on each other
+    borrowed: Mapping[Person, frozenset[str]]  # the ids of others' decisions that were for them too
     ledger: Ledger = field(default_factory=Ledger)
 
     def with_decisions(self, decisions: Sequence[Decision]) -> "Roll":
         """Add decisions. One that says whose an upload is needs a new roll instead."""
         ledger, pairs = self.ledger.with_added(decisions, self._student_of), []
+        borrowed = dict(self.borrowed)
         for decision in decisions:
+            for person in self._others_in(decision):
+                borrowed[person] = borrowed.get(person, frozenset()) | {decision.id}
             student = ledger.students.get(decision.id)
             if student and ledger.is_in_force(decision.id) and (other := self.partner_in(decision)):
                 pairs.append([student, other])
-        return replace(self, ledger=ledger, links=_linked(pairs, self.links))
+        return replace(self, ledger=ledger, links=_linked(pairs, self.links), borrowed=borrowed)
 
     def with_linked(self, people: Iterable[Person]) -> list[Person]:
         """Add everyone whose grade or flags can depend on these students."""
@@ -89,10 +93,24 @@ class Roll:
         return {path for each in overrides for path in listed(each.use)}
 
     def once_borrowed(self, kind: type[D], person: Person) -> list[D]:
-        """Return the decisions about others that have counted for a student, and still stand."""
-        keys = self.before[person].borrowed if person in self.before else ()
+        """Return the decisions about others that were for this student too, and still stand."""
+        keys = sorted(self.borrowed.get(person, ()))
         in_force = [self.ledger.by_id[key] for key in keys if self.ledger.is_in_force(key)]
         return [each for each in in_force if isinstance(each, kind)]
+
+    def came_before(self, override: Override, person: Person) -> bool:
+        """Tell whether it was decided for a team that the student has joined since."""
+        is_named = override.id in self.borrowed.get(person, ())
+        return bool(override.shared and override.others) and not is_named
+
+    @cached_property
+    def borrowers(self) -> dict[str, list[Person]]:
+        """`borrowed`, by the decision's id."""
+        people = defaultdict(list)
+        for person, keys in self.borrowed.items():
+            for key in keys:
+                people[key].append(person)
+        return dict(people)
 
     def outcome_of(self, code: Files) -> Outcome:
         return self.facts.outcomes.get(code_id(code), _NOT_GRADED)
@@ -149,6 +167,13 @@ class Roll:
             return None
         return _named(decision.partner, decision, self.names, self.facts)
 
+    def _others_in(self, decision: Decision) -> list[Person]:
+        found = []
+        for name in decision.others if isinstance(decision, Override | Mark) else ():
+            with suppress(UsageError):  # the name fits several students now
+                found.append(self.names.find(name, "") or self.upload_names.get(name.casefold()))
+        return [person for person in found if person]
+
     def _student_of(self, decision: Override | Mark, is_in_force: bool) -> Person | None:
         name = str(decision.student)
         if name.casefold() in self.upload_names and not self.names.directory.called(name):
@@ -190,6 +215,7 @@ def call_roll(facts: Facts) -> Roll:
         read_partner_file=read,
         upload_names=_upload_names(matches.values(), given),
         links=_linked(_groups(matches.values(), read), {}),
+        borrowed={p: frozenset(each.borrowed) for p, each in before.items() if each.borrowed},
     )
     return roll.with_decisions(facts.decisions)
 

@@ -15,8 +15,8 @@ from autograder.staff.grades.overrides import Orders, conflict, orders_for
 from autograder.staff.grades.roll import Roll
 from autograder.staff.grades.staleness import (
     counted_from,
-    left_behind,
     lost_work,
+    of_other_teams,
     old_days,
     revived,
     source_of,
@@ -70,7 +70,7 @@ class Scoring:
         deadline = counted_from(student, authors, orders.on_lateness, roll)
         if not exemption:
             stale += [*lost_work(hand_in, steps, roll), *old_days(student, deadline, roll)]
-            stale += [*revived(orders.of_others, roll), *left_behind(hand_in, orders, roll)]
+            stale += [*revived(orders.of_others, roll), *of_other_teams(hand_in, orders, roll)]
         doubts = [each for each in stale if each.id not in orders.accepted and not exemption]
         futures = _futures(hand_in, steps, orders, doubts, manifest)
         lateness = how_late(student, authors, orders, roll)

@@ -7,7 +7,7 @@ from datetime import datetime, timezone
 from autograder.staff.decisions.kinds import Override
 from autograder.staff.flags import Flag, short_code
 from autograder.staff.grades.memory import CountedFrom, Remembered, Source, Team
-from autograder.staff.grades.overrides import Orders, former_partner
+from autograder.staff.grades.overrides import Orders, is_given_up_before, team_decision
 from autograder.staff.grades.roll import Roll
 from autograder.staff.grades.steps import Step
 from autograder.staff.intake.hand_ins import HandIn, Part
@@ -134,12 +134,27 @@ def revived(shared: Sequence[Override], roll: Roll) -> Iterator[Flag]:
             yield Flag("gone-work", text, override.id, "Download the submissions again.")
 
 
-def left_behind(hand_in: HandIn, orders: Orders, roll: Roll) -> Iterator[Flag]:
-    """What was decided for a pair or a team must not vanish with the member whom it names."""
-    for override in roll.once_borrowed(Override, hand_in.person) if hand_in.graded else ():
+def of_other_teams(hand_in: HandIn, orders: Orders, roll: Roll) -> Iterator[Flag]:
+    """A shared decision neither vanishes with the member whom it names, nor takes in a new one."""
+    if hand_in.graded is None or orders.is_unclear:
+        return
+    student, doubts = hand_in.person, []
+    for override in roll.once_borrowed(Override, student):
         giver = roll.ledger.students[override.id]
-        if giver not in (hand_in.person, *hand_in.companions) and not orders.is_unclear:
-            yield former_partner(override.id, str(giver or override.student))
+        if giver not in (student, *hand_in.companions):
+            text = (
+                f"A decision about their former partner or teammate, {giver or override.student},"
+            )
+            doubts.append((override, f"{text} was for them too."))
+    for giver in hand_in.companions:
+        for override in roll.ledger.about(Override, giver):
+            if roll.came_before(override, student):
+                text = f"A decision about {giver} was for a team that did not have this student."
+                doubts.append((override, text))
+    for override, text in doubts:
+        changes_grade = override.sets_points or override.days_late is not None
+        if changes_grade and not is_given_up_before(override, orders.accepted, roll):
+            yield team_decision(override.id, text)
 
 
 def set_aside(hand_in: HandIn, before: Remembered | None) -> Flag | None:

@@ -34,7 +34,7 @@ from autograder.staff.grades.overrides import is_for_this_work
 from autograder.staff.grades.scoring import rulings_on
 from autograder.staff.review.forms import Form
 from autograder.staff.review.session import Session
-from autograder.staff.roster.people import Directory, words
+from autograder.staff.roster.people import Directory, Person, words
 
 
 def decide(form: Form, session: Session) -> list[Decision]:
@@ -103,14 +103,12 @@ class _Decider:
         return decisions
 
     def take_over(self) -> list[Decision]:
-        """Give a student what was decided for them under the name of a former partner."""
+        """Give a student what was decided for a team that is not quite theirs."""
         grade = self._grades[0]
         flag = next((each for each in grade.open_flags if each.id == self._form.subject), None)
         old = self._ledger.by_id.get(flag.subject) if flag else None
         if not isinstance(old, Override):
             raise UsageError("Someone else has changed that decision meanwhile.")
-        own = [each for each in grade.decisions if isinstance(each, Override)]
-        old = old.without({key for each in own for key in old.overlap(each)})  # their own is first
         keys = {key: getattr(old, key) for key in ("total", "scores", "extra", "days_late")}
         keys |= {"accept": self._form.subject, "note": self._form.note or old.note}
         return self._override(grade, old.reason, is_personal=True, **keys)
@@ -178,6 +176,8 @@ class _Decider:
         note = "\n".join(notes) if len(notes) > 1 and form.note in notes else form.note
         answer = grade.answers[question]
         keys = {"items": form.items, "work": answer.id, "replaces": replaces, **form.numbers}
+        sharing = [each.person for each in answers.sharing(grade)]
+        keys["others"] = self._names(each for each in sharing if each is not answer.author)
         student = self._roll.name_for(answer.author)
         return [self._make(Mark, student=student, question=question, note=note, **keys)]
 
@@ -260,7 +260,8 @@ class _Decider:
             # In a list, each partner gets a decision of their own, and must not get it twice.
             is_personal |= len(self._grades) > 1
             shared = False if is_personal else {"yes": True, "no": False}.get(self._form.shared)
-            new = replace(new, shared=shared)
+            others = self._names(hand_in.companions) if shared else ()
+            new = replace(new, shared=shared, others=others)
         new = replace(new, after=self._goes_with(new, grade))
         if new.shared:
             return self._replacing(new, self._bearing_on(grade))
@@ -302,7 +303,8 @@ class _Decider:
         after = {each.id for each in agreeing if old.may_repeat(each)}
         is_current = is_for_this_work(old, grade.hand_in, self._roll)
         work = old.work or (grade.hand_in.id if is_current else UNKNOWN_WORK)
-        return replace(new, work=work, after=tuple(sorted({*old.after, *after})))
+        members = old.others or self._names(self._roll.borrowers.get(old.id, ()))
+        return replace(new, work=work, others=members, after=tuple(sorted({*old.after, *after})))
 
     def _replacing(
         self, new: Decision, others: Sequence[Decision], *, in_place_of_points: bool = False
@@ -324,6 +326,9 @@ class _Decider:
                 if rest.values() or rest.accept or (rest.note and not new.note):
                     decisions.append(rest)
         return [*decisions, replace(new, replaces=tuple(sorted(replaces)))]
+
+    def _names(self, people: Iterable[Person]) -> tuple[str, ...]:
+        return tuple(sorted(map(self._roll.name_for, people)))
 
     def _bearing_on(self, grade: Grade) -> list[Override]:
         people = [grade.person, *grade.hand_in.companions]

@@ -84,7 +84,7 @@ def _try_out(form: Form, session: Session) -> Preview | None:
     keys = {key for each in decisions for key in each.replaces if ledger.is_in_force(key)}
     save = Save(decisions, [ledger.by_id[key] for key in sorted(keys)])
     kept = form.subject if form.action in ("keep", "count_both") else ""  # it is only made again
-    gone = [each for each in save.replaced if each.id != kept]
+    gone = [each for each in save.replaced if each.id != kept and type(each) is not Decision]
     general = [each for each in gone if each.id not in ledger.students]
     return Preview(_lines(save, gone, session, after), general, form, session.version, save, after)
 
@@ -122,6 +122,8 @@ def _lines(save: Save, gone: list[Decision], session: Session, after: Grades) ->
         if now != then or is_for_them or key in replaced or is_ruled:
             falls = was is not None and (was.total or 0) > (grade.total or 0)
             remarks = _remarks(was, grade, save.made if is_for_them else ())
+            if was and not is_for_them and "team-decision" in [f.code for f in was.open_flags]:
+                remarks.append("They may lose what was decided for their earlier team.")
             lines.append(
                 Line(key, str(grade.person), now, then, falls, replaced.get(key, []), remarks)
             )
