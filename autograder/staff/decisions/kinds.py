@@ -153,9 +153,13 @@ class Override(Decision, frozen=True):
         is_in_view = self.id in typed_here and (other.id in typed_here or bool(other.at))
         return is_in_view or self.follows(other)
 
+    def is_narrower_than(self, other: "Override") -> bool:
+        """Tell whether this is for one student alone, and the other may be for their team."""
+        return self.shared is False and other.shared is not False
+
     def is_exception_to(self, other: "Override", typed_here: Collection[str]) -> bool:
         """Tell whether this takes one student out of what was decided for their pair or team."""
-        return self.shared is False and other.shared is not False and self.knows(other, typed_here)
+        return self.is_narrower_than(other) and self.knows(other, typed_here)
 
     def validated(self, manifest: Manifest) -> "Override":
         _require_reason(self)

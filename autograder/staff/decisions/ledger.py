@@ -1,6 +1,6 @@
 """All decisions of a folder, by what they are about. Their order makes no difference."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -53,17 +53,18 @@ class Ledger:
     def ever_about(self, kind: type[D], subject: Subject) -> tuple[D, ...]:
         return self._by_subject.get((kind, subject), ())
 
-    def saves_behind(self, decision: Decision) -> set[tuple[str, str]]:
-        """Return who saved this decision and those that it replaces, and when."""
+    def were_saved_together(self, one: Decision, other: Decision) -> bool:
+        """Tell whether one press of a button made both, or those that they replace."""
+        return not self._signatures(one).isdisjoint(self._signatures(other))
+
+    def marks_with(self, item: str) -> list[Mark]:
+        """Return the marks that have this item of a rubric."""
+        marks = [each for each in self.by_id.values() if isinstance(each, Mark)]
+        return [mark for mark in marks if item.casefold() in mark.item_names]
+
+    def _signatures(self, decision: Decision) -> set[tuple[str, str]]:
         line = [decision, *filter(None, map(self.by_id.get, decision.replaces))]
         return {(each.by, str(each.at)) for each in line if each.at}
-
-    def given_item(self, change: RubricChange) -> Iterator[Person | None]:
-        """Yield the students who have been given the item that has changed."""
-        for key, student in self.students.items():
-            mark = self.by_id[key]
-            if isinstance(mark, Mark) and change.item.casefold() in mark.item_names:
-                yield student
 
 
 def _age(decision: Decision) -> tuple[str, str]:

@@ -31,6 +31,7 @@ _CAUSES: dict[Kind, str] = {
 _OTHER_CAUSE = "A decision no longer counts for them in the same way."
 
 _OF_CHECKS = ("checks", "refund", "keep")
+_COME_FIRST = ("old-time", "old-download", "gone-work", "team-decision")  # then we look for a fall
 
 Slot = tuple[Kind, str, str]
 _LATE: Slot = "late", "", ""
@@ -105,13 +106,9 @@ def as_settled(grade: Grade, roll: Roll) -> Settled:
 
 
 def _is_not_known(grade: Grade) -> bool:
-    """While the work or its time is in doubt, nobody can say what has fallen."""
-    has_doubt = any(
-        flag.topic in ("stale", "rerun") or flag.code == "team-decision" for flag in grade.holds
-    )
-    return has_doubt or (
-        grade.held and (bool(grade.lateness.doubt) or grade.slip_days.spent is None)
-    )
+    """While the work, its time or its team is in doubt, nobody can say what has fallen."""
+    is_time_unknown = bool(grade.lateness.doubt) or grade.slip_days.spent is None
+    return any(is_time_unknown or flag.code in _COME_FIRST for flag in grade.holds)
 
 
 def _for_the_same_work(earlier: Settled, now: Settled) -> Sequence[Step]:

@@ -201,8 +201,8 @@ def _is_answered(theirs: Override, own: list[Override], accepted: Set[str], roll
     if is_given_up(theirs.id, accepted) or is_given_up_before(theirs, accepted, roll):
         return True
     # One save for a whole list may have named both, before they were known to be partners.
-    saves = roll.ledger.saves_behind(theirs)
-    return any(e.values() == theirs.values() and saves & roll.ledger.saves_behind(e) for e in own)
+    alike = [each for each in own if each.values() == theirs.values()]
+    return any(roll.ledger.were_saved_together(each, theirs) for each in alike)
 
 
 def _reaches(override: Override, giver: HandIn, receiver: HandIn, authors: list[Part]) -> bool:

@@ -1,6 +1,6 @@
 """The review page cannot wait for a whole class. These give what `settle` would, but sooner."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from autograder.staff.decisions.kinds import (
@@ -28,7 +28,7 @@ def with_decisions(grades: Grades, decisions: Sequence[Decision]) -> Grades:
         return settle(facts, grades.earlier)  # the class itself is another now
     grades = replace(grades, roll=replace(grades.roll, facts=facts).with_decisions(decisions))
     touched = {person for each in involved for person in _touched_by(each, grades) if person}
-    return settle_students(grades, grades.roll.with_linked([*touched, *_left_behind(grades)]))
+    return settle_students(grades, grades.roll.with_linked(touched))
 
 
 def with_memory(grades: Grades, memory: Memory, first_uses: FirstUses) -> Grades:
@@ -36,11 +36,7 @@ def with_memory(grades: Grades, memory: Memory, first_uses: FirstUses) -> Grades
     old, names = grades.roll, {grade.person: grade.name for grade in grades}
     facts = replace(old.facts, memory=memory, first_uses=first_uses)
     before, gone = memory.of(names)
-    borrowed = dict(old.borrowed)
-    for person, student in before.items():
-        if student.borrowed:
-            borrowed[person] = borrowed.get(person, frozenset()).union(student.borrowed)
-    roll = replace(old, facts=facts, before=before, gone=gone, borrowed=borrowed)
+    roll = replace(old, facts=facts, before=before, gone=gone)
     touched = []
     for person, student in before.items():
         # To remember a grade does not change it. But the run may have seen an earlier one.
@@ -50,21 +46,13 @@ def with_memory(grades: Grades, memory: Memory, first_uses: FirstUses) -> Grades
     return settle_students(replace(grades, roll=roll), roll.with_linked(touched))
 
 
-def _left_behind(grades: Grades) -> Iterator[Person]:
-    """Yield those who once shared a decision with someone who is not linked to them now."""
-    roll = grades.roll
-    for person, keys in roll.borrowed.items():
-        for key in keys:
-            if roll.ledger.students.get(key) not in roll.links.get(person, ()):
-                yield person
-
-
 def _touched_by(decision: Decision, grades: Grades) -> Iterable[Person | None]:
-    ledger, mistakes = grades.roll.ledger, grades.roll.facts.mistakes
+    roll, mistakes = grades.roll, grades.roll.facts.mistakes
     if isinstance(decision, Override | Mark):
-        return [ledger.students[decision.id]]
+        return [roll.ledger.students[decision.id], *roll.borrowers.get(decision.id, ())]
     if isinstance(decision, RubricChange):
-        return ledger.given_item(decision)
+        marks = roll.ledger.marks_with(decision.item)
+        return [person for mark in marks for person in _touched_by(mark, grades)]
     if isinstance(decision, MistakeRuling):
         ids = {key for key, mistake in mistakes.items() if decision.mistake in mistake.names}
         return [grade.person for grade in grades if not ids.isdisjoint(grade.outcome.mistakes)]

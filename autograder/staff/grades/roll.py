@@ -49,20 +49,20 @@ class Roll:
     read_partner_file: FileReader
     upload_names: dict[str, Person]
     links: Links  # between the students whose grades can depend on each other
-    borrowed: Mapping[Person, frozenset[str]]  # the ids of others' decisions that were for them too
     ledger: Ledger = field(default_factory=Ledger)
+    named_in: Mapping[Person, frozenset[str]] = field(default_factory=dict)  # as one of `others`
 
     def with_decisions(self, decisions: Sequence[Decision]) -> "Roll":
         """Add decisions. One that says whose an upload is needs a new roll instead."""
         ledger, pairs = self.ledger.with_added(decisions, self._student_of), []
-        borrowed = dict(self.borrowed)
+        named_in = dict(self.named_in)
         for decision in decisions:
             for person in self._others_in(decision):
-                borrowed[person] = borrowed.get(person, frozenset()) | {decision.id}
+                named_in[person] = named_in.get(person, frozenset()) | {decision.id}
             student = ledger.students.get(decision.id)
             if student and ledger.is_in_force(decision.id) and (other := self.partner_in(decision)):
                 pairs.append([student, other])
-        return replace(self, ledger=ledger, links=_linked(pairs, self.links), borrowed=borrowed)
+        return replace(self, ledger=ledger, links=_linked(pairs, self.links), named_in=named_in)
 
     def with_linked(self, people: Iterable[Person]) -> list[Person]:
         """Add everyone whose grade or flags can depend on these students."""
@@ -94,23 +94,28 @@ class Roll:
 
     def once_borrowed(self, kind: type[D], person: Person) -> list[D]:
         """Return the decisions about others that were for this student too, and still stand."""
-        keys = sorted(self.borrowed.get(person, ()))
+        keys = sorted(self._borrowed(person))
         in_force = [self.ledger.by_id[key] for key in keys if self.ledger.is_in_force(key)]
         return [each for each in in_force if isinstance(each, kind)]
 
     def came_before(self, override: Override, person: Person) -> bool:
         """Tell whether it was decided for a team that the student has joined since."""
-        is_named = override.id in self.borrowed.get(person, ())
-        return bool(override.shared and override.others) and not is_named
+        names_its_team = bool(override.shared and override.others)
+        return names_its_team and override.id not in self._borrowed(person)
 
     @cached_property
     def borrowers(self) -> dict[str, list[Person]]:
-        """`borrowed`, by the decision's id."""
+        """By a decision's id, those whom it was for, beside the student whom it is about."""
         people = defaultdict(list)
-        for person, keys in self.borrowed.items():
-            for key in keys:
+        for person in self.matches:
+            for key in self._borrowed(person):
                 people[key].append(person)
         return dict(people)
+
+    def _borrowed(self, person: Person) -> frozenset[str]:
+        """A decision names those who share it, or else an earlier run has seen who they were."""
+        named, before = self.named_in.get(person, frozenset()), self.before.get(person)
+        return named.union(before.borrowed) if before else named
 
     def outcome_of(self, code: Files) -> Outcome:
         return self.facts.outcomes.get(code_id(code), _NOT_GRADED)
@@ -215,7 +220,6 @@ def call_roll(facts: Facts) -> Roll:
         read_partner_file=read,
         upload_names=_upload_names(matches.values(), given),
         links=_linked(_groups(matches.values(), read), {}),
-        borrowed={p: frozenset(each.borrowed) for p, each in before.items() if each.borrowed},
     )
     return roll.with_decisions(facts.decisions)
 

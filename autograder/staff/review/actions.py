@@ -349,7 +349,7 @@ class _Decider:
         """
         ids = []
         for each in self._seen(self._bearing_on(grade)):
-            is_exception = new.shared is False and each.shared is not False and new.overlap(each)
+            is_exception = new.is_narrower_than(each) and new.overlap(each)
             if (new.may_repeat(each) or is_exception) and each is not but:
                 ids.append(each.id)
         return tuple(ids)

@@ -1,6 +1,6 @@
 """Saving what a form decides. If it does more than the form shows, the reviewer sees that first."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -121,9 +121,7 @@ def _lines(save: Save, gone: list[Decision], session: Session, after: Grades) ->
         is_for_them = grade.person in named or any(each.id in made for each in grade.shared)
         if now != then or is_for_them or key in replaced or is_ruled:
             falls = was is not None and (was.total or 0) > (grade.total or 0)
-            remarks = _remarks(was, grade, save.made if is_for_them else ())
-            if was and not is_for_them and "team-decision" in [f.code for f in was.open_flags]:
-                remarks.append("They may lose what was decided for their earlier team.")
+            remarks = list(_remarks(was, grade, save.made if is_for_them else ()))
             lines.append(
                 Line(key, str(grade.person), now, then, falls, replaced.get(key, []), remarks)
             )
@@ -136,27 +134,23 @@ def _spell(grade: Grade | None) -> str:
     return spell_grade(grade.total, held=grade.held) if grade else "no grade"
 
 
-def _remarks(was: Grade | None, grade: Grade, made: Sequence[Decision]) -> list[str]:
-    """Return what the two numbers do not show."""
-    remarks = []
+def _remarks(was: Grade | None, grade: Grade, made: Sequence[Decision]) -> Iterator[str]:
+    """Yield what the two numbers do not show. `made` has the new decisions, if they are theirs."""
     if grade.is_final and any(isinstance(each, Override) and each.is_part for each in made):
-        remarks.append("Their final grade stands over this.")
-    if (
-        was
-        and grade.hand_in.match.set_aside
-        and was.hand_in.match.work is not grade.hand_in.match.work
-    ):
-        names = " and ".join(work.upload.entries[0] for work in grade.hand_in.match.set_aside)
-        remarks.append(f"Their own upload, {names}, will not count.")
-    if (
-        was
-        and None not in (left := (was.slip_days.left, grade.slip_days.left))
-        and len(set(left)) > 1
-    ):
-        remarks.append("Slip days left for later work: {} becomes {}.".format(*left))
-        if (left[1] or 0) < (left[0] or 0) and any(map(_gives_points, made)):
-            remarks.append("If that lowers a later grade, that one is held for you.")
-    return remarks
+        yield "Their final grade stands over this."
+    if was is None:
+        return
+    match = grade.hand_in.match
+    if match.set_aside and was.hand_in.match.work is not match.work:
+        names = " and ".join(work.upload.entries[0] for work in match.set_aside)
+        yield f"Their own upload, {names}, will not count."
+    had, has = was.slip_days.left, grade.slip_days.left
+    if had is not None and has is not None and had != has:
+        yield f"Slip days left for later work: {had} becomes {has}."
+        if has < had and any(map(_gives_points, made)):
+            yield "If that lowers a later grade, that one is held for you."
+    if not made and any(flag.code == "team-decision" for flag in was.open_flags):
+        yield "They may lose what was decided for their earlier team."
 
 
 def _gives_points(decision: Decision) -> bool:
