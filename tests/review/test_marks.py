@@ -91,7 +91,7 @@ def test_partners_are_marked_once_unless_their_answers_differ(batch, code, revie
     files = {"ana/sums.py": code.ten, "ana/report.txt": "Ana's answer", "ana/partner.txt": "Ben"}
     batch(files | {f"ben/{name}": text for name, text in (bens | {"partner.txt": "Ana"}).items()})
     kim = reviewer()
-    assert len(kim.session.answers("q3").to_mark()) == answers
+    assert len(kim.session.answers("q3").to_mark) == answers
     kim.mark(1, "example")
     assert kim.imported() == ({1: 12, 2: 12} if answers == 1 else {1: 12})
 
@@ -111,7 +111,7 @@ def test_an_override_can_stand_for_a_mark(batch, two, reviewer, decision, total)
     batch(two, overrides=f'[[override]]\nstudent = 2\nreason = "x"\n{decision}')
     kim = reviewer()
     assert kim.imported() == {2: total}
-    assert len(kim.session.answers("q3").to_mark()) == 1
+    assert len(kim.session.answers("q3").to_mark) == 1
 
 
 def test_a_typed_mark_belongs_to_the_answer_at_hand(batch, two, reviewer, out):

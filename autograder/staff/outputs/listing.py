@@ -76,6 +76,20 @@ def is_routine(grade: Grade) -> bool:
     return all(flag.code in ("missing", "unmarked") for flag in grade.open_flags)
 
 
+def states(grade: Grade) -> list[str]:
+    """Return the labels of the Status filter that fit a student."""
+    labels = {
+        "Needs attention": grade.open_flags,
+        "Held": grade.held,
+        "No grade": grade.total is None,
+        "Handed in nothing": grade.status == "missing" and not grade.hand_in.possible_work,
+        "Not marked yet": grade.status == "unmarked",
+        "Late": grade.late,
+        "Has a decision": grade.decisions,
+    }
+    return [label for label, applies in labels.items() if applies]
+
+
 def identifiers(grade: Grade) -> list[str]:
     """Return the student's id, logins and addresses."""
     person = grade.person
@@ -109,16 +123,7 @@ def _names(grade: Grade) -> list[str]:
 
 def _tags(grade: Grade, facts: Facts) -> list[str]:
     """Return the filters that the student passes, each as "heading|label"."""
-    states = {
-        "Needs attention": grade.open_flags,
-        "Held": grade.held,
-        "No grade": grade.total is None,
-        "Handed in nothing": grade.status == "missing" and not grade.hand_in.possible_work,
-        "Not marked yet": grade.status == "unmarked",
-        "Late": grade.late,
-        "Has a decision": grade.decisions,
-    }
-    tags = [f"Status|{label}" for label, applies in states.items() if applies]
+    tags = [f"Status|{label}" for label in states(grade)]
     tags += [f"Flag|{TOPICS[flag.topic]}" for flag in grade.open_flags]
     for question in facts.manifest.questions:
         if grade.scores.get(question.name, question.points) < round(question.points, 4):

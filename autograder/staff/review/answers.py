@@ -29,20 +29,20 @@ class Answers:
         """The students who share each answer. Whoever handed in nothing has nothing to mark."""
         name, groups = self.question.name, {}
         taken: set[Grade] = set()
-        for grade in self._grades:
-            if grade not in taken and (grade.answers[name].files or grade.checked_scores):
-                sharing = groups[_disguised(self._student_keys[grade.person])] = self.sharing(grade)
+        for person, grade in self._grades.by_person.items():
+            if grade not in taken and (grade.checked_scores or grade.answers[name].files):
+                sharing = groups[_disguised(self._student_keys[person])] = self.sharing(grade)
                 taken.update(sharing)
-        return dict(sorted(groups.items()))
+        return {key: groups[key] for key in sorted(groups)}
 
     def sharing(self, grade: Grade) -> list[Grade]:
         """Return the students whom one mark serves."""
-        name = self.question.name
-        others = [self._grades.by_person[each] for each in grade.hand_in.companions]
-        return [
-            grade,
-            *(each for each in others if each.answers[name].id == grade.answers[name].id),
-        ]
+        name, sharing = self.question.name, [grade]
+        for person in grade.hand_in.companions:
+            other = self._grades.by_person[person]
+            if other.answers[name].id == grade.answers[name].id:
+                sharing.append(other)
+        return sharing
 
     def marks(self, grade: Grade) -> tuple[list[Mark], list[Mark]]:
         """Return the marks in force for a student's answer, and those for an earlier one."""
@@ -57,16 +57,19 @@ class Answers:
     def key_of(self, grade: Grade) -> str | None:
         return next((key for key, sharing in self.by_key.items() if grade in sharing), None)
 
+    @cached_property
     def to_mark(self) -> list[str]:
-        """Return the keys of the answers for which a grade still waits."""
+        """The keys of the answers for which a grade still waits."""
         return [key for key, sharing in self.by_key.items() if not all(map(self._is_done, sharing))]
 
-    def with_item(self, item: str) -> list[str]:
-        keys = []
+    @cached_property
+    def by_item(self) -> dict[str, list[str]]:
+        """The keys of the answers that have each item of the rubric."""
+        keys: dict[str, list[str]] = {item: [] for item in self.rubric.items}
         for key, sharing in self.by_key.items():
             mark = sharing[0].marks.get(self.question.name)
-            if mark and item in mark.items:
-                keys.append(key)
+            for item in mark.items if mark else ():
+                keys[item].append(key)
         return keys
 
     def _is_done(self, grade: Grade) -> bool:

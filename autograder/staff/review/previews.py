@@ -103,7 +103,7 @@ def _lines(save: Save, gone: list[Decision], session: Session, after: Grades) ->
     before, keys = session.grades, session.keys
     if after.roll.matches is not before.roll.matches:
         keys = {grade.person: stem for grade, stem in file_stems(after).items()}
-    old = {session.keys[grade.person]: grade for grade in before}
+    old = {session.keys[person]: grade for person, grade in before.by_person.items()}
     replaced: dict[str, list[Decision]] = {}
     for decision in gone:
         if student := before.roll.ledger.students.get(decision.id):
@@ -111,20 +111,18 @@ def _lines(save: Save, gone: list[Decision], session: Session, after: Grades) ->
     named = {after.roll.ledger.students.get(each.id) for each in save.made}
     made = {each.id for each in save.made}
     lines = []
-    for grade in after:
-        key = keys[grade.person]
+    for person, grade in after.by_person.items():
+        key = keys[person]
         was = old.get(key)
         if was is grade and key not in replaced:
             continue
         now, then = _spell(was), _spell(grade)
         is_ruled = any(each.id in made for each in grade.decisions)
-        is_for_them = grade.person in named or any(each.id in made for each in grade.shared)
+        is_for_them = person in named or any(each.id in made for each in grade.shared)
         if now != then or is_for_them or key in replaced or is_ruled:
             falls = was is not None and (was.total or 0) > (grade.total or 0)
             remarks = list(_remarks(was, grade, save.made if is_for_them else ()))
-            lines.append(
-                Line(key, str(grade.person), now, then, falls, replaced.get(key, []), remarks)
-            )
+            lines.append(Line(key, str(person), now, then, falls, replaced.get(key, []), remarks))
     return sorted(lines, key=lambda line: (not line.falls, line.now == line.after))
 
 

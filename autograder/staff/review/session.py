@@ -123,7 +123,8 @@ class Session:
             self.version = self.loaded_at = self.version + 1
             self._changed = {}
         else:
-            changed = [g.person for g in grades if g is not self.grades.by_person[g.person]]
+            old = self.grades.by_person
+            changed = [who for who, grade in grades.by_person.items() if grade is not old[who]]
             self.version += bool(changed) or grades.roll.ledger is not self.grades.roll.ledger
             self._changed |= dict.fromkeys(changed, self.version)
         self.grades, self._answers = grades, {}

@@ -20,6 +20,7 @@ from autograder.staff.outputs.listing import (
     list_entry,
     other_files,
     read_document,
+    states,
 )
 from autograder.staff.outputs.warnings import warnings_for
 from autograder.staff.pages import inline_script, render
@@ -52,7 +53,7 @@ def state(session: Session, since: int) -> dict[str, Any]:
     changed = session.changed_since(since)
     to_mark = {}
     for question in session.manifest.marked_questions if since < session.version else ():
-        to_mark[question.name] = len(session.answers(question.name).to_mark())
+        to_mark[question.name] = len(session.answers(question.name).to_mark)
     return {
         "version": session.version,
         "isWhole": since < session.loaded_at,
@@ -77,7 +78,9 @@ def overview(session: Session, query: Query) -> str:
     return _render(
         "overview",
         session,
-        grades=grades,
+        size=len(grades),
+        counts=Counter(label for grade in grades for label in states(grade)),
+        settled=sum(grade.settled for grade in grades),
         flags=Counter(label for labels in topics for label in labels),
         warnings=warnings_for(session.folder, session.grades),
         reviewers=Counter(each.by for each in signed if ledger.is_in_force(each.id)),
@@ -134,8 +137,8 @@ def mistakes(session: Session, query: Query) -> str:
 def mark(session: Session, query: Query) -> str:
     """Show one answer and the rubric. `show` names a rubric's item, to go through those with it."""
     answers = session.answers(query["question"])
-    question, to_mark, show = answers.question.name, answers.to_mark(), query.get("show", "")
-    having = {item: answers.with_item(item) for item in answers.rubric.items}
+    question, to_mark, show = answers.question.name, answers.to_mark, query.get("show", "")
+    having = answers.by_item
     shown = having.get(show) or list(answers.by_key)
     key = query.get("key") or (shown if show else to_mark or shown or [""])[0]
     if key not in answers.by_key:
