@@ -138,6 +138,57 @@ def test_a_new_member_inherits_no_zero(batch, code, reviewer, action, total):
     assert (kim.imported()[3], "Copied" in kim.feedback(3)) == (total, total == 0)
 
 
+@pytest.mark.parametrize("members", [["Ana", "Ben", "Cy"], ["Ana", "Cy"]])
+def test_a_new_member_inherits_no_zero_that_was_typed(batch, code, reviewer, members):
+    batch(team(code.six), gradebook=CANVAS, overrides=override(1, "total = 0\nshared = true"))
+    batch(team(code.six, members), gradebook=CANVAS if "Ben" in members else WITHOUT_BEN)
+    kim = reviewer()
+    assert (3 in kim.imported(), kim.flags(3)) == (False, ["team-decision"])
+    kim.decide("accept", 3, subject=kim.grade(3).flags[0].id)
+    assert kim.imported()[3] == 6
+
+
+def test_a_typed_decision_that_waited_is_for_all_who_were_members(batch, code, imported):
+    zero = override(1, "total = 0\nshared = true")
+    download = team(code.six, ["Ana", "Ben", "Cy"])
+    batch(download, gradebook=CANVAS, overrides=zero + override(3, "total = 5"))
+    assert imported() == {"1": 0, "2": 0}
+    batch(download, overrides=zero)
+    assert imported() == {"1": 0, "2": 0, "3": 0}
+
+
+@pytest.mark.parametrize(("action", "total"), [("keep", 8), ("remove", 6)])
+@pytest.mark.parametrize("kept_by", ["confirming", "changing the rest"])
+def test_a_removal_is_not_lost_to_a_copy_that_kept_the_decision(
+    kim, reviewer, out, tmp_path, sums, kept_by, action, total
+):
+    kim.decide("grade", 1, numbers={"extra": 2, "days_late": 1}, shared="yes", reason="x")
+    gift = kim.grade(1).decisions[0].id
+    copy = shutil.copytree(out, tmp_path / "copy")
+    reviewer("Lee", copy).decide("remove", subject=gift)
+    if kept_by == "confirming":
+        kim.decide("keep", subject=gift)
+    kim.decide("grade", 1, numbers={"days_late": 0}, shared="yes", reason="x")
+    review.main([str(out), "--merge", str(copy)], sums.course)
+    assert kim.imported() == {}
+    assert "Lee removed a decision" in kim.grade(1).attention
+    [kept] = kim.grade(1).flags[0].about
+    kim.decide(action, subject=kept)
+    assert kim.imported() == {1: total, 2: total}
+    kim.decide("undo", subject=str(max(kim.session.saves)))
+    assert kim.imported() == {}
+
+
+def test_to_remove_a_change_is_no_dispute_about_the_rest(kim):
+    kim.decide("grade", 1, numbers={"extra": 2, "days_late": 1}, shared="yes", reason="x")
+    kim.decide("grade", 1, numbers={"days_late": 2}, shared="yes", reason="x")
+    [days] = [each for each in kim.grade(1).decisions if each.days_late]
+    kim.decide("remove", subject=days.id)
+    for total in (8, 6.8, 8, 6.8):
+        assert kim.imported() == {1: total, 2: total}
+        kim.decide("undo", subject=str(max(kim.session.saves)))
+
+
 def test_the_undo_of_a_removal_has_a_preview_that_can_be_shown(kim):
     kim.decide("grade", 1, numbers={"extra": 1}, shared="yes", reason="x")
     kim.decide("remove", subject=kim.grade(1).decisions[0].id)

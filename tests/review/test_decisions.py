@@ -1,5 +1,7 @@
 """Settling flags and changing grades. Each student's write-up is given 0 first."""
 
+import shutil
+
 import pytest
 from support.classes import NO_CANVAS_POLICY, lay_out, read_csv
 from support.courses import edit, make_course, solution_text
@@ -143,6 +145,18 @@ def test_one_ruling_serves_everyone_with_a_mistake(review, batch, code):
     batch({"cy/sums.py": code.six})
     assert kim.imported() == {1: 7.5, 2: 10, 3: 7.5}
     assert ["Our fault" in kim.feedback(student) for student in (1, 2, 3)] == [True, False, True]
+
+
+def test_a_ruling_that_one_copy_removes_and_another_keeps_is_held(review, reviewer, code, out):
+    kim = review({"ana/sums.py": code.six, "ben/sums.py": code.ten})
+    kim.decide("rule", subject=MISTAKE, numbers={"points": 1}, reason="x")
+    ruling, copy = kim.grade(1).decisions[0].id, shutil.copytree(out, out.with_name("copy"))
+    reviewer("Lee", copy).decide("remove", subject=ruling)
+    kim.decide("keep", subject=ruling)
+    kim.session.folder.files.merge(copy)
+    assert (kim.imported(), kim.flags(1)) == ({2: 10}, ["rulings-disagree"])
+    kim.decide("keep", subject=kim.grade(1).flags[0].about[0])
+    assert kim.imported() == {1: 7, 2: 10}
 
 
 def test_a_change_keeps_the_rest_of_a_typed_override_and_can_be_undone(review, code, out):

@@ -56,6 +56,9 @@ class Decision(Table, frozen=True, kw_only=True, dict=True, omit_defaults=True):
         """Return the subjects that both settle. Extra credit is none of them, since it adds up."""
         return (self.values().keys() & other.values().keys()) - {"extra"}
 
+    def keeps_some_of(self, other: "Decision") -> bool:
+        return any(self.values().get(key) == value for key, value in other.values().items())
+
     def validated(self: "D", manifest: Manifest) -> "D":
         """Return the decision with its questions spelt as in the manifest. Raises UsageError."""
         return self

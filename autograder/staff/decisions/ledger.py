@@ -1,7 +1,8 @@
 """All decisions of a folder, by what they are about. Their order makes no difference."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 from autograder.staff.decisions.kinds import (
@@ -11,6 +12,7 @@ from autograder.staff.decisions.kinds import (
     MistakeRuling,
     Override,
     RubricChange,
+    in_conflict,
 )
 from autograder.staff.roster.people import Person
 
@@ -53,6 +55,19 @@ class Ledger:
     def ever_about(self, kind: type[D], subject: Subject) -> tuple[D, ...]:
         return self._by_subject.get((kind, subject), ())
 
+    def disputed(self, decisions: Sequence[D], typed_here: Collection[str] = ()) -> list[D]:
+        """Return those that disagree with another of them, or with a removal."""
+        clashing = in_conflict(decisions, typed_here)
+        return [each for each in decisions if each in clashing or self.removals_against(each)]
+
+    def removals_against(self, decision: Decision) -> list[Decision]:
+        """Return the removals, from other copies of the folder, of what this decision has kept."""
+        removals = []
+        for key in decision.replaces:
+            if key in self._removals and decision.keeps_some_of(self.by_id[key]):
+                removals += self._removals[key]
+        return removals
+
     def were_saved_together(self, one: Decision, other: Decision) -> bool:
         """Tell whether one press of a button made both, or those that they replace."""
         return not self._signatures(one).isdisjoint(self._signatures(other))
@@ -61,6 +76,17 @@ class Ledger:
         """Return the marks that have this item of a rubric."""
         marks = [each for each in self.by_id.values() if isinstance(each, Mark)]
         return [mark for mark in marks if item.casefold() in mark.item_names]
+
+    @cached_property
+    def _removals(self) -> dict[str, list[Decision]]:
+        """The removals in force, by the id of the decision that each reviewer meant to remove."""
+        removals: dict[str, list[Decision]] = {}
+        for removal in self.about(Decision, None):
+            named = [self.by_id[key] for key in removal.replaces if key in self.by_id]
+            earlier = {key for each in named if each.values() for key in each.replaces}
+            for key in {each.id for each in named} - earlier:
+                removals.setdefault(key, []).append(removal)
+        return removals
 
     def _signatures(self, decision: Decision) -> set[tuple[str, str]]:
         line = [decision, *filter(None, map(self.by_id.get, decision.replaces))]

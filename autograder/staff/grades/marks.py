@@ -32,6 +32,7 @@ class Rubric:
             for change in changes:
                 text = change.text or (self.items[name].text if name in self.items else name)
                 self.items[name] = RubricItem(change.points, text)
+        self.conflicts = {name: ledger.disputed(changes) for name, changes in self.changes.items()}
 
     def keeping(self, kept: Mapping[str, float], mark: Mark) -> "Rubric":
         """Return the rubric with the points that a student keeps, if those give this mark more."""
@@ -44,9 +45,6 @@ class Rubric:
             if points is not None and not self.changes.get(name):
                 theirs.items[name] = RubricItem(points, item.text)
         return max(self, theirs, key=lambda rubric: rubric.score(mark.item_names, mark.points))
-
-    def conflict(self, item: str) -> list[RubricChange]:
-        return in_conflict(self.changes.get(item, []))
 
     def score(self, names: set[str], points: float) -> float:
         """Add up a mark. It is never below 0, or above the question's points."""
@@ -97,12 +95,13 @@ def take_mark(
         return Marking(flags=(_stale(stale, sharing[0], rubric.question),) if stale else ())
     mark = current[0]
     names = sorted(mark.item_names)
-    flags = conflict("marks-disagree", f"Marks for {question}", in_conflict(current))
+    flags = conflict("marks-disagree", f"Marks for {question}", in_conflict(current), roll)
     if not flags and (unknown := mark.item_names - rubric.items.keys()):
         text = f"The mark for {question} has the item {min(unknown)}, which is not in the rubric."
         flags = [Flag("unknown-item", text, "", "Correct the mark.", tuple(m.id for m in current))]
-    disputed = [change for name in names for change in rubric.conflict(name)]
-    flags = flags or conflict("marks-disagree", f"Changes to the rubric of {question}", disputed)
+    disputed = [each for name in names for each in rubric.conflicts.get(name, ())]
+    what = f"Changes to the rubric of {question}"
+    flags = flags or conflict("marks-disagree", what, disputed, roll)
     if flags:
         return Marking(flags=tuple(flags))
 

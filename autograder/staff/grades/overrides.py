@@ -87,9 +87,8 @@ def orders_for(
     own.sort(key=lambda each: each.shared is False)
     accepted = frozenset(key for each in own for key in each.accepted)
     doubts = [_stale(each, hand_in, roll) for each in stale if each.values()]
-    doubts += conflict(
-        "conflict", "Overrides of this grade", in_conflict(own, roll.facts.typed_here)
-    )
+    disputed = roll.ledger.disputed(own, roll.facts.typed_here)
+    doubts += conflict("conflict", "Overrides of this grade", disputed, roll)
 
     shared: list[Override] = []
     shared_days: list[tuple[Part, Override]] = []
@@ -97,7 +96,7 @@ def orders_for(
     shared_doubts = []
     for giver in (hand_ins[person] for person in hand_in.companions):
         current, unclear = _sorted_out(giver, roll)
-        unclear += in_conflict(current, roll.facts.typed_here)
+        unclear += roll.ledger.disputed(current, roll.facts.typed_here)
         current = [each for each in current if not roll.came_before(each, hand_in.person)]
         if waiting := [each for each in unclear if _reaches(each, giver, hand_in, authors)]:
             text = f"Waits until you confirm the override of their partner, {giver.person}."
@@ -113,20 +112,23 @@ def orders_for(
         doubts += shared_doubts or _disputes(own, shared, roll)
     for pair in product(own, for_all):
         if disagree(*pair, roll.facts.typed_here):
-            doubts += conflict("conflict", "Their own override and a shared one", pair)
+            doubts += conflict("conflict", "Their own override and a shared one", pair, roll)
     if doubts:
         return Orders([], [], [], [], accepted, doubts, is_unclear=True)
     flags = [_old_note(each) for each in stale] + _checked(own, hand_in, roll)
     return Orders(own, shared, shared_days, for_all, accepted, flags)
 
 
-def conflict(code: str, what: str, clashing: Sequence[Decision]) -> list[Flag]:
+def conflict(code: str, what: str, clashing: Sequence[Decision], roll: Roll) -> list[Flag]:
     """Return a flag that holds the grade, if there are decisions that disagree."""
     if not clashing:
         return []
-    who = " and ".join(sorted({each.by or "a typed file" for each in clashing}))
+    text = f"{what} disagree. They come from {_authors(clashing)}."
     advice = "Keep one on the review page, or delete the others."
-    return [Flag(code, f"{what} disagree. They come from {who}.", "", advice, _ids(clashing))]
+    if removals := [each for one in clashing for each in roll.ledger.removals_against(one)]:
+        text = f"{_authors(removals)} removed a decision, but another copy of the folder kept it."
+        advice = "Keep it or remove it on the review page."
+    return [Flag(code, text, "", advice, _ids(clashing))]
 
 
 def team_decision(key: str, text: str = "") -> Flag:
@@ -227,12 +229,11 @@ def _timed(override: Override, giver: HandIn, authors: list[Part]) -> list[Part]
 
 def _disputes(own: list[Override], shared: list[Override], roll: Roll) -> list[Flag]:
     """Return flags for shared overrides that disagree, or that hide one of the student's own."""
-    flags = conflict(
-        "conflict", "Overrides of their team", in_conflict(shared, roll.facts.typed_here)
-    )
+    clashing = in_conflict(shared, roll.facts.typed_here)
+    flags = conflict("conflict", "Overrides of their team", clashing, roll)
     for pair in product(own, shared):
         if all(each.extra for each in pair) and may_be_meant_once(*pair, roll.facts.typed_here):
-            flags += conflict("conflict", "Their own extra credit and a shared one", pair)
+            flags += conflict("conflict", "Their own extra credit and a shared one", pair, roll)
     for total in (each for each in shared if each.total is not None):
         hidden = [e for e in own if e.is_part and not (e.follows(total) or total.follows(e))]
         if hidden:
@@ -282,6 +283,10 @@ def _checked(own: list[Override], hand_in: HandIn, roll: Roll) -> list[Flag]:
 
 def _confirmation(hand_in: HandIn) -> str:
     return f'put the line `work = "{hand_in.id}"` in it'
+
+
+def _authors(decisions: Iterable[Decision]) -> str:
+    return " and ".join(sorted({each.by or "a typed file" for each in decisions}))
 
 
 def _ids(decisions: Iterable[Decision]) -> tuple[str, ...]:

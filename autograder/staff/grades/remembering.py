@@ -63,7 +63,6 @@ def _remembered(grade: Grade, team: Team | None, roll: Roll) -> Remembered:
     before = known or Remembered(grade.name, last=last)
     trusted, confirmed = _sightings(grade, before)
     stale = [key for flag in grade.flags if flag.code == "stale-override" for key in flag.about]
-    borrowed = grade.borrowed | {each.id for each in roll.once_borrowed(Decision, person)}
     counted_from = grade.counted_from or before.counted_from
     if counted_from and before.counted_from and before.counted_from.has_moved(counted_from):
         counted_from = before.counted_from
@@ -82,7 +81,7 @@ def _remembered(grade: Grade, team: Team | None, roll: Roll) -> Remembered:
         had_work=before.had_work or last.has_work,
         own_work=upload_code(own.work) if own and own.has_code else before.own_work,
         outlived=tuple(sorted({*before.outlived, *stale})),
-        borrowed=tuple(sorted(borrowed)),
+        borrowed=tuple(sorted(_borrowed(grade, roll))),
         was_excused=before.was_excused or bool(grade.exemption),
         was_missing=before.was_missing or not last.has_work,
         work_has_changed=before.work_has_changed or before.last.work not in ("", last.work),
@@ -95,6 +94,16 @@ def _remembered(grade: Grade, team: Team | None, roll: Roll) -> Remembered:
         counted_from=counted_from,
         offered=tuple(sorted(offered)),
     )
+
+
+def _borrowed(grade: Grade, roll: Roll) -> set[str]:
+    """A decision for the whole team is this student's too, even while it waits to be confirmed."""
+    keys = {*grade.borrowed, *(each.id for each in roll.once_borrowed(Decision, grade.person))}
+    for giver in grade.hand_in.companions:
+        for override in roll.ledger.about(Override, giver):
+            if override.shared and not roll.came_before(override, grade.person):
+                keys.add(override.id)
+    return keys
 
 
 def _settled(grade: Grade, roll: Roll) -> Settled:

@@ -100,8 +100,8 @@ class Roll:
 
     def came_before(self, override: Override, person: Person) -> bool:
         """Tell whether it was decided for a team that the student has joined since."""
-        names_its_team = bool(override.shared and override.others)
-        return names_its_team and override.id not in self._borrowed(person)
+        has_members = bool(override.others) or override.id in self._ever_borrowed
+        return bool(override.shared) and has_members and override.id not in self._borrowed(person)
 
     @cached_property
     def borrowers(self) -> dict[str, list[Person]]:
@@ -116,6 +116,10 @@ class Roll:
         """A decision names those who share it, or else an earlier run has seen who they were."""
         named, before = self.named_in.get(person, frozenset()), self.before.get(person)
         return named.union(before.borrowed) if before else named
+
+    @cached_property
+    def _ever_borrowed(self) -> set[str]:
+        return {key for student in self.facts.memory.students for key in student.borrowed}
 
     def outcome_of(self, code: Files) -> Outcome:
         return self.facts.outcomes.get(code_id(code), _NOT_GRADED)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from autograder.manifest import Manifest
 from autograder.points import show_points
-from autograder.staff.decisions.kinds import MistakeRuling, in_conflict, listed
+from autograder.staff.decisions.kinds import MistakeRuling, listed
 from autograder.staff.flags import Flag, short_code
 from autograder.staff.grades.facts import Outcome
 from autograder.staff.grades.grade import Grade, Status
@@ -179,8 +179,9 @@ def _refunds(outcome: Outcome, roll: Roll) -> tuple[list[MistakeRuling], list[St
     scores = dict(outcome.scores or {})
     for mistake, costs in outcome.mistakes.items():
         found = rulings_on(mistake, roll)
-        if clashing := in_conflict(found):
-            flags += conflict("rulings-disagree", "Decisions about one of their mistakes", clashing)
+        if clashing := roll.ledger.disputed(found):
+            what = "Decisions about one of their mistakes"
+            flags += conflict("rulings-disagree", what, clashing, roll)
         elif found:
             rulings.append(found[0])
             points = found[0].points

@@ -288,7 +288,8 @@ class _Decider:
             new = replace(new, work=self._grade_of(old).answers[new.question].id)
         elif isinstance(new, Override):
             new = replace(new, work=self._grade_of(old).hand_in.id)
-        return replace(new, **self._signature)
+        overruled = [each.id for each in self._ledger.removals_against(old)]
+        return replace(new, replaces=tuple(sorted({*new.replaces, *overruled})), **self._signature)
 
     def _again(self, old: D, beside: Sequence[Decision] = ()) -> D:
         """Return a decision to take the place of `old`. It agrees with all that `old` did."""
