@@ -181,7 +181,8 @@ def test_a_removal_is_not_lost_to_a_copy_that_kept_the_decision(
 
 def test_to_remove_a_change_is_no_dispute_about_the_rest(kim):
     kim.decide("grade", 1, numbers={"extra": 2, "days_late": 1}, shared="yes", reason="x")
-    kim.decide("grade", 1, numbers={"days_late": 2}, shared="yes", reason="x")
+    preview = kim.decide("grade", 1, numbers={"days_late": 2}, shared="yes", reason="x")
+    assert [each.values() for each in preview.lines[0].replaced] == [{"days_late": 1}]
     [days] = [each for each in kim.grade(1).decisions if each.days_late]
     kim.decide("remove", subject=days.id)
     for total in (8, 6.8, 8, 6.8):

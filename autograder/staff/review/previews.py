@@ -107,7 +107,7 @@ def _lines(save: Save, gone: list[Decision], session: Session, after: Grades) ->
     replaced: dict[str, list[Decision]] = {}
     for decision in gone:
         if student := before.roll.ledger.students.get(decision.id):
-            replaced.setdefault(session.keys[student], []).append(decision)
+            replaced.setdefault(session.keys[student], []).append(_lost_part(decision, save.made))
     named = {after.roll.ledger.students.get(each.id) for each in save.made}
     made = {each.id for each in save.made}
     lines = []
@@ -124,6 +124,13 @@ def _lines(save: Save, gone: list[Decision], session: Session, after: Grades) ->
             remarks = list(_remarks(was, grade, save.made if is_for_them else ()))
             lines.append(Line(key, str(person), now, then, falls, replaced.get(key, []), remarks))
     return sorted(lines, key=lambda line: (not line.falls, line.now == line.after))
+
+
+def _lost_part(old: Decision, made: Sequence[Decision]) -> Decision:
+    """A save may replace one thing in an override, and make the rest of it again."""
+    again = [each.values() for each in made if old.id in each.replaces]
+    kept = {key for values in again for key in values if values[key] == old.values().get(key)}
+    return old.without(kept) if isinstance(old, Override) and kept < old.values().keys() else old
 
 
 def _spell(grade: Grade | None) -> str:
