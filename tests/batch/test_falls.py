@@ -244,3 +244,111 @@ def test_a_kept_grade_outlasts_new_points_for_the_questions(course):
     edit(manifest, "points = 6", "points = 7")
     assert course.batch() == {2: 7}
     assert course.review("--keep-higher") == {1: 6, 2: 7, 3: 6}
+
+
+def refund(kim, student, points):
+    [mistake] = kim.grade(student).outcome.mistakes
+    kim.decide("rule", subject=mistake, numbers={"points": points}, reason="Ours")
+
+
+@pytest.mark.parametrize("order", ["refund, fall", "fall, refund"])
+def test_a_refund_counts_beside_a_kept_score(course, order):
+    kim = Reviewer(course.sums.course, course.out)
+    for step in order.split(", "):
+        if step == "refund":
+            refund(kim, 1, 1)
+            kim.imported()
+        else:
+            course.drop_a_check()
+            course.batch()
+            course.review("--keep-higher")
+    assert kim.imported() == {1: 7, 2: 6, 3: 7}
+    kim.decide("remove", subject=kim.grade(1).decisions[-1].id)
+    assert kim.imported() == {1: 6, 2: 6, 3: 6}
+    refund(kim, 1, 9)
+    assert kim.imported() == {1: 10, 2: 6, 3: 10}
+
+
+def test_a_kept_score_is_of_one_question(course):
+    wrong = {
+        "mean": "return (numbers[0] + numbers[1]) / 2",
+        "spread": "return numbers[-1] - numbers[0]",
+    }
+    lay_out(course.download, {"ana/sums.py": solution_text(course.sums, **wrong)})
+    assert course.batch()[1] == 2
+    course.drop_a_check()
+    course.batch()
+    course.review("--keep-higher")
+    kim = Reviewer(course.sums.course, course.out)
+    kim.decide("grade", 1, scores={"q2": 4}, reason="A regrade")
+    refund(kim, 2, 4)
+    assert kim.imported()[1] == 6
+
+
+@pytest.mark.parametrize("answer", ["--update", "--keep-higher"])
+def test_a_fall_is_not_given_back_twice(course, answer):
+    """The new check finds a new mistake, and the staff then give its points back."""
+    edit(course.sums.public / "test_public.py", ".mean([1, 2])", ".mean([0, 0, 4.5])")
+    assert course.batch() == {2: 6}
+    course.review(answer)
+    kim = Reviewer(course.sums.course, course.out)
+    refund(kim, 1, 2)
+    assert kim.imported() == {1: 6, 2: 6, 3: 6}
+
+
+def test_a_refund_that_is_typed_too_is_no_fall(course):
+    kim = Reviewer(course.sums.course, course.out)
+    refund(kim, 2, 2)
+    assert kim.imported()[2] == 8
+    lay_out(
+        course.out,
+        {"overrides.toml": f'[[mistake]]\nmistake = "{SENTENCE}"\npoints = 2\nreason = "x"'},
+    )
+    assert course.review("--update")[2] == 8
+
+
+def test_a_grade_that_is_kept_after_new_weights_can_still_rise(course):
+    manifest = course.sums.public / "assignment.toml"
+    original = manifest.read_text()
+    edit(manifest, "points = 6", "points = 3")
+    edit(manifest, "points = 4", "points = 7")
+    assert course.batch() == {1: 8, 3: 8}
+    assert course.review("--keep-higher")[2] == 6
+    kim = Reviewer(course.sums.course, course.out)
+    kim.decide("grade", 2, numbers={"extra": 1}, reason="It still adds")
+    assert kim.imported()[2] == 7
+    assert "  q2: 0\n  Kept from an earlier grade: +3\n  Extra credit: +1\n" in kim.feedback(2)
+    kim.decide("grade", 2, scores={"q1": 1}, reason="A decision still counts")
+    assert kim.imported()[2] == 5
+    kim.decide("undo", subject=str(max(kim.session.saves)))
+    refund(kim, 2, 5)
+    assert kim.imported()[2] == 9
+    kim.decide("undo", subject=str(max(kim.session.saves)))
+    manifest.write_text(original)
+    assert course.batch()[2] == 7
+
+
+def test_a_renamed_question_is_no_fall(course):
+    for path in (course.sums.public / "assignment.toml", course.sums.course.solutions / "sums.py"):
+        edit(path, "q1", "mean")
+    assert course.batch() == {1: 6, 2: 6, 3: 6}
+
+
+def test_a_partners_late_upload_is_new_work_for_one_who_had_none(batch, code, imported):
+    policy, zeros = NO_CANVAS_POLICY + "penalty.percent = 20", override(2, "total = 0")
+    batch({"cy_3_1_sums.py": code.ten}, gradebook=CANVAS, policy=policy, overrides=zeros)
+    batch({"ana_LATE_1_2_sums.py": code.ten, "ana_LATE_1_3_partner.txt": "Ben"}, overrides="#")
+    assert imported() == {"1": 8, "2": 8, "3": 10}
+
+
+def test_days_that_the_staff_set_are_no_lost_extension(batch, code, reviewer):
+    policy = 'time_zone = "UTC"\ndeadline = 2026-10-05\npenalty.percent_per_day = 10\n'
+    policy, extension = NO_CANVAS_POLICY + policy, "extensions = [{student = 1, days = 2}]"
+    files = {"Sums_ana_attempt_2026-10-07-12-00-00_sums.py": code.ten}
+    batch(files, gradebook=CANVAS, policy=policy + extension)
+    batch({}, policy=policy)
+    kim = reviewer()
+    kim.decide("keep_higher", 1)
+    assert kim.imported() == {1: 10}
+    kim.decide("grade", 1, numbers={"days_late": 1}, reason="x")
+    assert kim.imported() == {1: 9}

@@ -27,6 +27,7 @@ Values = dict[str, object]  # what a decision settles, by subject
 
 NOBODY = "none"  # as a `partner`
 _TABLES = ("scores", "keep", "keep_items")  # an override's keys that hold several subjects
+_SINGLES = ("total", "extra", "days_late", "keep_penalty", "keep_points", "partner", "upload")
 
 
 def listed(value: OneOrMore) -> tuple[str, ...]:
@@ -71,6 +72,13 @@ class KeptPenalty(Table, frozen=True):
     days_late: Days
 
 
+class KeptPoints(Table, frozen=True):
+    """At most so many `points` are added, while the grade before extra credit is below `up_to`."""
+
+    points: Amount
+    up_to: Points
+
+
 class Override(Decision, frozen=True):
     """A decision about one student."""
 
@@ -81,8 +89,10 @@ class Override(Decision, frozen=True):
     days_late: Days | None = None
     use: OneOrMore = ()
     keep: dict[str, Amount] = field(default_factory=dict)  # scores, while the checks give less
+    keep_mistakes: tuple[str, ...] = ()  # those scores' own, whose refunds are added to them
     keep_items: dict[str, Points] = field(default_factory=dict)  # of a rubric, as "q5.example"
     keep_penalty: KeptPenalty | None = None
+    keep_points: KeptPoints | None = None
     excused: bool = False
     accept: OneOrMore = ()  # the ids of flags
     partner: Student | None = None
@@ -102,11 +112,12 @@ class Override(Decision, frozen=True):
 
     @property
     def keeps_a_grade(self) -> bool:
-        return bool(self.keep or self.keep_items or self.keep_penalty) or self.total is not None
+        return any(key.startswith("keep") or key == "total" for key in self.values())
 
     @property
     def sets_points(self) -> bool:
-        return bool(self.scores or self.keep) or (self.total, self.extra) != (None, None)
+        has_number = (self.total, self.extra, self.keep_points) != (None, None, None)
+        return has_number or bool(self.scores or self.keep)
 
     @property
     def is_part(self) -> bool:
@@ -117,7 +128,7 @@ class Override(Decision, frozen=True):
         values: Values = {"excused": True} if self.excused else {}
         for key in _TABLES:
             values |= {f"{key}.{name}": points for name, points in getattr(self, key).items()}
-        for key in ("total", "extra", "days_late", "keep_penalty", "partner", "upload"):
+        for key in _SINGLES:
             if getattr(self, key) is not None:
                 values[key] = getattr(self, key)
         if self.use:

@@ -74,7 +74,7 @@ def _why(old: LastRun, new: LastRun) -> str:
     if old.marks != new.marks:
         reasons.append("The points from marking changed.")
     if new.status == "unconfirmed":
-        reasons.append("The override needs to be confirmed.")
+        reasons.append("An override is in doubt.")
     elif old.decisions != new.decisions and old.work:
         reasons.append("An override was added, changed, confirmed or removed.")
     if old.held != new.held and not reasons:

@@ -8,5 +8,6 @@ To follow one grade from the upload to the import, read in this order:
 4. `scoring`: one student's steps, from the checks, `mistakes`, `marks`, `overrides` and `lateness`.
 5. `steps`: the only arithmetic.
 6. `staleness`, `falls` with `lost_time`, and `importing`: the reasons to hold a grade back.
+   `keeping` tells how to undo a fall.
 7. `grade`: what comes out. `remembering` makes the next run's memory of it.
 """

@@ -4,9 +4,8 @@ To tell, the grade is added up again with each earlier step that none of those h
 gives more, something else has lowered it, such as a changed check, roster or version.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from typing import Any
 
 from autograder.manifest import Manifest
 from autograder.points import round_points, show_points
@@ -14,11 +13,12 @@ from autograder.staff.decisions.kinds import Override
 from autograder.staff.flags import Flag, short_code
 from autograder.staff.grades import lost_time
 from autograder.staff.grades.grade import Fall, Grade
+from autograder.staff.grades.keeping import has_improved, to_keep
 from autograder.staff.grades.lateness import penalty_step, penalty_with
 from autograder.staff.grades.memory import Settled
 from autograder.staff.grades.overrides import is_given_up
 from autograder.staff.grades.roll import Roll
-from autograder.staff.grades.steps import Kind, Step, add_up, fit
+from autograder.staff.grades.steps import LATE, OF_CHECKS, Kind, Slot, Step, Steps, add_up
 from autograder.staff.intake.works import code_id
 from autograder.staff.policy.deadlines import Lateness
 from autograder.staff.policy.slip_days import Balance
@@ -30,11 +30,7 @@ _CAUSES: dict[Kind, str] = {
 }
 _OTHER_CAUSE = "A decision no longer counts for them in the same way."
 
-_OF_CHECKS = ("checks", "refund", "keep")
 _COME_FIRST = ("old-time", "old-download", "gone-work", "team-decision")  # then we look for a fall
-
-Slot = tuple[Kind, str, str]
-_LATE: Slot = "late", "", ""
 
 
 def with_fall(grade: Grade, before: Balance, roll: Roll) -> Grade:
@@ -44,32 +40,31 @@ def with_fall(grade: Grade, before: Balance, roll: Roll) -> Grade:
         return grade
     now = as_settled(grade, roll)
     steps_now, steps_then = _by_slot(now.steps), _by_slot(earlier.steps)
-    if _LATE in steps_then and _has_new_work(earlier, now):
-        doubts = lost_time.doubts_about_new_work(steps_then[_LATE], steps_now[_LATE], now.work)
+    if LATE in steps_then and _has_new_work(earlier, now):
+        doubts = lost_time.doubts_about_new_work(steps_then[LATE], steps_now[LATE], now.work)
         grade = grade.flagged(doubts)
     standing = [
         _at_todays_rate(step, roll)
         for step in _for_the_same_work(earlier, now)
-        if _still_stands(step, steps_now.get(_slot(step)), roll)
+        if _still_stands(step, _successor(step, steps_now), roll)
         and not is_given_up(step.decision, grade.accepted)
     ]
     is_untouched = len(standing) == len(earlier.steps) and _has_same_facts(earlier, now)
-    steps_now[_LATE] = penalty_with((steps_now | _by_slot(standing)).values(), grade, before, roll)
+    standing += _new_questions(standing, now)
+    steps_now[LATE] = penalty_with((steps_now | _by_slot(standing)).values(), grade, before, roll)
     if earlier.code == now.code:
         standing = _without_gains(standing, steps_now, manifest)
     steps = steps_now | _by_slot(standing)
     higher = max(_total(steps, manifest), earlier.total if is_untouched else 0, grade.total or 0)
-    if higher == grade.total and not lost_time.takes_slip_days(steps[_LATE], steps_now[_LATE]):
+    if higher == grade.total and not lost_time.takes_slip_days(steps[LATE], steps_now[LATE]):
         return grade
 
-    changed = [step for step in standing if _worth(step) != _worth(steps_now.get(_slot(step)))]
+    changed = [step for step in standing if _worth(step) != _worth(steps_now.get(step.slot))]
     flag = _flag(earlier, higher, now, changed)
-    to_keep = _to_keep(steps, steps_now, changed, manifest)
-    if not to_keep or _total(steps, manifest) < higher:
-        to_keep = {"total": higher}
-    days_late = steps[_LATE].timing.days_late
+    keys = to_keep(higher, steps, steps_now, changed, manifest)
+    days_late = steps[LATE].timing.days_late
     lateness = Lateness(bool(days_late), days_late or None)
-    fall = Fall(flag, higher, list(steps.values()), lateness, to_keep)
+    fall = Fall(flag, higher, list(steps.values()), lateness, keys)
     return replace(grade.flagged([flag]), fall=fall)
 
 
@@ -120,6 +115,23 @@ def _for_the_same_work(earlier: Settled, now: Settled) -> Sequence[Step]:
     return []
 
 
+def _new_questions(standing: list[Step], now: Settled) -> list[Step]:
+    """A question that the checks have gained, or renamed, gave nothing before."""
+    if not any(step.kind == "checks" for step in standing):
+        return []
+    known = {step.question for step in standing if step.kind in ("checks", "mark")}
+    checked = [step.question for step in now.steps if step.kind == "checks"]
+    return [Step("checks", 0, name, mistakes=()) for name in checked if name not in known]
+
+
+def _successor(step: Step, now: Steps) -> Step | None:
+    """Of two rulings that agree, either may be the one that gives the points back."""
+    if step.kind != "refund" or step.slot in now:
+        return now.get(step.slot)
+    refunds = (each for each in now.values() if each.kind == "refund")
+    return next((each for each in refunds if each.shares_a_mistake(step)), None)
+
+
 def _still_stands(step: Step, new: Step | None, roll: Roll) -> bool:
     """Tell whether no decision or new policy has rightly changed an earlier step."""
     if step.decision and not roll.ledger.is_in_force(step.decision):
@@ -136,22 +148,13 @@ def _at_todays_rate(step: Step, roll: Roll) -> Step:
     return penalty_step(roll.facts.rules.file.penalty, step.days, step.timing)
 
 
-def _without_gains(
-    standing: list[Step], now: Mapping[Slot, Step], manifest: Manifest
-) -> list[Step]:
+def _without_gains(standing: list[Step], now: Steps, manifest: Manifest) -> list[Step]:
     """Leave out the earlier steps that were worse, so that a gain in one part hides no fall."""
-    lost = [s for s in standing if s != now.get(_slot(s)) and not _has_improved(s, now)]
-    others = [step for step in lost if step.kind not in _OF_CHECKS]  # those count as one part
+    lost = [s for s in standing if s != now.get(s.slot) and not has_improved(s, now)]
+    others = [step for step in lost if step.kind not in OF_CHECKS]  # those count as one part
     if others == lost:
         return lost
     return max(others, lost, key=lambda steps: _total({**now, **_by_slot(steps)}, manifest))
-
-
-def _has_improved(old: Step, now: Mapping[Slot, Step]) -> bool:
-    new = now.get(_slot(old), old)
-    if old.kind == "late":
-        return new.days <= old.days and not lost_time.is_later(old, new)
-    return old.kind == "mark" and new.points > old.points
 
 
 def _flag(earlier: Settled, higher: float, now: Settled, changed: list[Step]) -> Flag:
@@ -162,13 +165,13 @@ def _flag(earlier: Settled, higher: float, now: Settled, changed: list[Step]) ->
         text = f"A part of the grade has fallen. It would be {show_points(higher)} without that."
     steps = _by_slot(now.steps)
     causes = dict.fromkeys(
-        lost_time.cause(step, steps[_LATE])
+        lost_time.cause(step, steps[LATE])
         if step.kind == "late"
         else _CAUSES.get(step.kind, _OTHER_CAUSE)
         for step in changed
     )
     # Only what fell is in the flag's id, so a later gift does not undo the staff's answer.
-    fell = [f"{_slot(s)} {_worth(s)} {_worth(steps.get(_slot(s)))}" for s in changed]
+    fell = [f"{s.slot} {_worth(s)} {_worth(steps.get(s.slot))}" for s in changed]
     subject = short_code(earlier.answers, sorted(fell) or f"{higher:g}")
     advice = "For all such grades, run `review` with --keep-higher or --confirm-lower."
     return Flag("fall", " ".join([text, *(causes or [_OTHER_CAUSE])]), subject, advice)
@@ -179,12 +182,12 @@ def _worth(step: Step | None) -> tuple[float, int]:
     return (float(step.points), step.timing.days_late) if step else (0.0, 0)
 
 
-def _total(steps: Mapping[Slot, Step], manifest: Manifest) -> float:
+def _total(steps: Steps, manifest: Manifest) -> float:
     return round_points(add_up(steps.values(), manifest).total or 0)
 
 
 def _by_slot(steps: Iterable[Step]) -> dict[Slot, Step]:
-    return {_slot(step): step for step in steps}
+    return {step.slot: step for step in steps}
 
 
 def _has_new_work(earlier: Settled, now: Settled) -> bool:
@@ -199,7 +202,8 @@ def _has_new_work(earlier: Settled, now: Settled) -> bool:
     for source in now.sources or ():
         old = by_label.get(source.label)
         if old is None:
-            is_new = source.is_own and not any(each.is_own for each in earlier.sources)
+            is_first_own = source.is_own and not any(each.is_own for each in earlier.sources)
+            is_new = is_first_own or not earlier.sources
         else:
             is_new = not source.is_older_than(old)
         if is_new and source.digest not in known:
@@ -210,30 +214,3 @@ def _has_new_work(earlier: Settled, now: Settled) -> bool:
 def _has_same_facts(earlier: Settled, now: Settled) -> bool:
     """If so, only the program itself can have changed the grade."""
     return (earlier.work, earlier.decisions, earlier.rules) == (now.work, now.decisions, now.rules)
-
-
-def _slot(step: Step) -> Slot:
-    """Return a step's place in the grade. Refunds and extra credit add up, so each has its own."""
-    return step.kind, step.question, step.decision if step.kind in ("refund", "extra") else ""
-
-
-def _to_keep(
-    steps: Mapping[Slot, Step], now: Mapping[Slot, Step], changed: list[Step], manifest: Manifest
-) -> dict[str, Any]:
-    """Undo only what fell, so that later decisions still count. Return nothing if that fails."""
-    of_checks = [step for step in steps.values() if step.kind in _OF_CHECKS]
-    scores = add_up(of_checks, manifest).scores
-    keys: dict[str, Any] = {}
-    for step in changed:
-        if step.kind in ("checks", "refund") and fit(scores, manifest):
-            keys["keep"] = {name: round(score, 4) for name, score in scores.items()}
-        elif _has_improved(step, now):
-            return {}
-        elif step.kind == "mark" and step.items and fit({step.question: step.points}, manifest):
-            items = {f"{step.question}.{name}": points for name, points in step.items}
-            keys["keep_items"] = keys.get("keep_items", {}) | items
-        elif step.kind == "late":
-            keys |= lost_time.to_give_back(step, now[_LATE])
-        else:
-            return {}
-    return keys

@@ -17,8 +17,9 @@ _LOSSES = {
 def may_grow(earlier: Step, now: Step) -> bool:
     """Tell whether the staff have done something that can put more days under the penalty."""
     old, new = earlier.timing, now.timing
-    if not set(old.allowances) <= set(new.allowances):
-        return False  # that may be the reason, whatever else has changed
+    # A lost allowance may be the reason, whatever else has changed, unless the staff set the days.
+    if any(not (new.said and each.is_deadline) for each in {*old.allowances} - {*new.allowances}):
+        return False
     if new.said != old.said:
         return True
     if is_later(earlier, now):

@@ -111,7 +111,9 @@ def take_mark(
     score = rubric.score(mark.item_names, mark.points)
     changed = [(name, each.points) for name in names for each in rubric.changes.get(name, [])[:1]]
     worth = tuple((name, item.points) for name, item in items.items())
-    step = Step("mark", score, question, "", short_code(names, mark.points, changed), worth)
+    step = Step(
+        "mark", score, question, grounds=short_code(names, mark.points, changed), items=worth
+    )
     return Marking(Marked(score, items, mark.points, notes, [m.id for m in current]), step)
 
 

@@ -69,9 +69,11 @@ class Orders(NamedTuple):
         for each in self.shared + self.own:
             # Scores that were kept mean nothing once the questions have other points.
             for name, score in each.keep.items() if fit(each.keep, manifest) else ():
-                steps["keep", name] = Step("keep", score, name, each.id)
+                steps["keep", name] = Step("keep", score, name, each.id, each.keep_mistakes)
             for name, score in each.scores.items():
                 steps["score", name] = Step("score", score, name, each.id)
+            if kept := each.keep_points:
+                steps["top-up"] = Step("top-up", kept.points, decision=each.id, up_to=kept.up_to)
             if each.extra is not None:
                 steps["extra", each.id] = Step("extra", each.extra, decision=each.id)
             if each.total is not None:

@@ -49,7 +49,7 @@ class Scoring:
         flags = [*hand_in.flags, *orders.flags]
 
         outcome = self._outcome(hand_in)
-        steps = [Step("checks", score, name) for name, score in (outcome.scores or {}).items()]
+        steps = list(_checks(outcome))
         rulings, refunds, disputes = _refunds(outcome, roll)
         steps += refunds + orders.steps(manifest)
         flags += disputes
@@ -168,9 +168,19 @@ class Scoring:
 
 def rulings_on(mistake: str, roll: Roll) -> list[MistakeRuling]:
     """Return the decisions in force about a mistake, under any name that it has had."""
-    known = roll.facts.mistakes.get(mistake)
-    names = known.names if known else [mistake]
+    names = _names_of(mistake, roll)
     return [each for name in names for each in roll.ledger.about(MistakeRuling, name)]
+
+
+def _names_of(mistake: str, roll: Roll) -> tuple[str, ...]:
+    known = roll.facts.mistakes.get(mistake)
+    return known.names if known else (mistake,)
+
+
+def _checks(outcome: Outcome) -> Iterator[Step]:
+    for question, score in (outcome.scores or {}).items():
+        mistakes = tuple(key for key, costs in outcome.mistakes.items() if question in costs)
+        yield Step("checks", score, question, mistakes=mistakes)
 
 
 def _refunds(outcome: Outcome, roll: Roll) -> tuple[list[MistakeRuling], list[Step], list[Flag]]:
@@ -184,10 +194,10 @@ def _refunds(outcome: Outcome, roll: Roll) -> tuple[list[MistakeRuling], list[St
             flags += conflict("rulings-disagree", what, clashing, roll)
         elif found:
             rulings.append(found[0])
-            points = found[0].points
+            points, names = found[0].points, _names_of(mistake, roll)
             for question, cost in costs.items():
                 if given := max(min(points, cost), -scores[question]):
-                    steps.append(Step("refund", given, question, found[0].id))
+                    steps.append(Step("refund", given, question, found[0].id, names))
                     scores[question] += given
                     points -= given
     return rulings, steps, flags

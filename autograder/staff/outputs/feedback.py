@@ -128,7 +128,8 @@ class Feedback:
             changes = [
                 ("Rounding", grade.raw - sum(score for _, score in parts)),
                 (_late_by(grade.days_late), -grade.penalty),
-                (adjusted, grade.adjustment),
+                ("Kept from an earlier grade", grade.top_up),
+                (adjusted, grade.adjustment - grade.top_up),
             ]
         scale = f"from {show_points(self._manifest.points)} to {show_points(self._out_of)} points"
         changes.append((f"Converted {scale}", self._number - grade.total))

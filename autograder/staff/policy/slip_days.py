@@ -17,6 +17,11 @@ class Allowance(NamedTuple):
     detail: str = ""
     place: str = ""  # the assignment, if it is an earlier one
 
+    @property
+    def is_deadline(self) -> bool:
+        """Whether it moves this assignment's deadline."""
+        return self.kind in ("extension", "section") and not self.place
+
 
 class Balance(NamedTuple):
     """A student's slip days at one point of the term."""
