@@ -34,7 +34,7 @@ def main(argv: list[str], course: Course) -> int:
     collect_garbage_rarely()
     reviewer = options.reviewer or getpass.getuser()
     for copy in options.merge:
-        print(f"New decisions from {copy}: {_merge(course, options.folder, copy)}.")
+        _merge(course, options.folder, copy)
     if options.falls:
         _settle_falls(Session(course, options.folder, reviewer), options.falls)
     if options.merge or options.update or options.falls:
@@ -56,12 +56,16 @@ def main(argv: list[str], course: Course) -> int:
     return 0
 
 
-def _merge(course: Course, folder: Path, copy: Path) -> int:
-    """Add the decisions of a copy of the folder, or of a file from one. Return how many are new."""
-    files = open_class(course, folder).folder.files
+def _merge(course: Course, folder: Path, copy: Path) -> None:
+    """Add the decisions of a copy of the folder, or of a file from one."""
+    ours = open_class(course, folder).folder
     if (copy / STATE).is_dir():  # a whole copy knows the work that its typed decisions are for
-        add_first_uses(files.overrides, first_uses(open_class(course, copy).grades))
-    return files.merge(copy)
+        add_first_uses(ours.files.overrides, first_uses(open_class(course, copy).grades))
+    new, left_out = ours.files.merge(copy, ours.facts.memory.typed)
+    print(f"New decisions from {copy}: {new}.")
+    for decision in left_out:
+        about = getattr(decision, "student", "the class")
+        print(f"Left out, since you deleted or changed it here: {about}, {decision.reason!r}.")
 
 
 def _settle_falls(session: Session, action: Action) -> None:

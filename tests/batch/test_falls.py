@@ -288,11 +288,13 @@ def test_a_kept_score_is_of_one_question(course):
 @pytest.mark.parametrize("answer", ["--update", "--keep-higher"])
 def test_a_fall_is_not_given_back_twice(course, answer):
     """The new check finds a new mistake, and the staff then give its points back."""
-    edit(course.sums.public / "test_public.py", ".mean([1, 2])", ".mean([0, 0, 4.5])")
+    checks = course.sums.public / "test_public.py"
+    edit(checks, ".mean([1, 2])", ".mean([0, 0, 4.5])")
+    edit(checks, '@needs("mean_of_a_pair")\n', "")
     assert course.batch() == {2: 6}
     course.review(answer)
     kim = Reviewer(course.sums.course, course.out)
-    refund(kim, 1, 2)
+    kim.decide("rule", subject="fails:mean_of_a_pair", numbers={"points": 2}, reason="Ours")
     assert kim.imported() == {1: 6, 2: 6, 3: 6}
 
 

@@ -28,6 +28,14 @@ def team(text, members=("Ana", "Ben"), day=5):
     return {"submission_metadata.yml": metadata, "submission_1/sums.py": text}
 
 
+def ben_moves(code):
+    """Return a download in which Ana has the old work, and Ben has new work with Cy."""
+    old, new = team(code.six, ["Ana"]), team(code.six + "# Ours\n", ["Ben", "Cy"])
+    new = {name.replace("_1", "_2"): text.replace("n_1", "n_2") for name, text in new.items()}
+    metadata = "submission_metadata.yml"
+    return old | new | {metadata: old[metadata] + new[metadata]}
+
+
 @pytest.fixture(params=["partners", "team"])
 def kim(request, batch, code, reviewer):
     pair = {"ana_1_1_sums.py": code.six, "ana_1_2_partner.txt": "Ben"}
@@ -109,6 +117,60 @@ def test_a_decision_that_is_merged_after_its_member_has_left(
     assert kim.imported() == {1: 9}
 
 
+@pytest.mark.parametrize("comes", ["in a copy", "in a file", "with the download"])
+@pytest.mark.parametrize("ben", ["has left", "has moved"])
+def test_a_typed_decision_that_comes_after_its_member_has_gone(
+    batch, code, reviewer, out, tmp_path, sums, comes, ben
+):
+    batch(team(code.six), gradebook=CANVAS)
+    typed, copy = (
+        override(2, "scores.q2 = 3\nshared = true"),
+        shutil.copytree(out, tmp_path / "copy"),
+    )
+    (copy / "overrides.toml").write_text(typed)
+    later = {"overrides": typed} if comes == "with the download" else {}
+    if ben == "has left":
+        batch(team(code.six, ["Ana"]), gradebook=WITHOUT_BEN, **later)
+    else:
+        batch(ben_moves(code), **later)
+    if not later:
+        source = copy if comes == "in a copy" else copy / "overrides.toml"
+        review.main([str(out), "--merge", str(source)], sums.course)
+    kim = reviewer()
+    assert (1 in kim.imported(), kim.flags(1)) == (False, ["team-decision"])
+    assert "Ben (2)" in kim.grade(1).attention
+    kim.decide("take_over", 1, subject=kim.grade(1).flags[0].id)
+    assert kim.imported()[1] == 9
+
+
+@pytest.mark.parametrize("is_answered", [False, True])
+def test_to_confirm_by_typing_changes_nothing_for_the_others(batch, code, reviewer, is_answered):
+    typed = override(2, "extra = 2\nshared = true")
+    batch(team(code.six), gradebook=CANVAS, overrides=typed)
+    batch(ben_moves(code))
+    kim = reviewer()
+    if is_answered:
+        kim.decide("take_over", 1, subject=kim.grade(1).flags[0].id)
+    batch({}, overrides=f'{typed}work = "{kim.grade(2).hand_in.id}"')
+    assert kim.imported() == ({1: 8, 2: 8} if is_answered else {2: 8})
+
+
+def test_a_merge_brings_back_nothing_that_was_deleted(
+    batch, code, imported, out, tmp_path, sums, capsys
+):
+    batch(team(code.six), gradebook=CANVAS)
+    (out / "overrides.toml").write_text(override(1, "total = 0"))
+    batch({})
+    copy = shutil.copytree(out, tmp_path / "copy")
+    (out / "overrides.toml").write_text("")
+    review.main([str(out), "--merge", str(copy)], sums.course)
+    assert imported() == {"1": 6, "2": 6}
+    assert "Left out, since you deleted or changed it here: 1" in capsys.readouterr().out
+    (copy / "overrides.toml").write_text(override(1, "total = 0", "For another reason"))
+    review.main([str(out), "--merge", str(copy)], sums.course)
+    assert imported() == {"1": 0, "2": 6}
+
+
 @pytest.mark.parametrize("is_typed", [False, True])
 def test_to_confirm_for_one_who_has_moved_releases_no_old_teammate(batch, code, reviewer, is_typed):
     typed = override(2, "extra = 2\nshared = true") * is_typed
@@ -116,10 +178,7 @@ def test_to_confirm_for_one_who_has_moved_releases_no_old_teammate(batch, code, 
     kim = reviewer()
     if not is_typed:
         kim.decide("grade", 2, numbers={"extra": 2}, shared="yes", reason="x")
-    old, new = team(code.six, ["Ana"]), team(code.six + "# Ours\n", ["Ben", "Cy"])
-    new = {name.replace("_1", "_2"): text.replace("n_1", "n_2") for name, text in new.items()}
-    metadata = "submission_metadata.yml"
-    batch(old | new | {metadata: old[metadata] + new[metadata]})
+    batch(ben_moves(code))
     kim.decide("keep", subject=kim.grade(2).flags[0].about[0])
     assert kim.imported() == {2: 8}
     kim.decide("take_over", 1, subject=kim.grade(1).flags[0].id)

@@ -195,17 +195,29 @@ def test_a_mark_that_keeps_its_higher_grade_can_still_be_changed(tmp_path, out, 
         assert kim.grade(1).settled
 
 
-def test_a_teams_mark_stays_when_the_member_whom_it_names_has_gone(batch, code, reviewer):
-    def download(*names):
-        submitters = ", ".join(f"{{':name': {name}}}" for name in names)
-        files = {"submission_1/sums.py": code.ten, "submission_1/report.txt": "Our answer"}
-        return files | {"submission_metadata.yml": f"submission_1:\n  :submitters: [{submitters}]"}
+def of_a_team(code, *names, answer="Our answer"):
+    submitters = ", ".join(f"{{':name': {name}}}" for name in names)
+    files = {"submission_1/sums.py": code.ten, "submission_1/report.txt": answer}
+    return files | {"submission_metadata.yml": f"submission_1:\n  :submitters: [{submitters}]"}
 
-    batch(download("Ana", "Ben"))
+
+@pytest.mark.parametrize(("answer", "grades"), [("Our answer", {2: 11}), ("My own", {})])
+def test_a_mark_that_is_typed_for_one_who_has_gone_is_for_that_answer(
+    batch, code, reviewer, out, answer, grades
+):
+    batch(of_a_team(code, "Ana", "Ben"))
+    class_list = "Student,ID,Section,Sums (51)\nPoints Possible,,,15\nBen,2,,\n"
+    batch(of_a_team(code, "Ben", answer=answer), gradebook=class_list)
+    (out / "overrides.toml").write_text('[[mark]]\nstudent = "Ana"\nquestion = "q3"\npoints = 1')
+    assert reviewer().imported() == grades
+
+
+def test_a_teams_mark_stays_when_the_member_whom_it_names_has_gone(batch, code, reviewer):
+    batch(of_a_team(code, "Ana", "Ben"))
     kim = reviewer()
     kim.mark(1, "clear")
     marked = kim.grade(2).total  # no run has seen the mark, as if it came in a later merge
-    batch(download("Ben"))
+    batch(of_a_team(code, "Ben"))
     assert kim.imported() == {2: marked}
     kim.decide("rubric", question="q3", subject="clear", text="Clear", numbers={"points": 1})
     assert kim.imported() == {2: 11}

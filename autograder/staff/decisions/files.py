@@ -4,11 +4,11 @@ The program only adds to a reviewer's file, so whatever a person typed there sta
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from datetime import date, datetime, time
 from itertools import pairwise
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import msgspec
 import tomlkit
@@ -27,6 +27,7 @@ from autograder.staff.decisions.kinds import (
     Override,
     RubricChange,
 )
+from autograder.staff.decisions.typed import as_written
 from autograder.staff.roster.people import words
 from autograder.staff.writer import STATE
 
@@ -79,6 +80,11 @@ class _File(Table, frozen=True):
     removal: tuple[Decision, ...] = ()
 
 
+class Merged(NamedTuple):
+    new: int
+    left_out: list[Decision]
+
+
 class DecisionFiles:
     """The decisions of one output folder."""
 
@@ -116,10 +122,11 @@ class DecisionFiles:
         self._last_mark = last if isinstance(last, Mark) else None
         return path
 
-    def merge(self, other: Path) -> int:
-        """Add what a copy of the folder, or a file from one, has decided. Return how much.
+    def merge(self, other: Path, once_typed: Collection[str] = ()) -> Merged:
+        """Add what a copy of the folder, or a file from one, has decided.
 
         One that is replaced here is added too, since it may be all that replaces a third.
+        One that was `once_typed` here, and has been deleted, does not come back.
         """
         theirs = [other]
         if other.is_dir():
@@ -127,16 +134,20 @@ class DecisionFiles:
             theirs = sorted(other.glob(_FILES)) if other.name == FOLDER else theirs
         if not theirs:
             raise UsageError(f"{other} holds no decisions")
-        found = {path: _as_typed(path, self._read(path)) for path in theirs}
+        found = {path: self._read(path) for path in theirs}
         with self.lock:
             ours = [decision for file in self.read().values() for decision in file]
             known = {decision.id for decision in ours}
             settled = known.union(*(decision.replaces for decision in ours))
-            for path, texts in found.items():
+            unknown = [each for file in found.values() for each in file if each.id not in known]
+            deleted = {each.id: each for each in unknown if as_written(each) in once_typed}
+            known.update(deleted)
+            for path, decisions in found.items():
+                texts = _as_typed(path, decisions)
                 if new := [text for key, text in texts.items() if key not in known]:
                     self._append(path.stem, "".join(new))
                     known.update(texts)
-        return len(known - settled)
+        return Merged(len(known - settled - deleted.keys()), list(deleted.values()))
 
     def _append(self, reviewer: str, addition: str, outdated: str = "") -> Path:
         path = self._out / FOLDER / f"{'-'.join(words(reviewer))[:60] or 'staff'}.toml"

@@ -120,6 +120,11 @@ class Override(Decision, frozen=True):
         return has_number or bool(self.scores or self.keep)
 
     @property
+    def is_for_a_team(self) -> bool:
+        """Whether it reaches a teammate. The days late do so, unless the staff say otherwise."""
+        return self.days_late is not None if self.shared is None else self.shared
+
+    @property
     def is_part(self) -> bool:
         """Whether it changes something that a `total` would stand over."""
         return bool(self.scores) or self.extra is not None
@@ -200,6 +205,10 @@ class Mark(Decision, frozen=True):
     points: Points = 0  # beside those of the items
     others: tuple[str, ...] = ()  # who else had handed in that answer
     work: str = ""  # the `Answer.id` for which it was made
+
+    @property
+    def is_for_a_team(self) -> bool:
+        return True
 
     @cached_property
     def item_names(self) -> set[str]:

@@ -14,7 +14,8 @@ from msgspec import Struct
 from autograder.errors import UsageError
 from autograder.files import one_line
 from autograder.results import write_json
-from autograder.staff.decisions.kinds import Mark, Override, listed
+from autograder.staff.decisions.kinds import Decision, Mark, Override, listed
+from autograder.staff.flags import short_code
 
 UNKNOWN_WORK = "unknown"  # no work has this id, so the decision waits to be confirmed
 
@@ -40,6 +41,11 @@ def key_of(decision: Override | Mark) -> str:
         decided = [decision.values(), [one_line(text) for text in listed(decision.accept)]]
     spelt = msgspec.json.encode(decided, order="sorted").decode()
     return f"{str(decision.student).casefold()} {spelt}"
+
+
+def as_written(decision: Decision) -> str:
+    """Return a code that tells a copy of a decision from the same thing decided once more."""
+    return short_code(decision.id, decision.reason)
 
 
 def split_key(key: str) -> tuple[str, str]:

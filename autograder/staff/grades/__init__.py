@@ -4,7 +4,8 @@ To follow one grade from the upload to the import, read in this order:
 
 1. `facts`: all that goes in. `memory` is the part that earlier runs left.
 2. `settle`: the whole way, in one page. It calls the rest.
-3. `roll`: which upload, decisions and deadline are each student's. `teams` says who shares one.
+3. `roll`: which upload, decisions and deadline are each student's. `teams` says who shares one,
+   and `scope` how far a decision reaches.
 4. `scoring`: one student's steps, from the checks, `mistakes`, `marks`, `overrides` and `lateness`.
 5. `steps`: the only arithmetic.
 6. `staleness`, `falls` with `lost_time`, and `importing`: the reasons to hold a grade back.

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from autograder.manifest import Question, RubricItem
 from autograder.staff.decisions.kinds import Mark, RubricChange, in_conflict
 from autograder.staff.decisions.ledger import Ledger
+from autograder.staff.decisions.typed import FirstUse
 from autograder.staff.flags import Flag, short_code
 from autograder.staff.grades.grade import Marked
 from autograder.staff.grades.overrides import conflict, is_for_this_work
@@ -68,19 +69,22 @@ def sharing_answer(
     return [hand_in, *(each for each in others if each.answer(name).id == hand_in.answer(name).id)]
 
 
-def marks_of(sharing: list[HandIn], question: str, roll: Roll) -> tuple[list[Mark], list[Mark]]:
+def marks_of(
+    sharing: list[HandIn], question: Question, roll: Roll
+) -> tuple[list[Mark], list[Mark]]:
     """Return the marks in force for this answer, and those for an answer that it has replaced."""
     current: list[Mark] = []
     stale: list[Mark] = []
     for hand_in in sharing:
         for mark in roll.ledger.about(Mark, hand_in.person):
-            if mark.question == question:
+            if mark.question == question.name:
                 (current if is_for_this_work(mark, hand_in, roll) else stale).append(mark)
     # A mark stays with its answer when the member under whose name it was saved has gone.
+    answer = FirstUse(sharing[0].answer(question.answer_file or "").id)
     for hand_in in sharing:
-        for mark in roll.once_borrowed(Mark, hand_in.person):
-            is_lost = mark.question == question and mark not in current
-            if is_lost and is_for_this_work(mark, hand_in, roll):
+        for mark in roll.scope.borrowed_by(Mark, hand_in.person):
+            is_lost = mark.question == question.name and mark not in current
+            if is_lost and roll.scope.work_of(mark) == answer:
                 current.append(mark)
     return current, stale
 
@@ -90,7 +94,7 @@ def take_mark(
 ) -> Marking:
     """Return the mark of the answer that these students share. The first has `kept` items."""
     question = rubric.question.name
-    current, stale = marks_of(sharing, question, roll)
+    current, stale = marks_of(sharing, rubric.question, roll)
     if not current:
         return Marking(flags=(_stale(stale, sharing[0], rubric.question),) if stale else ())
     mark = current[0]

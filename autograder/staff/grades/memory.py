@@ -96,6 +96,7 @@ class Remembered(Struct, frozen=True, omit_defaults=True):
     own_work: str = ""  # a code for the latest code that they or their team uploaded
     outlived: tuple[str, ...] = ()  # the ids of the overrides that newer work has put in doubt
     borrowed: tuple[str, ...] = ()  # the ids of others' overrides and marks that counted for them
+    companions: dict[str, tuple[str, ...]] = {}  # by the id of work: who first handed it in too
     was_excused: bool = False
     was_missing: bool = False
     work_has_changed: bool = False
@@ -118,6 +119,7 @@ class Memory(Struct, frozen=True, omit_defaults=True):
     students: tuple[Remembered, ...] = ()
     sections: tuple[str, ...] = ()  # all that have had students
     canvas_is_off: bool = False  # a decision here says so, and the term's other folders may ask
+    typed: tuple[str, ...] = ()  # every decision that overrides.toml has had, `as_written`
 
     def of(self, names: Mapping[Person, str]) -> tuple[dict[Person, Remembered], list[Remembered]]:
         """Find these students, given with their names in the outputs. Return the others too."""

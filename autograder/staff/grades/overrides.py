@@ -4,6 +4,8 @@ from collections.abc import Iterable, Mapping, Sequence, Set
 from itertools import product
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from autograder.manifest import Manifest
 from autograder.points import show_points
 from autograder.staff.decisions.kinds import (
@@ -20,7 +22,7 @@ from autograder.staff.decisions.typed import UNKNOWN_WORK, FirstUse
 from autograder.staff.flags import Flag
 from autograder.staff.grades.roll import Roll
 from autograder.staff.grades.steps import Step, fit
-from autograder.staff.intake.hand_ins import NO_WORK, HandIn, Part
+from autograder.staff.intake.hand_ins import HandIn, Part
 from autograder.staff.roster.people import Person
 
 
@@ -99,7 +101,7 @@ def orders_for(
     for giver in (hand_ins[person] for person in hand_in.companions):
         current, unclear = _sorted_out(giver, roll)
         unclear += roll.ledger.disputed(current, roll.facts.typed_here)
-        current = [each for each in current if not roll.came_before(each, hand_in.person)]
+        current = [each for each in current if not roll.scope.came_before(each, hand_in.person)]
         if waiting := [each for each in unclear if _reaches(each, giver, hand_in, authors)]:
             text = f"Waits until you confirm the override of their partner, {giver.person}."
             shared_doubts.append(Flag("partners-override", text, about=_ids(waiting)))
@@ -144,6 +146,8 @@ def is_given_up(key: str, accepted: Set[str]) -> bool:
 
 def is_given_up_before(override: Override, accepted: Set[str], roll: Roll) -> bool:
     """To confirm an override makes it again under a new id. The earlier answer still counts."""
+    if accepted and is_given_up(replace(override, work="").id, accepted):
+        return True
     earlier = [roll.ledger.by_id.get(k) for k in override.replaces if is_given_up(k, accepted)]
     return any(each and override.values().items() <= each.values().items() for each in earlier)
 
@@ -155,28 +159,13 @@ def is_for_this_work(decision: Override | Mark, hand_in: HandIn, roll: Roll) -> 
 
 def made_for(decision: Override | Mark, hand_in: HandIn, roll: Roll) -> FirstUse:
     """Return the work that a decision is about. One that was typed does not name it."""
-    if decision.work:
-        return FirstUse(decision.work.strip().casefold())
-    if recorded := roll.first_use(decision, hand_in.person):
+    if recorded := roll.scope.work_of(decision):
         return recorded
     now, before = _work_now(decision, hand_in, roll), roll.before.get(hand_in.person)
-    if before is None:
+    if before is None or isinstance(decision, Mark):  # the question may be a new one
         return FirstUse(now)
-    # It may have been typed in a copy of the folder, or long ago, for work that has been replaced.
-    is_zero = isinstance(decision, Override) and decision.total == 0
-    is_from_elsewhere = decision.id not in roll.facts.typed_here
-    if before.work_has_changed and (is_from_elsewhere or (is_zero and before.was_missing)):
-        return FirstUse(UNKNOWN_WORK if before.last.has_work else before.last.work)
-    # The staff decided on what the last run showed them, even if new files have come since.
-    last = before.last
-    if isinstance(decision, Mark):
-        unseen = now if last.has_work else NO_WORK  # the question may be a new one
-        return FirstUse(last.answers.get(decision.question, unseen))
-    if last.work:
-        return FirstUse(last.work)
-    is_same = last.checked_scores == (
-        roll.outcome_of(hand_in.code).scores if hand_in.code else None
-    )
+    scores = roll.outcome_of(hand_in.code).scores if hand_in.code else None
+    is_same = before.last.checked_scores == scores
     return FirstUse(now, inferred=True) if is_same else FirstUse(UNKNOWN_WORK)
 
 

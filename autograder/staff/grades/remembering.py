@@ -3,7 +3,7 @@
 from msgspec.structs import replace
 
 from autograder.staff.decisions.kinds import CanvasSetting, Decision, Mark, Override
-from autograder.staff.decisions.typed import FirstUse, key_of
+from autograder.staff.decisions.typed import FirstUse, as_written, key_of
 from autograder.staff.flags import short_code
 from autograder.staff.grades.falls import as_settled, last_settled
 from autograder.staff.grades.grade import Grade
@@ -13,6 +13,7 @@ from autograder.staff.grades.roll import Roll
 from autograder.staff.grades.settle import Grades
 from autograder.staff.grades.staleness import joined_as_known, set_aside, time_doubt
 from autograder.staff.grades.teams import teams_of, upload_code
+from autograder.staff.intake.hand_ins import NO_WORK
 
 
 def remember(grades: Grades) -> Memory:
@@ -25,7 +26,8 @@ def remember(grades: Grades) -> Memory:
     students += [replace(each, has_left=True) for each in roll.gone]
     sections = {*memory.sections, *(name for each in roll.matches for name in each.sections)}
     canvas_is_off = bool(roll.ledger.about(CanvasSetting, None))
-    return Memory(tuple(students), tuple(sorted(sections)), canvas_is_off)
+    typed = {*memory.typed, *(as_written(roll.ledger.by_id[key]) for key in roll.facts.typed_here)}
+    return Memory(tuple(students), tuple(sorted(sections)), canvas_is_off, tuple(sorted(typed)))
 
 
 def first_uses(grades: Grades) -> dict[str, FirstUse]:
@@ -63,6 +65,7 @@ def _remembered(grade: Grade, team: Team | None, roll: Roll) -> Remembered:
     before = known or Remembered(grade.name, last=last)
     trusted, confirmed = _sightings(grade, before)
     stale = [key for flag in grade.flags if flag.code == "stale-override" for key in flag.about]
+    borrowed = grade.borrowed | {each.id for each in roll.scope.borrowed_by(Decision, person)}
     counted_from = grade.counted_from or before.counted_from
     if counted_from and before.counted_from and before.counted_from.has_moved(counted_from):
         counted_from = before.counted_from
@@ -81,7 +84,8 @@ def _remembered(grade: Grade, team: Team | None, roll: Roll) -> Remembered:
         had_work=before.had_work or last.has_work,
         own_work=upload_code(own.work) if own and own.has_code else before.own_work,
         outlived=tuple(sorted({*before.outlived, *stale})),
-        borrowed=tuple(sorted(_borrowed(grade, roll))),
+        borrowed=tuple(sorted(borrowed)),
+        companions=_companions(grade, roll) | before.companions,
         was_excused=before.was_excused or bool(grade.exemption),
         was_missing=before.was_missing or not last.has_work,
         work_has_changed=before.work_has_changed or before.last.work not in ("", last.work),
@@ -96,14 +100,12 @@ def _remembered(grade: Grade, team: Team | None, roll: Roll) -> Remembered:
     )
 
 
-def _borrowed(grade: Grade, roll: Roll) -> set[str]:
-    """A decision for the whole team is this student's too, even while it waits to be confirmed."""
-    keys = {*grade.borrowed, *(each.id for each in roll.once_borrowed(Decision, grade.person))}
-    for giver in grade.hand_in.companions:
-        for override in roll.ledger.about(Override, giver):
-            if override.shared and not roll.came_before(override, grade.person):
-                keys.add(override.id)
-    return keys
+def _companions(grade: Grade, roll: Roll) -> dict[str, tuple[str, ...]]:
+    names = tuple(sorted(map(roll.name_for, grade.hand_in.companions)))
+    if not names:
+        return {}
+    works = {grade.hand_in.id, *(answer.id for answer in grade.answers.values())} - {NO_WORK}
+    return dict.fromkeys(sorted(works), names)
 
 
 def _settled(grade: Grade, roll: Roll) -> Settled:

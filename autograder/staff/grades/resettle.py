@@ -49,7 +49,7 @@ def with_memory(grades: Grades, memory: Memory, first_uses: FirstUses) -> Grades
 def _touched_by(decision: Decision, grades: Grades) -> Iterable[Person | None]:
     roll, mistakes = grades.roll, grades.roll.facts.mistakes
     if isinstance(decision, Override | Mark):
-        return [roll.ledger.students[decision.id], *roll.borrowers.get(decision.id, ())]
+        return [roll.ledger.students[decision.id], *roll.scope.borrowers.get(decision.id, ())]
     if isinstance(decision, RubricChange):
         marks = roll.ledger.marks_with(decision.item)
         return [person for mark in marks for person in _touched_by(mark, grades)]

@@ -7,11 +7,12 @@ from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 
 from autograder.errors import UsageError
-from autograder.staff.decisions.kinds import NOBODY, D, Decision, Mark, Override, listed
+from autograder.staff.decisions.kinds import NOBODY, Decision, Mark, Override, listed
 from autograder.staff.decisions.ledger import Ledger
-from autograder.staff.decisions.typed import UNKNOWN_WORK, FirstUse, key_of, split_key
+from autograder.staff.decisions.typed import key_of
 from autograder.staff.grades.facts import Facts, Outcome
 from autograder.staff.grades.memory import Remembered, Team
+from autograder.staff.grades.scope import MemberFinder, Scope
 from autograder.staff.grades.teams import in_their_teams, joined_work, stand_ins
 from autograder.staff.intake.hand_ins import HandIn, Part
 from autograder.staff.intake.matching import Match, match_uploads
@@ -48,21 +49,18 @@ class Roll:
     stand_ins: dict[Person, Row | None]  # see `row_of_upload`
     read_partner_file: FileReader
     upload_names: dict[str, Person]
+    find_member: MemberFinder
     links: Links  # between the students whose grades can depend on each other
     ledger: Ledger = field(default_factory=Ledger)
-    named_in: Mapping[Person, frozenset[str]] = field(default_factory=dict)  # as one of `others`
 
     def with_decisions(self, decisions: Sequence[Decision]) -> "Roll":
         """Add decisions. One that says whose an upload is needs a new roll instead."""
         ledger, pairs = self.ledger.with_added(decisions, self._student_of), []
-        named_in = dict(self.named_in)
         for decision in decisions:
-            for person in self._others_in(decision):
-                named_in[person] = named_in.get(person, frozenset()) | {decision.id}
             student = ledger.students.get(decision.id)
             if student and ledger.is_in_force(decision.id) and (other := self.partner_in(decision)):
                 pairs.append([student, other])
-        return replace(self, ledger=ledger, links=_linked(pairs, self.links), named_in=named_in)
+        return replace(self, ledger=ledger, links=_linked(pairs, self.links))
 
     def with_linked(self, people: Iterable[Person]) -> list[Person]:
         """Add everyone whose grade or flags can depend on these students."""
@@ -92,34 +90,9 @@ class Roll:
         overrides = [each for person in people for each in self.ledger.about(Override, person)]
         return {path for each in overrides for path in listed(each.use)}
 
-    def once_borrowed(self, kind: type[D], person: Person) -> list[D]:
-        """Return the decisions about others that were for this student too, and still stand."""
-        keys = sorted(self._borrowed(person))
-        in_force = [self.ledger.by_id[key] for key in keys if self.ledger.is_in_force(key)]
-        return [each for each in in_force if isinstance(each, kind)]
-
-    def came_before(self, override: Override, person: Person) -> bool:
-        """Tell whether it was decided for a team that the student has joined since."""
-        has_members = bool(override.others) or override.id in self._ever_borrowed
-        return bool(override.shared) and has_members and override.id not in self._borrowed(person)
-
     @cached_property
-    def borrowers(self) -> dict[str, list[Person]]:
-        """By a decision's id, those whom it was for, beside the student whom it is about."""
-        people = defaultdict(list)
-        for person in self.matches:
-            for key in self._borrowed(person):
-                people[key].append(person)
-        return dict(people)
-
-    def _borrowed(self, person: Person) -> frozenset[str]:
-        """A decision names those who share it, or else an earlier run has seen who they were."""
-        named, before = self.named_in.get(person, frozenset()), self.before.get(person)
-        return named.union(before.borrowed) if before else named
-
-    @cached_property
-    def _ever_borrowed(self) -> set[str]:
-        return {key for student in self.facts.memory.students for key in student.borrowed}
+    def scope(self) -> Scope:
+        return Scope(self.facts, self.ledger, self.names, self.find_member, self.before, self.gone)
 
     def outcome_of(self, code: Files) -> Outcome:
         return self.facts.outcomes.get(code_id(code), _NOT_GRADED)
@@ -139,27 +112,10 @@ class Roll:
             return "excused"
         return self.cells.get(person, Cell()).exemption
 
-    def first_use(self, decision: Override | Mark, student: Person) -> FirstUse | None:
-        """Return the work that a typed decision was made for, however it named its student then."""
-        key = key_of(decision)
-        if key in self.facts.first_uses:
-            return self.facts.first_uses[key]
-        uses = self._uses_by_student.get((student, split_key(key)[1]), set())
-        return FirstUse(UNKNOWN_WORK) if len(uses) > 1 else next(iter(uses), None)
-
     @cached_property
     def known_work(self) -> set[str]:
         """A code for each upload that the last run had."""
         return {student.own_work for student in self.facts.memory.students}
-
-    @cached_property
-    def _uses_by_student(self) -> dict[tuple[Person | None, str], set[FirstUse]]:
-        uses = defaultdict(set)
-        for key, use in self.facts.first_uses.items():
-            name, decided = split_key(key)
-            with suppress(UsageError):  # the name fits several students now
-                uses[self.names.find(name, ""), decided].add(use)
-        return uses
 
     def name_for(self, person: Person) -> str:
         """Return a name under which a decision finds this student, and no other."""
@@ -175,13 +131,6 @@ class Roll:
         if str(decision.partner).casefold() == NOBODY:
             return None
         return _named(decision.partner, decision, self.names, self.facts)
-
-    def _others_in(self, decision: Decision) -> list[Person]:
-        found = []
-        for name in decision.others if isinstance(decision, Override | Mark) else ():
-            with suppress(UsageError):  # the name fits several students now
-                found.append(self.names.find(name, "") or self.upload_names.get(name.casefold()))
-        return [person for person in found if person]
 
     def _student_of(self, decision: Override | Mark, is_in_force: bool) -> Person | None:
         name = str(decision.student)
@@ -208,6 +157,7 @@ def call_roll(facts: Facts) -> Roll:
     targets = _rows_in(facts.gradebook, list(matches), facts)
     cells = _cells(facts.gradebook, targets)
     cells |= _cells(facts.newer, _rows_in(facts.newer, list(matches), facts))
+    upload_names = _upload_names(matches.values(), given)
     roll = Roll(
         facts,
         matches,
@@ -222,7 +172,8 @@ def call_roll(facts: Facts) -> Roll:
         excused=set(recognise(facts.excused, list(matches)).values()),
         stand_ins=stand_ins(matches, moved, facts),
         read_partner_file=read,
-        upload_names=_upload_names(matches.values(), given),
+        upload_names=upload_names,
+        find_member=_member_finder(names, upload_names),
         links=_linked(_groups(matches.values(), read), {}),
     )
     return roll.with_decisions(facts.decisions)
@@ -242,6 +193,16 @@ def _partner_reader(directory: Directory, leavers: Sequence[Person]) -> FileRead
         return file
 
     return read
+
+
+def _member_finder(names: Names, upload_names: Mapping[str, Person]) -> MemberFinder:
+    @cache
+    def find(name: str) -> Person | None:
+        with suppress(UsageError):  # the name fits several students now
+            return names.find(name, "") or upload_names.get(name.casefold())
+        return None
+
+    return find
 
 
 def _known_as(

@@ -139,17 +139,21 @@ def of_other_teams(hand_in: HandIn, orders: Orders, roll: Roll) -> Iterator[Flag
     if hand_in.graded is None or orders.is_unclear:
         return
     student, doubts = hand_in.person, []
-    for override in roll.once_borrowed(Override, student):
+    for override in roll.scope.borrowed_by(Override, student):
         giver = roll.ledger.students[override.id]
         if giver not in (student, *hand_in.companions):
+            known = roll.scope.remembered(override)
+            name = giver or (known.as_people()[-1] if known else override.student)
             text = (
-                f"A decision about their former partner or teammate, {giver or override.student},"
+                f"A decision about their former partner or teammate, {name}, may be for them too."
             )
-            doubts.append((override, f"{text} was for them too."))
+            doubts.append((override, text))
     for giver in hand_in.companions:
         for override in roll.ledger.about(Override, giver):
-            if roll.came_before(override, student):
-                text = f"A decision about {giver} was for a team that did not have this student."
+            if roll.scope.came_before(override, student):
+                text = (
+                    f"They joined {giver} later, so a decision for that team may not be for them."
+                )
                 doubts.append((override, text))
     for override, text in doubts:
         changes_grade = override.sets_points or override.days_late is not None

@@ -35,7 +35,7 @@ def _unused(roll: Roll) -> Iterator[str]:
             yield f"Not used, since nobody makes this mistake: {text}"
         if isinstance(decision, Override | Mark) and (path := facts.sources.get(key)):
             what = f"The decision for {decision.student} in {path.name}"
-            if is_in_force and ledger.students[key] is None:
+            if is_in_force and ledger.students[key] is None and not roll.scope.borrowers.get(key):
                 yield f"{what} is not used: there is no such student any more."
             elif not is_in_force and key in facts.typed_here and decision.at is None:
                 yield f"{what} was replaced on the review page, so you can delete it."

@@ -304,7 +304,7 @@ class _Decider:
         after = {each.id for each in agreeing if old.may_repeat(each)}
         is_current = is_for_this_work(old, grade.hand_in, self._roll)
         work = old.work or (grade.hand_in.id if is_current else UNKNOWN_WORK)
-        members = old.others or self._names(self._roll.borrowers.get(old.id, ()))
+        members = old.others or self._names(self._roll.scope.borrowers.get(old.id, ()))
         return replace(new, work=work, others=members, after=tuple(sorted({*old.after, *after})))
 
     def _replacing(

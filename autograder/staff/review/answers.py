@@ -47,7 +47,7 @@ class Answers:
     def marks(self, grade: Grade) -> tuple[list[Mark], list[Mark]]:
         """Return the marks in force for a student's answer, and those for an earlier one."""
         hand_ins = [each.hand_in for each in self.sharing(grade)]
-        return marks_of(hand_ins, self.question.name, self._grades.roll)
+        return marks_of(hand_ins, self.question, self._grades.roll)
 
     def grade(self, key: str) -> Grade:
         if key not in self.by_key:
