@@ -330,6 +330,19 @@ def test_a_grade_that_is_kept_after_new_weights_can_still_rise(course):
     assert course.batch()[2] == 7
 
 
+def test_a_top_up_does_not_outlast_another_scale(course):
+    manifest = course.sums.public / "assignment.toml"
+    edit(manifest, "points = 6", "points = 3")
+    edit(manifest, "points = 4", "points = 7")
+    course.batch()
+    course.review("--keep-higher")
+    for old, new in [(3, 0.3), (7, 0.7), (10, 1)]:
+        edit(manifest, f"points = {old}", f"points = {new}")
+    course.batch()
+    course.review("--confirm-lower")
+    assert course.imported()[2] == 0.3
+
+
 def test_a_renamed_question_is_no_fall(course):
     for path in (course.sums.public / "assignment.toml", course.sums.course.solutions / "sums.py"):
         edit(path, "q1", "mean")

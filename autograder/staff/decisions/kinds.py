@@ -77,6 +77,7 @@ class KeptPoints(Table, frozen=True):
 
     points: Amount
     up_to: Points
+    out_of: Amount  # the assignment's points. With others, this means nothing
 
 
 class Override(Decision, frozen=True):

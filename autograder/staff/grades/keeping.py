@@ -13,13 +13,17 @@ Keys = dict[str, Any]
 
 def to_keep(higher: float, then: Steps, now: Steps, fell: list[Step], manifest: Manifest) -> Keys:
     """Return the keys of that override. `then` is `now` with the steps that `fell` put back."""
-    parts = [_part(step, then, now, manifest) for step in fell]
-    total = round_points(add_up(then.values(), manifest).total or 0)
-    if not parts or not all(parts) or total < higher:
+    keys: Keys = {}
+    restored = dict(now)
+    for step in fell:
+        if part := _part(step, then, now, manifest):
+            items = keys.get("keep_items", {}) | part.get("keep_items", {})
+            keys |= part | {"keep_items": items}
+            restored[step.slot] = step
+    total = round_points(add_up(restored.values(), manifest).total or 0)
+    if total > higher:  # an older upload is worse in one part, and better in another
         return _difference(higher, now, manifest)
-    keys = {key: value for part in parts for key, value in part.items()}
-    items = {name: x for part in parts for name, x in part.get("keep_items", {}).items()}
-    return keys | {"keep_items": items}
+    return keys if total == higher else keys | _difference(higher, restored, manifest)
 
 
 def has_improved(old: Step, now: Steps) -> bool:
@@ -33,7 +37,7 @@ def _part(step: Step, then: Steps, now: Steps, manifest: Manifest) -> Keys:
     """Return what gives back one step, if anything does."""
     if step.kind in OF_CHECKS:
         return _scores(then, now, manifest)
-    if has_improved(step, now) or step.slot not in now:
+    if step.slot not in now or has_improved(step, now):
         return {}
     if step.kind == "mark" and step.items and fit({step.question: step.points}, manifest):
         return {"keep_items": {f"{step.question}.{name}": points for name, points in step.items}}
@@ -64,11 +68,11 @@ def _scores(then: Steps, now: Steps, manifest: Manifest) -> Keys:
     return {"keep": kept, "keep_mistakes": sorted(mistakes)}
 
 
-def _difference(higher: float, now: Steps, manifest: Manifest) -> Keys:
+def _difference(higher: float, steps: Steps, manifest: Manifest) -> Keys:
     """Where no part can take the points back, they are added to the whole."""
-    added = add_up(now.values(), manifest)
-    if added.raw is None or any(step.kind == "total" for step in now.values()):
+    added = add_up(steps.values(), manifest)
+    if added.raw is None or any(step.kind == "total" for step in steps.values()):
         return {"total": higher}
-    up_to = higher - sum(step.points for step in now.values() if step.kind == "extra")
+    up_to = higher - sum(step.points for step in steps.values() if step.kind == "extra")
     points = math.ceil(round(up_to - (added.raw - added.penalty), 6) * 100) / 100
-    return {"keep_points": {"points": points, "up_to": round(up_to, 4)}}
+    return {"keep_points": {"points": points, "up_to": round(up_to, 4), "out_of": manifest.points}}

@@ -74,7 +74,7 @@ class Orders(NamedTuple):
                 steps["keep", name] = Step("keep", score, name, each.id, each.keep_mistakes)
             for name, score in each.scores.items():
                 steps["score", name] = Step("score", score, name, each.id)
-            if kept := each.keep_points:
+            if (kept := each.keep_points) and kept.out_of == manifest.points:
                 steps["top-up"] = Step("top-up", kept.points, decision=each.id, up_to=kept.up_to)
             if each.extra is not None:
                 steps["extra", each.id] = Step("extra", each.extra, decision=each.id)
