@@ -135,6 +135,10 @@ class Manifest(Table, frozen=True):
         return [question for question in self.questions if question.answer_file]
 
     @property
+    def best_scores(self) -> dict[str, float]:
+        return {question.name: question.best_score for question in self.questions}
+
+    @property
     def checked_points(self) -> float:
         return round(sum(question.points for question in self.checked_questions), 4)
 

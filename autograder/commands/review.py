@@ -18,6 +18,7 @@ from msgspec.structs import replace
 from autograder.arguments import Parser
 from autograder.commands.batch import print_news
 from autograder.course import Course
+from autograder.errors import UsageError
 from autograder.staff.decisions.typed import add_first_uses
 from autograder.staff.grades.remembering import first_uses
 from autograder.staff.review.forms import Action, Form
@@ -33,8 +34,13 @@ def main(argv: list[str], course: Course) -> int:
     options = _read_options(argv)
     collect_garbage_rarely()
     reviewer = options.reviewer or getpass.getuser()
-    for copy in options.merge:
-        _merge(course, options.folder, copy)
+    for number, copy in enumerate(options.merge):
+        try:
+            _merge(course, options.folder, copy)
+        except UsageError:
+            if number:  # the copies before this one are merged
+                print_news(update(course, options.folder))
+            raise
     if options.falls:
         _settle_falls(Session(course, options.folder, reviewer), options.falls)
     if options.merge or options.update or options.falls:
@@ -60,7 +66,8 @@ def _merge(course: Course, folder: Path, copy: Path) -> None:
     """Add the decisions of a copy of the folder, or of a file from one."""
     ours = open_class(course, folder).folder
     if (copy / STATE).is_dir():  # a whole copy knows the work that its typed decisions are for
-        add_first_uses(ours.files.overrides, first_uses(open_class(course, copy).grades))
+        with suppress(UsageError):  # if it is out of date, it is merged as its files would be
+            add_first_uses(ours.files.overrides, first_uses(open_class(course, copy).grades))
     new, left_out = ours.files.merge(copy, ours.facts.memory.typed)
     print(f"New decisions from {copy}: {new}.")
     for decision in left_out:

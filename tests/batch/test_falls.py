@@ -10,6 +10,7 @@ from support.reviewing import Reviewer, start_review
 
 from autograder.commands import batch as batch_command
 from autograder.commands import review
+from autograder.errors import UsageError
 
 CANVAS = "Student,ID,Section,Sums (51)\nAna,1,A,\nBen,2,A,\nCy,3,A,\n"
 SENTENCE = "The list need not be sorted."
@@ -324,10 +325,12 @@ def test_a_grade_that_is_kept_after_new_weights_can_still_rise(course):
     assert kim.imported()[2] == 5
     kim.decide("undo", subject=str(max(kim.session.saves)))
     refund(kim, 2, 5)
-    assert kim.imported()[2] == 9
+    assert kim.imported()[2] == 11
     kim.decide("undo", subject=str(max(kim.session.saves)))
     manifest.write_text(original)
     assert course.batch()[2] == 7
+    kim.decide("grade", 2, scores={"q1": 4}, reason="Nothing is left of the top-up")
+    assert kim.imported()[2] == 5
 
 
 def test_a_top_up_does_not_outlast_another_scale(course):
@@ -341,6 +344,18 @@ def test_a_top_up_does_not_outlast_another_scale(course):
     course.batch()
     course.review("--confirm-lower")
     assert course.imported()[2] == 0.3
+
+
+def test_a_final_grade_hides_no_fall(course):
+    kim = Reviewer(course.sums.course, course.out)
+    kim.decide("grade", 1, numbers={"total": 0}, reason="Copied?")
+    kim.imported()
+    course.drop_a_check()
+    assert course.batch() == {1: 0, 2: 6}
+    course.review("--keep-higher")
+    kim.decide("remove", subject=kim.grade(1).decisions[0].id)
+    assert kim.imported() == {2: 6, 3: 6}
+    assert course.review("--keep-higher") == {1: 6, 2: 6, 3: 6}
 
 
 def test_a_renamed_question_is_no_fall(course):
@@ -367,3 +382,16 @@ def test_days_that_the_staff_set_are_no_lost_extension(batch, code, reviewer):
     assert kim.imported() == {1: 10}
     kim.decide("grade", 1, numbers={"days_late": 1}, reason="x")
     assert kim.imported() == {1: 9}
+
+
+def test_a_copy_from_before_new_weights_can_be_merged(course, tmp_path):
+    copy = shutil.copytree(course.out, tmp_path / "copy")
+    Reviewer(course.sums.course, copy, "Lee").decide("grade", 1, numbers={"total": 1}, reason="x")
+    edit(course.sums.public / "assignment.toml", "points = 4", "points = 5")
+    edit(course.sums.public / "assignment.toml", "points = 10", "points = 11")
+    course.batch()
+    with pytest.raises(UsageError, match="holds no decisions"):
+        review.main(
+            [str(course.out), f"--merge={copy}", f"--merge={course.download}"], course.sums.course
+        )
+    assert course.imported()[1] == 1

@@ -73,11 +73,10 @@ class KeptPenalty(Table, frozen=True):
 
 
 class KeptPoints(Table, frozen=True):
-    """At most so many `points` are added, while the grade before extra credit is below `up_to`."""
+    """Added to the scores, until their sum is the maximum, or `up_to` if that is more."""
 
     points: Amount
-    up_to: Points
-    out_of: Amount  # the assignment's points. With others, this means nothing
+    up_to: Amount
 
 
 class Override(Decision, frozen=True):
@@ -92,8 +91,9 @@ class Override(Decision, frozen=True):
     keep: dict[str, Amount] = field(default_factory=dict)  # scores, while the checks give less
     keep_mistakes: tuple[str, ...] = ()  # those scores' own, whose refunds are added to them
     keep_items: dict[str, Points] = field(default_factory=dict)  # of a rubric, as "q5.example"
-    keep_penalty: KeptPenalty | None = None
     keep_points: KeptPoints | None = None
+    keep_out_of: dict[str, Amount] = field(default_factory=dict)  # the questions' points then
+    keep_penalty: KeptPenalty | None = None
     excused: bool = False
     accept: OneOrMore = ()  # the ids of flags
     partner: Student | None = None
@@ -110,10 +110,6 @@ class Override(Decision, frozen=True):
     @property
     def answers_a_fall(self) -> bool:
         return any(key.startswith("fall:") for key in self.accepted)
-
-    @property
-    def keeps_a_grade(self) -> bool:
-        return any(key.startswith("keep") or key == "total" for key in self.values())
 
     @property
     def sets_points(self) -> bool:
@@ -141,6 +137,10 @@ class Override(Decision, frozen=True):
             values["use"] = sorted(listed(self.use))
         return values
 
+    def keeps_scores_of(self, manifest: Manifest) -> bool:
+        """Scores that were kept mean nothing once the questions have other points."""
+        return self.keep_out_of in ({}, manifest.best_scores)
+
     def without(self, subjects: Collection[str]) -> "Override":
         rest = {key: getattr(Override(""), key) for key in subjects if "." not in key}
         for key in _TABLES:
@@ -162,7 +162,7 @@ class Override(Decision, frozen=True):
     def answers_otherwise(self, other: "Override") -> bool:
         """Tell whether one keeps a grade whose fall the other confirms."""
         falls = {key for key in self.accepted if key.startswith("fall:")}
-        return self.keeps_a_grade != other.keeps_a_grade and not falls.isdisjoint(other.accepted)
+        return bool(self.values()) != bool(other.values()) and not falls.isdisjoint(other.accepted)
 
     def follows(self, other: "Override") -> bool:
         return not {other.id, *other.replaces}.isdisjoint(self.after)
@@ -188,11 +188,11 @@ class Override(Decision, frozen=True):
         if self.total is not None and self.is_part:
             part = "scores" if self.scores else "extra"
             raise UsageError(f"it has both `total` and `{part}`; give one")
-        points = {question.name: question.best_score for question in manifest.questions}
+        points = manifest.best_scores
         most = round(sum(points.values()), 4)
         if (self.total or 0) > most and not self.answers_a_fall:
             raise UsageError(f"it has a `total` above the maximum of {most:g}")
-        if abs(self.extra or 0) > most:
+        if abs(self.extra or 0) > most and not self.answers_a_fall:
             raise UsageError(f"its `extra` is more than the assignment's {most:g} points")
         return replace(self, scores=_checked(self.scores, points))
 

@@ -4,8 +4,10 @@ To tell, the grade is added up again with each earlier step that none of those h
 gives more, something else has lowered it, such as a changed check, roster or version.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
+
+from msgspec import structs
 
 from autograder.manifest import Manifest
 from autograder.points import round_points, show_points
@@ -18,7 +20,18 @@ from autograder.staff.grades.lateness import penalty_step, penalty_with
 from autograder.staff.grades.memory import Settled
 from autograder.staff.grades.overrides import is_given_up
 from autograder.staff.grades.roll import Roll
-from autograder.staff.grades.steps import LATE, OF_CHECKS, Kind, Slot, Step, Steps, add_up
+from autograder.staff.grades.steps import (
+    LATE,
+    OF_CHECKS,
+    OF_SCORES,
+    TOP_UP,
+    Kind,
+    Slot,
+    Step,
+    Steps,
+    add_up,
+    fit,
+)
 from autograder.staff.intake.works import code_id
 from autograder.staff.policy.deadlines import Lateness
 from autograder.staff.policy.slip_days import Balance
@@ -27,6 +40,8 @@ _CAUSES: dict[Kind, str] = {
     "checks": "The checks give less, or other files are graded.",
     "refund": "Points for a mistake are no longer given back.",
     "mark": "The manifest's rubric gives less.",
+    "keep": "The questions have other points than when a score was kept.",
+    "top-up": "The questions have other points than when a score was kept.",
 }
 _OTHER_CAUSE = "A decision no longer counts for them in the same way."
 
@@ -50,10 +65,12 @@ def with_fall(grade: Grade, before: Balance, roll: Roll) -> Grade:
         and not is_given_up(step.decision, grade.accepted)
     ]
     is_untouched = len(standing) == len(earlier.steps) and _has_same_facts(earlier, now)
-    standing += _new_questions(standing, now)
+    together: Collection[str] = OF_CHECKS
+    if standing and _is_reweighted(earlier, manifest):
+        standing, together = _with_ceiling(standing, earlier, manifest), OF_SCORES
     steps_now[LATE] = penalty_with((steps_now | _by_slot(standing)).values(), grade, before, roll)
     if earlier.code == now.code:
-        standing = _without_gains(standing, steps_now, manifest)
+        standing = _without_gains(standing, steps_now, together, manifest)
     steps = steps_now | _by_slot(standing)
     higher = max(_total(steps, manifest), earlier.total if is_untouched else 0, grade.total or 0)
     if higher == grade.total and not lost_time.takes_slip_days(steps[LATE], steps_now[LATE]):
@@ -61,7 +78,7 @@ def with_fall(grade: Grade, before: Balance, roll: Roll) -> Grade:
 
     changed = [step for step in standing if _worth(step) != _worth(steps_now.get(step.slot))]
     flag = _flag(earlier, higher, now, changed)
-    keys = to_keep(higher, steps, steps_now, changed, manifest)
+    keys = to_keep(higher, steps, steps_now, manifest)
     days_late = steps[LATE].timing.days_late
     lateness = Lateness(bool(days_late), days_late or None)
     fall = Fall(flag, higher, list(steps.values()), lateness, keys)
@@ -72,9 +89,11 @@ def last_settled(grade: Grade, roll: Roll) -> Settled | None:
     """Return the grade to compare with. To take back the answer to a fall opens it again."""
     before = roll.before.get(grade.person)
     earlier = before.settled if before else None
-    while (
-        earlier and earlier.before_fall and not all(map(roll.ledger.is_in_force, earlier.answers))
-    ):
+    while earlier and earlier.before_fall:
+        own = [each for each in roll.ledger.about(Override, grade.person) if each.answers_a_fall]
+        made_again = {key for each in own for key in each.replaces}
+        if all(key in made_again or roll.ledger.is_in_force(key) for key in earlier.answers):
+            break
         earlier = earlier.before_fall
     return earlier
 
@@ -97,6 +116,7 @@ def as_settled(grade: Grade, roll: Roll) -> Settled:
         code_id(grade.hand_in.code),
         grade.sources,
         short_code(sorted(choices)) if choices else "",
+        roll.facts.manifest.best_scores,
     )
 
 
@@ -115,13 +135,18 @@ def _for_the_same_work(earlier: Settled, now: Settled) -> Sequence[Step]:
     return []
 
 
-def _new_questions(standing: list[Step], now: Settled) -> list[Step]:
-    """A question that the checks have gained, or renamed, gave nothing before."""
-    if not any(step.kind == "checks" for step in standing):
-        return []
-    known = {step.question for step in standing if step.kind in ("checks", "mark")}
-    checked = [step.question for step in now.steps if step.kind == "checks"]
-    return [Step("checks", 0, name, mistakes=()) for name in checked if name not in known]
+def _is_reweighted(earlier: Settled, manifest: Manifest) -> bool:
+    """Tell whether the questions, or the points that they are worth, have changed."""
+    if earlier.out_of:
+        return earlier.out_of != manifest.best_scores
+    return not fit(add_up(earlier.steps, manifest).scores, manifest)
+
+
+def _with_ceiling(standing: list[Step], earlier: Settled, manifest: Manifest) -> list[Step]:
+    """Old scores and new ones are in other units, so no mix of them may exceed the old sum."""
+    steps, most = _by_slot(standing), add_up(earlier.steps, manifest).earned
+    steps[TOP_UP] = structs.replace(steps.get(TOP_UP, Step("top-up", 0)), up_to=most)
+    return list(steps.values())
 
 
 def _successor(step: Step, now: Steps) -> Step | None:
@@ -148,10 +173,16 @@ def _at_todays_rate(step: Step, roll: Roll) -> Step:
     return penalty_step(roll.facts.rules.file.penalty, step.days, step.timing)
 
 
-def _without_gains(standing: list[Step], now: Steps, manifest: Manifest) -> list[Step]:
-    """Leave out the earlier steps that were worse, so that a gain in one part hides no fall."""
-    lost = [s for s in standing if s != now.get(s.slot) and not has_improved(s, now)]
-    others = [step for step in lost if step.kind not in OF_CHECKS]  # those count as one part
+def _without_gains(
+    standing: list[Step], now: Steps, together: Collection[str], manifest: Manifest
+) -> list[Step]:
+    """Leave out the earlier steps that were worse, so that a gain in one part hides no fall.
+
+    The kinds of step in `together` count as one part.
+    """
+    changed = [step for step in standing if step != now.get(step.slot)]
+    others = [s for s in changed if s.kind not in together and not has_improved(s, now)]
+    lost = others + [step for step in changed if step.kind in together]
     if others == lost:
         return lost
     return max(others, lost, key=lambda steps: _total({**now, **_by_slot(steps)}, manifest))

@@ -136,12 +136,6 @@ class Grade:
         return round_points(before - after)
 
     @property
-    def top_up(self) -> float:
-        """The part of `adjustment` that is kept from an earlier grade."""
-        lower = (self.sum.raw or 0) - self.sum.penalty
-        return round_points(round_points(lower + self.sum.top_up) - round_points(lower))
-
-    @property
     def adjustment(self) -> float:
         """What extra credit, a top-up or an override of the total adds."""
         if self.total is None:

@@ -1,29 +1,29 @@
 """What an override must say to give back what fell, so that later decisions still count."""
 
-import math
 from typing import Any
 
 from autograder.manifest import Manifest
 from autograder.points import round_points
 from autograder.staff.grades import lost_time
-from autograder.staff.grades.steps import LATE, OF_CHECKS, Step, Steps, add_up, fit, refunded
+from autograder.staff.grades.steps import LATE, OF_SCORES, Step, Steps, add_up, refunded
 
 Keys = dict[str, Any]
 
 
-def to_keep(higher: float, then: Steps, now: Steps, fell: list[Step], manifest: Manifest) -> Keys:
-    """Return the keys of that override. `then` is `now` with the steps that `fell` put back."""
-    keys: Keys = {}
-    restored = dict(now)
-    for step in fell:
-        if part := _part(step, then, now, manifest):
-            items = keys.get("keep_items", {}) | part.get("keep_items", {})
-            keys |= part | {"keep_items": items}
-            restored[step.slot] = step
+def to_keep(higher: float, then: Steps, now: Steps, manifest: Manifest) -> Keys:
+    """Return the keys of that override. `then` is `now` with the steps that fell put back."""
+    if any(step.kind == "total" for step in now.values()):
+        return {"total": higher}
+    keys, restored = _scores(then, now, manifest), dict(now)
+    if keys:
+        restored |= {slot: step for slot, step in then.items() if step.kind in OF_SCORES}
+    if not has_improved(then[LATE], now):
+        keys |= lost_time.to_give_back(then[LATE], now[LATE])
+        restored[LATE] = then[LATE]
     total = round_points(add_up(restored.values(), manifest).total or 0)
     if total > higher:  # an older upload is worse in one part, and better in another
-        return _difference(higher, now, manifest)
-    return keys if total == higher else keys | _difference(higher, restored, manifest)
+        return _as_extra(higher, now, manifest)
+    return keys if total == higher else keys | _as_extra(higher, restored, manifest)
 
 
 def has_improved(old: Step, now: Steps) -> bool:
@@ -33,46 +33,63 @@ def has_improved(old: Step, now: Steps) -> bool:
     return old.kind == "mark" and new.points > old.points
 
 
-def _part(step: Step, then: Steps, now: Steps, manifest: Manifest) -> Keys:
-    """Return what gives back one step, if anything does."""
-    if step.kind in OF_CHECKS:
-        return _scores(then, now, manifest)
-    if step.slot not in now or has_improved(step, now):
-        return {}
-    if step.kind == "mark" and step.items and fit({step.question: step.points}, manifest):
-        return {"keep_items": {f"{step.question}.{name}": points for name, points in step.items}}
-    return lost_time.to_give_back(step, now[LATE]) if step.kind == "late" else {}
-
-
 def _scores(then: Steps, now: Steps, manifest: Manifest) -> Keys:
-    """The questions that fell get back what the checks have lost in all, if they have room."""
-    old, new = add_up(then.values(), manifest).scores, add_up(now.values(), manifest).scores
-    checks = {step.question: step for step in then.values() if step.kind == "checks"}
-    missing = round(sum(old[name] - new.get(name, 0) for name in checks), 4)
-    kept: dict[str, float] = {}
-    for question in (each for each in manifest.checked_questions if each.name in checks):
-        name, score = question.name, new.get(question.name, 0)
-        back = round(min(missing, min(old[name], question.best_score) - score), 4)
-        if back > 0:
-            kept[name], missing = score + back, round(missing - back, 4)
-    if missing > 0 or not kept:
+    """The questions that fell get back what was lost in all. What fits in none is a top-up."""
+    old, new = add_up(then.values(), manifest), add_up(now.values(), manifest)
+    missing = round(old.earned - new.earned, 4)
+    if missing <= 0:
         return {}
-    # A refund that goes on is added to the kept score. One that has stopped becomes a part of it.
-    mistakes = {key for name in kept for key in checks[name].mistakes or ()}
+    items: dict[str, float] = {}
+    scores: dict[str, float] = {}
+    for question in [*manifest.marked_questions, *manifest.checked_questions]:
+        name = question.name
+        lost = round(old.scores[name] - new.scores[name], 4)
+        back = round(min(lost, missing, question.best_score - new.scores[name]), 4)
+        if back > 0 and not question.answer_file:
+            scores[name] = new.scores[name] + back
+        elif back == lost > 0 and (fallen := _items(name, back, then, now)):
+            items |= fallen
+        else:
+            continue
+        missing = round(missing - back, 4)
+    keys = _without_refunds(scores, then, now)
+    keys |= {"keep_items": items, "keep_out_of": manifest.best_scores}
+    if missing > 0:
+        points, up_to = round(new.top_up + missing, 4), round(old.earned, 4)
+        keys["keep_points"] = {"points": points, "up_to": up_to}
+    return keys
+
+
+def _items(question: str, missing: float, then: Steps, now: Steps) -> dict[str, float]:
+    """Spread the points that a mark has lost over the items that fell, if those explain it."""
+    old, new = then.get(("mark", question, "")), now.get(("mark", question, ""))
+    if old is None or new is None:
+        return {}
+    before, kept = dict(old.items), {}
+    losses = {name: before.get(name, points) - points for name, points in new.items}
+    if not new.points:  # a mark stops at 0, so its items may have lost more than it has
+        missing = max(missing, sum(losses.values()))
+    for name, points in new.items:
+        if (back := round(min(losses[name], missing), 4)) > 0:
+            kept[f"{question}.{name}"] = round(points + back, 4)
+            missing = round(missing - back, 4)
+    return {} if missing else kept
+
+
+def _without_refunds(scores: dict[str, float], then: Steps, now: Steps) -> Keys:
+    """A refund that goes on is added to a kept score. One that has stopped becomes a part of it."""
+    mistakes = {key for name in scores for key in then["checks", name, ""].mistakes or ()}
     for step in then.values():
         if step.kind == "refund" and step.slot not in now:
             mistakes.difference_update(step.mistakes or ())
-    for name, score in kept.items():
+    kept = {}
+    for name, score in scores.items():
         refunds = refunded(Step("keep", score, name, mistakes=tuple(mistakes)), now.values())
         kept[name] = round(score - refunds, 4)
     return {"keep": kept, "keep_mistakes": sorted(mistakes)}
 
 
-def _difference(higher: float, steps: Steps, manifest: Manifest) -> Keys:
-    """Where no part can take the points back, they are added to the whole."""
+def _as_extra(higher: float, steps: Steps, manifest: Manifest) -> Keys:
     added = add_up(steps.values(), manifest)
-    if added.raw is None or any(step.kind == "total" for step in steps.values()):
-        return {"total": higher}
-    up_to = higher - sum(step.points for step in steps.values() if step.kind == "extra")
-    points = math.ceil(round(up_to - (added.raw - added.penalty), 6) * 100) / 100
-    return {"keep_points": {"points": points, "up_to": round(up_to, 4), "out_of": manifest.points}}
+    extra = sum(step.points for step in steps.values() if step.kind == "extra")
+    return {"extra": round(higher - (added.earned - added.penalty + extra), 4)}

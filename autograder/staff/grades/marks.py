@@ -35,17 +35,17 @@ class Rubric:
                 self.items[name] = RubricItem(change.points, text)
         self.conflicts = {name: ledger.disputed(changes) for name, changes in self.changes.items()}
 
-    def keeping(self, kept: Mapping[str, float], mark: Mark) -> "Rubric":
-        """Return the rubric with the points that a student keeps, if those give this mark more."""
+    def keeping(self, kept: Mapping[str, float]) -> "Rubric":
+        """Return the rubric with the points that a student keeps, where those are more."""
         if not kept:
             return self
         theirs = copy(self)
         theirs.items = dict(self.items)
         for name, item in self.items.items():
-            points = kept.get(f"{self.question.name}.{name}")
-            if points is not None and not self.changes.get(name):
-                theirs.items[name] = RubricItem(points, item.text)
-        return max(self, theirs, key=lambda rubric: rubric.score(mark.item_names, mark.points))
+            points = kept.get(f"{self.question.name}.{name}", item.points)
+            if not self.changes.get(name):
+                theirs.items[name] = RubricItem(max(points, item.points), item.text)
+        return theirs
 
     def score(self, names: set[str], points: float) -> float:
         """Add up a mark. It is never below 0, or above the question's points."""
@@ -109,7 +109,7 @@ def take_mark(
     if flags:
         return Marking(flags=tuple(flags))
 
-    rubric = rubric.keeping(kept, mark)
+    rubric = rubric.keeping(kept)
     items = {name: item for name, item in rubric.items.items() if name in names}
     notes = list(dict.fromkeys(each.note for each in current if each.note))
     score = rubric.score(mark.item_names, mark.points)

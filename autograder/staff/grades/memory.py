@@ -33,7 +33,8 @@ class Settled(Struct, frozen=True, omit_defaults=True):
     code: str = ""  # the `code_id`
     sources: tuple[Source, ...] | None = None  # None if an earlier release did not record them
     choices: str = ""  # a code for what the staff had said about which files count
-    answers: tuple[str, ...] = ()  # the ids of the decisions that settled its falls
+    out_of: dict[str, float] = {}  # the questions' points, if they were recorded
+    answers: tuple[str, ...] = ()  # the ids of the decisions that settled its falls, or hide them
     before_fall: "Settled | None" = None  # it counts again if one of those is taken back
 
 

@@ -1,6 +1,6 @@
 """Which overrides count for a student: their own, and those shared by their partner or team."""
 
-from collections.abc import Iterable, Mapping, Sequence, Set
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from itertools import product
 from typing import NamedTuple
 
@@ -58,24 +58,21 @@ class Orders(NamedTuple):
         return {each.id for each in (*self.shared, *(each for _, each in self.shared_days))}
 
     @property
-    def kept_items(self) -> dict[str, float]:
-        return {name: points for each in self.own for name, points in each.keep_items.items()}
-
-    @property
     def kept_penalties(self) -> list[KeptPenalty]:
         return [each.keep_penalty for each in self.own if each.keep_penalty]
+
+    def kept_items(self, manifest: Manifest) -> dict[str, float]:
+        keeping = [each for each in self.own if each.keeps_scores_of(manifest)]
+        return {name: points for each in keeping for name, points in each.keep_items.items()}
 
     def steps(self, manifest: Manifest) -> list[Step]:
         """Extra credit adds up. Of anything else, the student's own comes before a shared one."""
         steps: dict[object, Step] = {}
         for each in self.shared + self.own:
-            # Scores that were kept mean nothing once the questions have other points.
-            for name, score in each.keep.items() if fit(each.keep, manifest) else ():
-                steps["keep", name] = Step("keep", score, name, each.id, each.keep_mistakes)
+            if each.keeps_scores_of(manifest):
+                steps |= {step.slot: step for step in _kept(each, manifest)}
             for name, score in each.scores.items():
                 steps["score", name] = Step("score", score, name, each.id)
-            if (kept := each.keep_points) and kept.out_of == manifest.points:
-                steps["top-up"] = Step("top-up", kept.points, decision=each.id, up_to=kept.up_to)
             if each.extra is not None:
                 steps["extra", each.id] = Step("extra", each.extra, decision=each.id)
             if each.total is not None:
@@ -187,6 +184,15 @@ def _sorted_out(hand_in: HandIn, roll: Roll) -> tuple[list[Override], list[Overr
         elif subjects or not override.accept:  # an accepted flag simply returns
             stale.append(override)
     return current, stale
+
+
+def _kept(override: Override, manifest: Manifest) -> Iterator[Step]:
+    most = manifest.best_scores
+    for name, score in override.keep.items() if fit(override.keep, manifest) else ():
+        yield Step("keep", score, name, override.id, override.keep_mistakes, most[name])
+    if kept := override.keep_points:
+        up_to = max(kept.up_to, sum(most.values()))
+        yield Step("top-up", kept.points, decision=override.id, up_to=up_to)
 
 
 def _is_answered(theirs: Override, own: list[Override], accepted: Set[str], roll: Roll) -> bool:

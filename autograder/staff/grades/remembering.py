@@ -109,14 +109,13 @@ def _companions(grade: Grade, roll: Roll) -> dict[str, tuple[str, ...]]:
 
 
 def _settled(grade: Grade, roll: Roll) -> Settled:
-    """Keep the grade from before a fall for as long as a decision stands for the difference."""
-    now, earlier = as_settled(grade, roll), last_settled(grade, roll)
-    if earlier is None:
-        return now
+    """Keep the earlier grade for as long as a decision stands for a fall, or may hide one."""
+    now = as_settled(grade, roll)
+    earlier = last_settled(grade, roll) or now
     answers = set(earlier.answers)
-    for decision in grade.decisions:
-        if isinstance(decision, Override) and decision.answers_a_fall:
-            answers.add(decision.id)
+    for each in grade.decisions:
+        if isinstance(each, Override) and (each.answers_a_fall or each.total is not None):
+            answers.add(each.id)
     is_new_answer = len(answers) > len(earlier.answers)
     before_fall = earlier if is_new_answer else earlier.before_fall
     return replace(now, answers=tuple(sorted(answers)), before_fall=before_fall)

@@ -49,7 +49,7 @@ class Scoring:
         flags = [*hand_in.flags, *orders.flags]
 
         outcome = self._outcome(hand_in)
-        steps = list(_checks(outcome))
+        steps = list(_checks(outcome, manifest))
         rulings, refunds, disputes = _refunds(outcome, roll)
         steps += refunds + orders.steps(manifest)
         flags += disputes
@@ -57,7 +57,7 @@ class Scoring:
         marks, set_by_staff = {}, {step.question for step in steps if step.kind == "score"}
         for rubric in self.rubrics:
             sharing = sharing_answer(hand_in, rubric.question, self.hand_ins)
-            marked, step, problems = take_mark(sharing, rubric, orders.kept_items, roll)
+            marked, step, problems = take_mark(sharing, rubric, orders.kept_items(manifest), roll)
             if marked and step:
                 marks[rubric.question.name] = marked
                 steps.append(step)
@@ -177,10 +177,11 @@ def _names_of(mistake: str, roll: Roll) -> tuple[str, ...]:
     return known.names if known else (mistake,)
 
 
-def _checks(outcome: Outcome) -> Iterator[Step]:
+def _checks(outcome: Outcome, manifest: Manifest) -> Iterator[Step]:
+    most = manifest.best_scores
     for question, score in (outcome.scores or {}).items():
         mistakes = tuple(key for key, costs in outcome.mistakes.items() if question in costs)
-        yield Step("checks", score, question, mistakes=mistakes)
+        yield Step("checks", score, question, mistakes=mistakes, up_to=most.get(question))
 
 
 def _refunds(outcome: Outcome, roll: Roll) -> tuple[list[MistakeRuling], list[Step], list[Flag]]:

@@ -14,15 +14,17 @@ Kind = Literal[
     "mark",  # what a question that is marked by hand got
     "keep",  # an earlier score of the checks, which the staff have kept
     "score",  # a question's score as the staff have set it
+    "top-up",  # kept points for which no question has room any more
     "late",  # the penalty, in percent
-    "top-up",  # what an earlier grade had more, which the staff have kept
     "extra",  # extra credit
     "total",  # the final grade as the staff have set it
 ]
 OF_CHECKS = ("checks", "refund", "keep")
+OF_SCORES = (*OF_CHECKS, "mark", "score", "top-up")
 
 Slot = tuple[Kind, str, str]
 LATE: Slot = "late", "", ""
+TOP_UP: Slot = "top-up", "", ""
 
 
 class Timing(Struct, frozen=True, omit_defaults=True):
@@ -43,7 +45,7 @@ class Step(Struct, frozen=True, omit_defaults=True):
     decision: str = ""  # the id of the decision that made this step
     # The mistakes behind a score, or all names of the one that is refunded. None is not known.
     mistakes: tuple[str, ...] | None = None
-    up_to: float = 0  # the grade at which a top-up stops
+    up_to: float | None = None  # where refunds stop for a score, and a top-up for the sum
     # Of a mark:
     grounds: str = ""  # a code for the decisions behind it
     items: tuple[tuple[str, float], ...] = ()  # each with its points
@@ -57,6 +59,9 @@ class Step(Struct, frozen=True, omit_defaults=True):
         """Its place in the grade. Refunds and extra credit add up, so each has its own."""
         return self.kind, self.question, self.decision if self.kind in ("refund", "extra") else ""
 
+    def capped(self, points: float) -> float:
+        return points if self.up_to is None else min(points, self.up_to)
+
     def shares_a_mistake(self, other: "Step") -> bool:
         """Tell whether both may be about one mistake in one question."""
         if self.question != other.question:
@@ -69,14 +74,18 @@ Steps = Mapping[Slot, Step]
 
 
 class Sum(NamedTuple):
-    """Nothing is rounded here. Unless the staff set it, `total` is `raw` with the next three."""
+    """Nothing is rounded. Unless the staff set it, `total` is `earned` - `penalty` + `extra`."""
 
     scores: dict[str, float]  # of the questions that have one
-    raw: float | None = None  # None while a question has no score
-    penalty: float = 0
     top_up: float = 0
+    raw: float | None = None  # the sum of the scores; None while a question has none
+    penalty: float = 0
     extra: float = 0
     total: float | None = None  # None is no grade, which is never a zero
+
+    @property
+    def earned(self) -> float:
+        return sum(self.scores.values()) + self.top_up
 
 
 def add_up(steps: Iterable[Step], manifest: Manifest) -> Sum:
@@ -84,23 +93,21 @@ def add_up(steps: Iterable[Step], manifest: Manifest) -> Sum:
     by_kind: dict[Kind, list[Step]] = {}
     for step in steps:
         by_kind.setdefault(step.kind, []).append(step)
-    scores = _scores(by_kind, manifest)
+    scores = _scores(by_kind)
+    raw = sum(scores.values())
+    top_up = sum(step.capped(raw + step.points) - raw for step in by_kind.get("top-up", ()))
     final = max((step.points for step in by_kind.get("total", ())), default=None)
     if any(question.name not in scores for question in manifest.questions):
-        return Sum(scores, total=final)
+        return Sum(scores, top_up, total=final)
 
-    raw, penalty = sum(scores.values()), 0.0
+    earned, penalty = raw + top_up, 0.0
     for step in by_kind.get("late", ()):
-        penalty = min(raw, step.points / 100 * (manifest.points if step.of_possible else raw))
+        penalty = min(earned, step.points / 100 * (manifest.points if step.of_possible else earned))
     if final is not None:
-        return Sum(scores, raw, penalty, total=final)
-    top_up = 0.0
-    for step in by_kind.get("top-up", ()):
-        top_up = max(min(step.points, step.up_to - (raw - penalty)), 0)
-    earned = raw - penalty + top_up
+        return Sum(scores, top_up, raw, penalty, total=final)
     extra = sum(step.points for step in by_kind.get("extra", ()))
-    extra = max(extra, -earned)  # a grade stops at 0
-    return Sum(scores, raw, penalty, top_up, extra, earned + extra)
+    extra = max(extra, penalty - earned)  # a grade stops at 0
+    return Sum(scores, top_up, raw, penalty, extra, earned - penalty + extra)
 
 
 def refunded(score: Step, steps: Iterable[Step]) -> float:
@@ -111,18 +118,17 @@ def refunded(score: Step, steps: Iterable[Step]) -> float:
 
 def fit(scores: Mapping[str, float], manifest: Manifest) -> bool:
     """Tell whether each score is one that its question can have."""
-    most = {question.name: question.best_score + 0.005 for question in manifest.questions}
-    return all(name in most and score <= most[name] for name, score in scores.items())
+    most = manifest.best_scores
+    return all(name in most and score <= most[name] + 0.005 for name, score in scores.items())
 
 
-def _scores(by_kind: dict[Kind, list[Step]], manifest: Manifest) -> dict[str, float]:
+def _scores(by_kind: dict[Kind, list[Step]]) -> dict[str, float]:
     scores: dict[str, float] = {}
     for step in (*by_kind.get("checks", ()), *by_kind.get("keep", ())):
         score = step.points
-        if back := refunded(step, by_kind.get("refund", ())):
-            best = [each.best_score for each in manifest.questions if each.name == step.question]
-            score = min(max(score + back, 0), max(score, *best, 0))
-        scores[step.question] = max(score, scores.get(step.question, score))
+        if "refund" in by_kind:
+            score = step.capped(score + refunded(step, by_kind["refund"]))
+        scores[step.question] = max(score, scores.get(step.question, 0))
     for step in (*by_kind.get("mark", ()), *by_kind.get("score", ())):
         scores[step.question] = step.points
     return scores

@@ -330,7 +330,8 @@ def _with_canvas_groups(
             text = "This is a group's upload. Canvas gives its grade to the whole group."
             match = match.flagged("group-upload", text, _ADD_GROUPS)
         elif members_unknown and not work and not group:
-            text = "This is group work, and their group may have handed it in."
-            match = match.flagged("unknown-group", text, _ADD_GROUPS)
+            text = "An upload's name is not a student's, so it may be their group's."
+            advice = f"{_ADD_GROUPS} If a student has a new name, download the work again."
+            match = match.flagged("unknown-group", text, advice)
         marked.append(match)
     return marked

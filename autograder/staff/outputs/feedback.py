@@ -125,15 +125,24 @@ class Feedback:
                 is_earned = name in earned and round_points(earned[name]) == score
                 parts.append((name if is_earned else f"{name}, set by your instructor", score))
             adjusted = "Extra credit" if grade.sum.extra > 0 else "Adjustment by your instructor"
+            top_up = self._top_up()
             changes = [
                 ("Rounding", grade.raw - sum(score for _, score in parts)),
+                ("Kept from an earlier grade", top_up),
                 (_late_by(grade.days_late), -grade.penalty),
-                ("Kept from an earlier grade", grade.top_up),
-                (adjusted, grade.adjustment - grade.top_up),
+                (adjusted, grade.adjustment - top_up),
             ]
         scale = f"from {show_points(self._manifest.points)} to {show_points(self._out_of)} points"
         changes.append((f"Converted {scale}", self._number - grade.total))
         return [(label, show_points(score)) for label, score in parts] + _changes(changes)
+
+    def _top_up(self) -> float:
+        """Return it so that, with the penalty, it adds up to the grade before extra credit."""
+        grade = self._grade
+        if not grade.sum.top_up or grade.is_final:
+            return 0
+        late = round_points(grade.sum.earned - grade.sum.penalty)
+        return round_points(late + grade.penalty - (grade.raw or 0))
 
     def _marks(self) -> list[_ShownMark]:
         """Return each mark that counts, with the rubric's items that it has and no others."""
