@@ -358,6 +358,14 @@ def test_a_final_grade_hides_no_fall(course):
     assert course.review("--keep-higher") == {1: 6, 2: 6, 3: 6}
 
 
+def test_a_late_partner_file_is_no_new_work(batch, code, imported, tmp_path):
+    policy = NO_CANVAS_POLICY + "penalty.percent = 20"
+    batch({"ana_1_1_sums.py": code.ten}, gradebook=CANVAS, policy=policy)
+    shutil.rmtree(tmp_path / "in")
+    grades = batch({"ana_LATE_1_2_sums.py": code.ten, "ana_LATE_1_3_partner.txt": "none"})
+    assert (imported(), grades["1"]["flags"][:4]) == ({}, "fall")
+
+
 def test_a_renamed_question_is_no_fall(course):
     for path in (course.sums.public / "assignment.toml", course.sums.course.solutions / "sums.py"):
         edit(path, "q1", "mean")

@@ -249,6 +249,36 @@ def test_to_remove_a_change_is_no_dispute_about_the_rest(kim):
         kim.decide("undo", subject=str(max(kim.session.saves)))
 
 
+@pytest.mark.parametrize(("days", "grades"), [(1, {1: 5.4}), (0, {1: 6, 2: 6})])
+def test_days_for_a_team_do_not_make_one_with_an_extension_late(
+    batch, code, reviewer, days, grades
+):
+    policy = POLICY + "\nextensions = [{student = 2, days = 2}]"
+    batch(team(code.six, day=7), gradebook=CANVAS, policy=policy)
+    kim = reviewer()
+    kim.decide("grade", 1, numbers={"days_late": days}, shared="yes", reason="x")
+    assert kim.imported() == grades
+
+
+def test_a_moodle_folder_for_each_member_is_one_upload(batch, code, tmp_path):
+    def grade(bens_team, **options):
+        shutil.rmtree(tmp_path / "in", ignore_errors=True)
+        members = [("Ana", 1, "T-1"), ("Ben", 2, bens_team), ("Cy-Li", 3, "T-2")]
+        files, rows = (
+            {},
+            ["Identifier,Full name,Status,Group,Grade,Maximum Grade,Last modified (grade)"],
+        )
+        for name, number, group in members:
+            text = code.six if group == "T-1" else code.ten
+            files[f"{group}-{name}_{number}_assignsubmission_file/sums.py"] = text
+            rows.append(f"Participant {number},{name},Submitted,{group},,10,-")
+        grades = batch(files, gradebook="\n".join(rows), **options)
+        return [grades[number]["total"] for number in "123"]
+
+    assert grade("T-1", overrides=override(1, "scores.q2 = 1\nshared = true")) == ["7", "7", "10"]
+    assert grade("T-2") == ["7", "7", "10"]
+
+
 def test_the_undo_of_a_removal_has_a_preview_that_can_be_shown(kim):
     kim.decide("grade", 1, numbers={"extra": 1}, shared="yes", reason="x")
     kim.decide("remove", subject=kim.grade(1).decisions[0].id)

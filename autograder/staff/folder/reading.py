@@ -19,6 +19,7 @@ from autograder.staff.folder import released
 from autograder.staff.folder.record import RECORD, Copy, Record, decode_record
 from autograder.staff.folder.store import SavedClass, Store, checked_points
 from autograder.staff.grades.facts import Facts
+from autograder.staff.intake.member_folders import with_groups_joined
 from autograder.staff.intake.works import Work
 from autograder.staff.lms.export import Export
 from autograder.staff.lms.gradebook import Gradebook, Wishes, gradebook_for, read_export
@@ -145,12 +146,13 @@ class Reader:
         files = DecisionFiles(path, assignment, record.inputs.overrides)
         by_file, roster = files.read(), record.copies.get("roster")
         term = self._rest_of_term(path, record, others.values())
+        export = own.export if own else None
         facts = Facts(
             assignment.manifest,
-            [Work(readings) for readings in saved.uploads],
+            with_groups_joined([Work(each) for each in saved.uploads], export),
             saved.outcomes,
             saved.mistakes,
-            export=own.export if own else None,
+            export=export,
             roster=read_roster(roster.path(path)) if roster else [],
             elsewhere=term.people,
             gradebook=terms or own,

@@ -40,8 +40,6 @@ _CAUSES: dict[Kind, str] = {
     "checks": "The checks give less, or other files are graded.",
     "refund": "Points for a mistake are no longer given back.",
     "mark": "The manifest's rubric gives less.",
-    "keep": "The questions have other points than when a score was kept.",
-    "top-up": "The questions have other points than when a score was kept.",
 }
 _OTHER_CAUSE = "A decision no longer counts for them in the same way."
 
@@ -101,7 +99,7 @@ def last_settled(grade: Grade, roll: Roll) -> Settled | None:
 def as_settled(grade: Grade, roll: Roll) -> Settled:
     """Return the grade as it is remembered."""
     assert grade.total is not None
-    choices = []
+    code, choices = code_id(grade.hand_in.code), []
     for person in (grade.person, *grade.hand_in.companions):
         for override in roll.ledger.about(Override, person):
             choices += [
@@ -113,7 +111,8 @@ def as_settled(grade: Grade, roll: Roll) -> Settled:
         grade.hand_in.id,
         tuple(sorted(decision.id for decision in grade.decisions if decision.values())),
         roll.facts.rules.id,
-        code_id(grade.hand_in.code),
+        code,
+        short_code(code, [answer.id for answer in grade.answers.values()]),
         grade.sources,
         short_code(sorted(choices)) if choices else "",
         roll.facts.manifest.best_scores,
@@ -195,17 +194,20 @@ def _flag(earlier: Settled, higher: float, now: Settled, changed: list[Step]) ->
     elif higher != earlier.total:  # it has changed in other ways too
         text = f"A part of the grade has fallen. It would be {show_points(higher)} without that."
     steps = _by_slot(now.steps)
-    causes = dict.fromkeys(
-        lost_time.cause(step, steps[LATE])
-        if step.kind == "late"
-        else _CAUSES.get(step.kind, _OTHER_CAUSE)
-        for step in changed
-    )
+    causes = dict.fromkeys(_cause(step, steps[LATE], earlier, now) for step in changed)
     # Only what fell is in the flag's id, so a later gift does not undo the staff's answer.
     fell = [f"{s.slot} {_worth(s)} {_worth(steps.get(s.slot))}" for s in changed]
     subject = short_code(earlier.answers, sorted(fell) or f"{higher:g}")
     advice = "For all such grades, run `review` with --keep-higher or --confirm-lower."
     return Flag("fall", " ".join([text, *(causes or [_OTHER_CAUSE])]), subject, advice)
+
+
+def _cause(step: Step, late: Step, earlier: Settled, now: Settled) -> str:
+    if step.kind == "late":
+        return lost_time.cause(step, late)
+    if step.kind in OF_SCORES and earlier.out_of not in ({}, now.out_of):
+        return "The questions are worth other points now."
+    return _CAUSES.get(step.kind, _OTHER_CAUSE)
 
 
 def _worth(step: Step | None) -> tuple[float, int]:
@@ -228,6 +230,8 @@ def _has_new_work(earlier: Settled, now: Settled) -> bool:
         return bool(earlier.work) and (earlier.work != now.work or has_new_choice)
     if earlier.choices != now.choices:
         return True
+    if earlier.content == now.content:  # a new partner file, for one, is no work
+        return False
     by_label = {source.label: source for source in earlier.sources}
     known = {source.digest for source in earlier.sources}
     for source in now.sources or ():

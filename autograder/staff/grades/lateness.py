@@ -140,7 +140,7 @@ def _of_upload(student: Person, part: Part, orders: Orders, roll: Roll) -> Laten
         return roll.policy.unknown("Their teammates were given different days late.")
     for override in said:
         giver = roll.ledger.students[override.id] or student
-        if override.shared is None and not _fits(override, student, giver, roll):
+        if not _fits(override, student, giver, roll):
             return roll.policy.unknown(
                 f"The days late were set for {giver}, whose deadline differs."
             )
@@ -152,10 +152,18 @@ def _of_upload(student: Person, part: Part, orders: Orders, roll: Roll) -> Laten
 
 def _fits(override: Override, student: Person, giver: Person, roll: Roll) -> bool:
     """Tell whether days that were counted from one student's deadline hold for another."""
-    ours, theirs = roll.policy.deadline(student), roll.policy.deadline(giver)
-    if not ours or not theirs:
-        return roll.policy.is_extended(student) == roll.policy.is_extended(giver)
-    return ours == theirs or (ours > theirs and not override.days_late)
+    ours, theirs = (roll.policy.deadline(each, roll.own_row(each)) for each in (student, giver))
+    if ours and theirs:
+        has_more, has_less = ours > theirs, ours < theirs
+    else:
+        extended = roll.policy.is_extended
+        has_more, has_less = (
+            extended(student) > extended(giver),
+            extended(student) < extended(giver),
+        )
+    if has_more:
+        return not override.days_late
+    return bool(override.shared) or not has_less
 
 
 def _as_set(override: Override) -> Lateness:

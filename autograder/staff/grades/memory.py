@@ -31,6 +31,7 @@ class Settled(Struct, frozen=True, omit_defaults=True):
     decisions: tuple[str, ...]  # the ids of those that changed it
     rules: str  # the `Rules.id`
     code: str = ""  # the `code_id`
+    content: str = ""  # a code for that, and for the answers that are marked
     sources: tuple[Source, ...] | None = None  # None if an earlier release did not record them
     choices: str = ""  # a code for what the staff had said about which files count
     out_of: dict[str, float] = {}  # the questions' points, if they were recorded

@@ -160,7 +160,7 @@ class _Matcher:
             return found or self._namesakes[who]
         found = directory.with_id(who.id)
         if layout == "Moodle":  # a team's id may equal some participant's
-            found = {person for person in found if _names_agree(person, who)}
+            found = {person for person in found if names_agree(person, who)}
         else:
             found = {person for person in found if person.lms == layout or self._ids_agree}
         return found or {
@@ -233,7 +233,7 @@ def squeeze(name: str) -> str:
     return "".join(words(name))
 
 
-def _names_agree(person: Person, who: Submitter) -> bool:
+def names_agree(person: Person, who: Submitter) -> bool:
     """A site may add a login to the name, and blind marking puts "Participant" in its place."""
     listed, given = words(person.name.removesuffix(person.id)), words(who.name)
     return set(listed) <= set(given) or "".join(listed) == "".join(given)

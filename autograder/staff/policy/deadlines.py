@@ -67,9 +67,12 @@ class Policy:
         term = self.rules.term
         return term.slip_days + self._extra_slip_days.get(student, 0) if term else 0
 
-    def deadline(self, student: Person) -> datetime | None:
-        """Return the policy's deadline for a student, with their extension."""
-        return max(filter(None, [self._due(student), self._extended.get(student)]), default=None)
+    def deadline(self, student: Person, row: Row | None = None) -> datetime | None:
+        """Return a student's deadline, with their extension. `row` is theirs in a worksheet."""
+        try:
+            return max(self._deadlines(student, row), default=None)
+        except ValueError:  # the worksheet has a date that cannot be read
+            return None
 
     def is_extended(self, student: Person) -> bool:
         return student in self._extended
