@@ -366,6 +366,33 @@ def test_a_late_partner_file_is_no_new_work(batch, code, imported, tmp_path):
     assert (imported(), grades["1"]["flags"][:4]) == ({}, "fall")
 
 
+@pytest.mark.parametrize("order", ["keep, pair", "pair, keep"])
+@pytest.mark.parametrize(("action", "total"), [("take_over", 6), ("accept", 4)])
+def test_a_partner_who_is_found_later_waits_for_the_kept_grade(course, order, action, total):
+    course.export.write_text(CANVAS + "Dee,4,A,\n")
+    course.drop_a_check()
+    course.batch()
+    kim = Reviewer(course.sums.course, course.out)
+    for step in order.split(", "):
+        kim.decide("keep_higher" if step == "keep" else "partner", 1, text="4")
+        imported = kim.imported()
+    assert (imported, kim.flags(4)) == ({1: 6, 2: 6}, ["team-decision"])
+    kim.decide(action, 4, subject=kim.grade(4).flags[0].id)
+    assert kim.imported() == {1: 6, 2: 6, 4: total}
+
+
+def test_a_kept_extension_is_not_a_later_partners(batch, code, reviewer):
+    policy = 'time_zone = "UTC"\ndeadline = 2026-10-05\npenalty.percent_per_day = 10\n'
+    policy, extension = NO_CANVAS_POLICY + policy, "extensions = [{student = 1, days = 2}]"
+    files = {"Sums_ana_attempt_2026-10-07-12-00-00_sums.py": code.ten}
+    batch(files, gradebook=CANVAS, policy=policy + extension)
+    batch({}, policy=policy)
+    kim = reviewer()
+    kim.decide("keep_higher", 1)
+    kim.decide("partner", 1, text="2")
+    assert kim.imported() == {1: 10, 2: 8}
+
+
 def test_a_renamed_question_is_no_fall(course):
     for path in (course.sums.public / "assignment.toml", course.sums.course.solutions / "sums.py"):
         edit(path, "q1", "mean")

@@ -137,9 +137,13 @@ class Override(Decision, frozen=True):
             values["use"] = sorted(listed(self.use))
         return values
 
+    @property
+    def keeps_scores(self) -> bool:
+        return bool(self.keep or self.keep_items or self.keep_points)
+
     def keeps_scores_of(self, manifest: Manifest) -> bool:
         """Scores that were kept mean nothing once the questions have other points."""
-        return self.keep_out_of in ({}, manifest.best_scores)
+        return self.keeps_scores and self.keep_out_of in ({}, manifest.best_scores)
 
     def without(self, subjects: Collection[str]) -> "Override":
         rest = {key: getattr(Override(""), key) for key in subjects if "." not in key}

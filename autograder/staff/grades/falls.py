@@ -4,7 +4,7 @@ To tell, the grade is added up again with each earlier step that none of those h
 gives more, something else has lowered it, such as a changed check, roster or version.
 """
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from msgspec import structs
@@ -18,7 +18,7 @@ from autograder.staff.grades.grade import Fall, Grade
 from autograder.staff.grades.keeping import has_improved, to_keep
 from autograder.staff.grades.lateness import penalty_step, penalty_with
 from autograder.staff.grades.memory import Settled
-from autograder.staff.grades.overrides import is_given_up
+from autograder.staff.grades.overrides import is_given_up, team_decision
 from autograder.staff.grades.roll import Roll
 from autograder.staff.grades.steps import (
     LATE,
@@ -81,6 +81,22 @@ def with_fall(grade: Grade, before: Balance, roll: Roll) -> Grade:
     lateness = Lateness(bool(days_late), days_late or None)
     fall = Fall(flag, higher, list(steps.values()), lateness, keys)
     return replace(grade.flagged([flag]), fall=fall)
+
+
+def kept_by_others(grade: Grade, roll: Roll) -> Iterator[Flag]:
+    """One who joins a pair or a team had no grade to fall from, but has the same work."""
+    hand_in = grade.hand_in
+    givers = [*hand_in.teammates, *([hand_in.partner] if hand_in.uses_partner_code else [])]
+    if not givers or grade.fall or grade.total is None or grade.exemption:
+        return
+    overrides = [each for each in grade.decisions if isinstance(each, Override)]
+    if any(each.answers_a_fall or each.keeps_scores for each in overrides):
+        return
+    for giver in givers:
+        for each in roll.ledger.about(Override, giver):
+            is_kept = each.answers_a_fall and each.keeps_scores_of(roll.facts.manifest)
+            if is_kept and each.work == hand_in.id:
+                yield team_decision(each.id, f"{giver} keeps a higher score for the same work.")
 
 
 def last_settled(grade: Grade, roll: Roll) -> Settled | None:

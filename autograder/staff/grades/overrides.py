@@ -247,6 +247,8 @@ def _stale(override: Override, hand_in: HandIn, roll: Roll) -> Flag:
         else f"the checks give it {show_points(sum(scores.values()))}"
     )
     text = f'The work may have changed since the override ("{override.reason}"), and now {now}.'
+    if override.days_late is not None:
+        text = f"{text} The override sets the days late to {override.days_late}."
     advice = f"Remove the override, or {_confirmation(hand_in)}."
     return Flag("stale-override", text, "", advice, (override.id,))
 

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from autograder.staff.grades.facts import Facts
-from autograder.staff.grades.falls import with_fall
+from autograder.staff.grades.falls import kept_by_others, with_fall
 from autograder.staff.grades.grade import Grade
 from autograder.staff.grades.importing import (
     absences,
@@ -72,7 +72,7 @@ def settle_students(grades: Grades, people: Collection[Person]) -> Grades:
     for person, hand_in in hand_ins.items():
         balance = grades.balances.get(person, Balance())
         grade = with_fall(scoring.grade(hand_in, balance), balance, roll)
-        grade = grade.flagged(obstacles(grade, roll))
+        grade = grade.flagged([*kept_by_others(grade, roll), *obstacles(grade, roll)])
         new[person] = with_open_questions(grade, balance, roll)
     for person, grade in with_groups_agreeing(new).items():
         new[person] = grade.flagged([*replacements(grade, roll), *absences(grade)])

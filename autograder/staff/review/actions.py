@@ -36,6 +36,9 @@ from autograder.staff.review.forms import Form
 from autograder.staff.review.session import Session
 from autograder.staff.roster.people import Directory, Person, words
 
+_SHARED = ("total", "scores", "extra", "days_late")
+_KEPT = ("keep", "keep_mistakes", "keep_items", "keep_points", "keep_out_of")
+
 
 def decide(form: Form, session: Session) -> list[Decision]:
     """Return the decisions that a form makes. Raises UsageError, with a message for the page."""
@@ -109,7 +112,8 @@ class _Decider:
         old = self._ledger.by_id.get(flag.subject) if flag else None
         if not isinstance(old, Override):
             raise UsageError("Someone else has changed that decision meanwhile.")
-        keys = {key: getattr(old, key) for key in ("total", "scores", "extra", "days_late")}
+        # The time that a teammate has kept was their own.
+        keys = {key: getattr(old, key) for key in (_KEPT if old.answers_a_fall else _SHARED)}
         keys |= {"accept": self._form.subject, "note": self._form.note or old.note}
         return self._override(grade, old.reason, is_personal=True, **keys)
 
@@ -256,10 +260,12 @@ class _Decider:
         student, hand_in = self._roll.name_for(grade.person), grade.hand_in
         new = self._make(Override, usual_reason, student=student, work=hand_in.id, **keys)
         is_note = not (new.values() or new.accept)
-        if hand_in.companions and (new.sets_points or new.days_late is not None or is_note):
+        if is_personal:
+            new = replace(new, shared=False)
+        elif hand_in.companions and (new.sets_points or new.days_late is not None or is_note):
             # In a list, each partner gets a decision of their own, and must not get it twice.
-            is_personal |= len(self._grades) > 1
-            shared = False if is_personal else {"yes": True, "no": False}.get(self._form.shared)
+            is_list = len(self._grades) > 1
+            shared = False if is_list else {"yes": True, "no": False}.get(self._form.shared)
             others = self._names(hand_in.companions) if shared else ()
             new = replace(new, shared=shared, others=others)
         new = replace(new, after=self._goes_with(new, grade))
