@@ -236,6 +236,7 @@ def test_the_higher_grade_is_one_that_an_upload_earned(batch, code, reviewer, tm
     assert kim.imported() == {1: 8}
 
 
+@pytest.mark.slow
 def test_a_kept_grade_outlasts_new_points_for_the_questions(course):
     course.drop_a_check()
     course.batch()
@@ -253,6 +254,7 @@ def refund(kim, student, points):
 
 
 @pytest.mark.parametrize("order", ["refund, fall", "fall, refund"])
+@pytest.mark.slow
 def test_a_refund_counts_beside_a_kept_score(course, order):
     kim = Reviewer(course.sums.course, course.out)
     for step in order.split(", "):
@@ -270,6 +272,7 @@ def test_a_refund_counts_beside_a_kept_score(course, order):
     assert kim.imported() == {1: 10, 2: 6, 3: 10}
 
 
+@pytest.mark.slow
 def test_a_kept_score_is_of_one_question(course):
     wrong = {
         "mean": "return (numbers[0] + numbers[1]) / 2",
@@ -287,6 +290,7 @@ def test_a_kept_score_is_of_one_question(course):
 
 
 @pytest.mark.parametrize("answer", ["--update", "--keep-higher"])
+@pytest.mark.slow
 def test_a_fall_is_not_given_back_twice(course, answer):
     """The new check finds a new mistake, and the staff then give its points back."""
     checks = course.sums.public / "test_public.py"
@@ -299,6 +303,7 @@ def test_a_fall_is_not_given_back_twice(course, answer):
     assert kim.imported() == {1: 6, 2: 6, 3: 6}
 
 
+@pytest.mark.slow
 def test_a_refund_that_is_typed_too_is_no_fall(course):
     kim = Reviewer(course.sums.course, course.out)
     refund(kim, 2, 2)
@@ -310,6 +315,7 @@ def test_a_refund_that_is_typed_too_is_no_fall(course):
     assert course.review("--update")[2] == 8
 
 
+@pytest.mark.slow
 def test_a_grade_that_is_kept_after_new_weights_can_still_rise(course):
     manifest = course.sums.public / "assignment.toml"
     original = manifest.read_text()
@@ -333,6 +339,7 @@ def test_a_grade_that_is_kept_after_new_weights_can_still_rise(course):
     assert kim.imported()[2] == 5
 
 
+@pytest.mark.slow
 def test_a_top_up_does_not_outlast_another_scale(course):
     manifest = course.sums.public / "assignment.toml"
     edit(manifest, "points = 6", "points = 3")
@@ -346,6 +353,7 @@ def test_a_top_up_does_not_outlast_another_scale(course):
     assert course.imported()[2] == 0.3
 
 
+@pytest.mark.slow
 def test_a_final_grade_hides_no_fall(course):
     kim = Reviewer(course.sums.course, course.out)
     kim.decide("grade", 1, numbers={"total": 0}, reason="Copied?")
@@ -368,6 +376,7 @@ def test_a_late_partner_file_is_no_new_work(batch, code, imported, tmp_path):
 
 @pytest.mark.parametrize("order", ["keep, pair", "pair, keep"])
 @pytest.mark.parametrize(("action", "total"), [("take_over", 6), ("accept", 4)])
+@pytest.mark.slow
 def test_a_partner_who_is_found_later_waits_for_the_kept_grade(course, order, action, total):
     course.export.write_text(CANVAS + "Dee,4,A,\n")
     course.drop_a_check()
@@ -393,6 +402,7 @@ def test_a_kept_extension_is_not_a_later_partners(batch, code, reviewer):
     assert kim.imported() == {1: 10, 2: 8}
 
 
+@pytest.mark.slow
 def test_a_renamed_question_is_no_fall(course):
     for path in (course.sums.public / "assignment.toml", course.sums.course.solutions / "sums.py"):
         edit(path, "q1", "mean")
@@ -419,6 +429,7 @@ def test_days_that_the_staff_set_are_no_lost_extension(batch, code, reviewer):
     assert kim.imported() == {1: 9}
 
 
+@pytest.mark.slow
 def test_a_copy_from_before_new_weights_can_be_merged(course, tmp_path):
     copy = shutil.copytree(course.out, tmp_path / "copy")
     Reviewer(course.sums.course, copy, "Lee").decide("grade", 1, numbers={"total": 1}, reason="x")
