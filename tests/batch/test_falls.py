@@ -328,10 +328,10 @@ def test_a_grade_that_is_kept_after_new_weights_can_still_rise(course):
     assert kim.imported()[2] == 7
     assert "  q2: 0\n  Kept from an earlier grade: +3\n  Extra credit: +1\n" in kim.feedback(2)
     kim.decide("grade", 2, scores={"q1": 1}, reason="A decision still counts")
-    assert kim.imported()[2] == 5
+    assert kim.imported()[2] == 3
     kim.decide("undo", subject=str(max(kim.session.saves)))
     refund(kim, 2, 5)
-    assert kim.imported()[2] == 11
+    assert kim.imported()[2] == 9.86  # 6 + 5 / 7 * 4 + 1, by the earlier points
     kim.decide("undo", subject=str(max(kim.session.saves)))
     manifest.write_text(original)
     assert course.batch()[2] == 7

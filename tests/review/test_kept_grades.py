@@ -14,7 +14,7 @@ from autograder.staff.grades.facts import Outcome
 from autograder.staff.grades.remembering import remember
 from autograder.staff.grades.settle import settle
 
-WEIGHTS = [(6, 4, 5), (4, 6, 5), (8, 4, 3), (3, 4, 8), (6, 2, 5)]
+WEIGHTS = [(6, 4, 5), (4, 6, 5), (8, 4, 3), (3, 4, 8), (6, 2, 5), (3, 2, 2.5)]
 ITEMS = {"clear": [3, 2, 4], "example": [2, 1], "long": [-1, -0.5]}
 SHARES = [0, 0.25, 0.5, 1]
 
@@ -111,6 +111,22 @@ def test_later_decisions_count_in_full_beside_a_top_up(facts):
     assert work.decide(days_late=5).total == 7.5
 
 
+@pytest.mark.parametrize(("scores", "total"), [({"q2": 7}, 13), ({"q1": 0, "q3": 0}, 0)])
+def test_a_top_up_gives_no_more_than_the_earlier_points_would(facts, scores, total):
+    work = Assignment(facts, q2=0)
+    work.mark("clear")
+    work.change(weights=(3, 7, 5))
+    assert work.keep().total == 9
+    assert work.decide(scores=scores).total == total
+
+
+def test_the_same_share_of_fewer_points_is_no_fall(facts):
+    work = Assignment(facts, q2=0)
+    assert work.mark("clear", "example").total == 11
+    assert (work.change(weights=(3, 2, 2.5)).total, work.grade.held) == (5.5, False)
+    assert (work.change(weights=(1, 4, 2.5)).total, work.keep().total) == (3.5, 5.5)
+
+
 def test_in_any_order(facts):
     for seed in range(150):
         rng = random.Random(seed)
@@ -124,8 +140,9 @@ def _change(work, rng):
     choices = {"weights": WEIGHTS, "q1": SHARES, "q2": SHARES, **ITEMS}
     before, edition = work.grade, work.edition
     after = work.change(**{key: rng.choice(choices[key]) for key in rng.sample(list(choices), 2)})
+    is_smaller = sum(work.edition["weights"]) < sum(edition["weights"])
     if not after.held:
-        assert after.total >= before.total
+        assert after.total >= before.total or is_smaller
         return
     if rng.random() < 0.2:
         assert (work.decide(accept=after.fall.flag.id).total, work.grade.held) == (
@@ -134,9 +151,10 @@ def _change(work, rng):
         )
         return
     assert (work.keep().total, work.grade.held) == (after.fall.higher, False)
-    assert before.total <= work.grade.total
-    assert work.grade.sum.earned <= max(sum(work.edition["weights"]), before.sum.earned) + 1e-6
-    if work.grade.total == before.total and rng.random() < 0.5:
+    assert before.total <= work.grade.total or is_smaller
+    assert work.grade.sum.earned <= sum(work.edition["weights"]) + 1e-6
+    is_same_size = sum(work.edition["weights"]) == sum(edition["weights"])
+    if work.grade.total == before.total and is_same_size and rng.random() < 0.5:
         if work.change(**edition).held:
             work.keep()
         assert work.grade.total >= before.total

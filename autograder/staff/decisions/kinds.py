@@ -73,10 +73,11 @@ class KeptPenalty(Table, frozen=True):
 
 
 class KeptPoints(Table, frozen=True):
-    """Added to the scores, until their sum is the maximum, or `up_to` if that is more."""
+    """A top-up. It follows the scores as the questions' earlier points would, up to `points`."""
 
     points: Amount
-    up_to: Amount
+    offset: Points  # what it would be if every score were 0
+    rates: tuple[tuple[str, float], ...] = ()  # what each point of a question adds to it
 
 
 class Override(Decision, frozen=True):

@@ -64,8 +64,11 @@ def with_fall(grade: Grade, before: Balance, roll: Roll) -> Grade:
     ]
     is_untouched = len(standing) == len(earlier.steps) and _has_same_facts(earlier, now)
     together: Collection[str] = OF_CHECKS
+    weights = {}
     if standing and _is_reweighted(earlier, manifest):
         standing, together = _with_ceiling(standing, earlier, manifest), OF_SCORES
+        weights = {q: most * _scale(earlier, manifest) for q, most in earlier.out_of.items()}
+        is_untouched = False
     steps_now[LATE] = penalty_with((steps_now | _by_slot(standing)).values(), grade, before, roll)
     if earlier.code == now.code:
         standing = _without_gains(standing, steps_now, together, manifest)
@@ -76,7 +79,7 @@ def with_fall(grade: Grade, before: Balance, roll: Roll) -> Grade:
 
     changed = [step for step in standing if _worth(step) != _worth(steps_now.get(step.slot))]
     flag = _flag(earlier, higher, now, changed)
-    keys = to_keep(higher, steps, steps_now, manifest)
+    keys = to_keep(higher, steps, steps_now, weights, manifest)
     days_late = steps[LATE].timing.days_late
     lateness = Lateness(bool(days_late), days_late or None)
     fall = Fall(flag, higher, list(steps.values()), lateness, keys)
@@ -157,9 +160,16 @@ def _is_reweighted(earlier: Settled, manifest: Manifest) -> bool:
     return not fit(add_up(earlier.steps, manifest).scores, manifest)
 
 
+def _scale(earlier: Settled, manifest: Manifest) -> float:
+    """If the whole assignment is worth less now, the same share of it is the same grade."""
+    then, now = sum(earlier.out_of.values()), sum(manifest.best_scores.values())
+    return now / then if now < then else 1
+
+
 def _with_ceiling(standing: list[Step], earlier: Settled, manifest: Manifest) -> list[Step]:
     """Old scores and new ones are in other units, so no mix of them may exceed the old sum."""
-    steps, most = _by_slot(standing), add_up(earlier.steps, manifest).earned
+    steps, earned = _by_slot(standing), add_up(earlier.steps, manifest).earned
+    most = min(earned * _scale(earlier, manifest), sum(manifest.best_scores.values()))
     steps[TOP_UP] = structs.replace(steps.get(TOP_UP, Step("top-up", 0)), up_to=most)
     return list(steps.values())
 

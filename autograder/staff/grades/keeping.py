@@ -5,16 +5,20 @@ from typing import Any
 from autograder.manifest import Manifest
 from autograder.points import round_points
 from autograder.staff.grades import lost_time
-from autograder.staff.grades.steps import LATE, OF_SCORES, Step, Steps, add_up, refunded
+from autograder.staff.grades.steps import LATE, OF_SCORES, TOP_UP, Step, Steps, add_up, refunded
 
 Keys = dict[str, Any]
+Weights = dict[str, float]
 
 
-def to_keep(higher: float, then: Steps, now: Steps, manifest: Manifest) -> Keys:
-    """Return the keys of that override. `then` is `now` with the steps that fell put back."""
+def to_keep(higher: float, then: Steps, now: Steps, weights: Weights, manifest: Manifest) -> Keys:
+    """Return the keys of that override. `then` is `now` with the steps that fell put back.
+
+    `weights` has what the questions were worth then, if that has changed.
+    """
     if any(step.kind == "total" for step in now.values()):
         return {"total": higher}
-    keys, restored = _scores(then, now, manifest), dict(now)
+    keys, restored = _scores(then, now, weights, manifest), dict(now)
     if keys:
         restored |= {slot: step for slot, step in then.items() if step.kind in OF_SCORES}
     if not has_improved(then[LATE], now):
@@ -33,7 +37,7 @@ def has_improved(old: Step, now: Steps) -> bool:
     return old.kind == "mark" and new.points > old.points
 
 
-def _scores(then: Steps, now: Steps, manifest: Manifest) -> Keys:
+def _scores(then: Steps, now: Steps, weights: Weights, manifest: Manifest) -> Keys:
     """The questions that fell get back what was lost in all. What fits in none is a top-up."""
     old, new = add_up(then.values(), manifest), add_up(now.values(), manifest)
     missing = round(old.earned - new.earned, 4)
@@ -41,6 +45,7 @@ def _scores(then: Steps, now: Steps, manifest: Manifest) -> Keys:
         return {}
     items: dict[str, float] = {}
     scores: dict[str, float] = {}
+    restored = dict(new.scores)
     for question in [*manifest.marked_questions, *manifest.checked_questions]:
         name = question.name
         lost = round(old.scores[name] - new.scores[name], 4)
@@ -51,13 +56,22 @@ def _scores(then: Steps, now: Steps, manifest: Manifest) -> Keys:
             items |= fallen
         else:
             continue
+        restored[name] += back
         missing = round(missing - back, 4)
     keys = _without_refunds(scores, then, now)
     keys |= {"keep_items": items, "keep_out_of": manifest.best_scores}
-    if missing > 0:
-        points, up_to = round(new.top_up + missing, 4), round(old.earned, 4)
-        keys["keep_points"] = {"points": points, "up_to": up_to}
+    if missing > 0 or TOP_UP in now:
+        points = round(new.top_up + missing, 4)
+        rates = _rates(weights, manifest) or (now[TOP_UP].items if TOP_UP in now else ())
+        offset = points - sum(rate * restored[name] for name, rate in rates)
+        keys["keep_points"] = {"points": points, "offset": round(offset, 8), "rates": rates}
     return keys
+
+
+def _rates(weights: Weights, manifest: Manifest) -> tuple[tuple[str, float], ...]:
+    """Return how much more each point of a question was worth."""
+    most = manifest.best_scores if weights else {}
+    return tuple((q, round(weights.get(q, 0) / most[q] - 1, 8)) for q in most if most[q])
 
 
 def _items(question: str, missing: float, then: Steps, now: Steps) -> dict[str, float]:

@@ -191,8 +191,8 @@ def _kept(override: Override, manifest: Manifest) -> Iterator[Step]:
     for name, score in override.keep.items() if fit(override.keep, manifest) else ():
         yield Step("keep", score, name, override.id, override.keep_mistakes, most[name])
     if kept := override.keep_points:
-        up_to = max(kept.up_to, sum(most.values()))
-        yield Step("top-up", kept.points, decision=override.id, up_to=up_to)
+        step = Step("top-up", kept.points, decision=override.id, up_to=sum(most.values()))
+        yield replace(step, offset=kept.offset, items=kept.rates)
 
 
 def _is_answered(theirs: Override, own: list[Override], accepted: Set[str], roll: Roll) -> bool:

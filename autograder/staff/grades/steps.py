@@ -46,6 +46,7 @@ class Step(Struct, frozen=True, omit_defaults=True):
     # The mistakes behind a score, or all names of the one that is refunded. None is not known.
     mistakes: tuple[str, ...] | None = None
     up_to: float | None = None  # where refunds stop for a score, and a top-up for the sum
+    offset: float = 0  # of a top-up, whose `items` are its rates: see `KeptPoints`
     # Of a mark:
     grounds: str = ""  # a code for the decisions behind it
     items: tuple[tuple[str, float], ...] = ()  # each with its points
@@ -95,7 +96,9 @@ def add_up(steps: Iterable[Step], manifest: Manifest) -> Sum:
         by_kind.setdefault(step.kind, []).append(step)
     scores = _scores(by_kind)
     raw = sum(scores.values())
-    top_up = sum(step.capped(raw + step.points) - raw for step in by_kind.get("top-up", ()))
+    top_up = sum(
+        step.capped(raw + _top_up(step, scores)) - raw for step in by_kind.get("top-up", ())
+    )
     final = max((step.points for step in by_kind.get("total", ())), default=None)
     if any(question.name not in scores for question in manifest.questions):
         return Sum(scores, top_up, total=final)
@@ -120,6 +123,11 @@ def fit(scores: Mapping[str, float], manifest: Manifest) -> bool:
     """Tell whether each score is one that its question can have."""
     most = manifest.best_scores
     return all(name in most and score <= most[name] + 0.005 for name, score in scores.items())
+
+
+def _top_up(step: Step, scores: Mapping[str, float]) -> float:
+    points = step.offset + sum(rate * scores.get(question, 0) for question, rate in step.items)
+    return min(max(round(points, 6), 0), step.points)
 
 
 def _scores(by_kind: dict[Kind, list[Step]]) -> dict[str, float]:
