@@ -390,7 +390,9 @@ def test_a_partner_who_is_found_later_waits_for_the_kept_grade(course, order, ac
     assert kim.imported() == {1: 6, 2: 6, 4: total}
 
 
-def test_a_kept_extension_is_not_a_later_partners(batch, code, reviewer):
+@pytest.fixture
+def kept_extension(batch, code, reviewer):
+    """The reviewer, who has kept the grade of Ana when her extension of two days went."""
     policy = 'time_zone = "UTC"\ndeadline = 2026-10-05\npenalty.percent_per_day = 10\n'
     policy, extension = NO_CANVAS_POLICY + policy, "extensions = [{student = 1, days = 2}]"
     files = {"Sums_ana_attempt_2026-10-07-12-00-00_sums.py": code.ten}
@@ -398,6 +400,11 @@ def test_a_kept_extension_is_not_a_later_partners(batch, code, reviewer):
     batch({}, policy=policy)
     kim = reviewer()
     kim.decide("keep_higher", 1)
+    return kim
+
+
+def test_a_kept_extension_is_not_a_later_partners(kept_extension):
+    kim = kept_extension
     kim.decide("partner", 1, text="2")
     assert kim.imported() == {1: 10, 2: 8}
 
@@ -416,14 +423,8 @@ def test_a_partners_late_upload_is_new_work_for_one_who_had_none(batch, code, im
     assert imported() == {"1": 8, "2": 8, "3": 10}
 
 
-def test_days_that_the_staff_set_are_no_lost_extension(batch, code, reviewer):
-    policy = 'time_zone = "UTC"\ndeadline = 2026-10-05\npenalty.percent_per_day = 10\n'
-    policy, extension = NO_CANVAS_POLICY + policy, "extensions = [{student = 1, days = 2}]"
-    files = {"Sums_ana_attempt_2026-10-07-12-00-00_sums.py": code.ten}
-    batch(files, gradebook=CANVAS, policy=policy + extension)
-    batch({}, policy=policy)
-    kim = reviewer()
-    kim.decide("keep_higher", 1)
+def test_days_that_the_staff_set_are_no_lost_extension(kept_extension):
+    kim = kept_extension
     assert kim.imported() == {1: 10}
     kim.decide("grade", 1, numbers={"days_late": 1}, reason="x")
     assert kim.imported() == {1: 9}
