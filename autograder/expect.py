@@ -9,10 +9,11 @@ import reprlib
 from collections.abc import Callable, Iterable, Mapping
 from contextvars import ContextVar
 from itertools import combinations, product
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 import msgspec
 
+from autograder.evidence import Evidence, cause_that_fits
 from autograder.failures import Cause, Failure
 
 if TYPE_CHECKING:
@@ -25,6 +26,7 @@ NO_RETURN = Cause(
 )
 
 Mistakes = Mapping[str, float | list[float]]
+Case = TypeVar("Case")
 
 
 def show(value: object) -> str:
@@ -115,6 +117,11 @@ class Comparison(NamedTuple):
             if any(is_close(actual, value, scale) for value in numbers)
         ]
 
+    def evidence(self, actual: Any) -> Evidence:
+        """Return what `actual`, which may be right or wrong, says about the named mistakes."""
+        fits = [] if is_close(actual, self.expected, self.scale) else self.causes_of(actual)
+        return Evidence(fits, [cause for cause in self.wrong_numbers() if cause not in fits])
+
     def likely_cause(self, actual: object, earlier: Iterable["Comparison"] = ()) -> str:
         """Name the one mistake that gives `actual`, or none if the evidence fits several.
 
@@ -154,8 +161,39 @@ def expect_close(
             expected=" = ".join(filter(None, [what, working, show(expected)])),
             actual=f"{what} = {show(actual)}",
             cause=comparison.likely_cause(actual, earlier),
+            evidence=comparison.evidence(actual),
         )
     earlier.append(comparison)
+
+
+def expect_all(check: Callable[[Case], object], cases: Iterable[Case]) -> None:
+    """Call `check` on every case, and fail as the first wrong case does.
+
+    That failure names a cause only if the other cases bear it out: see `autograder.evidence`.
+    """
+    passed = PASSED_COMPARISONS.get([])
+    start = len(passed)
+    wrong: list[Failure] = []
+    for case in cases:
+        try:
+            check(case)
+        except Failure as failure:
+            if failure.status == "failed":
+                wrong.append(failure)
+            elif wrong:
+                break  # the student's code may not be fit to call again
+            else:
+                raise
+    if wrong:
+        shown, *others = map(_evidence_of, wrong)
+        others += [right.evidence(right.expected) for right in passed[start:]]
+        wrong[0].cause = cause_that_fits(shown, others)
+        raise wrong[0]
+
+
+def _evidence_of(failure: Failure) -> Evidence:
+    fits, rules_out = failure.evidence
+    return Evidence(fits or [*filter(None, [failure.cause])], rules_out)
 
 
 def find_ambiguity(comparisons: Iterable[Comparison]) -> str | None:

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
+from autograder.evidence import Evidence
 from autograder.source import NOT_WRITTEN
 
 if TYPE_CHECKING:  # a worker imports this module, and starts sooner without msgspec
@@ -51,7 +52,8 @@ class Failure(AssertionError):
     """The student's code broke a rule.
 
     `cause` is a `Cause`, or a plain sentence, that names the likely mistake. A class report groups
-    by it, so it should hold no data. It never gives the solution's code.
+    by it, so it should hold no data. It never gives the solution's code. `evidence` is what this
+    case says about all the named mistakes, which `expect_all` weighs with that of other cases.
     """
 
     status: Status = "failed"
@@ -66,6 +68,7 @@ class Failure(AssertionError):
         actual: str | None = None,
         cause: str = "",
         grids: Grids | None = None,
+        evidence: Evidence | None = None,
     ) -> None:
         super().__init__()
         self.lines = [situation] if situation else []
@@ -75,6 +78,7 @@ class Failure(AssertionError):
             self.lines.append(f"Actual:   {actual}")
         self.cause = cause
         self.grids = grids
+        self.evidence = evidence or Evidence()
         if self.status == "error":
             self.error = situation
 

@@ -134,6 +134,9 @@ class Manifest(Table, frozen=True):
         """The questions that the staff mark by hand."""
         return [question for question in self.questions if question.answer_file]
 
+    def question_of(self, rule: str) -> Question:
+        return next(question for question in self.questions if rule in question.checks)
+
     @property
     def best_scores(self) -> dict[str, float]:
         return {question.name: question.best_score for question in self.questions}

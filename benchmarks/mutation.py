@@ -1,25 +1,44 @@
-"""Grade every small change that cosmic-ray makes to a solution, and list those that lose nothing.
+"""Grade every small change that cosmic-ray makes to a solution's marked answers.
 
+A mutant that keeps full marks is a survivor. survivors/NAME.toml says why full marks are right:
+
+    [[survivors]]
+    why = "No value is above the maximum, so >= means the same as ==."
+    mutants = ["best_actions: return [a for a in actions if q[a] >= best]"]
+
+Exit status: 1 if a survivor is not explained, or an explained one is gone.
 Install cosmic-ray first: python -m pip install cosmic-ray==8.9.0
 """
 
-import difflib
+import json
+import os.path
 import re
 import shutil
+import sys
 from collections.abc import Iterator
+from functools import partial
 from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import NamedTuple
 
+import pytest
 from cosmic_ray.mutating import mutate_code
 from cosmic_ray.plugins import get_operator, operator_names
 
 from autograder.arguments import Parser, add_assignment
 from autograder.assignment import Assignment
 from autograder.course import Course
+from autograder.errors import GraderFault
+from autograder.files import read_toml
 from autograder.judge.grading import grade
 from autograder.judge.job import Job
+from autograder.manifest import Table
+from autograder.parallel import add_jobs, run_tasks
+from autograder.results import CheckResult
 from autograder.source import read_source
+
+ROOT = Path(__file__).resolve().parents[1]
 
 # Changes that no student makes, and operators that need arguments of their own.
 LEFT_OUT = re.compile(
@@ -29,49 +48,115 @@ LEFT_OUT = re.compile(
 )
 
 
-def mutants(source: str) -> list[str]:
-    """Return each distinct mutant of a file's text."""
+class Survivors(Table, frozen=True):
+    why: str
+    mutants: list[str]
+
+
+class Explanations(Table, frozen=True):
+    survivors: tuple[Survivors, ...] = ()
+
+
+class Mutant(NamedTuple):
+    file: str
+    source: str
+    name: str  # its function, and the changed line
+    question: str  # the one that is most likely to catch it
+
+
+def mutated_sources(source: str) -> list[str]:
     found = []
     for name in sorted(operator_names()):
         if not LEFT_OUT.search(name):
             for occurrence in count():
-                mutant = mutate_code(source, get_operator(name)(), occurrence)
-                if mutant is None:
+                mutated = mutate_code(source, get_operator(name)(), occurrence)
+                if mutated is None:
                     break
-                found.append(mutant)
-    return [mutant for mutant in dict.fromkeys(found) if mutant != source]
+                found.append(mutated)
+    return [mutated for mutated in dict.fromkeys(found) if mutated != source]
 
 
-def survives(assignment: Assignment, file: str, mutant: str) -> bool:
+def mutants(assignment: Assignment) -> Iterator[Mutant]:
+    """Yield the mutants of the code that students write, which lies between the markers."""
+    for file in assignment.manifest.files:
+        source = read_source(assignment.solutions / file)
+        for mutated in mutated_sources(source):
+            above = os.path.commonprefix([source, mutated])  # noqa: RUF071 (they are no paths)
+            if above.count("# BEGIN SOLUTION") > above.count("# END SOLUTION"):
+                function = re.findall(r"(?:def|class) (\w+)[(:]|^", above)[-1]
+                question = re.findall(r"# BEGIN SOLUTION ?(\w*)", above)[-1]
+                line = mutated.splitlines()[above.count("\n")].strip()
+                yield Mutant(file, mutated, f"{function}: {line}", question)
+
+
+def loses_points(assignment: Assignment, code: Path, questions: tuple[str, ...]) -> bool:
+    lost = []
+
+    def stop_at_first_loss(check: CheckResult) -> None:
+        if check.status != "passed" and check.points:
+            lost.append(check)
+            pytest.exit("the mutant is caught")
+
+    try:
+        grade(Job(assignment, code, questions, on_verdict=stop_at_first_loss))
+    except KeyboardInterrupt:  # which is how the judge passes on pytest's exit
+        if not lost:
+            raise
+    return bool(lost)
+
+
+def survives(label: str, mutant: Mutant) -> bool:
+    assignment = Assignment.load(Course(ROOT), label)
     with TemporaryDirectory() as folder:
+        code = Path(folder)
         for name in assignment.manifest.files:
-            shutil.copy(assignment.solutions / name, folder)
-        Path(folder, file).write_text(mutant, encoding="utf-8")
-        result = grade(Job(assignment, Path(folder)))
-    return result.score == result.max_score
+            shutil.copy(assignment.solutions / name, code)
+        (code / mutant.file).write_text(mutant.source, encoding="utf-8")
+        names = [question.name for question in assignment.manifest.checked_questions]
+        likely = tuple(name for name in names if name == mutant.question)
+        rest = tuple(name for name in names if name != mutant.question)
+        try:
+            return not any(loses_points(assignment, code, part) for part in (likely, rest) if part)
+        except GraderFault as fault:
+            print(f"The grader FAILED on {mutant.name}\n{fault}", flush=True)
+            return True
 
 
-def changed_lines(source: str, mutant: str) -> Iterator[str]:
-    for line in difflib.ndiff(source.splitlines(), mutant.splitlines()):
-        if line[0] in "+-":
-            yield f"    {line[0]} {line[1:].strip()}"
+def explained(assignment: Assignment) -> set[str]:
+    path = ROOT / "benchmarks" / "survivors" / f"{assignment.name}.toml"
+    groups = read_toml(path, Explanations).survivors if path.is_file() else ()
+    return {name for group in groups for name in group.mutants}
 
 
-def main() -> None:
+def measure(assignment: Assignment, jobs: int, again: bool) -> bool:
+    """Print the figures, and tell whether the survivors are exactly the explained ones."""
+    last_run = ROOT / "out" / "mutation" / f"{assignment.name}.json"
+    due = list(mutants(assignment))
+    if again:
+        names = json.loads(last_run.read_text(encoding="utf-8"))
+        due = [mutant for mutant in due if mutant.name in names]
+    graded = run_tasks(partial(survives, assignment.label), due, jobs=jobs)
+    survivors = [mutant.name for mutant, survived in graded if survived]
+    last_run.parent.mkdir(parents=True, exist_ok=True)
+    last_run.write_text(json.dumps(survivors), encoding="utf-8")
+
+    known = explained(assignment)
+    for name in sorted(set(survivors) ^ known):
+        print("  no longer survives:" if name in known else "  not explained:", json.dumps(name))
+    print(f"{assignment.name}: {len(survivors)} of {len(due)} mutants keep full marks", flush=True)
+    return set(survivors) == known
+
+
+def main() -> int:
     parser = Parser(__doc__)
     add_assignment(parser, default="all of them")
-    course = Course(Path(__file__).resolve().parents[1])
-    for assignment in Assignment.load_all(course, parser.parse_args().assignment):
-        total = survivors = 0
-        for file in assignment.manifest.files:
-            source = read_source(assignment.solutions / file)
-            for mutant in mutants(source):
-                total += 1
-                if survives(assignment, file, mutant):
-                    survivors += 1
-                    print(f"{file} keeps full marks:", *changed_lines(source, mutant), sep="\n")
-        print(f"{assignment.name}: {survivors} of {total} mutants keep full marks", flush=True)
+    add_jobs(parser)
+    parser.add_argument("--again", action="store_true", help="grade only the last run's survivors")
+    options = parser.parse_args()
+    assignments = Assignment.load_all(Course(ROOT), options.assignment)
+    agreed = [measure(assignment, options.jobs, options.again) for assignment in assignments]
+    return 0 if all(agreed) else 1
 
 
 if __name__ == "__main__":
-    main()
+    sys.exit(main())

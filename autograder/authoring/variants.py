@@ -2,13 +2,18 @@
 
 import shutil
 from pathlib import Path
+from typing import Literal
 
 from autograder.assignment import Assignment
 from autograder.errors import UsageError, choose
 from autograder.files import read_toml
-from autograder.manifest import Manifest, Table
+from autograder.manifest import Manifest, Question, Table
 from autograder.results import Result
 from autograder.source import read_source
+
+FORMULA_COSTS_AT_LEAST = 1 / 3  # of its question
+EDGE_COSTS_AT_MOST = 1 / 5  # of any question
+ROUNDING = 1e-4
 
 
 class Variant(Table, frozen=True, kw_only=True):
@@ -45,10 +50,18 @@ class Wrong(Variant, frozen=True, kw_only=True):
     never_says: str | None = None  # a wrong cause, which no message may give
     score: float | None = None
     costs_at_most: float | None = None
+    kind: Literal["formula", "edge", "partial"] | None = None  # which price it must have
 
-    @property
-    def needs_whole_grade(self) -> bool:
-        return (self.never_says, self.score, self.costs_at_most) != (None, None, None)
+    def checks(self, manifest: Manifest) -> tuple[str, ...]:
+        """Name the fewest checks that show whether it gets its grade, or none if it takes all."""
+        question = manifest.question_of(choose("check", self.check, manifest.rules))
+        limits = (self.never_says, self.score, self.costs_at_most)
+        # Without a weight of its own, its cost lies in the checks that it blocks.
+        if limits != (None, None, None) or not question.part(self.check):
+            return ()
+        if self.kind == "formula" and question.part(self.check) < FORMULA_COSTS_AT_LEAST:
+            return tuple(question.checks)
+        return () if self.kind in ("edge", "partial") else (self.check,)
 
     def problem(self, result: Result, manifest: Manifest) -> str | None:
         """Say how `result`, which may cover only some questions, is not what this should get."""
@@ -64,12 +77,27 @@ class Wrong(Variant, frozen=True, kw_only=True):
         for check in result.checks():
             if self.never_says and self.never_says in (check.staff_message or check.message):
                 return f"should never be told {self.never_says!r}, but {check.name} says so"
-        if self.score is not None and abs(score - self.score) > 1e-4:
+        if self.score is not None and abs(score - self.score) > ROUNDING:
             return f"gets {score:g}, not {self.score:g}: it fails {failures(result)}"
         if lost <= 0:
             return "loses no points"
-        if self.costs_at_most is not None and lost > self.costs_at_most + 1e-4:
+        if self.costs_at_most is not None and lost > self.costs_at_most + ROUNDING:
             return f"loses {lost:g} points, more than {self.costs_at_most:g}: {failures(result)}"
+        for question in manifest.checked_questions:
+            if price := self._wrong_price(question, rules & question.checks.keys()):
+                return f"{price}: it fails {failures(result)}"
+        return None
+
+    def _wrong_price(self, question: Question, failed: set[str]) -> str | None:
+        part = sum(map(question.part, failed))
+        loses = f"loses {part:.0%} of {question.name}"
+        is_its_own = self.check in question.checks
+        if self.kind == "formula" and is_its_own and part < FORMULA_COSTS_AT_LEAST - ROUNDING:
+            return f"{loses}, but a wrong central formula must cost at least a third"
+        if self.kind == "edge" and part > EDGE_COSTS_AT_MOST + ROUNDING:
+            return f"{loses}, but a tie or an edge case may cost at most a fifth"
+        if self.kind == "partial" and part > 1 - ROUNDING:
+            return f"{loses}, but what still works must earn its points"
         return None
 
 

@@ -98,11 +98,8 @@ def _none_is_graded(assignment: Assignment, name: str, blank: Blank) -> str | No
 
 
 def _wrong_is_caught(assignment: Assignment, wrong: Wrong) -> str | None:
-    # One check is enough, unless the variant asks for more or its cost lies in blocked checks.
-    rule = assignment.manifest.rules.get(wrong.check)
-    needs_whole_grade = wrong.needs_whole_grade or (rule and not rule.weight)
-    checks = () if needs_whole_grade else (wrong.check,)
-    return wrong.problem(_grade_variant(assignment, wrong, checks), assignment.manifest)
+    manifest = assignment.manifest
+    return wrong.problem(_grade_variant(assignment, wrong, wrong.checks(manifest)), manifest)
 
 
 def _correct_is_accepted(assignment: Assignment, variant: Variant) -> str | None:

@@ -191,8 +191,7 @@ class Fixtures:
     @pytest.fixture
     def question(self, request: pytest.FixtureRequest) -> str:
         """The name of the check's question, which differs from one edition to another."""
-        questions = self._job.assignment.manifest.questions
-        return next(q.name for q in questions if _check(request).rule in q.checks)
+        return self._job.assignment.manifest.question_of(_check(request).rule).name
 
     @pytest.fixture
     def settings(self) -> dict[str, Any]:

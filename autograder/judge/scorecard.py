@@ -52,8 +52,7 @@ class Scorecard:
         if check not in self._verdicts or self._verdicts[check].failure is None:
             self._verdicts[check] = verdict
         if self._job.on_verdict and check.rule in self._job.selected_rules():
-            questions = self._job.assignment.manifest.questions
-            question = next(q for q in questions if check.rule in q.checks)
+            question = self._job.assignment.manifest.question_of(check.rule)
             self._job.on_verdict(self._check_result(check, question.share(check.rule)))
 
     def verdict(self, check: Check) -> Verdict:

@@ -1,8 +1,18 @@
 """Which cause a failure is given, if any."""
 
+from contextvars import copy_context
+from functools import partial
+
 import pytest
 
-from autograder.expect import Comparison, find_ambiguity
+from autograder.expect import (
+    NO_RETURN,
+    PASSED_COMPARISONS,
+    Comparison,
+    expect_all,
+    expect_close,
+    find_ambiguity,
+)
 from autograder.failures import Failure, OutOfTime, StudentError, situation
 from autograder.source import load_module
 from autograder.worker import server as causes
@@ -78,3 +88,40 @@ def test_an_earlier_right_answer_rules_a_mistake_out():
     assert (both.likely_cause(6), both.likely_cause(6, [earlier])) == ("", "b")
     assert "both give 6" in find_ambiguity([both, earlier])
     assert find_ambiguity([earlier, both]) is None
+
+
+def doubles(answer, number):
+    mistakes = {"squares": number**2, "adds two": number + 2, "adds six": number + 6}
+    expect_close(answer(number), 2 * number, f"f({number})", mistakes=mistakes)
+
+
+@pytest.mark.parametrize(
+    ("answer", "cause"),
+    [
+        (lambda n: n**2, "squares"),  # at 3 it also looks like adding six
+        (lambda n: None, NO_RETURN),
+        (lambda n: 8 - n, ""),  # only at 3 does it look like adding two
+        (lambda n: n + 2 if n < 5 else 2 * n, ""),  # the right answer at 5 speaks against it
+        (lambda n: n + 2 if n < 5 else 0, ""),
+    ],
+)
+def test_a_cause_must_fit_several_cases(answer, cause):
+    def check():
+        PASSED_COMPARISONS.set([])
+        expect_all(partial(doubles, answer), [3, 4, 5])
+
+    with pytest.raises(Failure) as caught:
+        copy_context().run(check)
+    assert "f(3) = 6" in str(caught.value)
+    assert caught.value.cause == cause
+
+
+def test_the_first_wrong_case_is_shown_even_if_a_later_one_raises():
+    def check(failure):
+        raise failure
+
+    wrong, error = Failure("Wrong.", cause="alone"), StudentError("oops")
+    for failures in ([wrong, error], [error, wrong]):
+        with pytest.raises(Failure) as caught:
+            expect_all(check, failures)
+        assert (caught.value, caught.value.cause) == (failures[0], "")
