@@ -8,7 +8,7 @@ from importlib.metadata import packages_distributions
 import msgspec
 import pytest
 from support.commands import ROOT
-from support.courses import submit
+from support.courses import edit, submit
 from support.publishing import call, contents, environment, succeed, unzip
 
 from autograder.assignment import Assignment
@@ -16,6 +16,7 @@ from autograder.course import Course
 from autograder.errors import UsageError
 from autograder.staff.publishing import leaks
 from autograder.staff.publishing.distribution import workspace_files
+from autograder.staff.publishing.imports import module_name
 from autograder.staff.publishing.trial import pasted_answers
 from rlcourse.cli import init
 
@@ -26,17 +27,64 @@ ASSIGNMENTS = Assignment.load_all(Course(ROOT))
 
 
 @pytest.fixture(scope="module")
-def built(tmp_path_factory):
-    """The sdist, and the wheel that is built from it, while student/ holds the solutions."""
+def source(tmp_path_factory):
+    """A clone in which student/ holds the solutions."""
     pytest.importorskip("hatchling", reason="hatchling is not installed")
-    folder, source = tmp_path_factory.mktemp("dist"), tmp_path_factory.mktemp("source") / "course"
+    source = tmp_path_factory.mktemp("source") / "course"
     shutil.copytree(
         ROOT, source, ignore=shutil.ignore_patterns(".*", "__pycache__", "out", "tests")
     )
     shutil.copytree(source / "solutions", source / "student", dirs_exist_ok=True)
     (source / "student" / "draft.py").write_text("answers")
-    succeed(sys.executable, "-m", "build", "--no-isolation", "--outdir", folder, source)
+    return source
+
+
+@pytest.fixture(scope="module")
+def built(source, tmp_path_factory):
+    """The sdist and the wheel. Each is built straight from the clone, as pip builds a wheel."""
+    folder = tmp_path_factory.mktemp("dist")
+    succeed(sys.executable, "-m", "build", "--no-isolation", "-sw", "--outdir", folder, source)
     return next(folder.glob("*.tar.gz")), next(folder.glob("*.whl"))
+
+
+def program_files(names):
+    """Leave out what an installer adds."""
+    ours = (name for name in names if name.startswith(("autograder/", "rlcourse/")))
+    return {name for name in ours if "__pycache__" not in name}
+
+
+def files_in(folder):
+    return [path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file()]
+
+
+@pytest.mark.parametrize("installer", ["pip", "uv"])
+@pytest.mark.parametrize("origin", ["clone", "sdist"])
+def test_each_way_of_installing_gives_the_same_files(source, built, tmp_path, installer, origin):
+    if installer == "uv" and not shutil.which("uv"):
+        pytest.skip("uv is not installed")
+    install = {
+        "pip": (sys.executable, "-m", "pip", "install", "--no-compile"),
+        "uv": ("uv", "pip", "install", "--no-cache", "--python", sys.executable),
+    }[installer]
+    what = source if origin == "clone" else built[0]
+    succeed(*install, "--no-deps", "--no-build-isolation", "--target", tmp_path, what)
+    assert program_files(files_in(tmp_path)) == program_files(contents(built[1]))
+
+
+def test_an_editable_install_copies_nothing(source, tmp_path):
+    build = f"import hatchling.build as backend; backend.build_editable({str(tmp_path)!r})"
+    succeed(sys.executable, "-c", build, cwd=source)
+    [wheel] = tmp_path.iterdir()
+    copied = {name: text for name, text in contents(wheel).items() if ".dist-info" not in name}
+    assert copied == {"_rlcourse.pth": str(source).encode()}
+
+
+def test_a_wheel_with_files_that_the_hook_did_not_choose_is_refused(source, tmp_path):
+    source = shutil.copytree(source, tmp_path / "course")
+    edit(source / "pyproject.toml", 'exclude = ["*"]', "")
+    done = call(sys.executable, "-m", "hatchling", "build", "-t", "wheel", cwd=source)
+    assert "the wheel would leak rlcourse/classic/valueIterationAgents.py" in done.stderr
+    assert list((source / "dist").iterdir()) == []
 
 
 def test_neither_archive_holds_solutions_or_hidden_checks(built):
@@ -134,9 +182,12 @@ def test_the_wheel_serves_a_student_and_an_author(built, tmp_path, sums):
 def test_pip_installs_from_a_git_url(tmp_path):
     if not shutil.which("git") or not (ROOT / ".git").exists():
         pytest.skip("this is no git checkout")
-    python, _ = environment(tmp_path / "venv")
+    python, packages = environment(tmp_path / "venv")
     url = f"git+{ROOT.as_uri()}"
     succeed(python, "-m", "pip", "install", "--no-deps", "--ignore-installed", url, cwd=tmp_path)
+    withheld = (packages / "autograder" / "withheld.txt").read_text().split()
+    assert "rlcourse.solvers.mdp_planning" in withheld
+    assert not set(withheld) & set(map(module_name, program_files(files_in(packages))))
     try_as_a_student([python.with_name("rlcourse")], tmp_path)
 
 
