@@ -1,7 +1,8 @@
 """One assignment of a course: its manifest and the folders that hold its checks."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
@@ -11,6 +12,7 @@ from autograder.files import decode_text, read_toml
 from autograder.manifest import EDITIONS, FULL, Manifest, Table, read_manifest
 
 DEFAULT_ASSIGNMENT_FILE = "default.txt"
+STORED_VALUES = "expected.json"
 STARTER = "autograder.authoring.starter"  # what `new` copies, a solution among it
 
 
@@ -20,12 +22,20 @@ class HiddenSettings(Table, frozen=True):
     seed: int | str
 
 
+class HiddenData(NamedTuple):
+    """What takes the place of the hidden folder's hidden.toml and expected.json."""
+
+    seed: str
+    values: str
+
+
 @dataclass(frozen=True)
 class Assignment:
     course: Course
     name: str
     manifest: Manifest
     label: str  # what follows -A: NAME, or NAME:EDITION if assignment.toml picks another edition
+    hidden_data: HiddenData | None = field(default=None, repr=False)
 
     @classmethod
     def load(cls, course: Course, name: str | None = None) -> "Assignment":
@@ -107,6 +117,11 @@ class Assignment:
         return self.hidden / "hidden.toml"
 
     @property
+    def private_seed_file(self) -> Path:
+        """The seed that takes the place of a published one. Git ignores its folder."""
+        return self.course.hidden / ".private" / f"{self.name}.toml"
+
+    @property
     def hidden_checks_present(self) -> bool:
         declared = self.manifest.has_hidden_checks and self.seed_file.is_file()
         return declared or any(self.hidden.glob("test_*.py"))
@@ -122,9 +137,22 @@ class Assignment:
         return sorted({*self.left_out(), *checks, STARTER})
 
     def hidden_seed(self) -> str:
-        if not self.seed_file.is_file():
-            raise UsageError(f"there is no {self.seed_file}; the `generate` command writes one")
-        return str(read_toml(self.seed_file, HiddenSettings).seed)
+        return self.hidden_data.seed if self.hidden_data else read_seed(self.seed_file)
+
+    def hidden_values(self) -> str:
+        return self.hidden_data.values if self.hidden_data else read_values(self.hidden)
+
+
+def read_seed(path: Path) -> str:
+    if not path.is_file():
+        raise UsageError(f"there is no {path}; the `generate` command writes one")
+    return str(read_toml(path, HiddenSettings).seed)
+
+
+def read_values(folder: Path) -> str:
+    """Return the text of a folder's stored values, which is empty if it has none."""
+    path = folder / STORED_VALUES
+    return decode_text(path.read_bytes()) if path.is_file() else ""
 
 
 def edition_names(public: Path) -> list[str]:

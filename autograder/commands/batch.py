@@ -1,8 +1,8 @@
 """Grade a whole class, from the download to a gradebook that is ready to import.
 
-INPUT is a download from Canvas, Moodle, Blackboard, Brightspace or Gradescope, or a folder or zip
-for each student. Run the same command again to resume, or to grade only what has changed.
-DIR remembers the assignment and the files that you passed.
+INPUT is a download from Canvas, Moodle, Blackboard, Brightspace, Gradescope or GitHub Classroom,
+or a folder or zip for each student. Run the same command again to resume, or to grade only what
+has changed. DIR remembers the assignment, the hidden seed and the files that you passed.
 
 Exit status: 0 when done, 2 for a usage error, 3 if the grader itself failed.
 """
@@ -21,6 +21,7 @@ from autograder.errors import GraderFault, UsageError
 from autograder.parallel import add_jobs, add_scheduler
 from autograder.staff.batch.grading import Grader
 from autograder.staff.batch.run import run_batch
+from autograder.staff.class_seed import for_folder, for_new_class
 from autograder.staff.fingerprint import fingerprint
 from autograder.staff.folder.reading import read_record
 from autograder.staff.folder.record import REMEMBERED, Inputs, Record
@@ -50,6 +51,10 @@ def main(argv: list[str], course: Course) -> int:
         inputs = _with_the_terms_lists(inputs, assignment)
     if assignment.label != assignment.name and ":" not in (options.assignment or ""):
         print(f"Using the edition {record.edition}, as in the last run.")
+    if "seed" in options.forget:
+        assignment = for_new_class(assignment, print)
+    else:
+        assignment = for_folder(assignment, options.out, record, print)
     grader = Grader(
         assignment, fingerprint(assignment), not options.unconfined, options.jobs, options.scheduler
     )
@@ -153,7 +158,12 @@ def _read_options(argv: list[str]) -> argparse.Namespace:
     add("input", type=Path, metavar="INPUT", help="the class's submissions")
     add("--out", type=Path, required=True, metavar="DIR", help="where the results go")
     add_assignment(parser)
-    add("--gradebook", type=Path, metavar="CSV", help="the LMS's export, to fill")
+    add(
+        "--gradebook",
+        type=Path,
+        metavar="CSV",
+        help="an export of Canvas, Moodle, Blackboard or Brightspace, to fill",
+    )
     add("--column", metavar="TITLE", help="the column to fill (default: the assignment's title)")
     add(
         "--scale",
@@ -169,8 +179,8 @@ def _read_options(argv: list[str]) -> argparse.Namespace:
         "--forget",
         action="append",
         default=[],
-        choices=[*REMEMBERED, "teams"],
-        help="stop using an option, or the teams, that DIR remembers; may be repeated",
+        choices=[*REMEMBERED, "teams", "seed"],
+        help="stop using an option, the teams or the seed that DIR remembers; may be repeated",
     )
     add_jobs(parser)
     add_scheduler(parser)

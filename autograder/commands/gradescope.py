@@ -9,6 +9,7 @@ from autograder.bundle import write_zip, zip_path
 from autograder.course import Course
 from autograder.errors import UsageError
 from autograder.points import show_points
+from autograder.staff.class_seed import for_new_class
 from autograder.staff.gradescope import RESERVED_MB, Settings, Visibility
 from autograder.staff.gradescope.build import autograder_files
 from autograder.staff.publishing.release import find_leaks
@@ -32,6 +33,7 @@ def main(argv: list[str], course: Course) -> int:
         raise UsageError(f"the hidden checks are missing from {assignment.hidden}")
     if leaks := find_leaks(assignment):  # student code can read the library that is released
         raise UsageError(f"students could read what they should not: {leaks[0]}")
+    assignment = for_new_class(assignment, print)
 
     needed_mb = math.ceil(manifest.limits.memory_mb) + RESERVED_MB
     settings = Settings(

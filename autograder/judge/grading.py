@@ -125,7 +125,7 @@ def _run_checks(job: Job, scorecard: Scorecard, runner: "Runner") -> None:
         raise KeyboardInterrupt
     if scorecard.never_ran() or not scorecard.titles:
         raise GraderFault(f"pytest ended ({status!r}) before every check had run.")
-    if job.record and scorecard.all_passed():
+    if job.records and scorecard.all_passed():
         fixtures.save_stored_values()
 
 

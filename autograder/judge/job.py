@@ -37,6 +37,7 @@ class Job:
     debug: bool = False  # run the student's files in place and in this process, with the terminal
     verifying: bool = False  # a check that cannot tell two named mistakes apart is a fault
     record: bool = False  # write the stored values, in place of reading them
+    record_in: str | None = None  # write only the hidden ones, into this folder
     # These two are for a job that runs in-process, as in the browser workspace.
     open_backend: Callable[[Setup], Backend] | None = None
     on_verdict: Callable[[CheckResult], None] | None = None  # hears of each check as it ends
@@ -49,9 +50,13 @@ class Job:
         return self.debug or self.backend == "in-process"
 
     @property
+    def records(self) -> bool:
+        return self.record or self.record_in is not None
+
+    @property
     def lanes(self) -> int:
         """Return how many checks will run at once. A lane pays off only with enough to do."""
-        if self.backend != "forked" or self.debug or self.record or self.second_try:
+        if self.backend != "forked" or self.debug or self.records or self.second_try:
             return 1
         return max(1, min(self.cores, MAX_LANES, len(self.selected_rules()) // RULES_FOR_A_LANE))
 

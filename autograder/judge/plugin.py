@@ -12,19 +12,18 @@ import pytest
 from autograder.errors import GraderFault
 from autograder.expect import PASSED_COMPARISONS, Comparison, find_ambiguity
 from autograder.failures import Blocked, Failure
-from autograder.judge.collection import CHECK, StoredValues, all_checks
+from autograder.judge.collection import CHECK, all_checks
 from autograder.judge.job import Job
 from autograder.judge.proxy import Student
 from autograder.judge.runner import Runner
 from autograder.judge.scorecard import Check, Scorecard, Verdict
+from autograder.judge.stored import StoredValues
 from autograder.prerequisites import MARK, Prerequisites, with_prerequisites
 from autograder.sandbox.machine import wall_clock_limit
 
 OUTPUT = pytest.StashKey[Callable[[], str]]()
 
 BACKSTOP_MARGIN_SECONDS = 300
-
-PUBLIC_SEED = "public"
 
 
 class Referee:
@@ -160,15 +159,8 @@ def _as_failure(error: BaseException) -> Failure | None:
 class Fixtures:
     def __init__(self, job: Job, runner: Runner, scorecard: Scorecard) -> None:
         self._job, self._runner, self._scorecard = job, runner, scorecard
-        assignment = job.assignment
-        self._seeds = {False: PUBLIC_SEED}
-        if job.runs_hidden:
-            self._seeds[True] = assignment.hidden_seed()
         self._stores = {
-            hidden: StoredValues(
-                assignment.hidden if hidden else assignment.public, seed, record=job.record
-            )
-            for hidden, seed in self._seeds.items()
+            hidden: StoredValues.of(job, hidden=hidden) for hidden in {False, job.runs_hidden}
         }
 
     @pytest.fixture
@@ -237,7 +229,7 @@ class Fixtures:
 
     def _generator(self, request: pytest.FixtureRequest, purpose: str) -> random.Random:
         redraw = 0 if "stored" in request.fixturenames else self._job.seed
-        seed = self._seeds[_check(request).hidden]
+        seed = self._stores[_check(request).hidden].seed
         return random.Random(f"{seed}/{redraw}/{request.node.name}/{purpose}")
 
 

@@ -3,12 +3,12 @@
 import json
 import subprocess
 import sys
-from dataclasses import fields
+from dataclasses import fields, replace
 from pathlib import Path
 
 import msgspec
 
-from autograder.assignment import Assignment
+from autograder.assignment import Assignment, HiddenData
 from autograder.course import Course
 from autograder.errors import GraderFault, UsageError
 from autograder.judge.job import Job
@@ -25,7 +25,8 @@ _BOOT = (
 def grade_separately(job: Job) -> Result:
     """Grade in a fresh process. Safe to call from many threads at once."""
     order = {field.name: getattr(job, field.name) for field in fields(job)}
-    order["assignment"] = [job.assignment.course.root, job.assignment.label]
+    assignment = job.assignment
+    order["assignment"] = [assignment.course.root, assignment.label, assignment.hidden_data]
     for _ in range(_TRIES):
         judge = subprocess.run(
             # -I keeps the current folder, which may hold a student's files, off the search path.
@@ -49,11 +50,12 @@ def _judge() -> None:
 
     order = json.load(sys.stdin)
     answer, sys.stdout = sys.stdout.buffer, sys.stderr  # a check may print
-    root, name = order.pop("assignment")
+    root, name, hidden_data = order.pop("assignment")
     try:
-        result = grade(
-            Job(Assignment.load(Course(Path(root)), name), Path(order.pop("code")), **order)
-        )
+        assignment = Assignment.load(Course(Path(root)), name)
+        if hidden_data:
+            assignment = replace(assignment, hidden_data=HiddenData(*hidden_data))
+        result = grade(Job(assignment, Path(order.pop("code")), **order))
     except UsageError as error:
         print(error)
         sys.exit(_WRONG_CALL)

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import msgspec
 
-from autograder.assignment import Assignment
+from autograder.assignment import STORED_VALUES, Assignment
 from autograder.manifest import EDITIONS
 from autograder.own_modules import imported_modules
 from autograder.sandbox.staging import package_folder
@@ -24,8 +24,9 @@ from autograder.staff.publishing.needs import FOR_STAFF
 MAPS_FOLDER = "layouts"
 # Where the judge's process and a worker's start.
 _ENGINE = ("autograder.judge.separate", "autograder.worker.__main__")
-# No result depends on these files. The manifest counts as it was read, less its rubrics.
-_IRRELEVANT = ("*.md", "variants.toml", "assignment.toml", f"{EDITIONS}/*.toml")
+# No result depends on these files. The manifest counts as it was read, less its rubrics, and
+# so do the hidden seed and its stored values.
+_IRRELEVANT = ("*.md", "variants.toml", "assignment.toml", f"{EDITIONS}/*.toml", "hidden.toml")
 _PAGES = (".html", ".css", ".js")  # in the library, these only show a result
 
 
@@ -102,9 +103,12 @@ class _Grading:
         self._library = Library(files, FOR_STAFF)
 
     def fingerprint(self, confined: bool) -> str:
-        manifest = self._assignment.manifest.without_rubrics()
+        assignment = self._assignment
+        manifest, hidden_data = assignment.manifest.without_rubrics(), None
+        if assignment.hidden_checks_present:
+            hidden_data = assignment.hidden_seed(), assignment.hidden_values()
         # What is withheld follows from the course's other assignments too.
-        facts = (manifest, self._assignment.withheld(), sys.version_info[:2], confined)
+        facts = (manifest, assignment.withheld(), hidden_data, sys.version_info[:2], confined)
         contents = [("facts", msgspec.json.encode(facts))]
         contents += [(name, path.read_bytes()) for name, path in self._course_files]
         return digest([*contents, *self.library_files(self.modules)])
@@ -143,7 +147,8 @@ class _Grading:
         homes = [package_folder(name).parent for name in manifest.library.packages]
         maps = [folder / MAPS_FOLDER for folder in (root, *homes)]
         places = (*checks, *solutions, *shipped, *maps, *self._course_packages)
-        return [file for place in places for file in _files_in(place)]
+        files = (file for place in places for file in _files_in(place))
+        return [(name, path) for name, path in files if path != assignment.hidden / STORED_VALUES]
 
 
 def _files_in(place: Path) -> Iterator[tuple[str, Path]]:

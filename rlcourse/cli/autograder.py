@@ -26,6 +26,7 @@ from autograder.errors import GraderFault, HiddenFault, UsageError, choose
 from autograder.files import write_atomically
 from autograder.judge.grading import grade
 from autograder.judge.job import Job
+from autograder.judge.seeds import as_graded
 from autograder.results import Result
 from autograder.sandbox.staging import stage
 from rlcourse.folders import report
@@ -75,7 +76,7 @@ def _grade_assignment(options: Namespace, course: Course, scratch: Path) -> int:
     code = _code(options, assignment, assignment.student, scratch)
     job = dataclasses.replace(_job(suite, code, questions, rule), cores=psutil.cpu_count() or 1)
     try:
-        result = grade(job).for_student()
+        result = grade(as_graded(job)).for_student()
     except HiddenFault:
         raise GraderFault(
             "It is in a hidden check. Staff see it with grader.py --reveal."

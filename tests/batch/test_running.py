@@ -14,7 +14,7 @@ import pytest
 from support.classes import lay_out, outcomes, read_csv, read_grades
 from support.cluster import local_cluster
 from support.commands import ROOT, run
-from support.courses import MEAN, edit, make_course, solution_text
+from support.courses import MEAN, clone_course, edit, make_course, solution_text
 from support.grading import grade, skip_unless_confined
 from support.terminal import Terminal
 
@@ -78,6 +78,7 @@ def test_a_rerun_grades_only_what_changed(tmp_path, code, capsys):
     [
         ("test_cases/public/sums/expected.json", True),
         ("test_cases/hidden/sums/hidden.toml", True),
+        ("test_cases/hidden/sums/expected.json", True),
         ("test_cases/hidden/sums/maps/secret.lay", True),
         ("layouts/floor/a.txt", True),
         ("data/numbers.csv", True),
@@ -95,7 +96,7 @@ def test_what_makes_every_result_stale(tmp_path, monkeypatch, path, matters):
     edit(assignment.public / "assignment.toml", "format = 1", extra)
     assignment = Assignment.load(assignment.course)
     before = fingerprint(assignment)
-    lay_out(root, {path: "changed"})
+    lay_out(root, {path: 'seed = "changed"'})
     assert (fingerprint(assignment) != before) == matters
 
 
@@ -265,9 +266,8 @@ def test_a_cluster_survives_a_killed_worker_and_confines_students(sums, code, tm
 def test_the_sample_class(tmp_path):
     sample = Path("examples", "sample-class")
     files = ("--gradebook", sample / "gradebook.csv", "--policy", sample / "policy.toml")
-    done = run(
-        "grader.py", "batch", sample / "submissions.zip", "--out", tmp_path, *files, "--unconfined"
-    )
+    flags = (sample / "submissions.zip", "--out", tmp_path, *files, "--unconfined")
+    done = run("grader.py", "batch", *flags, cwd=clone_course(tmp_path / "course").root)
     assert done.returncode == 0, done.stderr
     grades = read_grades(tmp_path)
     assert outcomes(grades)["106"] == ("partner", "45")

@@ -7,7 +7,7 @@ import shutil
 import pytest
 from support.classic_folders import autograder, points
 from support.commands import ROOT, run
-from support.courses import edit
+from support.courses import clone_course, edit
 from support.grading import skip_unless_confined
 from support.publishing import unzip
 
@@ -75,7 +75,9 @@ def test_a_pytorch_file_is_flagged_in_a_class_even_where_torch_is_installed(tmp_
     submission(tmp_path / "class" / "ana")
     (submission(tmp_path / "class" / "ben") / "model.py").write_text(PYTORCH)
     flags = ("batch", tmp_path / "class", "-A", "deepq", "--out", tmp_path / "out")
-    run("grader.py", *flags, PYTHONPATH=str(tmp_path / "site-packages"))
+    course = clone_course(tmp_path / "course")
+    course.hidden.joinpath("deepq", "hidden.toml").write_text("seed = 1")
+    run("grader.py", *flags, cwd=course.root, PYTHONPATH=str(tmp_path / "site-packages"))
     with (tmp_path / "out" / "grades.csv").open(encoding="utf-8-sig") as file:
         ana, ben = csv.DictReader(file)
     assert (ana["raw"], ben["raw"]) == ("20", "0")

@@ -75,7 +75,7 @@ def test_the_digest_keeps_its_formula():
         ("rlcourse/worlds/pacman/state.py", True),
         ("test_cases/public/qlearning/conftest.py", True),
         ("test_cases/hidden/qlearning/test_hidden.py", True),
-        ("test_cases/hidden/qlearning/hidden.toml", True),
+        ("test_cases/hidden/qlearning/hidden.toml", False),  # only its seed counts
         ("layouts/BookGrid.grid", True),
         ("autograder/staff/templates/review/page.css", False),
         ("autograder/staff/archives.py", False),

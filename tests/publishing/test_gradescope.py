@@ -13,7 +13,7 @@ import pytest
 from support.classes import lay_out, zipped
 from support.classic_folders import EXAMPLE, FULL_MARKS
 from support.commands import ROOT
-from support.courses import SPREAD, edit, make_course, solution_text
+from support.courses import SPREAD, clone_course, edit, make_course, solution_text
 from support.publishing import (
     call,
     contents,
@@ -241,7 +241,7 @@ def test_wrong_permissions_are_the_graders_fault(container, sums, path, mode, re
 
 
 def test_the_zip_has_the_scripts_at_its_root_and_no_solution(tmp_path):
-    assert main(["--out", str(tmp_path / "a.zip")], Course(ROOT)) == 0
+    assert main(["--out", str(tmp_path / "a.zip")], clone_course(tmp_path / "course")) == 0
     files = contents(tmp_path / "a.zip")
     assert files["setup.sh"].startswith(b"#!")
     assert "course/test_cases/hidden/qlearning/test_hidden.py" in files
@@ -291,7 +291,7 @@ def test_qlearning_from_nothing_on_python_3_10():
             pytest.skip("there is no Python 3.10 that every user can read; set GRADESCOPE_PYTHON")
         assert succeed(python, "--version").startswith("Python 3.10")
         kernel = WITHOUT_LANDLOCK if os.geteuid() == 0 else ()
-        built = container.build(Course(ROOT), python, *kernel)
+        built = container.build(clone_course(container.root / "tmp" / "course"), python, *kernel)
         assert built.returncode == 0, built.stderr
         files = {path.name: path.read_text("utf-8") for path in (ROOT / "solutions").glob("*.py")}
         assert container.grade(files, *kernel)["score"] == 45

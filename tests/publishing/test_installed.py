@@ -72,11 +72,9 @@ def test_each_way_of_installing_gives_the_same_files(source, built, tmp_path, in
 
 
 def test_an_editable_install_copies_nothing(source, tmp_path):
-    build = f"import hatchling.build as backend; backend.build_editable({str(tmp_path)!r})"
-    succeed(sys.executable, "-c", build, cwd=source)
-    [wheel] = tmp_path.iterdir()
-    copied = {name: text for name, text in contents(wheel).items() if ".dist-info" not in name}
-    assert copied == {"_rlcourse.pth": str(source).encode()}
+    succeed(sys.executable, "-m", "pip", "install", "--no-deps", "--target", tmp_path, "-e", source)
+    assert program_files(files_in(tmp_path)) == set()
+    assert [path.read_text() for path in tmp_path.glob("*.pth")] == [str(source)]
 
 
 def test_a_wheel_with_files_that_the_hook_did_not_choose_is_refused(source, tmp_path):

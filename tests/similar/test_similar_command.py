@@ -1,4 +1,5 @@
 import random
+import shutil
 import zipfile
 
 import pytest
@@ -6,7 +7,7 @@ from support.browser import browser, page  # noqa: F401
 from support.classes import lay_out, override
 from support.commands import ROOT
 from support.copies import ANSWERS, disguise, fill, hand_in, with_question
-from support.courses import solution_text
+from support.courses import clone_course, solution_text
 from support.lab_runs import read_csv
 from support.ordinary import ordinary_answer
 from support.systems import Canvas, Student
@@ -232,8 +233,10 @@ def test_a_reviewed_folder_tells_which_copy_counts_and_who_is_in_a_group(tmp_pat
     lay_out(tmp_path, {"roster.csv": "name,group\nAna,Red\nBen,Red\nCy,\nDi,Blue"})
     pick = override('"Cy"', 'use = "cy/qlearningAgents.py"')
     out = lay_out(tmp_path / "out", {"overrides.toml": pick})
+    course = clone_course(tmp_path / "course")
+    shutil.rmtree(course.hidden)  # the grades do not matter here
     argv = [tmp_path / "in", "--out", out, "--roster", tmp_path / "roster.csv", "--unconfined"]
-    batch.main([*map(str, argv), "-A", "qlearning"], Course(ROOT))
+    batch.main([*map(str, argv), "-A", "qlearning"], course)
     notes = {(row["a"], row["b"]): row["note"] for row in similar(tmp_path / "in", out)}
     assert (notes["ana", "ben"], notes["cy", "di"]) == ("declared partners", "")
 

@@ -3,9 +3,12 @@
 Its one assignment, `sums`, is the starter: sums.py with mean (q1, 6 points) and spread (q2, 4).
 """
 
+import shutil
+
 from autograder.assignment import Assignment
 from autograder.commands.new import start_assignment
 from autograder.course import Course
+from support.commands import ROOT
 
 MEAN = "return sum(numbers) / len(numbers)"
 SPREAD = "return max(numbers) - min(numbers)"
@@ -26,6 +29,15 @@ def make_course(folder):
         'if __name__ == "__main__":\n    launch("grade", __file__)\n'
     )
     return Assignment.load(course, "sums")
+
+
+def clone_course(folder):
+    """Copy this project's course, for a command that would give the checkout a private seed."""
+    for part in ("solutions", "student", "test_cases", "examples", "layouts", "docs"):
+        shutil.copytree(ROOT / part, folder / part, ignore=shutil.ignore_patterns(".*", "*.png"))
+    for launcher in ROOT.glob("*.py"):
+        shutil.copy(launcher, folder)
+    return Course(folder)
 
 
 def solution_text(assignment, *, mean=MEAN, spread=SPREAD, top=""):

@@ -39,7 +39,7 @@ class Graded(NamedTuple):
 
 @dataclass(frozen=True)
 class Grader:
-    """Grades submissions. It is sent to a cluster's workers, so it holds no check or answer."""
+    """Grades submissions. It is sent to a cluster's workers, with the hidden seed."""
 
     assignment: Assignment
     fingerprint: str

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from autograder.assignment import Assignment
 from autograder.errors import UsageError
 from autograder.staff.batch.grading import Graded, Grader
+from autograder.staff.class_seed import keep_seed
 from autograder.staff.folder.reading import TERM_EXPORT, Reader, read_class, read_record
 from autograder.staff.folder.record import Copy, Inputs, Record
 from autograder.staff.folder.store import SavedClass, Store, checked_points
@@ -45,6 +46,7 @@ def run_batch(
         _require_same_class(roll, inputs)
         grader.check_machine()
         with writing_to(path, roll.facts.rules):
+            keep_seed(assignment, path)
             picks = roll.picks(roll.matches)
             uploads = [_read(download, number, picks, store) for number in range(len(download))]
 

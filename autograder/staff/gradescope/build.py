@@ -6,10 +6,11 @@ course/   the public and hidden checks. They stay where only root can read them.
 
 from pathlib import Path
 
-from autograder.assignment import Assignment
+from autograder.assignment import STORED_VALUES, Assignment
 from autograder.authoring.generate import standalone_files
 from autograder.bundle import read_script
 from autograder.results import to_json
+from autograder.staff.class_seed import seed_text
 from autograder.staff.gradescope import SETTINGS_FILE, Settings
 from autograder.staff.publishing import selection
 from autograder.staff.publishing.project import dependencies
@@ -24,6 +25,7 @@ def autograder_files(assignment: Assignment, settings: Settings) -> dict[str, by
     public = selection.checks(assignment, assignment.course.public)
     hidden = selection.checks(assignment, assignment.course.hidden)
     course = selection.read(public | hidden | shipped) | standalone_files(assignment)
+    course |= _hidden_data(assignment)
     return {
         **{f"library/{name}": path.read_bytes() for name, path in library.items()},
         **{f"course/{name}": content for name, content in course.items()},
@@ -32,6 +34,16 @@ def autograder_files(assignment: Assignment, settings: Settings) -> dict[str, by
         "withheld.txt": _lines([name for name, path in library.items() if path in withheld]),
         SETTINGS_FILE: to_json(settings),
     }
+
+
+def _hidden_data(assignment: Assignment) -> dict[str, bytes]:
+    """Return the seed in use and its stored values. The container has no solution to make them."""
+    if not assignment.hidden_checks_present:
+        return {}
+    files = {assignment.seed_file: seed_text(assignment)}
+    if values := assignment.hidden_values():
+        files[assignment.hidden / STORED_VALUES] = values.encode()
+    return {path.relative_to(assignment.course.root).as_posix(): files[path] for path in files}
 
 
 def _lines(items: list[str]) -> bytes:

@@ -17,6 +17,7 @@ from autograder.assignment import Assignment
 from autograder.authoring.stubs import make_stub, marked_answers
 from autograder.authoring.variants import read_variants
 from autograder.bundle import files_under
+from autograder.judge.seeds import course_seed
 from autograder.source import read_source
 
 # The fewest tokens that count as a leak. Anyone might write something shorter.
@@ -75,9 +76,9 @@ def hidden_material(assignment: Assignment) -> Iterator[Secret]:
             if _size(text) >= (WHOLE_ANSWER if text is source else PASSAGE):
                 yield Secret(f"text of {_shown(assignment, path)}", text)
     if assignment.hidden_checks_present:
-        seed = assignment.hidden_seed()
-        text = seed if len(seed) >= MIN_SEED_LENGTH and _size(seed) else f"seed = {seed}"
-        yield Secret(f"the hidden seed of {assignment.name}", text)
+        for seed in {assignment.hidden_seed(), course_seed(assignment)}:
+            text = seed if len(seed) >= MIN_SEED_LENGTH and _size(seed) else f"seed = {seed}"
+            yield Secret(f"the hidden seed of {assignment.name}", text)
     variants = read_variants(assignment)
     for variant in (*variants.wrong, *variants.correct):
         edits = [new for _, new in variant.edits if _size(new) >= 2 * PASSAGE]
