@@ -3,7 +3,8 @@
 files.py            the syntax that CONFIG, .test and .solution files share
 base.py             what every test class has
 tables.py           the tables of a .solution file
-agent_tests.py      the tests that build an agent on a Gridworld
+agent_tests.py      the tests that compare an agent's tables on a Gridworld, and the planning tests
+learning_tests.py   the Q-learning tests
 experience.py       the steps from which the Q-learning tests teach an agent
 analysis_tests.py   the tests of the answers in analysis.py
 game_tests.py       the tests that play Pacman

@@ -1,32 +1,27 @@
-"""The tests that build a student's agent on a Gridworld."""
+"""The tests that compare the tables of an agent on a Gridworld, and the planning tests."""
 
 import random
 from abc import abstractmethod
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from autograder.expect import same, show
+from autograder.expect import show
 from autograder.failures import Failure, situation
 from autograder.judge.proxy import Call, Student
 from autograder.results import Grids
 from rlcourse.classic.mdp import State
 from rlcourse.folders import tables
 from rlcourse.folders.base import (
-    HARNESS,
-    LEARNING,
     PLANNING,
     ClassicTest,
     action_word,
     world_in_worker,
 )
-from rlcourse.folders.experience import experience
 from rlcourse.folders.files import ClassicFile
 from rlcourse.folders.tables import ACTIONS, NOTHING, POLICY, VALUES, Table
 from rlcourse.worlds.gridworld import TERMINAL_STATE, Gridworld
 
 FIRST_CHECKPOINTS = 10
-EXTRACTORS = ("IdentityExtractor", "CoordinateExtractor")
-EPSILON_TOLERANCE = 0.025
 
 
 class Query(NamedTuple):
@@ -51,7 +46,7 @@ class TableTest(ClassicTest):
         self.checkpoints = list(range(min(length, FIRST_CHECKPOINTS)))
         if length > FIRST_CHECKPOINTS:
             self.checkpoints.append(length)
-        self._expected: dict[str, Table] = {}
+        self.expected: dict[str, Table] = {}
 
     @abstractmethod
     def agents(self, student: Student) -> Iterator[Any]:
@@ -77,7 +72,7 @@ class TableTest(ClassicTest):
         for checkpoint in self.checkpoints:
             for key, _, is_compared in self.queries(checkpoint):
                 if is_compared:
-                    self._expected[key] = tables.read_table(self.solution, key, self.world.grid)
+                    self.expected[key] = tables.read_table(self.solution, key, self.world.grid)
 
     def make_solution(self, student: Student) -> str:
         blocks = []
@@ -113,7 +108,7 @@ class TableTest(ClassicTest):
         return [(query, filled[query.key]) for query in queries if query.is_compared]
 
     def _compare(self, query: Query, actual: Table) -> None:
-        expected, grid = self._expected[query.key], self.world.grid
+        expected, grid = self.expected[query.key], self.world.grid
         for cell in self.cells:
             if not tables.agree(expected[cell], actual[cell]):
                 call = query.calls.get(cell, f"the entry for {cell}")
@@ -134,7 +129,7 @@ def _word(answer: object, call: Call, key: str) -> str:
     return action.strip() if action.strip() in ACTIONS else show(action)
 
 
-def _for_each(states: list[State], method: str) -> dict[State, Call]:
+def for_each(states: list[State], method: str) -> dict[State, Call]:
     return {state: Call(method, (state,)) for state in states}
 
 
@@ -161,8 +156,8 @@ class PlanningTest(TableTest):
     def queries(self, checkpoint: int) -> list[Query]:
         states, is_last = self.world.getStates(), checkpoint == self.checkpoints[-1]
         return [
-            Query(f"values_k_{checkpoint}", _for_each(states, "getValue")),
-            Query(POLICY, _for_each(states, "computeActionFromValues"), is_last),
+            Query(f"values_k_{checkpoint}", for_each(states, "getValue")),
+            Query(POLICY, for_each(states, "computeActionFromValues"), is_last),
             *self.q_queries(checkpoint),
         ]
 
@@ -172,124 +167,3 @@ class PlanningTest(TableTest):
             f" iterations={checkpoint}).\nThe mdp is the grid in {self.file.path.name},"
             f" with noise {self._noise:g} and living reward {self._living_reward:g}."
         )
-
-
-class Lesson:
-    """How the Q-learning tests build an agent, and what they teach it."""
-
-    def __init__(self, file: ClassicFile, agent_class: str, **more_keywords: str) -> None:
-        if "additionalExperiences" in file:
-            raise file.mistake("additionalExperiences", "needs code that this grader does not have")
-        self._file, self._agent_class = file, agent_class
-        self._rows = file.grid()
-        self._keywords = {
-            "epsilon": file.number("epsilon"),
-            "gamma": file.number("discount"),
-            "alpha": file.number("learningRate"),
-            **more_keywords,
-        }
-
-    def agents(self, student: Student, lengths: list[int]) -> Iterator[Any]:
-        """Yield a new agent for each length, which has learned from that many steps."""
-        make = getattr(student.load(LEARNING), self._agent_class)
-        legal_actions = world_in_worker(student, self._rows, 0.2, 0.0).getPossibleActions
-        steps = experience(self._rows, max(lengths))
-        calls = {step: Call("update", step, keep=False) for step in steps}
-        for length in lengths:
-            agent = make(actionFn=legal_actions, **self._keywords)
-            list(student.call_all(agent, [calls[step] for step in steps[:length]]))
-            yield agent
-
-    def describe(self, length: int) -> str:
-        keywords = ", ".join(f"{key}={value!r}" for key, value in self._keywords.items())
-        story = (
-            f"The grader made {self._agent_class}({keywords}).\n"
-            f"Its grid is in {self._file.path.name}. Calls of update so far: {length}."
-        )
-        if 0 < length < FIRST_CHECKPOINTS:
-            story += f"\nThe last was {Call('update', experience(self._rows, length)[-1])}."
-        return story
-
-
-class QLearningTest(TableTest):
-    title = "QLearningAgent learns the expected Q-values, values and policy."
-    modules = (LEARNING,)
-    q_method = "getQValue"
-
-    def __init__(self, file: ClassicFile) -> None:
-        super().__init__(file, "numExperiences")
-        self.lesson = Lesson(file, "QLearningAgent")
-
-    def agents(self, student: Student) -> Iterator[Any]:
-        return self.lesson.agents(student, self.checkpoints)
-
-    def queries(self, checkpoint: int) -> list[Query]:
-        is_last = checkpoint == self.checkpoints[-1]
-        return [
-            Query(VALUES, _for_each(self.cells, "computeValueFromQValues"), is_last),
-            Query(POLICY, _for_each(self.cells, "computeActionFromQValues"), is_last),
-            *self.q_queries(checkpoint),
-        ]
-
-    def describe(self, checkpoint: int) -> str:
-        return self.lesson.describe(checkpoint)
-
-
-class ApproximateQLearningTest(QLearningTest):
-    title = "ApproximateQAgent learns the expected Q-values."
-
-    def __init__(self, file: ClassicFile) -> None:
-        super().__init__(file)
-        extractor = file.choice("extractor", EXTRACTORS, EXTRACTORS[0])
-        self.lesson = Lesson(file, "ApproximateQAgent", extractor=extractor)
-
-    def agents(self, student: Student) -> Iterator[Any]:
-        student.library(HARNESS).use_classic_coordinates()
-        for agent in super().agents(student):
-            # Quirk: the weights must be on offer, but the solution's never count.
-            list(student.call_all(agent, [Call("getWeights", keep=False)]))
-            yield agent
-
-    def queries(self, checkpoint: int) -> list[Query]:
-        return list(self.q_queries(checkpoint))
-
-
-class EpsilonGreedyTest(ClassicTest):
-    title = "getAction explores with probability epsilon."
-    modules = (LEARNING,)
-
-    def __init__(self, file: ClassicFile) -> None:
-        super().__init__(file)
-        self._world = Gridworld(file.grid())
-        self._lesson = Lesson(file, "QLearningAgent")
-        self._epsilon = file.number("epsilon")
-        self._length = file.count("numExperiences")
-        self._draws = file.count("iterations", least=1)
-
-    def run(self, student: Student, rng: random.Random) -> None:
-        with situation(self._lesson.describe(self._length)):
-            [agent] = self._lesson.agents(student, [self._length])
-            for state in self._world.getStates():
-                if len(self._world.getPossibleActions(state)) > 1:
-                    try:
-                        self._check_share(student, agent, state)
-                    except Failure as failure:
-                        if failure.status != "failed":
-                            raise
-                        # Right agents miss about once in 10,000 tries, so one miss proves nothing.
-                        self._check_share(student, agent, state)
-
-    def _check_share(self, student: Student, agent: Any, state: State) -> None:
-        ask_best = Call("computeActionFromQValues", (state,))
-        act = Call("getAction", (state,), times=self._draws)
-        best, *actions = student.call_all(agent, [ask_best, act])
-        others = sum(not same(action, best) for action in actions)
-        # A random action is now and then the best one.
-        others_if_random = self._draws - self._draws / len(self._world.getPossibleActions(state))
-        if abs(others / others_if_random - self._epsilon) > EPSILON_TOLERANCE:
-            expected = round(self._epsilon * others_if_random)
-            raise Failure(
-                f"{ask_best} returned {show(best)}. Then {act} was called {self._draws} times.",
-                expected=f"another action about {expected} times",
-                actual=f"another action {others} times",
-            )

@@ -7,16 +7,17 @@ from pathlib import Path
 
 from autograder.errors import UsageError
 from autograder.failures import Failure
-from rlcourse.folders.agent_tests import (
-    ApproximateQLearningTest,
-    EpsilonGreedyTest,
-    PlanningTest,
-    QLearningTest,
-)
+from rlcourse.folders.agent_tests import PlanningTest
 from rlcourse.folders.analysis_tests import GridPolicyTest, WrittenAnswerTest
 from rlcourse.folders.base import ClassicTest, ShortOfPoints
 from rlcourse.folders.files import ClassicFile
 from rlcourse.folders.game_tests import DeepQLearningTest, EvalAgentTest
+from rlcourse.folders.learning_tests import (
+    ApproximateQLearningTest,
+    EpsilonGreedyTest,
+    QLearningTest,
+    choose_outcome_orders,
+)
 
 TEST_CLASSES: dict[str, Callable[[ClassicFile], ClassicTest]] = {
     "ValueIterationTest": PlanningTest,
@@ -117,7 +118,9 @@ def read_folder(path: Path, *, with_solutions: bool = True) -> Folder:
             questions[name] = _read_question(path / name, questions, with_solutions)
         except UsageError as error:
             problems[name] = str(error)
-    return Folder(path, order, questions, problems)
+    folder = Folder(path, order, questions, problems)
+    choose_outcome_orders(folder.tests)
+    return folder
 
 
 def _order(path: Path) -> list[str]:

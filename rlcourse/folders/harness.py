@@ -14,12 +14,14 @@ GHOSTS: dict[str, type[GhostAgent]] = {
 }
 
 
-def use_classic_coordinates() -> None:
+def classic_coordinates(state: Any, action: Any) -> list[object]:
     """Quirk: the classic CoordinateExtractor reads x twice, and the solutions depend on that."""
+    return [state, f"x={state[0]}", f"y={state[0]}", f"action={action}"]
 
+
+def use_classic_coordinates() -> None:
     def getFeatures(self: object, state: Any, action: Any) -> util.Counter:
-        names = (state, f"x={state[0]}", f"y={state[0]}", f"action={action}")
-        return util.Counter(dict.fromkeys(names, 1.0))
+        return util.Counter(dict.fromkeys(classic_coordinates(state, action), 1.0))
 
     CoordinateExtractor.getFeatures = getFeatures  # type: ignore[method-assign]
 

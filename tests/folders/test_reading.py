@@ -6,14 +6,14 @@ import shutil
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support.classic_folders import EXAMPLE, copy_example
+from support.classic_folders import EXAMPLE, copy_example, remake_under_python_3
 from support.courses import edit
 
 from autograder.errors import UsageError
 from autograder.failures import Failure, OutOfTime, StudentError
 from rlcourse.folders import tables
 from rlcourse.folders.base import ShortOfPoints
-from rlcourse.folders.experience import experience, in_python_2_order
+from rlcourse.folders.experience import experience, in_python_2_order, in_python_3_order
 from rlcourse.folders.files import ClassicFile
 from rlcourse.folders.folder import (
     EXTRA_CREDIT,
@@ -183,8 +183,22 @@ def test_that_order_loses_no_outcome(cells):
     assert sorted(in_python_2_order(outcomes)) == sorted(outcomes)
 
 
+@pytest.mark.parametrize("with_solutions", [True, False])
+def test_each_lesson_has_the_order_of_its_solution_or_else_of_its_folder(tests, with_solutions):
+    def orders():
+        questions = read_folder(tests, with_solutions=with_solutions).questions
+        return [questions[name].tests[0].lesson.order for name in ("q4", "q5", "q7")]
+
+    old, new = in_python_2_order, in_python_3_order
+    assert orders() == [old, old, old]
+    remake_under_python_3(tests / "q7" / "1-coordinates.test")
+    assert orders() == [old, old, new]
+    remake_under_python_3(tests / "q4" / "1-corner.test")
+    assert orders() == [new, new, new]
+
+
 def test_each_step_of_experience_draws_three_numbers():
     rng = random.Random(3)
     draws = [rng.random() for _ in range(60)]
-    steps = experience([[1, 2, 3]], 20)
+    steps = experience([[1, 2, 3]], 20, in_python_2_order)
     assert [reward for *_, reward in steps] == [1 + int(3 * draw) for draw in draws[::3]]

@@ -14,6 +14,7 @@ from support.classic_folders import (
     autograder,
     copy_example,
     points,
+    remake_under_python_3,
     submission,
 )
 from support.commands import ROOT, run
@@ -159,6 +160,13 @@ def test_the_points_of_games(tests, kind, goals, expected):
 def test_q_learning_tests_ignore_their_noise_and_living_reward(tests):
     edit(tests / "q4" / "1-corner.test", "epsilon", 'noise: "0"\nlivingReward: "5"\nepsilon')
     assert points(autograder(tests, REFERENCE, "-q", "q4").stdout) == {"q4": 4}
+
+
+def test_a_folder_that_was_made_under_python_3_gives_full_marks(tests):
+    remake_under_python_3(tests / "q4" / "1-corner.test")
+    remake_under_python_3(tests / "q7" / "1-coordinates.test")
+    done = autograder(tests, REFERENCE, "-q", "q4", "-q", "q7")
+    assert (done.stderr, points(done.stdout)) == ("", {"q4": 4, "q7": 3})
 
 
 def test_a_folder_that_right_code_fails_gets_a_warning(tests):
