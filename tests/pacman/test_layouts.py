@@ -57,6 +57,8 @@ def test_digits_order_the_ghosts_and_max_ghosts_keeps_the_first():
         TEXT.replace("\n", "  \n"),
         TEXT.replace(" ", "\xa0"),
         TEXT.swapcase(),
+        TEXT.rstrip() + "%",
+        TEXT.replace("G%", "G%%%"),
     ],
 )
 def test_a_maze_loads_however_it_was_saved(tmp_path, text):
@@ -69,6 +71,8 @@ def test_a_maze_loads_however_it_was_saved(tmp_path, text):
     [
         ("", "empty"),
         ("\n" + TEXT.replace("%. % %", "%. %%"), "line 4 is 5 cells wide, but line 2 is 6"),
+        (TEXT.replace("%. % %", "%.. % %"), "line 3 is 7 cells wide"),
+        (TEXT.replace("%. % %", "%. % %.%"), "line 3 is 8 cells wide"),
         (TEXT.replace("P", " "), "no Pacman"),
         (TEXT.replace(".", "P"), "line 3 has a second Pacman"),
         (TEXT.replace("o", "#"), "line 2 has '#'"),
@@ -94,6 +98,15 @@ def test_the_largest_maze_plays():
 def test_names_forgive_case_and_suffix_and_an_unknown_one_is_none():
     assert getLayout("SMALLGRID.lay").lines == getLayout("smallGrid").lines
     assert getLayout("nowhere") is None
+
+
+def test_a_classic_maze_that_we_lack_can_be_brought_along(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(UsageError, match=r"smallGrid.*have originalClassic\.lay, copy it"):
+        load_layout("originalclassic")
+    (tmp_path / "layouts").mkdir()
+    (tmp_path / "layouts" / "originalClassic.lay").write_text(TEXT)
+    assert load_layout("originalClassic").lines == LINES
 
 
 def test_a_distance_goes_round_the_walls():

@@ -19,6 +19,12 @@ from rlcourse.maps import find_map, read_map
 from rlcourse.worlds.pacman.maze import Ghost, Maze, Pacman
 
 MAX_SIDE = 200
+# The names that Berkeley's handouts use. We have mazes of our own for only some of them.
+CLASSIC_NAMES = (
+    "capsuleClassic", "contestClassic", "mediumClassic", "mediumGrid", "minimaxClassic",
+    "openClassic", "originalClassic", "powerClassic", "smallClassic", "smallGrid", "testClassic",
+    "trappedClassic", "trickyClassic",
+)  # fmt: skip
 
 _SYMBOLS = "%.oPG1234 "
 _PLAIN_SPELLING = str.maketrans("Opg\N{NO-BREAK SPACE}", "oPG ")
@@ -92,7 +98,16 @@ def getLayout(name: str) -> Layout | None:
 
 def load_layout(name: str) -> Layout:
     """Return the layout with that name or path, or refuse with the names that there are."""
-    path = find_map("layout", name, ".lay")
+    try:
+        path = find_map("layout", name, ".lay")
+    except UsageError as error:
+        for classic in CLASSIC_NAMES:
+            if name.casefold().removesuffix(".lay") == classic.casefold():
+                raise UsageError(
+                    f"{error}. This course does not have Berkeley's maze {classic}."
+                    f" If you have {classic}.lay, copy it into the folder `layouts`"
+                ) from None
+        raise
     lines = read_map(path)
     try:
         return Layout(lines)
@@ -112,15 +127,16 @@ def _checked_rows(lines: Iterable[str]) -> tuple[str, ...]:
         raise UsageError("the maze is empty")
 
     first, last = min(rows), max(rows)
+    width = len(rows[first])
     for number, row in rows.items():
+        if set(row[width - 1 :]) == {"%"}:  # some classic mazes have a stray wall at the right
+            row = rows[number] = row[:width]
         if unknown := row.strip(_SYMBOLS):
             raise UsageError(
                 f"line {number} has {unknown[0]!r}; a maze is made of % . o P G 1 2 3 4 and spaces"
             )
-        if len(row) != len(rows[first]):
-            raise UsageError(
-                f"line {number} is {len(row)} cells wide, but line {first} is {len(rows[first])}"
-            )
+        if len(row) != width:
+            raise UsageError(f"line {number} is {len(row)} cells wide, but line {first} is {width}")
         border = row if number in (first, last) else row[0] + row[-1]
         if set(border) != {"%"}:
             raise UsageError(
