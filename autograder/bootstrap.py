@@ -8,6 +8,7 @@ import ast
 import os
 import re
 import sys
+import sysconfig
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -172,21 +173,20 @@ class _Environment:
     def _packages(self) -> Path | None:
         """Return its site-packages, or None if it has no Python that we can use."""
         if self.is_running:
-            version = sys.version_info[:2]
-        else:
-            try:
-                settings = (self.folder / "pyvenv.cfg").read_text("utf-8", "replace")
-            except OSError:
-                return None
-            home = re.search(r"^home = (.*)", settings, re.M)
-            stated = re.search(r"^version\w* = 3\.(\d+)", settings, re.M)
-            if not home or not stated or int(stated[1]) < 10 or not os.access(self.python, os.X_OK):
-                return None
-            if os.name == "nt" and not os.path.lexists(Path(home[1], "python.exe")):
-                return None
-            version = (3, int(stated[1]))
-        library = "Lib" if os.name == "nt" else "lib/python{}.{}".format(*version)
-        return self.folder / library / "site-packages"
+            return Path(sysconfig.get_path("purelib"))
+        try:
+            settings = (self.folder / "pyvenv.cfg").read_text("utf-8", "replace")
+        except OSError:
+            return None
+        home = re.search(r"^home = (.*)", settings, re.M)
+        stated = re.search(r"^version\w* = 3\.(\d+)", settings, re.M)
+        if not home or not stated or int(stated[1]) < 10 or not os.access(self.python, os.X_OK):
+            return None
+        if os.name == "nt" and not os.path.lexists(Path(home[1], "python.exe")):
+            return None
+        # Its Python may be another kind than ours, as in lib/python3.14t or lib/pypy3.11.
+        library = "Lib" if os.name == "nt" else f"lib/*3.{stated[1]}*"
+        return min(self.folder.glob(f"{library}/site-packages"), default=None)
 
     @contextmanager
     def _locked(self) -> Iterator[None]:
@@ -287,8 +287,9 @@ def _why_failed(output: str) -> str:
 
 
 def _no_build(package: str) -> str:
+    kind = "free-threaded Python" if sysconfig.get_config_var("Py_GIL_DISABLED") else "Python"
     return (
-        f"{package} is not offered for Python 3.{sys.version_info[1]} on this kind of computer."
+        f"{package} is not offered for {kind} 3.{sys.version_info[1]} on this kind of computer."
         " Delete .venv, and run the command with another version of Python."
     )
 

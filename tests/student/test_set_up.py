@@ -91,6 +91,15 @@ def test_names_and_versions_are_compared_as_pip_does(tmp_path, requirement, met)
     assert (missing([requirement], [tmp_path]) == []) == met
 
 
+def test_the_packages_are_found_wherever_this_kind_of_python_keeps_them(home, tmp_path):
+    # A free-threaded Python has lib/python3.14t. This one only says that it has started.
+    settings = b"home = /usr/bin\nversion = 3.14.0\n"
+    write_folder(home / ".venv", {"pyvenv.cfg": settings, "bin/python": b"#!/bin/sh\necho started"})
+    (home / ".venv/bin/python").chmod(0o755)
+    write_folder(home / ".venv/lib/python3.14t/site-packages", wheel(tmp_path, "tiny"))
+    assert go(home) == "started\n"
+
+
 def test_a_python_without_venv_says_what_to_install(home):
     (home / "go.py").write_text(f"import sys; sys.modules['ensurepip'] = None\n{LAUNCHER}")
     assert "its venv module is not installed" in go(home).splitlines()[-1]
