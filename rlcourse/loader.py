@@ -12,7 +12,7 @@ from importlib import import_module
 from importlib.machinery import ModuleSpec, PathFinder
 from pathlib import Path
 from types import ModuleType
-from typing import Any
+from typing import Any, NoReturn
 
 from autograder.source import StudentLoader, load_module, make_importable
 
@@ -39,6 +39,13 @@ DEFAULT_NAMES = {
     "model": None,
     "valueIterationAgents": "rlcourse.classic.default_planner",
 }
+# The classic project's windows and grader. Files import these, often by an editor's mistake, and
+# hardly ever use them. So the import succeeds, and only a call fails.
+ABSENT_NAMES = (
+    "grading", "graphicsCrawlerDisplay", "graphicsDisplay", "graphicsGridworldDisplay",
+    "graphicsUtils", "keyboardAgents", "projectParams", "reinforcementTestClasses", "testClasses",
+    "testParser", "textDisplay", "textGridworldDisplay",
+)  # fmt: skip
 PYTORCH_REFUSED = (
     "this model.py is written for PyTorch, which is not supported; build DeepQNetwork from `nn`"
 )
@@ -103,13 +110,42 @@ class _OnFirstUse(StudentLoader):
         vars(module)["__getattr__"] = load
 
 
-_FINDER = _FlatFinder()
+class _AbsentFinder:
+    """Answers last, so that a student's own file of such a name is used."""
+
+    def find_spec(
+        self, name: str, path: Sequence[str] | None = None, target: ModuleType | None = None
+    ) -> ModuleSpec | None:
+        is_absent = name in ABSENT_NAMES and path is None
+        return ModuleSpec(name, self) if is_absent else None  # type: ignore[arg-type]
+
+    def create_module(self, spec: ModuleSpec) -> None:
+        return None
+
+    def exec_module(self, module: ModuleType) -> None:
+        def placeholder(name: str) -> Any:
+            if name.startswith("__"):  # the import system is asking
+                raise AttributeError(name)
+
+            def refuse(*args: object, **keywords: object) -> NoReturn:
+                raise ModuleNotFoundError(
+                    f"this course has no {module.__name__}.{name}, since it draws and grades in"
+                    " its own way; remove the call"
+                )
+
+            return refuse
+
+        vars(module)["__getattr__"] = placeholder
+
+
+_FINDER, _ABSENT_FINDER = _FlatFinder(), _AbsentFinder()
 
 
 def install() -> None:
     """Make the flat names importable."""
     if _FINDER not in sys.meta_path:
         sys.meta_path.insert(0, _FINDER)
+        sys.meta_path.append(_ABSENT_FINDER)
 
 
 def load_student_file(path: Path) -> ModuleType:

@@ -32,11 +32,19 @@ from rlcourse.worlds.pacman import GameState, Layout, getLayout
         ("from learningAgents import *", "ReinforcementAgent Directions Actions random util time"),
         ("import nn, model; from backend import ReplayMemory", "nn model ReplayMemory"),
         ("from pacman import GameState; import layout, ghostAgents, pacmanAgents", "GameState"),
+        ("import textDisplay, grading; from graphicsUtils import *", "textDisplay grading"),
     ],
 )
 def test_imports_bring_the_classic_names(tmp_path, imports, names):
     (tmp_path / "imports.py").write_text(imports)
     assert set(names.split()) <= set(vars(load_student_file(tmp_path / "imports.py")))
+
+
+def test_a_classic_window_can_be_imported_but_not_opened(tmp_path):
+    (tmp_path / "windows.py").write_text("from graphicsDisplay import PacmanGraphics")
+    module = load_student_file(tmp_path / "windows.py")
+    with pytest.raises(ImportError, match=r"no graphicsDisplay\.PacmanGraphics"):
+        module.PacmanGraphics()
 
 
 def test_a_grid_is_a_value():

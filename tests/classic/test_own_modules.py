@@ -59,6 +59,7 @@ def test_an_error_in_a_helper_shows_its_line(tmp_path):
         ("import model", "model.best(values)"),
         ("from model import *", "best(values)"),
         ("from valueIterationAgents import best", "best(values)"),
+        ("from grading import best", "best(values)"),
     ],
 )
 def test_the_students_file_comes_before_the_default(tmp_path, imports, call):
