@@ -110,6 +110,8 @@ def read_toml(path: Path, shape: type[T]) -> T:
         return msgspec.toml.decode(text, type=shape, strict=False)  # so "10" will do for 10
     except msgspec.MsgspecError as error:
         raise UsageError(f"{path}: {describe_mistake(error)}") from None
+    except RecursionError:
+        raise UsageError(f"{path}: its lists or tables are nested too deeply") from None
 
 
 def describe_mistake(error: Exception) -> str:

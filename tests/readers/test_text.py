@@ -54,8 +54,13 @@ def test_toml_with_pasted_spaces_and_a_number_in_quotes(tmp_path):
 
 @pytest.mark.parametrize(
     ("days", "message"),
-    [('"1,5"', "at `days`"), ("true", "at `days`"), ("1 " + "#" * 2**24, "limit of 10 MB")],
-    ids=["comma", "true", "huge"],
+    [
+        ('"1,5"', "at `days`"),
+        ("true", "at `days`"),
+        ("1 " + "#" * 2**24, "limit of 10 MB"),
+        ("[" * 5000 + "]" * 5000, "nested"),
+    ],
+    ids=["comma", "true", "huge", "deep"],
 )
 def test_doubtful_toml_is_refused(tmp_path, days, message):
     path = tmp_path / "typed"
