@@ -45,7 +45,11 @@ def dispatch(kind: str, commands: Mapping[str, Command], argv: list[str], course
     if argv and argv[0] not in ("-h", "--help"):
         return commands[choose(kind, argv[0], commands)].run(argv[1:], course)
     print(f"usage: {program_name()} {kind.upper()} [--help]\n")
-    for name, command in commands.items():
-        if is_present(command.module):
-            print(f"  {name:<12}{command.purpose}")
+    print(list_commands(commands))
     return 0 if argv else USAGE_ERROR
+
+
+def list_commands(commands: Mapping[str, Command]) -> str:
+    """Return a line for each command that this copy of the course has."""
+    present = {name: command for name, command in commands.items() if is_present(command.module)}
+    return "\n".join(f"  {name:<12}{command.purpose}" for name, command in present.items())

@@ -1,10 +1,6 @@
 """Grade one submission.
 
 Exit status: 0 for full marks, 1 below that, 2 for a usage error, 3 if the grader itself failed.
-Other commands, each with its own --help:
-  for students      pack, update, restore
-  for instructors   batch, review, similar, release, site, gradescope
-  for authors       new, generate, verify
 """
 
 import argparse
@@ -15,7 +11,8 @@ from pathlib import Path
 
 from autograder.arguments import Parser, add_assignment, add_code, pasteable, program_name
 from autograder.assignment import Assignment
-from autograder.commands import editor
+from autograder.code_folder import code_folder
+from autograder.commands import COMMANDS, editor, list_commands
 from autograder.commands.restore import History
 from autograder.course import Course
 from autograder.errors import GraderFault, HiddenFault, UsageError
@@ -33,6 +30,7 @@ def main(argv: list[str], course: Course) -> int:
         _aim_at_file(options, assignment)
     else:
         assignment = Assignment.load(course, options.assignment)
+        options.code = options.code and code_folder(assignment, options.code)
     job = Job(
         assignment,
         options.code or assignment.student,
@@ -109,7 +107,10 @@ def _report(result: Result, label: str, options: argparse.Namespace) -> None:
 
 
 def _parser() -> Parser:
-    parser = Parser(__doc__)
+    others = {name: command for name, command in COMMANDS.items() if command.module != __name__}
+    parser = Parser(
+        f"{__doc__}\nOther commands, each with its own --help:\n{list_commands(others)}"
+    )
     add_assignment(parser)
     add_code(parser)
     add = parser.add_argument

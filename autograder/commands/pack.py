@@ -13,6 +13,7 @@ from typing import NamedTuple
 from autograder.arguments import Parser, add_assignment, add_code
 from autograder.assignment import Assignment
 from autograder.bundle import ORIGIN_FILE, Download, write_folder, write_zip, zip_path
+from autograder.code_folder import code_folder
 from autograder.commands.restore import History
 from autograder.course import Course
 from autograder.errors import GraderFault, UsageError
@@ -43,7 +44,7 @@ def main(argv: list[str], course: Course) -> int:
     options = parser.parse_args(argv)
     assignment = Assignment.load(course, options.assignment)
     out = options.out or Path(f"{assignment.name}-submission.zip")
-    packed = pack(assignment, options.code, out)
+    packed = pack(assignment, options.code and code_folder(assignment, options.code), out)
     print(f"Wrote {out}, with {', '.join(packed.names)}.", *packed.remarks, sep="\n")
     print(_public_score(assignment, packed.code))
     if not options.code:

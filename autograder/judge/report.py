@@ -39,6 +39,10 @@ def next_step(result: Result) -> str:
         if check.status not in ("passed", "blocked"):
             if check.not_written:
                 return f"Next: write {check.not_written}."
+            if check.status == "error" and check.place:
+                return f"Next: fix the error in {check.place.file}, line {check.place.line}."
+            if check.error:
+                return f"Next: fix this error: {check.error}"
             return f"Next: fix {check.name}."
     return ""
 

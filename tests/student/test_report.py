@@ -26,7 +26,7 @@ def test_a_blocked_check_alone_shows_the_failure_that_blocks_it(sums, tmp_path):
     alone = grade(sums, code, checks=(blocked.rule,))
     for shown in (text_of(alone), page_of(alone)):
         assert "ZeroDivisionError" in shown
-        assert "Next: fix mean_of_a_pair." in shown
+        assert "Next: fix the error in sums.py, line " in shown
         assert "only the part that you asked for" in shown
     assert "(partial run)" in page_of(alone)
     assert alone.max_score == blocked.points

@@ -1,0 +1,37 @@
+"""Which folder `--code DIR` means, since solutions/ and student/ serve several assignments."""
+
+import sys
+from pathlib import Path
+
+from autograder.assignment import Assignment
+
+
+def code_folder(assignment: Assignment, named: Path) -> Path:
+    """Return `named`, or its subfolder for this assignment. Say so if that may be a surprise."""
+    own = named / assignment.name
+    is_usual = own.resolve() in (assignment.solutions.resolve(), assignment.student.resolve())
+    if is_usual or _files_in(own, assignment) > _files_in(named, assignment):
+        _note(f"the files of {assignment.name} are in {own}, so that folder is used.")
+        return own
+    if not _has_all(named, assignment):
+        known = Assignment.load_all(assignment.course)
+        if others := ", ".join(each.name for each in known if _has_all(named, each)):
+            _note(
+                f"{named} lacks files of {assignment.name}, but has all those of {others}."
+                " Choose the assignment with -A."
+            )
+    return named
+
+
+def _files_in(folder: Path, assignment: Assignment) -> int:
+    """Count the assignment's files that the folder has, in any letter case."""
+    names = {path.name.casefold() for path in folder.glob("*")}
+    return sum(name.casefold() in names for name in assignment.manifest.files)
+
+
+def _has_all(folder: Path, assignment: Assignment) -> bool:
+    return _files_in(folder, assignment) == len(assignment.manifest.files)
+
+
+def _note(text: str) -> None:
+    print(f"note: {text}", file=sys.stderr)
