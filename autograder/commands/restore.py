@@ -19,10 +19,11 @@ from autograder.assignment import Assignment
 from autograder.course import Course
 from autograder.errors import UsageError
 from autograder.files import write_atomically
-from autograder.fingerprints import is_untouched
+from autograder.fingerprints import is_stub, is_untouched
 from autograder.points import show_points
 from autograder.results import Result, write_json
 from autograder.sandbox.staging import find_file, stage
+from autograder.source import decode_source
 
 FOLDER = ".history"
 VERSION_FILE = "version.json"
@@ -66,9 +67,12 @@ class History:
 
     def save(self) -> Version | None:
         """Keep the student's present work, unless there is none. Return its version."""
-        work, versions = self._present_work(), self.versions()
+        return self._keep(self._present_work())
+
+    def _keep(self, work: Mapping[str, bytes]) -> Version | None:
         if not work:
             return None
+        versions = self.versions()
         if versions and self.files(versions[-1]) == work:
             return versions[-1]
         used = [int(path.name) for path in self._folder.glob("*") if path.name.isdecimal()]
@@ -105,13 +109,20 @@ class History:
         if lost:
             yield f"To get it back, run: {_restore_command(assignment)}"
 
-    def restore(self, files: Mapping[str, Version]) -> None:
+    def restore(self, files: Mapping[str, Version]) -> Version | None:
+        """Put these files back. Return the version that has what they replaced, if anything."""
         contents = {name: self.files(version)[name] for name, version in files.items()}
         for name in filter(self._is_too_large, contents):
             raise UsageError(f"{name} is too large to keep a copy of; move it away first")
-        self.save()
+        # These may be no part of the present work, as when nothing imports a module now.
+        replaced = {}
+        for name, content in contents.items():
+            if (present := self._unless_stub(name)) is not None and present != content:
+                replaced[name] = present
+        version = self._keep(self._present_work() | replaced)
         for name, content in contents.items():
             write_atomically(self._path_of(name), content)
+        return version if replaced else None
 
     def _place(self, version: Version) -> Path:
         return self._folder / str(version.number)
@@ -119,6 +130,13 @@ class History:
     def _path_of(self, name: str) -> Path:
         found = find_file(self._assignment.student, name, float("inf"))
         return found if isinstance(found, Path) else self._assignment.student / name
+
+    def _unless_stub(self, name: str) -> bytes | None:
+        """Return what a file holds now. A write-up that looks blank may still have a change."""
+        if not (path := self._path_of(name)).is_file():
+            return None
+        content = path.read_bytes()
+        return None if is_stub(self._assignment.public, name, decode_source(content)) else content
 
     def _is_too_large(self, name: str) -> bool:
         path, limits = self._path_of(name), self._assignment.manifest.limits
@@ -130,10 +148,17 @@ class History:
         return {name: content for name, content in files if not is_untouched(public, name, content)}
 
     def _last_copies(self, versions: list[Version]) -> dict[str, Version]:
-        """Return the newest version of each file that the assignment asks for."""
-        manifest = self._assignment.manifest
+        """Return the newest version with work in it of each file that the assignment asks for."""
+        manifest, public = self._assignment.manifest, self._assignment.public
         wanted = {*manifest.files, *manifest.text_files} - {manifest.partner_file}
-        return {name: version for version in versions for name in version.sizes if name in wanted}
+        found: dict[str, Version] = {}
+        for version in reversed(versions):
+            for name in version.sizes:
+                is_due = name in wanted and name not in found
+                path = self._place(version) / name
+                if is_due and not is_untouched(public, name, path.read_bytes()):
+                    found[name] = version
+        return found
 
     def _forget_old(self, versions: list[Version]) -> None:
         """Stay within the limits, but keep the best version and the last copy of each file."""
@@ -184,9 +209,11 @@ def main(argv: list[str], course: Course) -> int:
             print(f"  {version}: {', '.join(version.sizes)}")
         print(f"To go back to one, name it: {_restore_command(assignment)} {max(versions)}")
         return 0
-    history.restore(files)
+    replaced = history.restore(files)
     for name, version in files.items():
         print(f"Restored {name} from {version}.")
+    if replaced:
+        print(f"The files that this replaced are kept in {replaced}.")
     return 0
 
 

@@ -3,6 +3,7 @@
 Do not unpack a new download over this folder: its stubs would replace your work.
 """
 
+import os
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -63,11 +64,12 @@ class _Update:
         if is_edited and digest(content) == self._old.files.get(name):
             return
         if is_edited and name.startswith("student/"):
-            self._writes[f"{name}.new"] = content
-            self._notes.append(f"Your {name} is kept. Its stub has changed: see {name}.new.")
+            copy = self._free_name(f"{name}.new", digest(content), self._old.files.get(name))
+            self._writes[copy] = content
+            self._notes.append(f"Your {name} is kept. Its stub has changed: see {copy}.")
             return
         if is_edited:
-            copy = self._free_name(f"{name}.old")
+            copy = self._free_name(f"{name}.old", present)
             self._writes[copy] = (self._root / name).read_bytes()
             self._notes.append(f"You had changed {name}, and so has the course. Yours is {copy}.")
         self._writes[name] = content
@@ -96,9 +98,16 @@ class _Update:
         path = self._root / name
         return digest(path.read_bytes()) if path.is_file() else None
 
-    def _free_name(self, name: str) -> str:
-        names = (f"{name}{number if number > 1 else ''}" for number in count(1))
-        return next(each for each in names if not (self._root / each).exists())
+    def _free_name(self, name: str, *spare: str | None) -> str:
+        """Return NAME, NAME2 or the like. It may be taken only by a file with a `spare` digest."""
+
+        def is_free(each: str) -> bool:
+            if each in self._old.files or each in self._new.files:
+                return False
+            path = self._root / each
+            return self._digest_of(each) in spare if path.is_file() else not os.path.lexists(path)
+
+        return next(filter(is_free, (f"{name}{n if n > 1 else ''}" for n in count(1))))
 
 
 def _read_download(path: Path) -> tuple[Download, dict[str, bytes]]:

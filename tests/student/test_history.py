@@ -79,6 +79,32 @@ def test_going_back_can_be_undone(sums, grader):
     assert "there is no version 9" in grader("restore", "9")
 
 
+def test_a_module_that_nothing_imports_now_is_kept_before_it_is_replaced(sums, grader):
+    stub, helpers = (sums.student / "sums.py").read_bytes(), sums.student / "helpers.py"
+    helpers.write_text("older = 1")
+    save(sums, top="import helpers")
+    helpers.write_text("newer = 2")
+    (sums.student / "sums.py").write_bytes(stub)
+    assert "this replaced are kept in version 2" in grader("restore", "1")
+    assert helpers.read_text() == "older = 1"
+    grader("restore", "2")
+    assert helpers.read_text() == "newer = 2"
+
+
+def test_a_write_up_that_looks_blank_is_kept_but_never_taken_for_the_lost_one(sums, grader):
+    edit(sums.public / "assignment.toml", "partner_file", 'attachments = ["a.txt"]\npartner_file')
+    sums, write_up = Assignment.load(sums.course), sums.student / "a.txt"
+    write_up.write_text("> Why?\nBecause.")
+    save(sums)
+    write_up.write_text("> Why? An answer on the question's line.")
+    grader("restore")
+    write_up.unlink()
+    grader("restore")
+    assert write_up.read_text() == "> Why?\nBecause."
+    grader("restore", "2")
+    assert "An answer" in write_up.read_text()
+
+
 def test_the_history_is_bounded_but_keeps_the_best_version(sums, grader, monkeypatch):
     monkeypatch.setattr(restore, "MAX_VERSIONS", 3)
     submit(sums, sums.student)

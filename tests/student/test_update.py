@@ -75,6 +75,29 @@ def test_the_course_is_renewed_and_the_work_is_kept(sums, home, capsys, unpacked
     assert "Nothing changed" in update(home, new, capsys)[1]
 
 
+def test_a_new_stub_replaces_the_last_one_only_if_that_is_unedited(home, capsys):
+    def take(stub):
+        said = update(home, zipped(home, with_record(OLD | {"student/sums.py": stub})), capsys)[1]
+        return {path.name: path.read_bytes() for path in home.glob("student/*.new*")}, said
+
+    take(b"first")
+    assert take(b"second")[0] == {"sums.py.new": b"second"}
+    (home / "student/sums.py.new").write_text("mine")
+    for stub in (b"third", b"fourth"):
+        copies, said = take(stub)
+        assert copies == {"sums.py.new": b"mine", "sums.py.new2": stub}
+        assert "see student/sums.py.new2." in said
+
+
+def test_a_copy_never_takes_the_name_of_another_file(home, capsys):
+    (home / "lib/a.py").write_text("mine")
+    (home / "lib/a.py.old2").write_text("mine, earlier")
+    new = OLD | {"lib/a.py": b"a = 2\n", "lib/a.py.old": b"theirs"}
+    update(home, zipped(home, with_record(new)), capsys)
+    copies = [path.read_text() for path in sorted(home.glob("lib/a.py.old*"))]
+    assert copies == ["theirs", "mine, earlier", "mine"]
+
+
 def test_other_line_endings_are_no_edit(home, capsys):
     (home / "lib/a.py").write_bytes(b"a = 1\r\n")
     update(home, zipped(home, with_record(OLD | {"lib/a.py": b"a = 2\n"})), capsys)
