@@ -99,28 +99,23 @@ class Comparison(NamedTuple):
 
     def wrong_numbers(self) -> dict[str, list[float]]:
         """Return the numbers of the mistakes that show here."""
-        mistakes = self.mistakes() if callable(self.mistakes) else self.mistakes
         wrong: dict[str, list[float]] = {}
-        for cause, numbers in mistakes.items():
-            for value in numbers if isinstance(numbers, list) else [numbers]:
+        for cause, numbers in self._numbers().items():
+            for value in numbers:
                 if is_number(value) and not is_close(value, self.expected, self.scale):
                     wrong.setdefault(cause, []).append(value)
         return wrong
 
     def causes_of(self, actual: Any) -> list[str]:
         """Return the mistakes that give `actual`."""
-        # Beside huge terms, any two small numbers would count as close.
-        scale = min(self.scale, max(abs(actual), 1)) if is_number(actual) else 0
-        return [
-            cause
-            for cause, numbers in self.wrong_numbers().items()
-            if any(is_close(actual, value, scale) for value in numbers)
-        ]
+        return [c for c, numbers in self.wrong_numbers().items() if self._gives(numbers, actual)]
 
     def evidence(self, actual: Any) -> Evidence:
         """Return what `actual`, which may be right or wrong, says about the named mistakes."""
+        numbers = self._numbers()
+        possible = [cause for cause in numbers if self._gives(numbers[cause], actual)]
         fits = [] if is_close(actual, self.expected, self.scale) else self.causes_of(actual)
-        return Evidence(fits, [cause for cause in self.wrong_numbers() if cause not in fits])
+        return Evidence(fits, [c for c in self.wrong_numbers() if c not in possible])
 
     def likely_cause(self, actual: object, earlier: Iterable["Comparison"] = ()) -> str:
         """Name the one mistake that gives `actual`, or none if the evidence fits several.
@@ -134,6 +129,15 @@ class Comparison(NamedTuple):
             ruled_out = {cause for other in earlier for cause in other.wrong_numbers()}
             causes = [cause for cause in causes if cause not in ruled_out]
         return causes[0] if len(causes) == 1 else ""
+
+    def _numbers(self) -> dict[str, list[float]]:
+        mistakes = self.mistakes() if callable(self.mistakes) else self.mistakes
+        return {c: each if isinstance(each, list) else [each] for c, each in mistakes.items()}
+
+    def _gives(self, numbers: list[float], actual: Any) -> bool:
+        # Beside huge terms, any two small numbers would count as close.
+        scale = min(self.scale, max(abs(actual), 1)) if is_number(actual) else 0
+        return any(is_number(value) and is_close(actual, value, scale) for value in numbers)
 
 
 # The comparisons that the running check has passed so far. The judge sets it for each check.
@@ -174,16 +178,17 @@ def expect_all(check: Callable[[Case], object], cases: Iterable[Case]) -> None:
     passed = PASSED_COMPARISONS.get([])
     start = len(passed)
     wrong: list[Failure] = []
-    for case in cases:
-        try:
-            check(case)
-        except Failure as failure:
-            if failure.status == "failed":
+    try:
+        for case in cases:
+            try:
+                check(case)
+            except Failure as failure:
+                if failure.status != "failed":
+                    raise  # the student's code may not be fit to call again
                 wrong.append(failure)
-            elif wrong:
-                break  # the student's code may not be fit to call again
-            else:
-                raise
+    except Failure:
+        if not wrong:
+            raise
     if wrong:
         shown, *others = map(_evidence_of, wrong)
         others += [right.evidence(right.expected) for right in passed[start:]]

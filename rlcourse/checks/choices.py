@@ -7,13 +7,14 @@ import math
 import random
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
 from functools import partial
 from itertools import product
 from typing import Any
 
 from autograder.chance import is_plausible
-from autograder.expect import NO_RETURN, same, show
+from autograder.evidence import Evidence
+from autograder.expect import NO_RETURN, expect_all, same, show
 from autograder.failures import Cause, Failure, situation
 from autograder.judge.proxy import Call
 from rlcourse.checks.learner import Adapter, Learner, Row
@@ -27,6 +28,35 @@ FALSY = Cause(
 )
 NOT_EPSILON = Cause("fixed-epsilon", "The chance of exploring is not the agent's current epsilon.")
 UNEVEN = Cause("uneven-exploring", "Exploring should give every legal action the same chance.")
+NEAR_VALUES_TIE = Cause(
+    "near-values-tie",
+    "Q-values that differ only a little are treated as equal. Do not round them.",
+)
+GREEDY_EXPLORES = Cause(
+    "greedy-explores", "The answer changes from call to call. The greedy action never explores."
+)
+WORST = Cause("worst-action", "This is the action with the smallest Q-value.")
+ALWAYS_FIRST = Cause("always-first-action", "The first action is always chosen.")
+ALWAYS_LAST = Cause("always-last-action", "The last action is always chosen.")
+EXPLORES_AT_ZERO = Cause(
+    "explores-at-zero",
+    "It explores although epsilon is 0. Is the coin missing, or the wrong way round?",
+)
+NEVER_EXPLORES = Cause("never-explores", "It never explores at this epsilon.")
+SKIPS_FIRST = Cause(
+    "explores-without-first", "Exploring leaves out the first action. Positions count from 0."
+)
+SKIPS_LAST = Cause(
+    "explores-without-last", "Exploring leaves out the last action. Check where your range ends."
+)
+SKIPS_BEST = Cause(
+    "explores-without-best",
+    "Exploring leaves out the best action. It should draw from all of them.",
+)
+SKIPS_SOME = Cause("explores-some-actions", "Exploring leaves out some of the legal actions.")
+BY_TRIED = Cause(
+    "explores-by-tried", "Exploring should treat the tried and the untried actions alike."
+)
 
 
 def rows(adapter: Adapter, rng: random.Random) -> Iterator[Row]:
@@ -37,6 +67,7 @@ def rows(adapter: Adapter, rng: random.Random) -> Iterator[Row]:
         for turn in range(size):
             yield adapter.row(values[turn:] + values[:turn])
     yield adapter.row([1.001, 1.002, 1.0])
+    yield adapter.row([3.0, 3.001, 3.002, 2.0])
 
 
 def best_of(row: Row) -> Hashable:
@@ -75,14 +106,14 @@ def expect_greedy(adapter: Adapter, row: Row, cause: str = "", epsilon: float = 
             raise Failure(
                 expected=f"{call} = {show(best_of(row))}",
                 actual=f"{call} = {show(wrong[0])}",
-                cause=cause or _why_not_greedy(row, set(answers)),
+                cause=cause,
+                evidence=_evidence_of_choice(row, set(answers)),
             )
 
 
 def check_greedy(adapter: Adapter, rng: random.Random, epsilon: float = 1.0) -> None:
     """Check the greedy action. Pass `epsilon=0` if the agent gives it only by not exploring."""
-    for row in rows(adapter, rng):
-        expect_greedy(adapter, row, epsilon=epsilon)
+    expect_all(partial(expect_greedy, adapter, epsilon=epsilon), rows(adapter, rng))
 
 
 def expect_ties(adapter: Adapter, row: Row, call: Call | None = None, draws: int = 2400) -> None:
@@ -104,8 +135,9 @@ def expect_epsilon_greedy(adapter: Adapter, row: Row, epsilon: float, draws: int
     """Fail unless the agent draws from all actions with probability epsilon, or else is greedy."""
     learner, call = knowing(adapter, row, epsilon), adapter.act(adapter.states[0], epsilon)
     shares = epsilon_greedy(row, epsilon, adapter.random_ties)
+    explain = partial(_why_not_exploring, adapter, row, epsilon)
     with situation(f"Epsilon is {epsilon:g}."), given(adapter.states[0], row):
-        expect_shares(learner, call, shares, partial(_why_not_exploring, row, epsilon), draws)
+        expect_shares(learner, call, shares, explain, draws)
 
 
 def check_exploring(adapter: Adapter, rng: random.Random) -> None:
@@ -176,21 +208,17 @@ def expect_random(
             )
 
 
-def _why_not_greedy(row: Row, answers: set[Hashable]) -> str:
-    values = sorted(q or 0 for q in row.values())
-    if len(values) > 1 and math.isclose(values[-1], values[-2], rel_tol=0.01):
-        return Cause(
-            "near-values-tie",
-            "Q-values that differ only a little are treated as equal. Do not round them.",
-        )
-    if len(answers) > 1:
-        return Cause(
-            "greedy-explores",
-            "The answer changes from call to call. The greedy action never explores.",
-        )
-    if len(row) > 2 and (row[answers.pop()] or 0) == values[0]:
-        return Cause("worst-action", "This is the action with the smallest Q-value.")
-    return ""
+def _evidence_of_choice(row: Row, answers: set[Hashable]) -> Evidence:
+    """Say which mistakes give these answers in place of the best action."""
+    values = {action: q or 0 for action, q in row.items()}
+    *_, second, best = sorted(values.values())
+    if math.isclose(best, second, rel_tol=0.01):
+        return Evidence([NEAR_VALUES_TIE])
+    first, *_, last = row
+    picks = {WORST: min(row, key=values.__getitem__), ALWAYS_FIRST: first, ALWAYS_LAST: last}
+    fits = [cause for cause, action in picks.items() if answers == {action}]
+    others = [cause for cause in picks if cause not in fits]
+    return Evidence([GREEDY_EXPLORES] if len(answers) > 1 else fits, others)
 
 
 def _why_not_ties(expected: Shares, seen: Shares) -> str:
@@ -208,35 +236,43 @@ def _why_not_ties(expected: Shares, seen: Shares) -> str:
     return Cause("uneven-ties", "Each of the tied actions should have the same chance.")
 
 
-def _why_not_exploring(row: Row, epsilon: float, seen: Shares) -> str:
-    best = seen[best_of(row)]
-    others = {action: share for action, share in seen.items() if action != best_of(row)}
-    missing = [action for action, share in others.items() if not share]
-    expected = epsilon / len(row) + 1 - epsilon
+def _why_not_exploring(adapter: Adapter, row: Row, epsilon: float, seen: Shares) -> str:
+    """Name the mistake only if it shows again when the values have moved to other actions."""
+    values, call = list(row.values()), adapter.act(adapter.states[0], epsilon)
+    again: list[Cause] = []
+    for turn in (1, -1):
+        moved = dict(zip(row, values[turn:] + values[:turn], strict=True))
+        with suppress(Failure):
+            counts = Counter(draw(knowing(adapter, moved, epsilon), call, list(row), DRAWS))
+            again += _mistakes_in_exploring(moved, epsilon, {a: counts[a] / DRAWS for a in row})
+    return next((c for c in _mistakes_in_exploring(row, epsilon, seen) if c in again), "")
+
+
+def _mistakes_in_exploring(row: Row, epsilon: float, seen: Shares) -> list[Cause]:
+    """Return the mistakes that give these shares, the most exact one first."""
+    best, actions = best_of(row), list(row)
     if epsilon == 0:
-        explores = Cause(
-            "explores-at-zero",
-            "It explores although epsilon is 0. Is the coin missing, or the wrong way round?",
-        )
-        return "" if 1 in seen.values() else explores
-    if best == 1 and None not in row.values():
-        return Cause("never-explores", "It never explores at this epsilon.")
-    if None in row.values():
-        return Cause(
-            "explores-by-tried", "Exploring should treat the tried and the untried actions alike."
-        )
-    if missing:
-        return (
-            Cause("explores-some-actions", "Exploring leaves out some of the legal actions.")
-            if any(missing)
-            else FALSY
-        )
-    if abs(best - (1 - epsilon)) < 0.03 < abs(best - expected):
-        return Cause(
-            "explores-without-best",
-            "Exploring leaves out the best action. It should draw from all of them.",
-        )
-    return UNEVEN if epsilon == 1 or abs(best - expected) < 0.01 else NOT_EPSILON
+        return [] if 1 in seen.values() else [EXPLORES_AT_ZERO]
+    # The best action comes up without exploring too, so its share tells whether it is explored.
+    expected = epsilon / len(row) + 1 - epsilon
+    left_out = [action for action in actions if not seen[action]]
+    if seen[best] and abs(seen[best] - (1 - epsilon)) < 0.03 < abs(seen[best] - expected):
+        left_out.append(best)
+    tried = [action for action in actions if row[action] is not None]
+    untried = [action for action in actions if row[action] is None]
+    is_even = abs(seen[best] - expected) < 0.01 or epsilon == 1
+    fits = {
+        NEVER_EXPLORES: seen[best] == 1,
+        BY_TRIED: bool(untried) and left_out in (tried, untried),
+        SKIPS_FIRST: left_out == actions[:1],
+        SKIPS_LAST: left_out == actions[-1:],
+        SKIPS_BEST: left_out == [best],
+        FALSY: bool(left_out) and left_out == [action for action in actions if not action],
+        SKIPS_SOME: bool(left_out),
+        UNEVEN: is_even,
+        NOT_EPSILON: not is_even,
+    }
+    return [cause for cause in fits if fits[cause]]
 
 
 def _percentages(shares: Shares) -> str:

@@ -221,7 +221,7 @@ def check_current_settings(
             new = next(value for value in random_settings(rng) if value != old)
             change(learner, name, new, by_setter=by_setter)
             with situation(f"While the agent ran, its {name} was changed."):
-                steps = random_steps(agents, rng, learner.legal, 5)
-                learner.expect_updates([Step("A", "up", rng.randint(11, 99), "B"), *steps], target)
+                steps = [Step("A", "up", rng.randint(11, 99), "B") for _ in range(2)]
+                learner.expect_updates(steps + random_steps(agents, rng, learner.legal, 4), target)
     with situation("The agent made a series of updates."):
         expect_unchanged(learner.agent, learner.settings)

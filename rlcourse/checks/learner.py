@@ -1,11 +1,11 @@
 """The adapter through which the kit talks to an agent, whatever its methods are called."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from autograder.expect import NO_RETURN, Mistakes, expect_close, is_number, show
+from autograder.expect import NO_RETURN, Mistakes, expect_all, expect_close, is_number, show
 from autograder.failures import Failure, situation
 from autograder.judge.proxy import Call, Remote, Student
 from rlcourse.checks.td import OTHER_PAIR, Q_LEARNING, Target, Update, expect_new_value
@@ -183,10 +183,7 @@ class Learner:
 
     def expect_updates(self, steps: Sequence[Step], target: Target = Q_LEARNING) -> None:
         """Let the agent learn from the steps, and fail at the first wrong update."""
-        for seen in self.observe(steps):
-            if self.adapter.can_judge(update := seen.update(target)):
-                with situation(seen):
-                    self.expect_update(seen, update)
+        expect_series([(self, steps)], target)
 
     def expect_update(
         self, seen: Observation, update: Update, mistakes: Mistakes | None = None
@@ -212,6 +209,21 @@ class Learner:
                     )
                 table[state][action] = float(value)
         return table
+
+
+def expect_series(
+    series: Iterable[tuple[Learner, Sequence[Step]]], target: Target = Q_LEARNING
+) -> None:
+    """Let each agent learn from its steps. The first wrong update's cause must fit the others."""
+
+    def expect_right(case: tuple[Learner, Observation]) -> None:
+        learner, seen = case
+        if learner.adapter.can_judge(update := seen.update(target)):
+            with situation(seen):
+                learner.expect_update(seen, update)
+
+    cases = ((learner, seen) for learner, steps in series for seen in learner.observe(steps))
+    expect_all(expect_right, cases)
 
 
 def q_name(state: Hashable, action: Hashable) -> str:

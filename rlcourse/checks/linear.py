@@ -9,7 +9,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-from autograder.expect import Mistakes, expect_close, show
+from autograder.expect import Mistakes, expect_all, expect_close, show
 from autograder.failures import Blocked, StudentError, situation
 from rlcourse.checks.classic import ClassicAgents
 from rlcourse.checks.learner import (
@@ -20,6 +20,7 @@ from rlcourse.checks.learner import (
     Settings,
     Step,
     Table,
+    expect_series,
     q_name,
 )
 from rlcourse.checks.td import Update, Values, WeightedSum, WeightUpdate, expect_new_value
@@ -91,12 +92,16 @@ def check_weighted_sum(agents: LinearAgents, rng: random.Random, waits_for: str)
     table = learner.table()
     if not any((weights := learner.weights_in(table)).values()):
         raise Blocked(waits_for)
-    for action, vector in choices.items():
+
+    def expect_sum(action: str) -> None:
+        vector = choices[action]
         with situation(f"The weights are {listed(weights)}, and the features {listed(vector)}."):
             total, what = WeightedSum(weights, vector), q_name("B", action)
             working, mistakes = total.working(), total.mistakes()
             actual = table["B"][action]
             expect_close(actual, total.new, what, working=working, mistakes=mistakes, scale=100)
+
+    expect_all(expect_sum, choices)
 
 
 def check_weight_updates(agents: LinearAgents, rng: random.Random) -> None:
@@ -109,12 +114,15 @@ def check_weight_updates(agents: LinearAgents, rng: random.Random) -> None:
         ("B", "right"): {"near": 2.0, "food": 1.5},
         ("C", "go"): {"unused": 1.0},
     }
-    steps = [Step("A", "go", 28, "C"), Step("A", "go", 13, "B")]
-    agents.with_features(legal, features).expect_updates(steps)
+    # Here V(s') stays 0 while the weights change, so each mistake gives one known number.
+    learner = agents.with_features(legal, features)
+    learner.expect_updates([Step("A", "go", reward, "C") for reward in (28, 13, 47)])
+    series = [(learner, [Step("A", "go", 19, "B")])]
     for legal, settings, steps in random_runs(agents, rng):
         names: list[Hashable] = ["bias", f"feature {rng.randrange(100)}", ("x", 1), 0]
         features = {(s, a): random_vector(rng, names) for s in legal for a in legal[s]}
-        agents.with_features(legal, features, settings).expect_updates(steps)
+        series.append((agents.with_features(legal, features, settings), steps))
+    expect_series(series)
 
 
 def random_vector(rng: random.Random, names: list[Hashable]) -> Values:

@@ -4,7 +4,7 @@ import random
 from collections.abc import Hashable, Iterator
 
 from autograder.judge.proxy import Call
-from rlcourse.checks.learner import DEFAULTS, Adapter, Learner, Legal, Settings, Step, Table
+from rlcourse.checks.learner import DEFAULTS, Adapter, Learner, Legal, Settings, Step, Table, expect_series
 from rlcourse.checks.updates import EXTREME_SETTINGS, random_settings, random_steps
 
 
@@ -56,8 +56,7 @@ def runs(
 
 def check_updates(adapter: Adapter, rng: random.Random, *, terminated: bool = False) -> None:
     """Check Q-learning updates of one kind, so that a mistake in the other kind cannot show."""
-    for learner, steps in runs(adapter, rng, terminated=terminated):
-        learner.expect_updates(steps)
+    expect_series(runs(adapter, rng, terminated=terminated))
 
 
 def _taught(adapter: Adapter, rows: list[list[float]], settings: Settings) -> Learner:

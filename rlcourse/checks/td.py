@@ -386,7 +386,7 @@ def _suspects(update: Rule, actual: float, more: Mistakes) -> Mistakes:
     named = {**update.mistakes(), **more}
     wrong = is_number(actual) and not is_close(actual, update.new, update.scale)
     if wrong and not Comparison(update.new, named, update.scale).causes_of(actual):
-        return update.guesses(actual)
+        return named | update.guesses(actual)
     return named
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from autograder.failures import Cause
 from rlcourse.checks.choices import best_of, expect_greedy
-from rlcourse.checks.learner import DEFAULTS, Adapter, Learner, Legal, Settings, Step
+from rlcourse.checks.learner import DEFAULTS, Adapter, Learner, Legal, Settings, Step, expect_series
 from rlcourse.checks.td import Q_LEARNING, Target
 
 EXTREME_SETTINGS = [
@@ -20,6 +20,7 @@ def check_first_updates(adapter: Adapter, rng: random.Random) -> None:
     """Check updates in which the old value and the next state's value are both still 0."""
     legal = adapter.world(2, 2, 2)
     first, second, untouched = list(legal)[:3]
+    series = []
     for settings, rewards in (
         (DEFAULTS, (7, 23)),
         (random_settings(rng), (-rng.randint(1, 99), rng.randint(1, 99))),
@@ -29,7 +30,8 @@ def check_first_updates(adapter: Adapter, rng: random.Random) -> None:
             Step(state, legal[state][1], reward, untouched)
             for state, reward in zip((first, second), rewards, strict=True)
         ]
-        adapter.new(legal, settings).expect_updates(steps)
+        series.append((adapter.new(legal, settings), steps))
+    expect_series(series)
 
 
 def check_updates(
@@ -37,8 +39,8 @@ def check_updates(
 ) -> None:
     """Check many updates. `endings` is the share of the random steps that end an episode."""
     check_example(adapter, target, ends=endings > 0)
-    for legal, settings, steps in random_runs(adapter, rng, endings):
-        adapter.new(legal, settings).expect_updates(steps, target)
+    runs = random_runs(adapter, rng, endings)
+    expect_series(((adapter.new(legal, settings), s) for legal, settings, s in runs), target)
 
 
 def check_example(adapter: Adapter, target: Target = Q_LEARNING, *, ends: bool = False) -> Learner:
@@ -60,7 +62,7 @@ def check_example(adapter: Adapter, target: Target = Q_LEARNING, *, ends: bool =
         Step(a, legal[a][1], 13, b),
     ]
     if ends:
-        steps.append(_ending(adapter, Step(a, legal[a][1], 29, b)))
+        steps += [_ending(adapter, Step(a, legal[a][1], reward, b)) for reward in (29, 31)]
     learner = adapter.new(legal)
     learner.expect_updates(steps, target)
     return learner
