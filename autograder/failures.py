@@ -8,11 +8,11 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from autograder.evidence import Evidence
-from autograder.source import NOT_WRITTEN
 
 if TYPE_CHECKING:  # a worker imports this module, and starts sooner without msgspec
     from autograder.results import Grids, Place, Status
 
+NOT_WRITTEN = "Not written yet: "
 _CAUSE_ID = re.compile(r"(?=.{1,60}$)[a-z0-9]+(-[a-z0-9]+)*")
 
 
@@ -59,6 +59,7 @@ class Failure(AssertionError):
     status: Status = "failed"
     place: Place | None = None  # where the student's code was
     error: str = ""  # for the status "error", what happened in one line
+    awarded: int | None = None  # the points that a classic test gives although it falls short
 
     def __init__(
         self,

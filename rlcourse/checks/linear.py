@@ -23,7 +23,14 @@ from rlcourse.checks.learner import (
     expect_series,
     q_name,
 )
-from rlcourse.checks.td import Update, Values, WeightedSum, WeightUpdate, expect_new_value
+from rlcourse.checks.td import (
+    DIFFERENCE_RECOMPUTED,
+    Update,
+    Values,
+    WeightedSum,
+    WeightUpdate,
+    expect_new_value,
+)
 from rlcourse.checks.updates import random_runs
 from rlcourse.harness import ELSEWHERE
 
@@ -69,6 +76,10 @@ class LinearLearner(Learner):
     ) -> None:
         """Fail unless every weight follows the formula."""
         features, before = self.features[seen.step[:2]], self.weights_in(seen.before)
+        ahead = (self.features[seen.step.next_state, action] for action in update.ahead)
+        if any(features.keys() & vector.keys() for vector in ahead):
+            # V(s') would change with the weights too, so this mistake has no one number.
+            mistakes = {**(mistakes or {}), DIFFERENCE_RECOMPUTED: []}
         with situation(f"The features were {listed(features)}, and the weights {listed(before)}."):
             for name, actual in self.weights_in(seen.after).items():
                 change = WeightUpdate(update, before, features, name)
@@ -114,10 +125,8 @@ def check_weight_updates(agents: LinearAgents, rng: random.Random) -> None:
         ("B", "right"): {"near": 2.0, "food": 1.5},
         ("C", "go"): {"unused": 1.0},
     }
-    # Here V(s') stays 0 while the weights change, so each mistake gives one known number.
-    learner = agents.with_features(legal, features)
-    learner.expect_updates([Step("A", "go", reward, "C") for reward in (28, 13, 47)])
-    series = [(learner, [Step("A", "go", 19, "B")])]
+    steps = [Step("A", "go", 28, "C"), Step("A", "go", 13, "B"), Step("A", "go", 47, "C")]
+    series = [(agents.with_features(legal, features), steps)]
     for legal, settings, steps in random_runs(agents, rng):
         names: list[Hashable] = ["bias", f"feature {rng.randrange(100)}", ("x", 1), 0]
         features = {(s, a): random_vector(rng, names) for s in legal for a in legal[s]}

@@ -4,7 +4,16 @@ import random
 from collections.abc import Hashable, Iterator
 
 from autograder.judge.proxy import Call
-from rlcourse.checks.learner import DEFAULTS, Adapter, Learner, Legal, Settings, Step, Table, expect_series
+from rlcourse.checks.learner import (
+    DEFAULTS,
+    Adapter,
+    Learner,
+    Legal,
+    Settings,
+    Step,
+    Table,
+    expect_series,
+)
 from rlcourse.checks.updates import EXTREME_SETTINGS, random_settings, random_steps
 
 

@@ -15,7 +15,7 @@ from itertools import takewhile
 from typing import Any, NamedTuple
 
 from autograder.expect import Comparison, Mistakes, expect_close, is_close, is_number, show
-from autograder.failures import Cause
+from autograder.failures import Cause, Failure
 
 Values = Mapping[Hashable, float]  # by action, or by feature
 Errors = dict[str, list[float]]
@@ -251,7 +251,7 @@ class Update:
             cause: values if isinstance(values, list) else [values]
             for cause, values in self.target.mistakes(self).items()
         }
-        with suppress(KeyError):  # a target may need an action that this state does not have
+        with suppress(KeyError, Failure):  # a target may need an action that this state lacks
             from_here = self.target.value(replace(self, ahead=self.here))
             futures[TARGET_USES_THIS_STATE] = [from_here]
         return futures

@@ -60,6 +60,7 @@ def check_example(adapter: Adapter, target: Target = Q_LEARNING, *, ends: bool =
         Step(a, legal[a][0], 2, a),
         Step(b, legal[b][0], 55, untouched),  # now two actions tie for best
         Step(a, legal[a][1], 13, b),
+        Step(a, legal[a][1], 23, b),
     ]
     if ends:
         steps += [_ending(adapter, Step(a, legal[a][1], reward, b)) for reward in (29, 31)]
