@@ -4,10 +4,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from autograder.course import Course
-from autograder.errors import UsageError, choose
+from autograder.errors import UsageError, choose, is_present
 from autograder.files import decode_text, read_toml
 from autograder.manifest import EDITIONS, FULL, Manifest, Table, read_manifest
 
@@ -27,6 +28,11 @@ class HiddenData(NamedTuple):
 
     seed: str
     values: str
+
+
+class _Draft(Struct):
+    files: list[str] = []
+    withhold: list[str] = []
 
 
 @dataclass(frozen=True)
@@ -63,6 +69,17 @@ class Assignment:
         if name or not names:
             return [cls.load(course, name)]
         return [cls.load(course, known) for known in names]
+
+    @classmethod
+    def with_drafts(cls, course: Course) -> list["Assignment"]:
+        """Load every one. Of a manifest with a mistake, take only what must be kept secret."""
+        assignments = []
+        for name in course.assignment_names():
+            try:
+                assignments.append(cls.load(course, name))
+            except UsageError:
+                assignments.append(cls(course, name, _outline(course.public / name), name))
+        return assignments
 
     def in_edition(self, edition: str) -> "Assignment":
         return self.load(self.course, f"{self.name}:{edition}")
@@ -128,7 +145,8 @@ class Assignment:
 
     def left_out(self) -> set[str]:
         """Return what this assignment withholds, and what others do that it does not preload."""
-        others = {m for other in self.load_all(self.course) for m in other.manifest.withhold}
+        others = {m for other in self.with_drafts(self.course) for m in other.manifest.withhold}
+        others = {m for m in others if is_present(m.partition(".")[0])}  # a draft's may not be
         return others.difference(self.manifest.library.preload).union(self.manifest.withhold)
 
     def withheld(self) -> list[str]:
@@ -153,6 +171,18 @@ def read_values(folder: Path) -> str:
     """Return the text of a folder's stored values, which is empty if it has none."""
     path = folder / STORED_VALUES
     return decode_text(path.read_bytes()) if path.is_file() else ""
+
+
+def _outline(public: Path) -> Manifest:
+    """Return what a manifest with a mistake hands in and withholds."""
+    path = public / "assignment.toml"
+    try:
+        draft = read_toml(path, _Draft)
+    except UsageError:
+        if "withhold" in decode_text(path.read_bytes()):  # to guess might leak an answer
+            raise
+        draft = _Draft()
+    return Manifest(public.name, 0, draft.files, [], withhold=draft.withhold)
 
 
 def edition_names(public: Path) -> list[str]:

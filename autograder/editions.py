@@ -109,6 +109,7 @@ def _add_needs(made: Keys, name: str, other: Manifest) -> None:
     for table, key, more in (
         (made, "checks_from", [name, *other.checks_from]),
         (made, "ship", other.ship),
+        (made, "unsearched", other.unsearched),
         (made, "withhold", other.withhold),
         (library, "packages", other.library.packages),
         (library, "preload", other.library.preload),

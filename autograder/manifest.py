@@ -108,6 +108,7 @@ class Manifest(Table, frozen=True):
     edition: str = FULL
     withhold: list[str] = []
     ship: list[str] = []  # further files for the release, as patterns from the course's root
+    unsearched: list[str] = []  # files to hand out, though no search for answers can read them
     demos: list[str] = []  # commands that must work in the release, such as "lab.py maze"
     library: Library = Library()
     limits: Limits = Limits()

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from autograder.assignment import Assignment
 from autograder.errors import UsageError
-from autograder.manifest import FULL, Question
+from autograder.manifest import FULL, Manifest, Question
 from autograder.points import show_points
 from autograder.source import read_source
 
@@ -22,6 +22,8 @@ POINTS = r"(\d+(?:\.\d+)?) (?i:points?|pts?|marks?)\b"
 HEADING = re.compile(r"^#+ *(?:question *|q)(\d+[a-z]?)\b(.*)", re.IGNORECASE | re.MULTILINE)
 TOTAL = re.compile(rf"\b(?:assignment|lab|project|code|it) is worth {POINTS}", re.IGNORECASE)
 
+_TITLE = re.compile(r"\A\s*# .*\n?")
+_FILE_ROW = re.compile(r"^([|-]) `([\w.-]+)`.*\n", re.MULTILINE)
 _MARKER = re.compile(r"(?<=# BEGIN SOLUTION )\w+")
 _FUNCTION = re.compile(r"\bquestion(\d+)(?=[a-z]?\b)")
 _MENTION = re.compile(r"\b([Qq])uestions?\s+(\d+[a-z]?(?:(?:,|,?\s+and)\s+\d+[a-z]?)*)\b")
@@ -123,8 +125,10 @@ def handout_text(assignment: Assignment) -> str:
     if manifest.edition == FULL or not text:
         return text
     opening, _, closing = handout_sections(text)
-    for name in set(assignment.in_edition(FULL).manifest.files) - set(manifest.files):
-        opening = re.sub(rf"(?m)^[|-] `{re.escape(name)}`.*\n", "", opening)
+    full = assignment.in_edition(FULL).manifest
+    if manifest.title != full.title:
+        opening = f"# {manifest.title}\n{_TITLE.sub('', opening, 1)}"
+    opening = _with_files_to_hand_in(opening, manifest, full)
     opening = TOTAL.sub(lambda old: re.sub(POINTS, _points(manifest.points), old[0]), opening, 1)
     names = _names(assignment, assignment.name)
     sections = [_section(assignment, question) for question in manifest.questions]
@@ -132,11 +136,38 @@ def handout_text(assignment: Assignment) -> str:
     return "\n\n".join(part.strip() for part in parts if part.strip()) + "\n"
 
 
+def _with_files_to_hand_in(opening: str, manifest: Manifest, full: Manifest) -> str:
+    """Make the list or table of files name the edition's. With none, name those that it adds."""
+    before, now = ([*each.files, *each.text_files] for each in (full, manifest))
+    rows = [row for row in _FILE_ROW.finditer(opening) if row[2] in before]
+    added = {name: _purpose(name, manifest) for name in now if name not in before}
+    if rows:
+        form = "| `{}` | {} |\n" if rows[-1][1] == "|" else "- `{}`: {}\n"
+        # The partner file stays last.
+        place = rows[-1].start() if rows[-1][2] == full.partner_file else rows[-1].end()
+        new_rows = "".join(form.format(*each) for each in added.items())
+        opening = opening[:place] + new_rows + opening[place:]
+    elif added:
+        opening = f"{opening.rstrip()}\n\nAlso hand in:\n\n"
+        opening += "".join(f"- `{name}`: {purpose}\n" for name, purpose in added.items())
+    dropped = set(before) - set(now)
+    return _FILE_ROW.sub(lambda row: "" if row[2] in dropped else row[0], opening)
+
+
+def _purpose(file: str, manifest: Manifest) -> str:
+    if file == manifest.partner_file:
+        return "Only if you worked in a pair: your partner's name, login or e-mail address"
+    titles = [q.title for q in manifest.questions if file in (*q.files, q.answer_file)]
+    return f"Your answer to: {'; '.join(titles)}" if titles else "Your write-up"
+
+
 def _section(assignment: Assignment, question: Question) -> str:
     worth = _points(question.points)
     if question.extra_points:
         worth += f", and {show_points(question.extra_points)} of extra credit"
     paragraphs = [f"## Question {question.name[1:]}: {question.title} ({worth})"]
+    if question.answer_file and not question.same_as:
+        paragraphs.append(f"Write your answer in `{question.answer_file}`. The staff mark it.")
     if question.same_as:
         paragraphs += [
             f"Write your answer in `{name}`, and hand that file in too."

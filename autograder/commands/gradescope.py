@@ -12,7 +12,7 @@ from autograder.points import show_points
 from autograder.staff.class_seed import for_new_class
 from autograder.staff.gradescope import RESERVED_MB, Settings, Visibility
 from autograder.staff.gradescope.build import autograder_files
-from autograder.staff.publishing.release import find_leaks
+from autograder.staff.publishing.release import find_leaks_in_library
 
 MIN_MEMORY_MB = RESERVED_MB + 64
 MAX_MINUTES = 40
@@ -31,7 +31,7 @@ def main(argv: list[str], course: Course) -> int:
     manifest = assignment.manifest
     if manifest.has_hidden_checks and not assignment.hidden_checks_present:
         raise UsageError(f"the hidden checks are missing from {assignment.hidden}")
-    if leaks := find_leaks(assignment):  # student code can read the library that is released
+    if leaks := find_leaks_in_library(assignment):
         raise UsageError(f"students could read what they should not: {leaks[0]}")
     assignment = for_new_class(assignment, print)
 

@@ -1,7 +1,8 @@
 """Build the students' download of one assignment, or of several.
 
-Nothing is written, and the exit status is 1, if it would hold an answer or a hidden check, if
-a handout disagrees with its manifest, or if it does not work once it is unpacked.
+Nothing is written, and the exit status is 1, if it would hold an answer, a hidden check or a
+file that cannot be searched for them, if a handout disagrees with its manifest, or if it does not
+work once it is unpacked.
 """
 
 import sys
@@ -12,6 +13,7 @@ from autograder.assignment import Assignment
 from autograder.bootstrap import name_in
 from autograder.bundle import write_zip, zip_path
 from autograder.course import Course
+from autograder.staff.publishing.readable import texts_in
 from autograder.staff.publishing.release import Release
 
 
@@ -35,6 +37,8 @@ def main(argv: list[str], course: Course) -> int:
         return 1
     write_zip(options.out, {f"{release.name}/{n}": text for n, text in release.files.items()})
     print(f"Wrote {options.out}: {len(release.files)} files, with no answer or hidden check.")
+    if unread := sorted({text.name for text in texts_in(release.files) if not text.is_whole}):
+        print(f"These cannot be searched, so check them yourself: {', '.join(unread)}.")
     print("It was unpacked and tried: it starts, grades and runs its demos.")
     print(f"Its first run installs {', '.join(map(name_in, release.requirements))}.")
     return 0

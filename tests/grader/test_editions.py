@@ -42,6 +42,27 @@ def test_numbers_stubs_handout_and_checks_follow(sums):
     assert fingerprint(ours) != fingerprint(sums)
 
 
+REPORT = "report = { title = 'Why', points = 2, answer_file = 'why.txt' }"
+
+
+def test_the_handout_has_the_editions_title_and_files(sums):
+    table = "| Hand in | What |\n|---|---|\n| `sums.py` | Code |\n| `old.txt` | Notes |\n"
+    edit(sums.public / "handout.md", "```sh", f"{table}| `partner.txt` | A name |\n\n```sh")
+    edit(sums.public / "assignment.toml", "partner_file", 'attachments = ["old.txt"]\npartner_file')
+    keys = f"title = 'Week \\1'\nattachments = []\n[questions]\nq1 = 3\n{REPORT}"
+    handout = handout_text(edition(sums, keys))
+    assert handout.startswith("# Week \\1\n\nWrite the two")
+    rows = "| `sums.py` | Code |\n| `why.txt` | Your answer to: Why |\n| `partner.txt` | A name |\n"
+    assert rows in handout
+    assert "## Question 2: Why (2 points)\n\nWrite your answer in `why.txt`." in handout
+
+
+def test_a_handout_with_no_table_still_names_an_added_file(sums):
+    handout = handout_text(edition(sums, f"[questions]\nq1 = 3\n{REPORT}"))
+    assert handout.startswith("# sums\n")
+    assert "Also hand in:\n\n- `why.txt`: Your answer to: Why\n" in handout
+
+
 def test_the_manifest_picks_an_edition(sums):
     edition(sums, "title = 'Ours'\n[questions]\nq2 = 1\nq1 = { points = 0, extra_points = 2 }")
     edit(sums.public / "assignment.toml", "format = 1", 'edition = "ours"')

@@ -33,6 +33,13 @@ def test_the_readme_is_the_handout_and_its_links_lead_somewhere(qlearning_files)
     assert set(re.findall(r"\]\((?!http)([^)#]+)", readme)) <= qlearning_files.keys()
 
 
+def test_it_has_each_file_that_a_stub_names():
+    files = Release(Assignment.load(COURSE, "campus")).files
+    named = re.findall(r"\b\w+/[\w/]+\.(?:md|py)\b", files["student/campusLab.py"].decode())
+    assert "test_cases/public/campus/handout.md" in named
+    assert set(named) <= files.keys()
+
+
 def test_one_download_holds_several_assignments(sums):
     start_assignment(sums.course, "other")
     files = Release(sums, Assignment.load(sums.course, "other")).files

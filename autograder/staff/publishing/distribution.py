@@ -54,15 +54,17 @@ def _contents() -> tuple[dict[str, bytes], dict[str, bytes]]:
     others |= selection.read(
         selection.within(course.root, (course.root / f for f in PROJECT_FILES))
     )
+    assignments = Assignment.load_all(course)
     secrets = [
         secret
-        for assignment in Assignment.load_all(course)
+        for assignment in assignments
         for secret in (
             *leaks.answers(assignment, leaks.PASSAGE),
             *leaks.hidden_material(assignment),
         )
     ]
-    if found := leaks.search(library | others, secrets):
+    files = library | others
+    if found := [*leaks.unreadable(files, assignments), *leaks.search(files, secrets)]:
         raise UsageError(f"the build would leak: {'; '.join(found)}")
     return library, others
 

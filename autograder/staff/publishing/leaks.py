@@ -5,20 +5,24 @@ An answer in other words is found by pasting it and grading that: see `trial`.
 """
 
 import ast
-import io
 import re
-import zipfile
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
+from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple
 
+import msgspec
+
 from autograder.assignment import Assignment
 from autograder.authoring.stubs import make_stub, marked_answers
-from autograder.authoring.variants import read_variants
 from autograder.bundle import files_under
+from autograder.errors import UsageError
+from autograder.files import read_toml
 from autograder.judge.seeds import course_seed
 from autograder.source import read_source
+from autograder.staff.publishing.readable import texts_in
+from autograder.staff.publishing.welcome import linked_files
 
 # The fewest tokens that count as a leak. Anyone might write something shorter.
 WHOLE_ANSWER = 8
@@ -35,16 +39,18 @@ class Secret(NamedTuple):
     text: str
 
 
+class _Variant(msgspec.Struct):
+    name: str
+    edits: list[tuple[str, str]] = []
+
+
 def search(
     files: Mapping[str, bytes], secrets: list[Secret], exempt: Collection[str] = ()
 ) -> list[str]:
     """Return a sentence for each file and kind of secret that it holds."""
-    texts = {
-        name: _flatten(text)
-        for file, content in files.items()
-        if file not in exempt
-        for name, text in _texts(file, content)
-    }
+    texts: dict[str, str] = {}
+    for name, text, _ in texts_in({n: content for n, content in files.items() if n not in exempt}):
+        texts[name] = f"{texts.get(name, '')}\n{_flatten(text)}"
     everything = "\n".join(texts.values())
     leaks: dict[tuple[str, str], str] = {}
     for what, text in secrets:
@@ -54,16 +60,31 @@ def search(
     return [f"{name} holds {what}: {quote}" for (name, what), quote in leaks.items()]
 
 
+def unreadable(files: Mapping[str, bytes], assignments: Sequence[Assignment]) -> list[str]:
+    """Return a sentence for each file that cannot be searched, unless it is there on purpose."""
+    allowed = {n for each in assignments for n in (*each.manifest.unsearched, *linked_files(each))}
+    return [
+        f"{text.name} cannot be searched for answers. Remove it. Or, if students should get it,"
+        f' link to it in the handout, or add `unsearched = ["{name}"]` to assignment.toml'
+        for name, content in files.items()
+        if name not in allowed
+        for text in islice((t for t in texts_in({name: content}) if not t.is_whole), 1)
+    ]
+
+
 def answers(assignment: Assignment, shortest: int = WHOLE_ANSWER) -> Iterator[Secret]:
     """Yield the telling parts of the solutions, less whatever the stubs hand out anyway."""
     for name in assignment.manifest.files:
         solution = assignment.solutions / name
         if not solution.is_file():
             continue
-        stub, source = _flatten(make_stub(solution)), read_source(solution)
+        stub, source = "", read_source(solution)
         texts = [part for answer in marked_answers(solution) for part in _telling_parts(answer)]
-        # An answer too short to tell by itself is found along with the function around it.
-        texts += [*_functions(source), source]
+        with suppress(UsageError):  # in a draft, the markers may be wrong
+            stub = _flatten(make_stub(solution))
+            # An answer too short to tell by itself is found along with the function around it.
+            texts += _functions(source)
+        texts.append(source)
         for text in texts:
             if _size(text) >= shortest and _flatten(text) not in stub:
                 yield Secret(f"text of solutions/{name}", text)
@@ -75,15 +96,24 @@ def hidden_material(assignment: Assignment) -> Iterator[Secret]:
         for text in (*(_functions(source) if path.suffix == ".py" else ()), source):
             if _size(text) >= (WHOLE_ANSWER if text is source else PASSAGE):
                 yield Secret(f"text of {_shown(assignment, path)}", text)
-    if assignment.hidden_checks_present:
+    with suppress(UsageError):  # there may be no seed yet
         for seed in {assignment.hidden_seed(), course_seed(assignment)}:
             text = seed if len(seed) >= MIN_SEED_LENGTH and _size(seed) else f"seed = {seed}"
             yield Secret(f"the hidden seed of {assignment.name}", text)
-    variants = read_variants(assignment)
-    for variant in (*variants.wrong, *variants.correct):
+    for variant in _variants(assignment):
         edits = [new for _, new in variant.edits if _size(new) >= 2 * PASSAGE]
         for text in (f"name = {variant.name} edits =", *edits):
             yield Secret(f"a variant of {assignment.name}", text)
+
+
+def _variants(assignment: Assignment) -> Iterator[_Variant]:
+    """Yield those that can be read. `verify` reports a mistake in one, which stops no release."""
+    tables: dict[str, list[object]] = {}
+    with suppress(UsageError, FileNotFoundError):
+        tables = read_toml(assignment.hidden / "variants.toml", dict[str, list[object]])
+    for table in chain(*tables.values()):
+        with suppress(msgspec.ValidationError):
+            yield msgspec.convert(table, _Variant)
 
 
 def _telling_parts(answer: str) -> Iterator[str]:
@@ -103,14 +133,6 @@ def _functions(source: str) -> Iterator[str]:
         for node in ast.walk(ast.parse(source)):
             if isinstance(node, ast.FunctionDef):
                 yield "\n".join(lines[node.lineno - 1 : node.end_lineno])
-
-
-def _texts(name: str, content: bytes) -> Iterator[tuple[str, str]]:
-    yield name, content.decode(errors="replace")
-    if content.startswith(b"PK"):  # a damaged zip raises errors of many kinds
-        with suppress(Exception), zipfile.ZipFile(io.BytesIO(content)) as archive:
-            for member in archive.namelist():
-                yield f"{name}/{member}", archive.read(member).decode(errors="replace")
 
 
 def _shown(assignment: Assignment, path: Path) -> str:

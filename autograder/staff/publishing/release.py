@@ -32,7 +32,6 @@ class Release:
         self._made_from: dict[str, str] = {}  # the source that an author must be pointed to
         if len(assignments) == 1 and "README.md" not in self._copied:
             self._made_from["README.md"] = f"test_cases/public/{assignments[0].name}/handout.md"
-            self.files.pop(self._made_from["README.md"], None)
         packages = list(dict.fromkeys(p for each in assignments for p in selection.packages(each)))
         self.files["pyproject.toml"] = student_pyproject(
             packages, self.files, self.requirements, self.on_demand
@@ -60,7 +59,7 @@ class Release:
     def leaks(self) -> list[str]:
         """Say where the download holds something of any assignment's answers or hidden checks."""
         several = len(self._assignments) > 1
-        found = []
+        found = leaks.unreadable(self.files, self._assignments)
         for each in self._assignments:
             found += (Release(each) if several else self)._secret_texts()
             # The staff's library may hold more than the download, and graded code can import it.
@@ -77,7 +76,7 @@ class Release:
             for name, path in self._copied.items()
             if any(map(path.resolve().is_relative_to, private))
         }
-        everyone = Assignment.load_all(course)
+        everyone = Assignment.with_drafts(course)
         secrets = [*leaks.answers(own), *(s for a in everyone for s in leaks.hidden_material(a))]
         secrets += [
             leaks.Secret(f"a copy of the withheld {path.name}", text)
@@ -85,7 +84,8 @@ class Release:
             if (text := read_source(path)).count("\n") > 1
         ]
         # A module that is asked for by name may do another assignment's task.
-        needed = selection.files_of(m for a in everyone for m in a.manifest.withhold) - withheld
+        asked_for = {m for a in everyone for m in a.manifest.withhold} - self._left_out
+        needed = selection.files_of(asked_for.intersection(own.manifest.library.preload))
         exempt = [name for name, path in self._copied.items() if path in needed]
         # Assignments on one subject share single lines by chance.
         rest = [other for other in everyone if other.name != own.name]
@@ -131,6 +131,19 @@ class Release:
         """Among several, an assignment keeps its own folder, since files may share a name."""
         folder = assignment.student if len(self._assignments) > 1 else self._course.student
         return folder.relative_to(self._course.root).as_posix()
+
+
+def find_leaks_in_library(assignment: Assignment) -> list[str]:
+    """Search the rest of the library too: on Gradescope, student code can read all of it."""
+    release = Release(assignment)
+    readable = selection.without(selection.library(assignment), assignment.withheld())
+    files = selection.read({n: path for n, path in readable.items() if n not in release.files})
+    secrets = [*leaks.answers(assignment, leaks.PASSAGE), *leaks.hidden_material(assignment)]
+    return [
+        *release.leaks(),
+        *leaks.unreadable(files, [assignment]),
+        *leaks.search(files, secrets),
+    ]
 
 
 def find_leaks(assignment: Assignment) -> list[str]:

@@ -63,7 +63,7 @@ def left_out(assignment: Assignment) -> set[str]:
 def withheld_from_everyone() -> set[str]:
     """Return the modules that no assignment of the project gives to its students."""
     project = Course(project_folder())
-    each = [Assignment.load(project, name).left_out() for name in project.assignment_names()]
+    each = [assignment.left_out() for assignment in Assignment.with_drafts(project)]
     missing = LIST.read_text(encoding="utf-8").split() if LIST.is_file() else []
     return set(missing).union(set.intersection(*each) if each else ())
 

@@ -18,7 +18,7 @@ from autograder.authoring.stubs import blanks, make_stubs
 from autograder.authoring.verify import checks_earned
 from autograder.bundle import write_folder
 from autograder.results import Result
-from autograder.source import decode_source
+from autograder.staff.publishing.readable import texts_in
 
 MAX_SECONDS = 600  # for one command
 _LINES_SHOWN = 12
@@ -91,12 +91,10 @@ def pasted_answers(assignment: Assignment, files: Mapping[str, bytes]) -> Iterat
     """
     stubs = make_stubs(assignment)
     own = {f"student/{name}" for name in stubs}
+    texts = list(texts_in({name: files[name] for name in sorted(files.keys() - own)}))
     for target, stub in stubs.items():
         tasks = _tasks(assignment.owner_of(target).solutions / target)
-        for name in sorted(files.keys() - own):
-            if ".py" not in Path(name).suffixes:
-                continue
-            source = decode_source(files[name])
+        for name, source, _ in texts:
             for renaming in _candidates(source, tasks):
                 paste = f"{stub}\nexec({source!r})\n{renaming}"
                 if earned := checks_earned(assignment, stubs | {target: paste}):
@@ -125,7 +123,7 @@ def _candidates(source: str, tasks: Mapping[str, set[str]]) -> Iterator[str]:
         return
     try:
         nodes = ast.parse(source).body
-    except (SyntaxError, ValueError):
+    except (SyntaxError, ValueError, RecursionError, MemoryError):  # it may be any text
         return
     defined = [node for node in nodes if isinstance(node, ast.FunctionDef | ast.ClassDef)]
     if any(node.name in tasks for node in defined):

@@ -5,6 +5,7 @@ import posixpath
 import re
 import textwrap
 from collections.abc import Mapping, Sequence
+from urllib.parse import unquote
 from xml.sax.saxutils import quoteattr
 
 from autograder.assignment import Assignment
@@ -20,6 +21,8 @@ GETTING_STARTED = """\
 TEXT_SUFFIXES = (".txt", ".md")
 
 _RELATIVE_LINK = re.compile(r"(?<=\]\()(?!\w+:|#|/)[^)\s]+")
+# As in [text](path), [text](<a path>), [label]: path, and HTML.
+_ANY_LINK = re.compile(r"""\][(:] *(?:<([^>]+)>|([^)\s]+))|\b(?:src|href)=["']([^"']+)""")
 _PYCHARM_PROJECT = """\
 <?xml version="1.0" encoding="UTF-8"?>
 <project version="4">
@@ -51,9 +54,8 @@ def readme(assignments: Sequence[Assignment], code_folders: Mapping[str, str]) -
     """Return the handout itself or, for several assignments, a table of their handouts."""
     if len(assignments) == 1:
         [only] = assignments
-        home = f"test_cases/public/{only.name}"
         text = handout_text(only) or f"# {only.manifest.title}\n"
-        text = _RELATIVE_LINK.sub(lambda link: posixpath.normpath(f"{home}/{link[0]}"), text)
+        text = _RELATIVE_LINK.sub(lambda link: _from_root(only, link[0]), text)
         title, _, rest = text.partition("\n") if text.startswith("#") else ("", "", text)
         return f"{title}\n\n{GETTING_STARTED}\n{rest.lstrip()}".lstrip()
     lines = [f"# {', '.join(each.manifest.title for each in assignments)}", "", GETTING_STARTED]
@@ -63,6 +65,16 @@ def readme(assignments: Sequence[Assignment], code_folders: Mapping[str, str]) -
         files = ", ".join(f"`{code_folders[each.name]}/{name}`" for name in each.manifest.files)
         lines.append(f"| {handout} | {files} | `python grader.py -A {each.name}` |")
     return "\n".join(lines) + "\n"
+
+
+def linked_files(assignment: Assignment) -> set[str]:
+    """Return the files that the handout links to or shows, named from the course's root."""
+    links = _ANY_LINK.findall(handout_text(assignment))
+    return {_from_root(assignment, unquote("".join(link).partition("#")[0])) for link in links}
+
+
+def _from_root(assignment: Assignment, link: str) -> str:
+    return posixpath.normpath(f"test_cases/public/{assignment.name}/{link}")
 
 
 def write_up_templates(assignment: Assignment) -> dict[str, str]:
