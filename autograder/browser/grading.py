@@ -49,6 +49,10 @@ def grade_for_page(
         score = show_score(earned, check.points) if check.points else ""
         return {"question": question, "check": check, "place": place, "score": score}
 
+    def report_verdict(check: CheckResult) -> None:
+        if check.rule in job.selected_rules():
+            tell(host, "verdict", verdict=describe(check))
+
     job = Job(
         assignment,
         folder,
@@ -56,7 +60,7 @@ def grade_for_page(
         tuple(checks),
         backend="in-process",
         open_backend=open_backend,
-        on_verdict=lambda check: tell(host, "verdict", verdict=describe(check)),
+        on_verdict=report_verdict,
     )
     with ticking(tick):
         result = grade(job)

@@ -51,7 +51,7 @@ class Scorecard:
         """Note a verdict. A parametrized check has many, and its first failure counts."""
         if check not in self._verdicts or self._verdicts[check].failure is None:
             self._verdicts[check] = verdict
-        if self._job.on_verdict and check.rule in self._job.selected_rules():
+        if self._job.on_verdict:
             question = self._job.assignment.manifest.question_of(check.rule)
             self._job.on_verdict(self._check_result(check, question.share(check.rule)))
 
