@@ -227,13 +227,26 @@ class _Environment:
             self._run("Preparing pip", "-m", "ensurepip", "--default-pip")
         options = ["--no-user", "--prefer-binary", "--disable-pip-version-check", "--retries=2"]
         options += ["--ignore-installed"] * (interrupted and self.is_running)
-        self._run("Looking for the packages", "-m", "pip", "install", *options, *needs)
+        self._install(needs, options, module)
         # Relative, since Python on Windows cannot read an accented letter in this file.
         (packages / "course.pth").write_text(os.path.relpath(ROOT, packages))
         self.unfinished.unlink(missing_ok=True)
         if self.is_running and not self.has(needs, module):
-            raise UsageError(_no_build(module or "a package"))
+            raise _NoBuild(module or "a package")
         _say("The set-up is done.")
+
+    def _install(self, needs: list[str], options: list[str], module: str | None) -> None:
+        """Do without a package that has a condition and no build, until a command needs it.
+
+        No condition can say "but not on a free-threaded Python".
+        """
+        try:
+            self._run("Looking for the packages", "-m", "pip", "install", *options, *needs)
+        except _NoBuild as lack:
+            rest = [need for need in needs if ";" not in need or name_in(need) != lack.package]
+            if rest == needs or (module and name_in(needs[-1]) == lack.package):
+                raise
+            self._install(rest, options, module)
 
     def _create(self) -> None:
         import shutil
@@ -273,25 +286,30 @@ class _Environment:
         with self.log.open("a", encoding="utf-8") as log:
             log.write(output)
         if process.returncode:
-            raise UsageError(f"{_why_failed(output)} The details are in {self.log}")
+            raise _failure(output, f"The details are in {self.log}")
 
 
-def _why_failed(output: str) -> str:
+def _failure(output: str, details: str) -> UsageError:
+    """Tell from pip's output why it failed."""
     if "No space left" in output or "not enough space" in output:
-        return "the disk is full. Make some room, and run the command again."
-    if _NO_NETWORK.search(output) or "(from versions: none)" in output:
-        return "cannot download the packages. Check your network, and run the command again."
-    if lacking := _NO_BUILD.search(output):
-        return _no_build(name_in(lacking[1]))
-    return "the packages could not be installed. Run the command again."
+        why = "the disk is full. Make some room, and run the command again."
+    elif _NO_NETWORK.search(output) or "(from versions: none)" in output:
+        why = "cannot download the packages. Check your network, and run the command again."
+    elif lacking := _NO_BUILD.search(output):
+        return _NoBuild(name_in(lacking[1]), details)
+    else:
+        why = "the packages could not be installed. Run the command again."
+    return UsageError(f"{why} {details}")
 
 
-def _no_build(package: str) -> str:
-    kind = "free-threaded Python" if sysconfig.get_config_var("Py_GIL_DISABLED") else "Python"
-    return (
-        f"{package} is not offered for {kind} 3.{sys.version_info[1]} on this kind of computer."
-        " Delete .venv, and run the command with another version of Python."
-    )
+class _NoBuild(UsageError):
+    def __init__(self, package: str, details: str = "") -> None:
+        kind = "free-threaded Python" if sysconfig.get_config_var("Py_GIL_DISABLED") else "Python"
+        super().__init__(
+            f"{package} is not offered for {kind} 3.{sys.version_info[1]} on this kind of computer."
+            f" Delete .venv, and run the command with another version of Python. {details}".strip()
+        )
+        self.package = package
 
 
 def _say(line: str) -> None:

@@ -134,6 +134,16 @@ def test_after_no_network_the_next_run_recovers_and_more_is_installed_when_neede
 
 
 @pytest.mark.slow
+def test_a_conditional_package_with_no_build_stops_only_what_needs_it(home, tmp_path):
+    wheel(tmp_path / "wheels", "rare")
+    needs = '"tiny>=2", "rare>=3; python_version > \'3\'"'
+    (home / "pyproject.toml").write_text(PYPROJECT.replace('"tiny>=2"', needs))
+    assert go(home).endswith("works in .venv\n")
+    assert "error: rare is not offered for" in go(home, "rare")
+    assert go(home) == "works in .venv\n"
+
+
+@pytest.mark.slow
 def test_after_a_killed_set_up_two_commands_at_once_both_recover(home):
     def start():
         streams = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
