@@ -20,6 +20,7 @@ from msgspec.structs import replace
 
 from autograder.arguments import Parser, add_assignment, add_code
 from autograder.assignment import Assignment
+from autograder.code_folder import code_folder
 from autograder.commands import USAGE_ERROR
 from autograder.course import Course
 from autograder.errors import GraderFault, HiddenFault, UsageError, choose
@@ -101,7 +102,12 @@ def _grade_folder(place: Path, options: Namespace, course: Course, scratch: Path
     if not folder.questions:
         raise UsageError("\n".join(folder.problems.values()))
     assignment = write_assignment(
-        Course(scratch / "course"), "classic", folder, place=folder.path, generating=generating
+        Course(scratch / "course"),
+        WHOLE_PROJECT,
+        folder,
+        place=folder.path,
+        generating=generating,
+        title="classic",
     )
     suite = Suite(assignment, folder, _from_here(folder.path))
     questions, rule = _selection(suite, options)
@@ -172,7 +178,7 @@ def _job(suite: Suite, code: Path, questions: list[str], rule: str | None) -> Jo
 def _code(options: Namespace, assignment: Assignment, usual: Path | None, scratch: Path) -> Path:
     """Return the folder to grade. The files of --student-code are gathered into one."""
     files = assignment.manifest.files
-    folder: Path | None = options.code or usual
+    folder = code_folder(assignment, options.code) if options.code else usual
     if not options.student_code:
         if folder is None:
             raise UsageError(f"name the folder that has {files[0]} with --code-directory")
