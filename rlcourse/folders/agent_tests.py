@@ -67,6 +67,10 @@ class TableTest(ClassicTest):
                 calls = {cell: Call(self.q_method, (cell, action)) for cell in cells}
                 yield Query(f"q_values_k_{checkpoint}_action_{action}", calls)
 
+    def accepts(self, key: str, cell: State, word: str) -> bool:
+        """Tell whether that word may stand in a cell of the solution's table."""
+        return tables.agree(self.expected[key][cell], word)
+
     def read_solution(self) -> None:
         super().read_solution()
         for checkpoint in self.checkpoints:
@@ -110,7 +114,7 @@ class TableTest(ClassicTest):
     def _compare(self, query: Query, actual: Table) -> None:
         expected, grid = self.expected[query.key], self.world.grid
         for cell in self.cells:
-            if not tables.agree(expected[cell], actual[cell]):
+            if not self.accepts(query.key, cell, actual[cell]):
                 call = query.calls.get(cell, f"the entry for {cell}")
                 raise Failure(
                     f"The answers differ from `{query.key}` in {self.solution_path.name}.",

@@ -11,7 +11,6 @@ from autograder.expect import same, show
 from autograder.failures import Failure, situation
 from autograder.judge.proxy import Call, Student
 from rlcourse.classic.mdp import State
-from rlcourse.folders import tables
 from rlcourse.folders.agent_tests import FIRST_CHECKPOINTS, Query, TableTest, for_each
 from rlcourse.folders.base import HARNESS, LEARNING, ClassicTest, world_in_worker
 from rlcourse.folders.experience import ORDERS, Order, experience
@@ -86,6 +85,16 @@ class QLearningTest(TableTest):
     def describe(self, checkpoint: int) -> str:
         return self.lesson.describe(checkpoint)
 
+    def accepts(self, key: str, cell: State, word: str) -> bool:
+        """Any tied action will do. Ties are broken at random, and our draws are not the classic."""
+        if key != POLICY or word not in self.world.getPossibleActions(cell):
+            return super().accepts(key, cell, word)
+        queries = self.q_queries(self.checkpoints[-1])
+        row = {
+            q.calls[cell].args[1]: self.expected[q.key][cell] for q in queries if cell in q.calls
+        }
+        return row[word] == row.get(self.expected[POLICY][cell])
+
     def orders_that_fit(self) -> list[Order]:
         """Return the orders of outcomes that lead to the solution's Q-values."""
         if not self.expected:  # it is about to be generated, and may not exist yet
@@ -115,7 +124,7 @@ class QLearningTest(TableTest):
                     shares[feature] += change
             for key, calls, _ in self.q_queries(checkpoint):
                 for cell, call in calls.items():
-                    if not tables.agree(self.expected[key][cell], f"{q(*call.args):.4f}"):
+                    if not self.accepts(key, cell, f"{q(*call.args):.4f}"):
                         return False
         return True
 

@@ -197,6 +197,17 @@ def test_each_lesson_has_the_order_of_its_solution_or_else_of_its_folder(tests, 
     assert orders() == [new, new, new]
 
 
+def test_a_learners_policy_may_have_any_of_the_tied_actions(tests):
+    def accepted():
+        [test] = read_folder(tests).questions["q4"].tests
+        return [action for action in tables.ACTIONS if test.accepts("policy", (0, 0), action)]
+
+    assert accepted() == ["north"]
+    edit(tests / "q4" / "1-corner.test", '"200"', '"12"')  # too few steps to learn anything there
+    remake_under_python_3(tests / "q4" / "1-corner.test")
+    assert accepted() == ["north", "west", "south", "east"]
+
+
 def test_each_step_of_experience_draws_three_numbers():
     rng = random.Random(3)
     draws = [rng.random() for _ in range(60)]
