@@ -52,9 +52,16 @@ class CheckResult(Struct, frozen=True):
     not_written: str = ""  # the stub that the check reached, if it reached one
     cause_id: str = ""  # stays the same when `cause` is reworded; empty if that has no id
     blocked_by: str = ""  # the check that a blocked one waits for
+    apart_from: list[str] = []  # of a pass: the failed rules whose mistakes it worked around
     # Of a hidden check, these two are never for the student.
     place: Place | None = None  # the student's innermost frame, if the failure has one
     error: str = ""  # for the status "error", what happened in one line: "KeyError: 'x'"
+
+    @property
+    def claim(self) -> str:
+        """What this check says of the code: its title, and what a pass leaves aside."""
+        aside = f" (Judged apart from {', '.join(self.apart_from)}.)" if self.apart_from else ""
+        return self.title + aside
 
     def for_student(self) -> "CheckResult":
         """Return a copy that tells nothing of a hidden check's data."""

@@ -18,6 +18,7 @@ from autograder.course import Course
 from autograder.errors import GraderFault, HiddenFault, UsageError
 from autograder.judge.grading import grade
 from autograder.judge.job import Job
+from autograder.judge.seeds import as_graded
 from autograder.results import Fault, Result, write_json
 
 
@@ -76,7 +77,7 @@ def _grade_and_report(job: Job, options: argparse.Namespace) -> Result:
 
 def _grade(job: Job, options: argparse.Namespace) -> Result:
     try:
-        result = grade(job)
+        result = grade(as_graded(job))
     except GraderFault as fault:
         story = str(fault)
         if isinstance(fault, HiddenFault) and not options.reveal:

@@ -22,6 +22,7 @@ from autograder.prerequisites import MARK, Prerequisites, with_prerequisites
 from autograder.sandbox.machine import wall_clock_limit
 
 OUTPUT = pytest.StashKey[Callable[[], str]]()
+KNOWN_FAILURES = pytest.StashKey[set[str]]()  # the failed rules that a check has asked about
 
 BACKSTOP_MARGIN_SECONDS = 300
 
@@ -102,7 +103,8 @@ class Referee:
         check = item.stash[CHECK]
         if call.excinfo is None:
             if call.when == "call":
-                self._scorecard.record(check, Verdict(None))
+                known = tuple(sorted(item.stash.get(KNOWN_FAILURES, set())))
+                self._scorecard.record(check, Verdict(None, apart_from=known))
         elif failure := _as_failure(call.excinfo.value):
             output = item.stash[OUTPUT]() if OUTPUT in item.stash else ""
             self._scorecard.record(check, Verdict(failure, output))
@@ -191,7 +193,9 @@ class Fixtures:
         return self._job.assignment.manifest.settings
 
     @pytest.fixture
-    def passed(self, request: pytest.FixtureRequest) -> Callable[[str], bool]:
+    def passed(
+        self, request: pytest.FixtureRequest, failure_of: Callable[[str], Failure | None]
+    ) -> Callable[[str], bool]:
         """`passed(rule)` tells how an earlier rule went, so that no mistake is charged twice."""
         check = _check(request)
         earlier = with_prerequisites({check.rule}, self._scorecard.prerequisites)
@@ -200,8 +204,7 @@ class Fixtures:
         def has_passed(rule: str) -> bool:
             if rule not in earlier and rule not in declared:
                 raise GraderFault(f"To ask about {rule}, add `@needs(after=[{rule!r}])`.")
-            failed = rule in earlier and self._scorecard.first_failed(rule, hidden=check.hidden)
-            return not failed
+            return failure_of(rule) is None
 
         return has_passed
 
@@ -213,7 +216,10 @@ class Fixtures:
 
         def failure(rule: str) -> Failure | None:
             failed = rule in earlier and self._scorecard.first_failed(rule, hidden=check.hidden)
-            return self._scorecard.verdict(failed).failure if failed else None
+            if not failed:
+                return None
+            request.node.stash.setdefault(KNOWN_FAILURES, set()).add(rule)
+            return self._scorecard.verdict(failed).failure
 
         return failure
 

@@ -38,6 +38,7 @@ class Check(NamedTuple):
 class Verdict(NamedTuple):
     failure: Failure | None
     output: str = ""
+    apart_from: tuple[str, ...] = ()  # the failed rules that a pass was told of
 
 
 class Scorecard:
@@ -126,13 +127,13 @@ class Scorecard:
         )
 
     def _check_result(self, check: Check, points: float) -> CheckResult:
-        failure, output = self._verdicts[check]
+        failure, output, apart_from = self._verdicts[check]
         # A hidden check's own docstring might give away its data.
         title = self.titles[Check(check.rule, False)]
         status = failure.status if failure else "passed"
         heading = (check.name, check.rule, title, status, check.hidden, round(points, 4))
         if failure is None:
-            return CheckResult(*heading)
+            return CheckResult(*heading, apart_from=list(apart_from))
         message = _tidy(str(failure), MAX_MESSAGE_LINES)
         place = failure.place and Place(_first_line(failure.place.file), failure.place.line)
         error = _first_line(failure.error)
