@@ -47,6 +47,13 @@ def next_step(result: Result) -> str:
     return ""
 
 
+def apart_note(result: Result) -> str:
+    """Explain the star on a check that passed only with another check's mistake set aside."""
+    shown = [check for question in result.questions for check in deciding_checks(question)]
+    rules = ", ".join(dict.fromkeys(rule for check in shown for rule in check.apart_from))
+    return f"* Judged apart from the mistakes that these checks show: {rules}." if rules else ""
+
+
 def hand_note(result: Result) -> str:
     """Name the questions that the score leaves out, if there are any."""
     parts = [
@@ -106,12 +113,15 @@ def render_questions(result: Result, command: str) -> Text:
             lines = textwrap.wrap(f"{reason.removesuffix('.')}: {', '.join(names)}", _WIDTH)
             report.append("  blocked  ", "yellow").append(f"\n{_INDENT}".join(lines) + "\n")
         report.append("\n")
+    if note := apart_note(result):
+        report.append(f"{textwrap.fill(note, _WIDTH)}\n")
     return report
 
 
 def _render_check(check: CheckResult, shown: dict[str, str], command: str) -> Text:
     text = Text()
-    text.append(f"  {check.status:<9}", "green" if check.status == "passed" else "bold red")
+    status = f"{check.status}*" if check.apart_from else check.status
+    text.append(f"  {status:<9}", "green" if check.status == "passed" else "bold red")
     text.append(check.title).append(f"  [{check.name}]\n", "dim")
     for paragraph in _details(check, shown, command):
         text.append(textwrap.indent(paragraph, _INDENT) + "\n")

@@ -33,6 +33,21 @@ def test_a_blocked_check_alone_shows_the_failure_that_blocks_it(sums, tmp_path):
     assert (whole.partial, whole.obstacles, "partial" in page_of(whole)) == (False, [], False)
 
 
+def test_a_pass_that_sets_a_mistake_aside_says_so(sums, tmp_path):
+    with (sums.public / "test_public.py").open("a") as checks:
+        checks.write(
+            "\nfrom autograder.prerequisites import needs\n"
+            "@needs(after=['mean_of_a_pair'])\n"
+            "def test_spread_of_any_list(passed):\n    passed('mean_of_a_pair')\n"
+        )
+    right = grade(sums, submit(sums, tmp_path / "right"), hidden=False)
+    assert "*" not in text_of(right)
+    wrong = grade(sums, submit(sums, tmp_path / "wrong", mean="return 0"), hidden=False)
+    assert "  passed*  spread of any list" in text_of(wrong)
+    assert "these checks show: mean_of_a_pair.\nTotal: 4/10" in text_of(wrong)
+    assert "Judged apart from mean_of_a_pair" in page_of(wrong)
+
+
 def test_a_hidden_failure_explains_why_it_passes_at_home(sums, tmp_path):
     (sums.hidden / "test_long.py").write_text(
         "from autograder.expect import expect_close\n"
