@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -67,8 +68,9 @@ def _watching(cls: type, method: str, seen: list[object]) -> Iterator[None]:
 
 def set_rate(network: Any, rate: float) -> None:
     """Replace the learning rate. Some keep theirs as a negative number, so its sign stays."""
-    with suppress(AttributeError, TypeError):
-        network.learning_rate = -rate if network.learning_rate < 0 else rate
+    own = getattr(network, "learning_rate", None)
+    with suppress(AttributeError):  # a property may have no setter
+        network.learning_rate = -rate if isinstance(own, Real) and own < 0 else rate
 
 
 def train(network: Any, states: nn.Matrix, targets: nn.Matrix, steps: int, enough: float) -> None:

@@ -38,6 +38,14 @@ class Graph:
     def constants(self):
         return [node for node in nn.ancestors(self.last) if isinstance(node, nn.Constant)]
 
+    def expect_made_from(self, output):
+        """Fail unless this is a loss whose gradient reaches each Parameter of `output`."""
+        if not isinstance(self.last, nn.Loss) or self.parameters.keys() != output.parameters.keys():
+            raise Failure(
+                "The loss was not made from the Parameters that run uses.",
+                cause=CUT if self.parameters.keys() < output.parameters.keys() else "",
+            )
+
 
 class Network:
     def __init__(self, student, model, inspector, sizes=(STATE_DIM, ACTION_DIM)):
@@ -46,13 +54,33 @@ class Network:
         with situation(f"The grader made DeepQNetwork{sizes}."):
             self.remote = model.DeepQNetwork(*sizes)
 
-    def another(self, sizes=(STATE_DIM, ACTION_DIM)):
-        return Network(self.student, self.model, self.inspector, sizes)
+    def sibling(self):
+        """Return a second network of the same class, as the agent makes."""
+        return Network(self.student, self.model, self.inspector, self.sizes)
+
+    def afresh(self, sizes=(STATE_DIM, ACTION_DIM)):
+        """Return a network from a new load of the file, so that it shares nothing with this one."""
+        return Network(self.student, self.student.load("model"), self.inspector, sizes)
 
     def attribute(self, name):
         if not self.student.has(self.remote, name):
             raise Failure(f"The network has no attribute `{name}`.")
         return getattr(self.remote, name)
+
+    def rate(self):
+        """Return learning_rate without its sign, or None if it is not a number."""
+        rate = self.remote.learning_rate if self.student.has(self.remote, "learning_rate") else None
+        return abs(rate) if is_number(rate) else None
+
+    def set_rate(self, rate):
+        self.student.library(HARNESS).set_rate(self.remote, rate)
+
+    def listed(self):
+        """Return the number of each Parameter in self.parameters, and None for anything else."""
+        listed = self.attribute("parameters")
+        if not isinstance(listed, list | tuple):
+            raise Failure(expected="self.parameters is a list", actual=show(listed))
+        return shaped(self.inspector.numbers(listed), list[int | None], "self.parameters")
 
     def states(self, rng, rows=6):
         return matrix(rng, rows, self.sizes[0])

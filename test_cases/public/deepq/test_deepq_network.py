@@ -3,7 +3,7 @@
 import numpy as np
 from networks import CUT
 
-from autograder.expect import is_number, shaped, show
+from autograder.expect import is_number, show
 from autograder.failures import Cause, Failure, StudentError, situation
 from autograder.prerequisites import needs
 from rlcourse.classic import nn
@@ -44,7 +44,7 @@ def test_q_value_for_each_action(network, rng):
 def test_any_number_of_inputs(network, rng):
     """The network's sizes follow state_dim and action_dim."""
     sizes = (rng.randint(60, 90), rng.randint(6, 9))
-    other = network.another(sizes)
+    other = network.afresh(sizes)
     cause = Cause(
         "fixed-layer-size",
         "A size is written as a number, in place of `state_dim` or `action_dim`.",
@@ -74,10 +74,7 @@ def test_weights_are_kept(network, rng):
 @needs("weights_are_kept")
 def test_parameters_are_listed(network, rng):
     """self.parameters lists each Parameter that run uses, once."""
-    graph, listed = network.run(network.states(rng)), network.attribute("parameters")
-    if not isinstance(listed, list | tuple):
-        raise Failure(expected="self.parameters is a list", actual=show(listed))
-    numbers = shaped(network.inspector.numbers(listed), list[int | None], "self.parameters")
+    graph, numbers = network.run(network.states(rng)), network.listed()
     for place, number in enumerate(numbers):
         entry = f"self.parameters[{place}]"
         if number is None:
@@ -99,10 +96,13 @@ def _starts_midway(graph, network):
 @needs("q_value_for_each_action")
 def test_networks_are_separate(network, rng):
     """Each network has Parameters of its own."""
-    states, other = network.states(rng), network.another()
-    if network.run(states).parameters.keys() & other.run(states).parameters.keys():
+    states, other = network.states(rng), network.sibling()
+    story = "The grader made two networks, as the agent does."
+    with situation(story):
+        shared = network.run(states).parameters.keys() & other.run(states).parameters.keys()
+    if shared:
         raise Failure(
-            "The grader made two networks, as the agent does. They use the same Parameter.",
+            f"{story} They use the same Parameter.",
             cause=Cause(
                 "networks-share-weights",
                 "The weights belong to the class or the module, and not to `self`.",

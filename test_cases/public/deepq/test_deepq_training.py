@@ -1,14 +1,16 @@
 """The loss, one step of gradient descent, and many."""
 
-from collections import Counter
+from functools import partial
 
 import numpy as np
-from networks import ACTION_DIM, CUT, HARNESS, STATE_DIM, matrix
+import pytest
+from networks import ACTION_DIM, HARNESS, STATE_DIM, matrix
+from steps import Step
 
-from autograder.expect import expect_close, is_number, shaped
+from autograder.evidence import Evidence, cause_that_fits
+from autograder.expect import expect_all, expect_close, is_number
 from autograder.failures import Cause, Failure, StudentError, relying_on, situation
 from autograder.prerequisites import needs
-from rlcourse.classic import nn
 
 SMALL_RATE = 0.001
 LEAST_COSINE = 0.2  # between a step and the way downhill; Adam's first step reaches this too
@@ -28,6 +30,10 @@ STEP_DIVIDED_BY_BATCH = Cause(
     "step-divided-by-batch",
     "The step is divided by the size of the batch, but the loss is a mean already.",
 )
+OTHER_RATE = Cause(
+    "other-learning-rate",
+    "The step's size is another number than `self.learning_rate`, and does not follow it.",
+)
 EQUAL_INITIAL_WEIGHTS = Cause(
     "equal-initial-weights", "A layer's weights all start equal, so its units stay alike."
 )
@@ -36,96 +42,45 @@ EQUAL_INITIAL_WEIGHTS = Cause(
 @needs("weights_are_kept")
 def test_square_loss(network, rng):
     """get_loss is the mean of (Q-value - target)^2 / 2, as a node."""
-    for rows in (3, 7):
-        states, targets = network.states(rng, rows), matrix(rng, rows, ACTION_DIM, 10)
-        output = network.run(states)
-        q, errors = output.last.data, output.last.data - targets
-        loss = np.mean(errors**2 / 2)
-        with situation(f"The grader called get_loss on {rows} states and their targets."):
-            graph = network.loss(states, targets)
-            expect_close(
-                float(graph.last.data),
-                loss,
-                "the loss",
-                working=f"(({q[0, 0]:.3f} - {targets[0, 0]:.3f})^2 + ...) / 2 / {errors.size}",
-                mistakes={
-                    LOSS_NOT_HALVED: 2 * loss,
-                    LOSS_SUMMED: [loss * n * q.size for n in (1, 2)],
-                    LOSS_NOT_SQUARED: np.mean(abs(errors)),
-                    LOSS_AFTER_RELU: np.mean((q.clip(0) - targets) ** 2) / 2,
-                    LOSS_WITHOUT_TARGET: [0.0, np.mean(q**2 / 2)],
-                },
-            )
-            _expect_gradients(graph, output)
+    expect_all(partial(_expect_loss, network, rng), (3, 7, 1))
 
 
-def _expect_gradients(loss, output):
-    if not isinstance(loss.last, nn.Loss) or loss.parameters.keys() != output.parameters.keys():
-        raise Failure("The loss was not made from the Parameters that run uses.", cause=CUT)
-
-
-class Step:
-    """One call of gradient_update: the gradients before it, and how the Parameters changed."""
-
-    def __init__(self, network, rng):
-        self.rows = rng.randint(3, 7)
-        states = network.states(rng, self.rows)
-        before = network.run(states)
-        targets = before.last.data + matrix(rng, self.rows, ACTION_DIM)
-        # Their own loss is used, so that a mistake in it does not cost these points too.
-        loss = network.loss(states, targets)
-        _expect_gradients(loss, before)
-        self.parameters = loss.parameters
-        gradients = nn.gradients(loss.last, self.parameters.values())
-        self.gradients = {n: g.data for n, g in zip(self.parameters, gradients, strict=True)}
-
-        with situation(f"The grader called gradient_update on {self.rows} states."):
-            events = network.inspector.step(network.remote, states, targets)
-        self._events = shaped(events, list[int | None], "The list of updates")
-        after = network.run(states).parameters
-        if _shapes(after) != _shapes(self.parameters):
-            raise Failure("After gradient_update, run uses other Parameters. Call their `update`.")
-        self.changes = {n: after[n].data - old.data for n, old in self.parameters.items()}
-
-    def describe(self, number):
-        place = list(self.parameters).index(number) + 1
-        return (
-            f"The grader called gradient_update on {self.rows} states. It looked at the"
-            f" {self.parameters[number]}, number {place} in the order in which run uses them."
+def _expect_loss(network, rng, rows):
+    states, targets = network.states(rng, rows), matrix(rng, rows, ACTION_DIM, 10)
+    output = network.run(states)
+    q, errors = output.last.data, output.last.data - targets
+    loss = np.mean(errors**2 / 2)
+    with situation(f"The grader called get_loss on a batch of {rows} and its targets."):
+        graph = network.loss(states, targets)
+        expect_close(
+            float(graph.last.data),
+            loss,
+            "the loss",
+            working=f"(({q[0, 0]:.3f} - {targets[0, 0]:.3f})^2 + ...) / 2 / {errors.size}",
+            mistakes={
+                LOSS_NOT_HALVED: 2 * loss,
+                LOSS_SUMMED: [loss * n * q.size for n in (1, 2)],
+                LOSS_NOT_SQUARED: np.mean(abs(errors)),
+                LOSS_AFTER_RELU: np.mean((q.clip(0) - targets) ** 2) / 2,
+                LOSS_WITHOUT_TARGET: [0.0, np.mean(q**2 / 2)],
+            },
         )
-
-    def misuse(self):
-        """Name what was wrong with the calls of `update`, if anything was."""
-        updates = [place for place, number in enumerate(self._events) if number is not None]
-        if not updates:
-            return ""
-        if max(Counter(self._events[place] for place in updates).values()) > 1:
-            return Cause(
-                "parameter-updated-twice",
-                "A Parameter is updated more than once. The agent expects one step.",
-            )
-        if None in self._events[updates[0] : updates[-1]]:
-            return Cause(
-                "loss-recomputed",
-                "The loss is worked out again after some Parameters have already changed.",
-            )
-        return ""
+        graph.expect_made_from(output)
 
 
-def _shapes(parameters):
-    return {number: parameter.data.shape for number, parameter in parameters.items()}
-
-
-@needs("weights_are_kept", after=["square_loss", "training_settings"])
-def test_step_goes_downhill(network, student, rng, passed):
-    """gradient_update moves every Parameter against its gradient."""
-    student.library(HARNESS).set_rate(network.remote, SMALL_RATE)
-    with relying_on(passed, "square_loss", "training_settings"):
-        step = Step(network, rng)
-        for number, gradient in step.gradients.items():
-            if abs(gradient).max() > 1e-9:
+@needs("weights_are_kept", after=["square_loss", "training_settings", "parameters_are_listed"])
+def test_step_goes_downhill(network, rng, passed):
+    """gradient_update moves each of self.parameters against its gradient."""
+    network.set_rate(SMALL_RATE)
+    with relying_on(passed, "square_loss", "training_settings", "parameters_are_listed"):
+        step = Step(network, rng, rng.randint(3, 7))
+        numbers = list(step.gradients)
+        if not passed("parameters_are_listed"):
+            numbers = [number for number in numbers if step.changes[number].any()] or numbers
+        for number in numbers:
+            if abs(step.gradients[number]).max() > 1e-9:
                 with situation(step.describe(number)):
-                    _expect_downhill(step, step.changes[number], gradient)
+                    _expect_downhill(step, step.changes[number], step.gradients[number])
 
 
 def _expect_downhill(step, change, gradient):
@@ -161,65 +116,102 @@ def _are_parallel(a, b):
     return a.shape == b.shape and abs(np.sum(a * b)) > 0.999 * np.linalg.norm(a) * np.linalg.norm(b)
 
 
-@needs("step_goes_downhill")
-def test_step_size(network, rng):
-    """Each call changes a weight by -learning_rate times its gradient."""
-    for _ in range(2):
-        rates = [network.attribute("learning_rate")]
-        step = Step(network, rng)
-        rates.append(network.attribute("learning_rate"))  # it may decay, before or after the step
-        if not all(is_number(rate) and rate for rate in rates):
-            raise Failure("learning_rate must be a number, and not 0.")
-        if not any(_is_exact(step, abs(rate)) for rate in rates):
-            _explain(step, abs(rates[0]), network.attribute("batch_size"))
+@pytest.fixture
+def take_step(rng, passed):
+    """Take a step whose size can be judged, whatever else has cost points already."""
+
+    def take(network, rows, error=1.0):
+        if not network.rate() and not passed("training_settings"):
+            network.set_rate(SMALL_RATE)
+            network.set_rate(abs(Step(network, rng, rows).size()))  # it may have another name
+        step = Step(network, rng, rows, error)
+        if not (passed("step_goes_downhill") and passed("parameters_are_listed")):
+            step.forgive_directions()
+        return step
+
+    return take
 
 
-def _is_exact(step, rate):
-    return all(_worst_entry(step, number, rate) is None for number in step.parameters)
+@needs("weights_are_kept", after=["step_goes_downhill"])
+def test_step_size(network, take_step, rng, passed):
+    """The size of a weight's change is learning_rate times its gradient."""
+    with relying_on(passed, "square_loss", "step_goes_downhill"):
+        for _ in range(2):
+            _expect_size(take_step(network, rng.randint(3, 7)), network, take_step)
 
 
-def _worst_entry(step, number, rate):
-    """Return the place where the Parameter's change is most wrong, or None if it is right."""
-    expected = -rate * step.gradients[number]
-    errors = abs(step.changes[number] - expected)
-    rounding = 1e-6 * abs(expected).max() + 1e-12 * abs(step.parameters[number].data).max()
-    return np.unravel_index(errors.argmax(), errors.shape) if errors.max() > rounding else None
+@needs("step_size")
+def test_errors_of_any_size(network, take_step, rng):
+    """The same holds for a batch of one, and for tiny and huge errors."""
+    for rows, error in ((1, 1), (rng.randint(3, 7), 0.01), (rng.randint(3, 7), 100)):
+        with situation(f"The targets were up to {error} away from the Q-values."):
+            _expect_size(take_step(network.afresh(), rows, error), network, take_step)
 
 
-def _explain(step, rate, batch_size):
-    number = next(n for n in step.parameters if _worst_entry(step, n, rate) is not None)
-    row, column = map(int, _worst_entry(step, number, rate))
-    gradient, change = step.gradients[number][row, column], step.changes[number][row, column]
-    factors = {
-        NO_ALPHA: [1 / rate],
-        LEARNING_RATE_TWICE: [rate],
-        STEP_DIVIDED_BY_BATCH: [
-            1 / size for size in (step.rows, batch_size) if is_number(size) and size
-        ],
-    }
-    causes = [c for c in factors if any(_is_exact(step, rate * factor) for factor in factors[c])]
-    if not causes and gradient and _is_exact(step, abs(change / gradient)):
-        causes = [
-            Cause(
-                "other-learning-rate",
-                "The step's size is another number than `self.learning_rate`.",
-            )
-        ]
+@needs("step_size")
+def test_current_learning_rate(network, take_step, rng):
+    """Each step uses the value that self.learning_rate has at that moment."""
+    for rate in (rng.randint(11, 19) / 1000, rng.randint(21, 29) / 100):
+        network.set_rate(rate)
+        with situation(f"The grader set learning_rate to {rate}."):
+            _expect_size(take_step(network, rng.randint(3, 7)), network, take_step)
+
+
+def _expect_size(step, network, take_step):
+    if not any(step.rates):
+        raise Failure("learning_rate must be a number, and not 0.")
+    if any(map(step.has_size, step.rates)):
+        return
+    rate = next(filter(None, step.rates))
+    number, place = step.wrong_entry(rate)
+    gradient, change = step.gradients[number][place], step.changes[number][place]
     raise Failure(
-        f"{step.describe(number)}\nThe gradient of its entry [{row}, {column}] was {gradient:.6g}.",
+        f"{step.describe(number)}\nThe gradient of its entry {list(place)} was {gradient:.6g}.",
         expected=f"a change of -{rate:g} * {gradient:.6g} = {-rate * gradient:.6g}",
         actual=f"a change of {change:.6g}",
-        cause=step.misuse() or (causes[0] if len(causes) == 1 else ""),
+        cause=step.misuse() or _cause_of_size(step, network, take_step),
     )
 
 
-@needs("q_values_of_either_sign", "has_a_hidden_layer", after=["step_goes_downhill"])
+def _cause_of_size(shown, network, take_step):
+    """At one rate, 0.5 * 0.5 looks like a fixed 0.25. Steps at other rates tell them apart."""
+    others = []
+    for rate, rows in ((0.03, 2), (0.007, 9)):
+        other = network.afresh()
+        other.set_rate(rate)
+        others.append(take_step(other, rows))
+    has_batch_size = network.student.has(network.remote, "batch_size")
+    batch_size = network.remote.batch_size if has_batch_size else None
+    is_left_out = shown.has_size(1) and network.afresh().rate() != 1
+
+    def evidence(step):
+        rates = list(filter(None, step.rates))
+        batches = [size for size in (step.rows, batch_size) if is_number(size) and size]
+        sizes = {
+            NO_ALPHA if is_left_out else OTHER_RATE: [shown.size()],
+            LEARNING_RATE_TWICE: [rate * rate for rate in rates],
+            STEP_DIVIDED_BY_BATCH: [rate / size for rate in rates for size in batches],
+        }
+        fits = [cause for cause in sizes if any(map(step.has_size, sizes[cause]))]
+        return Evidence(fits, rules_out=sizes.keys() - fits)
+
+    return cause_that_fits(evidence(shown), [evidence(step) for step in others])
+
+
+# Training with a wrong loss or step can still fit, but the handout asks for a fit with these steps.
+@needs(
+    "q_values_of_either_sign",
+    "has_a_hidden_layer",
+    "square_loss",
+    "step_size",
+    after=["current_learning_rate"],
+)
 def test_fits_a_nonlinear_target(network, student, rng, passed):
-    """Training fits four targets that no linear function can fit."""
-    with relying_on(passed, "weights_are_kept", "step_goes_downhill"):
+    """At some learning rate, training fits four targets that no linear function can fit."""
+    with relying_on(passed, "step_goes_downhill", "parameters_are_listed", "current_learning_rate"):
         shares = []
         for rate in (*FIT_RATES, None):  # the last try keeps the network's own rate
-            shares.append(error_after_training(network.another(), student, rng, rate))
+            shares.append(error_after_training(network.afresh(), student, rng, rate))
             if shares[-1] <= FIT_SHARE:
                 return
         weights = network.run(network.states(rng)).parameters.values()
@@ -248,7 +240,7 @@ def error_after_training(network, student, rng, rate):
     linear_error = np.mean(targets**2)  # no linear function does better than to give 0
     harness = student.library(HARNESS)
     if rate:
-        harness.set_rate(network.remote, rate)
+        network.set_rate(rate)
     try:
         harness.train(network.remote, states, targets, FIT_STEPS, linear_error * FIT_SHARE / 2)
         return np.mean((network.run(states).last.data - targets) ** 2) / linear_error
