@@ -1,11 +1,12 @@
 """What the checks ask for by name."""
 
 import pytest
+from answers import Lab
 
 
 @pytest.fixture
 def lab(student):
-    return student.load("evacuationLab")
+    return Lab(student, student.load("evacuationLab"))
 
 
 @pytest.fixture

@@ -3,6 +3,8 @@
 import numpy as np
 
 DIRECTIONS = {"up": (-1, 0), "right": (0, 1), "down": (1, 0), "left": (0, -1)}
+CENTRE = (2, 2)  # of a 5 x 5 field
+LARGEST_SQUARE = 20
 
 
 def all_cells(shape):
@@ -27,16 +29,21 @@ def walled(field):
     return np.pad(field, 1, constant_values=np.inf)
 
 
+def framed(walls, exits):
+    """Put a wall round a room, and make a small room square. Its cells move by (1, 1)."""
+    side = max(walls.shape) if max(walls.shape) <= LARGEST_SQUARE else 0
+    padding = [(1, 1 + max(side - length, 0)) for length in walls.shape]
+    return np.pad(walls, padding, constant_values=True), [(r + 1, c + 1) for r, c in exits]
+
+
 def free_cells(field):
     """Return the cells that an agent may start on: neither a wall nor an exit."""
     return [cell for cell in all_cells(field.shape) if 0 < field[cell] < np.inf]
 
 
-def numbered(cells, rng):
-    """Give each cell an agent. The ids have gaps, and the dictionary's order means nothing."""
-    agents = list(zip(rng.sample(range(30), len(cells)), cells, strict=True))
-    rng.shuffle(agents)
-    return dict(agents)
+def some_ids(rng, count):
+    """Return ids with gaps, in no order. Only the checks that are about ids use 0."""
+    return rng.sample(range(1, 30), count)
 
 
 def numbers(field):
