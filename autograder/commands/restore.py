@@ -22,7 +22,7 @@ from autograder.files import write_atomically
 from autograder.fingerprints import is_stub, is_untouched
 from autograder.points import show_points
 from autograder.results import Result, write_json
-from autograder.sandbox.staging import find_file, stage
+from autograder.sandbox.staging import find_file, read_submission
 from autograder.source import decode_source
 
 FOLDER = ".history"
@@ -174,8 +174,7 @@ class History:
 def students_files(assignment: Assignment, folder: Path) -> dict[str, bytes]:
     """Return the code in `folder`, the student's modules that it imports, and the write-up."""
     manifest = assignment.manifest
-    files = stage(assignment, folder).files
-    files.pop(assignment.harness.name, None)
+    files = read_submission(assignment, folder).files
     for name in manifest.text_files:
         if isinstance(path := find_file(folder, name, manifest.limits.file_kb), Path):
             files[name] = path.read_bytes()

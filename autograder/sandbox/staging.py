@@ -14,8 +14,9 @@ from typing import NamedTuple
 
 from autograder.assignment import Assignment
 from autograder.bootstrap import provide
-from autograder.errors import UsageError
+from autograder.errors import UsageError, is_present
 from autograder.own_modules import TooManyModules, find_own_modules
+from autograder.sandbox.copied_checks import find_copies, with_copies_disabled
 from autograder.sandbox.machine import is_machine_trouble
 from autograder.worker.setup import Setup
 
@@ -47,6 +48,28 @@ def find_file(folder: Path, name: str, max_kb: float) -> Path | str:
 
 
 def stage(assignment: Assignment, submission: Path) -> Staged:
+    """Return a submission as it is graded: with the harness, and with no use of copied checks."""
+    files, problems = read_submission(assignment, submission)
+    files = with_copies_disabled(files, find_copies(files, code_of_checks(assignment)))
+    if assignment.harness.is_file():
+        files[assignment.harness.name] = assignment.harness.read_bytes()
+    return Staged(files, problems)
+
+
+def code_of_checks(assignment: Assignment) -> dict[str, bytes]:
+    """Return the code that students can read but not import: the public checks, and their kit."""
+    folders = dict.fromkeys(assignment.check_folders, assignment.course.root)
+    for package in map(package_folder, filter(is_present, assignment.manifest.library.packages)):
+        folders[package / "checks"] = package.parent
+    return {
+        path.relative_to(root).as_posix(): path.read_bytes()
+        for folder, root in folders.items()
+        for path in sorted(folder.rglob("*.py"))
+        if path.name != assignment.harness.name and path.is_file()
+    }
+
+
+def read_submission(assignment: Assignment, submission: Path) -> Staged:
     """Read the assignment's files, and the student's own modules that they import."""
     manifest = assignment.manifest
     files, problems = {}, {}
@@ -66,8 +89,6 @@ def stage(assignment: Assignment, submission: Path) -> Staged:
         files.update(find_own_modules(manifest, files, read))
     except TooManyModules as refusal:
         return Staged({}, dict.fromkeys(manifest.files, str(refusal)))
-    if assignment.harness.is_file():
-        files[assignment.harness.name] = assignment.harness.read_bytes()
     return Staged(files, problems)
 
 

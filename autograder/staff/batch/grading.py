@@ -6,6 +6,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
+from msgspec.structs import replace
 from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 
@@ -18,6 +19,8 @@ from autograder.judge.report import deciding_checks
 from autograder.judge.separate import grade_separately
 from autograder.parallel import run_tasks
 from autograder.results import Result
+from autograder.sandbox.copied_checks import find_copies
+from autograder.sandbox.staging import code_of_checks
 from autograder.staff.fingerprint import ResultKeys, fingerprint
 from autograder.staff.folder.store import Store
 from autograder.staff.grades.facts import Outcome
@@ -109,7 +112,18 @@ class Grader:
             folder = Path(name)
             write_code(files, folder)
             job = Job(self.assignment, folder, require_confinement=self.confined, second_try=True)
-            return grade_separately(job)
+            result = grade_separately(job)
+        return replace(result, concerns=[*result.concerns, *self._copies_used(files, result)])
+
+    def _copies_used(self, files: dict[str, bytes], result: Result) -> list[str]:
+        """Name each file that lost points for a copy of the checks' code."""
+        places = {(check.place.file, check.place.line) for check in result.checks() if check.place}
+        copies = find_copies(files, code_of_checks(self.assignment)) if places else []
+        used = {(c.file, c.original) for c in copies if (Path(c.file).name, c.line) in places}
+        return [
+            f"{file} uses a copy of the checks' code in {original}, which earned no points."
+            for file, original in sorted(used)
+        ]
 
     def _probe(self, _: None) -> str:
         self._check_copy()

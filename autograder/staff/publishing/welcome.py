@@ -17,6 +17,7 @@ GETTING_STARTED = """\
 > You need Python 3.10 or newer, and nothing else. Run `python grader.py` in this folder; the first
 > run installs a few packages here. If there is no `python`, type `python3` or, on Windows, `py`.
 > See also the guides to [the grader](docs/students.md) and to [the demos](docs/display.md).
+> You may read the checks, but your answers may not use their code, or a copy of it.
 """
 TEXT_SUFFIXES = (".txt", ".md")
 
