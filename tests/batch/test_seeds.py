@@ -19,9 +19,11 @@ from autograder.errors import UsageError
 from autograder.judge.job import Job
 from autograder.judge.seeds import FOLDER_SEED, course_seed, is_published
 from autograder.judge.separate import grade_separately
+from autograder.results import write_json
 from autograder.staff import class_seed
 from autograder.staff.folder.record import Record
 from autograder.staff.publishing.release import Release
+from rlcourse.cli.main import run
 
 PUBLISHED = read_seed(ROOT / "test_cases/hidden/qlearning/hidden.toml")
 # Its failure shows the hidden data, and it cannot pass without the right stored value.
@@ -77,7 +79,8 @@ def grade_class(assignment, tmp_path, *flags, course=None):
 
 def hidden_stories(*results):
     first_questions = [json.loads(path.read_bytes())["questions"][0] for path in results]
-    return {check["staff_message"] for each in first_questions for check in each["checks"]} - {""}
+    stories = [check["staff_message"] for each in first_questions for check in each["checks"]]
+    return {story.splitlines()[0] for story in stories if story}
 
 
 def seed_for(assignment, folder, record=None):
@@ -106,12 +109,18 @@ def test_a_new_class_gets_a_private_seed_and_its_folder_keeps_it(with_values, tm
     assert (with_values.private_seed_file.parent / ".gitignore").read_text() == "*\n"
     assert [p for p, text in files_in(out).items() if seed.encode() in text] == [out / FOLDER_SEED]
 
+    reveal = ["--code", str(tmp_path / "in" / "ben"), "--reveal", "--json", str(tmp_path / "r")]
+    run("grade", reveal, course)
+    assert hidden_stories(tmp_path / "r") == first[1]
+
     # A colleague's course has a seed of its own, with its stored values.
     theirs = Assignment.load(other_clone)
     set_seed(theirs, "chosen by a colleague")
     record_values(theirs)
     assert grade_class(with_values, tmp_path, course=other_clone) == first
     assert "0 graded in this run" in capsys.readouterr().out
+    run("grade", [*reveal, "--code", str(out / "submissions" / "ben")], other_clone)
+    assert hidden_stories(tmp_path / "r") == first[1]
     totals, data = grade_class(with_values, tmp_path, "--forget", "seed", course=other_clone)
     assert (totals, len(data)) == (first[0], 2)
     assert read_seed(out / FOLDER_SEED) == "chosen by a colleague"
@@ -124,8 +133,8 @@ def test_a_cluster_needs_no_copy_of_the_seed(with_values, tmp_path):
     with local_cluster(tmp_path / "dask", workers=1) as cluster:
         totals, data = grade_class(with_values, tmp_path, "--scheduler", cluster.scheduler_address)
     assert totals == ["10", "6"]
-    published = grade_separately(Job(with_values, tmp_path / "in" / "ben"))
-    assert len(data - {check.staff_message for check in published.checks()}) == 1
+    write_json(tmp_path / "r", grade_separately(Job(with_values, tmp_path / "in" / "ben")))
+    assert len(data | hidden_stories(tmp_path / "r")) == 2  # the published seed gives other data
 
 
 @pytest.mark.slow

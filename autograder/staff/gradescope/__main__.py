@@ -113,7 +113,7 @@ def _tests(result: Result, hidden_results: Visibility) -> list[dict[str, Any]]:
         for check in question.checks:
             passed, points = check.status == "passed", round_points(check.points)
             test: dict[str, Any] = {
-                "name": f"{question.name}: {check.title} [{check.name}]",
+                "name": f"{question.name}: {check.claim} [{check.name}]",
                 "status": "passed" if passed else "failed",
             }
             if check.hidden:
