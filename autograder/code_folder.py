@@ -1,13 +1,14 @@
-"""Which folder `--code DIR` means, since solutions/ and student/ serve several assignments."""
+"""Which folder `--code DIR` means, and notes on what is in it that may surprise its owner."""
 
 import sys
 from pathlib import Path
 
 from autograder.assignment import Assignment
+from autograder.own_modules import is_library
 
 
 def code_folder(assignment: Assignment, named: Path) -> Path:
-    """Return `named`, or its subfolder for this assignment. Say so if that may be a surprise."""
+    """Return `named`, or its subfolder for this assignment, as solutions/ and student/ have."""
     own = named / assignment.name
     is_usual = own.resolve() in (assignment.solutions.resolve(), assignment.student.resolve())
     if is_usual or _files_in(own, assignment) > _files_in(named, assignment):
@@ -21,6 +22,14 @@ def code_folder(assignment: Assignment, named: Path) -> Path:
                 " Choose the assignment with -A."
             )
     return named
+
+
+def note_unused_copies(assignment: Assignment, folder: Path) -> None:
+    """Name the files that a library module replaces. A change to one may be why a check fails."""
+    manifest = assignment.manifest
+    others = [path for path in sorted(folder.glob("*.py")) if path.name not in manifest.files]
+    if names := ", ".join(path.name for path in others if is_library(path.stem, manifest)):
+        _note(f"the library's own modules are used in place of your {names}.")
 
 
 def _files_in(folder: Path, assignment: Assignment) -> int:

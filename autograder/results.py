@@ -53,6 +53,7 @@ class CheckResult(Struct, frozen=True):
     cause_id: str = ""  # stays the same when `cause` is reworded; empty if that has no id
     blocked_by: str = ""  # the check that a blocked one waits for
     apart_from: list[str] = []  # of a pass: the failed rules whose mistakes it worked around
+    awarded: int | None = None  # the points that a classic test gives although it falls short
     # Of a hidden check, these two are never for the student.
     place: Place | None = None  # the student's innermost frame, if the failure has one
     error: str = ""  # for the status "error", what happened in one line: "KeyError: 'x'"

@@ -1,5 +1,6 @@
 """Loading a student's file by path, and describing what goes wrong in it."""
 
+import ast
 import io
 import linecache
 import re
@@ -7,24 +8,25 @@ import sys
 import tokenize
 import traceback
 from collections.abc import Collection, Iterable, Sequence
+from contextlib import suppress
 from functools import lru_cache
 from importlib.machinery import FileFinder, ModuleSpec, PathFinder, SourceFileLoader
 from pathlib import Path
 from types import CodeType, ModuleType
 from typing import NamedTuple
 
+from autograder import empty_functions
+from autograder.advice import advice, runs_on_import
+from autograder.failures import NOT_WRITTEN
 from autograder.library_names import LIBRARY_NAMES
 
 MAX_FRAMES = 4
-NOT_WRITTEN = "Not written yet: "
 
-_UTF_16 = 'the file is saved as UTF-16 ("Unicode") or is not text; save it as UTF-8'
-_PYTHON_2 = re.compile(
-    r"Missing parentheses in call to|multiple exception types must be"
-    r"|name '(xrange|unicode|raw_input|basestring|cmp)' is not defined"
-    r"|no attribute '(has_key|iteritems|itervalues|iterkeys|maxint)'"
-)
-_PYTHON_2_LINE = re.compile(r"^\s*(print\s+[^\s(=]|raise\s+\w+\s*,|except\s+[\w.]+\s*,)|<>")
+_NOT_PYTHON = {
+    r"\0": 'the file is saved as UTF-16 ("Unicode") or is not text; save it as UTF-8',
+    r"\A\{\\rtf": "the file is saved as rich text; save it as plain text",
+    r'\A\s*\{\s*"(cells|metadata|nbformat)"': "the file is a notebook; export it as a script",
+}
 
 
 class Frame(NamedTuple):
@@ -139,27 +141,38 @@ def compile_file(path: Path) -> CodeType:
 def _compile(source: str, filename: str) -> CodeType:
     # Tracebacks then quote the text that ran, however the file is encoded.
     linecache.cache[filename] = (len(source), None, io.StringIO(source).readlines(), filename)
-    if "\0" in source:
-        raise SyntaxError(_UTF_16, (filename, 1, None, None))
+    for sign, problem in _NOT_PYTHON.items():
+        if re.search(sign, source):
+            raise SyntaxError(problem, (filename, 1, None, None))
+    with suppress(RecursionError):  # as text, a longer formula can be compiled than as a tree
+        tree = ast.parse(source, filename)
+        empty_functions.mark(tree)
+        return compile(tree, filename, "exec", dont_inherit=True)
     return compile(source, filename, "exec", dont_inherit=True)
 
 
-def unwritten_part(error: BaseException) -> str:
+def unwritten_part(error: BaseException, own_files: Collection[str]) -> str:
     """Name the function that is still a stub, if that is what the exception reports.
 
     A stub raises NotImplementedError with that name, or any exception that has `not_written`.
     """
+    if runs_on_import(error, own_files):  # that call is what stops the written functions too
+        return ""
     if isinstance(error, NotImplementedError):
         return str(error)
     return str(getattr(error, "not_written", ""))
 
 
 def describe_error(error: BaseException, own_files: Collection[str]) -> str:
-    """Describe an exception, showing only the frames that lie in the student's own files."""
-    if part := unwritten_part(error):
+    """Show an exception, with advice if there is any."""
+    if part := unwritten_part(error, own_files):
         return NOT_WRITTEN + part
-    frames = format_frames(error_frames(error, own_files))
-    return "\n".join(filter(None, [frames, summarize_error(error), _advice(error)]))
+    return f"{show_error(error, own_files)}\n{advice(error, own_files)}".rstrip()
+
+
+def show_error(error: BaseException, own_files: Collection[str]) -> str:
+    """Show an exception, with only the frames that lie in the student's own files."""
+    return f"{format_frames(error_frames(error, own_files))}\n{summarize_error(error)}".lstrip()
 
 
 def error_frames(error: BaseException, own_files: Collection[str]) -> list[Frame]:
@@ -189,18 +202,3 @@ def format_frames(frames: Iterable[Frame]) -> str:
         + (f"\n    {frame.text}" if frame.text else "")
         for frame in list(dict.fromkeys(frames))[-MAX_FRAMES:]
     )
-
-
-def _advice(error: BaseException) -> str:
-    line = (error.text or "") if isinstance(error, SyntaxError) else ""
-    if _PYTHON_2.search(str(error)) or _PYTHON_2_LINE.search(line):
-        return "This line is Python 2, and the course runs on Python 3."
-    if isinstance(error, SyntaxError) and "\N{REPLACEMENT CHARACTER}" in str(error):
-        return "The file is not saved as UTF-8, so an accented letter cannot be read."
-    if isinstance(error, TabError):
-        return "Python 2 let tabs and spaces mix; Python 3 needs one or the other."
-    if type(error) is SystemExit:
-        return "Your code tried to end the program. Return a value instead of calling exit()."
-    if isinstance(error, MemoryError):
-        return "Your code ran out of memory. Look for a collection that never stops growing."
-    return ""

@@ -14,6 +14,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any, NoReturn
 
+from autograder.empty_functions import CONSTRUCTORS_WORK
 from autograder.source import StudentLoader, load_module, make_importable
 
 FLAT_NAMES = {
@@ -146,6 +147,7 @@ def install() -> None:
     if _FINDER not in sys.meta_path:
         sys.meta_path.insert(0, _FINDER)
         sys.meta_path.append(_ABSENT_FINDER)
+    CONSTRUCTORS_WORK.add("runValueIteration")  # whose classic stub is only a string
 
 
 def load_student_file(path: Path) -> ModuleType:

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from autograder.arguments import Parser, add_assignment, add_code, pasteable, program_name
 from autograder.assignment import Assignment
-from autograder.code_folder import code_folder
+from autograder.code_folder import code_folder, note_unused_copies
 from autograder.commands import COMMANDS, editor, list_commands
 from autograder.commands.restore import History
 from autograder.course import Course
@@ -68,6 +68,8 @@ def _grade_and_report(job: Job, options: argparse.Namespace) -> Result:
     if version:
         with suppress(OSError):
             history.note_score(version, result)
+    if result.score < result.max_score:
+        note_unused_copies(job.assignment, job.code)
     _report(result, job.assignment.label, options)
     if is_own_work:
         for line in history.warnings():

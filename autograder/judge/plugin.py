@@ -15,7 +15,7 @@ from autograder.failures import Blocked, Failure
 from autograder.judge.collection import CHECK, all_checks
 from autograder.judge.job import Job
 from autograder.judge.proxy import Student
-from autograder.judge.runner import Runner
+from autograder.judge.runner import STUDENT, Runner
 from autograder.judge.scorecard import Check, Scorecard, Verdict
 from autograder.judge.stored import StoredValues
 from autograder.prerequisites import MARK, Prerequisites, with_prerequisites
@@ -107,7 +107,8 @@ class Referee:
                 self._scorecard.record(check, Verdict(None, apart_from=known))
         elif failure := _as_failure(call.excinfo.value):
             output = item.stash[OUTPUT]() if OUTPUT in item.stash else ""
-            self._scorecard.record(check, Verdict(failure, output))
+            unwritten = item.stash[STUDENT].unwritten if STUDENT in item.stash else None
+            self._scorecard.record(check, Verdict(failure, output, unwritten=unwritten))
         else:
             fault = f"In the check {check.name}:\n{_describe(call.excinfo.value)}"
             self._faults[check.hidden].append(fault)
@@ -174,6 +175,7 @@ class Fixtures:
             request.node.stash[OUTPUT] = line.output
             harness = str(job.assignment.harness) if job.debug else job.assignment.harness.name
             student = Student(line.ask, self._runner.pool.unusable, harness)
+            request.node.stash[STUDENT] = student
             student.seed(self._generator(request, "worker").getrandbits(32))
             yield student
 

@@ -5,12 +5,26 @@ from contextlib import suppress
 from functools import cached_property
 from typing import Any, NamedTuple
 
+from autograder.advice import UNDER_A_GUARD
 from autograder.expect import show
-from autograder.failures import Cause, Failure, NotWritten, StudentError, WorkerLost
+from autograder.failures import (
+    Cause,
+    Failure,
+    NotWritten,
+    OutOfTime,
+    StudentError,
+    WorkerLost,
+    id_of,
+)
 from autograder.results import Place
 from autograder.worker import wire
 
 INTERFERENCE = "Your code wrote into the grader's connection."
+SLOW_IMPORT = Cause(
+    "slow-import",
+    "The time ran out while the file was being imported, before any function was tested."
+    f" Put training, tests and calls such as main() {UNDER_A_GUARD}.",
+)
 _MAX_LINE_NUMBER = 10**7
 
 
@@ -66,13 +80,23 @@ class Student:
     ) -> None:
         self._ask, self._unusable, self._harness = ask, unusable, harness
         self._library: dict[str, Remote] = {}
+        self._loaded: set[str] = set()
+        self.unwritten: NotWritten | None = None  # the first empty function that has run
+        self.cause_ids: set[str] = set()  # of the exceptions in calls, even those that are caught
         self._decode = wire.decoder(lambda ref: Remote(self, int(ref[0]), str(ref[1])[:40]))
 
     def load(self, module: str) -> Any:
         """Run one of the student's files afresh, and return the module."""
         if problem := self._unusable.get(f"{module}.py"):
             raise StudentError(problem)
-        return self._module("load", f"{module}.py")
+        try:
+            loaded = self._module("load", f"{module}.py")
+        except OutOfTime as failure:
+            if module not in self._loaded:  # otherwise other work has used the time up
+                failure.cause = SLOW_IMPORT
+            raise
+        self._loaded.add(module)
+        return loaded
 
     @cached_property
     def harness(self) -> Any:
@@ -101,7 +125,7 @@ class Student:
             case [list(results), None] if len(results) == total:
                 return iter(results)
             case [list(results), error] if len(results) < total:
-                return _then_raise(results, _failure_in(error))
+                return _then_raise(results, self._noted(_failure_in(error)))
         raise WorkerLost(INTERFERENCE)
 
     def has(self, remote: Remote, attribute: str) -> bool:
@@ -118,9 +142,23 @@ class Student:
         except Exception:
             reply = None
         match reply:
+            case [str(tag), str(name), place, answer] if tag == "empty":
+                self._note_empty(name, _place_in(place))
+                reply = answer
+        match reply:
             case [str(tag), value] if tag == "value":
                 return value
-        raise _failure_in(reply)
+        failure = _failure_in(reply)
+        raise failure if request[0] == "load" else self._noted(failure)
+
+    def _note_empty(self, function: str, place: Place | None) -> None:
+        if self.unwritten is None:
+            self.unwritten = NotWritten(function)
+            self.unwritten.place = place
+
+    def _noted(self, failure: Failure) -> Failure:
+        self.cause_ids.add(id_of(failure.cause))
+        return failure
 
     def _module(self, operation: str, name: str) -> Remote:
         module = self.request(operation, name)

@@ -14,6 +14,9 @@ from autograder.judge.proxy import Student
 from autograder.judge.scorecard import Scorecard
 from autograder.sandbox.backend import ImportWanted
 from autograder.sandbox.machine import MachineTrouble, is_machine_trouble
+from autograder.worker.refusals import HINDRANCES
+
+STUDENT = pytest.StashKey[Student]()
 
 
 class Runner:
@@ -24,6 +27,7 @@ class Runner:
         self.pool = pools[0]  # where the current check's worker runs
         self._run_again = False
         self._doubtful: dict[str, str] = {}
+        self._hindered: dict[str, list[str]] = {}  # the failed checks, by the id of a cause
         self.trouble: Exception | None = None
 
     def pytest_runtestloop(self, session: pytest.Session) -> bool:
@@ -68,13 +72,22 @@ class Runner:
 
     def _end_try(self, item: pytest.Item, error: BaseException | None) -> None:
         self._run_again = self.pool.end_try(error)
-        if error and self.pool.doubt and not self._run_again:
-            self._doubtful[item.stash[CHECK].name] = self.pool.doubt
+        if error is None or self._run_again:
+            return
+        name = item.stash[CHECK].name
+        if self.pool.doubt:
+            self._doubtful[name] = self.pool.doubt
+        if student := item.stash.get(STUDENT, None):
+            for cause in sorted(student.cause_ids & HINDRANCES.keys()):
+                self._hindered.setdefault(cause, []).append(name)
 
     def concerns(self) -> Iterator[str]:
         for how in dict.fromkeys(self._doubtful.values()):
             checks = [name for name, ending in self._doubtful.items() if ending == how]
             yield f"The code {how} in both tries at {', '.join(checks)}."
+        for cause, checks in self._hindered.items():
+            names = textwrap.shorten(", ".join(dict.fromkeys(checks)), 120, placeholder=" ...")
+            yield f"The code {HINDRANCES[cause]}. It may be correct, yet it fails {names}."
 
 
 def files_that_never_load(job: Job, pool: Pool) -> Iterator[str]:
@@ -82,8 +95,12 @@ def files_that_never_load(job: Job, pool: Pool) -> Iterator[str]:
     manifest = job.assignment.manifest
     for name in manifest.files:
         if name not in pool.unusable and (failure := _try_to_load(name, job, pool)):
-            story = "".join(c if c.isprintable() else " " for c in str(failure))
-            yield f"{name} never loaded: {textwrap.shorten(story, 240)}"
+            parts = map(_short, [" ".join(failure.lines), failure.cause])
+            yield f"{name} never loaded: {' '.join(parts)}".rstrip()
+
+
+def _short(text: str) -> str:
+    return textwrap.shorten("".join(c if c.isprintable() else " " for c in text), 240)
 
 
 def _try_to_load(name: str, job: Job, pool: Pool) -> Failure | None:

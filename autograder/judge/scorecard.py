@@ -39,6 +39,7 @@ class Verdict(NamedTuple):
     failure: Failure | None
     output: str = ""
     apart_from: tuple[str, ...] = ()  # the failed rules that a pass was told of
+    unwritten: NotWritten | None = None  # an empty function that ran before the failure
 
 
 class Scorecard:
@@ -127,7 +128,10 @@ class Scorecard:
         )
 
     def _check_result(self, check: Check, points: float) -> CheckResult:
-        failure, output, apart_from = self._verdicts[check]
+        failure, output, apart_from, unwritten = self._verdicts[check]
+        # Only the report changes. Later checks and the points go by the failure itself.
+        if unwritten and not check.hidden and not isinstance(failure, Blocked | NotWritten):
+            failure = unwritten
         # A hidden check's own docstring might give away its data.
         title = self.titles[Check(check.rule, False)]
         status = failure.status if failure else "passed"
@@ -152,6 +156,7 @@ class Scorecard:
             grids=failure.grids,
             not_written=part,
             blocked_by=failure.rule if isinstance(failure, Blocked) else "",
+            awarded=failure.awarded,
             place=place,
             error=error,
         )

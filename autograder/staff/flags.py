@@ -91,6 +91,7 @@ KINDS = {
     "later-attempt": Kind("files", Effect.ASK, True),
     "fault": Kind("result", Effect.LOOK, True),
     "concern": Kind("result", Effect.LOOK, True),
+    "hindered": Kind("result", Effect.ASK, True),
     "hidden-only": Kind("result", Effect.LOOK, True),
     "low-score": Kind("result", Effect.LOOK, True),
     "lateness": Kind("deadline", Effect.DECIDE, True),

@@ -1,7 +1,6 @@
 """What every class of classic test has."""
 
 import random
-import re
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from pathlib import Path
@@ -55,11 +54,9 @@ class ClassicTest(ABC):
 class ShortOfPoints(Failure):
     """A test that awards points has awarded fewer than it could. Quirk: it counts as passed."""
 
-    FIRST_LINE = re.compile(r"(\d+) of \d+ points")
-
     def __init__(self, points: int, most: int, story: str) -> None:
-        super().__init__(f"{points} of {most} points\n{story}")
-        self.points = points
+        super().__init__(f"{story}\nThat gives {points} of {most} points.")
+        self.awarded: int = points
 
 
 def world_in_worker(

@@ -65,7 +65,7 @@ class Question:
             return 0
         if self.kind == PARTIAL_CREDIT:
             return sum(
-                failure.points if isinstance(failure, ShortOfPoints) else test.points
+                failure.awarded if isinstance(failure, ShortOfPoints) else test.points
                 for test, failure in zip(self.tests, failures, strict=True)
             )
         return self.max_points + self.extra_points

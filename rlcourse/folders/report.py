@@ -15,7 +15,7 @@ from autograder.judge.report import CONFINEMENT_NOTES, HIDDEN_NOTES, deciding_ch
 from autograder.points import round_points, show_points, show_score
 from autograder.results import CheckResult, Grids, QuestionResult, Result, to_json
 from rlcourse.folders.assignment import rule_of
-from rlcourse.folders.base import ClassicTest, ShortOfPoints
+from rlcourse.folders.base import ClassicTest
 from rlcourse.folders.folder import Folder, identifier
 from rlcourse.folders.tables import laid_out
 
@@ -130,10 +130,9 @@ def _verdict(
         yield f"*** PASS: {path}{points}"
         return
     details = check.message.splitlines()
-    short = check.status == "failed" and ShortOfPoints.FIRST_LINE.match(check.message)
-    if test and short:
-        is_enough = int(short[1]) >= test.points - test.extra_points
-        yield f"*** {'PASS' if is_enough else 'FAIL'}: {path} ({details.pop(0)})"
+    if test and check.awarded is not None:
+        word = "PASS" if check.awarded >= test.points - test.extra_points else "FAIL"
+        yield f"*** {word}: {path} ({check.awarded} of {test.points} points)"
     else:
         yield f"*** FAIL: {path}"
     if test and check.status == "blocked":

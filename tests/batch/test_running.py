@@ -55,6 +55,15 @@ def varied_class(folder, code, size):
     return {who: ("graded", total) for who, (_, total) in kinds.items()}
 
 
+def test_a_grade_that_the_sandbox_may_have_lowered_is_held(sums, batch, capsys):
+    pool = f"import multiprocessing; multiprocessing.Pool(1)\n{MEAN}"
+    files = {"ana/sums.py": solution_text(sums, mean=pool), "ben/sums.py": "def broken(:"}
+    grades = batch(files)
+    assert (grades["ana"]["held"], grades["ben"]["held"]) == ("yes", "no")
+    assert (grades["ana"]["flags"], grades["ben"]["flags"]) == ("hindered:4", "concern:0")
+    assert "ana: The code starts a process" in capsys.readouterr().out
+
+
 def test_a_rerun_grades_only_what_changed(tmp_path, code, capsys):
     assignment = make_course(tmp_path)
 

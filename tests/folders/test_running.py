@@ -143,18 +143,20 @@ def test_the_classic_points(tests, tmp_path, edits, expected):
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    ("kind", "goals", "expected"),
+    ("kind", "goals", "expected", "awarded"),
     [
-        ("PartialCredit", 'winsThresholds: "5 11"\nscoreThresholds: "0"', 2),
-        ("PartialCredit", 'nonTimeoutThresholds: "10"\nwinsMinimum: "5"', 1),
-        ("PartialCredit", 'winsThresholds: "5"\nscoreMinimum: "9999"', 0),
-        ("PassAllTests", 'winsThresholds: "11"', 2),
+        ("PartialCredit", 'winsThresholds: "5 11"\nscoreThresholds: "0"', 2, "2 of 3"),
+        ("PartialCredit", 'nonTimeoutThresholds: "10"\nwinsMinimum: "5"', 1, "1 of 1"),
+        ("PartialCredit", 'winsThresholds: "5"\nscoreMinimum: "9999"', 0, "0 of 1"),
+        ("PassAllTests", 'winsThresholds: "11"', 2, "0 of 1"),
     ],
 )
-def test_the_points_of_games(tests, kind, goals, expected):
+def test_the_points_of_games(tests, kind, goals, expected, awarded):
     edit(tests / "q6" / "CONFIG", "PartialCredit", kind)
     edit(tests / "q6" / "1-pacman.test", 'winsThresholds: "5 8"', goals)
-    assert points(autograder(tests, REFERENCE, "-q", "6").stdout) == {"q6": expected}
+    shown = autograder(tests, REFERENCE, "-q", "6").stdout
+    assert points(shown) == {"q6": expected}
+    assert f"1-pacman.test ({awarded} points)" in shown
 
 
 def test_q_learning_tests_ignore_their_noise_and_living_reward(tests):
@@ -167,6 +169,19 @@ def test_a_folder_that_was_made_under_python_3_gives_full_marks(tests):
     remake_under_python_3(tests / "q7" / "1-coordinates.test")
     done = autograder(tests, REFERENCE, "-q", "q4", "-q", "q7")
     assert (done.stderr, points(done.stdout)) == ("", {"q4": 4, "q7": 3})
+
+
+@pytest.mark.slow
+def test_a_classic_stub_is_not_written_yet_and_gets_the_classic_points(tests, tmp_path):
+    stub = 'def question8():\n    "*** YOUR CODE HERE ***"'
+    planner = "class AsynchronousValueIterationAgent(ValueIterationAgent):\n"
+    planner += '    def runValueIteration(self):\n        "*** YOUR CODE HERE ***"'
+    code = submission(tmp_path, analysis=stub, valueIterationAgents=planner)
+    done = autograder(tests, code, "-q", "q2", "-q", "q3")
+    assert points(done.stdout) == {"q1": 4, "q2": 3, "q3": 0}
+    unwritten = re.findall(r"\*\*\* +Not written yet: (.*)", done.stdout)
+    assert unwritten == ["question8", "AsynchronousValueIterationAgent.runValueIteration"]
+    assert "Expected:" not in done.stdout
 
 
 def test_a_folder_that_right_code_fails_gets_a_warning(tests):

@@ -15,7 +15,7 @@ from autograder.expect import (
 )
 from autograder.failures import Failure, OutOfTime, StudentError, situation
 from autograder.source import load_module
-from autograder.worker import server as causes
+from autograder.worker import causes
 
 AGENT = """
 class Agent:

@@ -7,7 +7,7 @@ from support.commands import ROOT, run
 from support.grading import COURSE
 
 from autograder.assignment import Assignment
-from autograder.code_folder import code_folder
+from autograder.code_folder import code_folder, note_unused_copies
 from autograder.commands import COMMANDS, grade
 
 
@@ -32,6 +32,13 @@ def test_the_folder_of_another_assignment_is_pointed_out(capsys):
     folder = COURSE.solutions / "control"
     assert code_folder(Assignment.load(COURSE, "reinforcement"), folder) == folder
     assert "has all those of control. Choose the assignment with -A" in capsys.readouterr().err
+
+
+def test_a_copy_of_a_library_file_is_pointed_out(tmp_path, capsys):
+    for name in ("util", "random", "helpers", "qlearningAgents", "textDisplay"):
+        (tmp_path / f"{name}.py").touch()
+    note_unused_copies(Assignment.load(COURSE, "qlearning"), tmp_path)
+    assert capsys.readouterr().err.endswith("in place of your random.py, util.py.\n")
 
 
 @pytest.mark.slow

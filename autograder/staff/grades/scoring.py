@@ -26,6 +26,7 @@ from autograder.staff.grades.steps import Step, Sum, add_up
 from autograder.staff.intake.hand_ins import HandIn
 from autograder.staff.policy.slip_days import Balance
 from autograder.staff.roster.people import Person
+from autograder.worker.refusals import HINDRANCES
 
 LOW_SHARE = 0.25  # of the points: a score this low is worth a look
 _MAY_BE_OTHER_WORK = ("lost-work", "gone-work", "old-download", "team-changed", "set-aside")
@@ -252,7 +253,9 @@ def _on_result(grade: Grade, manifest: Manifest) -> Iterator[Flag]:
         return
     score, most = sum(outcome.scores.values()), manifest.checked_points
     if outcome.concerns:
-        yield Flag("concern", " ".join(outcome.concerns), show_points(score))
+        may_be_correct = outcome.mistakes.keys() & HINDRANCES.keys()
+        code = "hindered" if may_be_correct else "concern"
+        yield Flag(code, " ".join(outcome.concerns), show_points(score))
     if outcome.only_hidden:
         names = ", ".join(outcome.only_hidden)
         text = f"Only hidden checks fail, so the student saw no failure: {names}."
