@@ -14,7 +14,7 @@ from rlcourse.checks.planning.routes import ROUTES, Parameters, expect_route
 from rlcourse.checks.planning.worlds import UNREACHED, World, Worlds
 from rlcourse.classic.valueIterationAgents import ValueIterationAgent
 from rlcourse.planning_harness import TableMDP
-from rlcourse.worlds.gridworld import getBookGrid
+from rlcourse.worlds.gridworld import Gridworld
 
 
 @dataclass(frozen=True)
@@ -35,10 +35,10 @@ def batch(mdp, discount, iterations):
 
 
 def sweeper(seed, keep=max):
-    """Return prioritized sweeping that settles each tie by a draw."""
+    """Return prioritized sweeping that settles each tie by a draw, and otherwise in each agent."""
 
     def plan(mdp, discount, iterations):
-        agent, rng = ValueIterationAgent(mdp, discount, 0), random.Random(seed)
+        agent, rng = ValueIterationAgent(mdp, discount, 0), random.Random(f"{seed}/{iterations}")
 
         def error(state):
             return abs(agent.backup(state) - agent.values[state])
@@ -73,7 +73,7 @@ def test_right_agents_pass_in_any_kind_of_world(seed):
 
 @pytest.mark.parametrize("seed", range(5))
 def test_any_order_of_ties_passes(seed):
-    grid = getBookGrid()
+    grid = Gridworld([[" ", " ", 1], ["S", " ", " "]])
     grid.setLivingReward(-1)
     sweeping.expect_sweeping(local(sweeper(seed)), World.of(grid, 0.5), 14)
 

@@ -1,4 +1,4 @@
-"""Checks of agents that plan. None of them holds a planner for an MDP.
+"""Checks of agents that plan.
 
 An agent's values are judged one step at a time, each step on the agent's own values before it.
 

@@ -22,7 +22,9 @@ TERMINAL_POLICY = Cause(
     "terminal-policy", "A terminal state has no actions, so its policy is None."
 )
 HIGH_START = Cause(
-    "high-start", "The search for the largest value starts from a number that is too high."
+    "high-start",
+    "The code fails on low values. Most often, the search for the largest value starts from a"
+    " number that is too high.",
 )
 NO_DISCOUNT = Cause("no-discount", "The discount is left out.")
 DISCOUNTED_REWARD = Cause("discount-on-reward-too", "The discount multiplies the reward too.")

@@ -1,7 +1,8 @@
 """Checks of prioritized sweeping: is each backup one that the queue could have asked for?
 
-The judge follows the agent's values from one iteration to the next. Where two errors are equal,
-either state may come first, so it keeps every queue that fits what it has seen.
+Where two errors are equal, either state may come first. The agents that are made for n and for
+n + 1 iterations may even settle that tie differently. So the judge keeps every run that the rules
+allow, and each agent's values must be those of one of them.
 """
 
 from collections.abc import Iterator
@@ -64,6 +65,11 @@ NO_THETA = Cause(
     "theta-ignored",
     "A predecessor is queued even if its error is not above the theta that was given.",
 )
+EARLY_ERROR = Cause(
+    "error-of-other-action",
+    "An error is taken from an action that is not the best. Finish the loop over the actions"
+    " before you queue the state.",
+)
 MISTAKES = (
     PUSHES,
     NOT_ITS_OWN,
@@ -75,6 +81,7 @@ MISTAKES = (
     FALLS,
     SEEDS_FEW,
     NO_THETA,
+    EARLY_ERROR,
 )
 EARLY_VALUES = Cause(
     "values-set-early",
@@ -90,6 +97,17 @@ class Entry(NamedTuple):
 Queue = tuple[Entry, ...]  # the most urgent first
 
 
+class _Run(NamedTuple):
+    """Where one order of the ties has led."""
+
+    values: tuple[tuple[State, float], ...]
+    queue: Queue
+
+    @classmethod
+    def of(cls, values: Values, queue: Queue) -> "_Run":
+        return cls(tuple(values.items()), queue)
+
+
 @dataclass(frozen=True)
 class _Rules:
     """How the queue is run in one world: as the handout says, or with one mistake."""
@@ -100,30 +118,37 @@ class _Rules:
 
     def follow(self, history: History) -> tuple[int, set[Queue]]:
         """Return how many iterations fit these rules, and what the queue may hold after them."""
-        entries = [self._entry(state, history[0]) for state in self.world.live]
-        if self.mistake == SEEDS_FEW:
-            entries = [entry for entry in entries if entry.urgency > self.theta]
-        queues = {self._sorted(entries)}
+        runs = {_Run.of(history[0], self._sorted(self._first_entries(history[0])))}
         for done, (before, after) in enumerate(pairwise(history)):
-            later = {new for queue in queues for new in self._after(queue, before, after)}
-            if not later:
-                return done, queues
-            queues = later
-        return len(history) - 1, queues
+            later = [new for run in runs for new in self._after(run, after)]
+            if not any(values is after for values, _ in later):
+                return done, {run.queue for run in runs if dict(run.values) == before}
+            runs = {_Run.of(*new) for new in later}
+        return len(history) - 1, {run.queue for run in runs}
 
-    def _after(self, queue: Queue, before: Values, after: Values) -> Iterator[Queue]:
-        """Yield each queue that an iteration from `before` to `after` may leave."""
-        if not queue and is_backup_of(None, self.world, before, after):
-            yield queue
-        largest = max(map(abs, before.values()))
+    def _after(self, run: _Run, seen: Values) -> Iterator[tuple[Values, Queue]]:
+        """Yield each way in which a run may go on. Where the values `seen` fit, they are used."""
+        before, queue = dict(run.values), run.queue
+        if not queue:
+            yield (seen if is_backup_of(None, self.world, before, seen) else before), queue
         for place, (state, urgency) in enumerate(queue):
-            if abs(urgency - queue[0].urgency) > self.world.slack + 10 * TOLERANCE * largest:
+            size = max(map(abs, [urgency, *before.values()]))
+            if abs(urgency - queue[0].urgency) > self.world.slack + 10 * TOLERANCE * size:
                 break
-            if is_backup_of(state, self.world, before, after):
-                rest = [*queue[:place], *queue[place + 1 :]]
-                for other in self._predecessors(state):
-                    rest = self._offer(rest, self._entry(other, after))
-                yield self._sorted(rest)
+            values = seen
+            if not is_backup_of(state, self.world, before, seen):
+                values = before | {state: self.world.backup(state, before).value}
+            rest = [*queue[:place], *queue[place + 1 :]]
+            for other in self._predecessors(state):
+                rest = self._offer(rest, self._entry(other, values))
+            yield values, self._sorted(rest)
+
+    def _first_entries(self, values: Values) -> list[Entry]:
+        if self.mistake == EARLY_ERROR:
+            backups = [self.world.backup(state, values) for state in self.world.live]
+            return [Entry(b.state, max(abs(b.q(a)) for a in b.outcomes)) for b in backups]
+        entries = [self._entry(state, values) for state in self.world.live]
+        return [e for e in entries if self.mistake != SEEDS_FEW or e.urgency > self.theta]
 
     def _entry(self, state: State, values: Values) -> Entry:
         difference = self.world.backup(state, values).value - values[state]

@@ -6,12 +6,13 @@ from dataclasses import dataclass
 from typing import Any
 
 from rlcourse.checks.planning.backup import Backup, Outcome
-from rlcourse.classic.mdp import MarkovDecisionProcess, State
+from rlcourse.classic.mdp import Action, MarkovDecisionProcess, State
 from rlcourse.planning_harness import Steps
 from rlcourse.worlds.gridworld import TERMINAL_STATE as END
 
 Values = Mapping[State, Any]
-Sketch = Mapping[State, tuple[float, Sequence[State]]]  # a reward, and where each action leads
+# For each state: its reward, or one for each action; and where each action leads.
+Sketch = Mapping[State, tuple[float | list[float], Sequence[State]]]
 
 STATES = "ABCDEF"
 UNREACHED = "Z"
@@ -68,6 +69,7 @@ class Worlds:
     unreached: bool = False  # there is a state that nothing leads to
     ends_later: bool = False  # the first state is not the terminal one
     renamed: bool = False  # the states are numbers, and two of them are terminal
+    actions: Sequence[Action] = ACTIONS
     # These three work around a mistake.
     ends: bool = True  # otherwise the terminal state gets an action
     discount: float | None = None
@@ -98,23 +100,24 @@ class Worlds:
         """Return a world of a given shape, in which each action has one outcome."""
         steps = {END: self._end()}
         for state, (reward, targets) in sketch.items():
-            pairs = zip(ACTIONS, targets, strict=False)
-            steps[state] = {action: [(target, 1.0, float(reward))] for action, target in pairs}
+            rewards = reward if isinstance(reward, list) else [reward] * len(targets)
+            rows = zip(self.actions, targets, rewards, strict=False)
+            steps[state] = {action: [(target, 1.0, float(r))] for action, target, r in rows}
         return self._world(rng, steps)
 
-    def _end(self) -> dict[str, Any]:
-        return {} if self.ends else {ACTIONS[-1]: [(END, 1.0, 0.5 * self.scale)]}
+    def _end(self) -> dict[Action, Any]:
+        return {} if self.ends else {self.actions[-1]: [(END, 1.0, 0.5 * self.scale)]}
 
     def _actions(
         self, rng: random.Random, reward: int, heads: list[State], targets: list[State]
-    ) -> dict[str, Any]:
+    ) -> dict[Action, Any]:
         """Return an action for each of `heads`. With noise, it may lead to another target."""
 
         def pay() -> float:
             return self.scale * (rng.randint(1, LARGEST_REWARD) if self.step_rewards else reward)
 
         actions = {}
-        for action, head in zip(ACTIONS, heads, strict=False):
+        for action, head in zip(self.actions, heads, strict=False):
             chance = rng.choice(CHANCES) if self.noisy else 1.0
             actions[action] = [(head, chance, pay())]
             if self.noisy:

@@ -79,6 +79,7 @@ def if_raised(kind, cause):
 
 
 class Difficulty(NamedTuple):
+    rule: str  # the check that charges the batch agent for it
     description: str
     cause: str
     changes: list[dict]  # each gives a kind of world that has this difficulty
@@ -90,44 +91,65 @@ class Difficulty(NamedTuple):
         return blaming(self.description, self.cause)
 
 
-# Each is named after the check that charges the batch agent for it.
-DIFFICULTIES = {
-    "exact_values": Difficulty(
-        "In this MDP the rewards are tiny.",
-        Cause(
-            "small-numbers-lost",
-            "Small numbers are lost: values are rounded, or the planning stops at a tolerance.",
-        ),
-        [{"scale": 1e-10, "slack": 0.0}],
+TINY_REWARDS = Difficulty(
+    "exact_values",
+    "In this MDP the rewards are tiny.",
+    Cause(
+        "small-numbers-lost",
+        "Small numbers are lost: values are rounded, or the planning stops at a tolerance.",
     ),
-    "reward_of_each_step": Difficulty(
-        "In this MDP a reward depends on the action and on the next state too.",
-        Cause(
-            "reward-by-state-only",
-            "The reward is taken to depend only on the state. Ask getReward about each outcome,"
-            " with its own action and next state.",
-        ),
-        [{"step_rewards": True}],
+    [{"scale": 1e-10, "slack": 0.0}],
+)
+STEP_REWARDS = Difficulty(
+    "reward_of_each_step",
+    "In this MDP a reward depends on the action and on the next state too.",
+    Cause(
+        "reward-by-state-only",
+        "The reward is taken to depend only on the state. Ask getReward about each outcome,"
+        " with its own action and next state.",
     ),
-    "negative_rewards": Difficulty(
-        "In this MDP all rewards are negative.",
-        backup.HIGH_START,
-        [{"scale": -1.0}, {"scale": -1e12}],
+    [{"step_rewards": True}],
+)
+NEGATIVE_REWARDS = Difficulty(
+    "negative_rewards",
+    "In this MDP all rewards are negative.",
+    backup.HIGH_START,
+    [{"scale": -1.0}, {"scale": -1e12}],
+)
+NUMBERED_STATES = Difficulty(
+    "any_states",
+    "In this MDP the states are numbers, and the terminal ones do not come first.",
+    Cause(
+        "terminal-by-name",
+        "A state is told apart by its name or its place. Ask the MDP whether it is terminal.",
     ),
-    "any_states": Difficulty(
-        "In this MDP the states are numbers, and the terminal ones do not come first.",
-        Cause(
-            "terminal-by-name",
-            "A state is told apart by its name or its place. Ask the MDP whether it is terminal.",
-        ),
-        [{"renamed": True, "ends_later": True}],
+    [{"renamed": True, "ends_later": True}],
+)
+ODD_ACTIONS = Difficulty(
+    "any_states",
+    "In this MDP the actions are numbers or tuples.",
+    Cause(
+        "actions-misused",
+        "The code fails for actions that are not words. An action such as 0 or () counts as"
+        " false, and numpy takes a tuple for a row of numbers.",
     ),
-    "unreached_state": Difficulty(
-        "In this MDP nothing leads to the state 'Z'.",
-        Cause(
-            "unreached-state-forgotten",
-            "A state that nothing leads to is forgotten. Every one of getStates() counts.",
-        ),
-        [{"unreached": True}],
+    [{"actions": (0, 1, 2)}, {"actions": ((), (0, 1), (1, 0))}],
+)
+UNREACHED_STATE = Difficulty(
+    "unreached_state",
+    "In this MDP nothing leads to the state 'Z'.",
+    Cause(
+        "unreached-state-forgotten",
+        "A state that nothing leads to is forgotten. Every one of getStates() counts.",
     ),
-}
+    [{"unreached": True}],
+)
+DIFFICULTIES = [
+    TINY_REWARDS,
+    STEP_REWARDS,
+    NEGATIVE_REWARDS,
+    NUMBERED_STATES,
+    ODD_ACTIONS,
+    UNREACHED_STATE,
+]
+COPING = list(dict.fromkeys(difficulty.rule for difficulty in DIFFICULTIES))

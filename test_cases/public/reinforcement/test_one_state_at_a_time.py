@@ -3,7 +3,16 @@
 from dataclasses import replace
 
 import pytest
-from difficulties import ANSWERS, BASICS, DIFFICULTIES, calls_that_passed, if_raised, world_of_zeros
+from difficulties import (
+    ANSWERS,
+    BASICS,
+    COPING,
+    DIFFICULTIES,
+    UNREACHED_STATE,
+    calls_that_passed,
+    if_raised,
+    world_of_zeros,
+)
 
 from autograder.failures import Blocked, Cause, relying_on, situation
 from autograder.prerequisites import needs
@@ -19,7 +28,7 @@ from rlcourse.checks.planning.sweeping import (
 from rlcourse.checks.planning.worlds import END, World
 from rlcourse.worlds.gridworld import Gridworld
 
-pytestmark = needs(after=[*BASICS, *ANSWERS, *DIFFICULTIES, "questions_change_nothing"])
+pytestmark = needs(after=[*BASICS, *ANSWERS, *COPING, "questions_change_nothing"])
 
 NO_PREDECESSORS = Cause(
     "no-predecessors-unhandled", "The code fails for a state that has no predecessors."
@@ -58,8 +67,8 @@ def expect_inherited_rules(agents, worlds, rng, passed, first_backup):
 
 def mastered(worlds, passed, but=()):
     """Yield each difficulty that has not cost points yet, with its hardest kind of world."""
-    for rule, difficulty in DIFFICULTIES.items():
-        if passed(rule) and rule not in but:
+    for difficulty in DIFFICULTIES:
+        if passed(difficulty.rule) and difficulty.rule not in but:
             yield difficulty, difficulty.kinds(worlds)[-1]
 
 
@@ -100,9 +109,12 @@ def test_sweeping_theta(sweeping, worlds, rng, excused):
     """Only an error above theta is queued again, and an empty queue ends the planning."""
     # B's error is below theta from the start, and A's soon falls below it.
     sketch = {"A": (10, ["A", "B"]), "B": (rng.randint(1, 4), [END])}
-    coarse = replace(sweeping, options={"theta": rng.uniform(5.1, 5.9)})
+    coarse = replace(sweeping, options={"theta": rng.randint(53, 59) / 10})
     with if_raised("IndexError", EMPTY_QUEUE):
         expect_sweeping(coarse, worlds.sketched(rng, sketch), 6, excused)
+    if worlds.discount is None:  # after one backup, the error is exactly theta
+        world = replace(worlds, discount=0.5).sketched(rng, {"A": (8, ["A"])})
+        expect_sweeping(replace(sweeping, options={"theta": 4}), world, 3, excused)
     if worlds.noisy and worlds.ends and worlds.discount != 1 and not excused:
         grid = Gridworld([[" ", " ", rng.randint(1, 9)], ["S", " ", " "]])
         expect_settled(sweeping, World.of(grid, 0.9, worlds.slack), 1000)
@@ -110,12 +122,16 @@ def test_sweeping_theta(sweeping, worlds, rng, excused):
 
 @LATER
 def test_errors_of_either_sign(sweeping, worlds, rng, excused, passed):
-    """An error is an absolute value, and a state in the queue never becomes less urgent."""
+    """An error is the size of a backup's change, and a queued state never becomes less urgent."""
     a, b, c, d = (rng.randint(low, low + 2) for low in (30, 26, 22, 18))
     # B's error shrinks while it waits, because A is backed up first.
     sketch = {"A": (a, [END, "B"]), "B": (-b, ["A", "C"]), "C": (-c, ["D"]), "D": (d, [END, "B"])}
     with relying_on(passed, "negative_rewards"):
         expect_sweeping(sweeping, worlds.sketched(rng, sketch), 4, excused)
+        if passed("reward_of_each_step"):
+            # A's worse actions are far from its value, but only its best one counts.
+            sketch = {"A": ([-a, c, -a], [END] * 3), "B": (b, [END]), "C": (d, [END])}
+            expect_sweeping(sweeping, worlds.sketched(rng, sketch), 3, excused)
 
 
 @LATER
@@ -123,7 +139,7 @@ def test_sweeping_unreached_state(sweeping, worlds, rng, excused):
     """A state that nothing leads to is backed up, and queued again, like any other."""
     a, b = rng.sample(range(5, 20), 2)
     sketch = {"A": (a, ["B", END]), "B": (b, [END, "B"]), "Z": (30, ["A", "B"])}
-    unreached = situation(DIFFICULTIES["unreached_state"].description)
+    unreached = situation(UNREACHED_STATE.description)
     with unreached, if_raised("KeyError", NO_PREDECESSORS):
         expect_sweeping(sweeping, worlds.sketched(rng, sketch), 6, excused)
 
