@@ -96,8 +96,9 @@ class Blocked(Failure):
 
     status = "blocked"
 
-    def __init__(self, rule: str) -> None:
-        super().__init__(f"Waits for {rule} to pass.")
+    def __init__(self, rule: str, seen: str = "") -> None:
+        """`seen` says what happened. Students read it for a hidden check too, so it has no data."""
+        super().__init__(f"{seen} Waits for {rule} to pass.".lstrip())
         self.rule = rule
 
 

@@ -5,6 +5,8 @@ It knows no expected value. The judge, in another process, decides what is right
 
 import random
 from collections.abc import Callable, Hashable, Mapping
+from functools import cache
+from itertools import count
 from types import ModuleType
 from typing import Any
 
@@ -23,6 +25,8 @@ LIFT = 10_000.0
 MAX_MOVES = 300
 OTHER_NAMES = {"getValue": "computeValueFromQValues", "getPolicy": "computeActionFromQValues"}
 
+_ATTEMPTS = count()
+
 
 class NoFeatures(ValueError):
     likely_cause = Cause(
@@ -39,6 +43,8 @@ def build(
     features: Mapping[Any, Any] | None,
     pad_terminals: bool,
     lift_values: bool,
+    share_equal_values: bool,
+    blind: bool,
 ) -> Agent:
     """Make an agent. rlcourse/checks/classic.py explains the parameters."""
     if not isinstance(getattr(module, name, None), type):
@@ -49,10 +55,7 @@ def build(
     if features is not None:
         arguments["extractor"] = _offer_extractor(module, actions, features)
     if pad_terminals:
-        _give_rest_no_features(featureExtractors.SimpleExtractor)
-        arguments["actionFn"] = lambda state: (
-            (actions or GameState.getLegalActions)(state) or [REST]
-        )
+        arguments["actionFn"] = lambda state: actions(state) or [REST]
     elif actions:
         arguments["actionFn"] = actions
     agent = getattr(module, name)(**arguments)
@@ -60,6 +63,10 @@ def build(
         for method in ("getAction", "getPolicy", OTHER_NAMES["getPolicy"]):
             if hasattr(agent, method):
                 setattr(agent, method, _with_lifted_values(agent, getattr(agent, method)))
+    if share_equal_values:
+        _share_equal_values(agent)
+    if blind:
+        _make_blind(agent)
     return agent
 
 
@@ -77,13 +84,6 @@ def _offer_extractor(module: ModuleType, actions: Any, features: Mapping[Any, An
     return ScriptedExtractor.__name__
 
 
-def _give_rest_no_features(extractor: Any) -> None:
-    original = extractor.getFeatures
-    extractor.getFeatures = lambda self, state, action: (
-        util.Counter() if action == REST else original(self, state, action)
-    )
-
-
 def _with_lifted_values(agent: Agent, choose: Callable[[Any], Any]) -> Callable[[Any], Any]:
     def lifted(state: Hashable) -> Any:
         before = agent.getQValue
@@ -96,19 +96,39 @@ def _with_lifted_values(agent: Agent, choose: Callable[[Any], Any]) -> Callable[
     return lifted
 
 
+def _share_equal_values(agent: Agent) -> None:
+    """Make getQValue return one object for equal values, so that `is` acts like `==`."""
+    read = agent.getQValue
+    known: dict[str, Any] = {}
+
+    def getQValue(state: Hashable, action: Hashable) -> Any:
+        value = read(state, action)
+        return known.setdefault(repr(value), value)
+
+    agent.getQValue = getQValue
+
+
+def _make_blind(agent: Agent) -> None:
+    """Replace the methods that value and choose actions by ones that know nothing."""
+
+    def any_action(state: Hashable) -> Any:
+        return random.choice(agent.getLegalActions(state) or [None])
+
+    def getAction(state: Hashable) -> Any:
+        agent.doAction(state, action := any_action(state))
+        return action
+
+    for method, blind in {"getValue": lambda state: 0.0, "getPolicy": any_action}.items():
+        setattr(agent, method, blind)
+        setattr(agent, OTHER_NAMES[method], blind)
+    agent.getAction = getAction
+
+
 def supply(agent: Agent, answers: dict[str, dict[Hashable, Any]]) -> None:
     """Replace methods by the judge's answers, which are given for each state."""
     for method, by_state in answers.items():
         for name in (method, OTHER_NAMES[method]):
             setattr(agent, name, lambda state, by_state=by_state: by_state[state])
-
-
-def play_blindly(agent: Agent) -> None:
-    """Replace getValue and getPolicy by methods that know nothing, so that games can be played."""
-    for name in ("getValue", OTHER_NAMES["getValue"]):
-        setattr(agent, name, lambda state: 0.0)
-    for name in ("getPolicy", OTHER_NAMES["getPolicy"]):
-        setattr(agent, name, lambda state: next(iter(agent.getLegalActions(state)), REST))
 
 
 def supply_q_values(agent: Agent, table: dict[Hashable, dict[Hashable, float]]) -> None:
@@ -125,6 +145,11 @@ def set_weights(agent: Agent, weights: dict[Hashable, float]) -> None:
     agent.getWeights().update(weights)
 
 
+def _new_generator() -> random.Random:
+    """Return a generator that makes each attempt differ, even if your code calls `random.seed`."""
+    return random.Random(f"{random.getrandbits(64)}/{next(_ATTEMPTS)}")
+
+
 def gridworld(rows: list[list[Any]]) -> Environment:
     world = Gridworld(rows)
     world.setNoise(0)
@@ -133,6 +158,18 @@ def gridworld(rows: list[list[Any]]) -> Environment:
 
 def crawler() -> Environment:
     return CrawlingRobotEnvironment(CrawlingRobot())
+
+
+def actions_in_new_order(world: Environment) -> Callable[[Hashable], Any]:
+    """Return the world's `getPossibleActions`, with each state's actions in a new order."""
+    rng = _new_generator()
+
+    @cache
+    def ordered(state: Hashable) -> Any:
+        actions = world.getPossibleActions(state)
+        return type(actions)(rng.sample(actions, len(actions)))  # type: ignore[call-arg]
+
+    return lambda state: ordered(state)[:]
 
 
 def train(agent: Agent, world: Environment, steps: int) -> None:
@@ -150,7 +187,7 @@ def train(agent: Agent, world: Environment, steps: int) -> None:
 
 
 def train_at_pacman(agent: Agent, maze: list[str], games: int) -> None:
-    start, rng = GameState.initial(Layout(maze)), random.Random(random.getrandbits(64))
+    start, rng = GameState.initial(Layout(maze)), _new_generator()
     ghosts = [RandomGhost(index, rng) for index in range(1, start.getNumAgents())]
     for _ in range(games):
         play(start, agent, ghosts, max_moves=MAX_MOVES)
@@ -164,8 +201,8 @@ class PacmanGames:
         self.states = [GameState.initial(Layout(maze))] * games
 
     def next_moves(self, last_round: dict[int, list[str]]) -> dict[int, Any]:
-        """Make the last round's moves in each game, and return the agent's best action there."""
+        """Make the last round's moves in each game, and return the agent's next move there."""
         for game, moves in last_round.items():
             for mover, action in enumerate(moves):
                 self.states[game] = self.states[game].generateSuccessor(mover, action)
-        return {game: self.agent.getPolicy(self.states[game]) for game in last_round}
+        return {game: self.agent.getAction(self.states[game]) for game in last_round}

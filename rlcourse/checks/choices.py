@@ -26,6 +26,11 @@ FALSY = Cause(
     "falsy-state-or-action",
     "A state or action such as 0, '' or () is valid, although it counts as false.",
 )
+HIGH_START = Cause(
+    "high-start",
+    "The code fails on low values. Most often, the search for the largest value starts from a"
+    " number that is too high.",
+)
 NOT_EPSILON = Cause("fixed-epsilon", "The chance of exploring is not the agent's current epsilon.")
 UNEVEN = Cause("uneven-exploring", "Exploring should give every legal action the same chance.")
 NEAR_VALUES_TIE = Cause(

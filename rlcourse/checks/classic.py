@@ -49,6 +49,8 @@ class ClassicAgents(Adapter):
     pad_terminals: bool = False  # give terminal states one action, whose Q-value stays 0
     lift_values: bool = False  # raise all Q-values alike while the agent chooses
     skip_negative: bool = False  # judge no update that looks ahead to negative values
+    share_equal_values: bool = False  # getQValue returns one object for equal values
+    blind: bool = False  # every value is 0, and every action is drawn at random
 
     states = ("A", "B", "C")
     actions = ("up", "down", "left", "right", "jump", "swim")
@@ -62,8 +64,9 @@ class ClassicAgents(Adapter):
     def build(self, actions: Any, arguments: dict[str, Any], features: Any = None) -> Any:
         """Make an agent. `actions` is a table or a function of the worker's, or None for Pacman."""
         module = self.module or self.student.load(self.file)
-        options = (features, self.pad_terminals, self.lift_values)
-        return self.harness.build(module, self.name, actions, self.arguments | arguments, *options)
+        arguments = self.arguments | arguments
+        workarounds = (self.pad_terminals, self.lift_values, self.share_equal_values, self.blind)
+        return self.harness.build(module, self.name, actions, arguments, features, *workarounds)
 
     def make(self, legal: Legal, settings: Settings) -> Any:
         return self.build(legal, settings._asdict())

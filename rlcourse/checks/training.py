@@ -1,8 +1,11 @@
-"""Checks that train an agent for real. Training is random, so a poor run is tried again."""
+"""Checks that train an agent for real. Training is random, so a poor run is tried again.
+
+They say that an agent learns or wins, so give them the agents as they were handed in, with no
+workaround.
+"""
 
 import random
 from collections.abc import Callable, Hashable, Mapping, Sequence
-from dataclasses import replace
 from typing import Any
 
 from autograder.expect import same, shaped, show
@@ -10,7 +13,6 @@ from autograder.failures import Cause, Failure
 from autograder.results import Grids
 from rlcourse.checks.classic import ClassicAgents
 from rlcourse.checks.learner import Learner, Settings, Table, q_name
-from rlcourse.checks.updates import check_example
 from rlcourse.harness import MAX_MOVES
 from rlcourse.worlds.gridworld import Gridworld
 from rlcourse.worlds.pacman import GameState, Layout, RandomGhost
@@ -35,16 +37,10 @@ def best_of_several(attempt: Callable[[], None]) -> None:
 
 def trained(agents: ClassicAgents, world: Any, settings: Settings, steps: int) -> Any:
     """Return an agent that has taken that many steps in `world`, which is in the worker."""
-    _expect_update_unaided(agents)
-    agent = agents.build(world.getPossibleActions, settings._asdict())
+    actions = agents.harness.actions_in_new_order(world)
+    agent = agents.build(actions, settings._asdict())
     agents.harness.train(agent, world, steps)
     return agent
-
-
-def _expect_update_unaided(agents: ClassicAgents) -> None:
-    """A wrong update earns nothing for learning, even if the mistake is in a method it calls."""
-    if agents.supply_to_update:
-        check_example(replace(agents, supply_to_update=False, broken=()))
 
 
 def legal_choice(action: Any, legal: Sequence[str]) -> str:
@@ -52,7 +48,7 @@ def legal_choice(action: Any, legal: Sequence[str]) -> str:
     for candidate in legal:
         if same(action, candidate):
             return candidate
-    raise Failure(expected=f"getPolicy returns one of {list(legal)}", actual=show(action))
+    raise Failure(expected=f"the agent chooses one of {list(legal)}", actual=show(action))
 
 
 def expect_best_path(agents: ClassicAgents, rows: list[list[Any]], moves: int) -> None:
@@ -95,11 +91,10 @@ def expect_wins(
     agents: ClassicAgents, maze: list[str], games: int, rng: random.Random, extractor: str = ""
 ) -> None:
     """Let the agent train beside its own code, then score games that only the judge can change."""
-    _expect_update_unaided(agents)
-    # Training never ends here, so that a mistake at its end does not cost these points too.
-    arguments = {"numTraining": 10 * games} | ({"extractor": extractor} if extractor else {})
+    arguments = {"numTraining": games} | ({"extractor": extractor} if extractor else {})
     agent = agents.build(None, arguments)
-    agents.harness.train_at_pacman(agent, maze, games)
+    # As in the handout's commands, whole games are played after training too.
+    agents.harness.train_at_pacman(agent, maze, games + 1)
     wins = _count_wins(agents.harness.PacmanGames(agent, maze, SCORED_GAMES), maze, rng)
     if wins < WINS_NEEDED:
         forgets = Cause(

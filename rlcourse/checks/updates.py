@@ -4,7 +4,7 @@ import random
 from collections.abc import Iterator
 
 from autograder.failures import Cause
-from rlcourse.checks.choices import best_of, expect_greedy
+from rlcourse.checks.choices import HIGH_START, best_of, expect_greedy
 from rlcourse.checks.learner import DEFAULTS, Adapter, Learner, Legal, Settings, Step, expect_series
 from rlcourse.checks.td import Q_LEARNING, Target
 
@@ -75,13 +75,7 @@ def check_values_of_any_size(
     """Check the Q-learning target and the greedy action on huge, tiny and negative Q-values."""
     a, b = adapter.states[:2]
     for unit, cause in (
-        (
-            -1e12,
-            Cause(
-                "high-start",
-                "The search for the largest value starts from a number that is too high.",
-            ),
-        ),
+        (-1e12, HIGH_START),
         (1e12, Cause("q-clipped", "Q-values have no upper limit. Do not clip them.")),
         (
             1e-12,

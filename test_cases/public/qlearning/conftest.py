@@ -11,14 +11,29 @@ from rlcourse.maps import LAYOUTS, read_map
 
 
 @pytest.fixture
-def tabular(student, passed):
-    agents = ClassicAgents(student, "qlearningAgents", "QLearningAgent", **workarounds(passed))
-    return replace(agents, update_works=passed("first_update"))
+def own_tabular(student):
+    """QLearningAgents as they were handed in."""
+    return ClassicAgents(student, "qlearningAgents", "QLearningAgent")
 
 
 @pytest.fixture
-def approximate(student, passed):
-    agents = LinearAgents(student, "qlearningAgents", "ApproximateQAgent", **workarounds(passed))
+def own_approximate(student):
+    """ApproximateQAgents as they were handed in."""
+    return LinearAgents(student, "qlearningAgents", "ApproximateQAgent")
+
+
+@pytest.fixture
+def tabular(own_tabular, passed):
+    """QLearningAgents in which the mistakes that have cost points do no more harm."""
+    return replace(own_tabular, update_works=passed("first_update"), **workarounds(passed))
+
+
+@pytest.fixture
+def approximate(own_approximate, passed):
+    """ApproximateQAgents in which the mistakes that have cost points do no more harm."""
+    agents = replace(own_approximate, **workarounds(passed))
+    if not passed("ties_break_randomly"):
+        agents = replace(agents, share_equal_values=True)
     if not passed("first_weight_update"):
         agents = replace(agents, must_learn=True)
     if not passed("reads_through_getQValue"):

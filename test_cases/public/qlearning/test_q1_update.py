@@ -1,9 +1,14 @@
 """Question 1: learning from experience."""
 
+from functools import partial
+
+from outcomes import EARLIER, pointing_to_first_cause
 from test_q1_values import CHARGED_ONCE
 
+from autograder.expect import expect_close, is_close
 from autograder.failures import Failure, situation
 from autograder.prerequisites import needs
+from rlcourse.checks.choices import draw, given
 from rlcourse.checks.classic import ClassicAgents, check_current_settings
 from rlcourse.checks.learner import Settings, Step
 from rlcourse.checks.training import q_grids
@@ -36,21 +41,37 @@ def test_update_follows_settings(tabular, rng):
     check_current_settings(tabular, rng)
 
 
-@needs("first_update")
-def test_gridworld_replay(tabular, grid, rng):
-    """A walk through a slippery Gridworld leaves exactly the right Q-values."""
-    world, steps = Gridworld(grid[0]), []
+@needs("first_update", after=[*EARLIER, "update_rule"])
+def test_gridworld_replay(own_tabular, grid, rng, failure_of):
+    """On a walk through a slippery Gridworld, every update, value and best action is right."""
+    world = Gridworld(grid[0])
     world.setLivingReward(0.5)
-    walk = GridworldEnvironment(world, rng)
-    legal = {state: world.getPossibleActions(state) for state in world.getStates()}
+    attempt = partial(expect_replay, world=world, steps=random_walk(world, rng))
+    try:
+        with pointing_to_first_cause(own_tabular, attempt, failure_of):
+            attempt(own_tabular)
+    except Failure as failure:
+        # A wrong formula is shown again here, because the grids make it easy to see.
+        if failure.status == "failed" and (formula := failure_of("update_rule")):
+            failure.cause = formula.cause
+        raise
+
+
+def random_walk(world, rng):
+    walk, steps = GridworldEnvironment(world, rng), []
     for _ in range(80):
-        if not legal[walk.getCurrentState()]:
+        if world.isTerminal(walk.getCurrentState()):
             walk.reset()
         state = walk.getCurrentState()
-        action = rng.choice(legal[state])
+        action = rng.choice(world.getPossibleActions(state))
         next_state, reward = walk.doAction(action)
         steps.append(Step(state, action, reward, next_state))
-    learner = tabular.new(legal, Settings(alpha=0.5, gamma=0.9))
+    return steps
+
+
+def expect_replay(agents, world, steps):
+    legal = {state: world.getPossibleActions(state) for state in world.getStates()}
+    learner = agents.new(legal, Settings(alpha=0.5, gamma=0.9))
     for number, seen in enumerate(learner.observe(steps), 1):
         try:
             with situation(f"Step {number} of a random walk is the first to go wrong."):
@@ -58,3 +79,9 @@ def test_gridworld_replay(tabular, grid, rng):
         except Failure as failure:
             failure.grids = q_grids(world, seen.after, *seen.step[:2], seen.update().new)
             raise
+    for state, row in seen.after.items():
+        if row:
+            best = [action for action in row if is_close(row[action], max(row.values()))]
+            with situation("The agent learned from a random walk."), given(state, row):
+                expect_close(learner.agent.getValue(state), row[best[0]], f"getValue({state})")
+                draw(learner, agents.best(state), best, 4)

@@ -2,11 +2,19 @@
 
 from dataclasses import replace
 
-from autograder.expect import expect_close
-from autograder.failures import Blocked, Cause, NotWritten, StudentError, relying_on, situation
+from autograder.expect import expect_all, expect_close
+from autograder.failures import (
+    Blocked,
+    Cause,
+    Failure,
+    NotWritten,
+    StudentError,
+    relying_on,
+    situation,
+)
 from autograder.prerequisites import needs
 from rlcourse.checks import choices
-from rlcourse.checks.choices import FALSY, best_of, expect_answer, given
+from rlcourse.checks.choices import FALSY, HIGH_START, best_of, expect_answer, given
 from rlcourse.checks.classic import METHODS, succeeds
 from rlcourse.checks.learner import Settings, Step, q_name
 
@@ -25,11 +33,20 @@ PLAIN = {"up": 2.0, "down": 5.0, "left": 3.0}
 # Some of these count as false, and some print or hash alike.
 ODD_STATES = [0, "0", "", (), -1, -2, (1, 2), (2, 1), "(1, 2)", 2.5, frozenset({1}), ((1,), "x")]
 ODD_ACTIONS = [[1, 0, 2], ["Stop", "", "exit"], [frozenset({1}), frozenset(), frozenset({2})]]
+TUPLE_ROW = {(0, 1): 2.0, (1, 0): 5.0, (-1, 0): 3.0}
 
 MIN_FOR_MAX = Cause("min-for-max", "This is the smallest Q-value, not the largest.")
 MEAN_FOR_MAX = Cause("mean-for-max", "This is the mean of the Q-values, not the largest.")
 SUM_FOR_MAX = Cause("sum-for-max", "This is the sum of the Q-values, not the largest.")
 VALUE_OF_OTHER_STATE = Cause("value-of-other-state", "This is the value of another state.")
+IS_FOR_EQUALS = Cause(
+    "is-for-equals", "Q-values are compared with `is`. Two equal numbers need `==` to tie."
+)
+TUPLES = Cause(
+    "tuple-actions",
+    "The code fails when the actions are tuples. `np.random.choice`, for example, cannot choose"
+    " among tuples, but `random.choice` can.",
+)
 
 
 def workarounds(passed):
@@ -89,7 +106,7 @@ def check_plain_case(agents):
 
 
 def expect_values(agents, rng):
-    for row in choices.rows(agents, rng):
+    def expect_value(row):
         values, agent = list(row.values()), choices.knowing(agents, row, epsilon=1.0).agent
         mistakes = {
             MIN_FOR_MAX: min(values),
@@ -99,6 +116,8 @@ def expect_values(agents, rng):
         }
         with given("A", row):
             expect_close(agent.getValue("A"), max(values), "getValue('A')", mistakes=mistakes)
+
+    expect_all(expect_value, choices.rows(agents, rng))
 
 
 def test_value_is_best_q(tabular, rng):
@@ -168,11 +187,7 @@ def test_no_legal_action(tabular, rng):
 def test_negative_values(tabular, rng):
     """The best action is found however negative the Q-values are."""
     in_update = check_plain_case(tabular)
-    with because(
-        Cause(
-            "high-start", "The search for the largest value starts from a number that is too high."
-        )
-    ):
+    with because(HIGH_START):
         for size in (1.0, 1e6, rng.randint(2, 9) * 1e30, 1e300):
             row = {"up": -3 * size, "down": -size, "left": -2 * size}
             if size < 1e38 or tabular.can_learn(row):  # a table of 32-bit floats is no mistake
@@ -197,7 +212,13 @@ def test_unseen_actions_count(tabular, rng, passed):
 @needs("policy_is_best_action")
 def test_ties_break_randomly(tabular, rng, passed):
     """getPolicy picks evenly among the actions that tie for best."""
-    choices.check_ties(tabular, rng)
+    try:
+        choices.check_ties(tabular, rng)
+    except Failure as failure:
+        shared = replace(tabular, share_equal_values=True)
+        if failure.status == "failed" and succeeds(lambda: choices.check_ties(shared, rng)):
+            failure.cause = IS_FOR_EQUALS
+        raise
     if passed("unseen_actions_count"):
         for values in ([None, None, None], [0.0, -1.0, None]):
             choices.expect_ties(tabular, tabular.row(values), draws=1000)
@@ -217,3 +238,5 @@ def test_any_state_or_action(tabular, rng):
         agents.knowing(table)  # each state must keep its own values
         for state in (0, "", (), frozenset({1})):
             expect_best(agents, table[state], in_update, state)
+    with because(TUPLES):
+        expect_best(agents, TUPLE_ROW, in_update)

@@ -2,7 +2,8 @@
 
 from dataclasses import replace
 
-from test_q1_values import CHARGED_ONCE, ODD_ACTIONS, PLAIN, because
+from outcomes import EARLIER, expect_learning
+from test_q1_values import CHARGED_ONCE, ODD_ACTIONS, PLAIN, TUPLE_ROW, TUPLES, because
 
 from autograder.expect import same
 from autograder.failures import Blocked, Cause, Failure, relying_on, situation
@@ -12,10 +13,9 @@ from rlcourse.checks import choices
 from rlcourse.checks.choices import FALSY, best_of, expect_answer, expect_epsilon_greedy, given
 from rlcourse.checks.classic import METHODS, change, expect_unchanged
 from rlcourse.checks.learner import Settings
-from rlcourse.checks.training import best_of_several, expect_best_path
+from rlcourse.checks.training import expect_best_path
 
 EXPLORING = ["greedy_at_epsilon_zero", "uniform_at_epsilon_one"]
-ACTING = ["value_is_best_q", "policy_is_best_action", *EXPLORING]
 pytestmark = needs("agent_can_be_made", after=[*CHARGED_ONCE, *EXPLORING])
 
 GET_ACTION = Call("getAction", ("A",))
@@ -29,6 +29,7 @@ SPECIAL_ROWS = [
     ("unseen_actions_count", {"up": -1.0, "down": None, "left": -2.0}, LOW),
     ("unseen_actions_count", {"up": None, "down": 2.0, "left": 0.0}, LOW),
     *(("any_state_or_action", {a: 1.0, falsy: 2.0}, FALSY) for a, falsy, _ in ODD_ACTIONS),
+    ("any_state_or_action", TUPLE_ROW, TUPLES),
 ]
 
 
@@ -70,6 +71,8 @@ def test_uniform_at_epsilon_one(tabular, rng, passed):
         for actions in ODD_ACTIONS:
             row = dict(zip(actions, (3.0, 1.0, 2.0), strict=True))
             expect_epsilon_greedy(tabular, row, 1, draws=400)
+        with because(TUPLES):
+            expect_epsilon_greedy(tabular, TUPLE_ROW, 1, draws=400)
 
 
 def test_explores_with_probability_epsilon(tabular, rng, passed):
@@ -123,8 +126,7 @@ def test_no_action_to_take(tabular, rng):
                 expect_answer(learner, tabular.act(state, epsilon), None)
 
 
-@needs("update_rule")
-def test_learns_gridworld(tabular, grid, passed):
+@needs("update_rule", after=EARLIER)
+def test_learns_gridworld(own_tabular, grid, passed, failure_of):
     """After training, the Q-values along the best path resemble value iteration's."""
-    with relying_on(passed, *ACTING):
-        best_of_several(lambda: expect_best_path(tabular, *grid))
+    expect_learning(own_tabular, lambda agents: expect_best_path(agents, *grid), passed, failure_of)

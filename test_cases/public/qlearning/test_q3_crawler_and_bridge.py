@@ -1,14 +1,13 @@
 """Question 3: the same agent in another body, and the limits of exploring at random."""
 
-from test_q1_values import CHARGED_ONCE
-from test_q2_exploring import ACTING
+from outcomes import EARLIER, expect_learning
 
 from autograder.expect import is_number, show
-from autograder.failures import Cause, Failure, relying_on
+from autograder.failures import Cause, Failure
 from autograder.prerequisites import needs
 from rlcourse.checks.answers import first_answer
 from rlcourse.checks.learner import Settings
-from rlcourse.checks.training import best_of_several, legal_choice, trained
+from rlcourse.checks.training import legal_choice, trained
 from rlcourse.worlds.crawler import CrawlingRobot, CrawlingRobotEnvironment
 
 TRAINING_STEPS = 8000
@@ -32,11 +31,10 @@ def expect_walking(agents):
         )
 
 
-@needs("update_rule", after=[*CHARGED_ONCE, *ACTING])
-def test_crawler_walks(tabular, passed):
+@needs("update_rule", after=EARLIER)
+def test_crawler_walks(own_tabular, passed, failure_of):
     """With no new code, your agent teaches the crawler to walk."""
-    with relying_on(passed, *ACTING):
-        best_of_several(lambda: expect_walking(tabular))
+    expect_learning(own_tabular, expect_walking, passed, failure_of)
 
 
 def read_bridge_answer(student, question, settings):

@@ -1,9 +1,11 @@
 """Question 4: learning weights in place of a table."""
 
 from dataclasses import replace
+from functools import partial
 
 import test_q1_values as q1
 import test_q2_exploring as q2
+from outcomes import EARLIER, expect_learning, pointing_to_first_cause
 
 from autograder.expect import expect_close
 from autograder.failures import Blocked, Cause, relying_on, situation
@@ -12,20 +14,23 @@ from rlcourse.checks import choices
 from rlcourse.checks.classic import check_current_settings, expect_unchanged
 from rlcourse.checks.learner import Settings
 from rlcourse.checks.linear import LinearAgents, check_weight_updates, check_weighted_sum
-from rlcourse.checks.training import best_of_several, expect_wins
+from rlcourse.checks.training import expect_wins
 from rlcourse.checks.updates import check_first_updates, check_updates
 
 GAMES = {"IdentityExtractor": 400, "SimpleExtractor": 50}  # of training
 UPDATING = ["identity_acts_like_a_table", "weight_rule"]
-ACTING = [*q2.ACTING, "reads_through_getQValue"]
 OWN = ["first_weight_update", "approximate_choices", "approximate_no_legal_action"]
-pytestmark = needs("agent_can_be_made", after=[*q1.CHARGED_ONCE, "reads_through_getQValue", *OWN])
+INHERITED = [*q1.CHARGED_ONCE, "reads_through_getQValue", "ties_break_randomly"]
+pytestmark = needs("agent_can_be_made", after=[*INHERITED, *OWN])
 
 FINAL_NOT_INHERITED = Cause(
     "final-not-inherited", "`final` must call the inherited one, which ends the episode."
 )
 FINAL_CALLED_TWICE = Cause(
     "final-called-twice", "The inherited `final` is called twice, so each game counts twice."
+)
+STILL_TRAINING = Cause(
+    "settings-after-training", "Once training is over, epsilon and alpha must stay at 0."
 )
 
 
@@ -50,7 +55,7 @@ def test_q_is_weighted_sum(approximate, rng):
 @needs(
     "approximate_agent_can_be_made",
     "reads_through_getQValue",
-    after=["ties_break_randomly", "any_state_or_action", "explores_with_probability_epsilon"],
+    after=["any_state_or_action", "explores_with_probability_epsilon"],
 )
 def test_approximate_choices(approximate, rng, passed):
     """The approximate agent values and chooses actions by the same rules as the plain one."""
@@ -105,28 +110,30 @@ def test_weights_follow_settings(approximate, rng):
 
 @needs(
     "approximate_agent_can_be_made",
-    after=[*ACTING, "q_is_weighted_sum", "weights_follow_settings", "action_follows_epsilon"],
+    after=[*EARLIER, "q_is_weighted_sum", "weights_follow_settings"],
 )
-def test_training_ends(approximate, open_maze, passed):
-    """Games of Pacman run to their end, and after training the agent stops exploring."""
+def test_training_ends(own_approximate, open_maze, passed, failure_of):
+    """Games of Pacman run to their end, and `final` counts each one."""
     if not passed("first_weight_update") and not passed("q_is_weighted_sum"):
         raise Blocked("first_weight_update")
+    attempt = partial(expect_games_counted, maze=open_maze, passed=passed)
+    with pointing_to_first_cause(own_approximate, attempt, failure_of):
+        attempt(own_approximate)
+
+
+def expect_games_counted(agents, maze, passed):
     # As on the command line, the settings arrive as text.
     settings = Settings(alpha=0.2, gamma=0.8, epsilon=0.05)
     as_text = {name: str(value) for name, value in settings._asdict().items()}
-    agent = approximate.build(None, as_text | {"extractor": "SimpleExtractor", "numTraining": "2"})
-    if approximate.supply_to_update:
-        approximate.harness.play_blindly(agent)
+    agent = agents.build(None, as_text | {"extractor": "SimpleExtractor", "numTraining": "2"})
     for games in (1, 2, 3):
         played = f"The agent played game {games}. It trains for 2, and its settings came as text."
-        with relying_on(passed, *q2.EXPLORING, "first_weight_update"), situation(played):
-            approximate.harness.train_at_pacman(agent, open_maze, 1)
-        mistakes = {
-            FINAL_NOT_INHERITED: games - 1,
-            FINAL_CALLED_TWICE: games + 1,
-        }
+        with relying_on(passed, "first_weight_update"), situation(played):
+            agents.harness.train_at_pacman(agent, maze, 1)
+        mistakes = {FINAL_NOT_INHERITED: games - 1, FINAL_CALLED_TWICE: games + 1}
         with situation(played):
             expect_close(agent.episodesSoFar, games, "self.episodesSoFar", mistakes=mistakes)
+        with situation(played, STILL_TRAINING):
             if games > 1:
                 expect_close(agent.epsilon, 0, "self.epsilon")
                 expect_close(agent.alpha, 0, "self.alpha")
@@ -134,18 +141,19 @@ def test_training_ends(approximate, open_maze, passed):
                 expect_unchanged(agent, settings)
 
 
-def expect_learning(agents, extractor, maze, rng, passed):
-    with relying_on(passed, *ACTING, "training_ends"):
-        best_of_several(lambda: expect_wins(agents, maze, GAMES[extractor], rng, extractor))
+def winning(extractor, maze, rng):
+    return lambda agents: expect_wins(agents, maze, GAMES[extractor], rng, extractor)
 
 
-@needs(*UPDATING, after=[*ACTING, "training_ends"])
-def test_wins_with_identity_features(approximate, tiny_maze, rng, passed):
+@needs(*UPDATING, after=EARLIER)
+def test_wins_with_identity_features(own_approximate, tiny_maze, rng, passed, failure_of):
     """With IdentityExtractor, it learns to win on a tiny maze."""
-    expect_learning(approximate, "IdentityExtractor", tiny_maze, rng, passed)
+    attempt = winning("IdentityExtractor", tiny_maze, rng)
+    expect_learning(own_approximate, attempt, passed, failure_of)
 
 
-@needs(*UPDATING, "q_is_weighted_sum", after=[*ACTING, "training_ends"])
-def test_wins_with_simple_features(approximate, open_maze, rng, passed):
+@needs(*UPDATING, "q_is_weighted_sum", after=EARLIER)
+def test_wins_with_simple_features(own_approximate, open_maze, rng, passed, failure_of):
     """With SimpleExtractor, it learns to win nearly always within 50 games."""
-    expect_learning(approximate, "SimpleExtractor", open_maze, rng, passed)
+    attempt = winning("SimpleExtractor", open_maze, rng)
+    expect_learning(own_approximate, attempt, passed, failure_of)

@@ -1,0 +1,86 @@
+"""Checks of an outcome, such as winning. They run the code as it was handed in.
+
+The other checks work around a mistake that has cost points. These do not, because what they say
+must be true of the code itself. If one fails after such a mistake, it points to that mistake.
+"""
+
+from contextlib import contextmanager
+from dataclasses import replace
+
+from autograder.failures import Blocked, Failure, NotWritten, StudentError, relying_on
+from rlcourse.checks.training import best_of_several
+from rlcourse.checks.updates import check_example
+
+# The checks of the methods that `update` may call.
+VALUING = [
+    "value_is_best_q",
+    "policy_is_best_action",
+    "reads_through_getQValue",
+    "no_legal_action",
+    "negative_values",
+    "unseen_actions_count",
+    "approximate_no_legal_action",
+    "approximate_choices",
+]
+# All the checks whose mistakes can keep an agent from learning.
+LEARNING = [
+    *VALUING,
+    "greedy_at_epsilon_zero",
+    "uniform_at_epsilon_one",
+    "explores_with_probability_epsilon",
+    "action_follows_epsilon",
+    "training_ends",
+]
+# A wrong way with ties does no harm to learning, but it may raise an exception.
+EARLIER = [*LEARNING, "ties_break_randomly"]
+
+WHAT_HAPPENED = {
+    "failed": "Your code falls short here.",
+    "error": "Your code crashes here.",
+    "timeout": "Your code runs out of time here.",
+}
+
+
+def expect_learning(agents, attempt, passed, failure_of):
+    """Fail unless `attempt(agents)` succeeds in one of several tries, with a right update."""
+    with relying_on(passed, *VALUING, "ties_break_randomly"):
+        check_example(agents)
+    with pointing_to_first_cause(agents, attempt, failure_of):
+        best_of_several(lambda: attempt(agents))
+
+
+@contextmanager
+def pointing_to_first_cause(agents, attempt, failure_of):
+    """Run the block. If an earlier mistake explains its failure, report that it waits for that."""
+    try:
+        yield
+    except (Blocked, NotWritten):
+        raise
+    except Failure as failure:
+        earlier = {rule: failure_of(rule) for rule in EARLIER if failure_of(rule)}
+        suspects = [rule for rule in earlier if _end_alike(earlier[rule], failure)]
+        if failure.status == "failed" and not failure.cause:
+            suspects = [rule for rule in earlier if rule in LEARNING]
+        elif earlier and not suspects and _comes_from_choosing(failure, agents, attempt):
+            suspects = list(earlier)
+        if suspects:
+            raise Blocked(suspects[0], WHAT_HAPPENED[failure.status]) from None
+        raise
+
+
+def _end_alike(one, other):
+    """Tell whether both ran out of time, or crashed in the same line."""
+    if one.status == other.status == "timeout":
+        return True
+    return one.place is not None and one.place == other.place
+
+
+def _comes_from_choosing(failure, agents, attempt):
+    """Tell whether an exception goes away when the agent's choice of actions is replaced."""
+    if not isinstance(failure, StudentError):
+        return False
+    try:
+        attempt(replace(agents, blind=True))
+    except Failure as second:
+        return second.error != failure.error
+    return True
