@@ -99,7 +99,7 @@ class Blocked(Failure):
     def __init__(self, rule: str, seen: str = "") -> None:
         """`seen` says what happened. Students read it for a hidden check too, so it has no data."""
         super().__init__(f"{seen} Waits for {rule} to pass.".lstrip())
-        self.rule = rule
+        self.rule, self.seen = rule, seen
 
 
 class StudentError(Failure):

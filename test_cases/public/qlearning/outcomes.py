@@ -35,14 +35,16 @@ LEARNING = [
 EARLIER = [*LEARNING, "ties_break_randomly"]
 
 WHAT_HAPPENED = {
-    "failed": "Your code falls short here.",
-    "error": "Your code crashes here.",
-    "timeout": "Your code runs out of time here.",
+    "failed": "Your code does not get this result.",
+    "error": "Your code crashes when it plays.",
+    "timeout": "Your code runs out of time when it plays.",
 }
 
 
 def expect_learning(agents, attempt, passed, failure_of):
     """Fail unless `attempt(agents)` succeeds in one of several tries, with a right update."""
+    if isinstance(games := failure_of("training_ends"), Blocked):
+        raise Blocked(games.rule, games.seen)  # a win would be luck, after such a crash
     with relying_on(passed, *VALUING, "ties_break_randomly"):
         check_example(agents)
     with pointing_to_first_cause(agents, attempt, failure_of):
@@ -57,7 +59,8 @@ def pointing_to_first_cause(agents, attempt, failure_of):
     except (Blocked, NotWritten):
         raise
     except Failure as failure:
-        earlier = {rule: failure_of(rule) for rule in EARLIER if failure_of(rule)}
+        failed = {rule: failure_of(rule) for rule in EARLIER if failure_of(rule)}
+        earlier = {rule: how for rule, how in failed.items() if how.status != "blocked"}
         suspects = [rule for rule in earlier if _end_alike(earlier[rule], failure)]
         if failure.status == "failed" and not failure.cause:
             suspects = [rule for rule in earlier if rule in LEARNING]

@@ -1,5 +1,6 @@
 """Question 1: learning from experience."""
 
+from dataclasses import replace
 from functools import partial
 
 from outcomes import EARLIER, pointing_to_first_cause
@@ -42,14 +43,16 @@ def test_update_follows_settings(tabular, rng):
 
 
 @needs("first_update", after=[*EARLIER, "update_rule"])
-def test_gridworld_replay(own_tabular, grid, rng, failure_of):
-    """On a walk through a slippery Gridworld, every update, value and best action is right."""
+def test_gridworld_replay(own_tabular, grid, rng, passed, failure_of):
+    """On a random walk through Gridworld, updates, values and policy follow their formulas."""
+    # No method is replaced here, so that a wrong formula in any of them shows.
+    agents = replace(own_tabular, pad_terminals=not passed("no_legal_action"))
     world = Gridworld(grid[0])
     world.setLivingReward(0.5)
     attempt = partial(expect_replay, world=world, steps=random_walk(world, rng))
     try:
-        with pointing_to_first_cause(own_tabular, attempt, failure_of):
-            attempt(own_tabular)
+        with pointing_to_first_cause(agents, attempt, failure_of):
+            attempt(agents)
     except Failure as failure:
         # A wrong formula is shown again here, because the grids make it easy to see.
         if failure.status == "failed" and (formula := failure_of("update_rule")):

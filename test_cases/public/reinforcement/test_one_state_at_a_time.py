@@ -114,7 +114,7 @@ def test_sweeping_theta(sweeping, worlds, rng, excused):
         expect_sweeping(coarse, worlds.sketched(rng, sketch), 6, excused)
     if worlds.discount is None:  # after one backup, the error is exactly theta
         world = replace(worlds, discount=0.5).sketched(rng, {"A": (8, ["A"])})
-        expect_sweeping(replace(sweeping, options={"theta": 4}), world, 3, excused)
+        expect_sweeping(replace(sweeping, options={"theta": 4}), world, 2, excused)
     if worlds.noisy and worlds.ends and worlds.discount != 1 and not excused:
         grid = Gridworld([[" ", " ", rng.randint(1, 9)], ["S", " ", " "]])
         expect_settled(sweeping, World.of(grid, 0.9, worlds.slack), 1000)
@@ -130,7 +130,7 @@ def test_errors_of_either_sign(sweeping, worlds, rng, excused, passed):
         expect_sweeping(sweeping, worlds.sketched(rng, sketch), 4, excused)
         if passed("reward_of_each_step"):
             # A's worse actions are far from its value, but only its best one counts.
-            sketch = {"A": ([-a, c, -a], [END] * 3), "B": (b, [END]), "C": (d, [END])}
+            sketch = {"A": ([-a, c, -a], [END, END, "B"]), "B": (b, ["C"]), "C": (d, ["A"])}
             expect_sweeping(sweeping, worlds.sketched(rng, sketch), 3, excused)
 
 
