@@ -1,81 +1,56 @@
-"""How often one attempt at each training check fails for a correct Q-learning solution.
+"""Grade the solution and every correct variant on new random data, and count the lost points.
 
-A check fails only if all its attempts do, so its false-alarm rate is that rate to their number.
+Exit status: 1 if right code lost a point.
 """
 
-import random
 import sys
-from collections import Counter
-from collections.abc import Callable
 from functools import partial
-from importlib import import_module
+from itertools import product
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
-from scipy.stats import binomtest
-
-from autograder.arguments import Parser, positive
+from autograder.arguments import Parser, add_assignment, positive
 from autograder.assignment import Assignment
+from autograder.authoring.variants import Variant, failures, read_variants
 from autograder.course import Course
-from autograder.failures import Failure
+from autograder.judge.grading import grade
 from autograder.judge.job import Job
-from autograder.judge.pool import open_pool
-from autograder.judge.proxy import Student
-from rlcourse.checks.classic import ClassicAgents
-from rlcourse.checks.linear import LinearAgents
-from rlcourse.checks.training import ATTEMPTS, expect_best_path, expect_wins
+from autograder.parallel import add_jobs, run_tasks
 
-CONFIDENCE = 0.999
+ROOT = Path(__file__).resolve().parents[1]
+SOLUTION = Variant(name="the solution", edits=[])
 
 
-def attempts(student: Student, rng: random.Random) -> dict[str, Callable[[], None]]:
-    """Return one attempt at each training check, on the public and on the hidden data."""
-    tabular = ClassicAgents(student, "qlearningAgents", "QLearningAgent")
-    approximate = LinearAgents(student, "qlearningAgents", "ApproximateQAgent")
-    public, hidden = import_module("conftest"), import_module("test_hidden")
-    q3, q4 = import_module("test_q3_crawler_and_bridge"), import_module("test_q4_approximate")
-    found = {"crawler": partial(q3.expect_walking, tabular)}
-    for kind, data, grid in (
-        ("public", public, public.grid.__wrapped__()),
-        ("hidden", hidden, hidden.grid.__wrapped__(rng)),
-    ):
-        found[f"gridworld, {kind}"] = partial(expect_best_path, tabular, *grid)
-        for extractor, maze in (("Identity", data.tiny_maze), ("Simple", data.open_maze)):
-            name = f"{extractor}Extractor"
-            found[f"{extractor.lower()}, {kind}"] = partial(
-                expect_wins, approximate, maze.__wrapped__(), q4.GAMES[name], rng, name
-            )
-    return found
+def lost_checks(label: str, task: tuple[Variant, int]) -> str:
+    variant, seed = task
+    assignment = Assignment.load(Course(ROOT), label)
+    questions = variant.questions(assignment.manifest) if variant.edits else ()
+    with TemporaryDirectory() as folder:
+        variant.write(assignment, Path(folder))
+        return failures(grade(Job(assignment, Path(folder), questions, seed=seed)))
 
 
-def count_failures(assignment: Assignment, code: Path, runs: int) -> Counter[str]:
-    failures: Counter[str] = Counter()
-    with open_pool(Job(assignment, code)) as pool:
-        for seed in range(runs):
-            pool.seconds_left = 600
-            with pool.worker(seconds=600) as worker:
-                student = Student(worker.ask, {}, "")
-                student.seed(seed)
-                for name, attempt in attempts(student, random.Random(-seed)).items():
-                    try:
-                        attempt()
-                        failures[name] += 0
-                    except Failure:
-                        failures[name] += 1
-    return failures
-
-
-def main() -> None:
+def main() -> int:
     parser = Parser(__doc__)
-    parser.add_argument("--runs", type=positive, default=500)
+    add_assignment(parser, default="all of them")
+    add_jobs(parser)
+    parser.add_argument("--seeds", type=positive, default=5, help="for each (default: 5)")
+    parser.add_argument("--first", type=positive, default=100, help="the first seed (default: 100)")
     options = parser.parse_args()
-    assignment = Assignment.load(Course(Path(__file__).resolve().parents[1]), "qlearning")
-    sys.path += [str(assignment.public), str(assignment.hidden)]
-    failures = count_failures(assignment, assignment.solutions, options.runs)
-    print(f"{'check':<20}{'failed':>12}{'rate at most':>14}{f'all {ATTEMPTS} fail':>12}")
-    for name, failed in failures.items():
-        bound = binomtest(failed, options.runs, alternative="less").proportion_ci(CONFIDENCE).high
-        print(f"{name:<20}{f'{failed}/{options.runs}':>12}{bound:>14.3f}{bound**ATTEMPTS:>12.0e}")
+    seeds, status = range(options.first, options.first + options.seeds), 0
+    for assignment in Assignment.load_all(Course(ROOT), options.assignment):
+        right = [SOLUTION, *read_variants(assignment).correct]
+        # Each grade has a seed of its own, so that they try as much different data as they can.
+        tasks = [(v, seed * 1000 + n) for (n, v), seed in product(enumerate(right), seeds)]
+        graded = run_tasks(partial(lost_checks, assignment.label), tasks, jobs=options.jobs)
+        alarms = [(variant, seed, lost) for (variant, seed), lost in graded if lost]
+        for variant, seed, lost in alarms:
+            print(f"  {variant.name}, seed {seed}, fails {lost}")
+            status = 1
+        figures = f"{len(alarms)} of {len(tasks)} grades of {len(right)} right solutions"
+        print(f"{assignment.name}: {figures} lost a point", flush=True)
+    return status
 
 
 if __name__ == "__main__":
-    main()
+    sys.exit(main())

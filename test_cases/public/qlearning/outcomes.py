@@ -7,7 +7,18 @@ must be true of the code itself. If one fails after such a mistake, it points to
 from contextlib import contextmanager
 from dataclasses import replace
 
-from autograder.failures import Blocked, Failure, NotWritten, StudentError, relying_on
+from autograder.expect import expect_close, number
+from autograder.failures import (
+    Blocked,
+    Cause,
+    Failure,
+    NotWritten,
+    StudentError,
+    relying_on,
+    situation,
+)
+from autograder.judge.proxy import Call
+from rlcourse.checks.learner import q_name
 from rlcourse.checks.training import best_of_several
 from rlcourse.checks.updates import check_example
 
@@ -39,16 +50,27 @@ WHAT_HAPPENED = {
     "error": "Your code crashes when it plays.",
     "timeout": "Your code runs out of time when it plays.",
 }
+FORGETS = Cause(
+    "forgets-each-episode", "What the agent has learned is lost when an episode starts."
+)
 
 
 def expect_learning(agents, attempt, passed, failure_of):
     """Fail unless `attempt(agents)` succeeds in one of several tries, with a right update."""
-    if isinstance(games := failure_of("training_ends"), Blocked):
-        raise Blocked(games.rule, games.seen)  # a win would be luck, after such a crash
     with relying_on(passed, *VALUING, "ties_break_randomly"):
-        check_example(agents)
+        learner = check_example(agents)
+    expect_memory(learner)
     with pointing_to_first_cause(agents, attempt, failure_of):
         best_of_several(lambda: attempt(agents))
+
+
+def expect_memory(learner):
+    """Fail if the Q-values do not last from one episode to the next."""
+    state, action = "A", learner.legal["A"][0]
+    read = learner.adapter.read(state, action)
+    with situation("The agent learned, and then the grader began a new episode.", FORGETS):
+        before, _, after = learner.ask(read, Call("startEpisode", keep=False), read)
+        expect_close(after, number(before, q_name(state, action)), q_name(state, action))
 
 
 @contextmanager

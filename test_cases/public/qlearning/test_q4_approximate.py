@@ -155,5 +155,7 @@ def test_wins_with_identity_features(own_approximate, tiny_maze, rng, passed, fa
 @needs(*UPDATING, "q_is_weighted_sum", after=EARLIER)
 def test_wins_with_simple_features(own_approximate, open_maze, rng, passed, failure_of):
     """With SimpleExtractor, it learns to win nearly always within 50 games."""
+    if isinstance(crash := failure_of("training_ends"), Blocked):
+        raise Blocked(crash.rule, crash.seen)  # it has just failed in this maze, so a win is luck
     attempt = winning("SimpleExtractor", open_maze, rng)
     expect_learning(own_approximate, attempt, passed, failure_of)
