@@ -22,6 +22,7 @@ from autograder.source import (
     is_own_file,
     make_importable,
     read_source,
+    unwritten_part,
 )
 from rlcourse.answers import defined
 from rlcourse.display.options import open_display, open_error_page
@@ -136,7 +137,8 @@ class StudentCode:
         if isinstance(error, SyntaxError):
             files.add(error.filename or "")
         own = set(filter(self._is_own, files))
-        return describe_error(error, own) if own else None
+        # A method that the student's class lacks is reported by the class that it extends.
+        return describe_error(error, own) if own or unwritten_part(error, own) else None
 
     def locate(self, stack: traceback.StackSummary) -> str:
         """Name the lines of the student's files in a stack; "" if it has none."""
@@ -155,7 +157,7 @@ class StudentCode:
 
     @contextmanager
     def errors_explained(self, watching: Namespace | None = None) -> Iterator[None]:
-        """End the program with the student's own frames if their code raises.
+        """End the program with the student's own frames if their code raises or exits.
 
         `watching` is the flags of a run that is to be shown. Its page then gets even an error
         that comes before the display is open, such as a syntax error.
@@ -168,12 +170,16 @@ class StudentCode:
             raise
         except (UsageError, BrokenPipeError):
             raise
-        except Exception as error:
+        except BaseException as error:
             description = self.describe(error)
             if description is None:
                 raise
             if watching and not self._has_display and (page := open_error_page(watching)):
-                page.fail(description)
+                page.fail(description, error)
+            if isinstance(error, SystemExit):
+                from rlcourse.display.player import Display
+
+                Display().fail(description, error)  # with the status that their code asked for
             sys.exit(description)
 
 

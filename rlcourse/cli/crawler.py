@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING, Any
 from autograder.arguments import Parser, add_code, add_seed
 from autograder.course import Course
 from rlcourse.answers import legal_action
+from rlcourse.display.check_limits import check_updates, most_checked
 from rlcourse.display.controls import Button, Slider
 from rlcourse.display.crawler_view import CrawlerView
-from rlcourse.display.options import add_display_options, check_updates, most_checked
+from rlcourse.display.options import add_display_options
 from rlcourse.display.player import Display
 from rlcourse.display.progress import track
 from rlcourse.display.scene import Scene, format_number
@@ -18,7 +19,7 @@ from rlcourse.student_code import AGENTS, StudentCode, plans, title_of
 from rlcourse.worlds.crawler import CrawlerRules, CrawlingRobot, CrawlingRobotEnvironment
 
 if TYPE_CHECKING:
-    from rlcourse.display.checking import Tally
+    from rlcourse.display.tally import Tally
 
 TRIAL_STEPS = 1000  # over which a policy's speed is measured
 FILMED_STEPS = 30  # of the first, clumsy ones
@@ -50,7 +51,8 @@ def _learn(agent_class: Any, options: Namespace, display: Display) -> None:
         demo = Demo(environment, agent, display, check)
         before = policy_speed(agent)
         demo.learn(options.steps)
-        after = demo.show_policy("It may not have tried every movement often enough (-k, -e).")
+        reason = "It may not have tried every movement often enough (-k, -e)."
+        after = demo.show_policy(agent.discount, reason)
         print(f"Speed before learning: {format_number(before)} per step")
         print(f"Speed after {options.steps:,} steps of learning: {format_number(after)} per step")
 
@@ -64,7 +66,7 @@ def _plan(agent_class: Any, options: Namespace, display: Display) -> None:
         for _ in planning.run(options.iterations):
             pass
         demo = Demo(CrawlingRobotEnvironment(CrawlingRobot()), planning.agent, display, planning)
-        speed = demo.show_policy("Its values may not have settled yet (-i).")
+        speed = demo.show_policy(options.discount, "Its values may not have settled yet (-i).")
         print(f"Speed after {options.iterations:,} iterations: {format_number(speed)} per step")
 
 
@@ -141,7 +143,7 @@ class Demo:
             self.view.speeds.add(transition[-1])
             self.view.caption = f"{transition[1]}, reward {format_number(transition[-1])}"
 
-    def show_policy(self, other_reason: str) -> float:
+    def show_policy(self, discount: float, other_reason: str) -> float:
         """End with the policy's own walk, and return its speed.
 
         `other_reason` says why, apart from the discount, it may be slower than the best.
@@ -152,8 +154,8 @@ class Demo:
         for _ in range(SHOWN_STEPS):
             _act(self.environment, self.agent, "getPolicy")
             self.display.frame(self.view.scene)
-        if self._tally and self._tally.all_right:
-            self._tally.conclude(*_against_the_best(speed, self.agent.discount, other_reason))
+        if self._tally:
+            self._tally.conclude(partial(_against_the_best, speed, discount, other_reason))
         self.display.finish(self.view.scene)
         return speed
 

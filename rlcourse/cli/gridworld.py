@@ -22,9 +22,10 @@ from autograder.course import Course
 from autograder.errors import UsageError
 from rlcourse.answers import legal_action
 from rlcourse.checks.planning.grid_values import GridValues
+from rlcourse.display.check_limits import check_updates, most_checked
 from rlcourse.display.gridworld_picture import q_values_text, values_text
 from rlcourse.display.gridworld_view import GridworldView, Transition
-from rlcourse.display.options import add_display_options, check_updates, most_checked
+from rlcourse.display.options import add_display_options
 from rlcourse.display.player import Display
 from rlcourse.display.progress import track
 from rlcourse.flags import (
@@ -126,6 +127,7 @@ class Demo:
         self.view = GridworldView(
             world, options.discount, f"Gridworld: {title}", learns, options.compare
         )
+        self.view.steered = options.manual
         self.shown = display.active  # even if the viewer leaves, they get the whole verdict
         self.played = self.cut_short = 0
         self.total_return = 0.0
@@ -143,8 +145,8 @@ class Demo:
                 if not self.play(episode):
                     break
             tally = view.check or view.planning
-            if self.shown and tally and tally.all_right:
-                tally.conclude(*view.policy_against_the_best())
+            if self.shown and tally and self.agent_class is not GridValues:
+                tally.conclude(view.policy_against_the_best)
             self.display.finish(view.scene)
             self.report()
 
@@ -229,6 +231,8 @@ class Demo:
         view.returns.add(earned)
         if self.display.active:
             view.stats["Step"] = str(steps)
+            if self.cut_short:
+                view.stats[f"Cut short at {self.max_steps:,} steps"] = f"{self.cut_short:,}"
         if options.trace or (options.episodes <= MOST_LISTED and options.display != "none"):
             ending = "COMPLETE" if environment.isTerminal() else "CUT SHORT"
             print(f"EPISODE {episode} {ending}: RETURN WAS {earned:.6g}")

@@ -14,8 +14,9 @@ from rlcourse.display.scene import Chart, Note, Panel, Scene, format_number
 from rlcourse.worlds.gridworld import Gridworld
 
 if TYPE_CHECKING:  # a quiet run starts faster without the kit
-    from rlcourse.display.checking import SeenUpdate, UpdateCheck
+    from rlcourse.display.checking import UpdateCheck
     from rlcourse.display.planning import Planning
+    from rlcourse.display.updates import SeenUpdate
 
 MOST_BACKUPS = 60_000  # to spend on the values to compare with
 NO_COMPARISON = f"No comparison: value iteration does not settle here in {MOST_BACKUPS:,} backups."
@@ -50,6 +51,7 @@ class GridworldView:
         self.world, self.discount, self.title, self.learns = world, discount, title, learns
         self.show_q_values = learns
         self.compare = compare
+        self.steered = False  # whether a person chooses the moves
         self.agent: Any = None
         self.check: UpdateCheck | None = None
         self.planning: Planning | None = None
@@ -133,7 +135,11 @@ class GridworldView:
             return ["The values have not settled yet: try more iterations (-i)."]
         reasons = []
         if untried := sum(map(len, q_values.values())) - len(self._tried):
-            reasons.append(f"It never tried {untried} of the moves: raise -k, or -e to explore.")
+            reasons.append(
+                f"You never tried {untried} of the moves: raise -k, and steer into them."
+                if self.steered
+                else f"It never tried {untried} of the moves: raise -k, or -e to explore."
+            )
         if self.world.noise and self.agent.alpha >= 0.1:
             reasons.append(
                 f"Moves slip, and with a constant alpha of {self.agent.alpha:g} a Q-value follows"
@@ -189,6 +195,8 @@ def _update_note(seen: "SeenUpdate | None") -> str:
 
 
 def _iteration_note(planning: "Planning") -> str:
+    if planning.parted:
+        return "This is a new run of your agent, which took other steps than the one before."
     if planning.latest is None:
         return "No value changed." if planning.done else "None has been run yet."
     backup, actual = planning.latest

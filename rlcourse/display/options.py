@@ -4,22 +4,18 @@ import os
 import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Callable
-from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from autograder.errors import UsageError, choose
 
 if TYPE_CHECKING:
     from rlcourse.display.backends.page import Locate
-    from rlcourse.display.checking import UpdateCheck
     from rlcourse.display.player import Display
     from rlcourse.display.scene import Screen
 
 PLACES = ("auto", "page", "terminal", "none")
 VARIABLE = "RLCOURSE_DISPLAY"
-# How many of a student's updates are checked. Checking one takes longer than making it.
-CHECKED_IF_SHOWN, CHECKED_IF_NOT = 100_000, 2000
 
 _open_own_page: "Callable[[], Screen] | None" = None
 
@@ -87,25 +83,6 @@ def choose_place(asked: str | None, saving: bool = False, keyboard: bool = False
     if _open_own_page:
         return "page"
     return "terminal" if _in_terminal() else "none"
-
-
-def most_checked(options: Namespace, shown: bool) -> int:
-    """Return how many updates to check. A run with -q spends no time on that."""
-    if shown:
-        return CHECKED_IF_SHOWN
-    return 0 if options.display == "none" else CHECKED_IF_NOT
-
-
-def check_updates(
-    agent: Any, options: Namespace, shown: bool
-) -> "AbstractContextManager[UpdateCheck | None]":
-    """Check a learner's updates during a `with` block, which ends by printing the verdict."""
-    limit = most_checked(options, shown)
-    if not limit or not hasattr(agent, "observeTransition"):
-        return nullcontext()
-    from rlcourse.display.checking import UpdateCheck  # a quiet run starts faster without it
-
-    return UpdateCheck(agent, limit)
 
 
 def open_display(

@@ -1,22 +1,22 @@
 """Following value iteration one iteration at a time, and checking each backup with the kit.
 
 A student's class promises no more than its constructor, so every iteration takes a new agent.
+Two agents that break ties at random need not take the same steps, and are then not compared.
 """
 
-import io
-import random
 from collections.abc import Callable, Hashable, Iterator, Mapping
-from contextlib import contextmanager, redirect_stdout
+from contextlib import suppress
 from typing import Any, NamedTuple
 
-from autograder.expect import Comparison, show
+from autograder.expect import Mistakes, show
 from rlcourse.checks.planning import backup as kit
 from rlcourse.checks.planning.backup import Backup, Outcome
 from rlcourse.checks.td import UNCHANGED
 from rlcourse.classic.mdp import MarkovDecisionProcess, State
 from rlcourse.display import readings
-from rlcourse.display.checking import Answer, Tally, cause_line
+from rlcourse.display.choosing import Choice, wrong_policy
 from rlcourse.display.scene import Verdict
+from rlcourse.display.tally import ROUNDED, Answer, Tally, common_cause, mismatch, roundings
 
 BATCH, CYCLIC, PRIORITIZED = "batch", "cyclic", "prioritized"
 METHODS = {  # by the name of the class; another one may plan in another way
@@ -26,6 +26,8 @@ METHODS = {  # by the name of the class; another one may plan in another way
     "PrioritizedSweepingValueIterationAgent": PRIORITIZED,
 }
 _BACKUPS_TO_QUEUE = 8  # roughly, what it costs to find the errors of one state's predecessors
+_REPEATS = 16  # two runs that ties have parted both come out the same again at most 1 time in 4
+_UNSETTLED = 1e-3  # an error far above theta
 
 Values = Mapping[State, float]
 
@@ -51,16 +53,19 @@ class Planning(Tally):
         class_name: str,
         limit: int,
     ) -> None:
-        super().__init__("backup", strict=True)
+        super().__init__("backup")
         self.mdp, self.discount, self.method = mdp, discount, METHODS.get(class_name)
         self.agent: Any = None
         self.done = 0
         self.latest: Iteration | None = None
+        self.parted = False  # whether this agent took other steps than the one before it
         self._make, self._limit = make, limit if self.method else 0
         self._turns = {state: turn for turn, state in enumerate(mdp.getStates())}
         self._live = [state for state in self._turns if not mdp.isTerminal(state)]
         self._values: Values | None = None  # after `done` iterations, if they were read
-        self._wrong_reading: Verdict | None = None
+        self._idle = 0  # iterations in a row that have changed no value
+        if not self.method:
+            self.unchecked = f"{class_name} may follow a rule of its own."
 
     @property
     def sweeps(self) -> bool:
@@ -79,26 +84,32 @@ class Planning(Tally):
         self.complete = iterations in checked or (shown and stepwise)
         for number in numbers:
             old = self._values if number == self.done + 1 else None
-            self.done, self.latest, self._values = number, None, None
+            self.done, self.latest, self._values, self.parted = number, None, None, False
             if number == iterations:
                 self.agent = self._make(number)
             elif not self._make_aside(number, required=stepwise):
                 continue
             if shown or number in checked:
-                self._values = {state: readings.value(self.agent, state) for state in self._live}
+                self._values = self._read(self.agent)
                 self._follow(old, self._values)
             yield number
-        if checked and self._values is not None and not self.wrong:
-            with _aside():
-                self._wrong_reading = next(self._wrong_readings(self._values), None)
+        self._end()
 
-    def conclude(self, *lines: str) -> None:
+    def _check_at_the_end(self) -> None:
+        """Judge the Q-values and the policy that the last agent works out from its values."""
+        if not self._limit or self._values is None or self.fault:
+            return
+        backups = [self._backup(state, self._values.get) for state in self._live]
+        with readings.aside():
+            self.fault = self._wrong_q_value(backups) or self._wrong_policy("getPolicy", backups)
+            with suppress(*readings.FAILURES):  # a run without episodes does not need this one
+                self.fault = self.fault or self._wrong_policy("getAction", backups)
+
+    def _remarks(self) -> list[str]:
+        remarks = ["The Q-values and the policy follow from the values."]
         if self.method == PRIORITIZED:
-            lines = (*lines, "Only the grader checks the order in which the queue gives states.")
-        super().conclude(*lines)
-
-    def verdict(self) -> Verdict | None:
-        return self._wrong_reading or super().verdict()
+            remarks.append("Only the grader checks the order in which the queue gives states.")
+        return remarks
 
     def _affordable(self, iterations: int) -> Iterator[int]:
         states, spent = len(self._turns), 0
@@ -112,41 +123,93 @@ class Planning(Tally):
     def _make_aside(self, iterations: int, required: bool) -> bool:
         """Make an agent that the run itself does not need. Only the grader must insist on that."""
         try:
-            with _aside():
+            with readings.aside():
                 self.agent = self._make(iterations)
-        except Exception:
-            if required:
-                raise
-            return False
+        except readings.FAILURES:
+            if not required:
+                return False
+            self.agent = self._make(iterations)  # so that it fails with its output in view
         return True
 
-    def _follow(self, old: Values | None, new: Values) -> None:
-        if self.done == 0:
-            self._expect_unchanged(dict.fromkeys(new, 0.0), new, backed_up=None)
-        elif old is None:
-            self.complete = False
-        else:
-            state = max(new, key=lambda state: abs(new[state] - old[state]))
-            if self.method == CYCLIC:
-                state = list(self._turns)[(self.done - 1) % len(self._turns)]
-            elif new[state] == old[state]:
-                state = None
-            if state is not None:
-                self.latest = Iteration(self._backup(state, old.get), new.get(state, 0.0))
-            if self._limit and self.sweeps:
-                for each in new:
-                    self.add(self._answer(each, old, new))
-            elif self._expect_unchanged(old, new, state) and self._limit and state in new:
-                self.add(self._answer(state, old, new))
+    def _read(self, agent: Any) -> Values:
+        return {state: readings.value(agent, state) for state in self._live}
 
-    def _expect_unchanged(self, old: Values, new: Values, backed_up: State) -> bool:
-        moved = [state for state in new if state != backed_up and new[state] != old[state]]
-        if moved and self._limit:
-            state = moved[0]
-            text = self._describe(state, f"V({state}) stays {show(old[state])}", new[state])
-            cause = kit.OUT_OF_TURN if self.done else ""
-            self.add(Answer(new[state], Comparison(old[state], {}, 0), lambda: (text, cause)))
-        return not moved
+    def _follow(self, old: Values | None, new: Values) -> None:
+        if self.done and old is None:
+            self.complete, self._idle = False, 0
+            return
+        old = old or dict.fromkeys(new, 0.0)
+        state = self._backed_up(old, new)
+        answers = self._answers(old, new, state) if self._limit else []
+        if not all(answer.right for answer in answers) and not self._is_one_run(old, new):
+            self.complete, self.parted, self._idle = False, True, 0
+            self.unchecked = (
+                "The page makes a new agent for each iteration. Yours do not all take the same"
+                " steps, which is allowed where states tie. The grader can check them."
+            )
+            return
+        if state is not None:
+            self.latest = Iteration(self._backup(state, old.get), new.get(state, 0.0))
+        for answer in answers:
+            self.add(answer)
+        if self.method == PRIORITIZED and self.done and self._limit and self._live:
+            self._idle = self._idle + 1 if state is None else 0
+            self.fault = self.fault or self._missed_backup(old, state)
+
+    def _backed_up(self, old: Values, new: Values) -> State:
+        """Return the state that had its turn, or else the one that changed most, if any did."""
+        if self.done == 0:
+            return None
+        if self.method == CYCLIC:
+            return list(self._turns)[(self.done - 1) % len(self._turns)]
+        changed = [state for state in new if new[state] != old[state]]
+        return max(changed, key=lambda state: abs(new[state] - old[state]), default=None)
+
+    def _answers(self, old: Values, new: Values, backed_up: State) -> list[Answer]:
+        if self.sweeps and self.done:
+            return [self._answer(state, old, new) for state in new]
+        for state in new:
+            if state != backed_up and new[state] != old[state]:
+                return [self._stays(state, old[state], new[state])]
+        return [self._answer(backed_up, old, new)] if backed_up in new else []
+
+    def _is_one_run(self, old: Values, new: Values) -> bool:
+        """Tell whether `new` comes from `old`: it does if every such agent ends with the same."""
+        if self.method != PRIORITIZED or not self.done or (self.wrong and not self.unchecked):
+            return True
+        try:
+            with readings.aside():
+                return all(
+                    repr(self._read(self._make(iterations))) == repr(values)  # NaN equals nothing
+                    for _ in range(_REPEATS)
+                    for iterations, values in ((self.done, new), (self.done - 1, old))
+                )
+        except readings.FAILURES:
+            return False
+
+    def _missed_backup(self, values: Values, backed_up: State) -> Verdict | None:
+        """Judge the order of the queue where it does not depend on what came before.
+
+        The first state must have the largest error. Later, each state whose error has gone may
+        still use up one iteration, but then a value must change.
+        """
+        if self.done > 1 and self._idle != len(self._live) + 1:
+            return None
+        backups = {state: self._backup(state, values.get) for state in self._live}
+        errors = {state: abs(backup.value - backup.old) for state, backup in backups.items()}
+        urgent = backups[max(errors, key=errors.__getitem__)]
+        if not errors[urgent.state] - errors.get(backed_up, 0.0) > _UNSETTLED + urgent.tolerance:
+            return None
+        first = self.done - self._idle + 1
+        when = "Iteration 1" if self.done == 1 else f"Iterations {first:,} to {self.done:,}"
+        did = "changed no value" if backed_up is None else f"backed up {backed_up}"
+        text = f"{when} {did}, although {urgent.state} had the largest error."
+        working = mismatch(_best_working(urgent), show(urgent.old))
+        return Verdict(False, "A backup is missing", f"{text}\n{working}")
+
+    def _stays(self, state: State, old: float, new: float) -> Answer:
+        text = self._describe(state, f"V({state}) stays {show(old)}", new)
+        return Answer(new, old, 0, lambda: text, lambda: {kit.OUT_OF_TURN: new})
 
     def _answer(self, state: State, old: Values, new: Values) -> Answer:
         backup = self._backup(state, old.get)
@@ -154,38 +217,48 @@ class Planning(Tally):
         def in_place(other: State) -> float | None:
             return (new if self._turns.get(other, 0) < self._turns[state] else old).get(other)
 
-        def mistakes() -> kit.Suspects:
-            more: dict[str, float] = {UNCHANGED: backup.old, kit.HIGH_START: max(0.0, backup.value)}
+        def mistakes() -> Mistakes:
+            more: dict[str, float | list[float]] = {
+                UNCHANGED: backup.old,
+                kit.HIGH_START: max(0.0, backup.value),
+                ROUNDED: roundings(backup.value),
+            }
             if self.sweeps:
                 more[kit.IN_PLACE] = self._backup(state, in_place).value
+            if new == old:  # as they also are if an iteration's values never reach the next one
+                more[kit.NO_FUTURE] = []
             return {**backup.wrong_values(), **more}
 
-        def explain() -> tuple[str, str]:
-            diagnosis = kit.diagnose_value(backup, new[state])
-            expected = f"V({state}) = {backup.working(backup.best_actions()[0])}"
-            return self._describe(state, expected, new[state]), diagnosis.cause if diagnosis else ""
+        def explain() -> str:
+            return self._describe(state, _best_working(backup), new[state])
 
-        scale = backup.tolerance / kit.TOLERANCE
-        return Answer(new[state], Comparison(backup.value, mistakes, scale), explain)
+        return Answer(new[state], backup.value, _scale(backup), explain, mistakes)
 
     def _describe(self, state: State, expected: str, actual: float) -> str:
         when = f"in iteration {self.done:,}" if self.done else "with 0 iterations"
-        return (
-            f"The first was for {state}, {when}.\n"
-            f"Expected: {expected}\nYour agent has: {show(actual)}"
+        return f"The first was for {state}, {when}.\n{mismatch(expected, show(actual))}"
+
+    def _wrong_q_value(self, backups: list[Backup]) -> Verdict | None:
+        answers = [
+            _q_answer(backup, action, q)
+            for backup in backups
+            for action, q in readings.q_values(self.agent, backup.state, backup.outcomes).items()
+        ]
+        wrong = next((answer for answer in answers if not answer.right), None)
+        if wrong is None:
+            return None
+        cause = common_cause([answer.evidence(answer.mistakes()) for answer in answers])
+        return Verdict(
+            False, "A Q-value is wrong", mismatch(wrong.explain(), show(wrong.actual), cause)
         )
 
-    def _wrong_readings(self, values: Values) -> Iterator[Verdict]:
-        """Judge the Q-values and the policy that the last agent works out from its values."""
-        for state in self._live:
-            backup = self._backup(state, values.get)
-            for action, q in readings.q_values(self.agent, state, backup.outcomes).items():
-                if diagnosis := kit.diagnose_q(backup, action, q):
-                    yield _wrong_reading("a Q-value", diagnosis.working[0], q, diagnosis.cause)
-            chosen = self.agent.getPolicy(state)
-            if diagnosis := kit.diagnose_policy(backup, chosen):
-                expected = f"{diagnosis.expected!r}, since {backup.working(diagnosis.expected)}"
-                yield _wrong_reading(f"the policy at {state}", expected, chosen, diagnosis.cause)
+    def _wrong_policy(self, method: str, backups: list[Backup]) -> Verdict | None:
+        choices = []
+        for backup in backups:
+            q_values = {action: backup.q(action) for action in backup.outcomes}
+            chosen = getattr(self.agent, method)(backup.state)
+            choices.append(Choice(method, backup.state, q_values, chosen, backup.tolerance))
+        return wrong_policy(choices)
 
     def _backup(self, state: State, value_of: Callable[[State], float | None]) -> Backup:
         outcomes: dict[Hashable, list[Outcome]] = {}
@@ -197,17 +270,20 @@ class Planning(Tally):
         return Backup(state, outcomes, self.discount, value_of(state) or 0.0)
 
 
-def _wrong_reading(what: str, expected: str, actual: object, cause: str) -> Verdict:
-    text = f"Expected: {expected}\nYour agent has: {show(actual)}{cause_line(cause)}"
-    return Verdict(False, f"The values are right, but {what} is wrong", text)
+def _q_answer(backup: Backup, action: Hashable, actual: float) -> Answer:
+    due = backup.q(action)
+    return Answer(
+        actual,
+        due,
+        _scale(backup),
+        lambda: backup.working(action),
+        lambda: {**backup.wrong_q_values(action), ROUNDED: roundings(due)},
+    )
 
 
-@contextmanager
-def _aside() -> Iterator[None]:
-    """Run the student's code so that it neither prints nor uses up the run's random numbers."""
-    state = random.getstate()
-    try:
-        with redirect_stdout(io.StringIO()):
-            yield
-    finally:
-        random.setstate(state)
+def _best_working(backup: Backup) -> str:
+    return f"V({backup.state}) = {backup.working(max(backup.outcomes, key=backup.q))}"
+
+
+def _scale(backup: Backup) -> float:
+    return backup.tolerance / kit.TOLERANCE

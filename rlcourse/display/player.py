@@ -12,6 +12,9 @@ from typing import NoReturn
 from msgspec.structs import replace
 
 from autograder.errors import UsageError
+from autograder.source import summarize_error
+from rlcourse.classic.util import NotDefined
+from rlcourse.display import readings
 from rlcourse.display.controls import CLOSED, Button, Control, Slider, operate, press
 from rlcourse.display.scene import FINISHED, Draw, Film, Frame, Scene, Screen, make_scene
 
@@ -60,6 +63,7 @@ class Display:
         self._next_glimpse = 0.0
         self._stepping = self._asking = self._finished = self._about_to_leave = False
         self._latest: Draw | None = None
+        self._shown = Scene("The run has stopped", [])  # until there is a first frame
         self._error = ""
 
     @property
@@ -128,17 +132,20 @@ class Display:
             files.save_gif(self._film.ending_in(draw), self._save, self.delay, self._theme)
         print(f"Saved {self._save}", file=sys.stderr)
 
-    def fail(self, message: str, status: int = 1) -> NoReturn:
+    def fail(self, message: str, error: BaseException) -> NoReturn:
         """End the program with an error. A page goes on showing it until the tab is closed."""
         if not self._lingers:
             self.close()
         sys.stdout.flush()
-        print(message, file=sys.stderr)
+        if not (isinstance(error, NotDefined) and message == str(error)):  # that prints itself
+            print(message, file=sys.stderr)
         self._show_error(message)
         if not _IN_WORKSPACE:
             self._linger()
         self.close()
-        sys.exit(status)
+        if isinstance(error, SystemExit) and isinstance(error.code, int | None):
+            sys.exit(error.code)
+        sys.exit(_USAGE_ERROR if isinstance(error, UsageError) else 1)
 
     def close(self, run_goes_on: bool = False) -> None:
         if self._screen is not None:
@@ -154,21 +161,38 @@ class Display:
         try:
             if error is None:
                 self._linger()
-            elif self.watched and self._lingers and isinstance(error, Exception):
-                if isinstance(error, UsageError):
-                    self.fail(f"error: {error}", _USAGE_ERROR)
-                if explanation := self._explain(error):
-                    self.fail(explanation)
-                self._show_error(f"{type(error).__name__}: {error}")
+        except BaseException as late:  # the controls of a finished page still ask the agent
+            error = late
+            raise
         finally:
-            self.close()
+            try:
+                if error is not None and self.watched and self._lingers:
+                    self._show_ending(error)
+            finally:
+                self.close()
+
+    def _show_ending(self, error: BaseException) -> None:
+        if isinstance(error, KeyboardInterrupt):
+            self._latest = None  # drawing asks the agent, which may be in an endless loop
+            self._show_error("The program was stopped with Ctrl-C.")
+        elif isinstance(error, UsageError):
+            self.fail(f"error: {error}", error)
+        elif explanation := self._explain(error):
+            self.fail(explanation, error)
+        elif isinstance(error, SystemExit) and isinstance(error.code, str):
+            self.fail(error.code, error)
+        else:
+            self._show_error(summarize_error(error))
 
     def _show_error(self, message: str) -> None:
-        """Show it above the moment at which it happened, or alone if that cannot be drawn."""
-        scene = Scene("The run has stopped", [])
+        """Show it above the moment at which it happened, or else above the last one shown."""
+        scene = self._shown
         if self._latest is not None:
-            with suppress(Exception):  # drawing asks the agent, which has just failed
-                scene = replace(make_scene(self._latest), controls=())
+            # Drawing asks the agent, which has just failed.
+            with suppress(*readings.FAILURES), readings.aside():
+                scene = self._latest()
+        praised = scene.verdict and scene.verdict.right
+        scene = replace(scene, controls=(), verdict=None if praised else scene.verdict)
         self._error, self._finished, self._latest = message, True, lambda: scene
         self._show(self._latest)
 
@@ -234,6 +258,7 @@ class Display:
         self._controls = [*playback, *scene.controls]
         frame = Frame(scene, playback, self._status(), seconds, self._steering, self._error)
         self._screen.show(frame)
+        self._shown = scene
 
     def _status(self) -> str:
         if self._finished:

@@ -1,11 +1,36 @@
-"""Reading an agent's numbers for show, whatever a half-written agent returns."""
+"""Reading an agent's numbers, whatever a half-written agent returns and however it keeps them."""
 
-from collections.abc import Iterable, Mapping
+import io
+import random
+import sys
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from math import isfinite
 from typing import Any
 
 from rlcourse.answers import number
 from rlcourse.display.palette import Colour, heat
+
+APPROXIMATE = "ApproximateQAgent"
+FAILURES = (Exception, SystemExit)  # of a student's code; the classic stubs raise the second
+
+
+class Unreadable(Exception):
+    """The agent keeps something in a form that a demo does not know. That is no mistake."""
+
+
+@contextmanager
+def aside() -> Iterator[None]:
+    """Run the student's code so that it neither prints nor uses up the run's random numbers."""
+    numpy = sys.modules.get("numpy")  # only if their file has imported it
+    state, numpy_state = random.getstate(), numpy and numpy.random.get_state()
+    try:
+        with redirect_stdout(io.StringIO()), redirect_stderr(io.StringIO()):
+            yield
+    finally:
+        random.setstate(state)
+        if numpy:
+            numpy.random.set_state(numpy_state)
 
 
 def q_values(agent: Any, state: Any, actions: Iterable[Any]) -> dict[Any, float]:
@@ -22,10 +47,47 @@ def value(agent: Any, state: Any) -> float:
     return number(agent.getValue(state), f"getValue({state_name(state)})")
 
 
-def weights(agent: Any) -> Mapping[Any, float]:
-    """Students keep their weights under a name of their choice; these are the usual ones."""
+def rates(agent: Any) -> tuple[float, float, float]:
+    """Return alpha, the discount and epsilon."""
+    try:
+        return float(agent.alpha), float(agent.discount), float(agent.epsilon)
+    except (AttributeError, TypeError, ValueError):
+        raise Unreadable("self.alpha, self.discount or self.epsilon is not a number.") from None
+
+
+def is_approximate(agent: Any) -> bool:
+    return type(agent).__name__ == APPROXIMATE
+
+
+def extractor(agent: Any) -> Any:
+    """Return the agent's feature extractor, under any name; None unless it has just one."""
+    kept = getattr(agent, "__dict__", {}).values()
+    candidates = [agent.featExtractor] if hasattr(agent, "featExtractor") else kept
+    found = [c for c in candidates if hasattr(type(c), "getFeatures")]
+    return found[0] if found and all(each is found[0] for each in found) else None
+
+
+def features(agent: Any, state: Any, action: Any) -> dict[Any, float]:
+    if (found := extractor(agent)) is None:
+        raise Unreadable("The page cannot find your features. It looks in self.featExtractor.")
+    given = found.getFeatures(state, action)
+    try:
+        return {name: float(value) for name, value in given.items()}
+    except (AttributeError, TypeError, ValueError):
+        raise Unreadable("Your features are not a dictionary of numbers.") from None
+
+
+def stored_weights(agent: Any, names: Iterable[Any]) -> dict[Any, float] | None:
+    """Return what a dictionary with one of the usual names holds for these features, if any does.
+
+    It may be a leftover, or hold something else: only Q can tell that these are the weights.
+    """
     tables = [getattr(agent, name, None) for name in ("weights", "weight", "w")]
-    return max((table for table in tables if isinstance(table, Mapping)), key=len, default={})
+    table = max((table for table in tables if isinstance(table, Mapping)), key=len, default=None)
+    try:
+        return {name: float(table.get(name, 0.0)) for name in names} if table else None
+    except (TypeError, ValueError):
+        return None
 
 
 def best_actions(values: Mapping[str, float]) -> list[str]:

@@ -90,7 +90,7 @@ class Note(Struct, tag=True, frozen=True):
 class Verdict(Struct, frozen=True):
     """Whether the student's code has been right so far, and the reasons."""
 
-    right: bool
+    right: bool | None  # None if it could not be checked
     title: str
     text: str
 
@@ -166,7 +166,7 @@ class Film:
     def ending_in(self, draw: Draw) -> list[Scene]:
         """Leave out a verdict that only the end has, or every frame would keep room for it."""
         last = make_scene(draw)
-        if last.verdict and last.verdict.right:
+        if last.verdict and last.verdict.right is not False:
             last = replace(last, verdict=None)
         return [*self.scenes, last]
 

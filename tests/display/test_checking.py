@@ -2,16 +2,18 @@
 
 import random
 import shutil
+from unittest.mock import patch
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support.altered import NO_DISCOUNT, UPDATE, altered_agent, altered_planner
+from support.altered import NO_DISCOUNT, TABLE, UPDATE, altered_agent, altered_planner
 from support.commands import ROOT, run
 from support.scenes import show
 
 from autograder.course import Course
 from rlcourse.display.checking import UpdateCheck
+from rlcourse.display.player import Display
 from rlcourse.loader import load_student_file
 
 SOLUTIONS = ROOT / "solutions"
@@ -19,6 +21,21 @@ APPROXIMATE = "pacman -p ApproximateQAgent -a extractor=SimpleExtractor -x 3 -n 
 WEIGHT_STEP = "self.alpha * error * value"
 SUM = "self.weights * self.featExtractor.getFeatures(state, action)"
 BACKUP = "reward + self.discount * self.values[nextState]"
+SWEEP = "self.values[urgent] = self.bestQValue(urgent)"
+BEST = (
+    "return random.choice([a for a, value in zip(actions, values, strict=True) if value == best])"
+)
+SMALL_GRID = "pacman -p PacmanQAgent -x 30 -n 32 -l smallGrid"
+
+
+def edited(folder, file, *edits):
+    """Write a reference file with several edits, each (old, new), into `folder`."""
+    source = (SOLUTIONS / file).read_text()
+    for old, new in edits:
+        assert old in source
+        source = source.replace(old, new)
+    (folder / file.rpartition("/")[2]).write_text(source)
+    return folder
 
 
 @pytest.mark.parametrize(
@@ -35,8 +52,7 @@ def test_the_first_wrong_update_stays_to_the_end_and_is_printed(call, tmp_path, 
     last = shown.last.verdict
     assert not last.right
     assert last.title.endswith("updates were wrong")
-    assert "Likely cause: The discount is left out." in last.text
-    assert (" Or: " in last.text) == call.startswith("crawler")  # its alpha equals its gamma
+    assert last.text.endswith("Likely cause: The discount is left out.")
     assert {tuple(v.text.splitlines()[:3]) for v in verdicts} == {tuple(last.text.splitlines()[:3])}
     assert f"{last.title}\n{last.text}\n" in capsys.readouterr().err
 
@@ -70,6 +86,12 @@ def test_a_run_that_is_not_shown_reports_a_wrong_update_unless_it_is_quiet(tmp_p
             UPDATE,
             f"{UPDATE}; self.qValues[state, 'west'] = self.qValues[state, action]",
             "another state or action",
+        ),
+        (
+            "gridworld -a q -k 20",
+            "= old + self.alpha * (target - old)",
+            "= round(old + self.alpha * (target - old), 2)",
+            "is rounded",
         ),
         (APPROXIMATE, WEIGHT_STEP, "self.alpha * error", "not multiplied by the feature's value"),
         (
@@ -107,6 +129,88 @@ def test_weights_under_another_name_are_judged_by_their_q_values(tmp_path):
     assert list(last.panels[1].header) == ["feature", "value"]
     (tmp_path / "qlearningAgents.py").write_text(source.replace(WEIGHT_STEP, "error * value"))
     assert "learning rate is left out" in show(APPROXIMATE, tmp_path).last.verdict.text
+
+
+IN_AN_ARRAY = (
+    ("import random", "import random\nimport numpy as np"),
+    ("self.weights = util.Counter()", "self.weights, self.w = np.zeros(9, 'float32'), {}"),
+    (f"return {SUM}", "return sum(self.weights[i] * f for i, f in self.vector(state, action))"),
+    ("in self.featExtractor.getFeatures(state, action).items()", "in self.vector(state, action)"),
+    (
+        "    def getWeights",
+        "    def vector(self, state, action):\n"
+        "        features = self.featExtractor.getFeatures(state, action).items()\n"
+        "        return [(self.w.setdefault(name, len(self.w)), f) for name, f in features]\n"
+        "    def getWeights",
+    ),
+)
+
+
+@pytest.mark.parametrize(
+    ("edits", "right", "columns"),
+    [
+        ([("self.featExtractor", "self.extractor")], True, 4),
+        (IN_AN_ARRAY, True, 2),  # and `w` holds each feature's place in it
+        (
+            [("globals())()", "globals())().getFeatures"), ("Extractor.getFeatures", "Extractor")],
+            None,
+            0,
+        ),
+    ],
+)
+def test_only_what_can_be_read_is_judged_and_shown(edits, right, columns, tmp_path):
+    last = show(APPROXIMATE, edited(tmp_path, "qlearningAgents.py", *edits)).last
+    assert last.verdict.right is right
+    assert (last.verdict.title == "The updates were not checked") == (right is None)
+    tables = [panel for panel in last.panels if panel.title.startswith("Features")]
+    assert sum(len(table.header) for table in tables) == columns
+
+
+@pytest.mark.parametrize(
+    ("call", "rate", "cause"),
+    [
+        ("crawler -k 50 --delay 0", "alpha", "not the agent's current alpha"),  # it equals epsilon
+        ("crawler -k 99 --delay 0", "discount", "not the agent's current one"),  # and this is 1
+        (SMALL_GRID, "alpha", "not the agent's current alpha"),
+    ],
+)
+def test_a_rate_that_is_copied_at_the_start_is_named_as_that(call, rate, cause, tmp_path):
+    edits = (f"self.{rate} * ", "self.copy * "), (TABLE, f"{TABLE}; self.copy = self.{rate}")
+    assert cause in show(call, edited(tmp_path, "qlearningAgents.py", *edits)).last.verdict.text
+
+
+@pytest.mark.parametrize(
+    ("call", "old", "new", "said"),
+    [
+        ("gridworld -a q -k 30", "best = max(", "best = min(", "with the smallest Q-value"),
+        ("gridworld -a q -k 9 -e 1", BEST, "return actions[0]", "first action in every state"),
+        ("crawler -k 200 --delay 0", "best = max(", "best = min(", "with the smallest Q-value"),
+        (SMALL_GRID, BEST, "return actions[-1]", "The policy is wrong"),
+        (APPROXIMATE, "best = max(", "best = min(", "with the smallest Q-value"),
+        ("gridworld -a q -k 3", BEST, "return actions[values.index(best)]", "Ties always go"),
+        ("gridworld -a q -k 50", "flipCoin(self.epsilon)", "flipCoin(0)", "Your agent has: 0"),
+        (SMALL_GRID, "flipCoin(self.epsilon)", "flipCoin(0.5)", "choice of actions is wrong"),
+        ("gridworld -a q -k 9 -e 0", "flipCoin(self.epsilon)", "flipCoin(0.1)", "epsilon is 0"),
+    ],
+)
+def test_right_updates_do_not_hide_a_wrong_choice(call, old, new, said, tmp_path):
+    verdict = show(call, altered_agent(tmp_path, old, new), most=1).last.verdict
+    assert verdict.right is False
+    assert said in verdict.title + verdict.text
+
+
+def test_a_crash_that_is_caught_stays_on_the_page(tmp_path, capsys):
+    code = altered_agent(tmp_path, UPDATE, f"{UPDATE}; 1 / (self.episodesSoFar != 3)")
+    verdict = show(f"{SMALL_GRID} -c", code, most=1, status=1).last.verdict
+    assert (verdict.right, verdict.title) == (False, "1 of 32 games ended in an error")
+    assert "in update" in verdict.text
+    assert "were right" not in capsys.readouterr().err
+
+
+def test_an_update_that_is_never_called_is_not_praised(tmp_path):
+    code = altered_agent(tmp_path, "self.doAction(state, action)", "pass")
+    verdict = show(SMALL_GRID, code, most=1).last.verdict
+    assert (verdict.right, verdict.text) == (None, "Your agent's update was never called.")
 
 
 @settings(max_examples=25)
@@ -154,6 +258,13 @@ def test_a_right_run_gives_only_reasons_that_apply(call, said, not_said):
     assert not any(scene.verdict for scene in shown.scenes[:-1])
 
 
+def test_someone_who_steers_is_not_told_to_change_epsilon():
+    with patch.object(Display, "wait_for_arrow", side_effect=["up", "up", *["right"] * 4]):
+        text = show("gridworld -a q -m -n 0", SOLUTIONS).last.verdict.text
+    assert "You never tried" in text
+    assert "-e" not in text
+
+
 def test_a_wrong_sweep_shows_the_true_sum(tmp_path):
     code = altered_planner(tmp_path, BACKUP, "reward + self.values[nextState]")
     shown = show("gridworld -a value -i 3 -v -k 0", code)
@@ -168,7 +279,16 @@ def test_a_wrong_sweep_shows_the_true_sum(tmp_path):
     [
         ("value", "updated = util.Counter()", "updated = self.values", "changed in place"),
         ("value", "for a in choices), default=0.0)", "for a in choices), default=1)", "wrong"),
-        ("value", "return max(legal,", "return min(legal,", "but the policy at"),
+        ("value", "return max(legal,", "return min(legal,", "action with the smallest Q-value"),
+        ("priosweepvalue", SWEEP, "self.bestQValue(urgent)", "Iteration 1 changed no value"),
+        ("priosweepvalue", "push(state, -error", "push(state, error", "had the largest error"),
+        ("priosweepvalue", "in predecessors[urgent]", "in ()", "Iterations 12 to 23 changed no"),
+        (
+            "priosweepvalue",
+            SWEEP,
+            "self.values[urgent] = round(self.bestQValue(urgent), 2)",
+            "rounded",
+        ),
         ("asynchvalue", "states[turn %", "states[(turn + 1) %", "not that state's turn"),
         ("priosweepvalue", BACKUP, "reward + self.values[nextState]", "discount is left out"),
     ],
@@ -180,12 +300,24 @@ def test_each_planner_is_checked_without_v(agent, old, new, said, tmp_path):
     assert said in verdict.title + verdict.text
 
 
-def test_a_mistake_that_the_kit_does_not_name_gets_no_cause(tmp_path):
+@pytest.mark.parametrize("count", ["self.iterations - 1", "min(1, self.iterations)"])
+def test_a_mistake_that_the_kit_does_not_name_gets_no_cause(count, tmp_path):
     loop = "for _ in range(self.iterations):\n            updated"
-    code = altered_planner(tmp_path, loop, loop.replace("iterations", "iterations - 1"))
-    verdict = show("gridworld -a value", code).last.verdict
+    code = altered_planner(tmp_path, loop, loop.replace("self.iterations", count))
+    verdict = show("gridworld -a value -r -0.3", code).last.verdict
     assert not verdict.right
     assert "cause" not in verdict.text
+
+
+@pytest.mark.parametrize("draw", ["random.random()", "random.SystemRandom().random()"])
+def test_a_sweep_that_breaks_ties_at_random_is_accused_only_if_it_is_wrong(draw, tmp_path):
+    file, call = "reinforcement/valueIterationAgents.py", "gridworld -a priosweepvalue -i 12 -k 0"
+    ties = [("import collections", "import collections, random")]
+    ties += [(f"-error({state}))", f"(-error({state}), {draw}))") for state in ("state", "earlier")]
+    verdict = show(f"{call} -r -1 -n 0", edited(tmp_path, file, *ties)).last.verdict
+    assert verdict.right is (None if "System" in draw else True)
+    wrong = edited(tmp_path, file, *ties, (BACKUP, "reward + self.values[nextState]"))
+    assert show(call, wrong).last.verdict.right is False
 
 
 def test_checking_a_planner_changes_neither_its_output_nor_whether_it_runs(tmp_path, capsys):
@@ -242,7 +374,8 @@ def mine(tmp_path):
 def test_any_class_runs_and_is_not_held_to_another_class_s_rule(mine, demo, name):
     shown = show(f"{demo} -a {name}", mine)
     assert shown.last.title.casefold().endswith(name.casefold())
-    assert shown.last.verdict is None
+    assert shown.last.verdict.right is None
+    assert shown.last.verdict.title.endswith("were not checked")
     assert "←" not in shown.notes
 
 

@@ -6,6 +6,7 @@ import json
 import pytest
 from support.browser import browser, page, watch  # noqa: F401
 from support.commands import ROOT, run
+from support.scenes import show
 from support.terminal import DOWN, RIGHT, Terminal
 
 from rlcourse.classic.learningAgents import ReinforcementAgent
@@ -78,6 +79,15 @@ def test_an_agent_without_q_values_gets_no_table():
     view = PacmanView("", ReinforcementAgent(), state)
     view.decision = (state, "East")
     assert view.scene().panels == []
+
+
+def test_the_random_start_of_deep_q_is_explained(monkeypatch):
+    monkeypatch.setattr("rlcourse.worlds.pacman.deepQLearningAgents.RANDOM_STEPS", 100)
+    call = "pacman -p PacmanDeepQAgent -m 8 -x {0} -n {0}"
+    notes = show(call.format(20), ROOT / "solutions").notes.splitlines()
+    assert notes[0].startswith("The first 100 moves are random")
+    assert "began to learn in game 1" in notes[-1]  # the 13th or a little later
+    assert "before your network could learn" in show(call.format(2), ROOT / "solutions").notes
 
 
 def test_in_a_terminal_a_turn_waits_for_its_corner(bend, tmp_path):

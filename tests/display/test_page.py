@@ -4,7 +4,7 @@ import re
 import signal
 
 import pytest
-from support.altered import NO_DISCOUNT, UPDATE, altered_agent
+from support.altered import NO_DISCOUNT, TABLE, UPDATE, altered_agent
 from support.browser import browser, page, serve, watch  # noqa: F401
 from support.commands import ROOT
 
@@ -108,6 +108,51 @@ def test_a_file_that_cannot_load_says_so_on_the_page(page, tmp_path, call, filen
     assert demo.returncode == 1
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("call", "old", "new", "said", "status"),
+    [
+        (
+            "gridworld.py -a q -s 256",
+            UPDATE,
+            "util.raiseNotDefined()",
+            "Not written yet: update",
+            1,
+        ),
+        ("crawler.py", TABLE, "raise SystemExit(7)", "in __init__\n    raise SystemExit(7)", 7),
+        ("pacman.py -p PacmanQAgent", TABLE, "raise SystemExit", "tried to end the program", 0),
+        ("pacman.py -p PacmanQAgent", "self.getPolicy(state)", "'Up'", "Pacman chose 'Up'", 1),
+        ("crawler.py", TABLE, f"{TABLE}; del type(self).update", "yet: QLearningAgent.update", 1),
+    ],
+)
+def test_the_page_says_how_the_program_ended(page, watch, tmp_path, call, old, new, said, status):
+    demo = watch(call, "--code", altered_agent(tmp_path, old, new), until="#error")
+    expect(page.get_by_role("alert")).to_contain_text(said)
+    click(page, "End the program")
+    assert demo.communicate(timeout=60)[1].count(said) == 1
+    assert demo.returncode == status
+
+
+@pytest.mark.slow
+def test_the_page_notices_a_program_that_dies(page, watch):
+    watch("gridworld.py -p").kill()
+    expect(page.get_by_role("alert")).to_contain_text("ended without a message")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "call", ["crawler.py -k 50 --delay 0", "gridworld.py -a q -s 256 -g DiscountGrid --seed 1"]
+)
+def test_a_verdict_leaves_the_picture_its_size(page, watch, call):
+    page.set_viewport_size({"width": 1366, "height": 650})
+    watch(call, "-p", *SOLUTIONS)
+    before = page.locator("#pictures canvas").bounding_box()
+    click(page, "Fast forward")
+    expect(page.locator("#verdict.right")).to_be_in_viewport(ratio=1)
+    assert page.locator("#verdict").evaluate("card => card.scrollHeight <= card.clientHeight")
+    assert page.locator("#pictures canvas").bounding_box()["height"] > 0.95 * before["height"]
+
+
 def test_a_chart_fills_the_width_of_its_panel(page, watch):
     watch("lab.py evacuation --watch", *SOLUTIONS)
     box = page.locator("#panels canvas").bounding_box()
@@ -178,7 +223,8 @@ def test_ctrl_c_tells_the_page(page, watch):
     demo.send_signal(signal.SIGINT)
     assert demo.communicate(timeout=60)[1].endswith("\nInterrupted.\n")
     expect(page.locator("#status")).to_have_text("The program has ended")
-    expect(page.get_by_role("button", name="Pause")).to_be_disabled()
+    expect(page.get_by_role("alert")).to_contain_text("stopped with Ctrl-C")
+    expect(page.get_by_role("button", name="End the program")).to_be_disabled()
 
 
 def test_the_finished_page_keeps_the_first_wrong_update_and_the_theme(page, watch, tmp_path):

@@ -3,6 +3,7 @@
 from support.lab_runs import edited_solution
 
 UPDATE = "self.qValues[state, action] = old + self.alpha * (target - old)"
+TABLE = "self.qValues: dict[tuple[State, Action], float] = {}"
 NO_DISCOUNT = (
     "reward + self.discount * self.getValue(nextState)\n",
     "reward + self.getValue(nextState)\n",

@@ -69,10 +69,10 @@ def watch(page):
     """A function that starts a launcher, opens its page in `page`, and returns the process."""
     started = []
 
-    def start(call, *args, **options):
+    def start(call, *args, until="canvas", **options):
         started.append(serve(call, *args, **options))
         page.goto(started[-1].url)
-        page.wait_for_selector("canvas")
+        page.wait_for_selector(until)
         return started[-1]
 
     yield start

@@ -37,7 +37,7 @@ class Recorder:
         return "\n".join(panel.text for panel in panels if isinstance(panel, Note))
 
 
-def show(call, code=None, course=COURSE, most=30):
+def show(call, code=None, course=COURSE, most=30, status=0):
     """Run a command such as "gridworld -a q", and keep its first `most` scenes and its last."""
     screen, (command, *words) = Recorder(), call.split()
     words += ["--code", str(code)] if code else []
@@ -54,9 +54,9 @@ def show(call, code=None, course=COURSE, most=30):
         patch.multiple(sys, path=sys.path[:], path_hooks=sys.path_hooks[:]),
     ):
         try:
-            assert run(command, [*words, "--display", "page"], course) == 0
+            assert run(command, [*words, "--display", "page"], course) == status
         finally:
             gc.set_threshold(*threshold)
-            for name in ("qlearningAgents", "valueIterationAgents"):
+            for name in ("qlearningAgents", "valueIterationAgents", "model"):
                 sys.modules.pop(name, None)
     return screen

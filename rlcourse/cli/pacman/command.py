@@ -34,7 +34,8 @@ from rlcourse.cli.pacman.games import (
     View,
     print_summary,
 )
-from rlcourse.display.options import add_display_options, check_updates, choose_place
+from rlcourse.display.check_limits import check_updates
+from rlcourse.display.options import add_display_options, choose_place
 from rlcourse.display.progress import track
 from rlcourse.flags import (
     LARGEST,
@@ -67,15 +68,15 @@ def main(argv: list[str], course: Course) -> int:
     # Training makes many small objects and almost no cycles, so look for cycles less often.
     gc.freeze()
     gc.set_threshold(100_000)
-    try:
-        with code.errors_explained(options):
-            match = set_up(options, AgentFinder(code))
-            if options.catchExceptions and not isinstance(match.pacman, KeyboardAgent):
-                match = GuardedMatch(match, options.timeout, code.describe)
-            with _open_view(options, match.start, match.pacman, code) as view:
+    with code.errors_explained(options):
+        match = set_up(options, AgentFinder(code))
+        if options.catchExceptions and not isinstance(match.pacman, KeyboardAgent):
+            match = GuardedMatch(match, options.timeout, code.describe)
+        with _open_view(options, match.start, match.pacman, code) as view:
+            try:
                 crashes = _run(match, options, view)
-    except IllegalMove as error:
-        sys.exit(f"{error}.")
+            except IllegalMove as error:
+                sys.exit(code.describe(error) or f"{error}.")
     return 1 if crashes else 0
 
 

@@ -25,6 +25,7 @@ class GameResult(NamedTuple):
 
     state: GameState
     stopped: str = ""
+    error: str = ""  # what went wrong, if it crashed
 
     @property
     def crashed(self) -> bool:
@@ -100,7 +101,7 @@ class GuardedMatch(Match):
         # A learner must count this game too, or its training would run on into the test games.
         if isinstance(self.pacman, ReinforcementAgent) and self.pacman.episodesSoFar == episodes:
             self.pacman.stopEpisode()
-        return GameResult(latest, "crashed")
+        return GameResult(latest, "crashed", message)
 
 
 class _TimedAgent:

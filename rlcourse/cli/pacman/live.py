@@ -1,17 +1,19 @@
 """Pacman on show: the board, the reasons for each move, and the learning curve."""
 
 from argparse import Namespace
+from contextlib import suppress
+from math import isclose
 from typing import Any
 
 from rlcourse.classic.learningAgents import ValueEstimationAgent
-from rlcourse.cli.pacman.agents import KeyboardAgent
+from rlcourse.cli.pacman.agents import DEEP_Q_AGENT, KeyboardAgent
 from rlcourse.cli.pacman.games import GameResult, PlayerLeft, View
 from rlcourse.display import readings
 from rlcourse.display.charts import Curve
 from rlcourse.display.checking import UpdateCheck
 from rlcourse.display.pacman_picture import pacman_picture
 from rlcourse.display.player import Display
-from rlcourse.display.scene import Chart, Panel, Scene, Table, format_number
+from rlcourse.display.scene import Chart, Note, Panel, Scene, Table, Verdict, format_number
 from rlcourse.worlds.pacman import GameState
 
 ACTIONS = ("North", "South", "East", "West", "Stop")
@@ -32,18 +34,23 @@ class PacmanView:
         self.caption = ""
         self.training_scores = Curve()
         self.check: UpdateCheck | None = None
+        self.crash: Verdict | None = None
+        self.note: Note | None = None
         self._feature_names: dict[Any, None] = {}
 
     def scene(self) -> Scene:
         panels: list[Panel] = []
         if self.decision and _has_q_values(self.agent):
             panels.append(self._q_table(*self.decision))
-            if hasattr(self.agent, "featExtractor"):
+            with suppress(readings.Unreadable):
                 panels.append(self._feature_table(*self.decision))
         if self.training_scores.count:
             panels.append(Chart("Score in training", self.training_scores.series(), "game"))
+        if self.note:
+            panels.append(self.note)
         stats = self.progress | {"Score": f"{self.state.getScore():.0f}"}
-        picture, verdict = pacman_picture(self.state), self.check.verdict() if self.check else None
+        picture = pacman_picture(self.state)
+        verdict = self.crash or (self.check.verdict() if self.check else None)
         return Scene(self.title, [picture], panels, stats, self.caption, verdict=verdict)
 
     def _q_table(self, state: GameState, chosen: str) -> Table:
@@ -54,26 +61,39 @@ class PacmanView:
 
     def _feature_table(self, state: GameState, chosen: str) -> Table:
         """While there is room, features keep their rows from move to move, even when they are 0."""
-        features = self.agent.featExtractor.getFeatures(state, chosen)
-        weights = readings.weights(self.agent)
-        products = {name: weights.get(name, 0.0) * value for name, value in features.items()}
+        features = readings.features(self.agent, state, chosen)
         self._feature_names |= dict.fromkeys(name for name in features if isinstance(name, str))
         names = list({**self._feature_names, **features})
+        weights = self._weights(names, features, state, chosen)
+        products = {name: (weights or {}).get(name, 0.0) * f for name, f in features.items()}
         if len(names) > MOST_FEATURES:
             names = sorted(features, key=lambda n: (-abs(products[n]), not features[n]))
         shown, others = names[:MOST_FEATURES], names[MOST_FEATURES:]
 
         rows = [[_label(name), format_number(features.get(name, 0.0), 4)] for name in shown]
-        if not weights and self.agent.getQValue(state, chosen):  # kept under another name
-            return Table(f"Features of {chosen}", ("feature", "value"), rows)
+        if weights is None:
+            title = f"Features of {chosen} (weights unknown)"
+            return Table(title, ("feature", "value"), rows)
         for name, row in zip(shown, rows, strict=True):
-            row += [_decimals(weights.get(name, 0.0)), _decimals(products.get(name, 0.0))]
+            row += [_decimals(weights[name]), _decimals(products.get(name, 0.0))]
         if others:
             rest = sum(products[name] for name in others)
             rows.append([f"{len(others):,} more", "", "", _decimals(rest)])
         rows.append(["total", "", "", _decimals(sum(products.values()))])
         header = ("feature", "value", "weight", "product")
         return Table(f"Features of {chosen}", header, rows, marked=len(rows) - 1)
+
+    def _weights(
+        self, names: list[Any], features: dict[Any, float], state: GameState, action: str
+    ) -> dict[Any, float] | None:
+        """Return the weights only if they give the agent's own Q-value."""
+        weights = readings.stored_weights(self.agent, names)
+        if weights is None:
+            return None
+        products = [weights[name] * value for name, value in features.items()]
+        [q] = readings.q_values(self.agent, state, [action]).values()
+        slack = 1e-5 * max(map(abs, products), default=0.0)
+        return weights if isclose(sum(products), q, abs_tol=slack) else None
 
 
 def _has_q_values(agent: Any) -> bool:
@@ -111,13 +131,18 @@ class LiveView(View):
         self._view = PacmanView(f"Pacman: {name}", agent, start)
         self._view.check = check
         self._games = 1 if agent is None else options.numGames - options.numTraining
-        self._game = self._wins = 0
+        self._game = self._wins = self._crashes = 0
+        self._first_error = ""
+        self._random_games = 0  # that a deep Q-learning agent has played before it learns
         self._started = False
         self.animated = display.watched
 
     def trained(self, result: GameResult) -> None:
         self._view.training_scores.add(result.state.getScore())
         self._view.state = result.state
+        self._count_crash(result)
+        if type(self._view.agent).__name__ == DEEP_Q_AGENT:
+            self._view.note = self._random_start()
         self._display.glimpse(self._training_scene)
 
     def begin(self, state: GameState) -> None:
@@ -139,14 +164,42 @@ class LiveView(View):
     def end(self, result: GameResult) -> None:
         self._wins += result.won
         self._view.caption = result.verdict
+        self._count_crash(result)
         self._show_progress()
         if self._game < self._games:
             self._display.frame(self._view.scene, _ENDING_BEATS, film=False)
 
     def finish(self) -> None:
-        if self._view.check and self._view.check.all_right:
-            self._view.check.conclude(*self._how_it_played())
+        if self._view.check and not self._view.crash:
+            self._view.check.conclude(self._how_it_played)
         self._display.finish(self._view.scene if self._game else self._training_scene)
+
+    def _count_crash(self, result: GameResult) -> None:
+        """With -c the run goes on, and the first error stays in view."""
+        if result.error:
+            self._crashes += 1
+            self._first_error = self._first_error or result.error
+            self._view.decision = None  # asking the agent for its Q-values may fail again
+        if self._crashes:
+            played = self._view.training_scores.count + self._game
+            games = f"{self._crashes:,} of {played:,} games" if played > 1 else "The game"
+            self._view.crash = Verdict(False, f"{games} ended in an error", self._first_error)
+
+    def _random_start(self) -> Note:
+        from rlcourse.worlds.pacman.deepQLearningAgents import RANDOM_STEPS  # it needs numpy
+
+        moves, games = self._view.agent.steps, self._view.training_scores.count
+        text = f"The first {RANDOM_STEPS:,} moves are random, to fill the replay memory. "
+        if moves > RANDOM_STEPS:
+            text += f"Your network began to learn in game {self._random_games + 1:,}."
+        elif games < self._options.numTraining:
+            self._random_games = games
+            text += f"Your network learns only after them: {moves:,} are done."
+        else:
+            text += (
+                f"Training ended after {moves:,}, before your network could learn. Train longer."
+            )
+        return Note("A random start", text)
 
     def _how_it_played(self) -> list[str]:
         """The best policy has far too many states to work out, so there are only the games."""
@@ -157,7 +210,7 @@ class LiveView(View):
         if self._wins < self._game:
             limit = (
                 "An agent with weights knows only what its features tell it (extractor=)"
-                if hasattr(self._view.agent, "featExtractor")
+                if readings.is_approximate(self._view.agent)
                 else "A table knows only the boards that it has met in training"
             )
             lines.append(f"Right code can lose. {limit}, and it may need more training (-x).")

@@ -55,7 +55,7 @@ def draw_scene(scene: Scene, zoom: float = 1.0, theme: str = "light") -> Pixels:
         note = Note(scene.verdict.title, scene.verdict.text)
         height = _card_height(note, inner)
         layout.add_panel(note, _GAP, bottom + _GAP, inner, height)
-        colour = "blue" if scene.verdict.right else "red"
+        colour = {True: "blue", False: "red", None: "muted"}[scene.verdict.right]
         layout.backdrop.append(Rect(_GAP, bottom + _GAP, 5, height, 2, fill=colour))
         bottom += _GAP + height
     painter = Painter(WIDTH, bottom + _GAP, zoom, theme, "paper")

@@ -54,7 +54,8 @@ class Page:
     def show(self, frame: Frame) -> None:
         scene = frame.scene
         wide = scene.aspect > _WIDEST_BESIDE_PANELS
-        size = (_CHART_BELOW if wide else _CHART_BESIDE).get(len(scene.panels), ())
+        below = min(len(scene.panels) + bool(scene.verdict), 3)  # a verdict shares their row
+        size = _CHART_BELOW.get(below, ()) if wide else _CHART_BESIDE.get(len(scene.panels), ())
         self._shown = {
             "title": scene.title,
             "stats": list(scene.stats.items()),

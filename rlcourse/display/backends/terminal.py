@@ -107,7 +107,7 @@ class Terminal:
         header = Text.assemble((scene.title, "bold"), "  ", self._flow(stats, len(scene.title) + 2))
         footer = [Text(scene.caption)] if scene.caption else []
         if frame.status != FINISHED:
-            if scene.verdict and not scene.verdict.right:  # all of it is printed at the end
+            if scene.verdict and scene.verdict.right is False:  # all of it is printed at the end
                 footer.append(Text(scene.verdict.title, "bold red"))
             hints = list(filter(None, map(_hint, (*frame.playback, *scene.controls))))
             status = f"{frame.status}  " if frame.status else ""

@@ -1,5 +1,8 @@
 // The way to and from the program (see page.py). The browser workspace replaces this one file.
 
+const LOST =
+  "The program ended without a message: it was killed, or Python crashed. Look in the terminal.";
+
 let sending = Promise.resolve();
 
 export function send(name, value = null) {
@@ -17,5 +20,6 @@ export function listen(onFrame) {
     onFrame(frame);
   };
   source.addEventListener("stalled", ({ data }) => onFrame({ ...frame, stalled: JSON.parse(data) }));
-  source.onerror = () => onFrame({ ...frame, ended: true });
+  // The program says when it ends, unless it has no chance to.
+  source.onerror = () => onFrame({ ...frame, ended: true, error: frame.error || LOST });
 }

@@ -5,6 +5,7 @@ import { listen, send } from "./connection.js";
 import { PictureView } from "./picture.js";
 
 const ARROWS = { ArrowUp: "up", ArrowDown: "down", ArrowLeft: "left", ArrowRight: "right" };
+const VERDICTS = { true: "right", false: "wrong" };
 const THEME_KEY = "rlcourse-theme";
 
 const $ = (id) => document.getElementById(id);
@@ -122,9 +123,9 @@ function draw() {
   $("stats").replaceChildren(...frame.stats.map(([label, value]) =>
     element("div", {}, element("dt", {}, label), element("dd", {}, value))));
   $("verdict").hidden = !frame.verdict;
-  $("verdict").classList.toggle("right", Boolean(frame.verdict?.right));
+  $("verdict").className = VERDICTS[frame.verdict?.right] ?? "unchecked";
   write("verdict-title", frame.verdict?.title);
-  write("verdict-text", frame.verdict?.text);
+  write("verdict-text", frame.verdict?.text, withFlagsWhole);
   $("bar").hidden = false;
   $("arrows").hidden = !frame.steering;
   fill($("controls"), frame.controls, CONTROLS);
@@ -133,12 +134,17 @@ function draw() {
   fill($("panels"), frame.panels, PANELS);
   for (const panel of $("panels").children) panel.classList.add("card");
   fill($("pictures"), frame.pictures, PANELS);
-  arrangePictures();
+  arrange();
 }
 
 // Text that stays the same is left alone, so that it can be selected and is read aloud only once.
-function write(id, text = "") {
-  if ($(id).textContent !== text) $(id).textContent = text;
+function write(id, text = "", pieces = (whole) => [whole]) {
+  if ($(id).textContent !== text) $(id).replaceChildren(...(text ? pieces(text) : []));
+}
+
+// A line would otherwise break after the hyphen of a flag such as -k.
+function withFlagsWhole(text) {
+  return text.split(/(\B-[a-z]\b)/).map((piece, index) => (index % 2 ? element("span", {}, piece) : piece));
 }
 
 function status() {
@@ -146,14 +152,29 @@ function status() {
   return frame.ended ? "The program has ended" : frame.status;
 }
 
-// Side by side or one above the other, whichever makes them larger in the room that there is.
+// A verdict goes above the pictures or beside them, whichever leaves them larger.
+function arrange() {
+  if (!frame.pictures?.length) return;
+  const { classList } = $("stage").parentElement;
+  classList.remove("beside");
+  const withVerdictAbove = arrangePictures();
+  if (!frame.verdict || frame.wide) return;
+  classList.add("beside");
+  const fits = $("verdict").scrollHeight <= $("verdict").clientHeight + 1;
+  if (fits && arrangePictures() > withVerdictAbove) return;
+  classList.remove("beside");
+  arrangePictures();
+}
+
+// Side by side or one above the other, whichever makes them larger. Returns their scale.
 function arrangePictures() {
   const { clientWidth: across, clientHeight: down, classList } = $("pictures");
-  const [first, ...others] = frame.pictures ?? [];
-  if (!first) return;
-  const count = others.length + 1;
+  const [first] = frame.pictures;
+  const count = frame.pictures.length;
   const scale = (width, height) => Math.min(width / first.width, height / first.height);
-  classList.toggle("stacked", scale(across, down / count) > scale(across / count, down));
+  const [stacked, inRow] = [scale(across, down / count), scale(across / count, down)];
+  classList.toggle("stacked", stacked > inRow);
+  return Math.max(stacked, inRow);
 }
 
 function show(next) {
@@ -186,7 +207,7 @@ $("theme").onclick = () => {
 };
 
 for (const button of $("arrows").children) button.onclick = () => send(button.value);
-addEventListener("resize", arrangePictures);
+addEventListener("resize", arrange);
 
 // After a click, the keys belong to the game again rather than to what was clicked.
 addEventListener("pointerup", () => setTimeout(() => document.activeElement.blur()));
