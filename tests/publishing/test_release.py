@@ -19,6 +19,7 @@ from autograder.course import Course
 from autograder.errors import UsageError
 from autograder.staff.publishing import leaks, selection
 from autograder.staff.publishing.handout import disagreement
+from autograder.staff.publishing.imports import module_name
 from autograder.staff.publishing.release import Release, find_leaks
 
 pytestmark = pytest.mark.slow
@@ -317,7 +318,9 @@ def test_every_handout_agrees_with_its_manifest(name):
 
 
 @pytest.mark.parametrize("name", COURSE.assignment_names())
-def test_every_assignment_is_released_without_the_withheld_modules(name, tmp_path):
-    home = unpacked(COURSE, tmp_path, name)
-    for module in Assignment.load(COURSE, name).left_out():
-        assert not (home / f"{module.replace('.', '/')}.py").exists()
+def test_no_download_holds_a_withheld_module(name):
+    """That each one works and leaks nothing is a requirement in test_assignments.py."""
+    assignment = Assignment.load(COURSE, name)
+    modules = set(map(module_name, Release(assignment).files))
+    assert "autograder.assignment" in modules
+    assert modules.isdisjoint(assignment.left_out())
