@@ -324,3 +324,9 @@ def test_no_download_holds_a_withheld_module(name):
     modules = set(map(module_name, Release(assignment).files))
     assert "autograder.assignment" in modules
     assert modules.isdisjoint(assignment.left_out())
+
+
+@pytest.mark.parametrize("name", ["crowd", "evacuation"])
+def test_a_lab_that_does_not_use_the_checks_kit_gets_none_of_it(name):
+    files = Release(Assignment.load(COURSE, name)).files
+    assert [file for file in files if file.startswith("rlcourse/checks/")] == []
