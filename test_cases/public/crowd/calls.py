@@ -1,11 +1,13 @@
 """Calling the student's functions, and validating what they return."""
 
 from collections import defaultdict
+from contextlib import contextmanager
 
 import numpy as np
 
+from autograder.evidence import Evidence
 from autograder.expect import NO_RETURN, array, shaped, show
-from autograder.failures import Failure
+from autograder.failures import Failure, StudentError, WorkerLost
 
 NO_OBSTACLES = np.empty((0, 5))
 TOLERANCE = 1e-3  # for velocities, forces and pressures
@@ -20,6 +22,38 @@ def text(numbers):
 
 def agree(actual, expected):
     return np.allclose(actual, expected, rtol=0, atol=TOLERANCE)
+
+
+def evidence_from(actual, mistakes):
+    """`mistakes` maps each cause to the answer that it gives, or to several, stacked."""
+    fits = []
+    for cause, wrong in mistakes.items():
+        answers = wrong if np.ndim(wrong) > np.ndim(actual) else [wrong]
+        if any(agree(actual, answer) for answer in answers):
+            fits.append(cause)
+    return Evidence(fits, rules_out=mistakes.keys() - fits)
+
+
+def expect_velocities(actual, expected, mistakes):
+    """Fail on the agent who is furthest off."""
+    if not agree(actual, expected):
+        worst = int(np.abs(actual - expected).sum(axis=1).argmax())
+        raise Failure(
+            expected=f"agent {worst} has the velocity {text(np.round(expected[worst], 4))}",
+            actual=text(np.round(actual[worst], 4)),
+            evidence=evidence_from(actual, mistakes),
+        )
+
+
+@contextmanager
+def blaming_size(cause):
+    """Give `cause` to code that runs out of time or memory, and to no other failure."""
+    try:
+        yield
+    except (WorkerLost, StudentError) as failure:
+        if isinstance(failure, WorkerLost) or failure.kind.endswith("MemoryError"):
+            failure.cause = cause
+        raise
 
 
 def is_sequence(value):
@@ -39,6 +73,14 @@ class Lab:
     def __init__(self, student):
         self._harness, self._module = student.harness, student.load("crowdLab")
         self.was_sparse = False
+
+    def replace(self, function, by):
+        """Put a function of harness.py in the place of one of the student's."""
+        setattr(self._module, function, getattr(self._harness, by))
+
+    def lengthen_reach(self, function, extra):
+        longer = self._harness.with_longer_reach(getattr(self._module, function), extra)
+        setattr(self._module, function, longer)
 
     def rows(self, function, positions, *arguments):
         """Return the constraints as (entries, bound), where entries maps a column to its value."""
@@ -71,7 +113,7 @@ class Lab:
     def contact_pressures(self, A, forces):
         arrays = (np.array(each, dtype=float) for each in (A, forces))
         answer = self._harness.contact_pressures(self._module.contact_pressures, *arrays)
-        return array(answer, (len(A[0]) // 2,), "The array of pressures")
+        return array(answer, (np.shape(A)[1] // 2,), "The array of pressures")
 
     def step(self, positions, desired, weights, radius, obstacles, dt):
         """Return the validated velocities, and the pressures as they came."""

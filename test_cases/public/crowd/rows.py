@@ -4,11 +4,16 @@ import math
 
 from calls import text
 
+from autograder.evidence import Evidence
 from autograder.failures import Cause, Failure
 
 MISSED = Cause(
     "contact-missed", "`reach` is a limit on the gap, and every gap below it needs a row."
 )
+TOUCHING_MISSED = Cause("touching-missed", "A gap of 0, or a little less, needs a row too.")
+ONE_ROW_EACH = Cause("one-row-each", "An agent gets one row at most, but may need several.")
+LISTED_TWICE = Cause("contact-twice", "A contact is listed twice.")
+OUT_OF_REACH = Cause("rows-out-of-reach", "There are rows for gaps that are not below `reach`.")
 BOUND_SIGN = Cause("bound-sign", "b has the wrong sign: the gap may shrink, until it is 0.")
 BOUND_WITHOUT_DT = Cause(
     "bound-without-dt", "dt is left out: A @ v is a speed, and a gap is a length."
@@ -87,40 +92,52 @@ def expect_row(rows, expected, size, dt, wrong_bounds, other=""):
             bound,
         )
         mistakes[SAME_NORMALS] = next((row for row in rows if _is_even(row, agents)), expected)
-    known = (
-        (cause, row)
-        for cause, mistake in mistakes.items()
-        for row in rows
-        if same_row(row, mistake)
-    )
-    alike = [("", row) for row in rows if same_entries(row, expected)]
-    cause, found = next(known, (alike or [("", rows[0] if len(rows) == 1 else None)])[0])
+    known = {
+        cause: row for cause, wrong in mistakes.items() for row in rows if same_row(row, wrong)
+    }
+    alike = [row for row in rows if same_entries(row, expected)]
+    found = next(iter([*known.values(), *alike]), rows[0] if len(rows) == 1 else None)
     raise Failure(
         f"The gap between {between(expected, other)} is {text(size)}.",
         expected=f"{inequality(expected)}, or a positive multiple of it",
         actual=inequality(found) if found else f"no such row among the {len(rows)} returned",
-        cause=cause,
+        evidence=Evidence(list(known), rules_out=mistakes.keys() - known.keys()),
     )
 
 
 def expect_rows(rows, expected, other=""):
     """Fail unless each expected row is there exactly once, and no other is."""
-    for wanted in expected:
-        if (count := sum(same_row(row, wanted) for row in rows)) != 1:
-            is_far = normalised(wanted)[1] < max(normalised(each)[1] for each in expected)
-            missed = MISSED if is_far or not rows else ""
+    counts = [sum(same_row(row, wanted) for row in rows) for wanted in expected]
+    for wanted, count in zip(expected, counts, strict=True):
+        if count != 1:
             raise Failure(
                 f"The gap between {between(wanted, other)} is in reach.",
                 expected=f"one row {inequality(wanted)}",
                 actual=f"{count} such rows, among {len(rows)}",
-                cause=Cause("contact-twice", "A contact is listed twice.") if count else missed,
+                evidence=Evidence([LISTED_TWICE]) if count else _why_missed(rows, expected, counts),
             )
     if len(rows) > len(expected):
         raise Failure(
             expected=f"{len(expected)} rows",
             actual=f"{len(rows)} rows",
-            cause=Cause("rows-out-of-reach", "There are rows for gaps that are not below `reach`."),
+            cause=OUT_OF_REACH if all(map(agents_in, rows)) else "",
         )
+
+
+def _why_missed(rows, expected, counts):
+    # The wider a gap, the lower its bound.
+    bounds = [(normalised(row)[1], count) for row, count in zip(expected, counts, strict=True)]
+    missed = [bound for bound, count in bounds if not count]
+    found = [bound for bound, count in bounds if count]
+    is_one_each = len({tuple(agents_in(row)) for row in expected}) == len(rows)
+    signs = {
+        TOUCHING_MISSED: min(missed) > -1e-4,
+        MISSED: max(missed) < min(found, default=-1e-4),
+        ONE_ROW_EACH: is_one_each,
+    }
+    are_rest_right = sum(counts) == len(rows)
+    fits = [cause for cause, is_seen in signs.items() if is_seen and are_rest_right]
+    return Evidence(fits, rules_out=signs.keys() - fits)
 
 
 def _is_even(row, agents):

@@ -4,6 +4,8 @@ import math
 
 import numpy as np
 
+HAIR = 1e-9  # as good as touching, but rounding cannot make the gap 0 or less
+
 
 def unit(angle):
     return np.array([math.cos(angle), math.sin(angle)])

@@ -1,14 +1,25 @@
 """Question 3: the whole step."""
 
 import math
+from functools import partial
 
 import numpy as np
-from calls import NO_OBSTACLES, agree, text
-from scenes import lattice_with_pairs, scattered, slanted, unit
-from test_crowd_q2 import expect_velocities
+from calls import NO_OBSTACLES, agree, blaming_size, evidence_from, expect_velocities, text
+from scenes import HAIR, lattice_with_pairs, scattered, slanted, unit
+from stepping import (
+    MOTION,
+    OBSTACLES,
+    PAIRS,
+    ROW_RULES,
+    SEVERAL_CONTACTS,
+    WALLS,
+    WEIGHTS,
+    Scene,
+    Stepper,
+)
 
-from autograder.expect import array
-from autograder.failures import Cause, Failure, relying_on, situation
+from autograder.expect import array, expect_all
+from autograder.failures import Blocked, Cause, Failure, relying_on, situation
 from autograder.prerequisites import needs
 
 MISSED = Cause(
@@ -28,14 +39,27 @@ POSITIONS_FOR_VELOCITIES = Cause(
 VELOCITIES_NOT_PROJECTED = Cause(
     "velocities-not-projected", "The desired velocities come back unchanged."
 )
+REACH_TOO_SHORT = Cause("reach-too-short", "A gap that closes within the step is out of reach.")
+WITHOUT_WALLS = Cause("step-without-walls", "The walls are left out of the step.")
+WITHOUT_OBSTACLES = Cause("step-without-obstacles", "The obstacles are left out of the step.")
 WEIGHTS_NOT_PASSED = Cause("weights-not-passed", "The weights are not passed on.")
+SEPARATE_PROJECTIONS = Cause(
+    "separate-projections",
+    "Pairs, walls and obstacles must go into one projection, not one after another.",
+)
 FORCES_FOR_PRESSURES = Cause(
     "forces-for-pressures", "These are the contacts' forces, not the agents' pressures."
 )
+TOO_LARGE = Cause(
+    "reach-too-long",
+    "Something grows too fast with the crowd: a dense matrix, or a reach that is far too long.",
+)
 
+MIDDLE = np.array([0.5, 0.45])
+EVERYTHING = (PAIRS, WALLS, OBSTACLES, SEVERAL_CONTACTS)
+EARLIER = (*ROW_RULES, SEVERAL_CONTACTS)
 
-def rows_are_right(passed, *more):
-    return relying_on(passed, "pairs_within_reach", "wall_rows", "obstacle_rows", *more)
+pytestmark = needs(after=[*EARLIER, MOTION, "nothing_in_reach", WEIGHTS, "untouched_agents"])
 
 
 def least_gap(positions, radius, obstacles=NO_OBSTACLES):
@@ -54,192 +78,316 @@ def expect_no_overlap(positions, radius, obstacles=NO_OBSTACLES, cause=""):
         )
 
 
-@needs(
-    "pair_row",
-    "nearest_velocities",
-    after=[
-        "pairs_within_reach",
-        "wall_rows",
-        "obstacle_rows",
-        "moving_obstacles",
-        "nothing_in_reach",
-        "weights",
-    ],
-)
-def test_known_answers(step, rng, passed):
-    """The step gives the answers that can be worked out by hand."""
-    radius, dt = rng.choice((0.02, 0.025)), rng.choice((0.01, 0.005))
-    count, along, start = rng.randint(3, 5), slanted(rng), np.array([0.5, 0.45])
+def in_scene(stepper, scene):
+    return situation(f"{scene.story}\nThe radius is {stepper.radius} and dt is {stepper.dt}.")
 
-    def expect(story, positions, desired, expected, cause="", **more):
-        positions, desired = np.array(positions), np.array(desired, dtype=float)
-        with situation(f"{story} The radius is {radius} and dt is {dt}."):
-            velocities, _ = step(positions, desired, radius, dt, **more)
-            mistakes = {
-                POSITIONS_FOR_VELOCITIES: positions + dt * expected,
-                cause or VELOCITIES_NOT_PROJECTED: desired,
-            }
-            if "weights" in more:
-                mistakes[WEIGHTS_NOT_PASSED] = desired.mean(axis=0)
-            expect_velocities(velocities, np.broadcast_to(expected, desired.shape), mistakes)
 
-    with rows_are_right(passed):
-        expect(f"An agent alone wants {text(along)}.", [start], [along], along)
-        expect(
+def expect_answer(stepper, scene):
+    expected = np.broadcast_to(scene.expected, np.shape(scene.positions))
+    moved = {POSITIONS_FOR_VELOCITIES: scene.positions + stepper.dt * expected}
+    with in_scene(stepper, scene):
+        expect_velocities(stepper.take(scene)[0], expected, moved | (scene.mistakes or {}))
+
+
+def expect_answers(stepper, scenes):
+    expect_all(partial(expect_answer, stepper), stepper.usable(scenes))
+
+
+def line(count, radius, along, gap=HAIR, start=MIDDLE):
+    return np.array([start + (2 * radius + gap) * k * along for k in range(count)])
+
+
+def ball(centre, velocity=(0, 0), size=0.1):
+    return np.array([(*centre, size, *velocity)])
+
+
+def test_free_step(lab, rng, passed):
+    """With nothing in reach, every agent keeps its desired velocity."""
+    alone, both = [slanted(rng)], [slanted(rng), slanted(rng)]
+    apart = [(0.3, 0.5), (0.6, 0.7)]
+    scenes = [
+        Scene(f"An agent alone wants {text(alone[0])}.", (), [MIDDLE], alone, alone),
+        Scene(f"Two agents far apart want {text(both)}.", (), apart, both, both),
+    ]
+    with relying_on(passed, *EARLIER, "nothing_in_reach"):
+        expect_answers(Stepper(lab, passed, 0.02, 0.01, may_add_bystanders=False), scenes)
+
+
+def pair_scenes(rng, radius, dt):
+    for count in (2, rng.randint(3, 5), 2):
+        along = slanted(rng)
+        desired = np.array([along, *np.zeros((count - 1, 2))])
+        yield Scene(
             f"{count} agents touch in a line, and only the rear one wants to walk, along it.",
-            [start + 2 * radius * k * along for k in range(count)],
-            [along, *np.zeros((count - 1, 2))],
+            (PAIRS,) if count == 2 else (PAIRS, SEVERAL_CONTACTS),
+            line(count, radius, along),
+            desired,
             along / count,
+            {VELOCITIES_NOT_PROJECTED: desired},
         )
-        expect(
-            f"Agent 0 wants (1, 0), and agent 1 stands idle {text(0.4 * dt)} ahead of it.",
-            [start, start + np.array([2 * radius + 0.4 * dt, 0])],
+    for share in (0.4, 0.8):
+        yield Scene(
+            f"Agent 0 wants (1, 0), and agent 1 stands idle {text(share * dt)} ahead of it.",
+            (PAIRS,),
+            line(2, radius, unit(0), share * dt),
             [(1, 0), (0, 0)],
-            np.array([(0.7, 0), (0.3, 0)]),
-            Cause("reach-too-short", "A gap that closes within the step is out of reach."),
+            [((1 + share) / 2, 0), ((1 - share) / 2, 0)],
+            {REACH_TOO_SHORT: [(1, 0), (0, 0)]},
         )
-        expect(
-            "An agent touches the bottom wall, and wants (0.6, -0.8).",
-            [(0.3, radius)],
+    for weight in (3, 9):
+        yield Scene(
+            f"Agent 0, of weight {weight}, wants (1, 0), and touches an idle agent of weight 1.",
+            (PAIRS, WEIGHTS),
+            line(2, radius, unit(0)),
+            [(1, 0), (0, 0)],
+            (weight / (weight + 1), 0),
+            {WEIGHTS_NOT_PASSED: (0.5, 0)},
+            weights=[weight, 1],
+        )
+
+
+def lone_scenes(rng, radius, dt):
+    for speed in (0, 0.3):
+        gap = speed * dt + HAIR
+        yield Scene(
+            f"An agent is {text(gap)} from the bottom wall, and wants (0.6, -0.8).",
+            (WALLS,),
+            [(0.3, radius + gap)],
             [(0.6, -0.8)],
-            np.array([0.6, 0]),
-            Cause("step-without-walls", "The walls are left out of the step."),
+            (0.6, -speed),
+            {WITHOUT_WALLS: (0.6, -0.8)},
         )
-        expect(
-            "An agent wants (1, 0), and touches an obstacle whose normal there is (-1, 1) / √2.",
-            [start + (0.1 + radius) * unit(0.75 * math.pi)],
+        normal = unit(0.75 * math.pi)
+        yield Scene(
+            f"An agent wants (1, 0), and is {text(gap)} from an obstacle whose normal there is"
+            " (-1, 1) / √2.",
+            (OBSTACLES,),
+            [MIDDLE + (0.1 + radius + gap) * normal],
             [(1, 0)],
-            np.array([0.5, 0.5]),
-            Cause("step-without-obstacles", "The obstacles are left out of the step."),
-            obstacles=np.array([(*start, 0.1, 0, 0)]),
+            (0.5, 0.5) - speed * normal,
+            {WITHOUT_OBSTACLES: (1, 0)},
+            obstacles=ball(MIDDLE),
         )
-        if passed("moving_obstacles"):
-            expect(
-                f"An idle agent touches an obstacle that comes straight at it with {text(along)}.",
-                [start + (0.1 + radius) * along],
-                [(0, 0)],
-                along,
-                obstacles=np.array([(*start, 0.1, *along)]),
-            )
-        if passed("weights"):
-            expect(
-                "Agent 0, of weight 3, wants (1, 0), and touches an idle agent of weight 1 ahead.",
-                [start, start + np.array([2 * radius, 0])],
-                [(1, 0), (0, 0)],
-                np.array([0.75, 0]),
-                weights=np.array([3.0, 1.0]),
-            )
-
-
-@needs("known_answers")
-def test_packed_crowd(step, rng, stored, passed):
-    """In a packed corner, the step is the projection onto all the constraints at once."""
-    radius, dt, obstacles = 0.03, 0.03, np.array([(0.17, 0.15, 0.05, 0, 0)])
-    positions = scattered(rng, 18, radius, obstacles, side=0.4)
-    desired = np.array([unit(rng.uniform(3.2, 4.7)) for _ in positions])
-    together = Cause(
-        "separate-projections",
-        "Pairs, walls and obstacles must go into one projection, not one after another.",
+    along = slanted(rng)
+    yield Scene(
+        f"An idle agent touches an obstacle that comes straight at it with {text(along)}.",
+        (OBSTACLES, MOTION),
+        [MIDDLE + (0.1 + radius + HAIR) * along],
+        [(0, 0)],
+        along,
+        obstacles=ball(MIDDLE, along),
     )
-    with (
-        rows_are_right(passed),
-        situation("18 agents press into a corner, round an obstacle.", together),
-    ):
-        velocities, _ = step(positions, desired, radius, dt, obstacles=obstacles)
-        expect_velocities(velocities, stored("packed", velocities), {})
-        expect_no_overlap(positions + dt * velocities, radius, obstacles)
 
 
-@needs("known_answers", "forces", "pressures")
-def test_step_pressures(step, rng, passed):
-    """The step also returns the pressure on each agent."""
-    count = rng.randint(3, 5)
-    positions = [(0.02 + 0.04 * k, 0.4) for k in range(count)]
-    # The contact in front of agent k holds back everyone from k on.
-    expected = [2 * (count - k) - 1 for k in range(count)]
-    story = f"{count} agents touch in a line from the left wall, and all want (-1, 0)."
-    with rows_are_right(passed), situation(story):
-        _, pressures = step(positions, [(-1, 0)] * count, 0.02, 0.01)
-        pressures = array(pressures, (count,), "The array of pressures")
-        if not agree(pressures, expected):
-            are_forces = agree(np.sort(pressures), np.arange(1, count + 1))
-            raise Failure(
-                expected=text(expected),
-                actual=text(pressures.round(4)),
-                cause=FORCES_FOR_PRESSURES if are_forces else "",
-            )
+@needs(after=["free_step"])
+def test_known_answers(lab, rng, passed):
+    """The step joins the rows and the projection, in cases that can be worked out by hand."""
+    radius, dt = rng.choice((0.02, 0.025)), rng.choice((0.01, 0.005))
+    scenes = [*pair_scenes(rng, radius, dt), *lone_scenes(rng, radius, dt)]
+    with relying_on(passed, *EARLIER):
+        expect_answers(Stepper(lab, passed, radius, dt), scenes)
 
 
-@needs("known_answers")
-def test_no_contact_is_missed(step, rng, passed):
-    """Even an agent who is flung across many radii in one step runs into nothing."""
+@needs(after=["known_answers"])
+def test_packed_crowd(lab, rng, stored, passed):
+    """In a packed corner, the step is the projection onto all the constraints at once."""
+    radius, obstacles = 0.03, ball((0.17, 0.15), size=0.05)
+    stepper = Stepper(lab, passed, radius, dt=0.03)
+    pinned = [
+        Scene(
+            f"Agent 1 wants ({-speed}, 0), and presses the idle agent 0 against {name}.",
+            EVERYTHING,
+            line(2, radius, unit(0), start=(edge + radius + HAIR, 0.5)),
+            [(0, 0), (-speed, 0)],
+            (0, 0),
+            {SEPARATE_PROJECTIONS: [[(x, 0), (-speed / 2, 0)] for x in (0, -speed / 2)]},
+            obstacles=balls,
+        )
+        for name, edge, balls in (("a wall", 0, obstacles), ("an obstacle", 0.4, ball((0.3, 0.5))))
+        for speed in (1, 0.6)
+    ]
+    positions = scattered(rng, 18, radius, obstacles, side=0.4)
+    desired = [unit(rng.uniform(3.2, 4.7)) for _ in positions]
+    story = "18 agents press into a corner, round an obstacle."
+    corner = Scene(story, EVERYTHING, positions, desired, obstacles=obstacles)
+    with relying_on(passed, *EARLIER, "known_answers"):
+        expect_answers(stepper, pinned)
+        with in_scene(stepper, corner):
+            velocities, _ = stepper.take(corner)
+            expect_velocities(velocities, stored("packed", velocities), {})
+            expect_no_overlap(positions + stepper.dt * velocities, radius, obstacles)
+
+
+def flung_scenes(radius, far):
+    """Fling agent 0 at each kind of thing, which is `far` away."""
+    jaw = (2 * radius + HAIR) * unit(math.pi / 2 + 0.03)
+    squeezed = Scene(
+        "Two heavy agents of speed 1 squeeze out a third at about 30 times that speed",
+        (PAIRS, WEIGHTS),
+        np.array([(0, 0), jaw, jaw * (1, -1)]),
+        [(0, 0), (0, -1), (0, 1)],
+        weights=[1, 1e4, 1e4],
+    )
+    running = Scene("An agent wants (30, 0)", (), np.zeros((1, 2)), [(30, 0)], weights=[1])
+    centre, away = np.array([0.5, 0.5]), f"{far / radius:.0f} radii away."
+    for story, uses, places, desired, _, _, weights, _ in (squeezed, running):
+        yield Scene(
+            f"{story}, towards another, {away}",
+            (PAIRS, *uses),
+            [*(centre + places), (0.5 + far + 2 * radius, 0.5)],
+            [*desired, (0, 0)],
+            weights=[*weights, 1],
+        )
+        by_wall = places + np.array([1 - radius - far, 0.5])
+        yield Scene(
+            f"{story}, towards a wall, {away}", (WALLS, *uses), by_wall, desired, weights=weights
+        )
+        yield Scene(
+            f"{story}, towards an obstacle, {away}",
+            (OBSTACLES, *uses),
+            centre + places,
+            desired,
+            weights=weights,
+            obstacles=ball((0.6 + radius + far, 0.5)),
+        )
+    for along in (unit(0), unit(math.pi / 2)):
+        yield Scene(
+            f"An obstacle of speed 30 comes at an idle agent from {away}",
+            (OBSTACLES, MOTION),
+            [centre],
+            [(0, 0)],
+            obstacles=ball(centre + (0.1 + radius + far) * along, -30 * along),
+        )
+
+
+@needs(after=["known_answers"])
+def test_no_contact_is_missed(lab, rng, stored, passed):
+    """The reach grows until even an agent who is flung across many radii gets the right answer."""
     radius = dt = rng.choice((0.004, 0.005))
-    far = rng.uniform(17, 20) * radius
-    if passed("weights"):
-        story = "Two heavy agents of speed 1 squeeze out a third at about 30 times that speed"
-        jaw = 2 * radius * unit(math.pi / 2 + 0.03)
-        places, desired = np.array([(0, 0), jaw, jaw * (1, -1)]), [(0, 0), (0, -1), (0, 1)]
-        weights = [1, 1e4, 1e4]
-    else:
-        story, places, desired, weights = "An agent wants (30, 0)", np.zeros((1, 2)), [(30, 0)], [1]
+    far, stepper = rng.uniform(17, 20) * radius, Stepper(lab, passed, radius, dt)
 
-    def expect_clear(story, positions, desired, weights, obstacles=NO_OBSTACLES):
-        with (
-            rows_are_right(passed),
-            situation(f"{story}, {far / radius:.0f} radii away. dt is one radius."),
-        ):
-            velocities, _ = step(positions, desired, radius, dt, weights, obstacles)
-            moved = obstacles + np.pad(dt * obstacles[:, 3:], ((0, 0), (0, 3)))
-            ahead = positions + dt * velocities
+    def expect_clear(scene):
+        with in_scene(stepper, scene):
+            velocities, _ = stepper.take(scene)
+            speed = np.linalg.norm(velocities[0])
+            if agree(speed, 0) and not passed("known_answers"):
+                raise Blocked("known_answers")  # to stand still is no way to stay clear
+            cause = MISSED if agree(speed, 0) or speed > far / dt else CAPPED
+            drift = np.pad(scene.obstacles[:, 3:], ((0, 0), (0, 3)))
             # An agent may also jump clean through, so the whole of its way is looked at.
-            for share in np.linspace(0, 1, 41)[1:]:
-                between = positions + share * (ahead - positions)
-                expect_no_overlap(between, radius, obstacles + share * (moved - obstacles), MISSED)
+            for time in np.linspace(0, dt, 41)[1:]:
+                places, balls = scene.positions + time * velocities, scene.obstacles + time * drift
+                expect_no_overlap(places, radius, balls, cause)
 
-    centre = np.array([0.5, 0.5])
-    idle = [*(centre + places), (0.5 + far + 2 * radius, 0.5)]
-    expect_clear(f"{story}, towards another", np.array(idle), [*desired, (0, 0)], [*weights, 1])
-    by_wall = places + np.array([1 - radius - far, 0.5])
-    expect_clear(f"{story}, towards a wall", by_wall, desired, weights)
-    ball = np.array([(0.6 + radius + far, 0.5, 0.1, 0, 0)])
-    expect_clear(f"{story}, towards an obstacle", centre + places, desired, weights, ball)
-    if passed("moving_obstacles"):
-        ball[0, 3] = -30
-        story = "An obstacle of speed 30 comes at an idle agent"
-        expect_clear(story, np.array([centre]), [(0, 0)], [1], ball)
+    glancing = Scene(
+        "Agent 0 wants (30, 0). It pushes an idle neighbour aside, and a wall far off slows it.",
+        (PAIRS, WALLS, SEVERAL_CONTACTS),
+        line(2, radius, unit(1.2), start=(1 - radius - far, 0.5)),
+        [(30, 0), (0, 0)],
+    )
+    with relying_on(passed, *EARLIER, "known_answers"):
+        expect_all(expect_clear, stepper.usable(list(flung_scenes(radius, far))))
+        if all(map(passed, glancing.uses)):
+            with in_scene(stepper, glancing):
+                velocities, _ = stepper.take(glancing)
+                expect_velocities(velocities, stored("glancing", velocities), {})
 
 
-@needs("known_answers")
-def test_head_on(step, rng, passed):
-    """At any speed, a gap that closes from both sides gets the answer that its row would give."""
-    radius = dt = rng.choice((0.004, 0.005))
-    along, start = unit(math.pi / 4 + rng.randrange(4) * math.pi / 2), np.array([0.45, 0.45])
-
-    def expect(story, positions, desired, expected, obstacles=NO_OBSTACLES):
-        with rows_are_right(passed), situation(f"{story} The radius and dt are {dt}.", CAPPED):
-            velocities, _ = step(np.array(positions), desired, radius, dt, obstacles=obstacles)
-            expect_velocities(velocities, expected, {BOTH_SIDES: desired})
-
+def head_on_scenes(radius, dt, along):
     # The reach is the student's choice, so the gaps grow slowly enough for one to lie just past it.
+    start = np.array([0.45, 0.45])
     for closing in np.geomspace(1, 30, 40):
         gap, excess = 0.97 * closing * dt, 0.03 * closing
-        story = f"Two agents, {text(gap)} apart, each want {text(closing / 2)} towards the other."
         desired = np.array([along, -along]) * closing / 2
-        expect(story, [start, start + (gap + 2 * radius) * along], desired, 0.97 * desired)
-        for share in (0.42, 0.58) if passed("moving_obstacles") else ():
+        yield Scene(
+            f"Two agents, {text(gap)} apart, each want {text(closing / 2)} towards the other.",
+            (PAIRS,),
+            line(2, radius, along, gap, start),
+            desired,
+            0.97 * desired,
+        )
+        for share in (0.42, 0.58):
             own, other = share * closing, (1 - share) * closing
-            ball = np.array([(*(start + (gap + radius + 0.05) * along), 0.05, *(-other * along))])
-            story = (
+            yield Scene(
                 f"An agent wants {text(own)} towards an obstacle, which is {text(gap)} away\n"
-                f"and comes to meet it at {text(other)}."
-            )
-            expect(
-                story, [start], np.array([own * along]), np.array([(own - excess) * along]), ball
+                f"and comes to meet it at {text(other)}.",
+                (OBSTACLES, MOTION, "no_contact_is_missed"),
+                [start],
+                [own * along],
+                np.array([(own - excess) * along]),
+                obstacles=ball(start + (gap + radius + 0.05) * along, -other * along, 0.05),
             )
 
 
-@needs("known_answers", "many_agents", after=["head_on"])
-def test_large_step(step, rng, passed):
+@needs(after=["no_contact_is_missed"])
+def test_head_on(lab, rng, passed):
+    """At any speed, the reach allows for a gap that closes from both sides."""
+    radius = dt = rng.choice((0.004, 0.005))
+    along = unit(math.pi / 4 + rng.randrange(4) * math.pi / 2)
+    stepper = Stepper(lab, passed, radius, dt)
+
+    def check(scene):
+        with in_scene(stepper, scene):
+            velocities, _ = stepper.take(scene)
+            is_slow = 0 < np.linalg.norm(velocities[0]) < np.linalg.norm(scene.expected[0])
+            mistakes = {BOTH_SIDES: scene.desired} | ({CAPPED: velocities} if is_slow else {})
+            expect_velocities(velocities, scene.expected, mistakes)
+
+    with relying_on(passed, *EARLIER, "known_answers", "no_contact_is_missed"):
+        try:
+            expect_all(check, stepper.usable(list(head_on_scenes(radius, dt, along))))
+        except Failure as failure:
+            if failure.cause == BOTH_SIDES:
+                # Along an axis, a speed that is measured by x or y alone cannot be the cause.
+                expect_all(check, stepper.usable(list(head_on_scenes(radius, dt, unit(0)))))
+                failure.cause = ""
+            raise
+
+
+def pressure_scenes(rng, radius, dt):
+    for count in (rng.randint(3, 5), 2, 1):
+        yield Scene(
+            f"From the left wall, {count} touching agents stand in a line. Each wants (-1, 0).",
+            (WALLS,) if count == 1 else (PAIRS, WALLS),
+            line(count, radius, unit(0), start=(radius + HAIR, 0.4)),
+            [(-1, 0)] * count,
+            # The contact in front of agent k holds back everyone from k on.
+            [2 * (count - k) - 1 for k in range(count)],
+        )
+    yield Scene(
+        "An agent wants (-30, 0), and the left wall slows it to 20.",
+        (WALLS, "no_contact_is_missed"),
+        [(radius + 20 * dt, 0.5)],
+        [(-30, 0)],
+        [10],
+    )
+    yield Scene("Two agents walk far apart.", (), [MIDDLE, (0.3, 0.7)], [(1, 0)] * 2, [0, 0])
+
+
+@needs(WALLS, "forces", "pressures", after=["no_contact_is_missed"])
+def test_step_pressures(lab, rng, passed):
+    """The step also returns the pressure on each agent."""
+    stepper = Stepper(lab, passed, radius=0.02, dt=0.01)
+
+    def check(scene):
+        count = len(scene.positions)
+        with in_scene(stepper, scene):
+            pressures = array(stepper.take(scene)[1], (count,), "The array of pressures")
+            if not agree(pressures, scene.expected):
+                raise Failure(
+                    expected=f"the pressures {text(scene.expected)}",
+                    actual=text(pressures.round(4)),
+                    evidence=evidence_from(
+                        np.sort(pressures), {FORCES_FOR_PRESSURES: np.arange(count) + 1}
+                    ),
+                )
+
+    with relying_on(passed, *EARLIER, "untouched_agents", "known_answers"):
+        expect_all(check, stepper.usable(list(pressure_scenes(rng, stepper.radius, stepper.dt))))
+
+
+@needs("many_agents", SEVERAL_CONTACTS, after=["head_on"])
+def test_large_step(lab, rng, passed):
     """A step of 4,900 agents, of whom few are close, is taken in time."""
     radius, dt = 0.002, 0.001
     positions, couples = lattice_with_pairs(rng, 70, 10, radius, gap=0.4 * dt)
@@ -250,28 +398,32 @@ def test_large_step(step, rng, passed):
     if passed("head_on"):  # one agent walks in the open, so fast that a short reach is widened
         alone = min(set(range(0, len(positions), 2)) - {i for i, _ in couples})
         desired[alone] = expected[alone] = (2.2, 0)
-    with rows_are_right(passed):
-        with situation(
-            "The grader took a step of 4,900 agents.",
-            Cause("reach-too-long", "The reach is far too long."),
-            explains=Failure,
-        ):
-            velocities, _ = step(positions, desired, radius, dt)
+    scene = Scene("The grader took a step of 4,900 agents.", (), positions, desired)
+    stepper = Stepper(lab, passed, radius, dt)
+    with relying_on(passed, *EARLIER, "known_answers"), in_scene(stepper, scene):
+        with blaming_size(TOO_LARGE):
+            velocities, _ = stepper.take(scene)
         expect_velocities(velocities, expected, {})
 
 
-@needs("packed_crowd", after=["no_contact_is_missed"])
-def test_crowd_leaves(step, lattice, stored, passed):
+@needs(after=["pressures", "packed_crowd", "no_contact_is_missed"])
+def test_crowd_leaves(lab, lattice, stored, passed):
     """Step after step, a crowd leaves the room without overlap, and on time."""
     positions, steps, radius, dt = np.array(lattice), 0, 0.02, 0.01
     story = f"{len(lattice)} agents walk to an exit of radius 0.1 at (1, 0.5)."
-    with rows_are_right(passed, "no_contact_is_missed"), situation(story):
+    earlier = (*EARLIER, "nothing_in_reach", "pressures", "untouched_agents", "free_step")
+    with (
+        relying_on(passed, *earlier, "known_answers", "packed_crowd", "no_contact_is_missed"),
+        situation(story),
+    ):
         while len(positions) and steps < 120:
             to_exit = (1, 0.5) - positions
             desired = to_exit / np.linalg.norm(to_exit, axis=1, keepdims=True)
             steps += 1
             with situation(f"At step {steps}, {len(positions)} are inside."):
-                positions = positions + dt * step(positions, desired, radius, dt)[0]
+                weights = np.ones(len(positions))
+                velocities, _ = lab.step(positions, desired, weights, radius, NO_OBSTACLES, dt)
+                positions = positions + dt * velocities
                 expect_no_overlap(positions, radius)
             positions = positions[np.linalg.norm(positions - (1, 0.5), axis=1) > 0.1]
         if abs(steps - (expected := stored("steps", steps))) > 2:
