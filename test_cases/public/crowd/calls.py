@@ -113,7 +113,7 @@ class Lab:
     def contact_pressures(self, A, forces):
         arrays = (np.array(each, dtype=float) for each in (A, forces))
         answer = self._harness.contact_pressures(self._module.contact_pressures, *arrays)
-        return array(answer, (np.shape(A)[1] // 2,), "The array of pressures")
+        return array(answer, (len(A[0]) // 2,), "The array of pressures")
 
     def step(self, positions, desired, weights, radius, obstacles, dt):
         """Return the validated velocities, and the pressures as they came."""

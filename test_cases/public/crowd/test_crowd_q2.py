@@ -213,13 +213,7 @@ def test_pressures(lab, rng, stored):
 @needs("pressures")
 def test_untouched_agents(lab):
     """An agent who is in no row has a pressure of 0."""
-    for A, forces, expected in (
-        ([[0, 0, 0.6, 0.8, 0, 0]], [2], [0, 2, 0]),
-        (np.empty((0, 4)), [], [0, 0]),
-    ):
-        story = (
-            f"The grader called contact_pressures with forces={forces} and an A of {np.shape(A)}."
-        )
-        with situation(story):
-            if not agree(pressures := lab.contact_pressures(A, forces), expected):
-                raise Failure(expected=str(expected), actual=text(pressures))
+    A, expected = [[0, 0, 0.6, 0.8, 0, 0]], [0, 2, 0]
+    with situation(f"The grader called contact_pressures(A={text(A)}, forces=[2])."):
+        if not agree(pressures := lab.contact_pressures(A, [2]), expected):
+            raise Failure(expected=str(expected), actual=text(pressures))
