@@ -26,12 +26,19 @@ def call(lab: ModuleType, name: str, rules: Rules, *arguments: Any) -> tuple[Any
     return result, unchanged
 
 
-def set_q_from_values(lab: Any, rules: Rules) -> None:
-    """Replace `q_from_values` in one world, so that a mistake in it does not cost points again."""
+def replace(lab: ModuleType, name: str, rules: Rules) -> None:
+    """Replace a function in one world, so that a mistake in it does not cost points again."""
     next_states, chances, rewards, discount = rules
-    lab.q_from_values = lambda mdp, values: (
-        rewards + discount * (chances * np.asarray(values)[next_states]).sum(axis=2)
-    )
+
+    def table(values: np.ndarray) -> Any:
+        return rewards + discount * (chances * np.asarray(values)[next_states]).sum(axis=2)
+
+    replacements = {
+        "q_from_values": lambda mdp, values: table(values),
+        "backup": lambda mdp, values: table(values).max(axis=1),
+        "improve_policy": lambda mdp, actions, values: table(values).argmax(axis=1),
+    }
+    setattr(lab, name, replacements[name])
 
 
 class Rates:

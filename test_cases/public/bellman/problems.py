@@ -5,10 +5,20 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from autograder.expect import NO_RETURN, array, expect_close, shaped, show
+from autograder.evidence import Evidence
+from autograder.expect import NO_RETURN, TOLERANCE, array, shaped, show
 from autograder.failures import Cause, Failure, WorkerLost, situation
 
 LARGE = 20_000  # states; as a dense array, such a matrix takes 3.2 GB
+
+NO_DISCOUNT = Cause("no-discount", "The discount is left out.")
+REWARD_DISCOUNTED = Cause("reward-array-discounted", "The reward is discounted too.")
+ROW_ORDER = Cause(
+    "row-order", "Row s * n_actions + a belongs to (s, a), so the rows run state by state."
+)
+ARGUMENT_CHANGED = Cause(
+    "argument-changed", "Operators such as *= and x[i] = ... change the caller's array too."
+)
 
 
 class Problem(NamedTuple):
@@ -23,6 +33,10 @@ class Problem(NamedTuple):
     def ahead(self, values):
         """Return the next state's expected value, for each state and action."""
         return (self.chances * values[self.next_states]).sum(axis=2)
+
+    def ahead_misread(self, values):
+        """Return what `ahead` becomes if the rows are taken to run action by action."""
+        return self.ahead(values).reshape(self.rewards.shape[::-1]).T
 
     def one_step(self, values):
         return self.rewards + self.discount * self.ahead(values)
@@ -81,17 +95,22 @@ def worst(actual, expected):
     return tuple(map(int, np.unravel_index(np.abs(actual - expected).argmax(), expected.shape)))
 
 
-def expect_array(actual, expected, name, working=lambda *index: "", mistakes=None):
+def expect_array(actual, expected, name, working, mistakes):
     """Fail at the worst entry. `mistakes` maps each cause to the whole array that it gives."""
-    index, scale = worst(actual, expected), max(1.0, float(np.abs(expected).max()))
-    alike = {
-        cause: float(wrong[index])
-        for cause, wrong in (mistakes or {}).items()
-        if np.allclose(actual, wrong, atol=1e-6 * scale)
-    }
-    what = f"{name}{list(index)}"
-    got, wanted = float(actual[index]), float(expected[index])
-    expect_close(got, wanted, what, working=working(*index), mistakes=alike, scale=scale)
+    allowed = TOLERANCE * np.abs(expected).max()
+
+    def gives(result):
+        return np.allclose(actual, result, rtol=TOLERANCE, atol=allowed)
+
+    if not gives(expected):
+        index = worst(actual, expected)
+        fits = [cause for cause, wrong in mistakes.items() if gives(wrong)]
+        shown = [cause for cause, wrong in mistakes.items() if not np.allclose(wrong, expected)]
+        raise Failure(
+            expected=f"{name}{list(index)} = {working(*index)} = {show(expected[index])}",
+            actual=f"{name}{list(index)} = {show(actual[index])}",
+            evidence=Evidence(fits, rules_out=set(shown) - set(fits)),
+        )
 
 
 def numbers(value, shape, what):
@@ -105,7 +124,15 @@ class Solver(NamedTuple):
 
     harness: Any
     lab: Any
-    replaces_q: bool = False
+    replaced: tuple[str, ...] = ()  # those that the grader supplies, as yours have cost points
+    watches_arguments: bool = False
+
+    def replacing(self, name, *, unless):
+        return self if unless else self._replace(replaced=(*self.replaced, name))
+
+    def watching_arguments(self):
+        """Return a solver whose calls fail if they change an argument."""
+        return self._replace(watches_arguments=True)
 
     @contextmanager
     def calling(self, name, problem, *arguments, cause="", if_stopped=""):
@@ -115,17 +142,13 @@ class Solver(NamedTuple):
         """
         listed = ", ".join(show(np.asarray(each).tolist()) for each in arguments)
         called = f"{problem}\nThe grader called {name}(mdp, {listed})."
-        if self.replaces_q:
-            self.harness.set_q_from_values(self.lab, tuple(problem))
-            called += "\nIt used its own q_from_values in place of yours."
+        for part in self.replaced:
+            self.harness.replace(self.lab, part, tuple(problem))
+            called += f"\nIt used its own {part} in place of yours."
         with situation(called, if_stopped, explains=WorkerLost):
             reply = self.harness.call(self.lab, name, tuple(problem), *arguments)
         with situation(called, cause):
             result, unchanged = shaped(reply, tuple[object, bool], "The result")
+            if self.watches_arguments and not unchanged:
+                raise Failure("The call changed the MDP or an array.", cause=ARGUMENT_CHANGED)
             yield result
-            if not unchanged:
-                cause = Cause(
-                    "argument-changed",
-                    "Operators such as *= and x[i] = ... change the caller's array too.",
-                )
-                raise Failure("The call changed the MDP or another argument.", cause=cause)
