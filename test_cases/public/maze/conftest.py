@@ -11,7 +11,7 @@ def mazes():
     """Maps with a wall, and a start that `walks.py` moves about. The first is the smallest."""
     return [
         ["S.#.", "...G"],
-        ["S..", "..G", ".#.", "...", "#.."],
+        ["S..", ".G.", ".#.", "...", "#.."],
     ]
 
 

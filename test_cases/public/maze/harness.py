@@ -1,5 +1,7 @@
 """The part of the checks that runs beside your code. Another process decides what is right."""
 
+import random
+from contextlib import suppress
 from types import ModuleType
 from typing import Any
 
@@ -10,6 +12,8 @@ from gymnasium.spaces import Discrete
 from rlcourse.worlds.floor import Floor
 
 ACTIONS = 4
+
+Script = list[tuple[int, list[Any]]]  # each episode's first state, and the results of its steps
 
 
 def walk(lab: ModuleType, rows: list[str], max_steps: int, episodes: list[list[int]]) -> list[Any]:
@@ -34,26 +38,37 @@ class TooLong(BaseException):
 class ScriptedEnv(gymnasium.Env):
     """Plays back episodes whatever the agent does, and notes each call in `log`."""
 
-    observation_space, action_space, max_steps = Discrete(1000), Discrete(ACTIONS), 2000
+    observation_space, action_space = Discrete(1000), Discrete(ACTIONS)
 
-    def __init__(self, episodes: list[tuple[int, list[Any]]], log: list[Any]) -> None:
-        self._episodes, self._log = list(episodes), log
-        self._steps: list[Any] = []
-        self._start, self._untouched = 0, False
+    def __init__(self, script: Script, log: list[Any]) -> None:
+        self._script, self._log = list(script), log
+        self._results: list[Any] = []
+        self._start, self._taken = 0, 0
 
     def reset(self, *, seed: Any = None, options: Any = None) -> tuple[int, dict[str, Any]]:
+        super().reset(seed=seed)
         _note(self._log, "reset")
-        if self._episodes and not self._untouched:
-            self._start, steps = self._episodes.pop(0)
-            self._steps, self._untouched = list(steps), True
+        if self._taken or not self._results:
+            self._start, self._results = self._script.pop(0) if self._script else (0, [])
+            self._taken = 0
         return self._start, {}
 
     def step(self, action: Any) -> Any:
         _note(self._log, "step", action)
-        if not self._steps:
+        if self._taken == len(self._results):
             raise TooLong
-        self._untouched = False
-        return (*self._steps.pop(0), {})
+        self._taken += 1
+        return (*self._results[self._taken - 1], {})
+
+
+class MazeLikeEnv(ScriptedEnv):
+    """Also has the maze's counters, so that a loop that reads them fails only one check."""
+
+    max_steps = 2000
+
+    @property
+    def steps(self) -> int:
+        return self._taken
 
 
 class Listener:
@@ -64,6 +79,7 @@ class Listener:
         self.n_states, self.n_actions, self.q = 1000, ACTIONS, np.zeros((1000, ACTIONS))
         self.alpha, self.gamma, self.epsilon = 0.1, 0.99, 1.0
         self.epsilon_decay, self.min_epsilon = 0.995, 0.05
+        self.rng = np.random.default_rng(0)
 
     def choose_action(self, state: Any) -> int:
         self._turn += 1
@@ -84,17 +100,52 @@ class Listener:
 
 def _note(log: list[Any], name: str, *arguments: Any) -> None:
     log.append((name, arguments))
-    if len(log) > 10_000:
+    if len(log) > 100_000:
         raise TooLong
 
 
-def rehearse(lab: ModuleType, episodes: list[tuple[int, list[Any]]]) -> tuple[list[Any], Any]:
+def rehearse(lab: ModuleType, script: Script, episodes: int) -> tuple[list[Any], Any]:
     """Run your loop on scripted episodes. Return the calls that it made, and its result."""
     log: list[Any] = []
     try:
-        return log, lab.train(ScriptedEnv(episodes, log), Listener(log), len(episodes))
+        history = lab.train(MazeLikeEnv(script, log), Listener(log), episodes)
     except TooLong:
-        return log, None
+        history = None
+    return log[:1000], history
+
+
+def _episodes_of(lengths: list[int]) -> Script:
+    going_on, ending = (1, 0.0, False, False), (2, 0.0, True, True)
+    return [(0, [going_on] * (length - 1) + [ending]) for length in lengths]
+
+
+def count_steps(lab: ModuleType, lengths: list[int], episodes: int) -> int:
+    """Run your loop on episodes of these lengths, and return the number of its steps."""
+    log: list[Any] = []
+    with suppress(TooLong):
+        lab.train(ScriptedEnv(_episodes_of(lengths), log), Listener(log), episodes)
+    return sum(name == "step" for name, _ in log)
+
+
+def random_draws(lab: ModuleType, episodes: int) -> list[dict[str, float]]:
+    """Run your loop on episodes of one step, in which each generator gives a random number."""
+    agent, draws = Listener([]), []
+
+    class RandomEnv(MazeLikeEnv):
+        def step(self, action: Any) -> Any:
+            result = super().step(action)
+            generators = {
+                "env.np_random": self.np_random,
+                "agent.rng": agent.rng,
+                "numpy.random": np.random,
+                "random": random,
+            }
+            draws.append({name: each.random() for name, each in generators.items()})
+            return result
+
+    with suppress(TooLong):
+        lab.train(RandomEnv(_episodes_of([1] * episodes), []), agent, episodes)
+    return draws
 
 
 class TableEnv(gymnasium.Env):
@@ -119,4 +170,4 @@ class TableEnv(gymnasium.Env):
 def learn(lab: ModuleType, maze: tuple[Any, int, int], episodes: int, **settings: Any) -> Any:
     agent = lab.QTableAgent(len(maze[0]), ACTIONS, **settings)
     lab.train(TableEnv(*maze), agent, episodes)
-    return agent.q
+    return agent.q, [agent.greedy_action(state) for state in range(len(maze[0]))]

@@ -1,17 +1,19 @@
 """Question 2: the agent."""
 
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 import numpy as np
 import pytest
 
-from autograder.expect import array, expect_close, show
-from autograder.failures import Cause, Failure, relying_on, situation
+from autograder.expect import array, expect_all, expect_close, same, show
+from autograder.failures import Blocked, Cause, Failure, relying_on, situation
 from autograder.judge.proxy import Call, Remote, Student
 from autograder.prerequisites import needs
 from rlcourse.checks import choices, tables, updates
 
 PARTS = ["table_starts_at_zero", "greedy_action"]
+MARK = 7.5  # what the grader writes into a table that it has looked at
 SET_LATER = "The grader made an agent, and then set its alpha, gamma and epsilon."
 COPIED = Cause(
     "settings-copied",
@@ -49,6 +51,9 @@ class Agents(tables.ArrayAgents):
 
     def best(self, state):
         return Call("greedy_action", (state,))
+
+    def can_judge(self, update):
+        return update.future >= 0  # values below 0 have a check of their own
 
     def teach(self, learner, table):
         super().teach(learner, table)
@@ -94,20 +99,23 @@ def test_table_starts_at_zero(student, lab, rng):
                 )
                 raise Failure(expected="dtype float64", actual=f"dtype {table.dtype}", cause=cause)
             if array(table, shape, "self.q").any():
-                raise Failure(expected="every Q-value is 0", actual=show(table.max()))
+                shared = Cause("shared-table", "Agents share one table. Each needs its own.")
+                raise Failure(
+                    expected="every Q-value is 0",
+                    actual=show(float(table[table != 0][0])),
+                    cause=shared if (table == MARK).all() else "",
+                )
             # This must not show in the next agent's table.
-            list(student.call_all(agent, [Call("q.fill", (1,))]))
+            list(student.call_all(agent, [Call("q.fill", (MARK,))]))
 
 
 @needs(after=["table_starts_at_zero"])
-def test_greedy_action(agents, rng):
+def test_greedy_action(agents, rng, passed):
     """greedy_action returns the action with the largest Q-value, and never explores."""
-    choices.check_greedy(agents, rng)
-    choices.expect_greedy(
-        agents,
-        agents.row([-3.0, -1.0, -2.0]),
-        Cause("best-below-zero", "The best value can be below 0."),
-    )
+    below_zero = Cause("best-below-zero", "The best value can be below 0.")
+    with relying_on(passed, "table_starts_at_zero"):
+        choices.check_greedy(agents, rng)
+        choices.expect_greedy(agents, agents.row([-3.0, -1.0, -2.0]), below_zero)
 
 
 @needs(after=PARTS)
@@ -121,22 +129,17 @@ def test_ties_take_the_lowest(agents, rng, passed):
 
 
 @needs(after=PARTS)
-def test_exploring(helped, rng):
+def test_exploring(helped, rng, passed):
     """choose_action draws from all actions with probability epsilon, and is greedy otherwise."""
-    choices.check_exploring(helped, rng)
-    row = helped.row([3.0, 1.0, 4.0, 6.0, 5.0, 2.0])
-    with situation(SET_LATER):
-        choices.expect_epsilon_greedy(replace(helped, sets_later=True), row, 0.7)
+    with relying_on(passed, "table_starts_at_zero"):
+        choices.check_exploring(helped, rng)
 
 
 @needs(after=PARTS)
-def test_update_rule(helped, rng):
+def test_update_rule(helped, rng, passed):
     """update moves one Q-value towards the reward plus the discounted best next Q-value."""
-    tables.check_updates(helped, rng)
-    learner, steps = tables.example(replace(helped, sets_later=True))
-    with situation(SET_LATER):
-        for seen in learner.observe(steps):
-            seen.expect_arithmetic(COPIED)
+    with relying_on(passed, "table_starts_at_zero"):
+        tables.check_updates(helped, rng)
 
 
 @needs(after=["update_rule"])
@@ -148,23 +151,75 @@ def test_nothing_follows_the_end(helped, rng, passed):
 
 @needs(after=["update_rule"])
 def test_values_of_any_size(helped, rng, passed):
-    """greedy_action and update work on Q-values that are huge, tiny or far below 0."""
+    """Q-values that are huge, tiny or far below 0 are treated like any others."""
     with relying_on(passed, "update_rule"):
         updates.check_values_of_any_size(helped, rng, in_choice=passed("greedy_action"))
 
 
+def expect_decays(agent, decay, floor, epsilons):
+    """Fail unless each call takes the agent from one of `epsilons` to the next."""
+    for old, new in pairwise(epsilons):
+        mistakes = {
+            EPSILON_NOT_STORED: old,
+            EPSILON_BELOW_MINIMUM: old * decay,
+            MINIMUM_AS_MAXIMUM: min(floor, old * decay),
+            FIXED_DECAY: old * 0.995,
+        }
+        with situation(f"Epsilon is {old:g}, with decay {decay:g} and minimum {floor:g}."):
+            agent.decay_epsilon()
+            expect_close(agent.epsilon, new, "self.epsilon", mistakes=mistakes)
+
+
 def test_epsilon_decays(lab, rng):
     """decay_epsilon multiplies epsilon by epsilon_decay, down to min_epsilon."""
-    for epsilon, decay, floor in ((0.8, 0.5, 0.15), (1.0, rng.randint(60, 80) / 100, 0.4)):
-        agent = lab.QTableAgent(2, 2, epsilon=epsilon, epsilon_decay=decay, min_epsilon=floor)
-        for _ in range(6):
-            mistakes = {
-                EPSILON_NOT_STORED: epsilon,
-                EPSILON_BELOW_MINIMUM: epsilon * decay,
-                MINIMUM_AS_MAXIMUM: min(floor, epsilon * decay),
-                FIXED_DECAY: epsilon * 0.995,
-            }
-            with situation(f"Epsilon is {epsilon:g}, with decay {decay:g} and minimum {floor:g}."):
-                agent.decay_epsilon()
-                epsilon = floor if epsilon * decay < floor else epsilon * decay
-                expect_close(agent.epsilon, epsilon, "self.epsilon", mistakes=mistakes)
+
+    def expect_series(case):
+        decay, floor, epsilons = case
+        agent = lab.QTableAgent(2, 2, epsilon=epsilons[0], epsilon_decay=decay, min_epsilon=floor)
+        expect_decays(agent, *case)
+
+    factor = rng.randint(60, 80) / 100
+    floor = factor**2.5
+    cases = [
+        (0.5, 0.15, [0.8, 0.4, 0.2, 0.15, 0.15]),
+        (factor, floor, [1.0, factor, factor**2, floor, floor]),
+        (0.1, 0.0, [0.3, 0.03, 0.003, 0.0003]),
+    ]
+    expect_all(expect_series, cases)
+
+
+@needs(after=[*PARTS, "exploring", "update_rule", "epsilon_decays"])
+def test_settings_are_current(helped, passed):
+    """The agent reads its settings each time, and only decay_epsilon changes one."""
+    if not passed("update_rule") and not passed("exploring"):
+        raise Blocked("update_rule")
+    agents = replace(helped, sets_later=True)
+    if passed("update_rule"):
+        learner, steps = tables.example(agents)
+        with situation(SET_LATER):
+            for seen in learner.observe(steps):
+                seen.expect_arithmetic(COPIED)
+        learner.ask(*agents.update(steps[0]._replace(terminated=True)))
+        expect_settings_kept(learner)
+    if passed("exploring"):
+        row = agents.row([3.0, 1.0, 4.0, 6.0, 5.0, 2.0])
+        with situation(SET_LATER):
+            choices.expect_epsilon_greedy(agents, row, 0.7)
+    if passed("epsilon_decays"):
+        agent = agents.new(agents.world(2)).agent
+        agent.epsilon, agent.epsilon_decay, agent.min_epsilon = 0.8, 0.5, 0.3
+        with situation("The grader made an agent, and then changed these settings."):
+            expect_decays(agent, 0.5, 0.3, [0.8, 0.4, 0.3])
+
+
+def expect_settings_kept(learner):
+    for name, value in learner.settings._asdict().items():
+        if not same(actual := getattr(learner.agent, name), value):
+            raise Failure(
+                "The grader called update.",
+                expected=f"self.{name} stays {value:g}",
+                actual=show(actual),
+                cause=Cause(
+                    "update-changes-setting", "update changes one Q-value, and no setting."
+                ),
+            )

@@ -1,15 +1,55 @@
 """Question 3: the training loop, first on scripted episodes and then in a maze."""
 
+from functools import partial
+from itertools import combinations
 from typing import NamedTuple
 
 import pytest
 from walks import moves_into
 
-from autograder.expect import NO_RETURN, array, expect_close, same, shaped, show
-from autograder.failures import Cause, Failure, relying_on, situation
+from autograder.evidence import Evidence
+from autograder.expect import NO_RETURN, array, expect_all, expect_close, same, shaped, show
+from autograder.failures import Blocked, Cause, Failure, StudentError, relying_on, situation
 from autograder.prerequisites import needs
 from rlcourse.checks.training import ATTEMPTS, best_of_several
 from rlcourse.worlds.floor import GOAL, OPEN, Floor
+
+# The flags (terminated, truncated).
+GOES_ON, TERMINATES, TRUNCATES, BOTH = (False, False), (True, False), (False, True), (True, True)
+LONG = 10_100  # steps, which is more than a loop's own limit is likely to be
+PARTS = [
+    "table_starts_at_zero",
+    "greedy_action",
+    "exploring",
+    "update_rule",
+    "plays_whole_episodes",
+    "learns_from_every_step",
+    "truncation_is_not_the_end",
+    "values_of_any_size",
+]
+
+EPISODE_COUNT = Cause("episode-count", "It should play exactly `episodes` episodes.")
+STATE_NOT_ADVANCED = Cause(
+    "state-not-advanced", "The state has to move on to the observation that the step returned."
+)
+RESET_NOT_UNPACKED = Cause(
+    "reset-not-unpacked", "An episode starts from env.reset(), which returns (observation, info)."
+)
+NOT_ONE_UPDATE = Cause("not-one-update-each", "Every step, the last too, gets one update.")
+ARGUMENT_ORDER = Cause(
+    "update-argument-order", "The order is state, action, reward, next state, terminated."
+)
+STATE_ADVANCED_EARLY = Cause(
+    "state-advanced-early", "The state moves on before the update, which needs the old one."
+)
+TRUNCATED_AS_TERMINATED = Cause(
+    "truncated-passed-as-terminated",
+    "Truncation stops the episode, but the next state still has a future.",
+)
+TOTAL_NOT_RESET = Cause("total-not-reset", "The sum has to start at 0 in each episode.")
+TOTAL_IS_LAST_REWARD = Cause("total-is-last-reward", "This is only the last reward.")
+STEPS_NOT_RESET = Cause("step-count-not-reset", "The count has to start at 0 in each episode.")
+LAST_STEP_NOT_COUNTED = Cause("last-step-not-counted", "The last step counts too.")
 
 
 class Turn(NamedTuple):
@@ -34,21 +74,37 @@ class Turn(NamedTuple):
         )
 
 
+class Rehearsal(NamedTuple):
+    turns: list[Turn]
+    log: list  # every call, as its name and its arguments
+    history: object  # what train returned
+
+
 def write_script(rng):
-    """Episodes as (first state, steps), which end in each possible way. No state comes twice."""
-    states = iter(rng.sample(range(1000), 300))
+    """Episodes as (first state, steps), which end in each possible way. No state comes twice.
+
+    The last episode is a spare one, for a loop that plays one too many.
+    """
+    states = rng.sample(range(1, 1000), 40)
+    states = iter([states[0], 0, *states[1:]])
     script = []
-    for length, ending in (
-        (2, (True, False)),
-        (3, (False, True)),
-        (1, (True, False)),
-        (rng.randint(2, 6), (True, True)),
-        (rng.randint(2, 6), (False, True)),
+    for rewards, ending in (
+        ([0.0, -0.5], TERMINATES),
+        ([0.75, -0.25, 1.0], TRUNCATES),
+        ([1.25], TERMINATES),
+        ([rng.randint(-8, 8) / 4 for _ in range(rng.randint(2, 6))], BOTH),
+        ([rng.randint(-8, 8) / 4 for _ in range(rng.randint(2, 6))], TRUNCATES),
+        ([0.5, 1.0], TERMINATES),
+        ([0.5, 1.0], TERMINATES),
     ):
-        flags = [(False, False)] * (length - 1) + [ending]
-        steps = [(next(states), rng.randint(-8, 8) / 4, *pair) for pair in flags]
-        script.append((next(states), steps))
+        first, flags = next(states), [GOES_ON] * (len(rewards) - 1) + [ending]
+        steps = [(next(states), r, *pair) for r, pair in zip(rewards, flags, strict=True)]
+        script.append((first, steps))
     return script
+
+
+def all_ending(script, flags):
+    return [(first, [*steps[:-1], (*steps[-1][:2], *flags)]) for first, steps in script]
 
 
 def follow(script, log):
@@ -64,8 +120,8 @@ def follow(script, log):
 
     turns = []
     for episode, (state, steps) in enumerate(script, start=1):
-        if episode == len(script) and len(actions) == len(turns):
-            break  # one episode too few is a small mistake, which fails only plays_to_the_end
+        if turns and episode >= len(script) - 1 and len(actions) == len(turns):
+            break  # one episode too few or too many fails only plays_to_the_end
         for index, result in enumerate(steps):
             before = stretches[len(turns)]
             with situation(str(turns[-1]) if turns else "The grader called train."):
@@ -74,8 +130,8 @@ def follow(script, log):
             state = result[0]
     if len(actions) > len(turns):
         raise Failure(
-            f"The grader asked for {len(script)} episodes, and train went on after the last.",
-            cause=Cause("episode-count", "It should play exactly `episodes` episodes."),
+            f"The grader asked for {len(script) - 1} episodes, and train went on after the last.",
+            cause=EPISODE_COUNT,
         )
     return turns
 
@@ -116,171 +172,210 @@ def expect_turn(before, actions, state, first, turns):
 
 
 def play(student, lab, script):
+    """Ask for all the episodes but the spare one."""
+    reply = student.harness.rehearse(lab, script, len(script) - 1)
     shape = tuple[list[tuple[str, tuple[object, ...]]], object]
-    return shaped(student.harness.rehearse(lab, script), shape, "The record of calls")
+    log, history = shaped(reply, shape, "The record of calls")
+    return Rehearsal(follow(script, log), log, history)
 
 
 @pytest.fixture
 def rehearse(student, lab, rng, passed):
-    """Run the loop. If its episodes are not those of the script, nothing more can be judged."""
+    """Run the loop. If it has failed to play whole episodes, try ones that ask less of it."""
 
     def run():
         script = write_script(rng)
+        if passed("plays_whole_episodes"):
+            return play(student, lab, script)
+        easier = [all_ending(script, TERMINATES), all_ending(script, BOTH), script[-2:]]
         with relying_on(passed, "plays_whole_episodes"):
-            log, history = play(student, lab, script)
-            return follow(script, log), history
+            for attempt in (script, *easier):
+                try:
+                    return play(student, lab, attempt)
+                except Failure as failure:
+                    if failure.status != "failed":
+                        raise
+        raise Blocked("plays_whole_episodes")
 
     return run
 
 
 def test_plays_whole_episodes(student, lab, rng):
     """train resets, and takes the agent's actions until the episode is terminated or truncated."""
-    script = write_script(rng)
-    turns = follow(script, play(student, lab, script)[0])
-    for last, turn in zip([None, *turns], turns, strict=False):
+    turns = play(student, lab, write_script(rng)).turns
+
+    def expect_state(pair):
+        last, turn = pair
         if not same(turn.own_state, turn.state):
-            cause = Cause(
-                "state-not-advanced",
-                "The state has to move on to the observation that the step returned.",
-            )
             if not last or last.episode != turn.episode:
-                cause = Cause(
-                    "reset-not-unpacked",
-                    "An episode starts from env.reset(), which returns (observation, info).",
-                )
+                fits = [RESET_NOT_UNPACKED]
+            else:
+                fits = [STATE_NOT_ADVANCED] * same(turn.own_state, last.own_state)
             raise Failure(
                 str(last or "The grader called train."),
                 expected=f"choose_action({turn.state})",
                 actual=f"choose_action({show(turn.own_state)})",
-                cause=cause,
+                evidence=Evidence(fits),
             )
+
+    expect_all(expect_state, zip([None, *turns], turns, strict=False))
 
 
 @needs(after=["plays_whole_episodes"])
-def test_plays_to_the_end(student, lab, rng, passed):
-    """train plays every episode that it is asked for, however long one lasts."""
-    length = rng.randint(1100, 1200)
-    steps = [(count % 1000, 0.0, False, count == length) for count in range(1, length + 1)]
+def test_plays_to_the_end(student, lab, passed):
+    """train plays the episodes that it is asked for, in any environment, however long one lasts."""
+    lengths = [LONG, 1, 2, 4]
+    asked = f"The grader asked for three episodes, which last {LONG:,} steps, 1 step and 2 steps."
+    maze_only = Cause("maze-only", "The loop uses something that not every environment has.")
     with relying_on(passed, "plays_whole_episodes"):
-        log, _ = play(student, lab, [(0, steps), (0, [(1, 0.0, True, False)])])
-        if (taken := sum(name == "step" for name, _ in log)) != length + 1:
-            own_limit = Cause(
+        with situation(asked, maze_only, explains=StudentError):
+            reply = student.harness.count_steps(lab, lengths, 3)
+        if (taken := shaped(reply, int, "The number of steps")) != LONG + 3:
+            cause = Cause(
                 "own-step-limit",
                 "The loop has a limit of its own. Go on until terminated or truncated.",
             )
-            raise Failure(
-                f"The grader asked for two episodes: one of {length} steps, and one of 1 step.",
-                expected=f"{length + 1} steps",
-                actual=f"{taken} steps",
-                cause=Cause("one-episode-too-few", "It plays one episode too few.")
-                if taken == length
-                else own_limit,
-            )
+            if taken == LONG + 1:
+                cause = Cause("one-episode-too-few", "It plays one episode too few.")
+            elif taken > LONG + 3:
+                cause = EPISODE_COUNT
+            raise Failure(asked, expected=f"{LONG + 3:,} steps", actual=f"{taken:,}", cause=cause)
 
 
-def expect_update(turn, cause):
-    next_state, reward, terminated, _ = turn.result
+@needs(after=["plays_whole_episodes"])
+def test_episodes_differ(student, lab, passed):
+    """train does not start two episodes with the same seed."""
+    with relying_on(passed, "plays_whole_episodes"):
+        reply = student.harness.random_draws(lab, 5)
+        draws = shaped(reply, list[dict[str, float]], "The record of random numbers")
+        if len(draws) < 2:
+            raise Failure("The grader asked for 5 episodes.", actual=f"{len(draws)} episodes")
+    for (first, earlier), (second, later) in combinations(enumerate(draws, start=1), 2):
+        for name, number in earlier.items():
+            if later.get(name) == number:
+                raise Failure(
+                    f"The grader drew a random number from {name} in each episode.",
+                    expected="different numbers",
+                    actual=f"{show(number)} in both episode {first} and episode {second}",
+                    cause=Cause(
+                        "seeded-each-episode",
+                        "The same seed is set again, so a random world repeats one episode."
+                        " Set a seed once at most.",
+                    ),
+                )
+
+
+def expect_update(turn):
+    next_state, reward, terminated, truncated = turn.result
     expected = (turn.own_state, turn.action, reward, next_state, terminated)
-    if not same(updates := turn.made("update"), [expected]):
-        raise Failure(
-            str(turn),
-            expected=f"agent.update{expected}",
-            actual=", ".join(f"agent.update{show(each)}" for each in updates[:3]) or "no update",
-            cause=cause
-            if len(updates) == 1
-            else Cause("not-one-update-each", "Every step, the last too, gets one update."),
-        )
+    updates = turn.made("update")
+    if same(updates, [expected]):
+        return
+    mistakes = {
+        STATE_ADVANCED_EARLY: (next_state, *expected[1:]),
+        TRUNCATED_AS_TERMINATED: (*expected[:4], terminated or truncated),
+    }
+    fits = [cause for cause, wrong in mistakes.items() if same(updates, [wrong])]
+    if len(updates) != 1:
+        fits.append(NOT_ONE_UPDATE)
+    elif sorted(map(repr, updates[0])) == sorted(map(repr, expected)):
+        fits.append(ARGUMENT_ORDER)
+    raise Failure(
+        str(turn),
+        expected=f"agent.update{expected}",
+        actual=", ".join(f"agent.update{show(each)}" for each in updates[:3]) or "no update",
+        evidence=Evidence(fits),
+    )
 
 
 @needs(after=["plays_whole_episodes"])
 def test_learns_from_every_step(rehearse):
     """After every step, and before the next choice, train passes that step to agent.update."""
-    for turn in rehearse()[0]:
-        if not turn.result[3]:
-            expect_update(
-                turn,
-                Cause(
-                    "update-argument-order",
-                    "The order is state, action, reward, next state, terminated.",
-                ),
+    turns = [turn for turn in rehearse().turns if not turn.result[3]]
+    expect_all(expect_update, turns)
+    for turn in turns:
+        names = [name for name, _ in turn.calls]
+        if "choose_action" in names[: names.index("update")]:
+            cause = Cause(
+                "chooses-before-learning",
+                "The agent should learn from a step before it chooses the next action.",
             )
-            names = [name for name, _ in turn.calls]
-            if "choose_action" in names[: names.index("update")]:
-                cause = Cause(
-                    "chooses-before-learning",
-                    "The agent should learn from a step before it chooses the next action.",
-                )
-                raise Failure(str(turn), actual="choose_action came before update", cause=cause)
+            raise Failure(str(turn), actual="choose_action came before update", cause=cause)
 
 
-@needs(after=["learns_from_every_step"])
+@needs(after=["plays_whole_episodes", "learns_from_every_step"])
 def test_truncation_is_not_the_end(rehearse, passed):
     """A step that is only truncated is passed on as not terminated."""
-    cause = Cause(
-        "truncated-passed-as-terminated",
-        "Truncation stops the episode, but the next state still has a future.",
-    )
-    for turn in rehearse()[0]:
-        if turn.result[3]:
-            with relying_on(passed, "learns_from_every_step"):
-                expect_update(turn, cause)
+    turns = [turn for turn in rehearse().turns if turn.result[3]]
+    if not any(turn.result[2:] == TRUNCATES for turn in turns):
+        raise Blocked("plays_whole_episodes")
+    with relying_on(passed, "learns_from_every_step"):
+        expect_all(expect_update, turns)
 
 
 @needs(after=["plays_whole_episodes"])
 def test_decays_after_each_episode(rehearse):
     """train calls agent.decay_epsilon once after each episode."""
-    for turn in rehearse()[0]:
+    turns, log, _ = rehearse()
+    cause = Cause(
+        "decay-not-once", "Epsilon decays once when an episode is over, however it ended."
+    )
+    names = [name for name, _ in log]
+    if "decay_epsilon" in names[: names.index("step")]:
+        raise Failure("train called decay_epsilon before its first step.", cause=cause)
+    for turn in turns:
         expected, actual = int(any(turn.result[2:])), len(turn.made("decay_epsilon"))
         if actual != expected:
             raise Failure(
                 str(turn),
                 expected=f"{'one' if expected else 'no'} call of decay_epsilon after this step",
                 actual=str(actual),
-                cause=Cause(
-                    "decay-not-once",
-                    "Epsilon decays once when an episode is over, however it ended.",
-                ),
+                cause=cause,
             )
+
+
+def expect_entry(turns, numbered_entry):
+    episode, entry = numbered_entry
+    so_far = [turn.result for turn in turns if turn.episode <= episode]
+    rewards = [turn.result[1] for turn in turns if turn.episode == episode]
+    terminated = so_far[-1][2]
+    ending = "terminated" if terminated else "was truncated"
+    with situation(f"Episode {episode} paid {rewards} and {ending}."):
+        total, steps, success = shaped(entry, tuple[object, object, object], "Its entry")
+        mistakes = {
+            TOTAL_NOT_RESET: sum(result[1] for result in so_far),
+            TOTAL_IS_LAST_REWARD: rewards[-1],
+        }
+        expect_close(total, sum(rewards), "its sum of rewards", mistakes=mistakes)
+        mistakes = {STEPS_NOT_RESET: len(so_far), LAST_STEP_NOT_COUNTED: len(rewards) - 1}
+        expect_close(steps, len(rewards), "its steps", mistakes=mistakes)
+        if not same(success, terminated):
+            cause = Cause(
+                "success-not-terminated",
+                "Success means that the last step terminated, whatever it paid.",
+            )
+            raise Failure(expected=f"success = {terminated}", actual=show(success), cause=cause)
 
 
 @needs(after=["plays_whole_episodes"])
 def test_reports_each_episode(rehearse):
     """train returns each episode's (sum of rewards, steps, whether it terminated)."""
-    turns, history = rehearse()
-    count = turns[-1].episode
-    if not isinstance(history, list | tuple) or len(history) != count:
-        raise Failure(
-            expected=f"a list of {count} triples, one for each episode",
-            actual=show(history),
-            cause=NO_RETURN if history is None else "",
-        )
-    for episode, entry in enumerate(history, start=1):
-        results = [turn.result for turn in turns if turn.episode == episode]
-        rewards, terminated = [result[1] for result in results], results[-1][2]
-        ending = "terminated" if terminated else "was truncated"
-        with situation(f"Episode {episode} paid {rewards} and {ending}."):
-            total, steps, success = shaped(entry, tuple[object, object, object], "Its entry")
-            earlier = sum(turn.result[1] for turn in turns if turn.episode <= episode)
-            mistakes = {
-                Cause("total-not-reset", "The sum has to start at 0 in each episode."): earlier,
-                Cause("total-is-last-reward", "This is only the last reward."): rewards[-1],
-            }
-            expect_close(total, sum(rewards), "its sum of rewards", mistakes=mistakes)
-            mistakes = {
-                Cause("last-step-not-counted", "The last step counts too."): len(rewards) - 1
-            }
-            expect_close(steps, len(rewards), "its steps", mistakes=mistakes)
-            if not same(success, terminated):
-                cause = Cause(
-                    "success-not-terminated",
-                    "Success means that the last step terminated, whatever it paid.",
+    for call in ("The grader called train.", "The grader called train a second time."):
+        turns, _, history = rehearse()
+        count = turns[-1].episode
+        with situation(call):
+            if not isinstance(history, list | tuple) or len(history) != count:
+                raise Failure(
+                    expected=f"a list of {count} triples, one for each episode",
+                    actual=show(history),
+                    cause=NO_RETURN if history is None else "",
                 )
-                raise Failure(expected=f"success = {terminated}", actual=show(success), cause=cause)
+            expect_all(partial(expect_entry, turns), enumerate(history, start=1))
 
 
-@needs("plays_whole_episodes", "update_rule", after=["learns_from_every_step", "exploring"])
+@needs(after=PARTS)
 def test_learns_a_maze(student, lab, rng, maze_to_learn, passed):
-    """Your loop and your agent together find the shortest path, and its value."""
+    """In the grader's own maze, your loop and your agent find the shortest path and its value."""
     rows, shortest = maze_to_learn
     floor = Floor(tuple(rows))
     successors = [[state] * 4 for state in range(floor.height * floor.width)]
@@ -292,10 +387,12 @@ def test_learns_a_maze(student, lab, rng, maze_to_learn, passed):
 
     def attempt():
         maze, seed = (successors, start, goal), rng.getrandbits(32)
-        table = student.harness.learn(lab, maze, 150, seed=seed, **settings)
-        q, state = array(table, (len(successors), 4), "self.q"), start
+        reply = student.harness.learn(lab, maze, 150, seed=seed, **settings)
+        table, actions = shaped(reply, tuple[object, object], "What was learned")
+        q = array(table, (len(successors), 4), "self.q")
+        greedy, state = array(actions, (len(successors),), "The list of greedy actions"), start
         for _ in range(shortest):
-            state = successors[state][q[state].argmax()]
+            state = successors[state][int(greedy[state])] if greedy[state] in range(4) else state
         if state != goal or abs(q[start].max() - value) >= 0.02:
             raise Failure(
                 f"Your agent trained for 150 episodes in the maze {rows}, in {ATTEMPTS} attempts.",
@@ -303,6 +400,5 @@ def test_learns_a_maze(student, lab, rng, maze_to_learn, passed):
                 actual=f"they end at {floor.cell(state)}; the start is worth {q[start].max():.2f}",
             )
 
-    parts = ("table_starts_at_zero", "greedy_action", "exploring", "learns_from_every_step")
-    with relying_on(passed, *parts):
+    with relying_on(passed, *PARTS):
         best_of_several(attempt)
