@@ -5,15 +5,16 @@ from dataclasses import dataclass, replace
 
 import pytest
 
-from autograder.expect import NO_RETURN, array, expect_close, is_close, show
+from autograder.expect import NO_RETURN, array, expect_all, expect_close, is_close, show
 from autograder.failures import Blocked, Cause, Failure, relying_on, situation
 from autograder.judge.proxy import Call, Remote, Student
 from autograder.prerequisites import needs
 from rlcourse.checks import choices, tables, updates
-from rlcourse.checks.learner import Adapter, Observation, Step
+from rlcourse.checks.learner import Adapter, Observation, Settings, Step
 from rlcourse.worlds.campus import ACTIONS, Trip
 
-STATES = [0, "0", -1, -2, "", "gate", (), (1, 2, None), (1, 2, False)]
+FALSY_STATES = [0, "", (), None]
+STATES = [*FALSY_STATES, "0", -1, -2, "gate", (1, 2, None), (1, 2, False)]
 
 SCHEDULE_IGNORES_ENDS = Cause("schedule-ignores-ends", "It does not use `start` and `end`.")
 SCHEDULE_TOO_LONG = Cause(
@@ -25,6 +26,53 @@ SCHEDULE_HALF_ROUNDED = Cause(
 SCHEDULE_KEEPS_FALLING = Cause("schedule-keeps-falling", "It goes on falling after the first half.")
 SCHEDULE_FALLS_TO_ZERO = Cause("schedule-falls-to-zero", "It falls towards 0, not towards `end`.")
 SCHEDULE_COUNTS_FROM_ONE = Cause("schedule-counts-from-one", "Episodes are counted from 0.")
+# Arguments of linear_epsilon, the right result, and what each mistake gives that shows there.
+SCHEDULE_EXAMPLES = [
+    ((0, 100), 1.0, {SCHEDULE_COUNTS_FROM_ONE: 0.981}),
+    (
+        (10, 100),
+        0.81,
+        {SCHEDULE_TOO_LONG: 0.905, SCHEDULE_FALLS_TO_ZERO: 0.8, SCHEDULE_COUNTS_FROM_ONE: 0.791},
+    ),
+    ((60, 100), 0.05, {SCHEDULE_TOO_LONG: 0.43, SCHEDULE_KEEPS_FALLING: -0.14}),
+    (
+        (5, 40, 0.8, 0.2),
+        0.65,
+        {
+            SCHEDULE_IGNORES_ENDS: 0.7625,
+            SCHEDULE_TOO_LONG: 0.725,
+            SCHEDULE_FALLS_TO_ZERO: 0.6,
+            SCHEDULE_COUNTS_FROM_ONE: 0.62,
+        },
+    ),
+    (
+        (30, 40, 0.8, 0.2),
+        0.2,
+        {SCHEDULE_IGNORES_ENDS: 0.05, SCHEDULE_TOO_LONG: 0.35, SCHEDULE_KEEPS_FALLING: -0.1},
+    ),
+    (
+        (2, 5),
+        0.24,
+        {
+            SCHEDULE_TOO_LONG: 0.62,
+            SCHEDULE_FALLS_TO_ZERO: 0.2,
+            SCHEDULE_COUNTS_FROM_ONE: 0.05,
+            SCHEDULE_HALF_ROUNDED: 0.05,
+        },
+    ),
+    (
+        (4, 25, 0.5, 0.0),
+        0.34,
+        {
+            SCHEDULE_IGNORES_ENDS: 0.696,
+            SCHEDULE_TOO_LONG: 0.42,
+            SCHEDULE_COUNTS_FROM_ONE: 0.3,
+            SCHEDULE_HALF_ROUNDED: 0.3333333,
+        },
+    ),
+    ((0, 1), 1.0, {SCHEDULE_COUNTS_FROM_ONE: 0.05}),
+]
+
 TD_ERROR_UNSIGNED = Cause("td-error-unsigned", "The TD error keeps its sign.")
 TD_ERROR_SCALED = Cause("td-error-scaled", "The TD error is not multiplied by alpha.")
 TD_ERROR_AFTER_UPDATE = Cause(
@@ -32,6 +80,8 @@ TD_ERROR_AFTER_UPDATE = Cause(
 )
 Q_FOR_TD_ERROR = Cause("q-for-td-error", "This is the new Q-value, not the TD error.")
 INT_ROW = Cause("int-row", "The values of a new state are ints, so they are rounded.")
+ROW_NOT_STORED = Cause("row-not-stored", "The values of a new state are made, but not stored.")
+INTS_KEPT = Cause("ints-kept", "An array that is made from ints rounds all that is stored in it.")
 
 
 @dataclass
@@ -41,9 +91,11 @@ class Agents(Adapter):
     student: Student
     lab: Remote
     states: tuple = ("A", "B", "C")
+    loads_afresh: bool = False  # so that agents which share their values are charged only once
 
     def make(self, legal, settings):
-        agent = self.lab.DictAgent(max(map(len, legal.values())), settings.alpha, settings.gamma)
+        lab = self.student.load("campusLab") if self.loads_afresh else self.lab
+        agent = lab.DictAgent(max(map(len, legal.values())), settings.alpha, settings.gamma)
         return self.student.harness.with_plain_rows(agent)
 
     def teach(self, learner, table):
@@ -62,10 +114,13 @@ class Agents(Adapter):
     def act(self, state, epsilon):
         return Call("act", (state, epsilon))
 
+    def can_judge(self, update):
+        return update.future >= 0  # values below 0 have a check of their own
+
 
 @pytest.fixture
-def agents(student, lab):
-    return Agents(student, lab)
+def agents(student, lab, passed):
+    return Agents(student, lab, loads_afresh=not passed("values_are_kept"))
 
 
 def as_row(reply, state, size):
@@ -83,29 +138,24 @@ def expect_row(learner, state, expected, cause):
 
 def test_epsilon_falls_linearly(lab, rng):
     """Epsilon falls in a straight line over the first half of training, and then stays."""
-    other = (rng.randint(6, 9) / 10, rng.randint(1, 3) / 10)
-    for episodes, ends in ((100, ()), (2 * rng.randint(10**4, 10**5), ()), (40, other), (15, ())):
-        start, end = ends or (1.0, 0.05)
-        half = episodes // 2
-        for episode in (0, rng.randrange(2, half), half - 1, half, half + 1, episodes - 1):
-            share = min(1, 2 * episode / episodes)
-            expect_close(
-                lab.linear_epsilon(episode, episodes, *ends),
-                start - share * (start - end),
-                f"linear_epsilon{(episode, episodes, *ends)}",
-                mistakes={
-                    SCHEDULE_IGNORES_ENDS: 1 - share * 0.95,
-                    SCHEDULE_TOO_LONG: (start - episode / episodes * (start - end)),
-                    SCHEDULE_HALF_ROUNDED: (max(end, start - episode / half * (start - end))),
-                    SCHEDULE_KEEPS_FALLING: (start - episode / half * (start - end)),
-                    SCHEDULE_FALLS_TO_ZERO: max(end, start * (1 - share)),
-                    SCHEDULE_COUNTS_FROM_ONE: start - (episode + 1) / half * (start - end),
-                },
-            )
+
+    def expect_epsilon(case):
+        arguments, expected, mistakes = case
+        what = f"linear_epsilon{arguments}"
+        expect_close(lab.linear_epsilon(*arguments), expected, what, mistakes=mistakes)
+
+    # These are built from the answer: it loses `drop` in each episode, and has `left` to go.
+    half, left, drop = rng.randint(10**4, 8 * 10**4), rng.randint(1, 9999), 1e-5
+    drawn = [
+        ((episode, 2 * half, 0.1 + half * drop, 0.1), expected, {})
+        for episode, expected in ((half - left, 0.1 + left * drop), (half, 0.1), (half + left, 0.1))
+    ]
+    expect_all(expect_epsilon, SCHEDULE_EXAMPLES + drawn)
 
 
-def test_values_are_kept(agents, rng):
+def test_values_are_kept(student, lab, rng):
     """Q-values start at 0, and each state of each agent keeps those that it is given."""
+    agents = Agents(student, lab)
     for size in (5, 5, rng.randint(2, 4)):
         learner = agents.new(agents.world(size))
         rows = {state: [n / 4 for n in rng.sample(range(-40, 40), size)] for state in STATES}
@@ -143,7 +193,7 @@ def test_greedy_action(agents, rng, passed):
             choices.expect_greedy(replace(agents, states=(state, "B")), row)
 
 
-@needs(after=["greedy_action"])
+@needs(after=["values_are_kept", "greedy_action"])
 def test_ties_take_lowest(agents, rng, passed):
     """Of several best actions, the agent takes the lowest."""
     with relying_on(passed, "greedy_action"):
@@ -157,7 +207,7 @@ def test_ties_take_lowest(agents, rng, passed):
             choices.expect_answer(agents.new(agents.world(5)), agents.best("A"), 0)
 
 
-@needs(after=["greedy_action"])
+@needs(after=["values_are_kept", "greedy_action"])
 def test_explores(agents, rng, passed):
     """With probability epsilon the agent picks among all actions, with a new draw each time."""
     if passed("greedy_action"):
@@ -173,7 +223,7 @@ def test_explores(agents, rng, passed):
             choices.expect_shares(learner, call, shares, lambda seen: "", choices.DRAWS)
 
 
-@needs(after=["explores"])
+@needs(after=["values_are_kept", "explores"])
 def test_follows_the_seed(student, agents, rng, passed):
     """Seeding `random` and `numpy.random` repeats the choices, so that a run can be resumed."""
     learner, seed, runs = agents.new(agents.world(5)), rng.getrandbits(32), []
@@ -195,23 +245,37 @@ def test_follows_the_seed(student, agents, rng, passed):
         )
 
 
+def expect_first_update(agents):
+    """Fail unless a state that was never set learns too, and learns alone."""
+    learner = agents.new(agents.world(2))
+    with situation("The states 'D' and 'E' were new. The grader called learn('D', 0, 30.0, ...)."):
+        learner.agent.learn("D", 0, 30.0, "C", False)
+        shared = Cause("states-share-row", "New states share one list.")
+        expect_row(learner, "E", [0.0, 0.0], shared)
+        new = learner.settings.alpha * 30
+        mistakes = {INT_ROW: math.floor(new), ROW_NOT_STORED: 0}
+        actual = as_row(learner.agent.q_values("D"), "D", 2)[0]
+        expect_close(actual, new, "Q('D', 0)", mistakes=mistakes)
+
+
 @needs(after=["values_are_kept"])
 def test_update_rule(agents, rng, passed):
     """`learn` moves one Q-value towards the reward plus the discounted best next value."""
     with relying_on(passed, "values_are_kept"):
         tables.check_updates(agents, rng)
+        expect_first_update(agents)
 
 
-@needs(after=["update_rule"])
+@needs(after=["values_are_kept", "update_rule"])
 def test_arrival_has_no_future(agents, rng, passed):
     """When a step ends the trip, the next state's values do not count."""
     with relying_on(passed, "update_rule"):
         tables.check_updates(agents, rng, terminated=True)
 
 
-@needs(after=["greedy_action", "update_rule"])
+@needs(after=["values_are_kept", "greedy_action", "update_rule"])
 def test_values_of_any_size(agents, rng, passed):
-    """`act` and `learn` work on Q-values that are huge, tiny or far below 0."""
+    """Q-values that are huge, tiny or far below 0 are treated like any others."""
     with relying_on(passed, "update_rule"):
         updates.check_values_of_any_size(agents, rng, in_choice=passed("greedy_action"))
 
@@ -246,7 +310,7 @@ def expect_td_error(seen, already_charged):
         )
 
 
-@needs(after=["update_rule", "arrival_has_no_future"])
+@needs(after=["values_are_kept", "update_rule", "arrival_has_no_future"])
 def test_returns_td_error(agents, rng, passed):
     """`learn` returns the TD error, with its sign, from before the update."""
     for terminated, rule in ((False, "update_rule"), (True, "arrival_has_no_future")):
@@ -256,11 +320,12 @@ def test_returns_td_error(agents, rng, passed):
                     observed = list(learner.observe(steps))
                     already_charged = not passed(rule) and any(map(used_error, observed))
                     for seen in observed:
-                        expect_td_error(seen, already_charged)
+                        if agents.can_judge(seen.update()):
+                            expect_td_error(seen, already_charged)
 
 
 def expect_own_rows(agents):
-    """Fail if an update of a new or restored state shows in another state, or is rounded."""
+    """Fail if an update of a restored state shows in another state, is rounded, or is lost."""
     learner, zeros = agents.new(agents.world(2)), [0.0, 0.0]
     with situation("The grader gave one list to set_q_values for both 'A' and 'B'; 'A' learned."):
         agents.student.harness.set_both(learner.agent, "A", "B", zeros)
@@ -271,13 +336,16 @@ def expect_own_rows(agents):
             zeros,
             Cause("row-not-copied", "set_q_values keeps the caller's list. It needs a copy."),
         )
-    with situation("The states 'D' and 'E' were new. The grader called learn('D', 0, 30.0, ...)."):
-        learner.agent.learn("D", 0, 30.0, "C", False)
-        expect_row(learner, "E", zeros, Cause("states-share-row", "New states share one list."))
-        new = learner.settings.alpha * 30
-        mistakes = {INT_ROW: math.floor(new)}
-        actual = as_row(learner.agent.q_values("D"), "D", 2)[0]
-        expect_close(actual, new, "Q('D', 0)", mistakes=mistakes)
+    with situation("The grader set the values of 'F' to the ints [0, 0], and then 'F' learned."):
+        learner.agent.set_q_values("F", [0, 0])
+        learner.agent.learn("F", 0, 30.0, "C", False)
+        expect_row(learner, "F", [learner.settings.alpha * 30, 0.0], INTS_KEPT)
+    for state in FALSY_STATES:
+        with situation(f"The grader set the state {state!r} to [4.0, 4.0], and learned from it."):
+            learner = agents.new(agents.world(2), Settings(alpha=1.0, gamma=1.0))
+            learner.agent.set_q_values(state, [4.0, 4.0])
+            learner.agent.learn(state, 0, 1.0, state, False)
+            expect_row(learner, state, [5.0, 4.0], choices.FALSY)
 
 
 def walk(campus, rng, count):
@@ -293,7 +361,10 @@ def walk(campus, rng, count):
     return steps
 
 
-@needs("update_rule", after=["greedy_action", "arrival_has_no_future"])
+@needs(
+    "update_rule",
+    after=["values_are_kept", "greedy_action", "arrival_has_no_future", "values_of_any_size"],
+)
 def test_campus_replay(agents, lane, rng, passed):
     """The rule holds over many trips, for states that are new, revisited or restored."""
     with relying_on(passed, "values_are_kept"):
@@ -315,4 +386,5 @@ def test_campus_replay(agents, lane, rng, passed):
             known[step.state] = agents.row(as_row(reply, step.state, len(ACTIONS)))
             seen.after = before | {step.state: known[step.state]}
             seen.expect_others_unchanged()
-        seen.expect_arithmetic()
+        if agents.can_judge(seen.update()) or passed("values_of_any_size"):
+            seen.expect_arithmetic()

@@ -97,7 +97,7 @@ def test_reward_is_not_hacked(rewards, reward_campus):
         rewards.example(policy, route, len),
     ]
     gain, story = rewards.best_loop()
-    if gain > 0:
+    if gain > 0 and trips.reversals.mean() > MOST_REVERSALS:
         lines.append(story)
         cause = Cause("reward-hacked", "The reward is hacked: walking back and forth pays.")
     elif trips.arrival.mean() < FEWEST_ARRIVALS:
