@@ -89,7 +89,7 @@ def write_script(rng):
     states = iter([states[0], 0, *states[1:]])
     script = []
     for rewards, ending in (
-        ([0.0, -0.5], TERMINATES),
+        ([0.25, 0.0, -0.5], TERMINATES),
         ([0.75, -0.25, 1.0], TRUNCATES),
         ([1.25], TERMINATES),
         ([rng.randint(-8, 8) / 4 for _ in range(rng.randint(2, 6))], BOTH),
