@@ -1,10 +1,10 @@
 """Checks of a function that returns numbers.
 
 Students can read the checks, so a formula there would be an answer. Here the expected values are
-data: a worked example with what each mistake gives, and what the solution gave on random cases.
+data: worked examples with what each mistake gives, and what the solution gave on random cases.
 """
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from typing import Any
@@ -12,10 +12,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from autograder.expect import NO_RETURN, array, is_close, show
-from autograder.failures import Failure, situation
+from autograder.evidence import Evidence
+from autograder.expect import NO_RETURN, array, expect_all, is_close, show
+from autograder.failures import Cause, Failure, situation
 
 Arguments = Mapping[str, Any]
+
+REMEMBERS = Cause(
+    "remembers-earlier-calls",
+    "Something is kept from one call to the next, as in a global or a default argument.",
+)
 
 
 @dataclass(frozen=True)
@@ -26,16 +32,42 @@ class Function:
     call: Callable[..., Any]
     result: str = "the result"  # what messages call it
 
+    def evaluate(self, arguments: Arguments, shape: tuple[int, ...]) -> Any:
+        """Return its result as an array of this shape, or fail."""
+        with self._called_with(arguments):
+            result = self.call(*arguments.values())
+            if result is None:
+                raise Failure(actual=f"{self.result} is None", cause=NO_RETURN)
+            return array(result, shape, self.result.capitalize())
+
     def expect(
         self,
         arguments: Arguments,
         expected: ArrayLike,
         mistakes: Mapping[str, ArrayLike] | None = None,
     ) -> None:
-        """Check an example. `mistakes` maps each cause to the whole result that it gives."""
-        with self._called_with(arguments):
-            actual = self._result(arguments, np.shape(expected))
-            self._compare(actual, expected, mistakes or {})
+        """Check one example. `mistakes` maps each cause to the whole result that it gives."""
+        self._compare(arguments, self.evaluate(arguments, np.shape(expected)), expected, mistakes)
+
+    def expect_examples(
+        self,
+        calls: Sequence[Arguments],
+        expected: Sequence[ArrayLike],
+        mistakes: Mapping[str, Sequence[ArrayLike]],
+    ) -> None:
+        """Check several examples, and name a mistake only if it fits them all.
+
+        `expected`, and each of `mistakes`, has a result for each call.
+        """
+
+        def check(index: int) -> None:
+            wrong = {cause: results[index] for cause, results in mistakes.items()}
+            self.expect(calls[index], expected[index], wrong)
+
+        first = self.evaluate(calls[0], np.shape(expected[0]))
+        with situation("The same call was made twice, and should give the same again.", REMEMBERS):
+            self.expect(calls[0], first)
+        expect_all(check, range(len(calls)))
 
     def expect_as_stored(
         self,
@@ -44,27 +76,31 @@ class Function:
     ) -> None:
         """Check that it agrees with the solution. A case is arguments and the result's shape."""
         for number, (arguments, shape) in enumerate(cases, 1):
-            with self._called_with(arguments):
-                actual = self._result(arguments, shape)
-                self._compare(actual, stored(f"{self.result}, case {number}", actual.tolist()), {})
+            actual = self.evaluate(arguments, shape)
+            expected = stored(f"{self.result}, case {number}", actual.tolist())
+            self._compare(arguments, actual, expected)
 
     def _called_with(self, arguments: Arguments) -> AbstractContextManager[None]:
         lines = [f"    {name} = {_written(value)}" for name, value in arguments.items()]
         return situation("\n".join([f"The grader called {self.name} with", *lines]))
 
-    def _result(self, arguments: Arguments, shape: tuple[int, ...]) -> Any:
-        result = self.call(*arguments.values())
-        if result is None:
-            raise Failure(actual=f"{self.result} is None", cause=NO_RETURN)
-        return array(result, shape, self.result.capitalize())
-
-    def _compare(self, actual: Any, expected: ArrayLike, mistakes: Mapping[str, ArrayLike]) -> None:
-        if not _agree(actual, expected):
-            causes = [cause for cause, result in mistakes.items() if _agree(actual, result)]
+    def _compare(
+        self,
+        arguments: Arguments,
+        actual: Any,
+        expected: ArrayLike,
+        mistakes: Mapping[str, ArrayLike] | None = None,
+    ) -> None:
+        if _agree(actual, expected):
+            return
+        named = mistakes or {}
+        fits = [cause for cause, result in named.items() if _agree(actual, result)]
+        with self._called_with(arguments):
             raise Failure(
                 expected=f"{self.result} is {_written(expected)}",
                 actual=f"{self.result} is {_written(actual)}",
-                cause=causes[0] if len(causes) == 1 else "",
+                cause=fits[0] if len(fits) == 1 else "",
+                evidence=Evidence(fits, [cause for cause in named if cause not in fits]),
             )
 
 

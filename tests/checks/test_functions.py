@@ -5,7 +5,7 @@ import pytest
 
 from autograder.expect import NO_RETURN
 from autograder.failures import Failure
-from rlcourse.checks.functions import Function
+from rlcourse.checks.functions import REMEMBERS, Function
 
 MISTAKES = {"Reversed.": [4, 2], "Halved.": [1, 2], "Unchanged.": [1, 2]}
 
@@ -37,6 +37,25 @@ def test_a_failure_shows_the_call_and_the_cause():
 )
 def test_a_cause_needs_the_whole_result_and_no_rival(result, cause):
     assert failure(result).cause == cause
+
+
+@pytest.mark.parametrize(
+    ("call", "cause"),
+    [(lambda x: x * x, "Squared."), (lambda x: x + 6, ""), (lambda x: 9 if x == 3 else 2 * x, "")],
+)
+def test_a_cause_must_fit_every_example(call, cause):
+    with pytest.raises(Failure, match="x = 3") as caught:
+        Function("double", call).expect_examples(
+            [{"x": 3}, {"x": 5}], [6, 10], {"Squared.": [9, 25]}
+        )
+    assert caught.value.cause == cause
+
+
+def test_a_function_that_remembers_is_told_so():
+    results = iter([6, 12])
+    with pytest.raises(Failure) as caught:
+        Function("double", lambda x: next(results)).expect_examples([{"x": 3}], [6], {})
+    assert caught.value.cause == REMEMBERS
 
 
 def test_each_stored_case_has_its_own_key():

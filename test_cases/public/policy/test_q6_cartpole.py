@@ -1,5 +1,7 @@
 """Question 6: CartPole. The grader plays the episodes, and calls your functions to learn."""
 
+from test_q3_reinforce import CALLED, PARTS
+
 from autograder.expect import array
 from autograder.failures import Failure, relying_on
 from autograder.prerequisites import needs
@@ -8,8 +10,8 @@ from rlcourse.labs.policy import training
 from rlcourse.labs.policy.training import PASS_MARK, SCORED_EPISODES
 
 # Training cannot say what is wrong. If it fails, it points to one of these checks.
-REINFORCE = ["returns", "gradient_of_log", "baseline_step", "policy_step", "later_steps_count_less"]
-PPO = ["advantages", "termination", "clipped_gradient"]
+REINFORCE = [*CALLED, *PARTS, "whole_episode"]
+PPO = ["advantages", "termination", "truncation", "clipped_gradient"]
 
 
 def expect_balance(train, lab, rng):
@@ -28,11 +30,12 @@ def expect_balance(train, lab, rng):
 
 def expect_learning(train, lab, rng, passed, checks):
     """A poor result is put down to bad luck, and tried again, only if those checks have passed."""
-    if all(map(passed, checks)):
-        best_of_several(lambda: expect_balance(train, lab, rng))
-    else:
+
+    def attempt():
         with relying_on(passed, *checks):
             expect_balance(train, lab, rng)
+
+    best_of_several(attempt)
 
 
 @needs(after=REINFORCE)
