@@ -64,8 +64,8 @@ class Function:
             wrong = {cause: results[index] for cause, results in mistakes.items()}
             self.expect(calls[index], expected[index], wrong)
 
-        first = self.evaluate(calls[0], np.shape(expected[0]))
-        with situation("The same call was made twice, and should give the same again.", REMEMBERS):
+        first, *_ = map(self.evaluate, calls, map(np.shape, expected))
+        with situation("This call was made before, and should give the same again.", REMEMBERS):
             self.expect(calls[0], first)
         expect_all(check, range(len(calls)))
 

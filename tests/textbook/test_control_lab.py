@@ -10,16 +10,27 @@ import gymnasium
 import numpy as np
 import pytest
 from PIL import Image
+from support.browser import browser, page, watch  # noqa: F401
 from support.commands import ROOT
 from support.lab_runs import read_csv
 
 from autograder.staff.publishing.distribution import sdist_files
-from rlcourse.labs.control.studies import STUDIES, WALK_VALUES
+from rlcourse.labs.control.scenes import Walker, explanation
+from rlcourse.labs.control.studies import CLIFF_AGENTS, STUDIES, WALK_VALUES
 from rlcourse.labs.control.worlds import CLIFF, DROP, MAZE
 
 SOLUTION = ROOT / "solutions" / "control"
 # The lab loads qlearningAgents by name, so each run gets a process of its own.
 PROGRAM = "import runpy, sys; {}; runpy.run_path('lab.py', run_name='__main__')"
+# Notes the font in which a page's canvases have last drawn each text.
+NOTE_FONTS = """
+window.fonts = {};
+const pen = CanvasRenderingContext2D.prototype, fillText = pen.fillText;
+pen.fillText = function (text, ...at) {
+  fonts[text] = this.font;
+  fillText.call(this, text, ...at);
+};
+"""
 
 
 def lab(*args, code=SOLUTION, before="pass"):
@@ -90,18 +101,18 @@ def test_students_never_get_the_expected_sarsa_example():
 
 def test_as_in_the_browser_it_shows_its_figures_with_numpy_alone(tmp_path):
     missing = ["matplotlib", "scipy", "PIL", "gymnasium", "loky"]
-    page = tmp_path / "page.json"
+    frame = tmp_path / "page.json"
     before = f"""sys.modules.update(dict.fromkeys({missing}))
 from rlcourse.display import controls, options
 from rlcourse.display.backends.page import Page
 class Channel:
-    publish = end = lambda self, message: open({str(page)!r}, "wb").write(message)
+    publish = end = lambda self, message: open({str(frame)!r}, "wb").write(message)
     events = iter([controls.Event("1"), controls.CLOSED])
     poll = lambda self, timeout: next(self.events) if timeout >= 1 else None
 options.use_page(lambda: Page(Channel()))"""
     done = lab("--live", "--display", "page", "--runs", 2, "--out", tmp_path, before=before)
     assert done.returncode == 0, done.stderr
-    shown = json.loads(page.read_bytes())
+    shown = json.loads(frame.read_bytes())
     assert shown["title"] == STUDIES[0].title
     bands = [shape for shape in shown["pictures"][0]["shapes"] if shape["type"] == "Polygon"]
     assert len(bands) == 4
@@ -157,7 +168,18 @@ def test_the_solutions_scores_lie_in_their_bands(tmp_path):
 
 
 @pytest.mark.slow
-def test_the_cliff_can_be_watched(tmp_path):
-    done = lab("--save", tmp_path / "cliff.png")
-    assert "Greedy path: 13 steps" in done.stdout
-    assert (tmp_path / "cliff.png").is_file()
+def test_the_cliffs_page_can_be_read_on_a_laptop_and_explains_a_loop(page, watch):  # noqa: F811
+    page.set_viewport_size({"width": 1366, "height": 650})
+    page.add_init_script(NOTE_FONTS)
+    watch("lab.py control --watch --code", SOLUTION)
+    page.keyboard.press("f")
+    page.get_by_text("SARSA: 67 falls. Greedy path: a loop.").wait_for()
+    page.get_by_text("Even right code ends in a loop").wait_for()
+    assert page.evaluate("panels.scrollHeight <= panels.clientHeight")
+    page.wait_for_function("parseFloat(fonts['-13'].match(/[\\d.]+px/)) > 11")
+
+
+def test_a_loop_that_right_code_does_not_end_in_is_not_excused():
+    walkers = [Walker(label, agent=None) for label in CLIFF_AGENTS]
+    walkers[2].path = [CLIFF.start, 47]
+    assert explanation(walkers).text.startswith("With right code, Q-learning would reach G")

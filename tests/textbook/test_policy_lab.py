@@ -1,12 +1,14 @@
 """The policy lab. Its checks store what the solution returns, so the solution is proved here."""
 
 import random
+import re
 from statistics import fmean
 
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from support.browser import browser, page, watch  # noqa: F401
 from support.commands import ROOT
 from support.lab_runs import edited_solution, read_csv, run_lab
 
@@ -113,10 +115,16 @@ def test_a_mistake_gets_a_plain_message(tmp_path, capsys, study, old, new, says)
 def test_the_solutions_scores_lie_in_their_bands(tmp_path, capsys):
     assert run_lab(capsys, "policy", "--out", tmp_path)[0] == 0
     rows = [row for study in STUDIES for row in read_csv(tmp_path / f"{study.name}.csv")]
-    assert [row["in the band"] for row in rows] == ["yes"] * 10
+    assert [row["in the band"] for row in rows] == ["yes"] * 13
+    without, _, with_baseline = (float(r["yours"]) for r in read_csv(tmp_path / "collapse.csv"))
+    assert without > 40 > 10 > with_baseline  # which the handout asks about
 
 
 @pytest.mark.slow
-def test_cartpole_can_be_watched(tmp_path, capsys):
-    status, printed = run_lab(capsys, "policy", "--save", tmp_path / "pole.png")
-    assert (status, "PPO: " in printed, (tmp_path / "pole.png").is_file()) == (0, True, True)
+def test_cartpoles_page_shows_the_means_that_are_printed(page, watch):  # noqa: F811
+    demo = watch("lab.py policy --watch --code solutions")
+    page.keyboard.press("f")
+    page.locator("#status", has_text="Finished").wait_for()
+    shown = page.locator("#stats dd").all_inner_texts()
+    page.keyboard.press("q")
+    assert re.findall(r"\d+ steps", demo.communicate()[0]) == shown[:2]

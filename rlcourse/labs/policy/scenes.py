@@ -52,15 +52,18 @@ class Trainee:
 
     def chart(self) -> Chart:
         line = Series("", [episode.steps for episode in self.episodes], colour=self.colour)
-        return Chart(f"{self.label}: steps", [line], "episode", y_range=(0, training.MOST_STEPS))
+        levels, y_range = {"pass mark": training.PASS_MARK}, (0, training.MOST_STEPS)
+        return Chart(f"{self.label}: steps", [line], "episode", levels, y_range=y_range)
 
 
 def scene(trainees: list[Trainee], stage: int, step: int) -> Scene:
+    last = f"mean of last {training.SCORED_EPISODES}"
+    means = {f"{t.label}, {last}": f"{training.score(t.episodes):.0f} steps" for t in trainees}
     return Scene(
         "CartPole",
         [trainee.picture(step) for trainee in trainees],
         [trainee.chart() for trainee in trainees],
-        {"Training done": f"{stage / STAGES:.0%}"},
+        means | {"Training done": f"{stage / STAGES:.0%}"},
         "An episode fails when the pole leans 12 degrees, or the cart leaves the track.",
     )
 

@@ -1,4 +1,4 @@
-"""The three studies: Sutton and Barto's short corridor, and CartPole with each method."""
+"""The four studies: two in Sutton and Barto's short corridor, and CartPole with each method."""
 
 import math
 import random
@@ -32,20 +32,35 @@ def walk_corridor(chance_of_right: float, rng: random.Random) -> list[int]:
     return actions
 
 
-def corridor(alpha: float, alpha_w: float, lab: ModuleType, rng: random.Random) -> Run:
-    """All cells have the same feature, so the policy cannot tell them apart."""
+def corridor_returns(
+    alpha: float, alpha_w: float, episodes: int, lab: ModuleType, rng: random.Random
+) -> list[int]:
+    """Return each episode's return, until the policy collapses. All cells look the same to it."""
     gap = math.log(FIRST_CHANCE_OF_RIGHT / (1 - FIRST_CHANCE_OF_RIGHT))
     theta, w, returns = np.array([[-gap / 2], [gap / 2]]), np.zeros(1), []
-    for _ in range(1000):
+    for _ in range(episodes):
         _, right = numbers(lab.probabilities(theta, np.ones(1)), (2,), "result of probabilities")
         actions = np.array(walk_corridor(float(right), rng))
         if (steps := len(actions)) == CORRIDOR_STEPS:
-            return Run([], [], "collapsed")
+            break
         xs, rewards = np.ones((steps, 1)), np.full(steps, -1.0)
         pair = lab.reinforce(theta, w, xs, actions, rewards, 1.0, alpha, alpha_w)
         theta, w = training.new_parameters(pair, theta)
         returns.append(-steps)
+    return returns
+
+
+def corridor(alpha: float, alpha_w: float, lab: ModuleType, rng: random.Random) -> Run:
+    returns = corridor_returns(alpha, alpha_w, 1000, lab, rng)
+    if len(returns) < 1000:
+        return Run([], [], "collapsed")
     return Run([returns], [fmean(returns[100:200]), fmean(returns[900:])])
+
+
+def collapse(alpha: float, alpha_w: float, lab: ModuleType, rng: random.Random) -> Run:
+    survived = len(corridor_returns(alpha, alpha_w, 50, lab, rng))
+    percent = [100 * (episode >= survived) for episode in range(50)]
+    return Run([percent], percent[-1:])
 
 
 def cartpole(
@@ -76,6 +91,20 @@ STUDIES = [
         ],
         bands=BANDS,
         outcomes="left out of the mean",
+    ),
+    Study(
+        "collapse",
+        "Collapses in the short corridor",
+        "episode",
+        runs=40,
+        plots=[Plot("Percent of the runs that have collapsed", (0, 100))],
+        scores=["percent collapsed in 50 episodes"],
+        methods=[
+            Method("alpha 2^-9", partial(collapse, 2**-9, 0.0), [(67, 47)]),
+            Method("2^-10", partial(collapse, 2**-10, 0.0), [(44, 50)]),
+            Method("2^-9, baseline", partial(collapse, 2**-9, 2**-6), [(1, 10)]),
+        ],
+        bands=BANDS,
     ),
     Study(
         "reinforce",

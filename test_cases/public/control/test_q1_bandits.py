@@ -5,8 +5,9 @@ from math import log, sqrt
 from statistics import fmean
 
 import pytest
+from learners import NEGATIVE, SHARED, because
 
-from autograder.expect import expect_close, is_close, show
+from autograder.expect import expect_all, expect_close, is_close, show
 from autograder.failures import Cause, Failure, relying_on, situation
 from autograder.judge.proxy import Call
 from autograder.prerequisites import needs
@@ -24,6 +25,11 @@ PULL_COUNT_OFF_BY_ONE = Cause("pull-count-off-by-one", "The arm's count is off b
 ESTIMATE_NOT_MEAN = Cause(
     "estimate-not-mean", "This is the last reward, or the sum. It should be the mean."
 )
+CONSTANT_STEP = Cause(
+    "constant-step", "The step size is constant, so later rewards count more than earlier ones."
+)
+INT_MEANS = Cause("int-means", "The mean is cut to a whole number, as in an array of ints.")
+UNTRIED_NOT_ZERO = Cause("untried-arm-unhandled", "An untried arm has no mean. Its Q-value is 0.")
 T_AND_N_SWAPPED = Cause("t-and-n-swapped", "t and N have changed places.")
 STALE_BONUS = Cause(
     "stale-bonus",
@@ -36,6 +42,7 @@ NO_SQUARE_ROOT = Cause("no-square-root", "The square root is left out.")
 N_OUTSIDE_ROOT = Cause("n-outside-root", "The square root covers N too.")
 NO_C = Cause("no-c", "c is left out.")
 C_INSIDE_ROOT = Cause("c-inside-root", "c belongs in front of the square root.")
+EXTRA_TWO = Cause("bonus-with-two", "There is a 2 under the root. Here c takes its place.")
 NO_BONUS = Cause("no-bonus", "The bonus is left out.")
 
 
@@ -45,13 +52,12 @@ class Bandits(Adapter):
     states = (None, "unused")
     random_ties = True
 
-    def __init__(self, student, name):
-        self.student, self.name = student, name
+    def __init__(self, student, name, module=None):
+        self.student, self.name, self.module = student, name, module
 
     def make(self, legal, settings):
-        return getattr(self.student.load("controlLab"), self.name)(
-            len(legal[None]), settings.epsilon
-        )
+        module = self.module or self.student.load("controlLab")
+        return getattr(module, self.name)(len(legal[None]), settings.epsilon)
 
     def teach(self, learner, table):
         learner.ask(*(Call("update", pull, keep=False) for pull in table[None].items()))
@@ -78,24 +84,47 @@ def ucb(student):
 
 def test_sample_averages(greedy, rng):
     """getQValue is the mean of the rewards that an arm has paid."""
-    pulls = [(0, 0), (2, 0), (1, 0), (1, 0), (1, 21), (1, 50), (0, -3)]
+    first = [(0, 0), (2, 0), (1, 0)]  # another check asks about an untried arm
+    pulls = [*first, (1, 0), (1, 21), (1, 50), (0, -3)]
     pulls += [(rng.randrange(3), rng.randint(-99, 99) / 4) for _ in range(30)]
-    steps = [Step(None, arm, reward, None) for arm, reward in pulls]
-    paid = [[], [], [], []]
-    for t, seen in enumerate(greedy.new({None: range(4)}).observe(steps), 1):
+    learner = greedy.new({None: range(3)})
+    greedy.teach(learner, {None: dict(first)})
+
+    def expect_means(case):
+        t, seen = case
+        paid = [[reward for pulled, reward in pulls[:t] if pulled == arm] for arm in range(3)]
         _, pulled, reward, *_ = seen.step
-        paid[pulled].append(reward)
         old, n = seen.before[None][pulled], len(paid[pulled])
         mistakes = {
-            STEP_BY_ALL_PULLS: (old + (reward - old) / t),
-            PULL_COUNT_OFF_BY_ONE: [old + (reward - old) / k for k in (n - 1, n + 1) if k],
+            STEP_BY_ALL_PULLS: old + (reward - old) / t,
+            PULL_COUNT_OFF_BY_ONE: [old + (reward - old) / k for k in (n - 1, n + 1)],
             ESTIMATE_NOT_MEAN: [reward, old + reward],
+            CONSTANT_STEP: [old + (reward - old) * k for k in (0.1, learner.settings.epsilon)],
+            INT_MEANS: [int(fmean(paid[pulled])), int(old + (reward - old) / n)],
         }
         with situation(f"The grader called update with {pulls[:t]}."):
-            for arm, rewards in enumerate(paid):
+            for arm in (pulled, *{0, 1, 2} - {pulled}):
                 actual, what = seen.after[None][arm], f"getQValue({arm})"
                 named = mistakes if arm == pulled else {}
-                expect_close(actual, fmean(rewards or [0]), what, mistakes=named, scale=25)
+                expect_close(actual, fmean(paid[arm]), what, mistakes=named, scale=25)
+
+    steps = [Step(None, arm, reward, None) for arm, reward in pulls[len(first) :]]
+    expect_all(expect_means, enumerate(learner.observe(steps), len(first) + 1))
+
+
+@needs(after=["sample_averages"])
+def test_untried_arms(student, passed):
+    """An arm that this agent has not tried has Q = 0, whatever other agents have learned."""
+    greedy = Bandits(student, "BanditAgent", student.load("controlLab"))
+    learner, other = greedy.new({None: range(2)}), greedy.new({None: range(2)})
+    with relying_on(passed, "sample_averages"):
+        with because(UNTRIED_NOT_ZERO, "The agent is new."):
+            expect_close(other.agent.getQValue(1), 0, "getQValue(1)")
+        greedy.teach(learner, {None: {1: 8.0}})
+        with situation("Two agents were made. One pulled arm 1, and the other is asked.", SHARED):
+            expect_close(other.agent.getQValue(1), 0, "getQValue(1)")
+        with situation("The agent pulled only arm 1."):
+            expect_close(learner.agent.getQValue(0), 0, "getQValue(0)")
 
 
 # With one reward that is not 0, the best arms are the same whatever the step size is.
@@ -104,30 +133,37 @@ def test_sample_averages(greedy, rng):
 @needs(after=["sample_averages"])
 def test_bandit_explores(greedy, rng, passed):
     """getAction picks any arm with probability epsilon, and otherwise a best one."""
-    if passed("sample_averages"):
-        choices.check_greedy(greedy, rng, epsilon=0.0)
     with relying_on(passed, "sample_averages"):
         for epsilon in (0, 1, rng.randint(20, 40) / 100):
             row = greedy.row(rng.sample([7.0, 0.0, 0.0, 0.0], 4))
             choices.expect_epsilon_greedy(greedy, row, epsilon)
+    if passed("sample_averages"):
+        choices.check_greedy(greedy, rng, epsilon=0.0)
+        with because(NEGATIVE, "Positive means are handled correctly."):
+            for means in ([-7.0, -2.0, -4.0], [-3e9, -5e9, -1e9]):
+                choices.expect_greedy(greedy, greedy.row(means), epsilon=0.0)
+
+
+@needs(after=["sample_averages", "untried_arms", "bandit_explores"])
+def test_bandit_ties(greedy, rng, passed):
+    """Ties for the best arm are broken at random."""
+    with relying_on(passed, "sample_averages", "bandit_explores"):
+        choices.expect_ties(greedy, greedy.row(rng.sample([-1.0, 0.0, 0.0, 0.0], 4)))
+    if passed("untried_arms"):
+        choices.expect_ties(greedy, greedy.row([None] * 3))
+        choices.expect_ties(greedy, greedy.row([None, -1.0, 0.0]), draws=600)
 
 
 @needs(after=["sample_averages"])
-def test_bandit_ties(greedy, rng, passed):
-    """Ties for the best arm are broken at random."""
-    with relying_on(passed, "sample_averages"):
-        choices.expect_ties(greedy, greedy.row(rng.sample([-1.0, 0.0, 0.0, 0.0], 4)))
-    choices.expect_ties(greedy, greedy.row([None] * 3))
-
-
-def test_ucb_tries_every_arm(ucb, rng):
+def test_ucb_tries_every_arm(ucb, rng, passed):
     """UCBAgent takes an untried arm while there is one."""
     for reward in (1000.0, -1000.0):
         learner, untried = ucb.new({None: range(5)}), rng.sample(range(5), 5)
         while untried:
             with situation(f"The arms {sorted(untried)} are untried. The others paid {reward:g}."):
                 choices.draw(learner, CHOOSE, sorted(untried), 20)
-            learner.ask(Call("update", (untried.pop(), reward), keep=False))
+            with relying_on(passed, "sample_averages"):
+                learner.ask(Call("update", (untried.pop(), reward), keep=False))
 
 
 WRONG_BONUSES = {
@@ -140,6 +176,7 @@ WRONG_BONUSES = {
     N_OUTSIDE_ROOT: lambda a: a.c * sqrt(log(a.t)) / a.n,
     NO_C: lambda a: sqrt(log(a.t) / a.n),
     C_INSIDE_ROOT: lambda a: sqrt(a.c * log(a.t) / a.n),
+    EXTRA_TWO: lambda a: a.c * sqrt(2 * log(a.t) / a.n),
     NO_BONUS: lambda a: 0,
 }
 
@@ -164,26 +201,31 @@ def scripts(rng):
         yield c, [(0, 0.0), *[(1, lead * nudge)] * n]
 
 
-def decisions(ucb, c, pulls):
-    """Yield the agent's choice after each pull, with the arms as its own getQValue gives them."""
+def decisions(ucb, c, pulls, ask_early):
+    """Yield the agent's choice after each pull, with the arms as its own getQValue gives them.
+
+    An agent may count t in getAction. So, if it can answer, it is asked while arms are untried too.
+    """
     count = len(dict(pulls))
     learner = ucb.new({None: range(count)}, Settings(epsilon=c))
     n, last = [0] * count, [0] * count
-    choices.draw(learner, CHOOSE, range(count), 1)
     for t, (arm, reward) in enumerate(pulls, 1):
+        if ask_early and not all(n):
+            choices.draw(learner, CHOOSE, range(count), 1)
         learner.ask(Call("update", (arm, reward), keep=False))
         n[arm], last[arm] = n[arm] + 1, t
-        (choice,) = choices.draw(learner, CHOOSE, range(count), 1)
         if all(n):
+            (choice,) = choices.draw(learner, CHOOSE, range(count), 1)
             means = learner.table()[None]
             yield choice, [Arm(means[a], n[a], t + 1, last[a], c) for a in means]
 
 
-@needs(after=["bandit_ties", "ucb_tries_every_arm"])
+@needs(after=["sample_averages", "ucb_tries_every_arm"])
 def test_ucb_bound(ucb, rng, passed):
     """UCBAgent takes an arm with the highest upper confidence bound."""
-    with relying_on(passed, "ucb_tries_every_arm"):
-        seen = [decision for script in scripts(rng) for decision in decisions(ucb, *script)]
+    ask_early = passed("ucb_tries_every_arm")
+    with relying_on(passed, "sample_averages", "ucb_tries_every_arm"):
+        seen = [each for c, pulls in scripts(rng) for each in decisions(ucb, c, pulls, ask_early)]
     for choice, arms in seen:
         if not is_best(choice, arms, bonus):
             causes = [c for c, b in WRONG_BONUSES.items() if all(is_best(*s, b) for s in seen)]
@@ -197,5 +239,15 @@ def test_ucb_bound(ucb, rng, passed):
                 actual=f"getAction() = {choice}",
                 cause=causes[0] if len(causes) == 1 else "",
             )
-    if passed("bandit_ties"):
+
+
+@needs(after=["sample_averages", "ucb_bound"])
+def test_ucb_ties(ucb, passed):
+    """UCBAgent draws among the arms with the highest bound, even if that is negative."""
+    # Each arm is pulled once, so all have the same bonus.
+    with relying_on(passed, "sample_averages", "ucb_bound"):
         choices.expect_ties(ucb, ucb.row([0.0] * 3))
+        if passed("sample_averages"):
+            choices.expect_ties(ucb, ucb.row([4.0, 1.0, 4.0]), draws=600)
+            with because(NEGATIVE, "Positive bounds are handled correctly."):
+                choices.expect_greedy(ucb, ucb.row([-70.0, -20.0, -40.0]), epsilon=0.0)

@@ -2,15 +2,16 @@
 
 from dataclasses import dataclass, replace
 
+import learners
 import pytest
-from test_q3_q_learning import INHERITED, inheriting
+from learners import INHERITED, Agents, because, inheriting
 
 from autograder.expect import is_close, same, show
 from autograder.failures import Cause, Failure, relying_on, situation
 from autograder.judge.proxy import Call
 from autograder.prerequisites import needs
 from rlcourse.checks import choices, updates
-from rlcourse.checks.classic import ClassicAgents
+from rlcourse.checks.classic import check_current_settings
 from rlcourse.checks.learner import DEFAULTS, Step
 from rlcourse.checks.td import Target
 
@@ -21,7 +22,7 @@ TO_B = Step("A", "go", 0.0, "B")
 
 
 @dataclass(frozen=True)
-class SarsaAgents(ClassicAgents):
+class SarsaAgents(Agents):
     never_explore: bool = False  # then SARSA's target is Q-learning's, whichever action it uses
 
     def new(self, legal, settings=DEFAULTS):
@@ -96,11 +97,27 @@ def test_sarsa_takes_its_action(agents, rng, passed):
 @needs(after=["sarsa_takes_its_action"])
 def test_sarsa_update(agents, rng, passed):
     """update moves Q(s, a) towards the reward plus the discounted Q(s', a')."""
+    agents = replace(agents.apart(passed), ordinary=True)
     with inheriting(passed):
         if passed("sarsa_takes_its_action"):
-            updates.check_updates(agents, rng, SARSA)
+            updates.check_updates(agents, rng, SARSA, endings=0)
         else:
-            updates.check_updates(replace(agents, never_explore=True), rng)
+            with relying_on(passed, "sarsa_takes_its_action"):
+                updates.check_updates(replace(agents, never_explore=True), rng, endings=0)
+
+
+@needs(after=["sarsa_update"])
+def test_sarsa_last_step(agents, passed):
+    """A step into a terminal state is learned at once, from its reward alone."""
+    with inheriting(passed), relying_on(passed, "sarsa_update"):
+        learners.check_last_step(agents.apart(passed), SARSA)
+
+
+@needs("sarsa_takes_its_action", "sarsa_update", after=["q_learning_settings"])
+def test_sarsa_settings(agents, rng, passed):
+    """update uses the current alpha and discount, and leaves the settings as they are."""
+    with inheriting(passed), relying_on(passed, "q_learning_settings"):
+        check_current_settings(replace(agents.apart(passed), ordinary=True), rng, SARSA)
 
 
 def test_sarsa_explores(agents, rng, passed):
@@ -113,16 +130,29 @@ def test_sarsa_explores(agents, rng, passed):
         actions, _ = steps_to_b(agents, row, epsilon, 1000)
         shares = choices.epsilon_greedy(row, epsilon, random_ties=True)
         choices.expect_random(actions, shares, lambda seen: cause, "update and getAction('B')")
+    if passed("q_learning_explores"):
+        learners.check_new_draws(agents)
 
 
-@needs(after=["sarsa_takes_its_action"])
+@needs(after=["sarsa_takes_its_action", "sarsa_update"])
 def test_sarsa_action_zero(agents, rng, passed):
-    """The next action may be 0."""
+    """The next action, or the next state, may be 0."""
     row = shuffled(rng, range(3))
     with inheriting(passed), relying_on(passed, "sarsa_takes_its_action"):
-        expect_action_taken(agents, row, choices.FALSY)
+        with because(choices.FALSY, "Actions that are strings are handled correctly."):
+            expect_action_taken(agents, row)
+        with relying_on(passed, "sarsa_update"):
+            learners.check_zeros(agents.apart(passed), SARSA)
 
 
+@needs(after=["q_learning_memory", "sarsa_update"])
+def test_sarsa_memory(agents, passed):
+    """A SARSA agent keeps its Q-values from one episode to the next."""
+    with inheriting(passed), relying_on(passed, "q_learning_memory", "sarsa_update"):
+        learners.check_table_is_kept(agents)
+
+
+@needs(after=["sarsa_memory"])
 def test_sarsa_forgets(agents, rng, passed):
     """A drawn action is returned only once, and never in a new episode."""
     row = shuffled(rng)
@@ -143,7 +173,7 @@ def test_sarsa_forgets(agents, rng, passed):
             ),
         ),
     ):
-        with inheriting(passed), choices.given("B", row):
+        with inheriting(passed), relying_on(passed, "sarsa_memory"), choices.given("B", row):
             learner = agents.knowing({"A": {"go": None}, "B": row})
             calls = [
                 Call("setEpsilon", (1.0,)),

@@ -1,12 +1,15 @@
 """Question 5: Expected SARSA."""
 
-import pytest
-from test_q3_q_learning import INHERITED, inheriting
+from dataclasses import replace
 
-from autograder.failures import Cause
+import learners
+import pytest
+from learners import INHERITED, Agents, inheriting
+
+from autograder.failures import Cause, relying_on
 from autograder.prerequisites import needs
 from rlcourse.checks import choices, updates
-from rlcourse.checks.classic import ClassicAgents, change, check_current_settings
+from rlcourse.checks.classic import change, check_current_settings
 from rlcourse.checks.td import Target, bracketed
 
 pytestmark = needs(after=INHERITED)
@@ -55,18 +58,38 @@ EXPECTED_SARSA = Target(
 
 @pytest.fixture
 def agents(student):
-    return ClassicAgents(student, "controlLab", "ExpectedSarsaAgent")
+    return Agents(student, "controlLab", "ExpectedSarsaAgent")
 
 
 def test_expected_sarsa_update(agents, rng, passed):
     """update moves Q(s, a) towards the reward plus the discounted expected next Q-value."""
+    agents = replace(agents.apart(passed), ordinary=True)
     with inheriting(passed):
-        updates.check_updates(agents, rng, EXPECTED_SARSA)
+        updates.check_updates(agents, rng, EXPECTED_SARSA, endings=0)
+
+
+@needs(after=["expected_sarsa_update"])
+def test_expected_sarsa_last_step(agents, passed):
+    """A step into a terminal state learns from its reward alone."""
+    with inheriting(passed), relying_on(passed, "expected_sarsa_update"):
+        learners.check_last_step(agents.apart(passed), EXPECTED_SARSA)
 
 
 @needs("expected_sarsa_update")
-def test_expected_sarsa_settings(agents, rng):
+def test_expected_sarsa_edge_cases(agents, passed):
+    """The expectation is right with ties, with negative Q-values, and with an action that is 0."""
+    agents = agents.apart(passed)
+    with inheriting(passed):
+        updates.check_example(agents, EXPECTED_SARSA)
+        learners.expect_step_into(agents, "B", agents.row([4.0] * 3), EXPECTED_SARSA)
+        learners.check_negative_values(agents, EXPECTED_SARSA)
+        learners.check_zeros(agents, EXPECTED_SARSA)
+
+
+@needs("expected_sarsa_update")
+def test_expected_sarsa_settings(agents, rng, passed):
     """update uses the current alpha, discount and epsilon."""
+    agents = replace(agents.apart(passed), ordinary=True)
     check_current_settings(agents, rng, EXPECTED_SARSA)
     learner = updates.check_example(agents, EXPECTED_SARSA)
     change(learner, "epsilon", rng.randint(60, 90) / 100, by_setter=True)

@@ -2,15 +2,15 @@
 
 from dataclasses import replace
 
+import learners
 import pytest
-from test_q3_q_learning import INHERITED, inheriting
+from learners import INHERITED, NEGATIVE, TERMINAL, Agents, because, inheriting
 
-from autograder.expect import array, expect_close, is_close
-from autograder.failures import Cause, Failure, situation
+from autograder.expect import array, expect_all, expect_close, is_close
+from autograder.failures import Cause, Failure, relying_on, situation
 from autograder.judge.proxy import Call
 from autograder.prerequisites import needs
 from rlcourse.checks import choices, updates
-from rlcourse.checks.classic import ClassicAgents
 from rlcourse.checks.learner import DEFAULTS, Observation, Settings, Step
 from rlcourse.checks.td import Target
 from rlcourse.harness import ELSEWHERE
@@ -18,12 +18,11 @@ from rlcourse.harness import ELSEWHERE
 pytestmark = needs(after=INHERITED)
 
 NAMES = ("Q1", "Q2")
-ACTIONS = ["up", "down", "left", "right"]
 # Each mistake picks another action of B, or reads it from another table.
-EXAMPLE = [
-    {"A": [6, 1, 27, 4], "B": [7, 19, 3, 17]},
-    {"A": [14, 1, 29, 4], "B": [23, 5, 11, 21]},
-]
+EXAMPLE = {
+    "A": {"up": (6, 14), "down": (1, 1), "left": (27, 29), "right": (4, 4)},
+    "B": {"up": (7, 23), "down": (19, 5), "left": (3, 11), "right": (17, 21)},
+}
 
 MAX_OF_OTHER_TABLE = Cause(
     "max-of-other-table",
@@ -41,11 +40,21 @@ PICKED_BY_BOTH_TABLES = Cause(
 PICKED_IN_THIS_STATE = Cause(
     "picked-in-this-state", "The best action is looked for in this state, not in the next one."
 )
+BOTH = Cause(
+    "both-tables-updated",
+    "Both tables are updated, or both names stand for one and the same table.",
+)
+SUMMED = Cause("tables-summed", "This is the sum of the two values.")
+ONE_TABLE = Cause("one-table-read", "This is the value of one table alone.")
+BYPASSED = Cause(
+    "choice-bypasses-get-q-value",
+    "The agent does not choose by getQValue. Does QLearningAgent read its table directly?",
+)
 
 
 @pytest.fixture
 def agents(student):
-    return ClassicAgents(student, "controlLab", "DoubleQAgent")
+    return Agents(student, "controlLab", "DoubleQAgent")
 
 
 def pair_in(reply):
@@ -62,26 +71,22 @@ def tables(learner):
     return both
 
 
-def learners(agents, count):
-    """Update one pair with rising rewards, and return the name of the table that learned each."""
-    learner = agents.new({"A": ["up"]}, Settings(alpha=1.0))
-    read, calls = Call("getQValues", ("A", "up")), []
-    for reward in range(1, count + 1):
-        calls += [*agents.update(Step("A", "up", reward, ELSEWHERE)), read]
-    pairs = [pair_in(reply) for reply in learner.ask(read, *calls)[::2]]
+def tables_updated(agents, count):
+    """Update that many new pairs once each, and return the name of the table that learned each."""
+    actions = [f"a{number}" for number in range(count)]
+    steps = [agents.update(Step("A", action, 8, ELSEWHERE))[0] for action in actions]
+    reads = [Call("getQValues", ("A", action)) for action in actions]
+    replies = agents.new({"A": actions}, Settings(alpha=1.0)).ask(*steps, *reads)[count:]
     names = []
-    for before, after, update in zip(pairs, pairs[1:], calls[::2], strict=False):
-        moved = [name for name, old, new in zip(NAMES, before, after, strict=True) if old != new]
+    for update, read, reply in zip(steps, reads, replies, strict=True):
+        after = pair_in(reply)
+        moved = [name for name, value in zip(NAMES, after, strict=True) if value]
         if len(moved) != 1:
-            both = Cause(
-                "both-tables-updated",
-                "Both tables are updated, or both names stand for one and the same table.",
-            )
             raise Failure(
-                f"With alpha = 1, the grader called {update}. Before, {read} was {before}.",
-                expected="one of the two values changes",
+                f"With alpha = 1, the grader called {update}. That pair was new.",
+                expected="one of its two values changes, and the other stays 0",
                 actual=f"{read} = {after}",
-                cause=both if moved else "",
+                cause=BOTH if moved else "",
             )
         names += moved
     return names
@@ -90,7 +95,7 @@ def learners(agents, count):
 def test_double_one_table_learns(agents, passed):
     """Each update changes one of the two tables."""
     with inheriting(passed):
-        learners(agents, 40)
+        tables_updated(agents, 40)
 
 
 @needs("double_one_table_learns")
@@ -99,22 +104,27 @@ def test_double_coin(agents):
     cause = Cause("unfair-table-choice", "Each table should learn with probability 1/2.")
     with situation("The grader noted which table changed."):
         fair = dict.fromkeys(NAMES, 0.5)
-        choices.expect_random(learners(agents, 2000), fair, lambda seen: cause, "update")
+        choices.expect_random(tables_updated(agents, 1200), fair, lambda seen: cause, "update")
 
 
-def taught_example(agents):
+def taught(agents, pairs):
     """Set both tables. With alpha = 1, an update sets one table's entry: repeat until both fit."""
-    learner = agents.new({"A": ACTIONS, "B": ACTIONS, "end": []}, DEFAULTS._replace(alpha=1.0))
-    for state in "AB":
-        for index, action in enumerate(ACTIONS):
-            wanted, held = [table[state][index] for table in EXAMPLE], [0, 0]
+    legal = {state: list(row) for state, row in pairs.items()}
+    learner = agents.new(legal, Settings(alpha=1.0, gamma=1.0))
+    for state, row in pairs.items():
+        for action, wanted in row.items():
+            held = [0, 0]
             for _ in range(200):
                 if missing := [q for q, now in zip(wanted, held, strict=True) if q != now]:
                     update = agents.update(Step(state, action, missing[0], ELSEWHERE))
                     held = pair_in(learner.ask(*update, Call("getQValues", (state, action)))[-1])
-    learner.ask(Call("setLearningRate", (DEFAULTS.alpha,)))
+    learner.ask(Call("setLearningRate", (DEFAULTS.alpha,)), Call("setDiscount", (DEFAULTS.gamma,)))
     learner.settings = DEFAULTS
     return learner
+
+
+def best_in(values):
+    return [action for action in values if is_close(values[action], max(values.values()))]
 
 
 def target(other, best):
@@ -122,65 +132,108 @@ def target(other, best):
 
     def mistakes(update):
         own = update.ahead
-        by_mean = max(own, key=lambda action: own[action] + other[action])
-        here = max(update.here, key=update.here.get)
+        sums = {action: own[action] + other[action] for action in own}
         return {
-            MAX_OF_OTHER_TABLE: (max(other.values())),
+            MAX_OF_OTHER_TABLE: max(other.values()),
             MAX_OF_OWN_TABLE: own[best],
-            TABLE_ROLES_SWAPPED: (own[max(other, key=other.get)]),
-            PICKED_BY_BOTH_TABLES: other[by_mean],
-            PICKED_IN_THIS_STATE: other.get(here, []),
+            TABLE_ROLES_SWAPPED: [own[action] for action in best_in(other)],
+            PICKED_BY_BOTH_TABLES: [other[action] for action in best_in(sums)],
+            PICKED_IN_THIS_STATE: [other.get(action, 0) for action in best_in(update.here)],
         }
 
     return Target(lambda update: other[best], mistakes)
 
 
-def expect_double_update(learner, step):
-    calls, before = learner.adapter.update(step), tables(learner)
-    with situation(f"The grader called {calls[0]}."):
-        learner.ask(*calls)
+def expect_double_updates(learner, steps, ordinary=False):
+    """If `ordinary`, judge only the updates in which the learning table has a clear best action."""
     after = tables(learner)
-    side = int(after[1] != before[1])
-    seen = Observation(step, calls, learner.settings, before[side], after[side])
-    own, other = before[side][step.next_state], before[1 - side][step.next_state]
-    ties = [action for action in own if is_close(own[action], max(own.values()))]
-    readings = [seen.update(target(other, best)) for best in ties or [None]]
-    actual = after[side][step.state][step.action]
-    update = next((u for u in readings if is_close(actual, u.new, u.scale)), readings[0])
-    others = f"In {NAMES[1 - side]}, those of {step.next_state!r} were {list(other.values())}."
-    with situation(f"Q stands for {NAMES[side]} here.\n{seen}\n{others}"):
-        learner.expect_update(seen, update)
-        replace(seen, before=before[1 - side], after=after[1 - side]).expect_others_unchanged()
+
+    def expect_right(step):
+        nonlocal after
+        calls, before = learner.adapter.update(step), after
+        with situation(f"The grader called {calls[0]}."):
+            learner.ask(*calls)
+        after = tables(learner)
+        side = int(after[1] != before[1])
+        seen = Observation(step, calls, learner.settings, before[side], after[side])
+        own, other = before[side][step.next_state], before[1 - side][step.next_state]
+        if ordinary and not any(own.values()):
+            return
+        readings = [seen.update(target(other, best)) for best in best_in(own) or [None]]
+        actual = after[side][step.state][step.action]
+        update = next((u for u in readings if is_close(actual, u.new, u.scale)), readings[0])
+        others = f"In {NAMES[1 - side]}, those of {step.next_state!r} were {list(other.values())}."
+        with situation(f"Q stands for {NAMES[side]} here.\n{seen}\n{others}"):
+            learner.expect_update(seen, update)
+            replace(seen, before=before[1 - side], after=after[1 - side]).expect_others_unchanged()
+
+    expect_all(expect_right, steps)
+
+
+def expect_steps_into(agents, state, pairs):
+    """Judge enough steps into this state for both tables to learn. Each reward moves the entry."""
+    learner = taught(agents, {"A": {"go": (0, 0)}, state: pairs})
+    for reward in range(10, 130, 10):
+        expect_double_updates(learner, [Step("A", "go", reward, state, terminated=not pairs)])
 
 
 @needs("double_one_table_learns")
 def test_double_target(agents, rng):
     """The table that learns picks the next action, and the other gives its value."""
-    expect_double_update(taught_example(agents), Step("A", "up", 10, "B"))
-    for _ in range(3):
+    steps = [Step("A", "up", reward, "B") for reward in (10, 12, 9, 13)]
+    expect_double_updates(taught(agents, EXAMPLE), steps)
+    for _ in range(2):
         learner = agents.new(agents.world(2, 3, 3), updates.random_settings(rng))
-        for step in updates.random_steps(agents, rng, learner.legal, 30):
-            # With such a reward the entry always moves, which shows how the coin fell.
-            expect_double_update(learner, step._replace(reward=rng.uniform(-9, 9)))
+        steps = updates.random_steps(agents, rng, learner.legal, 30, endings=0)
+        # With such a reward the entry always moves, which shows how the coin fell.
+        steps = [step._replace(reward=rng.uniform(1, 9)) for step in steps]
+        expect_double_updates(learner, steps, ordinary=True)
 
 
-@needs("double_one_table_learns")
+@needs(after=["double_one_table_learns", "double_target"])
+def test_double_last_step(agents, passed):
+    """A step into a terminal state learns from its reward alone."""
+    with relying_on(passed, "double_one_table_learns", "double_target"), because(TERMINAL):
+        expect_steps_into(agents, "end", {})
+
+
+@needs("double_target")
+def test_double_edge_cases(agents):
+    """The target is right with negative Q-values, with ties, and with an action that is 0."""
+    with because(NEGATIVE):
+        expect_steps_into(agents, "B", {"up": (-7, -2), "down": (-3, -8), "left": (-9, -5)})
+        expect_steps_into(agents, "B", {"up": (0, 4), "down": (0, 7)})
+    expect_steps_into(agents, "B", {"up": (6, 3), "down": (6, 9), "left": (2, 9)})
+    with because(choices.FALSY):
+        expect_steps_into(agents, 0, {0: (9, 8), 1: (3, 2)})
+
+
+@needs(after=["double_one_table_learns", "q_learning_ties"])
 def test_double_acts_on_the_mean(agents, passed):
     """getQValue is the mean of the two tables, and the agent acts on it."""
-    learner = taught_example(agents)
-    first, second = (table["B"] for table in tables(learner))
-    means = {action: (first[action] + second[action]) / 2 for action in ACTIONS}
+    with inheriting(passed), relying_on(passed, "double_one_table_learns"):
+        learner = taught(agents, EXAMPLE)
+        first, second = (table["B"] for table in tables(learner))
+        if not any([*first.values(), *second.values()]):
+            raise Failure("The grader called update many times.", actual="both tables are still 0")
+    means = {action: (first[action] + second[action]) / 2 for action in first}
+
+    def expect_mean(action):
+        actual, what = learner.agent.getQValue("B", action), f"getQValue('B', {action!r})"
+        mistakes = {SUMMED: 2 * means[action], ONE_TABLE: [first[action], second[action]]}
+        expect_close(actual, means[action], what, mistakes=mistakes)
+
     with situation(f"In state 'B', Q1 is {first} and Q2 is {second}."):
-        for action, actual in learner.table()["B"].items():
-            mistakes = {
-                Cause("tables-summed", "This is the sum of the two values."): 2 * means[action]
-            }
-            expect_close(actual, means[action], f"getQValue('B', {action!r})", mistakes=mistakes)
+        expect_all(expect_mean, means)
         learner.ask(Call("setEpsilon", (0.0,)))
-        cause = Cause(
-            "choice-bypasses-get-q-value",
-            "The agent does not choose by getQValue. Does QLearningAgent read its table directly?",
-        )
-        with inheriting(passed), situation("Epsilon is 0.", cause):
-            best = [action for action in ACTIONS if means[action] == max(means.values())]
-            choices.draw(learner, Call("getAction", ("B",)), best, 40)
+        if passed("q_learning_explores") and passed("q_learning_ties"):
+            with inheriting(passed), situation("Epsilon is 0.", BYPASSED):
+                choices.draw(learner, Call("getAction", ("B",)), best_in(means), 40)
+
+
+@needs(after=["double_one_table_learns"])
+def test_double_memory(agents, passed):
+    """An agent has its two tables to itself, and keeps them from one episode to the next."""
+    with relying_on(passed, "double_one_table_learns"):
+        learners.check_own_table(agents)
+        learners.check_table_is_kept(agents)
