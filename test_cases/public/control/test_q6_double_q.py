@@ -40,6 +40,9 @@ PICKED_BY_BOTH_TABLES = Cause(
 PICKED_IN_THIS_STATE = Cause(
     "picked-in-this-state", "The best action is looked for in this state, not in the next one."
 )
+OTHER_SUBTRACTED = Cause(
+    "other-table-subtracted", "The old value that is subtracted comes from the other table."
+)
 BOTH = Cause(
     "both-tables-updated",
     "Both tables are updated, or both names stand for one and the same table.",
@@ -107,17 +110,26 @@ def test_double_coin(agents):
         choices.expect_random(tables_updated(agents, 1200), fair, lambda seen: cause, "update")
 
 
+def teach(learner, state, action, wanted):
+    """With alpha = 1, an update sets one table's entry to the reward. Repeat until both fit."""
+    held, read = [0, 0], Call("getQValues", (state, action))
+    for _ in range(200):
+        missing = [q for q, now in zip(wanted, held, strict=True) if q != now]
+        if not missing:
+            return
+        update = learner.adapter.update(Step(state, action, missing[0], ELSEWHERE))
+        held = pair_in(learner.ask(*update, read)[-1])
+        if missing[0] not in held:
+            return  # the update is wrong, and the check will show that
+
+
 def taught(agents, pairs):
-    """Set both tables. With alpha = 1, an update sets one table's entry: repeat until both fit."""
+    """Make an agent with these pairs (Q1, Q2), as far as its update allows."""
     legal = {state: list(row) for state, row in pairs.items()}
     learner = agents.new(legal, Settings(alpha=1.0, gamma=1.0))
     for state, row in pairs.items():
         for action, wanted in row.items():
-            held = [0, 0]
-            for _ in range(200):
-                if missing := [q for q, now in zip(wanted, held, strict=True) if q != now]:
-                    update = agents.update(Step(state, action, missing[0], ELSEWHERE))
-                    held = pair_in(learner.ask(*update, Call("getQValues", (state, action)))[-1])
+            teach(learner, state, action, wanted)
     learner.ask(Call("setLearningRate", (DEFAULTS.alpha,)), Call("setDiscount", (DEFAULTS.gamma,)))
     learner.settings = DEFAULTS
     return learner
@@ -162,9 +174,10 @@ def expect_double_updates(learner, steps, ordinary=False):
         readings = [seen.update(target(other, best)) for best in best_in(own) or [None]]
         actual = after[side][step.state][step.action]
         update = next((u for u in readings if is_close(actual, u.new, u.scale)), readings[0])
+        slip = update.alpha * (update.old - before[1 - side][step.state][step.action])
         others = f"In {NAMES[1 - side]}, those of {step.next_state!r} were {list(other.values())}."
         with situation(f"Q stands for {NAMES[side]} here.\n{seen}\n{others}"):
-            learner.expect_update(seen, update)
+            learner.expect_update(seen, update, {OTHER_SUBTRACTED: update.new + slip})
             replace(seen, before=before[1 - side], after=after[1 - side]).expect_others_unchanged()
 
     expect_all(expect_right, steps)
