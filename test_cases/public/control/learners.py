@@ -82,7 +82,11 @@ def because(cause, description="Ordinary steps are learned correctly, but this o
 def expect_step_into(agents, state, row, target=Q_LEARNING, reward=5):
     """Judge one step into a state with these Q-values. With none, the step ends the episode."""
     learner = agents.knowing({"A": {"go": None}, state: row})
-    learner.expect_updates([Step("A", "go", reward, state, terminated=not row)], target)
+    (seen,) = learner.observe([Step("A", "go", reward, state, terminated=not row)])
+    with situation(seen):
+        update, actual = seen.update(target), seen.after["A"]["go"]
+        what, working = q_name("A", "go"), update.working()
+        expect_close(actual, update.new, what, working=working, scale=update.scale)
 
 
 def check_last_step(agents, target=Q_LEARNING):
