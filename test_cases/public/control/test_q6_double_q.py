@@ -1,6 +1,6 @@
 """Question 6: Double Q-learning. The coin may fall either way, and a tie may go to any action."""
 
-from dataclasses import replace
+from typing import NamedTuple
 
 import learners
 import pytest
@@ -156,38 +156,68 @@ def target(other, best):
     return Target(lambda update: other[best], mistakes)
 
 
-def expect_double_updates(learner, steps, ordinary=False):
-    """If `ordinary`, judge only the updates in which the learning table has a clear best action."""
-    after = tables(learner)
+class Seen(NamedTuple):
+    """One update, from the side of the table that learned."""
 
-    def expect_right(step):
-        nonlocal after
+    own: Observation
+    other: Observation
+    side: int
+
+    @property
+    def actual(self):
+        return self.own.after[self.own.step.state][self.own.step.action]
+
+    def ahead(self, table):
+        return table.before[self.own.step.next_state]
+
+    def update(self):
+        """Of the updates that a tie allows, return the one that fits, or else the first."""
+        ties, other = best_in(self.ahead(self.own)) or [None], self.ahead(self.other)
+        allowed = [self.own.update(target(other, best)) for best in ties]
+        return next((u for u in allowed if is_close(self.actual, u.new, u.scale)), allowed[0])
+
+    def __str__(self):
+        name, other_name = NAMES[self.side], NAMES[1 - self.side]
+        others = list(self.ahead(self.other).values())
+        return f"Q stands for {name} here.\n{self.own}\nIn {other_name}, they were {others}."
+
+
+def observe(learner, steps):
+    after = tables(learner)
+    for step in steps:
         calls, before = learner.adapter.update(step), after
         with situation(f"The grader called {calls[0]}."):
             learner.ask(*calls)
         after = tables(learner)
+        both = [Observation(step, calls, learner.settings, before[i], after[i]) for i in (0, 1)]
         side = int(after[1] != before[1])
-        seen = Observation(step, calls, learner.settings, before[side], after[side])
-        own, other = before[side][step.next_state], before[1 - side][step.next_state]
-        if ordinary and not any(own.values()):
-            return
-        readings = [seen.update(target(other, best)) for best in best_in(own) or [None]]
-        actual = after[side][step.state][step.action]
-        update = next((u for u in readings if is_close(actual, u.new, u.scale)), readings[0])
-        slip = update.alpha * (update.old - before[1 - side][step.state][step.action])
-        others = f"In {NAMES[1 - side]}, those of {step.next_state!r} were {list(other.values())}."
-        with situation(f"Q stands for {NAMES[side]} here.\n{seen}\n{others}"):
-            learner.expect_update(seen, update, {OTHER_SUBTRACTED: update.new + slip})
-            replace(seen, before=before[1 - side], after=after[1 - side]).expect_others_unchanged()
+        yield Seen(both[side], both[1 - side], side)
 
-    expect_all(expect_right, steps)
+
+def expect_double_updates(learner, steps):
+    """Judge the updates in which the learning table knows something of the next state."""
+
+    def expect_right(seen):
+        if any(seen.ahead(seen.own).values()):
+            update, (state, action, *_) = seen.update(), seen.own.step
+            slip = update.alpha * (update.old - seen.other.before[state][action])
+            with situation(seen):
+                learner.expect_update(seen.own, update, {OTHER_SUBTRACTED: update.new + slip})
+                seen.other.expect_others_unchanged()
+
+    expect_all(expect_right, observe(learner, steps))
 
 
 def expect_steps_into(agents, state, pairs):
     """Judge enough steps into this state for both tables to learn. Each reward moves the entry."""
     learner = taught(agents, {"A": {"go": (0, 0)}, state: pairs})
-    for reward in range(10, 130, 10):
-        expect_double_updates(learner, [Step("A", "go", reward, state, terminated=not pairs)])
+    steps = [Step("A", "go", reward, state, not pairs) for reward in range(10, 130, 10)]
+    for seen in observe(learner, steps):
+        update, what = seen.update(), "Q('A', 'go')"
+        with situation(seen):
+            expect_close(
+                seen.actual, update.new, what, working=update.working(), scale=update.scale
+            )
 
 
 @needs("double_one_table_learns")
@@ -200,7 +230,7 @@ def test_double_target(agents, rng):
         steps = updates.random_steps(agents, rng, learner.legal, 30, endings=0)
         # With such a reward the entry always moves, which shows how the coin fell.
         steps = [step._replace(reward=rng.uniform(1, 9)) for step in steps]
-        expect_double_updates(learner, steps, ordinary=True)
+        expect_double_updates(learner, steps)
 
 
 @needs(after=["double_one_table_learns", "double_target"])
