@@ -62,7 +62,7 @@ def _plan(agent_class: Any, options: Namespace, display: Display) -> None:
 
     rules, limit = CrawlerRules(), most_checked(options, display.active)
     make = partial(agent_class, rules, options.discount)
-    with Planning(rules, options.discount, make, agent_class.__name__, limit) as planning:
+    with Planning(rules, options.discount, make, agent_class, limit) as planning:
         for _ in planning.run(options.iterations):
             pass
         demo = Demo(CrawlingRobotEnvironment(CrawlingRobot()), planning.agent, display, planning)

@@ -171,7 +171,7 @@ class Demo:
             return
         from rlcourse.display.planning import Planning  # a quiet run starts faster without it
 
-        planning = Planning(world, options.discount, make, self.agent_class.__name__, limit)
+        planning = Planning(world, options.discount, make, self.agent_class, limit)
         view.planning = checks.enter_context(planning)
         for done in planning.run(options.iterations, stepwise=options.valueSteps, shown=self.shown):
             self.agent = view.agent = planning.agent

@@ -195,7 +195,7 @@ def _update_note(seen: "SeenUpdate | None") -> str:
 
 
 def _iteration_note(planning: "Planning") -> str:
-    if planning.parted:
+    if planning.unseen:
         return "This is a new run of your agent, which took other steps than the one before."
     if planning.latest is None:
         return "No value changed." if planning.done else "None has been run yet."

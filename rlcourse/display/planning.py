@@ -1,7 +1,8 @@
 """Following value iteration one iteration at a time, and checking each backup with the kit.
 
 A student's class promises no more than its constructor, so every iteration takes a new agent.
-Two agents that break ties at random need not take the same steps, and are then not compared.
+Sweeping may break ties in any way, so two such agents need not take the same steps. Where one does
+not follow from the other, only a backup that is seen within a single run can count as wrong.
 """
 
 from collections.abc import Callable, Hashable, Iterator, Mapping
@@ -26,8 +27,12 @@ METHODS = {  # by the name of the class; another one may plan in another way
     "PrioritizedSweepingValueIterationAgent": PRIORITIZED,
 }
 _BACKUPS_TO_QUEUE = 8  # roughly, what it costs to find the errors of one state's predecessors
-_REPEATS = 16  # two runs that ties have parted both come out the same again at most 1 time in 4
+_MOST_WATCHED = 300  # states; all of their values are read at each step of a watched run
 _UNSETTLED = 1e-3  # an error far above theta
+_UNSEEN = (
+    "The page makes a new agent for each iteration. Yours do not all take the same steps, which is"
+    " allowed where states tie, and their values cannot be read while they plan."
+)
 
 Values = Mapping[State, float]
 
@@ -40,7 +45,7 @@ class Iteration(NamedTuple):
 
 
 class Planning(Tally):
-    """`make(n)` returns an agent of the named class that has run n iterations.
+    """`make(n)` returns an agent of `agent_class` that has run n iterations.
 
     Backups are checked for as long as making the agents for that takes `limit` backups.
     """
@@ -50,22 +55,23 @@ class Planning(Tally):
         mdp: MarkovDecisionProcess,
         discount: float,
         make: Callable[[int], Any],
-        class_name: str,
+        agent_class: type,
         limit: int,
     ) -> None:
         super().__init__("backup")
-        self.mdp, self.discount, self.method = mdp, discount, METHODS.get(class_name)
+        self.mdp, self.discount, self.method = mdp, discount, METHODS.get(agent_class.__name__)
+        self._class = agent_class
         self.agent: Any = None
         self.done = 0
         self.latest: Iteration | None = None
-        self.parted = False  # whether this agent took other steps than the one before it
+        self.unseen = False  # whether its last backup could not be made out
         self._make, self._limit = make, limit if self.method else 0
         self._turns = {state: turn for turn, state in enumerate(mdp.getStates())}
         self._live = [state for state in self._turns if not mdp.isTerminal(state)]
         self._values: Values | None = None  # after `done` iterations, if they were read
         self._idle = 0  # iterations in a row that have changed no value
         if not self.method:
-            self.unchecked = f"{class_name} may follow a rule of its own."
+            self.unchecked = f"{agent_class.__name__} may follow a rule of its own."
 
     @property
     def sweeps(self) -> bool:
@@ -84,7 +90,7 @@ class Planning(Tally):
         self.complete = iterations in checked or (shown and stepwise)
         for number in numbers:
             old = self._values if number == self.done + 1 else None
-            self.done, self.latest, self._values, self.parted = number, None, None, False
+            self.done, self.latest, self._values, self.unseen = number, None, None, False
             if number == iterations:
                 self.agent = self._make(number)
             elif not self._make_aside(number, required=stepwise):
@@ -139,15 +145,14 @@ class Planning(Tally):
             self.complete, self._idle = False, 0
             return
         old = old or dict.fromkeys(new, 0.0)
+        if self.method == PRIORITIZED and self.done and not self._follows(old, new):
+            if (within := self._last_step_of_one_run(old, new)) is None:
+                self.complete, self.unseen, self._idle = False, True, 0
+                self.unchecked = _UNSEEN
+                return
+            old, new = within
         state = self._backed_up(old, new)
         answers = self._answers(old, new, state) if self._limit else []
-        if not all(answer.right for answer in answers) and not self._is_one_run(old, new):
-            self.complete, self.parted, self._idle = False, True, 0
-            self.unchecked = (
-                "The page makes a new agent for each iteration. Yours do not all take the same"
-                " steps, which is allowed where states tie. The grader can check them."
-            )
-            return
         if state is not None:
             self.latest = Iteration(self._backup(state, old.get), new.get(state, 0.0))
         for answer in answers:
@@ -173,19 +178,27 @@ class Planning(Tally):
                 return [self._stays(state, old[state], new[state])]
         return [self._answer(backed_up, old, new)] if backed_up in new else []
 
-    def _is_one_run(self, old: Values, new: Values) -> bool:
-        """Tell whether `new` comes from `old`: it does if every such agent ends with the same."""
-        if self.method != PRIORITIZED or not self.done or (self.wrong and not self.unchecked):
-            return True
+    def _follows(self, old: Values, new: Values) -> bool:
+        return all(answer.right for answer in self._answers(old, new, self._backed_up(old, new)))
+
+    def _last_step_of_one_run(self, old: Values, new: Values) -> tuple[Values, Values] | None:
+        """Go on with an agent that is watched as it plans, and return its last change of values."""
+        if len(self._live) > _MOST_WATCHED:
+            return None
         try:
             with readings.aside():
-                return all(
-                    repr(self._read(self._make(iterations))) == repr(values)  # NaN equals nothing
-                    for _ in range(_REPEATS)
-                    for iterations, values in ((self.done, new), (self.done - 1, old))
+                agent, history = readings.watch_planning(
+                    self._class, self.mdp, self.discount, self.done, self._live
                 )
         except readings.FAILURES:
-            return False
+            return None
+        if len(history) > self.done + 1:  # more backups than iterations, which no tie explains
+            return old, new
+        before, after = history[max(0, len(history) - 2)], history[-1]
+        if sum(before[state] != after[state] for state in after) != 1:
+            return None
+        self.agent, self._values = agent, after
+        return before, after
 
     def _missed_backup(self, values: Values, backed_up: State) -> Verdict | None:
         """Judge the order of the queue where it does not depend on what came before.

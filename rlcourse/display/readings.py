@@ -3,8 +3,9 @@
 import io
 import random
 import sys
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager, redirect_stderr, redirect_stdout
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, redirect_stderr, redirect_stdout, suppress
+from copy import copy
 from math import isfinite
 from typing import Any
 
@@ -45,6 +46,38 @@ def q_values(agent: Any, state: Any, actions: Iterable[Any]) -> dict[Any, float]
 
 def value(agent: Any, state: Any) -> float:
     return number(agent.getValue(state), f"getValue({state_name(state)})")
+
+
+def watch_planning(
+    agent_class: Any, mdp: Any, discount: float, iterations: int, states: Sequence[Any]
+) -> tuple[Any, list[dict[Any, float]]]:
+    """Make a planner, and return it with each table of values that it had on the way.
+
+    They are read whenever it turns to another state. If it keeps them out of `getValue`'s reach
+    until the end, or stores the MDP's answers, then several backups look like one.
+    """
+    agent, watched = agent_class.__new__(agent_class), copy(mdp)
+    history, latest, reading = [[0.0] * len(states)], None, False
+
+    def read() -> None:
+        values = [float(agent.getValue(state)) for state in states]
+        if values != history[-1]:
+            history.append(values)
+
+    def actions(state: Any) -> Any:
+        nonlocal latest, reading
+        if state != latest and not reading:
+            latest, reading = state, True
+            with suppress(*FAILURES):  # it may have no table yet
+                read()
+            reading = False
+        return mdp.getPossibleActions(state)
+
+    watched.getPossibleActions = actions
+    agent.__init__(watched, discount, iterations)
+    reading = True
+    read()
+    return agent, [dict(zip(states, values, strict=True)) for values in history]
 
 
 def rates(agent: Any) -> tuple[float, float, float]:

@@ -83,12 +83,12 @@ class Tally:
         self.checked += 1
         self.wrong += not right
         if self._first:
-            if len(self._named) < 2 * _CASES and (answer.actual or not right):
+            if len(self._named) < 2 * _CASES and (answer.scale or not right):
                 self.weigh([answer])
         elif not right:
             self._first = answer.explain()
             self.weigh([*self._recent, answer])
-        elif answer.actual:
+        elif answer.scale:  # where all the terms are 0, most mistakes give the right answer
             self._recent.append(answer)
 
     def weigh(self, answers: Iterable[Answer]) -> None:

@@ -301,23 +301,36 @@ def test_each_planner_is_checked_without_v(agent, old, new, said, tmp_path):
 
 
 @pytest.mark.parametrize("count", ["self.iterations - 1", "min(1, self.iterations)"])
-def test_a_mistake_that_the_kit_does_not_name_gets_no_cause(count, tmp_path):
+@pytest.mark.parametrize("reward", [0, -0.3])
+def test_a_mistake_that_the_kit_does_not_name_gets_no_cause(count, reward, tmp_path):
     loop = "for _ in range(self.iterations):\n            updated"
     code = altered_planner(tmp_path, loop, loop.replace("self.iterations", count))
-    verdict = show("gridworld -a value -r -0.3", code).last.verdict
+    verdict = show(f"gridworld -a value -r {reward}", code).last.verdict
     assert not verdict.right
     assert "cause" not in verdict.text
 
 
-@pytest.mark.parametrize("draw", ["random.random()", "random.SystemRandom().random()"])
-def test_a_sweep_that_breaks_ties_at_random_is_accused_only_if_it_is_wrong(draw, tmp_path):
-    file, call = "reinforcement/valueIterationAgents.py", "gridworld -a priosweepvalue -i 12 -k 0"
-    ties = [("import collections", "import collections, random")]
-    ties += [(f"-error({state}))", f"(-error({state}), {draw}))") for state in ("state", "earlier")]
-    verdict = show(f"{call} -r -1 -n 0", edited(tmp_path, file, *ties)).last.verdict
-    assert verdict.right is (None if "System" in draw else True)
-    wrong = edited(tmp_path, file, *ties, (BACKUP, "reward + self.values[nextState]"))
-    assert show(call, wrong).last.verdict.right is False
+def sweep_with_ties(folder, generator, *edits):
+    queue = "queue = util.PriorityQueue()"
+    ties = [(queue, f"import random; {queue}; draw = {generator}.random")]
+    ties += [(f"-error({state}))", f"(-error({state}), draw()))") for state in ("state", "earlier")]
+    return edited(folder, "reinforcement/valueIterationAgents.py", *ties, *edits)
+
+
+@pytest.mark.parametrize("generator", ["random.Random()", "random.Random(self.iterations)"])
+def test_a_sweep_that_breaks_ties_at_random_is_accused_only_if_it_is_wrong(generator, tmp_path):
+    call = "gridworld -a priosweepvalue -i 20 -k 0 -r -1"
+    assert show(call, sweep_with_ties(tmp_path, generator)).last.verdict.right
+    wrong = sweep_with_ties(tmp_path, generator, (BACKUP, "reward + self.values[nextState]"))
+    assert show(call, wrong).last.verdict.text.endswith("The discount is left out.")
+
+
+def test_a_random_sweep_that_cannot_be_watched_is_not_checked(tmp_path):
+    plan = "self.runValueIteration()"
+    hidden = (plan, f"{plan}; self.table = self.values"), ("n self.values[", "n self.table[")
+    code = sweep_with_ties(tmp_path, "random.Random(self.iterations)", *hidden)
+    verdict = show("gridworld -a priosweepvalue -i 9 -k 0 -r -1", code).last.verdict
+    assert (verdict.right, verdict.title) == (None, "Only some backups were checked")
 
 
 def test_checking_a_planner_changes_neither_its_output_nor_whether_it_runs(tmp_path, capsys):
