@@ -1,5 +1,6 @@
 """Question 4: Q-learning."""
 
+import math
 from collections import Counter
 from dataclasses import dataclass, replace
 
@@ -15,7 +16,8 @@ from rlcourse.checks import choices, tables, updates
 from rlcourse.checks.training import ATTEMPTS, best_of_several
 
 RATES = [0.92, 0.52, 0.27, 0.13, 0.73, 0.63, 0.38, 0.83, 0.43, 0.19]  # by visits, from 0
-RIGHT_RATES = [0.0] + [visits**-0.7 for visits in range(1, len(RATES))]
+RIGHT_RATES = [0.0, 1.0, 0.615572207, 0.463463057, 0.378929142, 0.324131319]
+RIGHT_RATES += [0.285294977, 0.256112852, 0.233258248, 0.214798005]
 OWN_RATE = "The grader replaced learning_rate, so that it returns the alpha below."
 PARTS = [
     "update_rule",
@@ -64,17 +66,19 @@ def test_learning_rate_falls(lab, draw):
     """The learning rate is the number of visits to the power of -0.7."""
     learner = lab.QLearner(1, 1, 0.5, 0.3, 0)
 
-    def expect_rate(visits):
-        expected = 1 / visits**0.7
+    def expect_rate(factors):
+        # A power of a product is the product of the powers.
+        visits, expected = math.prod(factors), math.prod(RIGHT_RATES[each] for each in factors)
         mistakes = {
             RATE_EXPONENT_SIGN: 1 / expected,
             RATE_EXPONENT_SIZE: 1 / visits,
-            VISIT_COUNTED_TWICE: 1 / (visits + 1) ** 0.7,
+            VISIT_COUNTED_TWICE: RIGHT_RATES[visits + 1 : visits + 2],  # if the table has it
         }
         what = f"learning_rate({visits})"
         expect_close(learner.learning_rate(visits), expected, what, mistakes=mistakes, scale=1e-3)
 
-    expect_all(expect_rate, (1, 2, *draw.integers(3, 10_000, 3).tolist(), 10**6))
+    drawn = [draw.integers(2, 10, size).tolist() for size in (2, 4, 6)]
+    expect_all(expect_rate, [[1], [2], [3], *drawn, [8] * 7])
 
 
 def counted_updates(runs, rates):
