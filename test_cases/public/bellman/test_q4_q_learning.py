@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import pytest
-from problems import numbers, tangle, with_optimum, worst
+from problems import Problem, numbers, with_optimum, worst
 
 from autograder.expect import expect_all, expect_close, show
 from autograder.failures import Cause, Failure, relying_on, situation
@@ -173,11 +173,17 @@ def test_values_of_any_size(learners, rng, passed):
         updates.check_values_of_any_size(learners, rng, in_choice=passed("exploring"))
 
 
+def ring():
+    """Three states that are all visited often, so that a right learner has time for each."""
+    next_states = (np.arange(3).reshape(3, 1, 1) + np.array([[0, 1], [1, 2]])) % 3
+    return Problem(next_states, np.full((3, 2, 2), 0.5), np.zeros((3, 2)), 0.5)
+
+
 @needs(after=PARTS)
 def test_q_converges(student, lab, draw, passed):
     """In a noisy world of three states, every Q-value ends up near Q*."""
     optimum = draw.permutation(3) - 6.0
-    problem = with_optimum(tangle(draw, 3, 2, 0.5, going_on=[1.0]), draw, optimum)
+    problem = with_optimum(ring(), draw, optimum)
     expected = problem.one_step(optimum)
 
     def attempt():
