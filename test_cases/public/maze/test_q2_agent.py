@@ -128,10 +128,24 @@ def test_ties_take_the_lowest(agents, rng, passed):
             choices.expect_ties(agents, agents.row(values))
 
 
+def expect_settings_kept(learner, call):
+    learner.ask(call)
+    for name, value in learner.settings._asdict().items():
+        if not same(actual := getattr(learner.agent, name), value):
+            raise Failure(
+                f"The grader called {call}.",
+                expected=f"self.{name} stays {value:g}",
+                actual=show(actual),
+                cause=Cause("setting-changed", "Only decay_epsilon may change a setting."),
+            )
+
+
 @needs(after=PARTS)
 def test_exploring(helped, rng, passed):
     """choose_action draws from all actions with probability epsilon, and is greedy otherwise."""
     with relying_on(passed, "table_starts_at_zero"):
+        learner = choices.knowing(helped, helped.row([1.0, 2.0]), epsilon=0.5)
+        expect_settings_kept(learner, Call("choose_action", (0,), times=20))
         choices.check_exploring(helped, rng)
 
 
@@ -199,8 +213,7 @@ def test_settings_are_current(helped, passed):
         with situation(SET_LATER):
             for seen in learner.observe(steps):
                 seen.expect_arithmetic(COPIED)
-        learner.ask(*agents.update(steps[0]._replace(terminated=True)))
-        expect_settings_kept(learner)
+        expect_settings_kept(learner, *agents.update(steps[0]._replace(terminated=True)))
     if passed("exploring"):
         row = agents.row([3.0, 1.0, 4.0, 6.0, 5.0, 2.0])
         with situation(SET_LATER):
@@ -210,16 +223,3 @@ def test_settings_are_current(helped, passed):
         agent.epsilon, agent.epsilon_decay, agent.min_epsilon = 0.8, 0.5, 0.3
         with situation("The grader made an agent, and then changed these settings."):
             expect_decays(agent, 0.5, 0.3, [0.8, 0.4, 0.3])
-
-
-def expect_settings_kept(learner):
-    for name, value in learner.settings._asdict().items():
-        if not same(actual := getattr(learner.agent, name), value):
-            raise Failure(
-                "The grader called update.",
-                expected=f"self.{name} stays {value:g}",
-                actual=show(actual),
-                cause=Cause(
-                    "update-changes-setting", "update changes one Q-value, and no setting."
-                ),
-            )
