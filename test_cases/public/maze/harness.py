@@ -12,6 +12,7 @@ from gymnasium.spaces import Discrete
 from rlcourse.worlds.floor import Floor
 
 ACTIONS = 4
+EPSILON = 0.75  # that of an agent which has already trained for a while
 
 Script = list[tuple[int, list[Any]]]  # each episode's first state, and the results of its steps
 
@@ -77,7 +78,7 @@ class Listener:
     def __init__(self, log: list[Any]) -> None:
         self._log, self._turn = log, 0
         self.n_states, self.n_actions, self.q = 1000, ACTIONS, np.zeros((1000, ACTIONS))
-        self.alpha, self.gamma, self.epsilon = 0.1, 0.99, 1.0
+        self.alpha, self.gamma, self.epsilon = 0.1, 0.99, EPSILON
         self.epsilon_decay, self.min_epsilon = 0.995, 0.05
         self.rng = np.random.default_rng(0)
 
@@ -107,10 +108,13 @@ def _note(log: list[Any], name: str, *arguments: Any) -> None:
 def rehearse(lab: ModuleType, script: Script, episodes: int) -> tuple[list[Any], Any]:
     """Run your loop on scripted episodes. Return the calls that it made, and its result."""
     log: list[Any] = []
+    agent = Listener(log)
     try:
-        history = lab.train(MazeLikeEnv(script, log), Listener(log), episodes)
+        history = lab.train(MazeLikeEnv(script, log), agent, episodes)
     except TooLong:
         history = None
+    if agent.epsilon != EPSILON:
+        log.append(("set epsilon", ()))
     return log[:1000], history
 
 

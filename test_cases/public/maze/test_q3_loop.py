@@ -321,6 +321,9 @@ def test_decays_after_each_episode(rehearse):
         "decay-not-once", "Epsilon decays once when an episode is over, however it ended."
     )
     names = [name for name, _ in log]
+    if "set epsilon" in names:
+        by_hand = Cause("loop-sets-epsilon", "Leave epsilon to agent.decay_epsilon.")
+        raise Failure("train changed agent.epsilon itself.", cause=by_hand)
     if "decay_epsilon" in names[: names.index("step")]:
         raise Failure("train called decay_epsilon before its first step.", cause=cause)
     for turn in turns:
