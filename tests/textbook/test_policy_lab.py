@@ -115,8 +115,8 @@ def test_a_mistake_gets_a_plain_message(tmp_path, capsys, study, old, new, says)
 def test_the_solutions_scores_lie_in_their_bands(tmp_path, capsys):
     assert run_lab(capsys, "policy", "--out", tmp_path)[0] == 0
     rows = [row for study in STUDIES for row in read_csv(tmp_path / f"{study.name}.csv")]
-    assert [row["in the band"] for row in rows] == ["yes"] * 13
-    without, _, with_baseline = (float(r["yours"]) for r in read_csv(tmp_path / "collapse.csv"))
+    assert [row["in the band"] for row in rows] == ["yes"] * 12
+    without, with_baseline = (float(r["yours"]) for r in read_csv(tmp_path / "collapse.csv"))
     assert without > 40 > 10 > with_baseline  # which the handout asks about
 
 

@@ -101,7 +101,6 @@ STUDIES = [
         scores=["percent collapsed in 50 episodes"],
         methods=[
             Method("alpha 2^-9", partial(collapse, 2**-9, 0.0), [(67, 47)]),
-            Method("2^-10", partial(collapse, 2**-10, 0.0), [(44, 50)]),
             Method("2^-9, baseline", partial(collapse, 2**-9, 2**-6), [(1, 10)]),
         ],
         bands=BANDS,

@@ -22,11 +22,16 @@ NEW_EPISODE = [Call("stopEpisode", keep=False), Call("startEpisode", keep=False)
 
 NEGATIVE = Cause(
     "wrong-when-negative",
-    "It goes wrong where no Q-value is above 0. Does a search for the largest start from 0?",
+    "It goes wrong where no Q-value is above 0. A search for the largest must not start from 0,"
+    " nor from another finite number.",
 )
 TERMINAL = Cause(
     "terminal-unhandled",
     "A terminal state is one with no legal actions, and it needs an answer of its own.",
+)
+TUPLES = Cause(
+    "tuples-mishandled",
+    "A state or an action can be a tuple. np.random.choice, for one, cannot draw among those.",
 )
 SHARED = Cause(
     "learners-share-table",
@@ -106,6 +111,11 @@ def check_zeros(agents, target=Q_LEARNING):
         expect_step_into(agents, 0, {"up": 3.0, "down": 8.0}, target)
         expect_step_into(agents, "B", {0: 8.0, 1: 3.0}, target)
         expect_step_into(agents, "B", {0: 3.0, 1: 8.0}, target)
+
+
+def check_tuples(agents, target=Q_LEARNING):
+    with because(TUPLES):
+        expect_step_into(agents, (2, 3), {(0, 1): 3.0, (1, 0): 8.0}, target)
 
 
 def learn(learner):

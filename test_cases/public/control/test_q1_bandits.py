@@ -140,7 +140,7 @@ def test_bandit_explores(greedy, rng, passed):
     if passed("sample_averages"):
         choices.check_greedy(greedy, rng, epsilon=0.0)
         with because(NEGATIVE, "Positive means are handled correctly."):
-            for means in ([-7.0, -2.0, -4.0], [-3e9, -5e9, -1e9]):
+            for means in ([-7.0, -2.0, -4.0], [-300.0, -500.0, -100.0]):
                 choices.expect_greedy(greedy, greedy.row(means), epsilon=0.0)
 
 

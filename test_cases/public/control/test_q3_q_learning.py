@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import learners
 import pytest
-from learners import NEGATIVE, TERMINAL, Agents, because
+from learners import NEGATIVE, TERMINAL, TUPLES, Agents, because
 
 from autograder.expect import expect_close
 from autograder.failures import Cause, Failure, relying_on, situation
@@ -15,10 +15,6 @@ from rlcourse.checks.classic import check_current_settings
 UPDATE, EXPLORES = "q_learning_update", "q_learning_explores"
 
 NOT_ZERO = Cause("q-not-zero-at-start", "Every Q-value starts at 0.")
-TUPLES = Cause(
-    "actions-made-an-array",
-    "An action can be a tuple. np.random.choice cannot draw those, but it can draw a position.",
-)
 
 
 @pytest.fixture
@@ -99,6 +95,7 @@ def test_q_learning_any_action(agents, passed):
             with because(cause, "Actions that are strings are handled correctly."):
                 expect_any_action(agents, actions, cause)
         learners.check_zeros(agents)
+        learners.check_tuples(agents)
 
 
 @needs(after=[UPDATE])

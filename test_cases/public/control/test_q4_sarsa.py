@@ -136,13 +136,15 @@ def test_sarsa_explores(agents, rng, passed):
 
 @needs(after=["sarsa_takes_its_action", "sarsa_update"])
 def test_sarsa_action_zero(agents, rng, passed):
-    """The next action, or the next state, may be 0."""
+    """The next action, or the next state, may be 0 or a tuple."""
     row = shuffled(rng, range(3))
     with inheriting(passed), relying_on(passed, "sarsa_takes_its_action"):
         with because(choices.FALSY, "Actions that are strings are handled correctly."):
             expect_action_taken(agents, row)
         with relying_on(passed, "sarsa_update"):
             learners.check_zeros(agents.apart(passed), SARSA)
+            if passed("q_learning_any_action"):
+                learners.check_tuples(agents.apart(passed), SARSA)
 
 
 @needs(after=["q_learning_memory", "sarsa_update"])

@@ -77,13 +77,14 @@ def test_expected_sarsa_last_step(agents, passed):
 
 @needs("expected_sarsa_update")
 def test_expected_sarsa_edge_cases(agents, passed):
-    """The expectation is right with ties, with negative Q-values, and with an action that is 0."""
+    """The expectation is right with ties, with negative Q-values, and with any kind of action."""
     agents = agents.apart(passed)
     with inheriting(passed):
         updates.check_example(agents, EXPECTED_SARSA)
         learners.expect_step_into(agents, "B", agents.row([4.0] * 3), EXPECTED_SARSA)
         learners.check_negative_values(agents, EXPECTED_SARSA)
         learners.check_zeros(agents, EXPECTED_SARSA)
+        learners.check_tuples(agents, EXPECTED_SARSA)
 
 
 @needs("expected_sarsa_update")

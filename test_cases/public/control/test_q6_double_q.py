@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import learners
 import pytest
-from learners import INHERITED, NEGATIVE, TERMINAL, Agents, because, inheriting
+from learners import INHERITED, NEGATIVE, TERMINAL, TUPLES, Agents, because, inheriting
 
 from autograder.expect import array, expect_all, expect_close, is_close
 from autograder.failures import Cause, Failure, relying_on, situation
@@ -190,8 +190,10 @@ def observe(learner, steps):
             learner.ask(*calls)
         after = tables(learner)
         both = [Observation(step, calls, learner.settings, before[i], after[i]) for i in (0, 1)]
-        side = int(after[1] != before[1])
-        yield Seen(both[side], both[1 - side], side)
+        sides = [Seen(both[i], both[1 - i], i) for i in (0, 1)]
+        moved = [seen for seen in sides if seen.own.after != seen.own.before]
+        # If no table has moved, the step may have been too small to show in one of them.
+        yield moved[0] if moved else min(sides, key=lambda seen: abs(seen.update().error))
 
 
 def expect_double_updates(learner, steps):
@@ -228,7 +230,6 @@ def test_double_target(agents, rng):
     for _ in range(2):
         learner = agents.new(agents.world(2, 3, 3), updates.random_settings(rng))
         steps = updates.random_steps(agents, rng, learner.legal, 30, endings=0)
-        # With such a reward the entry always moves, which shows how the coin fell.
         steps = [step._replace(reward=rng.uniform(1, 9)) for step in steps]
         expect_double_updates(learner, steps)
 
@@ -242,13 +243,15 @@ def test_double_last_step(agents, passed):
 
 @needs("double_target")
 def test_double_edge_cases(agents):
-    """The target is right with negative Q-values, with ties, and with an action that is 0."""
+    """The target is right with negative Q-values, with ties, and with any kind of action."""
     with because(NEGATIVE):
         expect_steps_into(agents, "B", {"up": (-7, -2), "down": (-3, -8), "left": (-9, -5)})
         expect_steps_into(agents, "B", {"up": (0, 4), "down": (0, 7)})
     expect_steps_into(agents, "B", {"up": (6, 3), "down": (6, 9), "left": (2, 9)})
     with because(choices.FALSY):
         expect_steps_into(agents, 0, {0: (9, 8), 1: (3, 2)})
+    with because(TUPLES):
+        expect_steps_into(agents, (2, 3), {(0, 1): (9, 8), (1, 0): (3, 2)})
 
 
 @needs(after=["double_one_table_learns", "q_learning_ties"])

@@ -193,11 +193,12 @@ def test_dyna_last_step(dyna, passed):
 
 @needs(after=[DIRECT, COUNTS, "dyna_model"])
 def test_dyna_edge_cases(dyna, passed):
-    """Real and replayed steps are right with negative Q-values, and with a state or action of 0."""
+    """Real and replayed steps are right with negative Q-values, and with any kind of action."""
     agents = dyna(40).apart(passed)
     with inheriting(passed), relying_on(passed, DIRECT, COUNTS, "dyna_model"):
         learners.check_negative_values(agents)
         learners.check_zeros(agents)
+        learners.check_tuples(agents)
 
 
 def moves_while_learning(learner, pair, other):

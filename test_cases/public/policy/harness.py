@@ -17,4 +17,5 @@ def call_apart(lab, name, *arguments):
     try:
         return function(*arguments)
     finally:
+        vars(lab).clear()
         vars(lab).update(own)
