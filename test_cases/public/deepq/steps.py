@@ -42,6 +42,11 @@ class Step:
             f" {self.parameters[number]}, number {place} in the order in which run uses them."
         )
 
+    def would_show(self, number, rate):
+        """Tell whether a step of this rate would move the Parameter by more than rounding does."""
+        largest = rate * abs(self.gradients[number]).max()
+        return largest > max(1e-12, _rounding(self.parameters[number].data))
+
     def forgive_directions(self):
         """Keep only the Parameters that moved, and let each weight have moved downhill."""
         moved = {n: change for n, change in self.changes.items() if change.any()} or self.changes

@@ -78,7 +78,7 @@ def test_step_goes_downhill(network, rng, passed):
         if not passed("parameters_are_listed"):
             numbers = [number for number in numbers if step.changes[number].any()] or numbers
         for number in numbers:
-            if abs(step.gradients[number]).max() > 1e-9:
+            if step.would_show(number, SMALL_RATE):
                 with situation(step.describe(number)):
                     _expect_downhill(step, step.changes[number], step.gradients[number])
 

@@ -33,6 +33,7 @@ class Lab:
     student: Any
     module: Any
     afresh: bool = False  # the file is loaded again for each call
+    swaps_exits: bool = False  # they are given as (column, row)
     # A room gets a square wall round it, ids count from 0, and an agent who gets no cell waits.
     eased: bool = False
 
@@ -59,6 +60,7 @@ class Lab:
 
     def field(self, walls, exits):
         shown, doors = framed(walls, exits) if self.eased else (walls, exits)
+        doors = [cell[::-1] for cell in doors] if self.swaps_exits else doors
         answer = self._loaded().distance_field(shown, doors)
         try:
             field = np.asarray(answer).astype(float, casting="same_kind")

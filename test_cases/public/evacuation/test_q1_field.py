@@ -97,7 +97,13 @@ def are_route_lengths(field):
 
 def test_open_room(lab, rng, stored, room_size):
     """Inside an empty room, a cell's distance is the rows plus the columns to the exit."""
-    places = [((2, 2), (0, 0)), ((3, 3), (0, 0)), ((3, 4), (2, 3)), ((1, 2), (0, 1))]
+    places = [
+        ((2, 2), (0, 0)),
+        ((3, 3), (0, 1)),
+        ((3, 3), (2, 0)),
+        ((3, 4), (2, 3)),
+        ((1, 2), (0, 1)),
+    ]
     places += [(shape, rng.choice(all_cells(shape))) for shape in [room_size, room_size[::-1]] * 3]
 
     def check(lab, place):
@@ -123,7 +129,15 @@ def test_open_room(lab, rng, stored, room_size):
 
 
 @pytest.fixture
-def expect_rooms(lab, stored, passed):
+def later_lab(lab, failure_of):
+    """The lab for the checks after the open room, which spares them that check's mistake."""
+    if not (failure := failure_of("open_room")):
+        return lab
+    return replace(lab, afresh=True, swaps_exits=failure.cause == ROWS_AND_COLUMNS_SWAPPED)
+
+
+@pytest.fixture
+def expect_rooms(later_lab, stored, passed):
     """Return a function that gives `judge(actual, expected, walls)` each room's field.
 
     After a mistake in the open room, the fields are read on the student's own scale, such as one
@@ -132,7 +146,6 @@ def expect_rooms(lab, stored, passed):
 
     def expect(rooms, judge, excused):
         counts_right = passed("open_room")
-        own = replace(lab, afresh=not counts_right)
 
         def check(lab, numbered_room):
             number, room = numbered_room
@@ -142,7 +155,7 @@ def expect_rooms(lab, stored, passed):
                 judge(actual if counts_right else rescaled(actual, lab), expected, room[0])
 
         with relying_on(passed, "open_room"):
-            own.expect_all(check, list(enumerate(rooms)), excused)
+            later_lab.expect_all(check, list(enumerate(rooms)), excused)
 
     return expect
 
@@ -155,7 +168,7 @@ def rescaled(field, lab):
 
 
 @needs(after=["open_room"])
-def test_grid_edges(lab, expect_rooms, rng, passed, room_size):
+def test_grid_edges(expect_rooms, rng, passed, room_size):
     """A grid can have any height and width, and nothing lies beyond its edge."""
     rooms = [room_from("G..."), room_from("...G"), room_from(*"G..."), room_from(*"...G")]
     if passed("open_room"):
@@ -179,7 +192,7 @@ def test_grid_edges(lab, expect_rooms, rng, passed, room_size):
 
 
 @needs(after=["open_room", "grid_edges"])
-def test_exit_is_zero(lab, rng, passed, room_size):
+def test_exit_is_zero(later_lab, rng, passed, room_size):
     """An exit holds 0, and no other cell does."""
     shape = (room_size[0], room_size[0])
     rooms = [empty_room(shape, cell) for cell in rng.sample(all_cells(shape), 3)]
@@ -193,8 +206,7 @@ def test_exit_is_zero(lab, rng, passed, room_size):
                 raise Failure(expected="one cell holds 0", actual=f"{zeros} do")
 
     with relying_on(passed, "open_room"):
-        own = replace(lab, afresh=not passed("open_room"))
-        own.expect_all(check, rooms, excused=not passed("grid_edges"))
+        later_lab.expect_all(check, rooms, excused=not passed("grid_edges"))
 
 
 @needs(after=["open_room", "grid_edges"])
@@ -258,14 +270,14 @@ def winding_route(side):
 
 
 @needs(after=["open_room", "grid_edges", "way_round_walls"])
-def test_long_way(lab, rng, passed):
+def test_long_way(later_lab, rng, passed):
     """A route can be hundreds of moves long."""
     length = CORRIDOR + rng.randrange(20)
     routes = [("a corridor", (1, length), [(0, column) for column in reversed(range(length))])]
     if passed("way_round_walls"):
         routes.append(("a winding corridor", (WINDING, WINDING), winding_route(WINDING)))
     counts_right = passed("open_room")
-    lab = replace(lab, afresh=not counts_right, eased=not passed("grid_edges"))
+    lab = replace(later_lab, eased=not passed("grid_edges"))
     for name, shape, route in routes:
         walls = np.ones(shape, bool)
         walls[tuple(np.transpose(route))] = False
