@@ -21,6 +21,8 @@ from rlcourse.checks.planning.backup import (
 from rlcourse.checks.planning.planners import Planners, as_values, changed, expect_numbers, listed
 from rlcourse.checks.planning.worlds import Values, World
 
+CHOOSING = ("getPolicy", "getAction")
+
 STALE = Cause(
     "stale-answer", "The answer is kept from the last iteration. Work it out from the final values."
 )
@@ -54,7 +56,7 @@ class _Answer(NamedTuple):
     def diagnosis(self) -> Diagnosis | None:
         if self.call.method == "getQValue":
             return diagnose_q(self.backup, self.call.args[1], self.actual)
-        if self.call.method == "getPolicy":
+        if self.call.method in CHOOSING:
             return diagnose_policy(self.backup, self.actual)
         value = self.values[self.call.args[0]]
         return None if self.backup.agrees(self.actual, value) else Diagnosis(value, [], "")
@@ -72,8 +74,8 @@ def q_calls(world: World) -> list[Call]:
     return [Call("getQValue", (s, action)) for s in world.live for action in world.steps[s]]
 
 
-def policy_calls(world: World) -> list[Call]:
-    return [Call("getPolicy", (state,)) for state in world.live]
+def policy_calls(world: World, method: str = "getPolicy") -> list[Call]:
+    return [Call(method, (state,)) for state in world.live]
 
 
 def terminal_calls(world: World) -> list[Call]:
@@ -128,7 +130,7 @@ def _to_agent(calls: list[Call]) -> list[Call]:
 
 def _cause(wrong: _Answer, diagnosis: Diagnosis, answers: list[_Answer]) -> str:
     """Name the one mistake that explains all the answers."""
-    if wrong.call.method == "getPolicy":
+    if wrong.call.method in CHOOSING:
         return diagnosis.cause or _policy_cause([a for a in answers if a.backup.outcomes])
     if not is_number(wrong.actual):
         return diagnosis.cause

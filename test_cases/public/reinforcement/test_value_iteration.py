@@ -180,4 +180,5 @@ def test_plans_gridworld(batch, rng, passed):
     # This is the agent as it was handed in: nothing here works around a mistake.
     with relying_on(passed, *BASICS, *ANSWERS, *COPING):
         expect_batch(batch, world, 4)
-        expect_answers(batch, [world], lambda world: q_calls(world) + policy_calls(world), [2, 4])
+        calls = q_calls(world) + policy_calls(world) + policy_calls(world, "getAction")
+        expect_answers(batch, [world], lambda _: calls, [2, 4])
