@@ -20,9 +20,6 @@ LAST_ACTION = Cause("last-action", "It takes the last action in every state that
 VALUE_FOR_ACTION = Cause(
     "value-for-action", "This is a value, not an action. Return the action that has the value."
 )
-TIES_NOT_RANDOM = Cause(
-    "ties-not-random", "Ties always go the same way. Collect all the best actions, then draw one."
-)
 
 _WRONG_ACTIONS = "The choice of actions is wrong"
 _MOST_STATES = 120  # that the agent is asked about; all of the crawler's
@@ -195,9 +192,7 @@ class ChoiceCheck:
             if all(other == first for other in others):
                 expected = f"getPolicy({readings.state_name(state)}) draws among the best actions"
                 actual = f"{show(first)}, {_TIE_DRAWS} times in a row"
-                text = (
-                    f"{_given(state, rows[state])}\n{mismatch(expected, actual, TIES_NOT_RANDOM)}"
-                )
+                text = f"{_given(state, rows[state])}\n{mismatch(expected, actual)}"
                 return Verdict(False, "The policy is wrong", text)
         return None
 

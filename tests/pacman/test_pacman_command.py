@@ -157,6 +157,8 @@ def test_the_new_extractor_reaches_a_file_that_never_imported_it(pacman, tmp_pat
     narrow = REFERENCE.replace("featureExtractors import *", "featureExtractors import util")
     (tmp_path / "qlearningAgents.py").write_text(narrow, encoding="utf-8")
     assert "3/3" in pacman(f"{LEARN} --code . -a extractor=LookaheadExtractor")[1]
+    (tmp_path / "featureExtractors.py").write_text("class Mine: ...")
+    assert "move Mine to the agent's file" in pacman(f"{LEARN} --code . -a extractor=Mine")[2]
 
 
 def test_a_class_that_is_commented_out(pacman, tmp_path):

@@ -117,6 +117,11 @@ class AgentFinder:
             extractors = {each: getattr(featureExtractors, each) for each in EXTRACTORS}
             for namespace in namespaces:
                 extractors |= _own_extractors(namespace)
+            copy = self._code.folder / "featureExtractors.py"
+            if name not in extractors and copy.is_file() and name in class_names(copy):
+                raise UsageError(
+                    f"your copy of {copy.name} is not used; move {name} to the agent's file"
+                )
         name = choose("extractor", name, sorted(extractors))
         for namespace in namespaces:
             namespace[name] = extractors[name]
