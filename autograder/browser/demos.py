@@ -10,15 +10,27 @@ from importlib import import_module
 from pathlib import Path
 from types import FrameType, ModuleType
 
+from msgspec import Struct
+
 from autograder.assignment import Assignment
 from autograder.browser.host import Host, next_event, own_frames, tell, ticking
 from autograder.errors import UsageError, choose
-from autograder.source import compile_file, describe_error, format_frames, make_importable
+from autograder.source import (
+    compile_file,
+    describe_error,
+    format_frames,
+    make_importable,
+)
 from autograder.workspace_hooks import library_hooks
 
 _GRADERS = ("grader.py", "autograder.py")
 _IDLE_SECONDS = 1.0  # a demo that waits this long at once is paused or finished
-_WHEREABOUTS_SECONDS = 1.0
+_WHEREABOUTS_SECONDS = 0.25
+
+
+class Ending(Struct):
+    failed: bool
+    story: str = ""  # what went wrong in the student's code
 
 
 def import_ahead(assignment: Assignment) -> None:
@@ -39,24 +51,21 @@ class Demo:
         self._root = assignment.course.root
         self._known = self._files()
         self._next_whereabouts = 0.0
+        self._has_progressed = False
+        self._is_own_script = False
 
-    def run(self, command: str) -> int:
-        """Run a command line, and return its exit status."""
+    def run(self, command: str) -> Ending:
         try:
             self._start(command)
-        except SystemExit as ending:
-            if isinstance(ending.code, int | None):
-                return ending.code or 0
-            print(ending.code, file=sys.stderr)
+        except SystemExit as error:
+            return self._exited(error)
         except UsageError as error:
-            print(f"error: {error}", file=sys.stderr)
-        except Exception as error:
-            print(self._describe(error), file=sys.stderr)
-        else:
-            return 0
+            return _failure(f"error: {error}")
+        except BaseException as error:
+            return _failure(self._describe(error) or "".join(traceback.format_exception(error)))
         finally:
             self._send_new_files()
-        return 1
+        return Ending(failed=False)
 
     def publish(self, message: bytes) -> None:
         tell(self._host, "frame", frame=message.decode())
@@ -76,6 +85,7 @@ class Demo:
             del words[0]
         scripts = self._scripts()
         script = scripts[choose("program", Path(words[0]).name if words else "", scripts)]
+        self._is_own_script = script.is_relative_to(self._assignment.student)
         import_ahead(self._assignment)
         for hooks in library_hooks(self._assignment):
             hooks.connect(self)
@@ -83,6 +93,7 @@ class Demo:
         main = sys.modules["__main__"] = ModuleType("__main__")
         main.__file__ = str(script)
         sys.argv = [str(script), *words[1:]]
+        self._watch_output()
         with ticking(self._send_whereabouts):
             exec(compile_file(script), vars(main))
 
@@ -91,19 +102,44 @@ class Demo:
         paths = [*self._assignment.student.glob("*.py"), *self._root.glob("*.py")]
         return {path.name: path for path in sorted(paths) if path.name not in _GRADERS}
 
-    def _describe(self, error: Exception) -> str:
+    def _exited(self, error: SystemExit) -> Ending:
+        """A script may end itself. But code that a launcher runs must not end the launcher."""
+        story = self._describe(error)
+        if hasattr(error, "not_written"):  # such a stub prints its own name
+            return Ending(failed=True, story=story)
+        if story and not self._is_own_script:
+            return _failure(story)
+        if not isinstance(error.code, int | None):
+            return _failure(str(error.code))
+        # A launcher that has explained such an exit passes on its status, which may be 0.
+        explained = "" if self._is_own_script else self._describe(error.__context__ or error)
+        return Ending(failed=bool(error.code or explained), story=explained)
+
+    def _describe(self, error: BaseException) -> str:
+        """Describe an error that came from the student's files; "" for any other."""
         own = {str(path) for path in self._assignment.student.rglob("*.py")}
         files = {frame.filename for frame in traceback.extract_tb(error.__traceback__)}
-        if files & own or isinstance(error, SyntaxError):
-            return describe_error(error, own)
-        return "".join(traceback.format_exception(error))
+        return describe_error(error, own) if files & own or isinstance(error, SyntaxError) else ""
+
+    def _watch_output(self) -> None:
+        """What the library prints shows that a run goes on. An endless loop can print too."""
+        write, folder = sys.stdout.write, f"{self._assignment.student}/"
+
+        def write_and_note(text: str) -> int:
+            files = (frame.f_code.co_filename for frame, _ in traceback.walk_stack(sys._getframe()))
+            self._has_progressed |= not any(file.startswith(folder) for file in files)
+            return write(text)
+
+        vars(sys.stdout)["write"] = write_and_note
 
     def _send_whereabouts(self, frame: FrameType | None) -> None:
         """Let the page name the line if the run stops showing anything."""
         if time.monotonic() >= self._next_whereabouts:
             self._next_whereabouts = time.monotonic() + _WHEREABOUTS_SECONDS
             frames = own_frames(frame, str(self._assignment.student))
-            tell(self._host, "whereabouts", frames=format_frames(frames))
+            where = format_frames(frames)
+            tell(self._host, "whereabouts", where=where, hasProgressed=self._has_progressed)
+            self._has_progressed = False
 
     def _files(self) -> dict[Path, int]:
         files: dict[Path, int] = {}
@@ -121,3 +157,8 @@ class Demo:
             if before.get(path) != changed:
                 name = path.relative_to(self._root).as_posix()
                 tell(self._host, "file", name=name, content=path.read_bytes())
+
+
+def _failure(story: str) -> Ending:
+    print(story, file=sys.stderr)
+    return Ending(failed=True, story=story)

@@ -5,11 +5,12 @@ from types import FrameType
 from typing import Any
 
 import msgspec
+from msgspec.structs import replace
 
 from autograder.assignment import Assignment
 from autograder.browser.host import Host, tell, ticking
 from autograder.browser.limits import LimitedBackend, Loss
-from autograder.browser.places import find_place
+from autograder.browser.places import Places
 from autograder.judge import report
 from autograder.judge.grading import grade
 from autograder.judge.job import Job
@@ -33,6 +34,7 @@ def grade_for_page(
     question_of = {rule: q.name for q in assignment.manifest.questions for rule in q.checks}
     known_losses = msgspec.convert(losses, dict[int, Loss], str_keys=True)
     backends: list[LimitedBackend] = []
+    places = Places(code, stubs)
 
     def open_backend(setup: Setup) -> LimitedBackend:
         backends.append(LimitedBackend(setup, host, known_losses))
@@ -44,12 +46,13 @@ def grade_for_page(
 
     def describe(check: CheckResult) -> dict[str, object]:
         question = question_of[check.rule]
-        place = find_place(check, question, code, stubs)
         earned = check.points if check.status == "passed" else 0
         score = show_score(earned, check.points) if check.points else ""
-        return {"question": question, "check": check, "place": place, "score": score}
+        shown = replace(check, title=check.claim)
+        return {"question": question, "check": shown, "places": places.of(check), "score": score}
 
     def report_verdict(check: CheckResult) -> None:
+        places.add(check, backends[-1].calls.take() if backends else ())
         if check.rule in job.selected_rules():
             tell(host, "verdict", verdict=describe(check))
 

@@ -15,6 +15,7 @@ from typing import Literal
 import pytest
 from msgspec import Struct
 
+from autograder.browser.calls import Calls
 from autograder.browser.host import Host, own_frames, tell
 from autograder.browser.undoing import changes_undone
 from autograder.failures import Cause, OutOfTime, WorkerLost
@@ -54,6 +55,7 @@ class LimitedBackend(InProcessBackend):
         super().__init__(setup, None)
         self._host, self._losses = host, losses
         self._count = 0
+        self.calls = Calls(setup.code)
         self._worker: _LimitedWorker | None = None
 
     @contextmanager
@@ -63,6 +65,7 @@ class LimitedBackend(InProcessBackend):
             super().worker(order) as inner,
             pytest.MonkeyPatch.context() as patch,
             changes_undone(self._setup.library),
+            self.calls.noted(),
         ):
             worker = _LimitedWorker(inner, self._setup, order.seconds, self._host, self._count)
             patch.setattr(time, "sleep", worker.sleep)

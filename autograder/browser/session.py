@@ -55,7 +55,7 @@ class Session:
         self._write(files)
         return grade_for_page(self._assignment, self._stubs, self._host, **options)
 
-    def run(self, files: Files, command: str) -> int:
+    def run(self, files: Files, command: str) -> object:
         from autograder.browser.demos import Demo
 
         self._write(files)

@@ -5,7 +5,7 @@ import pytest
 from support.browser import browser, page  # noqa: F401
 from support.commands import ROOT, run
 from support.courses import edit, make_course
-from support.workspace import Host, Workspace
+from support.workspace import Host, Workspace, without_python
 
 from autograder.assignment import Assignment
 from autograder.course import Course
@@ -55,10 +55,16 @@ def sums(site):
 def host():
     """A function that serves a folder until the test ends."""
     with ExitStack() as stack:
-        yield lambda folder: stack.enter_context(Host(folder))
+        yield lambda *settings: stack.enter_context(Host(*settings))
 
 
 @pytest.fixture
 def visit(site, host, page):  # noqa: F811
     """A function that opens an assignment's workspace for the first time."""
-    return lambda name: Workspace(page, host(site(name)).url)
+
+    def first_visit(name, python=True):
+        if not python:
+            without_python(page.context)
+        return Workspace(page, host(site(name)).url)
+
+    return first_visit

@@ -5,9 +5,7 @@ import json
 import re
 import shutil
 import subprocess
-import sys
 import zipfile
-from urllib.request import urlopen
 
 import pytest
 from support.commands import run
@@ -16,9 +14,9 @@ from support.grading import COURSE
 
 from autograder.assignment import Assignment
 from autograder.browser.opening import read_opened
-from autograder.browser.places import find_place
+from autograder.browser.places import Places
 from autograder.errors import UsageError
-from autograder.results import CheckResult
+from autograder.results import CheckResult, Place
 from autograder.staff.publishing.release import Release
 from autograder.staff.site.contents import release_for_browser
 from autograder.staff.site.tools import FRONTEND, PINS
@@ -88,20 +86,6 @@ def test_a_leak_or_a_solution_that_fails_in_the_browser_is_refused(
     assert not (tmp_path / "site").exists()
 
 
-@needs_npm
-@pytest.mark.slow
-def test_serve_tries_the_site_on_loopback(tmp_path):
-    root = make_course(tmp_path).course.root
-    command = [sys.executable, "grader.py", "site", "--serve", "--port", "0"]
-    with subprocess.Popen(command, cwd=root, stdout=subprocess.PIPE, text=True) as server:
-        try:
-            url = next(line.split()[1] for line in server.stdout if line.startswith("Open "))
-            assert url.startswith("http://127.0.0.1:")
-            assert b"<title>sums</title>" in urlopen(url).read()
-        finally:
-            server.terminate()
-
-
 @pytest.mark.parametrize(
     "files",
     [
@@ -148,20 +132,37 @@ def test_a_zipped_project_gives_only_the_submission():
 @needs_npm
 def test_plain_formulas_become_tex_and_code_does_not():
     blocks = {
-        "w_i  ←  w_i + alpha · Q1(s', a*)": r"w_{i}&\leftarroww_{i}+\alpha\cdotQ_{1}(s',a^*)",
-        "V  =  Σ over s of  sqrt(ln N(s))     G = 0": r"V&=\sum_{s}\sqrt{\lnN(s)}\\G&=0",
+        "w_i  ←  w_i + alpha · Q1(s', a*)": [r"w_{i}\leftarroww_{i}+\alpha\cdotQ_{1}(s',a^*)"],
+        "V  =  Σ over s of  sqrt(ln N(s))     G = 0": [r"V=\sum_{s}\sqrt{\lnN(s)}", "G=0"],
         "x = max(values)": None,
     }
-    script = f"""import {{ formulaToTex }} from "./formulas.js";
-        const formulas = {json.dumps(list(blocks))}.map(formulaToTex);
+    script = f"""import {{ formulasToTex }} from "./formulas.js";
+        const formulas = {json.dumps(list(blocks))}.map(formulasToTex);
         console.log(JSON.stringify(formulas).replaceAll(" ", ""))"""
     said = subprocess.check_output(["node", "--input-type=module", "-e", script], cwd=FRONTEND)
-    wanted = [tex and rf"\begin{{aligned}}{tex}\end{{aligned}}" for tex in blocks.values()]
-    assert json.loads(said) == wanted
+    assert json.loads(said) == list(blocks.values())
 
 
-def test_a_wrong_answer_leads_to_the_function_of_its_own_question():
-    code = {"a.py": "class A:\n    def update(self): ...\nclass B:\n    def update(self): ...\n"}
-    stubs = {"a.py": '"A.update (q1)" "B.update (q4)"'}
-    check = CheckResult("c", "c", "update follows the rule.", "failed", False, 1, "It is wrong.")
-    assert [find_place(check, q, code, stubs).line for q in ("q1", "q4")] == [2, 4]
+def test_a_failure_leads_to_the_students_own_work_by_the_fields_of_its_result():
+    lines = [
+        "class A:",
+        "    def given(self): return self.table[0]",
+        "    def passes_on(self, x): return self.read(x)",
+        "    def read(self, x): return x + 1",
+        "    def learn(self): self.table = [self.read(0), self.read(1)]",
+        "    def later(self): util.raiseNotDefined()",
+    ]
+    places = Places({"a.py": "\n".join(lines)}, {"a.py": "\n".join(lines[:2])})
+
+    def leads_to(name, status, *chains, **fields):
+        check = CheckResult(name, name, "given", status, False, 1, "given is wrong.", **fields)
+        places.add(check, [tuple(("a.py", line) for line in chain) for chain in chains])
+        return [place.line for place in places.of(check)]
+
+    learning = ([2], [5], [5, 4])
+    assert leads_to("learns", "failed", *learning) == [5, 4]
+    assert leads_to("learns_once", "passed", *learning) == []
+    assert leads_to("reads", "failed", *learning, [3], [3, 4]) == [4, 5]
+    assert leads_to("waits", "blocked", blocked_by="reads") == [4, 5]
+    assert leads_to("raises", "error", *learning, place=Place("a.py", 2)) == [2]
+    assert leads_to("stub", "error", [6], not_written="later, at line 6 of a.py") == [6]

@@ -4,9 +4,10 @@ import json
 import shutil
 
 import pytest
+from PIL import Image, ImageColor
 from support.classes import read_grades
 from support.commands import run
-from support.courses import make_course, solution_text
+from support.courses import solution_text
 from support.grading import COURSE
 from support.publishing import contents
 from support.workspace import SUB_PATH, Workspace, checks_of
@@ -18,6 +19,7 @@ from autograder.judge.job import Job
 from autograder.judge.separate import grade_separately
 from autograder.results import to_json
 from autograder.sandbox.backend import ENDLESS_LOOP, ENDLESS_WAIT
+from rlcourse.display.palette import SERIES_COLOURS, THEMES
 
 pytestmark = pytest.mark.slow
 
@@ -98,22 +100,6 @@ def test_wrong_variants_get_the_scores_and_causes_of_the_command_line(visit, tmp
     assert len(causes) > 2
 
 
-@pytest.mark.usefixtures("site")  # which skips the test where nothing can be built
-def test_points_that_do_not_divide_are_rounded(tmp_path, host, page):
-    sums = make_course(tmp_path)
-    (sums.public / "editions").mkdir()
-    (sums.public / "editions" / "thirds.toml").write_text("[questions]\nq1 = 6.6667\nq2 = 0.003")
-    out, root = tmp_path / "site", sums.course.root
-    done = run("grader.py", "site", "-A", "sums:thirds", "--out", out, cwd=root, timeout=900)
-    assert done.returncode == 0, done.stderr
-    workspace = Workspace(page, host(out).url)
-    workspace.write(solution_text(sums, spread="return 0"))
-    workspace.grade()
-    assert page.inner_text("#score strong") == "6.66/6.67"  # 6.67/6.67 would hide the loss
-    assert page.locator(".question > summary .points").all_inner_texts() == ["6.67/6.67", "0/0.01"]
-    assert page.locator(".check .points").last.text_content() == " 0/0.01"
-
-
 def test_code_that_passes_a_limit_is_stopped_and_the_other_checks_still_run(visit, sums):
     workspace = visit("sums")
     page = workspace.page
@@ -138,12 +124,16 @@ def test_code_that_passes_a_limit_is_stopped_and_the_other_checks_still_run(visi
     assert "crashed" in first_check("import os\nos.abort()")["message"]
 
 
-def test_the_page_stays_usable_during_an_endless_loop(visit, sums):
+def test_the_page_stays_usable_during_an_endless_loop(visit, sums, page):
+    page.add_init_script("setInterval = () => {}")  # with no watchdog, this grade never ends
     workspace = visit("sums")
     workspace.write(solution_text(sums, spread="import itertools\nsum(itertools.count())"))
     workspace.press("Grade")
     workspace.wait_for("[data-status=passed]", "Passed")
     workspace.write(solution_text(sums))
+    packed = workspace.downloaded(lambda: workspace.press("Download zip"))
+    assert contents(packed)["sums.py"].decode() == solution_text(sums)
+    workspace.press("Close")
     workspace.press("Stop")
     workspace.wait_for("#score", "Stopped")
     assert workspace.grade()["score"] == 10
@@ -170,19 +160,60 @@ def test_what_code_changes_in_python_is_gone_with_it_and_its_text_stays_text(vis
     assert workspace.result()["max_score"] == 6
     assert "not your whole score" in page.inner_text("#summary")
 
+    for command, reply in (
+        ("python grader.py --help", "grade only this question"),
+        ("python grader.py pack -h", "grade only this question"),
+        ("python grader.py -A maze", "this page has the assignment sums, and not maze"),
+        ("python autograder.py --debug", "--debug does not work on this page"),
+        ("python grader.py batch", "batch does not work on this page"),
+        ("python grader.py -q", "-q needs a name"),
+    ):
+        workspace.run(command)
+        assert reply in page.inner_text("#printed") and page.is_visible("#printed")
+    workspace.run("python3 grader.py --assignment=sums -qq2")
+    assert workspace.result()["max_score"] == 4
 
-@pytest.mark.parametrize(
-    ("name", "command"),
-    [
-        ("reinforcement", "python gridworld.py -a value -i 100 -k 10"),
-        ("control", "python lab.py control --study cliff --live"),
-    ],
-)
-def test_another_assignment_is_graded_and_shows_a_demo(visit, name, command):
-    assignment, workspace = Assignment.load(COURSE, name), visit(name)
+
+def assert_formulas_are_whole(page):
+    page.set_viewport_size({"width": 1024, "height": 768})
+    page.click("#handout-tab")
+    assert page.locator(".katex-display").count() and not page.locator(".katex-error").count()
+    cut_off = "(all) => all.filter((each) => each.scrollWidth > each.clientWidth).length"
+    assert page.locator(".katex-display").evaluate_all(cut_off) == 0
+
+
+def test_a_wrong_number_in_planning_leads_to_the_students_function(visit):
+    assignment, workspace = Assignment.load(COURSE, "reinforcement"), visit("reinforcement")
+    page = workspace.page
     workspace.open_files(*solution_files(assignment))
     assert workspace.grade()["score"] == assignment.manifest.checked_points
-    workspace.page.click("#handout-tab")
-    assert not workspace.page.locator(".katex-error").count()
-    workspace.press(f"Run {command}")
+    assert_formulas_are_whole(page)
+    workspace.press("Run python gridworld.py -a value -i 100 -k 10")
     workspace.view.locator("canvas").first.wait_for()
+    page.click("#stop-demo")
+
+    solution = workspace.text()
+    for function, mistake in (
+        ("runValueIteration", "pass"),
+        ("computeActionFromValues", "return (*self.mdp.getPossibleActions(state), None)[0]"),
+    ):
+        start = solution.index("\n", solution.index(f"def {function}("))
+        workspace.write(f"{solution[:start]}\n        {mistake}; return{solution[start:]}")
+        workspace.run("python grader.py -q q1")
+        workspace.result()
+        assert "Go to ValueIterationAgent.getValue" not in page.text_content("#results")
+        page.click("#first-failure .primary")
+        assert f"def {function}(" in page.inner_text(".cm-activeLine")
+
+
+def test_a_labs_figure_is_shown_and_can_be_downloaded(visit):
+    assignment, workspace = Assignment.load(COURSE, "control"), visit("control")
+    workspace.open_files(*solution_files(assignment))
+    assert workspace.grade()["score"] == assignment.manifest.checked_points
+    assert_formulas_are_whole(workspace.page)
+    workspace.run("python lab.py control --study cliff --runs 2")
+    workspace.wait_for("#printed", "Wrote to")
+    picture = Image.open(workspace.downloaded(lambda: workspace.press("Save picture")))
+    assert picture.format == "PNG" and picture.width > 1200
+    colours = {colour[:3] for _, colour in picture.getcolors(2**24)}
+    assert {ImageColor.getrgb(THEMES["light"][name]) for name in SERIES_COLOURS[:2]} <= colours

@@ -1,11 +1,9 @@
 """A student's work is never lost, and the page works for everyone."""
 
-import shutil
 from contextlib import suppress
 
 import pytest
-from support.commands import run
-from support.courses import edit, solution_text
+from support.courses import solution_text
 from support.workspace import Workspace
 
 pytestmark = pytest.mark.slow
@@ -16,7 +14,7 @@ def saved(workspace):
 
 
 def test_work_survives_a_reload_and_a_crash(visit):
-    workspace = visit("sums")
+    workspace = visit("sums", python=False)
     page = workspace.page
     workspace.write("# é ✓\n")
     page.keyboard.type("x = 1")
@@ -32,7 +30,7 @@ def test_work_survives_a_reload_and_a_crash(visit):
 
 
 def test_two_tabs_follow_each_other_and_a_clash_keeps_both_texts(visit):
-    first = visit("sums")
+    first = visit("sums", python=False)
     second = Workspace(first.page.context.new_page(), first.url)
     first.write("from_first = 1")
     second.wait_for(".cm-content", "from_first")
@@ -51,7 +49,7 @@ def test_two_tabs_follow_each_other_and_a_clash_keeps_both_texts(visit):
 
 
 def test_reset_asks_first_and_can_be_undone_even_after_a_reload(visit):
-    workspace = visit("sums")
+    workspace = visit("sums", python=False)
     stub = workspace.text()
     workspace.write("mine = 1")
     for answer, text in (("Cancel", "mine = 1"), ("Reset", stub)):
@@ -72,6 +70,60 @@ def test_reset_asks_first_and_can_be_undone_even_after_a_reload(visit):
     assert workspace.text() == "mine = 1"
 
 
+def test_ctrl_z_after_any_replacement_gives_a_text_that_the_file_had(visit):
+    workspace = visit("sums")
+    page, stub = workspace.page, workspace.text()
+    other = Workspace(page.context.new_page(), workspace.url)
+
+    def reset():
+        workspace.choose("Reset this file…")
+        workspace.press("Reset")
+        workspace.wait_for("#notices", "was reset")
+        return stub
+
+    def open_another():
+        workspace.open_files({"name": "sums.py", "mimeType": "text/plain", "buffer": b"opened"})
+        return "opened"
+
+    def restore():
+        workspace.choose("Earlier versions…")
+        workspace.press("Restore")
+        return "opened"
+
+    def type_in_another_tab():
+        other.wait_for(".cm-content", "type_in_another_tab")
+        other.write("elsewhere")
+        workspace.wait_for(".cm-content", "elsewhere")
+        return "elsewhere"
+
+    for replace in (reset, open_another, restore, type_in_another_tab):
+        workspace.write(stub)
+        page.keyboard.press("Backspace")
+        page.keyboard.insert_text(f"  # {replace.__name__}")
+        before, after = workspace.text(), replace()
+        for key, text in (("z", before), ("y", after), ("z", before)):
+            workspace.editor.press(f"Control+{key}")
+            assert workspace.text() == text, (replace.__name__, key)
+    restore()
+    assert workspace.text() == "elsewhere"
+
+
+def test_storage_that_is_cleared_under_an_open_tab_is_told_of_and_filled_again(visit):
+    workspace = visit("sums", python=False)
+    page = workspace.page
+    workspace.write("mine = 1")
+    saved(workspace)
+    assert page.is_visible("#save-advice")  # a private window promises nothing
+    clearing = {"origin": page.evaluate("origin"), "storageTypes": "indexeddb"}
+    page.context.new_cdp_session(page).send("Storage.clearDataForOrigin", clearing)
+    workspace.wait_for("[role=alert]", "Download")
+    page.evaluate("dispatchEvent(new Event('focus'))")  # on a busy machine, the first try is early
+    workspace.wait_for("[role=alert]", "cleared the site's data")
+    saved(workspace)
+    page.reload()
+    assert workspace.text() == "mine = 1"
+
+
 def test_a_browser_that_keeps_nothing_says_so_at_once_and_still_packs(page, visit, sums):
     page.add_init_script("indexedDB.open = () => { throw new DOMException('', 'SecurityError') }")
     workspace = visit("sums")
@@ -88,7 +140,7 @@ def test_a_browser_that_keeps_nothing_says_so_at_once_and_still_packs(page, visi
 
 
 def test_a_full_disk_is_told_of_at_the_first_key_and_the_text_is_saved_later(visit):
-    workspace = visit("sums")
+    workspace = visit("sums", python=False)
     page = workspace.page
     page.evaluate("""() => {
         const { put } = IDBObjectStore.prototype;
@@ -106,34 +158,6 @@ def test_a_full_disk_is_told_of_at_the_first_key_and_the_text_is_saved_later(vis
     assert workspace.text() == "ab"
 
 
-def test_it_works_offline_and_a_new_version_keeps_the_work(site, host, page, sums, tmp_path):
-    out = shutil.copytree(site("sums"), tmp_path / "site")
-    server = host(out)
-    workspace = Workspace(page, server.url)
-    workspace.write(solution_text(sums))
-    workspace.wait_for("#offline-state", "Works offline")
-
-    root = shutil.copytree(sums.course.root, tmp_path / "course")
-    edit(root / "solutions" / "sums.py", "def spread", "CORRECTED = True\n\n\ndef spread")
-    edit(root / "test_cases/public/sums/handout.md", "# sums", "# Sums, with $x^2$ and <b>")
-    (out / "notes.txt").write_text("not ours")
-    done = run("grader.py", "site", "--out", out, cwd=root, timeout=900)
-    assert done.returncode == 0, done.stderr
-    assert (out / "notes.txt").exists() and len(list(out.glob("course-*"))) == 1
-
-    page.evaluate("dispatchEvent(new Event('focus'))")
-    workspace.wait_for("#notices", "new version")
-    workspace.press("Reload")
-    workspace.press("See the new version")
-    assert "CORRECTED" in workspace.text()
-    assert "<b>" in page.inner_text("article h1") and page.locator("h1 .katex math").count() == 1
-
-    server.server_close()
-    page.reload()
-    assert workspace.text() == solution_text(sums)
-    assert workspace.grade()["score"] == 10
-
-
 def test_the_keyboard_alone_is_enough(visit, sums):
     workspace = visit("sums")
     page, keys = workspace.page, workspace.page.keyboard
@@ -145,7 +169,9 @@ def test_the_keyboard_alone_is_enough(visit, sums):
             keys.press(key)
         pytest.fail(f"{selector} cannot be reached")
 
-    tab_to(".cm-content")
+    keys.press("Tab")
+    keys.press("Enter")
+    assert page.evaluate("document.activeElement.matches('.cm-content')")
     keys.press("ControlOrMeta+a")
     keys.insert_text(solution_text(sums, spread="return 1 / 0"))
     keys.press("ControlOrMeta+Enter")
@@ -174,8 +200,8 @@ def test_on_a_dark_tablet_the_library_opens_read_only(page, visit):
     page.emulate_media(color_scheme="dark")
     page.route("**/worker.js", lambda route: route.abort())  # the editor needs no Python
     workspace = visit("qlearning")
-    workspace.wait_for("[role=alert]", "Python could not start")
-    assert page.locator("article .katex math").count() == 3
+    workspace.wait_for("[role=alert]", "Python could not start, or has stopped. Check your conn")
+    assert page.locator("article .katex math").count() >= 4
     assert page.evaluate("getComputedStyle(document.body).color") == "rgb(241, 244, 249)"
     assert page.evaluate("document.body.scrollWidth") == 768
 

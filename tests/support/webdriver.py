@@ -53,9 +53,14 @@ def other_browser(request, tmp_path_factory):
 
 def wait_for_text(driver, selector, text, patience=PATIENCE):
     """Wait until the first element that a CSS selector finds contains this text."""
+    from selenium.common import TimeoutException
     from selenium.webdriver.support.wait import WebDriverWait
 
     script = "return document.querySelector(arguments[0])?.textContent ?? ''"
-    WebDriverWait(driver, patience, poll_frequency=0.1).until(
-        lambda _: text in driver.execute_script(script, selector), f"no {text!r} in {selector}"
-    )
+    try:
+        WebDriverWait(driver, patience, poll_frequency=0.1).until(
+            lambda _: text in driver.execute_script(script, selector)
+        )
+    except TimeoutException:
+        shown = driver.execute_script("return document.body.innerText")
+        pytest.fail(f"There is no {text!r} in {selector}. The page says:\n{shown}")

@@ -19,14 +19,17 @@ window.Worker = class extends Worker {
 
 
 class Host(ThreadingHTTPServer):
-    """Serves `folder` below a sub-path, with no special header and no media type for .wasm."""
+    """Serves `folder` below a sub-path, with no special header and no media type for .wasm.
+
+    With `storage`, another host, it sends all but pages and styles there, as Canvas's Files do.
+    """
 
     request_queue_size = 64
 
-    def __init__(self, folder):
+    def __init__(self, folder, storage=None):
         super().__init__(("127.0.0.1", 0), partial(_Handler, directory=folder))
         self.url = f"http://127.0.0.1:{self.server_port}{SUB_PATH}"
-        self.asked = []
+        self.storage, self.asked = storage, []
         threading.Thread(target=self.serve_forever, args=(0.05,), daemon=True).start()
 
     def handle_error(self, request, address):
@@ -40,6 +43,14 @@ class Host(ThreadingHTTPServer):
 class _Handler(SimpleHTTPRequestHandler):
     extensions_map = {".wasm": "application/octet-stream"}  # noqa: RUF012
 
+    def send_head(self):
+        if not self.server.storage or self.path.endswith(("/", ".html", ".css")):
+            return super().send_head()
+        self.send_response(302)
+        self.send_header("Location", self.server.storage.url + self.path.removeprefix(SUB_PATH))
+        self.end_headers()
+        return None
+
     def translate_path(self, path):
         self.server.asked.append(path)
         inside = path.removeprefix(SUB_PATH[:-1]) if path.startswith(SUB_PATH) else "/nothing"
@@ -50,14 +61,15 @@ class _Handler(SimpleHTTPRequestHandler):
 
 
 class Workspace:
-    """The workspace in one of Playwright's tabs."""
+    """The workspace in one of Playwright's tabs. Without a `url`, the tab shows it already."""
 
-    def __init__(self, page, url):
+    def __init__(self, page, url=None):
         self.page, self.url = page, url
         self.editor = page.locator(".cm-content")
         self.view = page.frame_locator("#view")
         page.add_init_script(KEEP_RESULTS)
-        page.goto(url)
+        if url:
+            page.goto(url)
         self.editor.wait_for(state="attached")
 
     def wait_for(self, selector, text):
@@ -90,6 +102,11 @@ class Workspace:
         self.page.locator("[data-topic=files]").filter(has_not_text="Opening…").wait_for()
         return self.page.inner_text("[data-topic=files] p")
 
+    def create(self, name):
+        self.choose("New file…")
+        self.page.keyboard.type(f"{name}\n")
+        self.page.get_by_role("tab", name=name).wait_for()
+
     def grade(self):
         self.press("Grade")
         return self.result()
@@ -104,6 +121,11 @@ class Workspace:
         self.page.click("#demo-tab")
         self.page.fill("#command", command)
         self.page.press("#command", "Enter")
+
+
+def without_python(context):
+    """Keep Python from loading in these tabs. The editor needs none, and it takes seconds."""
+    context.route("**/worker.js", lambda route: route.fulfill(content_type="text/javascript"))
 
 
 def checks_of(result):

@@ -60,7 +60,7 @@ def _inputs(
     view = contents.view_files(assignment)
     if view:
         view["connection.js"] = (tools.FRONTEND / "view-connection.js").read_bytes()
-    description = contents.describe(assignment, download) | {"hasView": bool(view)}
+    description = contents.describe(assignment, download) | {"viewFiles": sorted(view)}
     return {
         "assignment.json": msgspec.json.encode(description),
         "handout.md": handout_text(assignment).encode(),

@@ -34,6 +34,7 @@ def describe(assignment: Assignment, files: Mapping[str, bytes]) -> dict[str, ob
         starts[manifest.partner_file] = ""
     return {
         "name": assignment.name,
+        "label": assignment.label,
         "title": manifest.title,
         "starts": starts,
         "partnerFile": manifest.partner_file,

@@ -32,6 +32,7 @@ def lay_out(built: Mapping[str, bytes]) -> dict[str, bytes]:
         files |= {folder + name: content for name, content in own.items()}
         page = page.replace(f"{{{{{part}}}}}", folder)
     version = hashlib.sha256(page.encode()).hexdigest()[:12]
+    page = page.replace("{{version}}", version)
     listing = f'const VERSION = "{version}";\nconst FILES = {json.dumps(list(files))};\n'
     # The page comes last, so that it never names a file that is not written yet.
     return files | {SERVICE_WORKER: listing.encode() + built[SERVICE_WORKER], PAGE: page.encode()}

@@ -52,7 +52,9 @@ def browser_packages(requirements: Sequence[str], folder: Path) -> dict[str, byt
     done = _download([_ALWAYS, *needs], folder)
     # If even a package that is known to exist cannot be had, the network is at fault.
     if done.returncode and _exists(_ALWAYS, folder):
-        lacking = [name_in(need) for need in needs if not _exists(need, folder)]
+        pinned = {name_in(line) for line in PINS.read_text("utf-8").splitlines() if "==" in line}
+        unknown = [need for need in needs if name_in(need) not in pinned]
+        lacking = [name_in(need) for need in unknown if not _exists(need, folder)]
         if lacking:
             raise UsageError(
                 f"this assignment needs {', '.join(lacking)}, which pip does not have for the"

@@ -1,5 +1,6 @@
 // Run by Node when the site is built. It bundles the page's scripts and styles into site/.
 
+import { createHash } from "node:crypto";
 import { copyFileSync, readFileSync, readdirSync, writeFileSync } from "node:fs";
 import { build } from "esbuild";
 import { escapeHtml, renderHandout } from "./handout-markup.js";
@@ -27,11 +28,16 @@ await build({
   logLevel: "error",
 });
 
+const inline = await build({ entryPoints: ["not-started.js"], bundle: true, minify: true, target: "es2022", write: false });
+const notStarted = inline.outputFiles[0].text;
+
 const slots = {
+  notStarted,
+  notStartedHash: createHash("sha256").update(notStarted).digest("base64"),
   title: escapeHtml(assignment.title),
   handout: renderHandout(read("handout.md"), assignment),
 };
-writeFileSync("site/index.html", read("index.html").replace(/{{(title|handout)}}/g, (_, name) => slots[name]));
+writeFileSync("site/index.html", read("index.html").replace(/{{(\w+)}}/g, (slot, name) => slots[name] ?? slot));
 copyFileSync("service-worker.js", "site/service-worker.js");
 copyFileSync("node_modules/pyodide/pyodide.asm.wasm", "site/python/pyodide.asm.wasm");
 writeFileSync("site/course/licenses.txt", licenses());

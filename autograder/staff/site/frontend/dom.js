@@ -17,15 +17,17 @@ export function announce(text) {
 }
 
 /** Show a message below the header, in place of an earlier one on the same `topic`. */
-export function notify(topic, text, { urgent = false, actions = {} } = {}) {
+export function notify(topic, text, { urgent = false, lasting = false, actions = {} } = {}) {
   withdraw(topic);
   const buttons = Object.entries(actions).map(([label, act]) => button(label, act));
-  const dismiss = button("Dismiss", () => withdraw(topic), "quiet");
+  const dismiss = !lasting && button("Dismiss", () => withdraw(topic), "quiet");
   const notice = element("div", { className: urgent ? "urgent" : "" }, element("p", {}, text), ...buttons, dismiss);
   notice.dataset.topic = topic;
   notice.setAttribute("role", urgent ? "alert" : "status");
   $("notices").append(notice);
 }
+
+export const isNotified = (topic) => [...$("notices").children].some(({ dataset }) => dataset.topic === topic);
 
 export function withdraw(topic) {
   for (const notice of [...$("notices").children]) {

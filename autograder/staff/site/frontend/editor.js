@@ -2,11 +2,11 @@
 
 import { acceptCompletion, autocompletion, closeBrackets, closeBracketsKeymap, completeAnyWord, completionKeymap }
   from "@codemirror/autocomplete";
-import { defaultKeymap, history, historyKeymap, indentWithTab } from "@codemirror/commands";
+import { defaultKeymap, history, historyKeymap, indentWithTab, isolateHistory } from "@codemirror/commands";
 import { python, pythonLanguage } from "@codemirror/lang-python";
 import { HighlightStyle, bracketMatching, indentOnInput, indentUnit, syntaxHighlighting } from "@codemirror/language";
 import { highlightSelectionMatches, searchKeymap } from "@codemirror/search";
-import { Annotation, EditorState, Prec, Transaction } from "@codemirror/state";
+import { Annotation, EditorState, Prec } from "@codemirror/state";
 import { EditorView, drawSelection, highlightActiveLine, highlightActiveLineGutter, keymap, lineNumbers }
   from "@codemirror/view";
 import { tags } from "@lezer/highlight";
@@ -55,17 +55,20 @@ function forPython(text) {
 
 export class Editor {
   #view;
-  #onType;
+  #edits;
   #states = new Map();
   #shown = null;
 
-  /** `onType` gets a file's name and text after each edit. */
-  constructor(parent, onType) {
+  /** `edits` has type() and undoReplacement(). After an edit, one gets the file's name and text. */
+  constructor(parent, edits) {
     this.#view = new EditorView({ parent });
-    this.#onType = onType;
+    this.#edits = edits;
   }
 
-  /** Show a file. If its text has changed elsewhere, only the part that differs is replaced. */
+  /**
+   * Show a file. If its text has changed elsewhere, the part that differs is replaced. That is a step
+   * of its own for Ctrl+Z, since the earlier steps make sense only in the earlier text.
+   */
   show(name, text, readOnly) {
     if (name !== this.#shown) {
       this.#states.set(this.#shown, this.#view.state);
@@ -75,7 +78,7 @@ export class Editor {
     }
     const before = this.#view.state.doc.toString();
     if (before !== text) {
-      const annotations = [NOT_TYPED.of(true), Transaction.addToHistory.of(false)];
+      const annotations = [NOT_TYPED.of(true), isolateHistory.of("full")];
       this.#view.dispatch({ changes: difference(before, text), annotations });
     }
   }
@@ -101,9 +104,13 @@ export class Editor {
   }
 
   #newState(name, text, readOnly) {
-    const listener = EditorView.updateListener.of(({ docChanged, transactions, state }) => {
-      const isTyped = docChanged && !transactions.some((each) => each.annotation(NOT_TYPED));
-      if (isTyped) this.#onType(name, state.doc.toString());
+    let replacement = null; // the last text that came from elsewhere
+    const listener = EditorView.updateListener.of(({ docChanged, transactions, startState, state }) => {
+      if (!docChanged) return;
+      const isUndo = transactions.some((each) => each.isUserEvent("undo"));
+      if (transactions.some((each) => each.annotation(NOT_TYPED))) replacement = state.doc;
+      else if (isUndo && replacement?.eq(startState.doc)) this.#edits.undoReplacement(name, state.doc.toString());
+      else this.#edits.type(name, state.doc.toString());
     });
     const attributes = { "aria-label": name, "aria-describedby": "editor-keys" };
     const extensions = [

@@ -58,13 +58,13 @@ export class FileActions {
     }
     notify("files", "Opening…");
     try {
-      opened = await this.#judge.python.ask("read", contents);
+      opened = await this.#judge.ask("read", contents);
     } catch (error) {
-      return notify("files", `Nothing was opened. ${explain(error)}`, { urgent: true });
+      return notify("files", `Nothing was opened. ${await explain(error)}`, { urgent: true });
     }
     const others = Object.entries(opened.others).map(([name, content]) => [name, fromBase64(content)]);
     const changes = [...Object.entries(opened.texts), ...others];
-    this.#change(changes, "before you opened a file", `Opened ${changes.map(([name]) => name).join(", ")}.`);
+    this.change(changes, "before you opened a file", `Opened ${changes.map(([name]) => name).join(", ")}.`);
     this.#files.open(changes[0][0]);
   }
 
@@ -84,7 +84,8 @@ export class FileActions {
     const content = () => [paragraph(`${effect} You can undo this, and it stays under “Earlier versions”.`)];
     if (!await ask(`${verb} ${name}?`, content, { confirm: verb })) return;
     const done = isGiven(name) ? "reset" : "deleted";
-    this.#change([[name, null]], `before it was ${done}`, `${name} was ${done}.`);
+    this.change([[name, null]], `before it was ${done}`, `${name} was ${done}.`);
+    this.#files.open(name);
   }
 
   async showVersions() {
@@ -93,7 +94,7 @@ export class FileActions {
       const when = new Date(time).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
       const restore = () => {
         close();
-        this.#change([[name, content]], "before you restored a version", `${name} is as it was on ${when}.`);
+        this.change([[name, content]], "before you restored a version", `${name} is as it was on ${when}.`);
         this.#files.open(name);
       };
       const label = element("span", {}, element("code", {}, name), element("small", {}, `${when}, ${reason}`));
@@ -125,10 +126,13 @@ export class FileActions {
   }
 
   async downloadZip() {
+    if ($("pack").ariaBusy === "true") return;
     $("pack").ariaBusy = "true";
+    notify("zip", "Making your zip…");
     try {
       const files = filesOf(this.#work);
-      const { name, content, names, remarks } = await this.#judge.python.ask("pack", files);
+      const { name, content, names, remarks } = await this.#judge.ask("pack", files);
+      withdraw("zip");
       const others = Object.keys(files).filter((each) => !names.includes(each));
       download(name, fromBase64(content));
       ask(`Downloaded ${name}`, () => [
@@ -139,13 +143,14 @@ export class FileActions {
       ]);
     } catch (error) {
       const advice = "You can still download each file from the Files menu.";
-      notify("files", `There is no zip. ${explain(error)}\n${advice}`, { urgent: true });
+      notify("zip", `There is no zip. ${await explain(error)}\n${advice}`, { urgent: true });
     } finally {
       $("pack").ariaBusy = "false";
     }
   }
 
-  #change(changes, reason, message) {
+  /** Set whole files, say so, and offer to undo it. */
+  change(changes, reason, message) {
     const undo = this.#work.replace(changes, reason);
     const Undo = () => {
       this.#work.replace(undo, "before an undo");

@@ -3,7 +3,9 @@
 import assignment from "./assignment.json";
 import { $, element, notify, selectTab, steerTabs } from "./dom.js";
 import { Editor } from "./editor.js";
+import { whyNotLoaded } from "./hosting.js";
 
+const LIBRARY = new URL("library.json", import.meta.url);
 const baseName = (path) => path.split("/").at(-1);
 
 export class Files {
@@ -20,7 +22,10 @@ export class Files {
   constructor(work, reveal) {
     this.#work = work;
     this.#reveal = reveal;
-    this.#editor = new Editor($("editor"), (name, text) => work.type(name, text));
+    this.#editor = new Editor($("editor"), {
+      type: (name, text) => work.type(name, text),
+      undoReplacement: (name, text) => work.replace([[name, text]], "before an undo"),
+    });
     this.current = work.names[0];
     work.addEventListener("change", () => this.#draw());
     steerTabs($("file-tabs"));
@@ -40,9 +45,9 @@ export class Files {
       this.#reveal();
     } else if (assignment.library.includes(name)) {
       try {
-        this.#library ??= await (await fetch(new URL("library.json", import.meta.url))).json();
+        this.#library ??= await (await fetch(LIBRARY)).json();
       } catch {
-        return notify("files", `${name} could not be fetched. Check your connection, and reload the page.`);
+        return notify("files", `${name} could not be fetched. ${await whyNotLoaded([LIBRARY]) || "Try again."}`);
       }
       this.read(name, this.#library[name]);
     }

@@ -16,14 +16,11 @@ const TOKEN = new RegExp([
   /(?<sign>\.\.\.|\S)/,
 ].map(({ source }) => source).join("|"), "g");
 
-/** Return an indented block as TeX, or null if it is no formula. */
-export function formulaToTex(block) {
+/** Return the formulas of an indented block as TeX, or null if it is something else. */
+export function formulasToTex(block) {
   const lines = block.trim().split(/\n+/).map((line) => line.trim());
   if (!lines.every((line) => MATHEMATICS.test(line))) return null;
-  // Each formula gets a row, and the rows are aligned at their first = or ←.
-  const formulas = lines.flatMap((line) => line.replace(/ *([=←]) */g, " $1 ").split(/ {4,}/));
-  const rows = formulas.map((formula) => toTex(formula).replace(/=|\\leftarrow/, "&$&"));
-  return `\\begin{aligned}${rows.join(" \\\\ ")}\\end{aligned}`;
+  return lines.flatMap((line) => line.replace(/ *([=←]) */g, " $1 ").split(/ {4,}/)).map(toTex);
 }
 
 function toTex(text) {

@@ -5,7 +5,7 @@ import { posix } from "node:path";
 import { tex } from "@mdit/plugin-tex";
 import katex from "katex";
 import MarkdownIt from "markdown-it";
-import { formulaToTex } from "./formulas.js";
+import { formulasToTex } from "./formulas.js";
 
 export const { escapeHtml } = new MarkdownIt().utils;
 
@@ -28,8 +28,8 @@ export function renderHandout(text, assignment) {
   };
 
   rules.code_block = (tokens, index, ...rest) => {
-    const formula = formulaToTex(tokens[index].content);
-    return formula ? typeset(formula, true) : codeBlock(tokens, index, ...rest);
+    const formulas = formulasToTex(tokens[index].content);
+    return formulas?.map((formula) => typeset(formula, true)).join("") ?? codeBlock(tokens, index, ...rest);
   };
 
   rules.text = (tokens, index) =>

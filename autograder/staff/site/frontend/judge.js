@@ -10,6 +10,7 @@ class Silent extends Error {}
 export class Judge {
   #python = null;
   #onState;
+  #grades = 0; // that have begun and not ended
 
   /** `onState` hears "loading", "ready" or "failed". */
   constructor(onState) {
@@ -34,8 +35,20 @@ export class Judge {
     return this.python;
   }
 
-  /** Grade. A check that takes Python down is noted as lost, and the grade starts again. */
-  async grade(files, { questions = [], checks = [] }, onVerdict) {
+  /** Have a short task done. During a grade, which may take long or be stopped, another Python does it. */
+  async ask(task, files) {
+    if (!this.#grades) return this.python.ask(task, files);
+    const python = new Python({ judge: false });
+    return python.ask(task, files).finally(() => python.end());
+  }
+
+  grade(files, selection, onVerdict) {
+    this.#grades++;
+    return this.#grade(files, selection, onVerdict).finally(() => this.#grades--);
+  }
+
+  /** A check that takes Python down is noted as lost, and the grade starts again. */
+  async #grade(files, { questions = [], checks = [] }, onVerdict) {
     const losses = {};
     for (;;) {
       const python = this.python;

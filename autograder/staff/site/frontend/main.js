@@ -2,12 +2,15 @@
 
 import assignment from "./assignment.json";
 import { Demo } from "./demo.js";
-import { $, element, notify, selectTab, steerTabs, withdraw } from "./dom.js";
+import { $, element, isNotified, notify, selectTab, steerTabs, withdraw } from "./dom.js";
 import { FileActions, filesOf } from "./file-actions.js";
 import { connectFileControls } from "./file-controls.js";
 import { Files } from "./files.js";
+import { readGraderCommand } from "./grader-command.js";
+import { isOutdated } from "./hosting.js";
 import { Judge } from "./judge.js";
 import { keepOffline } from "./offline.js";
+import { IS_IN_FRAME, offerOwnTab, takeWorkOfFrame } from "./own-tab.js";
 import { Stopped, explain } from "./python.js";
 import { Results } from "./results.js";
 import { reportNewStarts, reportSaving } from "./saving.js";
@@ -50,6 +53,17 @@ withdraw("not-started");
 const actions = new FileActions(work, files, judge);
 connectFileControls(actions, files);
 reportNewStarts(work, files);
+if (IS_IN_FRAME) offerOwnTab(work, actions);
+else takeWorkOfFrame(work, actions);
+$("skip").onclick = () => files.open(files.shown.name);
+
+async function lookForNewVersion() {
+  if (!await isOutdated() || isNotified("version")) return;
+  const text = "There is a new version of this page. Your work will still be here after a reload.";
+  notify("version", text, { actions: { Reload: () => location.reload() } });
+}
+
+addEventListener("focus", lookForNewVersion);
 
 /** Split a message into text and links, one for each "name.py, line 7" of the student's. */
 function linked(text) {
@@ -76,6 +90,7 @@ async function grade(selection = {}) {
   const own = grading = {};
   graded = filesOf(work);
   work.keep("when you graded it");
+  lookForNewVersion();
   if ($("results").contains(document.activeElement)) $("results").focus(); // that button is about to go
   showPane("results");
   withdraw("files");
@@ -85,9 +100,10 @@ async function grade(selection = {}) {
   try {
     results.finish(await judge.grade(graded, selection, (verdict) => results.add(verdict)));
   } catch (error) {
+    const story = await explain(error);
     if (own !== grading) return;
     if (error instanceof Stopped) results.abandon("Stopped before the end.");
-    else results.abandon("There is no score.", explain(error));
+    else results.abandon("There is no score.", story);
   }
   grading = null;
   $("stop-grading").hidden = true;
@@ -106,14 +122,12 @@ $("stop-grading").onclick = () => judge.stop();
 
 // Commands
 
-const pythonLoaded = judge.python.ready.catch((error) => {
-  if (!(error instanceof Stopped)) notify("python", explain(error), { urgent: true });
+const pythonLoaded = judge.python.ready.catch(async (error) => {
+  if (!(error instanceof Stopped)) notify("python", await explain(error), { urgent: true });
 });
 // Only now, so that the service worker finds the large files in the browser's cache.
-const offline = pythonLoaded.then(() => keepOffline(() => {
-  const text = "There is a new version of this page. Your work will still be here after a reload.";
-  notify("version", text, { actions: { Reload: () => location.reload() } });
-}));
+const offline = pythonLoaded.then(keepOffline);
+pythonLoaded.then(lookForNewVersion); // a cache may have given an old page
 offline.then((works) => ($("offline-state").textContent = works ? "Works offline" : "Needs a connection"));
 
 const demo = new Demo({ files: () => filesOf(work), linked, offline });
@@ -121,19 +135,17 @@ followTheme(() => demo.redraw());
 
 /** Do what a command line does. The grader's commands become the page's own actions. */
 function runCommand(command) {
-  const words = command.trim().split(/[\s=]+/);
-  const isGrader = words.slice(0, 2).some((word) => /^(auto)?grader\.py$/.test(word));
-  const after = (...flags) => words.filter((_, index) => flags.includes(words[index - 1]));
-  if (isGrader && words.includes("pack")) return actions.downloadZip();
-  if (isGrader) return grade({ questions: after("-q", "--question"), checks: after("-t", "--test") });
+  const { pack, selection, reply, failed } = readGraderCommand(command) ?? {};
+  if (pack) return actions.downloadZip();
+  if (selection) return grade(selection);
   showPane("demo");
   withdraw("files");
   if (!$("demo").contains(document.activeElement)) $("demo-tab").focus();
-  return demo.run(command);
+  return reply ? demo.reply(command, reply, failed) : demo.run(command);
 }
 
 const listed = [...$("handout").querySelectorAll("[data-command]")].map(({ dataset }) => dataset.command);
-const demos = [...new Set(listed)].filter((command) => !command.includes("grader.py"));
+const demos = [...new Set(listed)].filter((command) => !readGraderCommand(command));
 $("demos").append(...demos.map((command) => {
   const run = element("button", { ariaLabel: `Run ${command}`, onclick: () => runCommand(command) }, "Run");
   return element("div", {}, element("code", {}, command), run);

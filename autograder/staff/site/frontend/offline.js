@@ -1,16 +1,15 @@
 // The page's side of service-worker.js.
 
-const COURSE_FOLDER = new URL(".", import.meta.url).pathname.split("/").at(-2);
+import { VERSION } from "./hosting.js";
 
-/** Resolves to whether the site now works offline. `onNewVersion` hears when this page is old. */
-export async function keepOffline(onNewVersion) {
+// While a tab holds this, the service worker keeps the files of its version.
+navigator.locks?.request(`workspace version ${VERSION}`, { mode: "shared" }, () => new Promise(() => {})).catch(() => {});
+
+/** Resolves to whether the site now works offline. */
+export async function keepOffline() {
   try {
     const workers = navigator.serviceWorker;
     const registration = await workers.register("service-worker.js");
-    workers.addEventListener("controllerchange", async () => {
-      const page = await (await fetch(location.pathname)).text();
-      if (!page.includes(COURSE_FOLDER)) onNewVersion();
-    });
     addEventListener("focus", () => registration.update().catch(() => {}));
     return Boolean(workers.controller) || await takenOver(registration);
   } catch {
@@ -18,10 +17,12 @@ export async function keepOffline(onNewVersion) {
   }
 }
 
-function takenOver({ active, installing }) {
+function takenOver({ active, installing, waiting }) {
   return new Promise((resolve) => {
     navigator.serviceWorker.addEventListener("controllerchange", () => resolve(true));
-    installing?.addEventListener("statechange", () => installing.state === "redundant" && resolve(false));
+    const coming = installing ?? waiting;
+    if (!coming && !active) resolve(false);
+    coming?.addEventListener("statechange", () => coming.state === "redundant" && resolve(false));
     active?.postMessage("claim"); // a forced reload goes round the service worker
   });
 }

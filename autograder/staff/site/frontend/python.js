@@ -1,6 +1,12 @@
 // One Python in a Web Worker, from the page's side. The worker's side is worker.js.
 
+import { whyNotLoaded } from "./hosting.js";
+
 const FOLDER = new URL(`${document.documentElement.dataset.python}/`, location.href).href;
+const NEEDED = [
+  ...["worker.js", "download.zip"].map((name) => new URL(name, import.meta.url)),
+  ...["pyodide.asm.wasm", "python_stdlib.zip", "packages.zip"].map((name) => FOLDER + name),
+];
 
 /** Whether a demo can wait for the viewer without the service worker's help. */
 export const CAN_SUSPEND = "Suspending" in WebAssembly;
@@ -62,12 +68,12 @@ export class Python {
   }
 }
 
-/** Say in a student's words why a task failed. */
-export function explain(error) {
+/** Resolves to why a task failed, in a student's words. */
+export async function explain(error) {
   if (error instanceof Refused) return error.message.replace(/^[a-z]+ /, (word) => word[0].toUpperCase() + word.slice(1));
   if (!(error instanceof Crashed)) return "Python was stopped. Try again.";
-  const advice = "Check your connection, and reload the page. Your work is not affected.";
-  return `Python could not start, or has stopped. ${advice}\n\n${error.message.slice(-600)}`;
+  const advice = await whyNotLoaded(NEEDED) || `Reload the page. Your work is not affected.\n\n${error.message.slice(-600)}`;
+  return `Python could not start, or has stopped. ${advice}`;
 }
 
 export const fromBase64 = (text) => Uint8Array.from(atob(text), (letter) => letter.charCodeAt(0));

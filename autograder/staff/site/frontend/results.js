@@ -119,16 +119,19 @@ export class Results {
     return element("li", {}, element("details", {}, summary, this.#story(verdict)));
   }
 
-  #story({ check, place }) {
+  #story({ check, places }) {
     const { grade, goTo, linked } = this.#actions;
     const rerun = button("Run this check again", () => grade({ checks: [check.rule] }));
+    // Without a line of its own, a wrong answer leads to the functions that its check ran.
+    const ways = places.map((place, index) => button(
+      `Go to ${place.function || place.file}, line ${place.line}`, () => goTo(place), index ? "" : "primary"));
     return element("div", { className: "story" },
       element("pre", {}, ...linked(check.message)),
       check.grids && grids(check.grids),
       check.output && element("p", { className: "label" }, "Your code printed"),
       check.output && element("pre", {}, check.output),
       element("div", { className: "row" },
-        place && button(`Go to ${place.file}, line ${place.line}`, () => goTo(place), "primary"),
+        ...ways,
         isFailure(check) && rerun,
         element("code", {}, check.name)));
   }

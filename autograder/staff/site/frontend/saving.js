@@ -2,17 +2,29 @@
 
 import assignment from "./assignment.json";
 import { $, notify, withdraw } from "./dom.js";
+import { IS_IN_FRAME } from "./own-tab.js";
+
+const SAVED = IS_IN_FRAME ? "Not safe in this frame" : "Saved in this browser";
 
 function showSaving(text, isLost = false) {
   $("save-state").textContent = text;
   $("save-state").classList.toggle("lost", isLost);
+  $("save-state").classList.toggle("unsafe", IS_IN_FRAME);
+}
+
+// A browser that has not promised to keep the work clears it when its disk runs low, when a private
+// window is closed, or after some days without a visit.
+async function showPromise(promised) {
+  $("save-advice").hidden = IS_IN_FRAME || await promised?.catch(() => false) === true;
 }
 
 /** `actions` has downloadZip() and showVersions(). */
 export function reportSaving(work, actions) {
-  work.addEventListener("saving", () => $("save-state").matches(".lost") || showSaving("Saving…"));
+  showSaving(SAVED);
+  showPromise(navigator.storage?.persisted?.());
+  work.addEventListener("saving", () => $("save-state").matches(".lost, .unsafe") || showSaving("Saving…"));
   work.addEventListener("saved", () => {
-    showSaving("Saved in this browser");
+    showSaving(SAVED);
     withdraw("storage");
   });
   work.addEventListener("unsaved", ({ detail: error }) => {
@@ -26,8 +38,12 @@ export function reportSaving(work, actions) {
     const text = `${name} was changed in another tab at the same time. That tab's text was kept too.`;
     notify("clash", text, { actions: { "Earlier versions": () => actions.showVersions() } });
   });
-  // Ask the browser not to clear the work when its disk runs low.
-  work.addEventListener("saved", () => navigator.storage?.persist?.(), { once: true });
+  work.addEventListener("cleared", () => {
+    const text = "This browser has just cleared the site's data. This tab still had your files, and saves them again."
+      + " Download your work to be safe.";
+    notify("cleared", text, { urgent: true, actions: { "Download zip": () => actions.downloadZip() } });
+  });
+  work.addEventListener("saved", () => showPromise(navigator.storage?.persist?.()), { once: true });
   addEventListener("beforeunload", (event) => work.isSaved || event.preventDefault());
   addEventListener("focus", () => work.refresh());
 }

@@ -6,28 +6,32 @@ const PAGE = new URL("index.html", location).href;
 const MAILBOX = new URL("mailbox", location).href;
 const PATIENCE_MS = 3000; // with a network that may never answer
 
-const OWN = new Set(FILES.map((name) => new URL(name, location).href));
+const OWN = FILES.map((name) => new URL(name, location).href);
+const isOfAnyVersion = (url) => url.startsWith(registration.scope)
+  && /^\w+-[0-9a-f]{12}\//.test(url.slice(registration.scope.length));
 
 async function keepEverything() {
   const cache = await caches.open(CACHE);
   await cache.add(new Request(PAGE, { cache: "no-cache" }));
   // A file's name changes with its content, so what an earlier version fetched is still right.
-  await Promise.all([...OWN].map(async (url) => {
+  await Promise.all(OWN.map(async (url) => {
     const kept = await caches.match(url);
     await (kept ? cache.put(url, kept) : cache.add(url));
   }));
   await skipWaiting();
 }
 
-async function takeOver() {
+// The host no longer has an earlier version's files, so they stay while a tab of it is open.
+async function dropUnusedVersions() {
+  const { held = [] } = await navigator.locks?.query() ?? {};
+  const used = [CACHE, ...held.map(({ name }) => name.replace("workspace version ", PREFIX))];
   for (const name of await caches.keys()) {
-    if (name.startsWith(PREFIX) && name !== CACHE) await caches.delete(name);
+    if (name.startsWith(PREFIX) && !used.includes(name)) await caches.delete(name);
   }
-  await clients.claim();
 }
 
-async function keptCopy(url) {
-  const kept = await caches.match(url, { cacheName: CACHE });
+async function keptCopy(url, options) {
+  const kept = await caches.match(url, options);
   // Some hosts redirect every .html, and a browser refuses a kept page that was redirected.
   return kept?.redirected ? new Response(kept.body, kept) : kept;
 }
@@ -35,11 +39,11 @@ async function keptCopy(url) {
 // The network comes first, so that a reload brings a corrected site at once.
 async function newestPage(request) {
   const fetched = fetch(request.url, { cache: "no-cache", redirect: "manual" });
-  const kept = await keptCopy(PAGE);
+  const kept = await keptCopy(PAGE, { cacheName: CACHE });
   if (!kept) return fetched;
   const late = new Promise((resolve) => setTimeout(resolve, PATIENCE_MS));
   const fresh = await Promise.race([fetched.catch(() => null), late]);
-  return fresh && fresh.status < 500 ? fresh : kept;
+  return fresh && fresh.status < 500 && fresh.status !== 404 ? fresh : kept; // 404: it is being replaced
 }
 
 // Where a browser cannot suspend Python, a demo waits for the viewer's events here: see worker.js.
@@ -63,7 +67,7 @@ async function nextEvent(url) {
 }
 
 addEventListener("install", (event) => event.waitUntil(keepEverything()));
-addEventListener("activate", (event) => event.waitUntil(takeOver()));
+addEventListener("activate", (event) => event.waitUntil(clients.claim().then(dropUnusedVersions)));
 
 addEventListener("message", (event) => {
   if (event.data === "claim") return event.waitUntil(clients.claim());
@@ -77,5 +81,5 @@ addEventListener("fetch", (event) => {
   const [url] = request.url.split(/[?#]/);
   if (url === MAILBOX) event.respondWith(nextEvent(request.url));
   else if (url === PAGE || url === registration.scope) event.respondWith(newestPage(request));
-  else if (OWN.has(url)) event.respondWith(keptCopy(url).then((kept) => kept ?? fetch(request)));
+  else if (isOfAnyVersion(url)) event.respondWith(keptCopy(url).then((kept) => kept ?? fetch(request)));
 });

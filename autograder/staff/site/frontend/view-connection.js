@@ -1,5 +1,5 @@
 // In the workspace, this is the connection.js of the library's live page, which lies in a frame.
-// The other side is demo.js.
+// The other side is view.js.
 
 export function send(name, value = null) {
   parent.postMessage({ event: JSON.stringify([name, value]) }, location.origin);
@@ -11,5 +11,6 @@ export function listen(onFrame) {
     document.documentElement.dataset.theme = data.theme;
     onFrame(data.frame);
   });
+  document.documentElement.dataset.connected = true;
   parent.postMessage({ listening: true }, location.origin);
 }

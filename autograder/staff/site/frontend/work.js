@@ -7,10 +7,11 @@ import { openDB } from "idb";
 
 const FORMAT = 1;
 const MOST_VERSIONS = 100;
+const CLEARING_MS = 500; // while a browser clears a database, it refuses to open it
 
-const isSame = (a, b) => a === b || (a instanceof Uint8Array && b instanceof Uint8Array && !indexedDB.cmp(a, b));
+export const isSame = (a, b) => a === b || (a instanceof Uint8Array && b instanceof Uint8Array && !indexedDB.cmp(a, b));
 
-/** Sends "change" when files change other than by `type`, and "saving", "saved" or "unsaved". */
+/** Sends "change" when files change other than by `type`. saving.js hears its other events. */
 export class Work extends EventTarget {
   #name;
   #starts;
@@ -33,6 +34,12 @@ export class Work extends EventTarget {
   get names() {
     const all = new Set([...this.#starts.keys(), ...this.#stored.keys(), ...this.#unsaved.keys()]);
     return [...all].filter((name) => this.content(name) !== undefined);
+  }
+
+  /** The content of each file that is not as it was at the start. */
+  get changed() {
+    const files = this.names.map((name) => [name, this.content(name)]);
+    return new Map(files.filter(([name, content]) => content !== this.#starts.get(name)));
   }
 
   get isSaved() {
@@ -88,6 +95,12 @@ export class Work extends EventTarget {
       this.#replaced.push(version(name, content, reason));
     }
     if (!this.isSaved) this.#save();
+  }
+
+  /** Put these contents among the earlier versions, and change no file. */
+  keepAside(files, reason) {
+    this.#replaced.push(...files.map(([name, content]) => version(name, content, reason)));
+    this.#save();
   }
 
   /** Return the earlier versions, the newest first. */
@@ -157,7 +170,7 @@ export class Work extends EventTarget {
   #use(action) {
     this.#queue = this.#queue.then(async () => {
       try {
-        this.#database ??= await openDB(this.#name, FORMAT, { upgrade: createStores });
+        this.#database ??= await this.#open();
         return await action(this.#database);
       } catch (error) {
         this.#database?.close();
@@ -166,6 +179,29 @@ export class Work extends EventTarget {
       }
     });
     return this.#queue;
+  }
+
+  // The browser can clear its storage while the page is open. Then the only copy is in this tab.
+  #open() {
+    const upgrade = (database) => {
+      createStores(database);
+      this.#storeAgain();
+    };
+    const drop = () => {
+      this.#database?.close();
+      this.#database = null;
+      setTimeout(() => this.refresh(), CLEARING_MS);
+    };
+    return openDB(this.#name, FORMAT, { upgrade, terminated: drop, blocking: drop });
+  }
+
+  #storeAgain() {
+    if (!this.#stored.size) return;
+    for (const { name, content } of this.#stored.values()) {
+      if (!this.#unsaved.has(name)) this.#unsaved.set(name, content);
+    }
+    this.#tell("cleared");
+    this.#save();
   }
 
   #tell(kind, detail) {

@@ -5,8 +5,10 @@ import lockFile from "pyodide/pyodide-lock.json";
 import { startPython } from "./runtime.js";
 
 const MOST_PRINTED = 20_000; // characters between two ticks; the last ones are kept
+const SENT_AT_ONCE = 20; // writes after each tick, since a loop that never ticks may come next
 
 let printed = "";
+let writes = 0;
 const events = [];
 let wake = () => {};
 
@@ -18,12 +20,18 @@ const host = {
   print(text) {
     printed += text;
     if (printed.length > 2 * MOST_PRINTED) printed = printed.slice(-MOST_PRINTED);
+    if (++writes <= SENT_AT_ONCE) sendPrinted();
   },
   tick() {
-    if (printed) postMessage({ kind: "printed", text: printed });
-    printed = "";
+    writes = 0;
+    sendPrinted();
   },
 };
+
+function sendPrinted() {
+  if (printed) postMessage({ kind: "printed", text: printed });
+  printed = "";
+}
 
 // Python runs on, and a worker gets no message while it does. Where WebAssembly can be suspended,
 // it waits for one. Elsewhere it makes a blocking request, which the service worker answers.
@@ -91,4 +99,7 @@ onmessage = ({ data }) => {
     wake();
   }
 };
-onunhandledrejection = ({ reason }) => crash(reason);
+onunhandledrejection = (event) => {
+  event.preventDefault();
+  crash(event.reason);
+};
