@@ -205,6 +205,11 @@ def test_a_wrong_number_in_planning_leads_to_the_students_function(visit):
         page.click("#first-failure .primary")
         assert f"def {function}(" in page.inner_text(".cm-activeLine")
 
+    workspace.write(solution.replace("default=0.0", 'default=float("-inf")'))
+    workspace.press("Grade only q1")
+    workspace.result()
+    workspace.wait_for("[data-status=passed]", "Judged apart from backup_rule")
+
 
 def test_a_labs_figure_is_shown_and_can_be_downloaded(visit):
     assignment, workspace = Assignment.load(COURSE, "control"), visit("control")
