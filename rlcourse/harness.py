@@ -187,10 +187,30 @@ def train(agent: Agent, world: Environment, steps: int) -> None:
 
 
 def train_at_pacman(agent: Agent, maze: list[str], games: int) -> None:
-    start, rng = GameState.initial(Layout(maze)), _new_generator()
-    ghosts = [RandomGhost(index, rng) for index in range(1, start.getNumAgents())]
+    start, ghosts = _new_game(maze)
     for _ in range(games):
         play(start, agent, ghosts, max_moves=MAX_MOVES)
+
+
+def rewards_of_a_game(agent: Agent, maze: list[str]) -> tuple[list[Any], int, float]:
+    """Play a game. Return the rewards that reached `update`, Pacman's moves, and the score."""
+    rewards: list[Any] = []
+    movers: list[int] = []
+    update = agent.update
+
+    def watched(state: Any, action: Any, nextState: Any, reward: Any) -> Any:
+        rewards.append(reward)
+        return update(state, action, nextState, reward)
+
+    start, ghosts = _new_game(maze)
+    agent.update = watched
+    end = play(start, agent, ghosts, MAX_MOVES, lambda mover, action, state: movers.append(mover))
+    return rewards, movers.count(0), end.getScore()
+
+
+def _new_game(maze: list[str]) -> tuple[GameState, list[RandomGhost]]:
+    start, rng = GameState.initial(Layout(maze)), _new_generator()
+    return start, [RandomGhost(index, rng) for index in range(1, start.getNumAgents())]
 
 
 class PacmanGames:

@@ -265,7 +265,9 @@ def _mistakes_in_exploring(row: Row, epsilon: float, seen: Shares) -> list[Cause
         left_out.append(best)
     tried = [action for action in actions if row[action] is not None]
     untried = [action for action in actions if row[action] is None]
-    is_even = abs(seen[best] - expected) < 0.01 or epsilon == 1
+    others = [seen[action] for action in actions if action != best]
+    # At epsilon 1, no other chance of exploring makes the best action rarer than the rest.
+    is_uneven = max(others) - min(others) > 0.05 or (epsilon == 1 and seen[best] < expected)
     fits = {
         NEVER_EXPLORES: seen[best] == 1,
         BY_TRIED: bool(untried) and left_out in (tried, untried),
@@ -274,8 +276,8 @@ def _mistakes_in_exploring(row: Row, epsilon: float, seen: Shares) -> list[Cause
         SKIPS_BEST: left_out == [best],
         FALSY: bool(left_out) and left_out == [action for action in actions if not action],
         SKIPS_SOME: bool(left_out),
-        UNEVEN: is_even,
-        NOT_EPSILON: not is_even,
+        UNEVEN: is_uneven,
+        NOT_EPSILON: not is_uneven and abs(seen[best] - expected) > 0.01,
     }
     return [cause for cause in fits if fits[cause]]
 

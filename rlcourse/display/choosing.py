@@ -14,7 +14,7 @@ from rlcourse.display import readings
 from rlcourse.display.scene import Verdict
 from rlcourse.display.tally import common_cause, mismatch
 
-WORST_ACTION = Cause("worst-action", "The policy takes the action with the smallest Q-value.")
+WORST_ACTION = Cause("policy-takes-worst", "The policy takes the action with the smallest Q-value.")
 FIRST_ACTION = Cause("first-action", "It takes the first action in every state that was tried.")
 LAST_ACTION = Cause("last-action", "It takes the last action in every state that was tried.")
 VALUE_FOR_ACTION = Cause(

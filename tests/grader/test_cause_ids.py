@@ -81,7 +81,7 @@ def test_no_cause_is_passed_as_plain_text():
     [
         ({"mean": "return sum(numbers) // len(numbers)"}, "mean_of_a_pair", "rounds-down"),
         ({"spread": "return numbers[-1] - numbers[0]"}, "spread_of_any_list", "assumes-sorted"),
-        ({"mean": "pass"}, "mean_of_a_pair", "no-return"),
+        ({"mean": "sum(numbers)"}, "mean_of_a_pair", "no-return"),
         ({"mean": "return {}['x']"}, "mean_of_a_pair", "missing-key"),
         ({"mean": "import os; os._exit(1)"}, "mean_of_a_pair", "process-ended"),
     ],

@@ -64,6 +64,7 @@ TURNS_TOO_EARLY = Cause(
 FIRST_STATE_NEVER_BACKED_UP = Cause(
     "first-state-never-backed-up", "The first state never gets its turn."
 )
+STATES_SORTED = Cause("states-sorted", "The states are sorted. Keep the order of getStates().")
 TURN_STUCK = Cause("turn-stuck", "The turn never passes on from the first state.")
 TURNS_DO_NOT_WRAP = Cause(
     "turns-do-not-wrap", "After the last state, the turn does not go back to the first."
@@ -159,6 +160,7 @@ def _wrong_schedules(world: World) -> Mapping[str, Callable[[int], State]]:
         ONE_TOO_FEW: lambda turn: states[(turn - 1) % n] if turn else None,
         skips_first: lambda turn: states[turn % n] if turn else None,
         FIRST_STATE_NEVER_BACKED_UP: lambda turn: states[turn % n] if turn % n else None,
+        STATES_SORTED: lambda turn: sorted(states, key=str)[turn % n],
         TURN_STUCK: lambda turn: states[0],
         TURNS_DO_NOT_WRAP: (lambda turn: states[turn] if turn < n else None),
     }

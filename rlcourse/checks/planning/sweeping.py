@@ -10,6 +10,7 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import NamedTuple
 
+from autograder.evidence import Evidence
 from autograder.expect import show
 from autograder.failures import Cause, Failure
 from rlcourse.checks.planning.backup import TOLERANCE, common_cause, only
@@ -48,6 +49,10 @@ ONLY_REACHED = Cause(
     "A state that nothing leads to is never queued again. It is a predecessor too.",
 )
 NEVER_AGAIN = Cause("predecessors-not-queued", "No predecessor is ever queued again.")
+ONLY_ONCE = Cause(
+    "backed-up-only-once",
+    "A state that has been backed up is never queued again. It may need many backups.",
+)
 SMALLEST_FIRST = Cause(
     "smallest-error-first",
     "The smallest error comes first. The queue pops the lowest priority, so a state's priority"
@@ -76,6 +81,7 @@ MISTAKES = (
     SUCCESSORS,
     ONLY_REACHED,
     NEVER_AGAIN,
+    ONLY_ONCE,
     SMALLEST_FIRST,
     SIGNED,
     FALLS,
@@ -139,7 +145,7 @@ class _Rules:
             if not is_backup_of(state, self.world, before, seen):
                 values = before | {state: self.world.backup(state, before).value}
             rest = [*queue[:place], *queue[place + 1 :]]
-            for other in self._predecessors(state):
+            for other in self._predecessors(state, values):
                 rest = self._offer(rest, self._entry(other, values))
             yield values, self._sorted(rest)
 
@@ -154,7 +160,7 @@ class _Rules:
         difference = self.world.backup(state, values).value - values[state]
         return Entry(state, difference if self.mistake == SIGNED else abs(difference))
 
-    def _predecessors(self, state: State) -> list[State]:
+    def _predecessors(self, state: State, values: Values) -> list[State]:
         world = self.world
         right = [other for other in world.live if state in world.successors(other)]
         if not self.mistake:
@@ -165,6 +171,7 @@ class _Rules:
             SUCCESSORS: [other for other in world.live if other in world.successors(state)],
             ONLY_REACHED: [other for other in right if other in reached],
             NEVER_AGAIN: [],
+            ONLY_ONCE: [other for other in right if not values[other]],
         }
         return wrong.get(self.mistake, right)
 
@@ -194,8 +201,10 @@ def expect_sweeping(planners: Planners, world: World, iterations: int, excused: 
     # Where ties leave a choice, show the state that the agent seems to have taken.
     taken = changed(world, before, after)
     queue = min(queues, key=lambda q: (not q or q[0].state not in taken, repr(q)))
-    cause = "" if excused else _cause(rules, history)
+    evidence = Evidence() if excused else _evidence(rules, history)
+    cause = only(list(evidence.fits))
     failure = wrong_turn(queue[0].state if queue else None, world, before, after, cause)
+    failure.evidence = evidence
     errors = ", ".join(f"{state!r}: {show(urgency)}" for state, urgency in queue)
     failure.lines.insert(0, f"Before the last iteration, the queue should hold {{{errors}}}.")
     with planners.making(world, done + 1):
@@ -210,24 +219,30 @@ def _early_values(world: World, history: History) -> str:
     return EARLY_VALUES if first.agrees(history[0][first.state], first.value) else ""
 
 
-def _cause(rules: _Rules, history: History) -> str:
-    """Name the one mistake that explains all the iterations."""
+def _evidence(rules: _Rules, history: History) -> Evidence:
+    """Say which mistakes explain all the iterations."""
     world, history = rules.world, while_numbers(history)
     if len(history) < 2:
-        return ""
+        return Evidence()
     if are_zero(history):
-        return NOTHING_PLANNED
+        return Evidence([NOTHING_PLANNED])
     if len(changed(world, history[0], history[1])) > 1:
-        return ALL_AT_ONCE
+        return Evidence([ALL_AT_ONCE])
     last = len(history) - 1
-    if fitting := [m for m in MISTAKES if replace(rules, mistake=m).follow(history)[0] == last]:
-        return only(fitting)
-    evidence = []
+    fitting = [m for m in MISTAKES if replace(rules, mistake=m).follow(history)[0] == last]
+    others = [mistake for mistake in MISTAKES if mistake not in fitting]
+    return Evidence(fitting or _wrong_arithmetic(world, history), others)
+
+
+def _wrong_arithmetic(world: World, history: History) -> list[str]:
+    """Return the mistake in a backup that explains every change, if there is one."""
+    seen = []
     for before, after in pairwise(history):
         for state in changed(world, before, after):
             backup = world.backup(state, before)
-            evidence.append((backup, after[state], backup.wrong_values()))
-    return "" if all(b.agrees(new, b.value) for b, new, _ in evidence) else common_cause(evidence)
+            seen.append((backup, after[state], backup.wrong_values()))
+    is_right = all(backup.agrees(new, backup.value) for backup, new, _ in seen)
+    return [] if is_right or not (cause := common_cause(seen)) else [cause]
 
 
 def expect_settled(planners: Planners, world: World, iterations: int) -> None:

@@ -35,7 +35,7 @@ REWARD_SCALED_BY_ENDING = Cause(
 )
 ARGMAX_FOR_MAX = Cause("argmax-for-max", "These are the best actions' numbers, not their values.")
 MEAN_OF_ACTIONS = Cause("mean-of-actions", "It should take the best action's value, not the mean.")
-MIN_FOR_MAX = Cause("min-for-max", "These are the worst actions' values.")
+MIN_FOR_MAX = Cause("worst-actions-values", "These are the worst actions' values.")
 BEST_BELOW_ZERO = Cause("best-below-zero", "The best value can be below 0.")
 NEW_VALUES_USED = Cause(
     "sweep-not-max-of-old", "Later states use the new values. All should use the old ones."

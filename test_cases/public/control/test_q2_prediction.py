@@ -47,7 +47,7 @@ RETURNS_FROM_WRONG_END = Cause(
     "returns-from-wrong-end", "The returns are summed from the wrong end."
 )
 OWN_REWARD_LEFT_OUT = Cause(
-    "own-reward-left-out", "A state's return leaves out the reward for leaving it."
+    "leaving-reward-left-out", "A state's return leaves out the reward for leaving it."
 )
 LAST_VISIT = Cause(
     "last-visit", "The last visit is used. Going backwards, the first that you meet is the last."

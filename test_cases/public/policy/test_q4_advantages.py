@@ -24,7 +24,7 @@ EARLIER_ERRORS_SUMMED = Cause(
 NEXT_ERROR_ONLY = Cause(
     "next-error-only", "Only the next step's delta is added, not its whole advantage."
 )
-LAST_STEP_SKIPPED = Cause("last-step-skipped", "The last step of the batch is skipped.")
+LAST_STEP_SKIPPED = Cause("batch-end-skipped", "The last step of the batch is skipped.")
 REVERSED = Cause("advantages-reversed", "The advantages are in reverse order.")
 NORMALISED = Cause(
     "advantages-normalised",

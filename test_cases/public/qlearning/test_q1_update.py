@@ -48,7 +48,6 @@ def test_gridworld_replay(own_tabular, grid, rng, passed, failure_of):
     # No method is replaced here, so that a wrong formula in any of them shows.
     agents = replace(own_tabular, pad_terminals=not passed("no_legal_action"))
     world = Gridworld(grid[0])
-    world.setLivingReward(0.5)
     attempt = partial(expect_replay, world=world, steps=random_walk(world, rng))
     try:
         with pointing_to_first_cause(agents, attempt, failure_of):
@@ -62,7 +61,8 @@ def test_gridworld_replay(own_tabular, grid, rng, passed, failure_of):
 
 def random_walk(world, rng):
     walk, steps = GridworldEnvironment(world, rng), []
-    for _ in range(80):
+    for number in range(80):
+        world.setLivingReward(0.5 if number < 60 else 0)  # first get values, then pass them on
         if world.isTerminal(walk.getCurrentState()):
             walk.reset()
         state = walk.getCurrentState()

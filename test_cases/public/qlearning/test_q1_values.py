@@ -209,7 +209,7 @@ def test_unseen_actions_count(tabular, rng, passed):
             expect_best(tabular, tabular.row(values), in_update)
 
 
-@needs("policy_is_best_action")
+@needs("policy_is_best_action", after=["reads_through_getQValue"])
 def test_ties_break_randomly(tabular, rng, passed):
     """getPolicy picks evenly among the actions that tie for best."""
     try:
@@ -222,6 +222,9 @@ def test_ties_break_randomly(tabular, rng, passed):
     if passed("unseen_actions_count"):
         for values in ([None, None, None], [0.0, -1.0, None]):
             choices.expect_ties(tabular, tabular.row(values), draws=1000)
+    if passed("reads_through_getQValue"):
+        small, given_values = tabular.row([2e-7, 5e-7, 1e-7]), replace(tabular, update_works=False)
+        choices.expect_greedy(given_values, small, choices.NEAR_VALUES_TIE)
 
 
 def test_any_state_or_action(tabular, rng):

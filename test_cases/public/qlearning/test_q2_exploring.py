@@ -34,7 +34,8 @@ SPECIAL_ROWS = [
 
 
 def pacman_row(rng):
-    actions = rng.sample(["Stop", *rng.sample(["North", "South", "East", "West"], 3)], 4)
+    actions = rng.sample(["North", "South", "East", "West"], 3)
+    actions.insert(rng.randint(1, 2), "Stop")  # at an end, its absence would look like a bad range
     return dict(zip(actions, map(float, rng.sample(range(1, 10), 4)), strict=True))
 
 

@@ -7,7 +7,7 @@ import test_q1_values as q1
 import test_q2_exploring as q2
 from outcomes import EARLIER, expect_learning, pointing_to_first_cause
 
-from autograder.expect import expect_close
+from autograder.expect import expect_close, shaped
 from autograder.failures import Blocked, Cause, relying_on, situation
 from autograder.prerequisites import needs
 from rlcourse.checks import choices
@@ -28,6 +28,11 @@ FINAL_NOT_INHERITED = Cause(
 )
 FINAL_CALLED_TWICE = Cause(
     "final-called-twice", "The inherited `final` is called twice, so each game counts twice."
+)
+LAST_MOVE = Cause(
+    "moves-not-learned-once",
+    "Each move must be learned once, with its own reward. The inherited `final` does that for the"
+    " last one.",
 )
 STILL_TRAINING = Cause(
     "settings-after-training", "Once training is over, epsilon and alpha must stay at 0."
@@ -113,7 +118,7 @@ def test_weights_follow_settings(approximate, rng):
     after=[*EARLIER, "q_is_weighted_sum", "weights_follow_settings"],
 )
 def test_training_ends(own_approximate, open_maze, passed, failure_of):
-    """Games of Pacman run to their end, and `final` counts each one."""
+    """Games of Pacman run to their end, and `final` counts each and learns its last move."""
     if not passed("first_weight_update") and not passed("q_is_weighted_sum"):
         raise Blocked("first_weight_update")
     attempt = partial(expect_games_counted, maze=open_maze, passed=passed)
@@ -139,6 +144,17 @@ def expect_games_counted(agents, maze, passed):
                 expect_close(agent.alpha, 0, "self.alpha")
             elif passed("weights_follow_settings") and passed("action_follows_epsilon"):
                 expect_unchanged(agent, settings)
+    expect_last_move_learned(agents, maze)
+
+
+def expect_last_move_learned(agents, maze):
+    agent = agents.build(None, {"extractor": "SimpleExtractor", "numTraining": 1})
+    game = agents.harness.rewards_of_a_game(agent, maze)
+    rewards, moves, score = shaped(game, tuple[list[float], int, float], "The list of rewards")
+    if rewards:  # an agent that learns from no move at all fails where it has to win
+        with situation(f"The agent played a game of {moves} moves.", LAST_MOVE):
+            expect_close(len(rewards), moves, "the number of calls of update")
+            expect_close(sum(rewards), score, "the sum of their rewards")
 
 
 def winning(extractor, maze, rng):

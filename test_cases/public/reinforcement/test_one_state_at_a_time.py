@@ -1,6 +1,7 @@
 """Cyclic value iteration and prioritized sweeping, which back up one state in each iteration."""
 
 from dataclasses import replace
+from functools import partial
 
 import pytest
 from difficulties import (
@@ -9,18 +10,21 @@ from difficulties import (
     COPING,
     DIFFICULTIES,
     UNREACHED_STATE,
+    blaming,
     calls_that_passed,
     if_raised,
     world_of_zeros,
 )
 
-from autograder.failures import Blocked, Cause, relying_on, situation
+from autograder.expect import expect_all
+from autograder.failures import Blocked, Cause, Failure, relying_on, situation
 from autograder.prerequisites import needs
 from rlcourse.checks.planning.iterations import expect_cyclic
 from rlcourse.checks.planning.queries import expect_answers, expect_steady
 from rlcourse.checks.planning.sweeping import (
     NOT_ITS_OWN,
     PUSHES,
+    SIGNED,
     THETA,
     expect_settled,
     expect_sweeping,
@@ -38,8 +42,10 @@ EMPTY_QUEUE = Cause("empty-queue", "The planning goes on after the queue is empt
 
 def test_cyclic_turns(cyclic, worlds, rng, passed):
     """The states take turns, and each is backed up in place."""
+    world = replace(worlds, loops=True).draw(rng, 3)
+    unsorted = {state: world.steps[state] for state in (END, "B", "A", "C")}
     with relying_on(passed, "backup_rule"):
-        expect_cyclic(cyclic, replace(worlds, loops=True).draw(rng, 3), 9)
+        expect_cyclic(cyclic, replace(world, steps=unsorted), 9)
 
 
 @needs("cyclic_turns")
@@ -87,9 +93,17 @@ def test_predecessors_follow(sweeping, worlds, rng, passed):
     a, b, c = (rng.randint(low, low + 2) for low in (10, 3, 26))
     # C's backups keep raising the errors of B and of C itself, and B's raise that of A.
     sketch = {"A": (a, ["B", "A"]), "B": (b, [END, "C"]), "C": (c, ["C", END])}
+    loops, follow = replace(worlds, loops=True), partial(expect_sweeping, sweeping, iterations=12)
+    first = [worlds.sketched(rng, sketch), loops.draw(rng, 5)]
     with relying_on(passed, "backup_rule"):
-        expect_sweeping(sweeping, worlds.sketched(rng, sketch), 10)
-        expect_sweeping(sweeping, replace(worlds, loops=True).draw(rng, 5), 12)
+        try:
+            expect_all(follow, first)
+        except Failure as failure:
+            if failure.status == "failed":  # mistakes can look alike in two worlds, so try more
+                ring = {"A": (a, ["B"]), "B": (c, ["A", "C"]), "C": (b, ["C"])}
+                more = [worlds.sketched(rng, each) for each in (sketch, ring, ring)]
+                expect_all(follow, [*first, *more, loops.draw(rng, 4), loops.draw(rng, 5)])
+            raise
 
 
 @pytest.fixture
@@ -128,6 +142,9 @@ def test_errors_of_either_sign(sweeping, worlds, rng, excused, passed):
     sketch = {"A": (a, [END, "B"]), "B": (-b, ["A", "C"]), "C": (-c, ["D"]), "D": (d, [END, "B"])}
     with relying_on(passed, "negative_rewards"):
         expect_sweeping(sweeping, worlds.sketched(rng, sketch), 4, excused)
+        with blaming("In this MDP the values keep falling.", SIGNED):
+            world = worlds.sketched(rng, {"A": (-a, ["B"]), "B": (-b, ["A"])})
+            expect_sweeping(sweeping, world, 4, excused)
         if passed("reward_of_each_step"):
             # A's worse actions are far from its value, but only its best one counts.
             sketch = {"A": ([-a, c, -a], [END, END, "B"]), "B": (b, ["C"]), "C": (d, ["A"])}

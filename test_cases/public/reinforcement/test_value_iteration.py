@@ -1,5 +1,6 @@
 """Batch value iteration: its values, and the Q-values and the policy that follow from them."""
 
+import random
 from dataclasses import replace
 
 import pytest
@@ -77,9 +78,24 @@ def test_backup_rule(batch, rng):
 
 def test_exact_values(agents, worlds, rng):
     """Values are not rounded, and no iteration is left out because it changes little."""
-    [tiny] = TINY_REWARDS.kinds(replace(worlds, noisy=False, loops=False))
+    plain = replace(worlds, noisy=False, loops=False)
+    [tiny] = TINY_REWARDS.kinds(plain)
     with TINY_REWARDS.blamed():
         expect_batch(agents, tiny.draw(rng, 3))
+    for calls_in in (q_calls, policy_calls):
+        expect_small_differences(agents, plain, calls_in, seed=rng.random())
+
+
+def expect_small_differences(agents, worlds, calls_in, seed):
+    """Answers that are right in a world must stay right when all its rewards are made small."""
+
+    def expect_right(**change):
+        kind, rng = replace(worlds, **change), random.Random(seed)
+        expect_answers(agents, [kind.draw(rng, 6), kind.draw(rng, 6)], calls_in, [2])
+
+    if succeeds(lambda: expect_right(slack=0.05)):  # otherwise another check charges for it
+        with TINY_REWARDS.blamed():
+            expect_right(scale=1e-6)
 
 
 def test_uncertain_outcomes(agents, worlds, rng):
