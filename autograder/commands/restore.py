@@ -99,6 +99,19 @@ class History:
         work = self._present_work() if newest else {}
         return {n: v for n, v in newest.items() if n not in work and not self._is_too_large(n)}
 
+    def lost_with_others(self) -> dict[str, Version]:
+        """Return the lost files, and whatever else has gone from their versions or the newest.
+
+        A student's own module or partner file may be deleted on purpose, so it gets no warning.
+        """
+        files = self.lost()
+        versions = [*files.values(), *self.versions()[-1:]]
+        for version in sorted(versions, key=lambda version: version.number, reverse=True):
+            for name in version.sizes:
+                if not self._path_of(name).exists():
+                    files.setdefault(name, version)
+        return files
+
     def warnings(self) -> Iterator[str]:
         """Say which files were lost, and how to get them back."""
         lost, assignment = self.lost(), self._assignment
@@ -201,7 +214,7 @@ def main(argv: list[str], course: Course) -> int:
         raise UsageError(f"there is no version {options.number}; add --list to see them")
 
     chosen = versions.get(options.number)
-    files = dict.fromkeys(chosen.sizes, chosen) if chosen else _with_modules(history, assignment)
+    files = dict.fromkeys(chosen.sizes, chosen) if chosen else history.lost_with_others()
     if options.list or not files:
         print("These versions are kept:" if options.list else "No file is lost. These are kept:")
         for version in versions.values():
@@ -214,13 +227,3 @@ def main(argv: list[str], course: Course) -> int:
     if replaced:
         print(f"The files that this replaced are kept in {replaced}.")
     return 0
-
-
-def _with_modules(history: History, assignment: Assignment) -> dict[str, Version]:
-    """Return the lost files, and the student's own modules that went missing with them."""
-    files = history.lost()
-    for version in list(files.values()):
-        for name in version.sizes:
-            if name.endswith(".py") and not (assignment.student / name).exists():
-                files.setdefault(name, version)
-    return files

@@ -33,11 +33,13 @@ def test_a_file_that_turned_back_into_the_stub_is_noticed_and_restored(sums, gra
     assert not (sums.course.root / ".history").exists()
     submit(sums, sums.student, top="import helpers")
     (sums.student / "helpers.py").write_text("answer = 42")
+    (partner := sums.student / "partner.txt").write_text("Ben")
     work = path.read_bytes()
     grader("--public-only")
 
     path.write_bytes(stub)
     (sums.student / "helpers.py").unlink()
+    partner.unlink()
     for said in (grader("--public-only"), grader("pack")):
         assert "sums.py has turned back into the stub. Your work is safe in version 1" in said
         assert "10 points" in said
@@ -45,6 +47,17 @@ def test_a_file_that_turned_back_into_the_stub_is_noticed_and_restored(sums, gra
     assert "Restored sums.py from version 1" in grader("restore")
     assert path.read_bytes() == work
     assert (sums.student / "helpers.py").read_text() == "answer = 42"
+    assert partner.read_text() == "Ben"
+    assert "No file is lost" in grader("restore")
+
+
+def test_a_partner_file_comes_back_unless_the_work_was_graded_without_it(sums, grader):
+    (partner := sums.student / "partner.txt").write_text("Ben")
+    save(sums)
+    partner.unlink()
+    assert "Restored partner.txt" in grader("restore")
+    partner.unlink()
+    save(sums)
     assert "No file is lost" in grader("restore")
 
 
