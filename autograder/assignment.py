@@ -95,6 +95,11 @@ class Assignment:
         owners = (self.load(self.course, f"{name}:{FULL}") for name in names)
         return next((owner for owner in owners if file in owner.manifest.files), self)
 
+    def folder_with(self, file: str, code: Path) -> Path:
+        """Return `code`, unless that is the solution and the file is another assignment's."""
+        is_solution = code.resolve() == self.solutions.resolve()
+        return self.owner_of(file).solutions if is_solution else code
+
     @property
     def public(self) -> Path:
         return self.course.public / self.name

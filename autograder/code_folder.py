@@ -34,8 +34,11 @@ def note_unused_copies(assignment: Assignment, folder: Path) -> None:
 
 def _files_in(folder: Path, assignment: Assignment) -> int:
     """Count the assignment's files that the folder has, in any letter case."""
-    names = {path.name.casefold() for path in folder.glob("*")}
-    return sum(name.casefold() in names for name in assignment.manifest.files)
+    count = 0
+    for name in assignment.manifest.files:
+        paths = assignment.folder_with(name, folder).glob("*")
+        count += any(path.name.casefold() == name.casefold() for path in paths)
+    return count
 
 
 def _has_all(folder: Path, assignment: Assignment) -> bool:

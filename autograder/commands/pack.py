@@ -63,7 +63,9 @@ def pack(assignment: Assignment, other_folder: Path | None, out: Path) -> Packed
     if not folder.is_dir():
         raise UsageError(f"{folder} is not a folder")
 
-    sources = _find(assignment, manifest.files, [folder])
+    sources: dict[str, Path] = {}
+    for name in manifest.files:
+        sources |= _find(assignment, [name], [assignment.folder_with(name, folder)])
     code = _read_code(manifest, sources, folder)
     # Students save text files beside grader.py as often as beside the code.
     text_folders = [folder] if other_folder else [folder, course.student, course.root]

@@ -115,7 +115,7 @@ def _start_backend(job: Job, setup: Setup) -> Backend:
     if job.runs_in_process:
         from autograder.sandbox.in_process import InProcessBackend
 
-        return InProcessBackend(setup, job.code if job.debug else None)
+        return InProcessBackend(setup, _folder_to_debug(job, setup) if job.debug else None)
     if job.backend == "spawned":
         from autograder.sandbox.spawned import SpawnedBackend
 
@@ -123,3 +123,10 @@ def _start_backend(job: Job, setup: Setup) -> Backend:
     from autograder.sandbox.forked import ForkedBackend
 
     return ForkedBackend(setup, job.assignment.manifest.limits)
+
+
+def _folder_to_debug(job: Job, setup: Setup) -> Path:
+    """Return where the files are. Those of an edition's solution may be together only in a copy."""
+    assignment = job.assignment
+    folders = {assignment.folder_with(name, job.code) for name in assignment.manifest.files}
+    return folders.pop() if len(folders) == 1 else Path(setup.code)

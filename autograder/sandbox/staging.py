@@ -75,7 +75,7 @@ def read_submission(assignment: Assignment, submission: Path) -> Staged:
     files, problems = {}, {}
 
     def read(name: str) -> bytes | None:
-        found = find_file(submission, name, manifest.limits.file_kb)
+        found = find_file(assignment.folder_with(name, submission), name, manifest.limits.file_kb)
         if isinstance(found, Path):
             return found.read_bytes()
         if name in manifest.files:

@@ -9,6 +9,7 @@ from support.grading import COURSE
 from autograder.assignment import Assignment
 from autograder.code_folder import code_folder, note_unused_copies
 from autograder.commands import COMMANDS, grade
+from autograder.sandbox.staging import read_submission
 
 
 @pytest.mark.parametrize("name", COURSE.assignment_names())
@@ -16,6 +17,14 @@ def test_the_courses_folders_mean_each_assignments_own_files(name):
     assignment = Assignment.load(COURSE, name)
     assert code_folder(assignment, COURSE.solutions) == assignment.solutions
     assert code_folder(assignment, COURSE.student) == assignment.student
+
+
+def test_an_editions_solution_has_the_files_that_it_borrows(tmp_path):
+    deep = Assignment.load(COURSE, "reinforcement:deep-q")
+    files, problems, _ = read_submission(deep, code_folder(deep, COURSE.solutions))
+    assert (files["model.py"], problems) == ((COURSE.solutions / "model.py").read_bytes(), {})
+    copy = shutil.copytree(deep.solutions, tmp_path / "reinforcement")
+    assert list(read_submission(deep, copy).problems) == ["model.py"]
 
 
 def test_in_another_folder_a_subfolder_counts_only_if_it_has_more(tmp_path, capsys):
