@@ -84,6 +84,29 @@ def find_own_modules(
     `read` gets a path such as "helpers.py" or "tools/maths.py", relative to the student's code. It
     returns that file's content, whatever the letter case of its name, or None.
     """
+    return _follow_imports(manifest, files, read, lambda name: not is_library(name, manifest))
+
+
+def find_library_copies(
+    manifest: Manifest, files: Mapping[str, bytes], read: Callable[[str], bytes | None]
+) -> dict[str, bytes]:
+    """Return what else `files` would import if the student's copies of the course's modules won.
+
+    That is those copies, such as util.py, and any own modules that only they import.
+    """
+
+    def is_wanted(name: str) -> bool:
+        return is_course_module(name, manifest) or not is_library(name, manifest)
+
+    return _follow_imports(manifest, files, read, is_wanted)
+
+
+def _follow_imports(
+    manifest: Manifest,
+    files: Mapping[str, bytes],
+    read: Callable[[str], bytes | None],
+    is_wanted: Callable[[str], bool],
+) -> dict[str, bytes]:
     found: dict[str, bytes] = {}
     tried = {*files, *manifest.files}
     waiting = list(files.items())
@@ -95,7 +118,7 @@ def find_own_modules(
                     continue
                 tried.add(path)
                 content = read(path)
-                if content is not None and not is_library(module.partition(".")[0], manifest):
+                if content is not None and is_wanted(module.partition(".")[0]):
                     found[path] = content
                     waiting.append((path, content))
             if len(found) > MAX_OWN_MODULES:
@@ -138,10 +161,13 @@ def is_library(name: str, manifest: Manifest) -> bool:
     """
     library = manifest.library
     declared = {module.partition(".")[0] for module in (*library.packages, *library.preload)}
-    if name in LIBRARY_NAMES or name in {*declared, "harness"}:
-        return True
+    return name in {*LIBRARY_NAMES, *declared, "harness"} or is_course_module(name, manifest)
+
+
+def is_course_module(name: str, manifest: Manifest) -> bool:
+    """Tell whether the course serves one of its modules under this short name, such as `util`."""
     # With no folders to search, the answer does not depend on what this process has run before.
-    specs = (finder.find_spec(name, []) for finder in _finders_of(library.prepare))
+    specs = (finder.find_spec(name, []) for finder in _finders_of(manifest.library.prepare))
     return any(spec and spec.loader for spec in specs)  # one without a loader is an empty folder
 
 

@@ -38,6 +38,8 @@ class Job:
     verifying: bool = False  # a check that cannot tell two named mistakes apart is a fault
     record: bool = False  # write the stored values, in place of reading them
     record_in: str | None = None  # write only the hidden ones, into this folder
+    # Files in `code` that take the place of library modules. That is for a trial, never a grade.
+    library_copies: tuple[str, ...] = ()
     # These two are for a job that runs in-process, as in the browser workspace.
     open_backend: Callable[[Setup], Backend] | None = None
     on_verdict: Callable[[CheckResult], None] | None = None  # hears of each check as it ends

@@ -98,7 +98,7 @@ class Pool:
 def open_pool(job: Job) -> Iterator[Pool]:
     folder = Path(mkdtemp(prefix="grading-")).resolve()
     try:
-        staged = stage(job.assignment, job.code)
+        staged = stage(job.assignment, job.code, job.library_copies)
         setup = make_setup(job.assignment, staged, folder, job.run_as)
         with closing(_start_backend(job, setup)) as backend:
             yield Pool(job, setup, backend, staged)

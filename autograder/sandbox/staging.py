@@ -7,7 +7,7 @@ import importlib.util
 import math
 import os
 import shutil
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -29,6 +29,7 @@ class Staged(NamedTuple):
 
     files: dict[str, bytes]  # the student's and the harness, by their paths
     problems: dict[str, str]  # why each of the assignment's missing files is missing
+    library_copies: Sequence[str] = ()  # those of `files` that come ahead of the library
 
 
 def find_file(folder: Path, name: str, max_kb: float) -> Path | str:
@@ -47,13 +48,14 @@ def find_file(folder: Path, name: str, max_kb: float) -> Path | str:
     return path
 
 
-def stage(assignment: Assignment, submission: Path) -> Staged:
+def stage(assignment: Assignment, submission: Path, library_copies: Sequence[str] = ()) -> Staged:
     """Return a submission as it is graded: with the harness, and with no use of copied checks."""
-    files, problems = read_submission(assignment, submission)
+    files, problems, _ = read_submission(assignment, submission)
+    files |= {name: (submission / name).read_bytes() for name in library_copies}
     files = with_copies_disabled(files, find_copies(files, code_of_checks(assignment)))
     if assignment.harness.is_file():
         files[assignment.harness.name] = assignment.harness.read_bytes()
-    return Staged(files, problems)
+    return Staged(files, problems, library_copies)
 
 
 def code_of_checks(assignment: Assignment) -> dict[str, bytes]:
@@ -125,6 +127,7 @@ def make_setup(assignment: Assignment, staged: Staged, folder: Path, run_as: str
         output_bytes=int(limits.output_kb * 2**10),
         scratch_bytes=int(limits.scratch_mb * 2**20),
         message_bytes=int(limits.message_mb * 2**20),
+        library_copies=list(staged.library_copies),
     )
 
 

@@ -92,6 +92,7 @@ KINDS = {
     "fault": Kind("result", Effect.LOOK, True),
     "concern": Kind("result", Effect.LOOK, True),
     "hindered": Kind("result", Effect.ASK, True),
+    "library-copy": Kind("result", Effect.ASK, True),
     "hidden-only": Kind("result", Effect.LOOK, True),
     "low-score": Kind("result", Effect.LOOK, True),
     "lateness": Kind("deadline", Effect.DECIDE, True),

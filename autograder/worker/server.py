@@ -21,6 +21,7 @@ from autograder.source import (
 )
 from autograder.worker import wire
 from autograder.worker.causes import likely_cause
+from autograder.worker.library_copies import put_in_use
 from autograder.worker.setup import Setup
 
 MAX_REPORT_LENGTH = 10_000
@@ -42,6 +43,7 @@ class Server:
         self._code = Path(setup.code)
         self._own_files = {str(self._code / name) for name in setup.files}
         self._message_bytes = setup.message_bytes
+        self._waiting_copies = setup.library_copies
         self._objects: list[object] = []
         self._loaded: dict[str, ModuleType] = {}
         self._not_run_again: set[str] = set()
@@ -84,6 +86,9 @@ class Server:
 
         A student's file need not expect several runs: it may make a folder, or fill a large table.
         """
+        if copies := self._waiting_copies:
+            self._waiting_copies = []
+            put_in_use(copies, self._code)
         earlier, started = self._loaded.get(path), time.process_time()
         if earlier and path in self._not_run_again:
             sys.modules[earlier.__name__] = earlier

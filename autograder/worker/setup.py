@@ -46,6 +46,7 @@ class Setup(NamedTuple):
     output_bytes: int
     scratch_bytes: int
     message_bytes: int
+    library_copies: list[str]  # those of `files` that come ahead of the library, in a trial
 
     @property
     def own_modules(self) -> set[str]:

@@ -1,6 +1,6 @@
 """Grading every submission that has no saved result, on this machine or on a cluster."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -52,7 +52,7 @@ class Grader:
 
     def check_machine(self) -> None:
         """Refuse, before any student code runs, if the machine cannot grade safely."""
-        tasks = run_tasks(self._probe, [None], jobs=1, scheduler=self.scheduler, on_error=_explain)
+        tasks = run_tasks(self._probe, [None], jobs=1, scheduler=self.scheduler, on_error=explain)
         for _, problem in tasks:
             if problem:
                 raise UsageError(problem)
@@ -63,16 +63,12 @@ class Grader:
         waiting: dict[str, str] = {}
         distinct = {code_id(code): code for code in codes}  # identical code is graded once
         keys = ResultKeys(self.assignment, confined=self.confined)
-        console = Console(stderr=True)
-        columns = (*Progress.get_default_columns(), MofNCompleteColumn())
-        progress = Progress(
-            *columns, console=console, transient=True, disable=not console.is_terminal
-        )
+        progress = new_progress()
         bar = progress.add_task("Grading", total=len(distinct))
 
         def tasks() -> Iterator[_Task]:
             for name, code in distinct.items():
-                files = {path: store.content(file) for path, file in code.items()}
+                files = store.contents(code)
                 key = keys.key(files)
                 if saved := store.load_result(key):
                     found[name] = _outcome(key, saved)
@@ -88,7 +84,7 @@ class Grader:
                 jobs=self.jobs,
                 scheduler=self.scheduler,
                 threads=True,
-                on_error=_explain,
+                on_error=explain,
             ):
                 try:
                     if isinstance(result, Result):
@@ -100,20 +96,35 @@ class Grader:
         texts = {key: text for name in sorted(found) for key, text in found[name][1].items()}
         return Graded({name: found[name][0] for name in distinct}, texts, len(waiting))
 
-    def _grade(self, task: _Task) -> Result | str:
+    def run_checks(
+        self, files: dict[str, bytes], rules: Sequence[str] = (), library_copies: Sequence[str] = ()
+    ) -> Result:
+        """Run the checks of these rules, or of all. `library_copies` are among the files."""
         self._check_copy()
         try:
-            return self._grade_once(task.files)
+            return self._run_once(files, rules, library_copies)
         except (GraderFault, OSError):  # such as a killed judge, or a disk that was full
-            return self._grade_once(task.files)
+            return self._run_once(files, rules, library_copies)
 
-    def _grade_once(self, files: dict[str, bytes]) -> Result:
+    def _grade(self, task: _Task) -> Result | str:
+        result = self.run_checks(task.files)
+        return replace(result, concerns=[*result.concerns, *self._copies_used(task.files, result)])
+
+    def _run_once(
+        self, files: dict[str, bytes], rules: Sequence[str], library_copies: Sequence[str]
+    ) -> Result:
         with TemporaryDirectory(prefix="submission-", ignore_cleanup_errors=True) as name:
             folder = Path(name)
             write_code(files, folder)
-            job = Job(self.assignment, folder, require_confinement=self.confined, second_try=True)
-            result = grade_separately(job)
-        return replace(result, concerns=[*result.concerns, *self._copies_used(files, result)])
+            job = Job(
+                self.assignment,
+                folder,
+                checks=tuple(rules),
+                require_confinement=self.confined,
+                second_try=True,
+                library_copies=tuple(library_copies),
+            )
+            return grade_separately(job)
 
     def _copies_used(self, files: dict[str, bytes], result: Result) -> list[str]:
         """Name each file that lost points for a copy of the checks' code."""
@@ -145,7 +156,13 @@ class Grader:
             )
 
 
-def _explain(error: Exception) -> str:
+def new_progress() -> Progress:
+    console = Console(stderr=True)
+    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
+    return Progress(*columns, console=console, transient=True, disable=not console.is_terminal)
+
+
+def explain(error: Exception) -> str:
     expected = isinstance(error, GraderFault | UsageError)
     return str(error) if expected and str(error) else f"{type(error).__name__}: {error}"
 

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from autograder.assignment import Assignment
 from autograder.errors import UsageError
 from autograder.staff.batch.grading import Graded, Grader
+from autograder.staff.batch.trials import Code, try_library_copies
 from autograder.staff.class_seed import keep_seed
 from autograder.staff.folder.reading import TERM_EXPORT, Reader, read_class, read_record
 from autograder.staff.folder.record import Copy, Inputs, Record
@@ -20,7 +21,7 @@ from autograder.staff.grades.roll import Roll, call_roll
 from autograder.staff.grades.settle import settle
 from autograder.staff.intake.download import Download, open_download
 from autograder.staff.intake.submission import Submission
-from autograder.staff.intake.works import Files, Reading, picks_in
+from autograder.staff.intake.works import Reading, picks_in
 from autograder.staff.update import Summary, settle_and_write, writing_to
 
 MAX_CHOICES = 16  # that are graded for an upload with several copies of its files
@@ -51,16 +52,20 @@ def run_batch(
             uploads = [_read(download, number, picks, store) for number in range(len(download))]
 
     # What the staff may choose later is graded now, so that their choice takes effect at once.
-    codes = [each.code for readings in uploads for each in readings if not each.submission.hold]
+    usable = [each for readings in uploads for each in readings if not each.submission.hold]
+    codes = [Code(each.code, each.library_copies) for each in usable]
     if len(assignment.manifest.files) > 1:
         codes += _joint_code(roll_of(uploads))
-    graded = grader.grade_all(codes, store)
+    graded = grader.grade_all([code.files for code in codes], store)
+    trials = try_library_copies(grader, codes, graded.outcomes, store)
 
     with writing_to(path, roll.facts.rules):
         # The review page may have been in use meanwhile, so the record is read again.
         mistakes = _mistakes(graded, path)
         points, warnings = checked_points(assignment.manifest), _warnings(download, grader)
-        saved = SavedClass(download.layout, uploads, graded.outcomes, mistakes, points, warnings)
+        saved = SavedClass(
+            download.layout, uploads, graded.outcomes, mistakes, points, warnings, trials
+        )
         record = replace(record_now(), class_file=store.save_class(saved))
         reader = Reader(assignment.course)
         folder = reader.open_as(assignment, path, record, saved)
@@ -147,14 +152,15 @@ def _read(download: Download, number: int, paths: set[str], store: Store) -> lis
     return readings
 
 
-def _joint_code(roll: Roll) -> list[Files]:
+def _joint_code(roll: Roll) -> list[Code]:
     """Return the code of each pair whose uploads complete each other, or would if confirmed."""
     hand_ins, joined = roll.hand_ins(roll.matches), []
     for hand_in in hand_ins.values():
         for other in filter(None, [hand_in.partner, *hand_in.possible_partners]):
             own, theirs = hand_in.own, hand_ins[other].own
             if own and theirs and theirs.completes(own, roll.facts.manifest.files):
-                joined.append(theirs.reading.code | own.reading.code)
+                copies = theirs.reading.library_copies | own.reading.library_copies
+                joined.append(Code(theirs.reading.code | own.reading.code, copies))
     return joined
 
 

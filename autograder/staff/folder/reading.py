@@ -152,6 +152,7 @@ class Reader:
             with_groups_joined([Work(each) for each in saved.uploads], export),
             saved.outcomes,
             saved.mistakes,
+            saved.trials,
             export=export,
             roster=read_roster(roster.path(path)) if roster else [],
             elsewhere=term.people,

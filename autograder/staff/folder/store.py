@@ -12,10 +12,10 @@ from msgspec import Struct
 from autograder.files import comparable, write_atomically
 from autograder.manifest import Manifest
 from autograder.results import Result, write_json
-from autograder.staff.grades.facts import Outcome
+from autograder.staff.grades.facts import Outcome, Trial
 from autograder.staff.grades.mistakes import Mistake
 from autograder.staff.intake.submission import Submission
-from autograder.staff.intake.works import Reading, SavedFile
+from autograder.staff.intake.works import Files, Reading, SavedFile
 from autograder.staff.lms.uploads import Layout
 from autograder.staff.writer import STATE
 
@@ -29,6 +29,7 @@ class SavedClass(Struct, frozen=True):
     mistakes: dict[str, Mistake]  # by id, with those that earlier runs found
     points: dict[str, float]  # of the questions that have checks
     warnings: list[str]
+    trials: dict[str, Trial] = {}  # by the `code_id` of the code and its library copies
     format: Literal[1, 2] = 2  # 1 if it was migrated, so that its results are old too
 
 
@@ -42,6 +43,7 @@ class Store:
     def __init__(self, out: Path) -> None:
         self.folder = out / STATE
         self._files, self._results = out / STATE / "files", out / STATE / "results"
+        self._trials = out / STATE / "trials"
 
     def save_reading(self, submission: Submission, picks: list[str]) -> Reading:
         """Save a submission's files, and return what is small enough to keep in memory."""
@@ -53,11 +55,17 @@ class Store:
         for path, content in submission.others.items():
             name = re.sub(r"[^\w.-]+", "_", path.rpartition("/")[2])[-60:]
             others[path] = self._save_file(name, content)
-        small = replace(submission, files={}, texts={}, others={})
-        return Reading(picks, small, code, texts, others)
+        copies = {}
+        for name, content in submission.library_copies.items():
+            copies[name] = self._save_file(name, content)
+        small = replace(submission, files={}, texts={}, others={}, library_copies={})
+        return Reading(picks, small, code, texts, others, copies)
 
     def content(self, file: SavedFile) -> bytes:
         return (self._files / file.sha256).read_bytes()
+
+    def contents(self, files: Files) -> dict[str, bytes]:
+        return {path: self.content(file) for path, file in files.items()}
 
     def load_result(self, key: str) -> Result | None:
         """Return a saved result. One that is missing or damaged must be graded again."""
@@ -68,6 +76,15 @@ class Store:
 
     def save_result(self, key: str, result: Result) -> None:
         write_json(self._results / f"{key}.json", result)
+
+    def load_trial(self, key: str) -> Trial | None:
+        try:
+            return msgspec.json.decode((self._trials / f"{key}.json").read_bytes(), type=Trial)
+        except (OSError, msgspec.MsgspecError):
+            return None
+
+    def save_trial(self, key: str, trial: Trial) -> None:
+        write_json(self._trials / f"{key}.json", trial)
 
     def save_class(self, saved: SavedClass) -> str:
         """Save a class beside the one that the folder has now, and return its file's name."""

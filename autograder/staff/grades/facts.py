@@ -29,6 +29,14 @@ class Outcome(Struct, frozen=True):
     fault: str = ""
 
 
+class Trial(Struct, frozen=True):
+    """What the failed checks made of some code, with the student's copies of library files."""
+
+    gain: float = 0.0  # the points that it would earn with them, and only with them
+    files: list[str] = []  # the copies that it needs for that
+    fault: str = ""
+
+
 @dataclass(frozen=True)
 class Facts:
     manifest: Manifest
@@ -36,6 +44,7 @@ class Facts:
     works: Sequence[Work]
     outcomes: Mapping[str, Outcome]  # by `code_id`
     mistakes: Mapping[str, Mistake] = field(default_factory=dict)  # by id
+    trials: Mapping[str, Trial] = field(default_factory=dict)  # by `code_id`, with the copies
     # Who is in the class. A Moodle worksheet also tells when each one handed in.
     export: Export | None = None
     roster: Sequence[Person] = ()

@@ -9,11 +9,12 @@ from autograder.manifest import RubricItem
 from autograder.points import round_points
 from autograder.staff.decisions.kinds import Decision
 from autograder.staff.flags import KINDS, Effect, Flag
-from autograder.staff.grades.facts import Outcome
+from autograder.staff.grades.facts import Outcome, Trial
 from autograder.staff.grades.memory import CountedFrom, Source
 from autograder.staff.grades.steps import Step, Sum
 from autograder.staff.intake.hand_ins import Answer, HandIn, Part
 from autograder.staff.intake.submission import Hold
+from autograder.staff.intake.works import Files
 from autograder.staff.policy.deadlines import Lateness
 from autograder.staff.policy.slip_days import Balance
 from autograder.staff.roster.people import Person
@@ -59,6 +60,7 @@ class Grade:
     authors: list[Part]  # the uploads that count
     sources: tuple[Source, ...]  # the same, as they are remembered
     outcome: Outcome
+    trial: Trial
     answers: dict[str, Answer]  # by question
     marks: dict[str, Marked]
     status: Status
@@ -88,6 +90,11 @@ class Grade:
         if not new and not notes:
             return self
         return replace(self, flags=(*self.flags, *new), notes=(*self.notes, *notes))
+
+    def other_files(self) -> Files:
+        """Return the files that are not used, with the library copies that the code relies on."""
+        copies = self.hand_in.library_copies
+        return self.hand_in.other_files() | {name: copies[name] for name in self.trial.files}
 
     @property
     def person(self) -> Person:

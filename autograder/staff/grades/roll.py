@@ -10,7 +10,7 @@ from autograder.errors import UsageError
 from autograder.staff.decisions.kinds import NOBODY, Decision, Mark, Override, listed
 from autograder.staff.decisions.ledger import Ledger
 from autograder.staff.decisions.typed import key_of
-from autograder.staff.grades.facts import Facts, Outcome
+from autograder.staff.grades.facts import Facts, Outcome, Trial
 from autograder.staff.grades.memory import Remembered, Team
 from autograder.staff.grades.scope import MemberFinder, Scope
 from autograder.staff.grades.teams import in_their_teams, joined_work, stand_ins
@@ -96,6 +96,9 @@ class Roll:
 
     def outcome_of(self, code: Files) -> Outcome:
         return self.facts.outcomes.get(code_id(code), _NOT_GRADED)
+
+    def trial_of(self, hand_in: HandIn) -> Trial:
+        return self.facts.trials.get(code_id(hand_in.code | hand_in.library_copies), Trial())
 
     def own_row(self, person: Person) -> Row | None:
         """Return the student's row in the export that came with the download."""

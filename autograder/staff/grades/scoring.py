@@ -7,7 +7,7 @@ from autograder.manifest import Manifest
 from autograder.points import show_points
 from autograder.staff.decisions.kinds import MistakeRuling, listed
 from autograder.staff.flags import Flag, short_code
-from autograder.staff.grades.facts import Outcome
+from autograder.staff.grades.facts import Outcome, Trial
 from autograder.staff.grades.grade import Grade, Status
 from autograder.staff.grades.lateness import Futures, charge, how_late
 from autograder.staff.grades.marks import Rubric, sharing_answer, take_mark
@@ -86,6 +86,7 @@ class Scoring:
             authors,
             sources,
             outcome,
+            trial=roll.trial_of(hand_in) if outcome.scores else Trial(),
             answers={question: hand_in.answer(name) for question, name in files.items()},
             marks=marks,
             status=_status(hand_in, outcome, orders, steps, added),
@@ -256,6 +257,8 @@ def _on_result(grade: Grade, manifest: Manifest) -> Iterator[Flag]:
         may_be_correct = outcome.mistakes.keys() & HINDRANCES.keys()
         code = "hindered" if may_be_correct else "concern"
         yield Flag(code, " ".join(outcome.concerns), show_points(score))
+    if grade.trial.files:
+        yield _on_trial(grade.trial, score)
     if outcome.only_hidden:
         names = ", ".join(outcome.only_hidden)
         text = f"Only hidden checks fail, so the student saw no failure: {names}."
@@ -267,6 +270,19 @@ def _on_result(grade: Grade, manifest: Manifest) -> Iterator[Flag]:
     ):
         text = f"The score is very low: {show_points(score)} of {show_points(most)}."
         yield Flag("low-score", text, show_points(score))
+
+
+def _on_trial(trial: Trial, score: float) -> Flag:
+    text = f"Grading never uses the student's own {', '.join(trial.files)}."
+    if trial.fault:
+        text += f" The code may rely on that, but the trial failed: {trial.fault}"
+        advice = "Run `batch` again to retry."
+    else:
+        with_them = show_points(score + trial.gain)
+        text += f" With that, the checks may give {with_them}, not {show_points(score)}."
+        advice = "Read what they changed. To give points for it, give a `total`."
+    subject = short_code(show_points(score), trial.gain, trial.files)
+    return Flag("library-copy", text, subject, advice)
 
 
 def _on_lateness(grade: Grade, orders: Orders) -> Iterator[Flag]:

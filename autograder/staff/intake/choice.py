@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Collection, Iterable
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import replace
 from datetime import datetime
 from functools import partial
@@ -14,6 +14,7 @@ from autograder.files import comparable, decode_text
 from autograder.fingerprints import is_untouched
 from autograder.own_modules import (
     TooManyModules,
+    find_library_copies,
     find_own_modules,
     imported_modules,
     is_library,
@@ -22,7 +23,7 @@ from autograder.own_modules import (
 from autograder.source import decode_source
 from autograder.staff.archives import Entry, Refused, list_folder
 from autograder.staff.flags import Flag, short_code
-from autograder.staff.intake.search import Candidate, Search, cannot_read
+from autograder.staff.intake.search import Candidate, Folder, Search, cannot_read
 from autograder.staff.intake.submission import Hold, Submission
 from autograder.staff.lms.uploads import Submitter, Upload
 
@@ -89,6 +90,9 @@ class _Chooser:
         for name in manifest.text_files:
             self._choose_text(name)
         submission.files.update(find_own_modules(manifest, submission.files, self._choose_module))
+        with suppress(TooManyModules):
+            copies = find_library_copies(manifest, submission.files, self._read_unused_module)
+            submission.library_copies.update(copies)
         for name in manifest.write_ups:
             self._look_for_write_up(name)
         self._check_later_attempts()
@@ -182,12 +186,8 @@ class _Chooser:
         return paths
 
     def _choose_module(self, path: str) -> bytes | None:
-        """Return a module that the code imports. As in Python, one beside the code comes first."""
-        folders = self._search.module_folders(path)
-        # An upload's top folder will do too. A deeper one may be part of the course's library.
-        beside = folders & {file.folder for file in self._code}
-        on_top = {each for each in folders if len(each) <= 1}
-        folders = beside | on_top if self._submission.upload.attempts else beside or on_top
+        """Return a module that the code imports."""
+        folders = self._folders_with(path)
         top_name = path.removesuffix(".py").partition("/")[0]
         if not folders or is_library(top_name, self._manifest):
             return None
@@ -196,6 +196,24 @@ class _Chooser:
         self._modules.update(each.path for each in candidates)
         chosen = self._pick(path, candidates)
         return chosen.content if chosen else None
+
+    def _read_unused_module(self, path: str) -> bytes | None:
+        """Return the newest copy of a module. It does not count, so it raises no doubt either."""
+        time_of = self._submission.upload.time_of
+        try:
+            copies = self._search.read_module(path, self._folders_with(path))
+        except Refused:
+            return None
+        copies.sort(key=lambda each: (len(each.path), each.path))
+        return max(copies, key=lambda each: time_of(each.path)).content if copies else None
+
+    def _folders_with(self, path: str) -> set[Folder]:
+        """Return where to take a module from. As in Python, one beside the code comes first."""
+        folders = self._search.module_folders(path)
+        # An upload's top folder will do too. A deeper one may be part of the course's library.
+        beside = folders & {file.folder for file in self._code}
+        on_top = {each for each in folders if len(each) <= 1}
+        return beside | on_top if self._submission.upload.attempts else beside or on_top
 
     def _pick(self, name: str, candidates: list[Candidate]) -> Candidate | None:
         """Return the best candidate. If different ones are equally good, report that instead."""

@@ -93,6 +93,13 @@ class HandIn:
         own = self.graded.reading.code if self.graded else {}
         return borrowed | own if self.is_completed else own
 
+    @property
+    def library_copies(self) -> Files:
+        """The copies of library files that came with `code`."""
+        borrowed = self.partners_part.reading.library_copies if self.partners_part else {}
+        own = self.graded.reading.library_copies if self.graded else {}
+        return borrowed | own if self.is_completed else own
+
     @cached_property
     def id(self) -> str:
         """A short code that changes with the content of the student's or their partner's files.

@@ -18,6 +18,8 @@ class Submission:
     upload: Upload
     # The assignment's code and the student's own modules, by the paths that they are graded under.
     files: dict[str, bytes] = field(default_factory=dict)
+    # Their util.py and the like, by the same kind of path. These are tried, but never graded.
+    library_copies: dict[str, bytes] = field(default_factory=dict)
     texts: dict[str, bytes] = field(default_factory=dict)  # the write-up and other attachments
     others: dict[str, bytes] = field(default_factory=dict)  # by path: not used, but may be work
     saved_as: dict[str, str] = field(default_factory=dict)  # a PDF, for one, keeps its own suffix

@@ -27,6 +27,7 @@ class Reading(Struct, frozen=True):
     code: Files
     texts: Files
     others: Files = {}  # by path
+    library_copies: Files = {}
 
 
 @dataclass(frozen=True, eq=False)

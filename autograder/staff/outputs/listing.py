@@ -42,7 +42,7 @@ def read_document(file: SavedFile, store: Store) -> Document:
 
 def other_files(grade: Grade) -> dict[str, SavedFile]:
     """Return the unused files that may be the student's work, by where they are saved."""
-    files = enumerate(grade.hand_in.other_files().values(), start=1)
+    files = enumerate(grade.other_files().values(), start=1)
     return {f"not-used/{number}_{file.name}": file for number, file in files}
 
 

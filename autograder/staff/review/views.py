@@ -224,5 +224,5 @@ def _tabs(session: Session, grade: Grade) -> list[Tab]:
             if own.get(name) != file:
                 tabs.append(Tab(f"{label}: {file.name}", read(file), counts=False))
     shown = {tab.document.file.sha256 for tab in tabs}
-    unused = [file for file in hand_in.other_files().values() if file.sha256 not in shown]
+    unused = [file for file in grade.other_files().values() if file.sha256 not in shown]
     return tabs + [Tab(f"Not used: {file.name}", read(file), counts=False) for file in unused]
