@@ -260,9 +260,34 @@ def flung_scenes(radius, far):
         )
 
 
+def squeezed_twice(radius, dt):
+    """Each contact shows only in the answer that has the one before it, so two solves are few."""
+
+    def squeeze(place, angle, gain):
+        """Return a ball that stands almost in the way of a push, and the angle of the way out."""
+        tilt = math.atan(1 / gain)
+        anvil = place + (2 * radius + HAIR) * unit(angle - tilt)
+        return ball(anvil, size=radius), angle - tilt + math.copysign(math.pi / 2, gain)
+
+    # The first is pushed by 1 radius and flies 16. The second is pushed by 1.5 and flies 90.
+    first = np.array([0.3, 0.4])
+    hammer = ball(first - (4.5 * radius, 0), (3.5 * radius / dt, 0), radius)
+    first_anvil, angle = squeeze(first, 0, gain=16)
+    second = first + 16.5 * radius * unit(angle)
+    second_anvil, angle = squeeze(second, angle, gain=-60)
+    return Scene(
+        "A moving obstacle squeezes out an agent, who squeezes out another, 14.5 radii away.\n"
+        "That one flies towards a third, 80 radii away. One more solve may not be enough.",
+        (PAIRS, OBSTACLES, MOTION, SEVERAL_CONTACTS),
+        np.array([second, first, second + 82 * radius * unit(angle)]),
+        np.zeros((3, 2)),
+        obstacles=np.vstack([hammer, first_anvil, second_anvil]),
+    )
+
+
 @needs(after=["known_answers"])
 def test_no_contact_is_missed(lab, rng, stored, passed):
-    """The reach grows until even an agent who is flung across many radii gets the right answer."""
+    """An agent who runs fast, or is flung by one squeeze or two in a row, overlaps nothing."""
     radius = dt = rng.choice((0.004, 0.005))
     far, stepper = rng.uniform(17, 20) * radius, Stepper(lab, passed, radius, dt)
 
@@ -286,7 +311,8 @@ def test_no_contact_is_missed(lab, rng, stored, passed):
         [(30, 0), (0, 0)],
     )
     with relying_on(passed, *EARLIER, "known_answers"):
-        expect_all(expect_clear, stepper.usable(list(flung_scenes(radius, far))))
+        scenes = [*flung_scenes(radius, far), squeezed_twice(radius, dt)]
+        expect_all(expect_clear, stepper.usable(scenes))
         if all(map(passed, glancing.uses)):
             with in_scene(stepper, glancing):
                 velocities, _ = stepper.take(glancing)
