@@ -1,5 +1,6 @@
 """The part of the checks that runs beside your code. Another process decides what is right."""
 
+import time
 from types import ModuleType
 from typing import Any
 
@@ -24,6 +25,13 @@ def call(lab: ModuleType, name: str, rules: Rules, *arguments: Any) -> tuple[Any
         and sparse.csr_array(mdp.transitions != original.transitions).nnz == 0
     )
     return result, unchanged
+
+
+def seconds_for(lab: ModuleType, name: str, rules: Rules, *arguments: Any) -> float:
+    """Return the CPU time of a call, so that slow code is not given more than it can finish."""
+    start = time.process_time()
+    call(lab, name, rules, *arguments)
+    return time.process_time() - start
 
 
 def replace(lab: ModuleType, name: str, rules: Rules) -> None:

@@ -170,7 +170,7 @@ def one_slow(draw, n_states, state):
 
 @needs(after=SWEEP)
 def test_every_state_settles(helped, draw, passed):
-    """value_iteration sweeps on while the value of any state still rises or falls."""
+    """value_iteration notices a change in any state, whether its value rises or falls."""
     with relying_on(passed, *SWEEP):
         expect_to_settle(helped, [3, 3])
         for rewards in ([0, -3], [0, 3, -3, 0], one_slow(draw, 40, 0), one_slow(draw, 40, 39)):
@@ -179,9 +179,10 @@ def test_every_state_settles(helped, draw, passed):
 
 @needs(after=[*SWEEP, "every_state_settles"])
 def test_accuracy_is_met(helped, draw, passed):
-    """value_iteration stops only within `accuracy` of V*, also when the discount is near 1."""
+    """With discounts up to 0.998, value_iteration stops only within `accuracy` of V*."""
     # All values rise alike here, so it does not matter how a sweep's change is measured.
-    cases = [(0.9, 0.01), (0.995, 1e-3), (0.25, 1e-3), (0.95, 1e-9)]
+    # The last case takes about 12,000 sweeps.
+    cases = [(0.9, 0.01), (0.25, 1e-3), (0.95, 1e-9), (0.998, 1e-7)]
     with relying_on(passed, *SWEEP, "every_state_settles"):
         for discount, accuracy in cases:
             problem, optimum = treadmills([draw.integers(2, 9)] * 2, discount)

@@ -7,12 +7,15 @@ import numpy as np
 import pytest
 from problems import Problem, numbers, smallest, tangle, with_q_values, worst
 
-from autograder.expect import NO_RETURN, shaped, show
-from autograder.failures import Cause, Failure, relying_on
+from autograder.expect import NO_RETURN, number, shaped, show
+from autograder.failures import Cause, Failure, relying_on, situation
 from autograder.prerequisites import needs
 
 CLEAR = 1e-6  # a gain that no rounding explains
 CLOSE = 0.05  # whether values are exact is part of question 2
+ABOVE_MARGIN = 2e-9
+LONG = 120  # rungs of a ladder; each takes one round
+SLOW_ROUND = 0.03  # seconds; with slower rounds, a right loop might not finish that ladder
 LOOKING_AHEAD = ["q_from_values", "sweep_keeps_arguments"]
 IMPROVING = ["improvement_is_greedy", "improvement_is_a_new_array"]
 PARTS = [*LOOKING_AHEAD, *IMPROVING, "certain_policy"]
@@ -111,12 +114,29 @@ def test_improvement_is_a_new_array(helped):
             )
 
 
-def ladder(draw, rungs):
+def ladder(draw, rungs, discount=0.9):
     """Action 0 quits with 1, and action 1 climbs. Climbing pays only at the top."""
     next_states = np.minimum(np.arange(rungs) + 1, rungs - 1).reshape(-1, 1, 1).repeat(2, axis=1)
     chances, rewards = np.zeros((rungs, 2, 1)), np.zeros((rungs, 2))
     chances[:-1, 1], rewards[:, 0], rewards[-1, 1] = 1, 1, draw.integers(50, 99)
-    return Problem(next_states, chances, rewards, 0.9), np.zeros(rungs, int)
+    return Problem(next_states, chances, rewards, discount), np.zeros(rungs, int)
+
+
+def flat_ladder(draw):
+    """Every policy is worth about 1,000, and each round gains only a few times the margin."""
+    problem, first = ladder(draw, 3)
+    q = 1000 + np.array([[0, -5e-10], [0, -5e-10], [0, 6e-9]])
+    return with_q_values(problem, q, np.full(3, 1000.0)), first
+
+
+def has_time_for(solver, problem):
+    """Time one round on a ladder. The handout does not ask that policy iteration be fast."""
+    optimal = np.ones(len(problem.rewards), int)
+    with situation(f"{problem}\nThe grader called policy_iteration with an optimal policy."):
+        seconds = solver.harness.seconds_for(
+            solver.lab, "policy_iteration", tuple(problem), optimal
+        )
+    return number(seconds, "The time") < SLOW_ROUND
 
 
 def ladders(draw):
@@ -191,12 +211,14 @@ def expect_no_gain(problem, rounds, allowed):
             f"It stopped after round {len(rounds)}, when state {left.argmax()} could still gain"
             f" {left.max():.4g}.",
             cause=Cause(
-                "stops-while-improving", "It should go on until no action changes in any state."
+                "stops-while-improving",
+                "It should go on until no action changes in any state, however many rounds that"
+                " takes, and however little the values change.",
             ),
         )
 
 
-def expect_rounds(problem, first, rounds, is_evaluation):
+def expect_rounds(problem, first, rounds, is_evaluation, gain_allowed):
     """`is_evaluation(actions, values)` excuses wrong values that have already cost points."""
     if (rounds[0][0] != first).any():
         raise Failure(
@@ -210,23 +232,23 @@ def expect_rounds(problem, first, rounds, is_evaluation):
     for index, (actions, values) in enumerate(rounds):
         if misfit(problem, actions, values) > CLOSE and not is_evaluation(actions, values):
             expect_own_values(problem, rounds, index)
-    for number, ((old, values), (new, _)) in enumerate(pairwise(rounds), start=1):
+    for count, ((old, values), (new, _)) in enumerate(pairwise(rounds), start=1):
         if (old == new).all():
             cause = Cause(
                 "policy-listed-twice",
                 "Each policy is listed once: stop as soon as improving changes nothing.",
             )
-            raise Failure(f"Rounds {number} and {number + 1} have the same actions.", cause=cause)
+            raise Failure(f"Rounds {count} and {count + 1} have the same actions.", cause=cause)
         if gains(problem, new, values).max() > CLEAR:
             cause = Cause(
                 "round-not-improved",
                 "Each round's actions are the improvement of the round before.",
             )
-            raise Failure(f"Round {number + 1} is not greedy for round {number}.", cause=cause)
-    expect_no_gain(problem, rounds, CLEAR)
+            raise Failure(f"Round {count + 1} is not greedy for round {count}.", cause=cause)
+    expect_no_gain(problem, rounds, gain_allowed)
 
 
-@needs(after=PARTS)
+@needs(after=[*PARTS, "exact_without_sweeps", "ties_keep_the_action"])
 def test_rounds_are_listed(helped, draw, passed):
     """policy_iteration evaluates and improves in turn, and lists each policy once."""
     helped = helped.replacing("improve_policy", unless=all(map(passed, IMPROVING)))
@@ -238,19 +260,29 @@ def test_rounds_are_listed(helped, draw, passed):
         with helped.calling("evaluate_policy", problem, policy) as result:
             return np.allclose(values, numbers(result, values.shape, "The result"))
 
+    def expect_listed(problem, first, gain_allowed=CLEAR):
+        with helped.watching_arguments().calling("policy_iteration", problem, first) as result:
+            rounds = read_rounds(result, problem)
+            expect_rounds(problem, first, rounds, partial(is_own_evaluation, problem), gain_allowed)
+
     cases = list(ladders(draw))
     if passed("certain_policy"):  # with wrong values, a right loop can circle for ever in these
         cases += tangles(draw)
     with relying_on(passed, *PARTS):
         for problem, first in cases:
-            with helped.watching_arguments().calling("policy_iteration", problem, first) as result:
-                rounds = read_rounds(result, problem)
-                expect_rounds(problem, first, rounds, partial(is_own_evaluation, problem))
+            expect_listed(problem, first)
+        if all(map(passed, [*PARTS, "exact_without_sweeps"])):
+            if passed("ties_keep_the_action"):
+                with situation("The Q-values here differ by less than the rounded rewards show."):
+                    expect_listed(*flat_ladder(draw), gain_allowed=ABOVE_MARGIN)
+            problem, first = ladder(draw, LONG, discount=0.99)
+            if has_time_for(helped, problem):
+                expect_listed(problem, first)
 
 
 @needs(after=[*PARTS, "rounds_are_listed"])
 def test_policy_iteration(solver, draw, passed):
-    """policy_iteration ends with an optimal policy and its values."""
+    """In six small worlds, policy_iteration ends with an optimal policy and its values."""
     with relying_on(passed, *PARTS, "rounds_are_listed"):
         for problem, first in (*ladders(draw), *tangles(draw)):
             with solver.calling("policy_iteration", problem, first) as result:
