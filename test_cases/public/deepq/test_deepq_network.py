@@ -143,5 +143,48 @@ def test_has_a_hidden_layer(network, rng):
     )
 
 
+@needs("q_value_for_each_action", after=["parameters_are_listed"])
+def test_layers_have_biases(network, rng, passed):
+    """Each layer has a bias."""
+    graph = network.run(network.states(rng))
+    unused = 0 if passed("parameters_are_listed") else _count_unused(network, graph)
+    ends = [node.parents[0] for node in nn.ancestors(graph.last) if isinstance(node, nn.ReLU)]
+    without_bias = []
+    for nodes in map(_since_last_relu, [*ends, graph.last]):
+        if not any(map(_adds_bias, nodes)):
+            without_bias += filter(_is_layer, nodes)
+    # A bias that is listed and never added has cost points already.
+    if len(set(without_bias)) > unused:
+        raise Failure(
+            f"The layer with the weights {without_bias[0].parents[1]} adds no Parameter.",
+            expected="x · W + b",
+            actual="x · W",
+            cause=Cause("no-bias", "A layer has no bias. Add one with `nn.AddBias`."),
+        )
+
+
+def _count_unused(network, graph):
+    try:
+        return len(set(network.listed()) - {None, *graph.parameters})
+    except Failure:
+        return 0
+
+
+def _since_last_relu(last):
+    """Return the nodes that make one linear function, for which one bias is enough."""
+    nodes = [last]
+    for node in nodes:
+        if not isinstance(node, nn.ReLU):
+            nodes += [parent for parent in node.parents if parent not in nodes]
+    return nodes
+
+
+def _adds_bias(node):
+    if isinstance(node, nn.AddBias):
+        return any(isinstance(each, nn.Parameter) for each in nn.ancestors(node.parents[1]))
+    # The weights of an input that is always 1 are a bias too.
+    return _is_layer(node) and (node.parents[0].data == 1).all(axis=0).any()
+
+
 def _is_layer(node):
     return isinstance(node, nn.Linear) and isinstance(node.parents[1], nn.Parameter)
