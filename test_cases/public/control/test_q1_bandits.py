@@ -1,14 +1,15 @@
 """Question 1: bandits. The grader decides which arm is pulled, and what it pays."""
 
 from collections import namedtuple
+from functools import partial
 from math import log, sqrt
 from statistics import fmean
 
 import pytest
-from learners import NEGATIVE, SHARED, because
+from learners import SHARED, expect_negative
 
-from autograder.expect import expect_all, expect_close, is_close, show
-from autograder.failures import Cause, Failure, relying_on, situation
+from autograder.expect import expect_all, expect_close, is_close, number, show
+from autograder.failures import Cause, Failure, StudentError, relying_on, situation
 from autograder.judge.proxy import Call
 from autograder.prerequisites import needs
 from rlcourse.checks import choices
@@ -113,18 +114,19 @@ def test_sample_averages(greedy, rng):
 
 
 @needs(after=["sample_averages"])
-def test_untried_arms(student, passed):
-    """An arm that this agent has not tried has Q = 0, whatever other agents have learned."""
-    greedy = Bandits(student, "BanditAgent", student.load("controlLab"))
-    learner, other = greedy.new({None: range(2)}), greedy.new({None: range(2)})
+def test_untried_arms(greedy, passed):
+    """An arm that has not been tried has Q = 0."""
+    learner = greedy.new({None: range(2)})
     with relying_on(passed, "sample_averages"):
-        with because(UNTRIED_NOT_ZERO, "The agent is new."):
-            expect_close(other.agent.getQValue(1), 0, "getQValue(1)")
+        with situation("The agent is new.", UNTRIED_NOT_ZERO, explains=StudentError):
+            expect_close(learner.agent.getQValue(1), 0, "getQValue(1)")
         greedy.teach(learner, {None: {1: 8.0}})
-        with situation("Two agents were made. One pulled arm 1, and the other is asked.", SHARED):
-            expect_close(other.agent.getQValue(1), 0, "getQValue(1)")
         with situation("The agent pulled only arm 1."):
             expect_close(learner.agent.getQValue(0), 0, "getQValue(0)")
+
+
+def expect_best_arm(bandits, means):
+    choices.expect_greedy(bandits, bandits.row(means), epsilon=0.0)
 
 
 # With one reward that is not 0, the best arms are the same whatever the step size is.
@@ -139,9 +141,8 @@ def test_bandit_explores(greedy, rng, passed):
             choices.expect_epsilon_greedy(greedy, row, epsilon)
     if passed("sample_averages"):
         choices.check_greedy(greedy, rng, epsilon=0.0)
-        with because(NEGATIVE, "Positive means are handled correctly."):
-            for means in ([-7.0, -2.0, -4.0], [-300.0, -500.0, -100.0]):
-                choices.expect_greedy(greedy, greedy.row(means), epsilon=0.0)
+        for means in ([-7.0, -2.0, -4.0], [-300.0, -500.0, -100.0]):
+            expect_negative(partial(expect_best_arm, greedy), means)
 
 
 @needs(after=["sample_averages", "untried_arms", "bandit_explores"])
@@ -230,8 +231,8 @@ def test_ucb_bound(ucb, rng, passed):
         if not is_best(choice, arms, bonus):
             causes = [c for c, b in WRONG_BONUSES.items() if all(is_best(*s, b) for s in seen)]
             rows = [
-                f"Arm {number} has Q = {show(a.q)}, N = {a.n} and the bound {show(a.q + bonus(a))}."
-                for number, a in enumerate(arms)
+                f"Arm {index} has Q = {show(a.q)}, N = {a.n} and the bound {show(a.q + bonus(a))}."
+                for index, a in enumerate(arms)
             ]
             raise Failure(
                 "\n".join([f"c is {arms[0].c}, and t is {arms[0].t}.", *rows]),
@@ -249,5 +250,40 @@ def test_ucb_ties(ucb, passed):
         choices.expect_ties(ucb, ucb.row([0.0] * 3))
         if passed("sample_averages"):
             choices.expect_ties(ucb, ucb.row([4.0, 1.0, 4.0]), draws=600)
-            with because(NEGATIVE, "Positive bounds are handled correctly."):
-                choices.expect_greedy(ucb, ucb.row([-70.0, -20.0, -40.0]), epsilon=0.0)
+            expect_negative(partial(expect_best_arm, ucb), [-70.0, -20.0, -40.0])
+
+
+def pull(learner, pulls, ask):
+    for arm, reward in pulls:
+        learner.ask(*[CHOOSE] if ask else [], Call("update", (arm, reward), keep=False))
+
+
+def expect_undisturbed(bandits, question, ask):
+    """Fail if the answer to `question` depends on the pulls of another agent."""
+    # With these pulls, UCB takes arm 1 at t = 6. It would take arm 0 at t = 26.
+    first, later = [(0, 0.0), (1, 0.75), (1, 0.75)], [(1, 0.75), (1, 0.75)]
+    answers = []
+    for other_pulls in ([], [(0, 8.0), (1, 8.0)] * 10):
+        one_run = Bandits(bandits.student, bandits.name, bandits.student.load("controlLab"))
+        learner, other = (one_run.new({None: range(2)}, Settings(epsilon=1.0)) for _ in range(2))
+        pull(learner, first, ask)
+        pull(other, other_pulls, ask)
+        pull(learner, later, ask)
+        answers += learner.ask(question)
+    alone, disturbed = (number(answer, str(question)) for answer in answers)
+    with situation(
+        f"A {bandits.name} got update with {first + later}.\n"
+        "Its answer changes if a second agent makes 20 pulls in between.",
+        SHARED,
+    ):
+        expect_close(disturbed, alone, str(question))
+
+
+@needs(after=["sample_averages", "ucb_tries_every_arm", "ucb_bound"])
+def test_bandit_memory(greedy, ucb, passed):
+    """An agent learns only from its own pulls, whatever other agents do."""
+    with relying_on(passed, "sample_averages"):
+        for bandits in (greedy, ucb):
+            expect_undisturbed(bandits, Call("getQValue", (1,)), ask=False)
+    if all(map(passed, ["sample_averages", "ucb_tries_every_arm", "ucb_bound"])):
+        expect_undisturbed(ucb, CHOOSE, ask=True)

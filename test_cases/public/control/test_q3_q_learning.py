@@ -1,10 +1,11 @@
 """Question 3: the agent that the later ones extend."""
 
 from dataclasses import replace
+from functools import partial
 
 import learners
 import pytest
-from learners import NEGATIVE, TERMINAL, TUPLES, Agents, because
+from learners import NEGATIVE_VALUES, TERMINAL, TUPLES, Agents, expect_negative, expect_special
 
 from autograder.expect import expect_close
 from autograder.failures import Cause, Failure, relying_on, situation
@@ -53,33 +54,40 @@ def expect_value(agents, row):
 @needs(after=[UPDATE, EXPLORES])
 def test_q_learning_values(agents, passed):
     """Q starts at 0, and the largest Q-value is found even if it is negative or never updated."""
+
+    def expect_largest(values):
+        expect_value(agents, agents.row(values))
+        choices.expect_greedy(agents, agents.row(values))
+
     with situation("The agent is new.", NOT_ZERO):
         expect_close(agents.new({"A": ["up"]}).table()["A"]["up"], 0, "Q('A', 'up')")
     with relying_on(passed, UPDATE, EXPLORES):
         expect_value(agents, agents.row([2.0, 5.0, 3.0]))
-        for values in ([-7.0, -2.0, -4.0], [-3e9, -5e9, -1e9], [-6.0, None, -1.0]):
-            with because(NEGATIVE, "Positive Q-values are handled correctly."):
-                expect_value(agents, agents.row(values))
-                choices.expect_greedy(agents, agents.row(values), NEGATIVE)
+        for values in NEGATIVE_VALUES:
+            expect_negative(expect_largest, values)
         learners.check_negative_values(agents)
 
 
 @needs(after=[UPDATE, EXPLORES])
 def test_q_learning_last_step(agents, passed):
     """A terminal state is worth 0, and its action is None."""
-    with relying_on(passed, UPDATE, EXPLORES):
-        learner = agents.knowing({"end": {}}, epsilon=0.5)
-        with because(TERMINAL, "The state 'end' has no legal actions."):
+
+    def expect_answers(row):
+        learner, action = agents.knowing({"end": row}, epsilon=0.5), next(iter(row), None)
+        with situation(f"The legal actions of the state 'end' are {list(row)}."):
             expect_close(learner.agent.getValue("end"), 0, "getValue('end')")
-            choices.expect_answer(learner, agents.best("end"), None)
-            choices.expect_answer(learner, agents.act("end", 0.5), None)
+            choices.expect_answer(learner, agents.best("end"), action)
+            choices.expect_answer(learner, agents.act("end", 0.5), action)
+
+    with relying_on(passed, UPDATE, EXPLORES):
+        expect_special(TERMINAL, expect_answers, {}, plain={"up": None})
         learners.check_last_step(agents)
 
 
-def expect_any_action(agents, actions, cause):
+def expect_any_action(agents, actions):
     for values in ([5.0, 2.0, 3.0], [2.0, 3.0, 5.0]):
         row = dict(zip(actions, values, strict=True))
-        choices.expect_greedy(agents, row, cause)
+        choices.expect_greedy(agents, row)
         for epsilon, expected in ((0.0, {choices.best_of(row)}), (1.0, set(actions))):
             learner, call = agents.knowing({"A": row}, epsilon), agents.act("A", epsilon)
             with situation(f"Epsilon is {epsilon:g}."), choices.given("A", row):
@@ -92,8 +100,7 @@ def test_q_learning_any_action(agents, passed):
     """A state or an action can be 0, or a tuple."""
     with relying_on(passed, UPDATE, EXPLORES):
         for actions, cause in (([0, 1, 2], choices.FALSY), ([(0, 1), (1, 0), (0, -1)], TUPLES)):
-            with because(cause, "Actions that are strings are handled correctly."):
-                expect_any_action(agents, actions, cause)
+            expect_special(cause, partial(expect_any_action, agents), actions, plain=[1, 2, 3])
         learners.check_zeros(agents)
         learners.check_tuples(agents)
 
@@ -102,8 +109,7 @@ def test_q_learning_any_action(agents, passed):
 def test_q_learning_memory(agents, passed):
     """An agent has its Q-values to itself, and keeps them from one episode to the next."""
     with relying_on(passed, UPDATE):
-        learners.check_own_table(agents)
-        learners.check_table_is_kept(agents)
+        learners.check_memory(agents)
 
 
 @needs(UPDATE)

@@ -1,12 +1,13 @@
 """Question 4: SARSA. Q is read after the next getAction, so an update may wait until then."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 
 import learners
 import pytest
-from learners import INHERITED, Agents, because, inheriting
+from learners import INHERITED, MEMORY, SHARED, Agents, expect_special, inheriting
 
-from autograder.expect import is_close, same, show
+from autograder.expect import expect_close, is_close, same, show
 from autograder.failures import Cause, Failure, relying_on, situation
 from autograder.judge.proxy import Call
 from autograder.prerequisites import needs
@@ -14,11 +15,26 @@ from rlcourse.checks import choices, updates
 from rlcourse.checks.classic import check_current_settings
 from rlcourse.checks.learner import DEFAULTS, Step
 from rlcourse.checks.td import Target
+from rlcourse.harness import ELSEWHERE
 
 pytestmark = needs(after=INHERITED)
 
 NEXT_ROW = {"up": 3.0, "down": 11.0, "left": 5.0}
 TO_B = Step("A", "go", 0.0, "B")
+ROUNDS = 40
+
+REPEATED = Cause(
+    "next-action-repeated",
+    "getAction returns the drawn action again and again. Forget it once it is used.",
+)
+OUTLIVES = Cause(
+    "next-action-outlives-episode",
+    "The drawn action outlives its episode. Forget it in startEpisode.",
+)
+ACTION_SHARED = Cause(
+    "next-action-shared",
+    "The next action is kept in the class or the module, so all agents share it.",
+)
 
 
 @dataclass(frozen=True)
@@ -88,7 +104,8 @@ def test_sarsa_takes_its_action(agents, rng, passed):
     """The action in the target is the one that getAction returns next."""
     redrawn = Cause(
         "next-action-redrawn",
-        "getAction draws a new action. It must return the one that update has used.",
+        "update learns from one action and getAction returns another, as when it"
+        " draws a new action. Both must use the same one.",
     )
     with inheriting(passed):
         expect_action_taken(agents, shuffled(rng), redrawn)
@@ -130,65 +147,93 @@ def test_sarsa_explores(agents, rng, passed):
         actions, _ = steps_to_b(agents, row, epsilon, 1000)
         shares = choices.epsilon_greedy(row, epsilon, random_ties=True)
         choices.expect_random(actions, shares, lambda seen: cause, "update and getAction('B')")
-    if passed("q_learning_explores"):
-        learners.check_new_draws(agents)
 
 
 @needs(after=["sarsa_takes_its_action", "sarsa_update"])
 def test_sarsa_action_zero(agents, rng, passed):
     """The next action, or the next state, may be 0 or a tuple."""
     row = shuffled(rng, range(3))
+    from_one = {action + 1: q for action, q in row.items()}
     with inheriting(passed), relying_on(passed, "sarsa_takes_its_action"):
-        with because(choices.FALSY, "Actions that are strings are handled correctly."):
-            expect_action_taken(agents, row)
+        expect_special(choices.FALSY, partial(expect_action_taken, agents), row, plain=from_one)
         with relying_on(passed, "sarsa_update"):
             learners.check_zeros(agents.apart(passed), SARSA)
             if passed("q_learning_any_action"):
                 learners.check_tuples(agents.apart(passed), SARSA)
 
 
-@needs(after=["q_learning_memory", "sarsa_update"])
-def test_sarsa_memory(agents, passed):
-    """A SARSA agent keeps its Q-values from one episode to the next."""
-    with inheriting(passed), relying_on(passed, "q_learning_memory", "sarsa_update"):
-        learners.check_table_is_kept(agents)
+def expect_forgotten(agents, row, between, cause):
+    """Fail if the epsilon at which update drew its action still shows after the call `between`.
+
+    That cannot come from a mistake in a new draw, which has a check of its own.
+    """
+    learner, best = agents.knowing({"A": {"go": None}, "B": row}), choices.best_of(row)
+    update, choose = agents.update(TO_B)
+    # Each round teaches the row again, in case startEpisode empties the table.
+    teach = [call for a, q in row.items() for call in agents.update(Step("B", a, q, ELSEWHERE))]
+    greedy_in = {}
+    for epsilon in (0.0, 1.0):
+        calls = [Call("setEpsilon", (epsilon,)), update, between, Call("setEpsilon", (0.0,))]
+        size = len(one_round := [*teach, *calls, choose])
+        answers = learner.ask(*one_round * ROUNDS)[size - 1 :: size]
+        greedy_in[epsilon] = sum(same(answer, best) for answer in answers)
+    if (greedy_in[0] == ROUNDS) != (greedy_in[1] == ROUNDS):
+        raise Failure(
+            f"The grader called setEpsilon(e), {update}, {between},\n"
+            f"setEpsilon(0) and {choose}, {ROUNDS} times for each e.",
+            expected=f"the last call makes a new draw, so it returns {best!r} whatever e is",
+            actual=f"it did so {greedy_in[0]} times with e = 0, and {greedy_in[1]} with e = 1",
+            cause=cause,
+        )
 
 
-@needs(after=["sarsa_memory"])
+@needs(after=["sarsa_update"])
 def test_sarsa_forgets(agents, rng, passed):
     """A drawn action is returned only once, and never in a new episode."""
     row = shuffled(rng)
-    update, choose = agents.update(TO_B)
-    for between, cause in (
-        (
-            choose,
-            Cause(
-                "next-action-repeated",
-                "getAction returns the drawn action again and again. Forget it once it is used.",
-            ),
-        ),
-        (
-            Call("startEpisode"),
-            Cause(
-                "next-action-outlives-episode",
-                "The drawn action outlives its episode. Forget it in startEpisode.",
-            ),
-        ),
-    ):
-        with inheriting(passed), relying_on(passed, "sarsa_memory"), choices.given("B", row):
-            learner = agents.knowing({"A": {"go": None}, "B": row})
-            calls = [
-                Call("setEpsilon", (1.0,)),
-                update,
-                between,
-                Call("setEpsilon", (0.0,)),
-                choose,
-            ]
-            for action in learner.ask(*calls * 60)[4::5]:
-                if not same(action, choices.best_of(row)):
-                    raise Failure(
-                        f"The grader called {', '.join(map(str, calls))}.",
-                        expected=f"the last call returns {choices.best_of(row)!r}",
-                        actual=show(action),
-                        cause=cause if any(same(action, legal) for legal in row) else "",
-                    )
+    with inheriting(passed), relying_on(passed, "sarsa_update"), choices.given("B", row):
+        expect_forgotten(agents, row, Call("getAction", ("B",)), REPEATED)
+        expect_forgotten(agents, row, Call("startEpisode"), OUTLIVES)
+
+
+@needs(after=["q_learning_ties", "sarsa_forgets"])
+def test_sarsa_draws_anew(agents, rng, passed):
+    """When update has drawn no action, getAction makes an epsilon-greedy draw of its own."""
+    # An agent that does not forget is given its Q-values without a call of update.
+    agents = replace(agents, update_works=passed("sarsa_forgets"))
+    choose = agents.act("A", 0.0)
+    with inheriting(passed), relying_on(passed, "sarsa_forgets"), situation("No action is stored."):
+        choices.draw(agents.new({"A": list(NEXT_ROW)}), choose, list(NEXT_ROW), 10)
+        if passed("q_learning_explores"):
+            choices.check_exploring(agents, rng)
+            learners.check_new_draws(agents)
+        if passed("q_learning_ties"):
+            choices.expect_ties(agents, agents.row([2.0, 1.0, 2.0]), choose, draws=600)
+
+
+def check_own_next_action(agents, has_own_table):
+    """The two agents have different actions in 'B', so it shows whose action is returned."""
+    agents = agents.of_one_run()
+    learner, other = (agents.new({"A": ["go"], "B": [action]}) for action in ("up", "down"))
+    update, choose = agents.update(TO_B._replace(reward=8))
+    before = other.table()["A"]["go"]
+    with situation(f"Two agents were made. One got {update}, and the other {choose}."):
+        learner.ask(update)
+        if same(*other.ask(choose), "up"):
+            raise Failure(
+                expected="'down', the only legal action of the second agent",
+                actual="'up', the action of the first",
+                cause=ACTION_SHARED,
+            )
+        if has_own_table:  # a step that waits for getAction must not be learned by the other agent
+            with situation("The second agent has had no update.", SHARED):
+                expect_close(other.table()["A"]["go"], before, "Q('A', 'go')")
+
+
+@needs(after=[MEMORY, "sarsa_update", "sarsa_draws_anew"])
+def test_sarsa_memory(agents, passed):
+    """An agent has its Q-values and next action to itself, and its Q-values outlast an episode."""
+    with inheriting(passed), relying_on(passed, "sarsa_update"):
+        learners.check_memory(agents, passed)
+        with relying_on(passed, "sarsa_draws_anew"):
+            check_own_next_action(agents, passed(MEMORY))

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import learners
 import pytest
-from learners import INHERITED, Agents, inheriting
+from learners import INHERITED, MEMORY, Agents, inheriting
 
 from autograder.failures import Cause, relying_on
 from autograder.prerequisites import needs
@@ -87,11 +87,19 @@ def test_expected_sarsa_edge_cases(agents, passed):
         learners.check_tuples(agents, EXPECTED_SARSA)
 
 
-@needs("expected_sarsa_update")
+@needs("expected_sarsa_update", after=["q_learning_ties"])
 def test_expected_sarsa_settings(agents, rng, passed):
-    """update uses the current alpha, discount and epsilon."""
+    """update uses the current alpha, discount and epsilon, and getAction explores."""
+    learners.check_still_explores(agents, passed)
     agents = replace(agents.apart(passed), ordinary=True)
     check_current_settings(agents, rng, EXPECTED_SARSA)
     learner = updates.check_example(agents, EXPECTED_SARSA)
     change(learner, "epsilon", rng.randint(60, 90) / 100, by_setter=True)
     learner.expect_updates(updates.random_steps(agents, rng, learner.legal, 20), EXPECTED_SARSA)
+
+
+@needs(after=[MEMORY, "expected_sarsa_update"])
+def test_expected_sarsa_memory(agents, passed):
+    """An agent has its Q-values to itself, and keeps them from one episode to the next."""
+    with inheriting(passed), relying_on(passed, "expected_sarsa_update"):
+        learners.check_memory(agents, passed)

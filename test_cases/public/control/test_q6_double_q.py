@@ -1,10 +1,20 @@
 """Question 6: Double Q-learning. The coin may fall either way, and a tie may go to any action."""
 
+from functools import partial
 from typing import NamedTuple
 
 import learners
 import pytest
-from learners import INHERITED, NEGATIVE, TERMINAL, TUPLES, Agents, because, inheriting
+from learners import (
+    INHERITED,
+    MEMORY,
+    NEGATIVE,
+    TERMINAL,
+    TUPLES,
+    Agents,
+    expect_special,
+    inheriting,
+)
 
 from autograder.expect import array, expect_all, expect_close, is_close
 from autograder.failures import Cause, Failure, relying_on, situation
@@ -51,7 +61,7 @@ SUMMED = Cause("tables-summed", "This is the sum of the two values.")
 ONE_TABLE = Cause("one-table-read", "This is the value of one table alone.")
 BYPASSED = Cause(
     "choice-bypasses-get-q-value",
-    "The agent does not choose by getQValue. Does QLearningAgent read its table directly?",
+    "This is not the action with the largest getQValue. Does a method read a table directly?",
 )
 
 
@@ -237,21 +247,29 @@ def test_double_target(agents, rng):
 @needs(after=["double_one_table_learns", "double_target"])
 def test_double_last_step(agents, passed):
     """A step into a terminal state learns from its reward alone."""
-    with relying_on(passed, "double_one_table_learns", "double_target"), because(TERMINAL):
-        expect_steps_into(agents, "end", {})
+    with relying_on(passed, "double_one_table_learns", "double_target"):
+        steps_into_end = partial(expect_steps_into, agents, "end")
+        expect_special(TERMINAL, steps_into_end, {}, plain={"up": (0, 0)})
 
 
 @needs("double_target")
 def test_double_edge_cases(agents):
     """The target is right with negative Q-values, with ties, and with any kind of action."""
-    with because(NEGATIVE):
-        expect_steps_into(agents, "B", {"up": (-7, -2), "down": (-3, -8), "left": (-9, -5)})
-        expect_steps_into(agents, "B", {"up": (0, 4), "down": (0, 7)})
+
+    def steps_into(case):
+        expect_steps_into(agents, *case)
+
+    for pairs in (
+        {"up": (-7, -2), "down": (-3, -8), "left": (-9, -5)},
+        {"up": (0, 4), "down": (0, 7)},
+    ):
+        raised = {action: (q1 + 10, q2 + 10) for action, (q1, q2) in pairs.items()}
+        expect_special(NEGATIVE, steps_into, ("B", pairs), plain=("B", raised))
     expect_steps_into(agents, "B", {"up": (6, 3), "down": (6, 9), "left": (2, 9)})
-    with because(choices.FALSY):
-        expect_steps_into(agents, 0, {0: (9, 8), 1: (3, 2)})
-    with because(TUPLES):
-        expect_steps_into(agents, (2, 3), {(0, 1): (9, 8), (1, 0): (3, 2)})
+    plain = (1, {1: (9, 8), 2: (3, 2)})
+    with situation(learners.ANY_KEY):
+        expect_special(choices.FALSY, steps_into, (0, {0: (9, 8), 1: (3, 2)}), plain=plain)
+        expect_special(TUPLES, steps_into, ((2, 3), {(0, 1): (9, 8), (1, 0): (3, 2)}), plain=plain)
 
 
 @needs(after=["double_one_table_learns", "q_learning_ties"])
@@ -275,11 +293,12 @@ def test_double_acts_on_the_mean(agents, passed):
         if passed("q_learning_explores") and passed("q_learning_ties"):
             with inheriting(passed), situation("Epsilon is 0.", BYPASSED):
                 choices.draw(learner, Call("getAction", ("B",)), best_in(means), 40)
+    with inheriting(passed):
+        learners.check_still_explores(agents, passed)
 
 
-@needs(after=["double_one_table_learns"])
+@needs(after=[MEMORY, "double_one_table_learns"])
 def test_double_memory(agents, passed):
     """An agent has its two tables to itself, and keeps them from one episode to the next."""
     with relying_on(passed, "double_one_table_learns"):
-        learners.check_own_table(agents)
-        learners.check_table_is_kept(agents)
+        learners.check_memory(agents, passed)

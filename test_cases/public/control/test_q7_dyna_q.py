@@ -10,7 +10,7 @@ from math import log
 
 import learners
 import pytest
-from learners import INHERITED, NEW_EPISODE, Agents, inheriting
+from learners import INHERITED, MEMORY, NEW_EPISODE, Agents, expect_special, inheriting
 
 from autograder.chance import is_plausible
 from autograder.expect import expect_all, expect_close
@@ -28,9 +28,13 @@ WORLD = {"A": ["up", "down"], "B": ["up", "down"], "C": ["up"], "D": ["up"], "en
 TRIED = [("A", "up"), ("B", "down"), ("A", "down"), ("B", "up")]
 
 UNTRIED = Cause(
-    "untried-pairs-replayed", "Some replays are spent on pairs that have never been tried."
+    "untried-pairs-replayed",
+    "It goes wrong where a state has several actions. Are some replays spent on pairs that have"
+    " never been tried?",
 )
-REPLAY_COUNT = Cause("replay-count", "The number of replays is not planningSteps.")
+REPLAY_COUNT = Cause(
+    "replay-count", "The number of replays that show in the Q-values is not planningSteps."
+)
 LAST_ONLY = Cause(
     "last-step-replayed", "Only the last step is replayed. Draw from all the pairs in the model."
 )
@@ -94,6 +98,8 @@ def test_dyna_learns_directly(student, dyna, rng, passed):
             check_current_settings(agents, rng)
         if passed("q_learning_ties"):
             choices.check_ties(dyna(0), rng)
+    with inheriting(passed):
+        learners.check_still_explores(dyna(0), passed)
 
 
 def expect_replays(agents, legal, pairs, direct, next_state="C"):
@@ -118,8 +124,14 @@ def test_dyna_counts_replays(dyna, rng, passed):
         # In this world, no replay can be lost on an untried action.
         for n in rng.sample(range(8, 21), 2):
             expect_replays(dyna(n), {"A": ["up"], "C": ["up"]}, TRIED[:1] * 3, direct)
-        with situation("The count is right while a state has only one action.", UNTRIED):
-            expect_replays(dyna(rng.randint(30, 40)), WORLD, TRIED * 2, direct)
+        agents = dyna(rng.randint(30, 40))
+        one_action = {state: actions[:1] for state, actions in WORLD.items()}
+        expect_special(
+            UNTRIED,
+            lambda case: expect_replays(agents, *case, direct),
+            (WORLD, TRIED * 2),
+            plain=(one_action, [("A", "up"), ("B", "up"), ("D", "up")]),
+        )
 
 
 @needs(after=[COUNTS])
@@ -243,3 +255,10 @@ def test_dyna_has_its_own_model(dyna, passed):
             actual="it has moved",
             cause=MODEL_SHARED,
         )
+
+
+@needs(after=[MEMORY, DIRECT, COUNTS])
+def test_dyna_memory(dyna, passed):
+    """An agent has its Q-values to itself, and keeps them from one episode to the next."""
+    with inheriting(passed), relying_on(passed, DIRECT, COUNTS):
+        learners.check_memory(dyna(5), passed)
