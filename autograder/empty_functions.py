@@ -3,9 +3,10 @@
 Such a function runs as it always would, so no grade depends on this. But if a check then fails,
 the report says that the function is not written yet, and does not explain a wrong answer.
 
-Students also leave functions empty on purpose: a helper that is switched off, or a method that
-silences the library's. So an empty function counts only if something is expected of it: the grader
-or the library calls it, or the student's own code uses its result.
+Students also leave functions empty on purpose: a constructor with nothing to set up, a helper that
+is switched off, or a method that silences the library's. So an empty function counts only if
+something is expected of it: the grader or the library calls it, or the student's own code uses its
+result.
 """
 
 import ast
@@ -37,7 +38,7 @@ _runs: dict[_Run, None] = {}
 def mark(tree: ast.Module) -> None:
     """Make each empty function of a file call `note`."""
     for name, function, constructor in _functions(tree):
-        if all(map(_does_nothing, function.body)):
+        if function is not constructor and all(map(_does_nothing, function.body)):
             # A constructor with a loop may do the work itself.
             is_work = function.name in CONSTRUCTORS_WORK and not _has_a_loop(constructor)
             is_relied_on = is_work or function.name in _results_used(tree)
