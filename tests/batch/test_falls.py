@@ -107,6 +107,7 @@ def test_a_confirmation_is_for_one_fall(course):
     assert course.batch() == {2: 6}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("has_id", [True, False])
 @pytest.mark.parametrize("is_typed", [True, False])
 def test_a_refund_outlives_the_wording_of_its_cause(course, has_id, is_typed):

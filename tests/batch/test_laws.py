@@ -6,7 +6,7 @@ from support.old_faults import FAULTS, put_back
 from support.systems import Blackboard, Moodle
 
 
-@pytest.mark.parametrize("seed", [0, 1])
+@pytest.mark.parametrize("seed", [0, pytest.param(1, marks=pytest.mark.slow)])
 def test_the_laws_hold_in_a_messy_term(seed):
     assert try_laws(terms=8, seed=seed)["grades checked"] > 50
 

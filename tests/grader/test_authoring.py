@@ -136,6 +136,7 @@ def test_a_new_assignment_passes_verify(sums):
     assert (done.returncode, "FAILED" in done.stdout) == (0, False)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("file", "old", "new", "requirement"),
     [

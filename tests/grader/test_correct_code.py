@@ -51,6 +51,7 @@ def test_a_library_that_builds_a_cache_costs_a_spawned_worker_nothing(sums, tmp_
     assert grade(sums, code, backend="spawned", hidden=False).score == 10
 
 
+@pytest.mark.slow
 @both_paths
 @pytest.mark.parametrize("name", HARMLESS)
 def test_harmless_extras_cost_nothing(sums, tmp_path, name, backend):

@@ -67,6 +67,7 @@ def nothing_is_left_behind(tmp_path, monkeypatch):
     assert not workers_under(tmp_path / "tmp")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "backend"),
     [(name, "forked") for name in IN_A_CALL if sys.platform == "linux"]
