@@ -18,6 +18,7 @@ from autograder.expect import NO_RETURN, expect_all, same, show
 from autograder.failures import Cause, Failure, situation
 from autograder.judge.proxy import Call
 from rlcourse.checks.learner import Adapter, Learner, Row
+from rlcourse.checks.maximum import ALWAYS_FIRST_ACTION, ALWAYS_LAST_ACTION, WORST_ACTION
 
 Shares = Mapping[Hashable, float]
 
@@ -25,11 +26,6 @@ DRAWS = 6000
 FALSY = Cause(
     "falsy-state-or-action",
     "A state or action such as 0, '' or () is valid, although it counts as false.",
-)
-HIGH_START = Cause(
-    "high-start",
-    "The code fails on low values. Most often, the search for the largest value starts from a"
-    " number that is too high.",
 )
 NOT_EPSILON = Cause("fixed-epsilon", "The chance of exploring is not the agent's current epsilon.")
 UNEVEN = Cause("uneven-exploring", "Exploring should give every legal action the same chance.")
@@ -40,9 +36,6 @@ NEAR_VALUES_TIE = Cause(
 GREEDY_EXPLORES = Cause(
     "greedy-explores", "The answer changes from call to call. The greedy action never explores."
 )
-WORST = Cause("worst-action", "This is the action with the smallest Q-value.")
-ALWAYS_FIRST = Cause("always-first-action", "The first action is always chosen.")
-ALWAYS_LAST = Cause("always-last-action", "The last action is always chosen.")
 EXPLORES_AT_ZERO = Cause(
     "explores-at-zero",
     "It explores although epsilon is 0. Is the coin missing, or the wrong way round?",
@@ -220,7 +213,11 @@ def _evidence_of_choice(row: Row, answers: set[Hashable]) -> Evidence:
     if math.isclose(best, second, rel_tol=0.01):
         return Evidence([NEAR_VALUES_TIE])
     first, *_, last = row
-    picks = {WORST: min(row, key=values.__getitem__), ALWAYS_FIRST: first, ALWAYS_LAST: last}
+    picks = {
+        WORST_ACTION: min(row, key=values.__getitem__),
+        ALWAYS_FIRST_ACTION: first,
+        ALWAYS_LAST_ACTION: last,
+    }
     fits = [cause for cause, action in picks.items() if answers == {action}]
     others = [cause for cause in picks if cause not in fits]
     return Evidence([GREEDY_EXPLORES] if len(answers) > 1 else fits, others)

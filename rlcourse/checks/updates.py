@@ -4,8 +4,9 @@ import random
 from collections.abc import Iterator
 
 from autograder.failures import Cause
-from rlcourse.checks.choices import HIGH_START, best_of, expect_greedy
+from rlcourse.checks.choices import best_of, expect_greedy
 from rlcourse.checks.learner import DEFAULTS, Adapter, Learner, Legal, Settings, Step, expect_series
+from rlcourse.checks.maximum import HIGH_START
 from rlcourse.checks.td import Q_LEARNING, Target
 
 EXTREME_SETTINGS = [

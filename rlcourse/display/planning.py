@@ -10,6 +10,7 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 from autograder.expect import Mistakes, show
+from rlcourse.checks.maximum import HIGH_START
 from rlcourse.checks.planning import backup as kit
 from rlcourse.checks.planning.backup import Backup, Outcome
 from rlcourse.checks.td import UNCHANGED
@@ -233,7 +234,7 @@ class Planning(Tally):
         def mistakes() -> Mistakes:
             more: dict[str, float | list[float]] = {
                 UNCHANGED: backup.old,
-                kit.HIGH_START: max(0.0, backup.value),
+                HIGH_START: max(0.0, backup.value),
                 ROUNDED: roundings(backup.value),
             }
             if self.sweeps:

@@ -14,17 +14,13 @@ from typing import Any, NamedTuple
 
 from autograder.expect import NO_RETURN, is_number, same, show
 from autograder.failures import Cause
+from rlcourse.checks.maximum import HIGH_START
 
 TOLERANCE = 1e-6  # of the size of the terms; wide enough for tables of 32-bit floats
 
 TERMINAL_VALUE = Cause("terminal-value", "A terminal state has no actions, and its value stays 0.")
 TERMINAL_POLICY = Cause(
     "terminal-policy", "A terminal state has no actions, so its policy is None."
-)
-HIGH_START = Cause(
-    "high-start",
-    "The code fails on low values. Most often, the search for the largest value starts from a"
-    " number that is too high.",
 )
 NO_DISCOUNT = Cause("no-discount", "The discount is left out.")
 DISCOUNTED_REWARD = Cause("discount-on-reward-too", "The discount multiplies the reward too.")

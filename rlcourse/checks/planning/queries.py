@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from autograder.expect import is_number, same, show
 from autograder.failures import Cause, Failure, situation
 from autograder.judge.proxy import Call
+from rlcourse.checks.maximum import ALWAYS_FIRST_ACTION, ALWAYS_LAST_ACTION, WORST_ACTION
 from rlcourse.checks.planning.backup import (
     NO_DISCOUNT,
     NO_PROBABILITIES,
@@ -30,9 +31,6 @@ CHANGES = Cause(
     "query-changes-agent", "A question changes the agent. It must only read the values."
 )
 BEST_OUTCOME_ONLY = Cause("best-outcome-only", "An action is judged by its best outcome alone.")
-WORST_ACTION = Cause("worst-action", "This is the action with the smallest Q-value.")
-ALWAYS_FIRST_ACTION = Cause("always-first-action", "The first action is always chosen.")
-ALWAYS_LAST_ACTION = Cause("always-last-action", "The last action is always chosen.")
 
 
 class _Answer(NamedTuple):

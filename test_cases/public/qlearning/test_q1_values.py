@@ -14,9 +14,10 @@ from autograder.failures import (
 )
 from autograder.prerequisites import needs
 from rlcourse.checks import choices
-from rlcourse.checks.choices import FALSY, HIGH_START, best_of, expect_answer, given
+from rlcourse.checks.choices import FALSY, best_of, expect_answer, given
 from rlcourse.checks.classic import METHODS, succeeds
 from rlcourse.checks.learner import Settings, Step, q_name
+from rlcourse.checks.maximum import HIGH_START
 
 # The makers in conftest.py, and the checks below, ask how these went.
 CHARGED_ONCE = [

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from autograder.failures import Cause, Failure, StudentError, situation
+from rlcourse.checks.maximum import HIGH_START
 from rlcourse.checks.planning import backup
 from rlcourse.checks.planning.iterations import ONE_TOO_FEW
 from rlcourse.checks.planning.planners import ONE_TOO_MANY
@@ -113,7 +114,7 @@ STEP_REWARDS = Difficulty(
 NEGATIVE_REWARDS = Difficulty(
     "negative_rewards",
     "In this MDP all rewards are negative.",
-    backup.HIGH_START,
+    HIGH_START,
     [{"scale": -1.0}, {"scale": -1e12}],
 )
 NUMBERED_STATES = Difficulty(
