@@ -113,9 +113,10 @@ class Comparison(NamedTuple):
     def evidence(self, actual: Any) -> Evidence:
         """Return what `actual`, which may be right or wrong, says about the named mistakes."""
         numbers = self._numbers()
+        known = self._replace(mistakes=numbers)  # they may be slow to work out
         possible = [cause for cause in numbers if self._gives(numbers[cause], actual)]
-        fits = [] if is_close(actual, self.expected, self.scale) else self.causes_of(actual)
-        return Evidence(fits, [c for c in self.wrong_numbers() if c not in possible])
+        fits = [] if is_close(actual, self.expected, self.scale) else known.causes_of(actual)
+        return Evidence(fits, [c for c in known.wrong_numbers() if c not in possible])
 
     def likely_cause(self, actual: object, earlier: Iterable["Comparison"] = ()) -> str:
         """Name the one mistake that gives `actual`, or none if the evidence fits several.
