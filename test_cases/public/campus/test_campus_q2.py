@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
+from functools import partial
 
 import pytest
 
@@ -245,14 +246,14 @@ def test_follows_the_seed(student, agents, rng, passed):
         )
 
 
-def expect_first_update(agents):
+def expect_first_update(agents, reward):
     """Fail unless a state that was never set learns too, and learns alone."""
     learner = agents.new(agents.world(2))
-    with situation("The states 'D' and 'E' were new. The grader called learn('D', 0, 30.0, ...)."):
-        learner.agent.learn("D", 0, 30.0, "C", False)
+    with situation(f"'D' and 'E' were new states. The grader called learn('D', 0, {reward}, ...)."):
+        learner.agent.learn("D", 0, reward, "C", False)
         shared = Cause("states-share-row", "New states share one list.")
         expect_row(learner, "E", [0.0, 0.0], shared)
-        new = learner.settings.alpha * 30
+        new = learner.settings.alpha * reward
         mistakes = {INT_ROW: math.floor(new), ROW_NOT_STORED: 0}
         actual = as_row(learner.agent.q_values("D"), "D", 2)[0]
         expect_close(actual, new, "Q('D', 0)", mistakes=mistakes)
@@ -263,7 +264,7 @@ def test_update_rule(agents, rng, passed):
     """`learn` moves one Q-value towards the reward plus the discounted best next value."""
     with relying_on(passed, "values_are_kept"):
         tables.check_updates(agents, rng)
-        expect_first_update(agents)
+        expect_all(partial(expect_first_update, agents), (30.0, 57.0))
 
 
 @needs(after=["values_are_kept", "update_rule"])
@@ -293,7 +294,7 @@ def expect_td_error(seen, already_charged):
     if already_charged and is_close(seen.returned, used_error(seen), update.scale):
         return
     mistakes = {
-        TD_ERROR_UNSIGNED: -error,
+        TD_ERROR_UNSIGNED: [abs(error), -error],
         TD_ERROR_SCALED: alpha * error,
         TD_ERROR_AFTER_UPDATE: (1 - alpha) * error,
         Q_FOR_TD_ERROR: update.new,
@@ -313,15 +314,19 @@ def expect_td_error(seen, already_charged):
 @needs(after=["values_are_kept", "update_rule", "arrival_has_no_future"])
 def test_returns_td_error(agents, rng, passed):
     """`learn` returns the TD error, with its sign, from before the update."""
-    for terminated, rule in ((False, "update_rule"), (True, "arrival_has_no_future")):
-        with relying_on(passed, "values_are_kept"):
+
+    def cases():
+        for terminated, rule in ((False, "update_rule"), (True, "arrival_has_no_future")):
             for learner, steps in tables.runs(agents, rng, terminated=terminated):
                 if learner.settings.alpha:  # otherwise the update does not show its TD error
                     observed = list(learner.observe(steps))
                     already_charged = not passed(rule) and any(map(used_error, observed))
                     for seen in observed:
                         if agents.can_judge(seen.update()):
-                            expect_td_error(seen, already_charged)
+                            yield seen, already_charged
+
+    with relying_on(passed, "values_are_kept"):
+        expect_all(lambda case: expect_td_error(*case), cases())
 
 
 def expect_own_rows(agents):

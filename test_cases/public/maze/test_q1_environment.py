@@ -295,7 +295,8 @@ def test_time_limit(env, rng, passed):
         )
         with situation(on_map(floor, "step(1), with self.max_steps = 1"), why):
             (last,) = env.walk(floor, [[RIGHT]], 1)
-            expect_arrival(env, last, Move(floor, RIGHT), why)
+            expect_position(last, (0, 1))
+            expect_close(last.observation, floor.state((0, 1)), "observation")
             expect_close(last.reward, -0.012, "reward", working="-0.01 - 0.001 * 2")
     if passed("goal_ends_the_episode"):
         why = Cause("goal-on-last-step", "The goal counts on the very last step too.")

@@ -1,6 +1,7 @@
 """Question 2: the agent."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import pairwise
 
 import numpy as np
@@ -170,8 +171,10 @@ def test_values_of_any_size(helped, rng, passed):
         updates.check_values_of_any_size(helped, rng, in_choice=passed("greedy_action"))
 
 
-def expect_decays(agent, decay, floor, epsilons):
-    """Fail unless each call takes the agent from one of `epsilons` to the next."""
+def expect_decays(lab, case):
+    """Fail unless each call takes a new agent from one epsilon to the next."""
+    decay, floor, epsilons = case
+    agent = lab.QTableAgent(2, 2, epsilon=epsilons[0], epsilon_decay=decay, min_epsilon=floor)
     for old, new in pairwise(epsilons):
         mistakes = {
             EPSILON_NOT_STORED: old,
@@ -186,12 +189,6 @@ def expect_decays(agent, decay, floor, epsilons):
 
 def test_epsilon_decays(lab, rng):
     """decay_epsilon multiplies epsilon by epsilon_decay, down to min_epsilon."""
-
-    def expect_series(case):
-        decay, floor, epsilons = case
-        agent = lab.QTableAgent(2, 2, epsilon=epsilons[0], epsilon_decay=decay, min_epsilon=floor)
-        expect_decays(agent, *case)
-
     factor = rng.randint(60, 80) / 100
     floor = factor**2.5
     cases = [
@@ -199,7 +196,7 @@ def test_epsilon_decays(lab, rng):
         (factor, floor, [1.0, factor, factor**2, floor, floor]),
         (0.1, 0.0, [0.3, 0.03, 0.003, 0.0003]),
     ]
-    expect_all(expect_series, cases)
+    expect_all(partial(expect_decays, lab), cases)
 
 
 @needs(after=[*PARTS, "exploring", "update_rule", "epsilon_decays"])
@@ -221,5 +218,8 @@ def test_settings_are_current(helped, passed):
     if passed("epsilon_decays"):
         agent = agents.new(agents.world(2)).agent
         agent.epsilon, agent.epsilon_decay, agent.min_epsilon = 0.8, 0.5, 0.3
-        with situation("The grader made an agent, and then changed these settings."):
-            expect_decays(agent, 0.5, 0.3, [0.8, 0.4, 0.3])
+        changed = "The grader made an agent, and then set epsilon 0.8, decay 0.5 and minimum 0.3."
+        with situation(changed, COPIED):
+            for calls, epsilon in enumerate([0.4, 0.3], start=1):
+                agent.decay_epsilon()
+                expect_close(agent.epsilon, epsilon, f"self.epsilon after decay {calls}")

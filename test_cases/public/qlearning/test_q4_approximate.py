@@ -1,13 +1,12 @@
 """Question 4: learning weights in place of a table."""
 
 from dataclasses import replace
-from functools import partial
 
 import test_q1_values as q1
 import test_q2_exploring as q2
 from outcomes import EARLIER, expect_learning, pointing_to_first_cause
 
-from autograder.expect import expect_close, shaped
+from autograder.expect import expect_all, expect_close, shaped
 from autograder.failures import Blocked, Cause, relying_on, situation
 from autograder.prerequisites import needs
 from rlcourse.checks import choices
@@ -23,11 +22,13 @@ OWN = ["first_weight_update", "approximate_choices", "approximate_no_legal_actio
 INHERITED = [*q1.CHARGED_ONCE, "reads_through_getQValue", "ties_break_randomly"]
 pytestmark = needs("agent_can_be_made", after=[*INHERITED, *OWN])
 
+TRAINING = Settings(alpha=0.2, gamma=0.8, epsilon=0.05)
 FINAL_NOT_INHERITED = Cause(
     "final-not-inherited", "`final` must call the inherited one, which ends the episode."
 )
 FINAL_CALLED_TWICE = Cause(
-    "final-called-twice", "The inherited `final` is called twice, so each game counts twice."
+    "final-called-twice",
+    "Each game counts twice. Call the inherited `final` once, and leave the counting to it.",
 )
 LAST_MOVE = Cause(
     "moves-not-learned-once",
@@ -121,30 +122,46 @@ def test_training_ends(own_approximate, open_maze, passed, failure_of):
     """Games of Pacman run to their end, and `final` counts each and learns its last move."""
     if not passed("first_weight_update") and not passed("q_is_weighted_sum"):
         raise Blocked("first_weight_update")
-    attempt = partial(expect_games_counted, maze=open_maze, passed=passed)
+
+    def attempt(agents):
+        expect_games_counted(agents, open_maze, passed)
+        expect_settings_of_training(agents, open_maze, passed)
+        expect_last_move_learned(agents, open_maze)
+
     with pointing_to_first_cause(own_approximate, attempt, failure_of):
         attempt(own_approximate)
 
 
-def expect_games_counted(agents, maze, passed):
+def games_played(agents, maze, passed):
+    """Yield a new agent after each of three games, with their number and a sentence about it."""
     # As on the command line, the settings arrive as text.
-    settings = Settings(alpha=0.2, gamma=0.8, epsilon=0.05)
-    as_text = {name: str(value) for name, value in settings._asdict().items()}
+    as_text = {name: str(value) for name, value in TRAINING._asdict().items()}
     agent = agents.build(None, as_text | {"extractor": "SimpleExtractor", "numTraining": "2"})
     for games in (1, 2, 3):
         played = f"The agent played game {games}. It trains for 2, and its settings came as text."
         with relying_on(passed, "first_weight_update"), situation(played):
             agents.harness.train_at_pacman(agent, maze, 1)
-        mistakes = {FINAL_NOT_INHERITED: games - 1, FINAL_CALLED_TWICE: games + 1}
+        yield agent, games, played
+
+
+def expect_games_counted(agents, maze, passed):
+    def expect_count(case):
+        agent, games, played = case
+        mistakes = {FINAL_NOT_INHERITED: 0, FINAL_CALLED_TWICE: 2 * games}
         with situation(played):
             expect_close(agent.episodesSoFar, games, "self.episodesSoFar", mistakes=mistakes)
+
+    expect_all(expect_count, games_played(agents, maze, passed))
+
+
+def expect_settings_of_training(agents, maze, passed):
+    for agent, games, played in games_played(agents, maze, passed):
         with situation(played, STILL_TRAINING):
             if games > 1:
                 expect_close(agent.epsilon, 0, "self.epsilon")
                 expect_close(agent.alpha, 0, "self.alpha")
             elif passed("weights_follow_settings") and passed("action_follows_epsilon"):
-                expect_unchanged(agent, settings)
-    expect_last_move_learned(agents, maze)
+                expect_unchanged(agent, TRAINING)
 
 
 def expect_last_move_learned(agents, maze):
