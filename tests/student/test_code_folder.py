@@ -8,8 +8,9 @@ from support.grading import COURSE
 
 from autograder.assignment import Assignment
 from autograder.code_folder import code_folder, note_unused_copies
-from autograder.commands import COMMANDS, grade
+from autograder.commands import COMMANDS, batch, grade
 from autograder.sandbox.staging import read_submission
+from autograder.staff.lms import layouts
 
 
 @pytest.mark.parametrize("name", COURSE.assignment_names())
@@ -61,3 +62,10 @@ def test_the_help_lists_every_command(capsys):
         grade.main(["--help"], COURSE)
     shown = capsys.readouterr().out
     assert [name for name in COMMANDS if f"\n  {name} " not in shown] == ["grade"]
+
+
+def test_the_help_of_batch_names_each_lms(capsys):
+    with pytest.raises(SystemExit):
+        batch.main(["--help"], COURSE)
+    shown = capsys.readouterr().out.lower()
+    assert all(lms.__name__.rpartition(".")[2] in shown for lms in layouts.SYSTEMS)
