@@ -1,6 +1,7 @@
 """Checking that an agent acts on its own Q-values: its policy, its ties and its exploring."""
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
+from contextlib import suppress
 from itertools import cycle, islice
 from math import isfinite
 from typing import Any, NamedTuple
@@ -71,6 +72,21 @@ def wrong_policy(choices: Sequence[Choice]) -> Verdict | None:
     return Verdict(False, "The policy is wrong", f"{_given(wrong.state, wrong.q_values)}\n{text}")
 
 
+def _has_tie(q_values: Mapping[Any, float]) -> bool:
+    return [*q_values.values()].count(max(q_values.values())) > 1
+
+
+def _wrong_tie(agent: Any, rows: Mapping[Any, Mapping[Any, float]]) -> Verdict | None:
+    for state in islice((state for state in rows if _has_tie(rows[state])), 1):
+        first, *others = (agent.getPolicy(state) for _ in range(_TIE_DRAWS))
+        if all(other == first for other in others):
+            expected = f"getPolicy({readings.state_name(state)}) picks one of the best at random"
+            actual = f"{show(first)}, {_TIE_DRAWS} times in a row"
+            text = f"{_given(state, rows[state])}\n{mismatch(expected, actual)}"
+            return Verdict(False, "The policy is wrong", text)
+    return None
+
+
 def _given(state: Any, q_values: Mapping[Any, float]) -> str:
     where = state if isinstance(state, tuple) else "one state"
     listed = ", ".join(f"{action} {show(q)}" for action, q in q_values.items())
@@ -100,6 +116,11 @@ class _Frequency:
     @property
     def plausible(self) -> bool:
         return not self.tries or is_plausible(self.hits, self.tries, self.due / self.tries)
+
+    @property
+    def could_be_never(self) -> bool:
+        """Tell whether there were so few tries that no hit at all would still be plausible."""
+        return not self.tries or is_plausible(0, self.tries, self.due / self.tries)
 
 
 class ChoiceCheck:
@@ -136,12 +157,12 @@ class ChoiceCheck:
         if self._not_greedy:
             return self.wrong_answer() or self._not_greedy
         if not explored.plausible:
-            what = f"In {explored.tries:,} of its choices, some action was worse than the best."
-            due = f"by its epsilon, it takes such an action about {explored.due:,.0f} times"
+            what = f"It made {explored.tries:,} choices among actions of different Q-values."
+            due = f"by its epsilon, it takes a worse action in about {explored.due:,.1f} of them"
             text = f"{what}\n{mismatch(due, f'{explored.hits:,}')}"
         elif not tied.plausible:
-            what = f"In {tied.tries:,} of its choices, several actions tied for best."
-            due = f"it takes the first of them about {tied.due:,.0f} times"
+            what = f"It made {tied.tries:,} choices in which several actions tied for best."
+            due = f"it takes the first tied action in about {tied.due:,.0f} of them"
             text = f"{what}\n{mismatch(due, f'{tied.hits:,}')}"
         else:
             return None
@@ -163,8 +184,11 @@ class ChoiceCheck:
             self.summary = f"The policy was not checked, since it raised {summarize_error(error)}."
             return None
         if telling := sum(len(set(row.values())) > 1 for row in rows.values()):
-            states = f"{telling} state{'s' * (telling > 1)}"
-            self.summary = f"The policy was checked in {states}, and took a best action."
+            self.summary = (
+                f"The policy takes a best action in each state that was tried ({telling})."
+            )
+            if self._explored.could_be_never:
+                self.summary += " The run was too short to check exploring."
         return verdict
 
     def _count(
@@ -184,16 +208,12 @@ class ChoiceCheck:
             self._first_of_tied.add(action == best[0], chance)
 
     def _wrong_ties(self, rows: Mapping[Any, Mapping[Any, float]]) -> Verdict | None:
-        tied = [
-            state for state, row in rows.items() if [*row.values()].count(max(row.values())) > 1
-        ]
-        for state in tied[:1]:
-            first, *others = (self._agent.getPolicy(state) for _ in range(_TIE_DRAWS))
-            if all(other == first for other in others):
-                expected = f"getPolicy({readings.state_name(state)}) draws among the best actions"
-                actual = f"{show(first)}, {_TIE_DRAWS} times in a row"
-                text = f"{_given(state, rows[state])}\n{mismatch(expected, actual)}"
-                return Verdict(False, "The policy is wrong", text)
+        """Training may leave no tie. Then ask a new agent, whose Q-values are all the same."""
+        if any(map(_has_tie, rows.values())):
+            return _wrong_tie(self._agent, rows)
+        with suppress(*readings.FAILURES):
+            new = type(self._agent)(actionFn=self._agent.getLegalActions)
+            return _wrong_tie(new, {s: readings.q_values(new, s, row) for s, row in rows.items()})
         return None
 
     def _wrong_value(self, rows: Mapping[Any, Mapping[Any, float]]) -> Verdict | None:

@@ -20,6 +20,10 @@ if TYPE_CHECKING:  # a quiet run starts faster without the kit
 
 MOST_BACKUPS = 60_000  # to spend on the values to compare with
 NO_COMPARISON = f"No comparison: value iteration does not settle here in {MOST_BACKUPS:,} backups."
+ENDLESS_TIES = (
+    "That holds if ties are broken at random. With a discount of 1, a move that leads nowhere can"
+    " tie for best, and a right agent may take it for ever."
+)
 _AS_GOOD = 0.01  # the share of the best return that a policy may fall short by
 _EXACT = 1e-4  # values that settle are known no better than this
 
@@ -119,7 +123,9 @@ class GridworldView:
         earned = followed.getValue(start) if followed else None
         earns = "may loop" if earned is None else f"earn {_rounded(earned)} on average"
         if earned is not None and isclose(earned, best, rel_tol=_AS_GOOD, abs_tol=_EXACT):
-            return [f"From the start, the arrows {earns}, like the best policy."]
+            lines = [f"From the start, the arrows {earns}, like the best policy."]
+            has_ties = any(len(actions) > 1 for actions in policy.values())
+            return [*lines, ENDLESS_TIES] if has_ties and self.discount == 1 else lines
         worse = 0
         for place, actions in policy.items():
             exact = self._optimal.q_values(place)
