@@ -95,6 +95,11 @@ EXITS_ON_IMPORT = Cause(
 EXITS = Cause(
     "exits", "Your code tried to end the program. Return a value instead of calling exit()."
 )
+SMALL_INTS = Cause(
+    "numpy-32-bits",
+    "The number does not fit in 32 bits, which is all that numpy uses by default in a browser,"
+    " and sometimes on Windows. Add dtype=np.int64.",
+)
 OUT_OF_MEMORY = Cause(
     "out-of-memory", "Your code ran out of memory. Look for a collection that never stops growing."
 )
@@ -121,6 +126,7 @@ _BY_WORDS = {
     r"^invalid (non-printable )?character": PASTED_CHARACTER,
     r"^attempted relative import with no known parent": RELATIVE_IMPORT,
     r"was removed in the NumPy|^module 'numpy' has no attribute .*\n.*deprecated alias": REMOVED,
+    r"out of bounds for int32$": SMALL_INTS,
 }
 _NEWER_F_STRING = re.compile(r"""\bf(["'])[^"']*\{[^}]*(\1|\\)""")
 _QUOTED_NAME = re.compile(r"'(\w+)'")

@@ -68,9 +68,19 @@ def write_fingerprints(public: Path, stubs: Mapping[str, str]) -> list[Path]:
     fingerprints = {name: _fingerprint(text) for name, text in stubs.items()}
     if fingerprints == _read(path):
         return []
-    text = json.dumps({"format": FORMAT, "stubs": fingerprints}, indent=2)
-    write_atomically(path, f"{text}\n".encode())
+    write_atomically(path, _encode(fingerprints))
     return [path]
+
+
+def with_fingerprints(public: Path, stubs: Mapping[str, str]) -> bytes:
+    """Return a stubs.json that knows these stubs too, whether or not they have been recorded."""
+    new = {name: text for name, text in stubs.items() if not is_stub(public, name, text)}
+    return _encode(_read(public / FILE_NAME) | {n: _fingerprint(text) for n, text in new.items()})
+
+
+def _encode(fingerprints: Mapping[str, str]) -> bytes:
+    text = json.dumps({"format": FORMAT, "stubs": fingerprints}, indent=2)
+    return f"{text}\n".encode()
 
 
 def _read(path: Path) -> dict[str, str]:

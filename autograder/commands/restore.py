@@ -1,6 +1,6 @@
 """Get back an earlier version of your files. The grader keeps one whenever it grades a change.
 
-With no number, this restores each file that is missing or has turned back into the stub.
+With no number, this restores each file that is missing, empty, or has turned back into the stub.
 Your present files are kept as a version first, so a restore can be undone.
 """
 
@@ -116,9 +116,7 @@ class History:
         """Say which files were lost, and how to get them back."""
         lost, assignment = self.lost(), self._assignment
         for name, version in lost.items():
-            exists = (assignment.student / name).exists()
-            state = "has turned back into the stub" if exists else "is missing"
-            yield f"Warning: {name} {state}. Your work is safe in {version}."
+            yield f"Warning: {name} {self._what_became_of(name)}. Your work is safe in {version}."
         if lost:
             yield f"To get it back, run: {_restore_command(assignment)}"
 
@@ -130,12 +128,28 @@ class History:
         # These may be no part of the present work, as when nothing imports a module now.
         replaced = {}
         for name, content in contents.items():
-            if (present := self._unless_stub(name)) is not None and present != content:
+            if (present := self._unless_stub(name)) and present != content:
                 replaced[name] = present
         version = self._keep(self._present_work() | replaced)
         for name, content in contents.items():
             write_atomically(self._path_of(name), content)
         return version if replaced else None
+
+    def best_other(self) -> Version | None:
+        """Return the best version, or the newest of several, that differs from the present work."""
+        work = self._present_work()
+        others = [version for version in self.versions() if self.files(version) != work]
+        return max(others, key=_rank, default=None)
+
+    def _what_became_of(self, name: str) -> str:
+        if not (path := self._path_of(name)).is_file():
+            return "is missing"
+        return "has turned back into the stub" if path.read_bytes().strip() else "is empty"
+
+    def _holds_work(self, name: str, content: bytes) -> bool:
+        """A module of the student's own may be empty on purpose, as an __init__.py is."""
+        is_emptied = name in self._assignment.manifest.files and not content.strip()
+        return not (is_emptied or is_untouched(self._assignment.public, name, content))
 
     def _place(self, version: Version) -> Path:
         return self._folder / str(version.number)
@@ -156,32 +170,34 @@ class History:
         return path.is_file() and path.stat().st_size > limits.file_kb * 1024
 
     def _present_work(self) -> dict[str, bytes]:
-        public = self._assignment.public
         files = students_files(self._assignment, self._assignment.student).items()
-        return {name: content for name, content in files if not is_untouched(public, name, content)}
+        return {name: content for name, content in files if self._holds_work(name, content)}
 
     def _last_copies(self, versions: list[Version]) -> dict[str, Version]:
         """Return the newest version with work in it of each file that the assignment asks for."""
-        manifest, public = self._assignment.manifest, self._assignment.public
+        manifest = self._assignment.manifest
         wanted = {*manifest.files, *manifest.text_files} - {manifest.partner_file}
         found: dict[str, Version] = {}
         for version in reversed(versions):
             for name in version.sizes:
                 is_due = name in wanted and name not in found
                 path = self._place(version) / name
-                if is_due and not is_untouched(public, name, path.read_bytes()):
+                if is_due and self._holds_work(name, path.read_bytes()):
                     found[name] = version
         return found
 
     def _forget_old(self, versions: list[Version]) -> None:
         """Stay within the limits, but keep the best version and the last copy of each file."""
-        best = max(versions, key=lambda version: (version.score or 0, version.number))
-        kept = [best, *self._last_copies(versions).values()]
+        kept = [max(versions, key=_rank), *self._last_copies(versions).values()]
         size = 0
         for count, version in enumerate(reversed(versions), start=1):
             size += sum(version.sizes.values())
             if count > 1 and (count > MAX_VERSIONS or size > MAX_BYTES) and version not in kept:
                 shutil.rmtree(self._place(version), ignore_errors=True)
+
+
+def _rank(version: Version) -> tuple[float, int]:
+    return version.score or 0, version.number
 
 
 def students_files(assignment: Assignment, folder: Path) -> dict[str, bytes]:
@@ -219,7 +235,8 @@ def main(argv: list[str], course: Course) -> int:
         print("These versions are kept:" if options.list else "No file is lost. These are kept:")
         for version in versions.values():
             print(f"  {version}: {', '.join(version.sizes)}")
-        print(f"To go back to one, name it: {_restore_command(assignment)} {max(versions)}")
+        if other := history.best_other():
+            print(f"To go back to one, name it: {_restore_command(assignment)} {other.number}")
         return 0
     replaced = history.restore(files)
     for name, version in files.items():

@@ -135,6 +135,6 @@ def _read_files(top: Path | zipfile.Path, shown: Path) -> tuple[Download, dict[s
     for name, expected in record.files.items():
         file = homes[0].joinpath(*PurePosixPath(name).parts)
         if not file.exists() or digest(content := file.read_bytes()) != expected:
-            raise UsageError(f"{name} is missing or changed in {shown}. Download it again")
+            raise UsageError(f"{name} is missing or changed in '{shown}'. Download it again")
         files[name] = content
     return record, files

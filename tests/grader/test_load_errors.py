@@ -55,6 +55,7 @@ CASES = [
     ("from itertools import izip", advice.PYTHON_2),
     (in_a_function("random.choice({1: 2}.keys())"), advice.LIST_IN_PYTHON_2),
     (in_a_function("len(filter(None, []))"), advice.LIST_IN_PYTHON_2),
+    (in_a_function("__import__('numpy').random.randint(2**32, dtype='i4')"), advice.SMALL_INTS),
     ("if 1:\n\tx = 1\n        y = 2", advice.TABS),
     # Ordinary mistakes that look like those.
     (in_a_function("return totl"), ""),

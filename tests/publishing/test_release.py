@@ -12,11 +12,13 @@ from support.publishing import call, environment, succeed, unzip
 
 from autograder.assignment import Assignment
 from autograder.authoring.verify import checks_earned
+from autograder.bundle import write_folder
 from autograder.commands import generate
 from autograder.commands.new import STARTER, start_assignment
 from autograder.commands.release import main
 from autograder.course import Course
 from autograder.errors import UsageError
+from autograder.fingerprints import is_stub
 from autograder.staff.publishing import leaks, selection
 from autograder.staff.publishing.handout import disagreement
 from autograder.staff.publishing.imports import module_name
@@ -66,6 +68,14 @@ def test_a_course_in_its_own_folder_gets_launchers_and_fresh_stubs(sums, tmp_pat
     graded = call(environment(tmp_path / "venv")[0], "grader.py", cwd=home)
     assert "Total: 0/10" in graded.stdout
     assert "Next: write mean (q1)" in graded.stdout
+
+
+def test_a_download_knows_its_stubs_even_before_generate_has_run(sums, tmp_path):
+    edit(sums.solutions / "sums.py", "def mean", "# A later hint.\ndef mean")
+    write_folder(tmp_path, Release(sums).files)
+    stub = (tmp_path / "student" / "sums.py").read_text()
+    assert "A later hint" in stub
+    assert is_stub(tmp_path / "test_cases" / "public" / "sums", "sums.py", stub)
 
 
 def test_what_any_assignment_withholds_is_left_out_unless_it_is_preloaded(sums):

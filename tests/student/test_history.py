@@ -61,6 +61,21 @@ def test_a_partner_file_comes_back_unless_the_work_was_graded_without_it(sums, g
     assert "No file is lost" in grader("restore")
 
 
+def test_an_emptied_file_is_lost_too(sums, grader):
+    save(sums, top="first = 1")
+    (path := sums.student / "sums.py").write_text("\n")
+    assert "sums.py is empty. Your work is safe in version 1" in grader("--public-only")
+    assert "Restored sums.py from version 1" in grader("restore")
+    assert "first" in path.read_text()
+
+
+def test_the_list_suggests_a_version_that_would_change_something(sums, grader):
+    save(sums, top="first = 1")
+    assert "To go back" not in grader("restore", "--list")
+    save(sums, top="second = 2")
+    assert grader("restore", "--list").endswith("restore 1\n")
+
+
 def test_a_deleted_folder_is_restored(sums, grader):
     save(sums)
     (sums.student / "sums.py").unlink()

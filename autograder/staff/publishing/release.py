@@ -5,7 +5,7 @@ from autograder.authoring.generate import standalone_files
 from autograder.authoring.stubs import make_stubs
 from autograder.authoring.verify import checks_earned
 from autograder.bundle import RECORD_FILE, Download, read_script
-from autograder.fingerprints import with_run_button
+from autograder.fingerprints import FILE_NAME, with_fingerprints, with_run_button
 from autograder.results import to_json
 from autograder.source import read_source
 from autograder.staff.publishing import leaks, selection, trial, welcome
@@ -121,7 +121,10 @@ class Release:
         for assignment in self._assignments:
             files |= standalone_files(assignment)
             folder = self._code_folders[assignment.name]
-            for name, stub in make_stubs(assignment).items():
+            stubs = make_stubs(assignment)
+            public = assignment.public.relative_to(self._course.root).as_posix()
+            files[f"{public}/{FILE_NAME}"] = with_fingerprints(assignment.public, stubs)
+            for name, stub in stubs.items():
                 files[f"{folder}/{name}"] = with_run_button(stub, folder.count("/") + 1).encode()
             for name, template in welcome.write_up_templates(assignment).items():
                 files[f"{folder}/{name}"] = template.encode()
