@@ -30,6 +30,7 @@ STILL_ZERO = Cause(
 )
 FIXED_ALPHA = Cause("fixed-alpha", "The learning rate is not the agent's current alpha.")
 FIXED_GAMMA = Cause("fixed-gamma", "The discount is not the agent's current one.")
+ROUNDED = Cause("rounded", "A value is rounded. Keep all of its digits.")
 STRAY_ALPHA = Cause(
     "stray-alpha", "Alpha is subtracted as a term of its own. It should only multiply."
 )
@@ -194,6 +195,16 @@ class Update:
         steps = self.steps_at_other_rates(actual - self.old)
         return {cause: [self.old + step] for cause, step in steps.items()}
 
+    def rounded(self) -> list[float]:
+        """Return the new Q-values that rounding gives."""
+        return [*roundings(self.new), *(self.old + step for step in self.rounded_steps())]
+
+    def rounded_steps(self) -> list[float]:
+        """Return the steps that follow if getValue rounds."""
+        return [
+            self.alpha * (self.reward + self.gamma * v - self.old) for v in roundings(self.future)
+        ]
+
     def wrong_steps(self) -> Errors:
         """Return the step, in place of alpha times the error, that each named mistake gives."""
         alpha, error, reward = self.alpha, self.error, self.reward
@@ -313,6 +324,10 @@ class WeightUpdate:
         steps = self.update.steps_at_other_rates((actual - self.old) / self.feature)
         return {cause: [self.old + step * self.feature] for cause, step in steps.items()}
 
+    def rounded(self) -> list[float]:
+        steps = self.update.rounded_steps()
+        return [*roundings(self.new), *(self.old + step * self.feature for step in steps)]
+
 
 @dataclass(frozen=True)
 class WeightedSum:
@@ -348,6 +363,9 @@ class WeightedSum:
     def guesses(self, actual: float) -> Errors:
         return {}
 
+    def rounded(self) -> list[float]:
+        return roundings(self.new)
+
 
 Rule = Update | WeightUpdate | WeightedSum
 
@@ -382,12 +400,17 @@ def expect_new_value(
 
 
 def _suspects(update: Rule, actual: float, more: Mistakes) -> Mistakes:
-    """Return the named mistakes. Only if none of them explains a wrong number, guess a rate."""
+    """Return the named mistakes. Only if none of them explains a wrong number, add guesses."""
     named = {**update.mistakes(), **more}
     wrong = is_number(actual) and not is_close(actual, update.new, update.scale)
     if wrong and not Comparison(update.new, named, update.scale).causes_of(actual):
-        return named | update.guesses(actual)
+        return named | update.guesses(actual) | {ROUNDED: update.rounded()}
     return named
+
+
+def roundings(number: float) -> list[float]:
+    """Return what rounding may make of a number. One that ends in 5 can go either way."""
+    return [round(number + nudge, digits) for digits in range(9) for nudge in (-1e-12, 1e-12)]
 
 
 def bracketed(value: float) -> str:

@@ -13,12 +13,12 @@ from autograder.expect import Mistakes, show
 from rlcourse.checks.maximum import HIGH_START
 from rlcourse.checks.planning import backup as kit
 from rlcourse.checks.planning.backup import Backup, Outcome
-from rlcourse.checks.td import UNCHANGED
+from rlcourse.checks.td import ROUNDED, UNCHANGED, roundings
 from rlcourse.classic.mdp import MarkovDecisionProcess, State
 from rlcourse.display import readings
 from rlcourse.display.choosing import Choice, wrong_policy
 from rlcourse.display.scene import Verdict
-from rlcourse.display.tally import ROUNDED, Answer, Tally, common_cause, mismatch, roundings
+from rlcourse.display.tally import Answer, Tally, common_cause, mismatch
 
 BATCH, CYCLIC, PRIORITIZED = "batch", "cyclic", "prioritized"
 METHODS = {  # by the name of the class; another one may plan in another way

@@ -7,10 +7,8 @@ from typing import NamedTuple, TypeVar
 
 from autograder.evidence import Evidence, cause_that_fits
 from autograder.expect import Comparison, Mistakes, is_close
-from autograder.failures import Cause
 from rlcourse.display.scene import Verdict
 
-ROUNDED = Cause("rounded", "The new value is rounded. Keep all of its digits.")
 _MORE = "The grader also tries cases that this run did not meet."
 _CASES = 200  # answers on each side of the first wrong one, to tell its possible causes apart
 
@@ -36,11 +34,6 @@ class Answer(NamedTuple):
         fits, rules_out = Comparison(self.expected, mistakes, self.scale).evidence(self.actual)
         ruled_out = frozenset(rules_out) if self.right else frozenset(mistakes).difference(fits)
         return Evidence(tuple(fits), ruled_out)
-
-
-def roundings(number: float) -> list[float]:
-    """Return what rounding may make of a number. One that ends in 5 can go either way."""
-    return [round(number + nudge, digits) for digits in range(6) for nudge in (-1e-9, 1e-9)]
 
 
 def common_cause(cases: Sequence[Evidence]) -> str:

@@ -10,7 +10,7 @@ from rlcourse.checks import td
 from rlcourse.checks.td import Rule, Update, Values, WeightedSum, WeightUpdate
 from rlcourse.display import readings
 from rlcourse.display.readings import Unreadable
-from rlcourse.display.tally import ROUNDED, Answer, mismatch, roundings
+from rlcourse.display.tally import Answer, mismatch
 
 _DIVERGED = 1e100  # right updates can overflow too
 
@@ -144,7 +144,7 @@ def _by_rule(seen: SeenUpdate, rule: Rule, actual: float, what: str = "") -> Ans
         return seen.describe(f"{name} = {rule.working()} = {show(rule.new)}", actual)
 
     def mistakes() -> Mistakes:
-        return {**rule.mistakes(), ROUNDED: roundings(rule.new)}
+        return {**rule.mistakes(), td.ROUNDED: rule.rounded()}
 
     def guesses() -> Mistakes:
         no_fit: Mistakes = {td.FIXED_ALPHA: [], td.FIXED_GAMMA: []}

@@ -6,7 +6,7 @@ from math import log, sqrt
 from statistics import fmean
 
 import pytest
-from learners import SHARED, expect_negative
+from learners import SHARED, expect_negative, expect_special
 
 from autograder.expect import expect_all, expect_close, is_close, number, show
 from autograder.failures import Cause, Failure, StudentError, relying_on, situation
@@ -31,6 +31,9 @@ CONSTANT_STEP = Cause(
 )
 INT_MEANS = Cause("int-means", "The mean is cut to a whole number, as in an array of ints.")
 UNTRIED_NOT_ZERO = Cause("untried-arm-unhandled", "An untried arm has no mean. Its Q-value is 0.")
+ZERO_FOR_UNTRIED = Cause(
+    "zero-for-untried", "An arm that has paid 0 counts as untried. Look at its number of pulls."
+)
 T_AND_N_SWAPPED = Cause("t-and-n-swapped", "t and N have changed places.")
 STALE_BONUS = Cause(
     "stale-bonus",
@@ -158,13 +161,18 @@ def test_bandit_ties(greedy, rng, passed):
 @needs(after=["sample_averages"])
 def test_ucb_tries_every_arm(ucb, rng, passed):
     """UCBAgent takes an untried arm while there is one."""
-    for reward in (1000.0, -1000.0):
+
+    def expect_untried_first(reward):
         learner, untried = ucb.new({None: range(5)}), rng.sample(range(5), 5)
         while untried:
             with situation(f"The arms {sorted(untried)} are untried. The others paid {reward:g}."):
                 choices.draw(learner, CHOOSE, sorted(untried), 20)
             with relying_on(passed, "sample_averages"):
                 learner.ask(Call("update", (untried.pop(), reward), keep=False))
+
+    expect_untried_first(1000.0)
+    expect_untried_first(-1000.0)
+    expect_special(ZERO_FOR_UNTRIED, expect_untried_first, 0.0, plain=1.0)
 
 
 WRONG_BONUSES = {
@@ -195,11 +203,11 @@ def scripts(rng):
     """Yield c and some pulls: random ones, and then pulls after which two bounds nearly tie."""
     for c in (2, 0.5, 3, 2):
         arms = [0, 1, 2, *rng.choices(range(3), [5, 2, 1], k=25)]
-        yield c, [(arm, rng.randint(0, 12) * c / 8) for arm in arms]
+        yield c, [(arm, rng.randint(1, 13) * c / 8) for arm in arms]
     for nudge in (0.998, 1.002):
         c, n = rng.choice((0.5, 2, 3)), rng.randint(2, 5)
         lead = bonus(Arm(0, 1, n + 2, 0, c)) - bonus(Arm(0, n, n + 2, 0, c))
-        yield c, [(0, 0.0), *[(1, lead * nudge)] * n]
+        yield c, [(0, 1.0), *[(1, 1 + lead * nudge)] * n]
 
 
 def decisions(ucb, c, pulls, ask_early):

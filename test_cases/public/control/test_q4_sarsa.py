@@ -23,6 +23,9 @@ NEXT_ROW = {"up": 3.0, "down": 11.0, "left": 5.0}
 TO_B = Step("A", "go", 0.0, "B")
 ROUNDS = 40
 
+NOT_EPSILON_GREEDY = Cause(
+    "next-action-not-epsilon-greedy", "Draw the next action as QLearningAgent's getAction does."
+)
 REPEATED = Cause(
     "next-action-repeated",
     "getAction returns the drawn action again and again. Forget it once it is used.",
@@ -94,6 +97,7 @@ def expect_action_taken(agents, row, cause=""):
                     actual=f"Q('A', 'go') = {show(q)}",
                     cause=cause,
                 )
+    return actions
 
 
 def shuffled(rng, actions=tuple(NEXT_ROW)):
@@ -101,14 +105,23 @@ def shuffled(rng, actions=tuple(NEXT_ROW)):
 
 
 def test_sarsa_takes_its_action(agents, rng, passed):
-    """The action in the target is the one that getAction returns next."""
+    """The action in the target is the one that getAction returns next, even if it explores."""
     redrawn = Cause(
         "next-action-redrawn",
         "update learns from one action and getAction returns another, as when it"
         " draws a new action. Both must use the same one.",
     )
+    row = shuffled(rng)
     with inheriting(passed):
-        expect_action_taken(agents, shuffled(rng), redrawn)
+        actions = expect_action_taken(agents, row, redrawn)
+    if passed("q_learning_explores") and set(actions) == {choices.best_of(row)}:
+        with choices.given("B", row):
+            raise Failure(
+                "Epsilon is 1. The grader called update and getAction('B') 100 times.",
+                expected="any of the three actions",
+                actual=f"always {actions[0]!r}, so the target is Q-learning's",
+                cause=NOT_EPSILON_GREEDY,
+            )
 
 
 @needs(after=["sarsa_takes_its_action"])
@@ -140,13 +153,12 @@ def test_sarsa_settings(agents, rng, passed):
 def test_sarsa_explores(agents, rng, passed):
     """The next action is epsilon-greedy."""
     row, epsilon = shuffled(rng), rng.randint(40, 60) / 100
-    cause = Cause(
-        "next-action-not-epsilon-greedy", "Draw the next action as QLearningAgent's getAction does."
-    )
     with inheriting(passed), situation(f"Epsilon is {epsilon}."), choices.given("B", row):
         actions, _ = steps_to_b(agents, row, epsilon, 1000)
         shares = choices.epsilon_greedy(row, epsilon, random_ties=True)
-        choices.expect_random(actions, shares, lambda seen: cause, "update and getAction('B')")
+        choices.expect_random(
+            actions, shares, lambda seen: NOT_EPSILON_GREEDY, "update and getAction('B')"
+        )
 
 
 @needs(after=["sarsa_takes_its_action", "sarsa_update"])

@@ -13,7 +13,7 @@ import pytest
 from learners import INHERITED, MEMORY, NEW_EPISODE, Agents, expect_special, inheriting
 
 from autograder.chance import is_plausible
-from autograder.expect import expect_all, expect_close
+from autograder.expect import expect_all, expect_close, is_close, same
 from autograder.failures import Cause, Failure, relying_on, situation
 from autograder.prerequisites import needs
 from rlcourse.checks import choices, updates
@@ -47,6 +47,10 @@ ONE_DRAW = Cause(
 IN_TURN = Cause(
     "replays-not-random", "Every step replays the same pairs. Each replay should be a new draw."
 )
+RECENT_ONLY = Cause(
+    "recent-pairs-replayed", "Only recent pairs are replayed. Draw from all that have been tried."
+)
+PLANS_FIRST = Cause("plans-first", "The replays come before the real step's update, not after it.")
 STALE = Cause("stale-model", "The model keeps an older outcome. It should keep only the latest.")
 NO_DISCOUNT = Cause("replay-without-discount", "The discount is left out of a replay.")
 MODEL_RESET = Cause(
@@ -160,6 +164,25 @@ def test_dyna_replays_at_random(dyna, rng, passed):
                 actual=f"{steps[0]}, {steps[1]}, {steps[2]} and so on. In all: {replays}",
                 cause=next((cause for cause in fits if fits[cause]), ""),
             )
+        expect_old_pairs_replayed(dyna(5))
+
+
+def expect_old_pairs_replayed(agents):
+    """A right agent misses the 15 oldest of 250 pairs in 600 draws less than once in 10^16 runs."""
+    states = [f"S{number}" for number in range(250)]
+    learner = agents.new({state: ["up"] for state in [*states, "C"]}, SLOW)
+    updates = [agents.update(Step(state, "up", 1.0, "C"))[0] for state in states]
+    reads = [agents.read(state, "up") for state in states[:15]]
+    with situation("The agent tried 250 pairs in turn, and then the last one 120 times more."):
+        learner.ask(*updates)
+        before = learner.ask(*reads)
+        learner.ask(updates[-1]._replace(times=120))
+        if same(learner.ask(*reads), before):
+            raise Failure(
+                expected="about 36 of those 600 replays are of the first 15 pairs",
+                actual="none of their Q-values has moved",
+                cause=RECENT_ONLY,
+            )
 
 
 @needs(after=[RANDOM])
@@ -203,14 +226,31 @@ def test_dyna_last_step(dyna, passed):
             expect_replays(dyna(10).apart(passed), WORLD, TRIED[:2], direct, "end")
 
 
-@needs(after=[DIRECT, COUNTS, "dyna_model"])
+@needs(after=[DIRECT, COUNTS, RANDOM, "dyna_model"])
 def test_dyna_edge_cases(dyna, passed):
-    """Real and replayed steps are right with negative Q-values, and with any kind of action."""
+    """Replays follow the real update. Both are right with negative values and any action."""
     agents = dyna(40).apart(passed)
     with inheriting(passed), relying_on(passed, DIRECT, COUNTS, "dyna_model"):
         learners.check_negative_values(agents)
         learners.check_zeros(agents)
         learners.check_tuples(agents)
+    if all(map(passed, [*INHERITED, DIRECT, RANDOM, "dyna_model"])):
+        expect_real_step_first(dyna(1))
+
+
+def expect_real_step_first(agents):
+    """With alpha = gamma = 1, a replay of ('A', 'up') copies what 'D' is worth at that moment."""
+    learner = agents.new({"A": ["up"], "D": ["up"], "C": ["up"]}, Settings(1.0, 1.0))
+    prizes = [Step("D", "up", prize, "C") for prize in range(1, 51)]
+    _, *observed = learner.observe([Step("A", "up", 0, "D"), *prizes])
+    if not any(is_close(seen.after["A"]["up"], seen.step.reward) for seen in observed):
+        raise Failure(
+            "With alpha = gamma = planningSteps = 1, the agent went from 'A' to 'D'.\n"
+            "Then it left 'D' 50 times, each time for a higher reward.",
+            expected="about half of those steps pass their reward on to Q('A', 'up')",
+            actual="none did",
+            cause=PLANS_FIRST if observed[-1].after["A"]["up"] else "",
+        )
 
 
 def moves_while_learning(learner, pair, other):

@@ -24,7 +24,8 @@ from autograder.prerequisites import needs
 
 MISSED = Cause(
     "step-not-rechecked",
-    "A gap that was out of reach closed within the step. Check the answer, and solve again.",
+    "A gap that had no row closed within the step. Solve again until the answer's speeds fit the"
+    " reach, and count walls and moving obstacles too.",
 )
 BOTH_SIDES = Cause(
     "reach-counts-one-side",

@@ -159,7 +159,9 @@ def test_layers_have_biases(network, rng, passed):
             f"The layer with the weights {without_bias[0].parents[1]} adds no Parameter.",
             expected="x · W + b",
             actual="x · W",
-            cause=Cause("no-bias", "A layer has no bias. Add one with `nn.AddBias`."),
+            cause=Cause(
+                "no-bias", "A layer needs `nn.AddBias` after `nn.Linear`, before any ReLU."
+            ),
         )
 
 

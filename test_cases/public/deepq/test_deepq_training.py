@@ -34,6 +34,9 @@ OTHER_RATE = Cause(
     "other-learning-rate",
     "The step's size is another number than `self.learning_rate`, and does not follow it.",
 )
+RATE_OVERWRITTEN = Cause(
+    "learning-rate-overwritten", "`self.learning_rate` is set again. Set it only in `__init__`."
+)
 EQUAL_INITIAL_WEIGHTS = Cause(
     "equal-initial-weights", "A layer's weights all start equal, so its units stay alike."
 )
@@ -98,7 +101,8 @@ def _expect_downhill(step, change, gradient):
             expected="it moves against its gradient",
             actual="it moves along its gradient, so the loss grows",
             cause=Cause(
-                "gradient-step-sign", "The step has the wrong sign: `update` adds what it is given."
+                "gradient-step-sign",
+                "The step has the wrong sign. `update` adds, so its multiplier must be negative.",
             ),
         )
     if not cosine > LEAST_COSINE:
@@ -155,6 +159,22 @@ def test_current_learning_rate(network, take_step, rng):
         network.set_rate(rate)
         with situation(f"The grader set learning_rate to {rate}."):
             _expect_size(take_step(network, rng.randint(3, 7)), network, take_step)
+    _expect_rate_kept(network.afresh(), take_step)
+
+
+def _expect_rate_kept(network, take_step):
+    """A decay or a schedule may change the rate. But no step may put the first value back."""
+    own = network.rate()
+    network.set_rate(SMALL_RATE)
+    if network.rate() == own:
+        return  # it had that rate already, or a property works it out
+    if all(take_step(network, 4).rates[-1] == own for _ in range(2)):
+        raise Failure(
+            f"The grader set learning_rate to {SMALL_RATE}, and took two steps.",
+            expected="the steps use that rate",
+            actual=f"learning_rate is {own:g} again",
+            cause=RATE_OVERWRITTEN,
+        )
 
 
 def _expect_size(step, network, take_step):
@@ -203,12 +223,13 @@ def _cause_of_size(shown, network, take_step):
     "q_values_of_either_sign",
     "has_a_hidden_layer",
     "square_loss",
+    "step_goes_downhill",
     "step_size",
     after=["current_learning_rate"],
 )
 def test_fits_a_nonlinear_target(network, student, rng, passed):
     """At some learning rate, training fits four targets that no linear function can fit."""
-    with relying_on(passed, "step_goes_downhill", "parameters_are_listed", "current_learning_rate"):
+    with relying_on(passed, "parameters_are_listed", "current_learning_rate"):
         shares = []
         for rate in (*FIT_RATES, None):  # the last try keeps the network's own rate
             shares.append(error_after_training(network.afresh(), student, rng, rate))

@@ -18,6 +18,7 @@ from rlcourse.checks.choices import FALSY, best_of, expect_answer, given
 from rlcourse.checks.classic import METHODS, succeeds
 from rlcourse.checks.learner import Settings, Step, q_name
 from rlcourse.checks.maximum import HIGH_START
+from rlcourse.checks.td import ROUNDED, roundings
 
 # The makers in conftest.py, and the checks below, ask how these went.
 CHARGED_ONCE = [
@@ -114,11 +115,13 @@ def expect_values(agents, rng):
             MEAN_FOR_MAX: sum(values) / len(values),
             SUM_FOR_MAX: sum(values),
             VALUE_OF_OTHER_STATE: 500.0,
+            ROUNDED: roundings(max(values)),
         }
         with given("A", row):
             expect_close(agent.getValue("A"), max(values), "getValue('A')", mistakes=mistakes)
 
     expect_all(expect_value, choices.rows(agents, rng))
+    expect_all(expect_value, [agents.row([1 / n, 13 / n, 2 / n]) for n in (7, 17, 29)])
 
 
 def test_value_is_best_q(tabular, rng):

@@ -1,5 +1,6 @@
 """Cyclic value iteration and prioritized sweeping, which back up one state in each iteration."""
 
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 
@@ -19,9 +20,11 @@ from difficulties import (
 from autograder.expect import expect_all
 from autograder.failures import Blocked, Cause, Failure, relying_on, situation
 from autograder.prerequisites import needs
+from rlcourse.checks.planning.backup import only
 from rlcourse.checks.planning.iterations import expect_cyclic
 from rlcourse.checks.planning.queries import expect_answers, expect_steady
 from rlcourse.checks.planning.sweeping import (
+    MISTAKES,
     NOT_ITS_OWN,
     PUSHES,
     SIGNED,
@@ -78,11 +81,28 @@ def mastered(worlds, passed, but=()):
             yield difficulty, difficulty.kinds(worlds)[-1]
 
 
+def queue_mistake(failure):
+    """Return the one mistake of the queue that gives every value of the failed case, if any."""
+    return only([cause for cause in failure.evidence.fits if cause in MISTAKES])
+
+
+@contextmanager
+def relying_on_backups(passed):
+    """Let a failure wait for backup_rule, unless a mistake of the queue explains every value."""
+    try:
+        yield
+    except Failure as failure:
+        if queue_mistake(failure):
+            raise
+        with relying_on(passed, "backup_rule"):
+            raise
+
+
 def test_largest_error_first(sweeping, worlds, rng, passed):
     """The first iteration backs up the state with the largest error, and no other."""
     small, middle, large = sorted(rng.sample(range(1, 30), 3))
     sketch = {"A": (middle, ["B", END]), "B": (large, [END, "C"]), "C": (small, ["A", END])}
-    with relying_on(passed, "backup_rule"):
+    with relying_on_backups(passed):
         expect_sweeping(sweeping, worlds.sketched(rng, sketch), 1)
         expect_sweeping(sweeping, replace(worlds, loops=True).draw(rng, 5), 1)
 
@@ -95,7 +115,7 @@ def test_predecessors_follow(sweeping, worlds, rng, passed):
     sketch = {"A": (a, ["B", "A"]), "B": (b, [END, "C"]), "C": (c, ["C", END])}
     loops, follow = replace(worlds, loops=True), partial(expect_sweeping, sweeping, iterations=12)
     first = [worlds.sketched(rng, sketch), loops.draw(rng, 5)]
-    with relying_on(passed, "backup_rule"):
+    with relying_on_backups(passed):
         try:
             expect_all(follow, first)
         except Failure as failure:
@@ -109,10 +129,11 @@ def test_predecessors_follow(sweeping, worlds, rng, passed):
 @pytest.fixture
 def excused(failure_of):
     """The mistake that predecessors_follow has charged for, if the other rules can be judged."""
-    failure = failure_of("predecessors_follow")
-    if failure and failure.cause not in (PUSHES, NOT_ITS_OWN):
+    if not (failure := failure_of("predecessors_follow")):
+        return ""
+    if (mistake := failure.cause or queue_mistake(failure)) not in (PUSHES, NOT_ITS_OWN):
         raise Blocked("predecessors_follow")
-    return failure.cause if failure else ""
+    return mistake
 
 
 LATER = needs("largest_error_first", after=["predecessors_follow"])
