@@ -84,29 +84,16 @@ def find_own_modules(
     `read` gets a path such as "helpers.py" or "tools/maths.py", relative to the student's code. It
     returns that file's content, whatever the letter case of its name, or None.
     """
-    return _follow_imports(manifest, files, read, lambda name: not is_library(name, manifest))
+    return follow_imports(manifest, files, read, lambda name: not is_library(name, manifest))
 
 
-def find_library_copies(
-    manifest: Manifest, files: Mapping[str, bytes], read: Callable[[str], bytes | None]
-) -> dict[str, bytes]:
-    """Return what else `files` would import if the student's copies of the course's modules won.
-
-    That is those copies, such as util.py, and any own modules that only they import.
-    """
-
-    def is_wanted(name: str) -> bool:
-        return is_course_module(name, manifest) or not is_library(name, manifest)
-
-    return _follow_imports(manifest, files, read, is_wanted)
-
-
-def _follow_imports(
+def follow_imports(
     manifest: Manifest,
     files: Mapping[str, bytes],
     read: Callable[[str], bytes | None],
     is_wanted: Callable[[str], bool],
 ) -> dict[str, bytes]:
+    """Return what `files` import, of the modules whose top-level name is wanted."""
     found: dict[str, bytes] = {}
     tried = {*files, *manifest.files}
     waiting = list(files.items())
@@ -169,6 +156,11 @@ def is_course_module(name: str, manifest: Manifest) -> bool:
     # With no folders to search, the answer does not depend on what this process has run before.
     specs = (finder.find_spec(name, []) for finder in _finders_of(manifest.library.prepare))
     return any(spec and spec.loader for spec in specs)  # one without a loader is an empty folder
+
+
+def top_name(path: str) -> str:
+    """Return the first name in the import of a file: `tools`, for tools/maths.py."""
+    return path.removesuffix(".py").partition("/")[0]
 
 
 def _finders_of(prepare: str | None) -> list[Any]:

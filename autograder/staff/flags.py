@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
+MAX_LISTED = 12
+
 
 class Effect(Enum):
     """What a flag does, and what it means to accept it."""
@@ -160,3 +162,8 @@ class Flag(Struct, frozen=True, omit_defaults=True):
 def short_code(*facts: object) -> str:
     """Return ten letters and digits that change with any of these plain values."""
     return hashlib.sha256(ascii(facts).encode()).hexdigest()[:10]
+
+
+def listing(names: list[str]) -> str:
+    more = len(names) - MAX_LISTED
+    return ", ".join(names[:MAX_LISTED]) + (f" and {more:,} more" if more > 0 else "")

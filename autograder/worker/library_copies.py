@@ -5,19 +5,57 @@ This is only for the trial that `batch` makes. No score ever comes from it.
 
 import sys
 from collections.abc import Collection, Sequence
-from contextlib import suppress
 from importlib import import_module
 from importlib.machinery import ModuleSpec, PathFinder
-from importlib.util import find_spec
+from importlib.util import find_spec, spec_from_file_location
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from autograder.source import forget_modules
+from autograder.failures import id_of
+from autograder.source import StudentLoader, forget_modules
+from autograder.worker.causes import likely_cause
+from autograder.worker.refusals import HINDRANCES
+from autograder.worker.setup import Setup, prepare
 
 
-def put_in_use(files: Collection[str], code: Path) -> None:
+def put_in_use(setup: Setup) -> None:
+    """From now on, let the library copies among the student's files stand for our modules."""
+    homes = {Path(folder).name: Path(folder).parent for folder in setup.library}
+    if edited := {name: homes[name] for name in homes.keys() & setup.own_modules}:
+        forget_modules(edited)
+        sys.meta_path.insert(0, _EditedLibrary(edited, setup))
+        prepare(setup)
+    else:
+        _import_by_short_names(setup.library_copies, Path(setup.code))
+
+
+class _EditedLibrary:
+    """Serves our packages as they are in a download where some files were edited in place."""
+
+    def __init__(self, homes: dict[str, Path], setup: Setup) -> None:
+        self._homes, self._setup = homes, setup  # the folder that holds each package
+
+    def find_spec(
+        self, name: str, path: Sequence[str] | None = None, target: ModuleType | None = None
+    ) -> ModuleSpec | None:
+        home, stem = self._homes.get(_package(name)), name.replace(".", "/")
+        if home is None or name in self._setup.withhold:
+            return None
+        for file in (f"{stem}/__init__.py", f"{stem}.py"):
+            spec = spec_from_file_location(name, home / file)
+            if spec and file in self._setup.library_copies:
+                # Its `__file__` stays ours, since it may look for data beside itself.
+                spec.loader = StudentLoader(name, str(Path(self._setup.code, file)))
+                return spec
+            if (home / file).is_file():
+                return spec
+        return None
+
+
+def _import_by_short_names(files: Collection[str], code: Path) -> None:
     """Import each of these files in `code` that a module of the course would hide."""
+    loaded, own_files = list(sys.modules.values()), {str(code / file) for file in files}
     originals = {}
     for name in (file.removesuffix(".py") for file in files if "/" not in file):
         spec = find_spec(name)
@@ -26,9 +64,13 @@ def put_in_use(files: Collection[str], code: Path) -> None:
     forget_modules(originals)
     sys.meta_path.insert(0, _CopyFinder(originals, code))
     copies = {}
-    for name in originals:
-        with suppress(Exception):  # the code meets the same error, if it does import this copy
+    for name, original in originals.items():
+        try:
             copies[name] = import_module(name)
+        except Exception as error:
+            # Code that gets this module only through our library would not meet the error.
+            if original in loaded and id_of(likely_cause(error, own_files)) in HINDRANCES:
+                raise
     packages = {_package(original.__name__) for original in originals.values()}
     modules = [module for name, module in sys.modules.items() if _package(name) in packages]
     for name, copy in copies.items():

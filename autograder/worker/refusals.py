@@ -12,7 +12,8 @@ _FOR_YOUR_OWN_RUNS = f"Code that only you run can go {UNDER_A_GUARD}."
 
 PROCESS = Cause(
     "starts-a-process",
-    "While it is graded, your code cannot start another process. Use a plain loop."
+    "While it is graded, your code cannot use other processes, or the locks and queues that are"
+    " made for them. Use a plain loop, which needs no lock."
     f" {_FOR_YOUR_OWN_RUNS}",
 )
 ASYNCIO = Cause(
@@ -43,7 +44,7 @@ NOT_ALLOWED = Cause(
 # With these causes, the code may be correct on the student's own machine, so its grade is held.
 # Each text tells the staff what the code does.
 HINDRANCES = {
-    PROCESS.id: "starts a process, which grading does not allow",
+    PROCESS.id: "uses another process, or a lock or queue for one, which grading does not allow",
     ASYNCIO.id: "uses asyncio, which grading does not allow",
     NETWORK.id: "uses the network, which grading does not allow",
     WINDOW.id: "opens a window, which grading does not allow",

@@ -43,7 +43,7 @@ class Server:
         self._code = Path(setup.code)
         self._own_files = {str(self._code / name) for name in setup.files}
         self._message_bytes = setup.message_bytes
-        self._waiting_copies = setup.library_copies
+        self._waiting_trial = setup if setup.library_copies else None
         self._objects: list[object] = []
         self._loaded: dict[str, ModuleType] = {}
         self._not_run_again: set[str] = set()
@@ -77,6 +77,9 @@ class Server:
         return reply
 
     def _carry_out(self, operation: str, arguments: list[Any]) -> Any:
+        if operation in ("load", "import") and (setup := self._waiting_trial):
+            self._waiting_trial = None
+            put_in_use(setup)
         if operation == "calls":
             return self._call_all(*arguments)
         return wire.to_plain(self._operations[operation](*arguments), self._keep)
@@ -86,9 +89,6 @@ class Server:
 
         A student's file need not expect several runs: it may make a folder, or fill a large table.
         """
-        if copies := self._waiting_copies:
-            self._waiting_copies = []
-            put_in_use(copies, self._code)
         earlier, started = self._loaded.get(path), time.process_time()
         if earlier and path in self._not_run_again:
             sys.modules[earlier.__name__] = earlier

@@ -21,7 +21,7 @@ from autograder.staff.grades.roll import Roll, call_roll
 from autograder.staff.grades.settle import settle
 from autograder.staff.intake.download import Download, open_download
 from autograder.staff.intake.submission import Submission
-from autograder.staff.intake.works import Reading, picks_in
+from autograder.staff.intake.works import Reading, joint_copy_sets, picks_in
 from autograder.staff.update import Summary, settle_and_write, writing_to
 
 MAX_CHOICES = 16  # that are graded for an upload with several copies of its files
@@ -53,7 +53,7 @@ def run_batch(
 
     # What the staff may choose later is graded now, so that their choice takes effect at once.
     usable = [each for readings in uploads for each in readings if not each.submission.hold]
-    codes = [Code(each.code, each.library_copies) for each in usable]
+    codes = [Code(each.code, each.copy_sets) for each in usable]
     if len(assignment.manifest.files) > 1:
         codes += _joint_code(roll_of(uploads))
     graded = grader.grade_all([code.files for code in codes], store)
@@ -159,7 +159,7 @@ def _joint_code(roll: Roll) -> list[Code]:
         for other in filter(None, [hand_in.partner, *hand_in.possible_partners]):
             own, theirs = hand_in.own, hand_ins[other].own
             if own and theirs and theirs.completes(own, roll.facts.manifest.files):
-                copies = theirs.reading.library_copies | own.reading.library_copies
+                copies = joint_copy_sets(own.reading, theirs.reading)
                 joined.append(Code(theirs.reading.code | own.reading.code, copies))
     return joined
 

@@ -2,7 +2,8 @@
 
 Such a copy, as of util.py, is never graded. Many students hand in untouched ones from another
 version of the course, so a difference from ours proves nothing. Only a trial can tell: the failed
-checks run again, with the copies in use. A trial may hold a grade, but it changes no score.
+checks run again, with the copies in use. A trial changes no score. It holds the grade if the
+copies earn points, or if it cannot tell, since they need something that grading lacks.
 """
 
 from collections.abc import Iterator, Mapping
@@ -10,18 +11,21 @@ from contextlib import suppress
 from functools import partial
 from typing import NamedTuple
 
-from autograder.own_modules import is_course_module
+from autograder.own_modules import is_library, top_name
 from autograder.parallel import run_tasks
 from autograder.staff.batch.grading import Grader, explain, new_progress
 from autograder.staff.fingerprint import ResultKeys, digest
 from autograder.staff.folder.store import Store
 from autograder.staff.grades.facts import Outcome, Trial
 from autograder.staff.intake.works import Files, code_id
+from autograder.worker.refusals import HINDRANCES
+
+MAX_LEFT_OUT = 12  # copies that a trial does without, one by one, to see which ones matter
 
 
 class Code(NamedTuple):
     files: Files  # those that are graded
-    library_copies: Files
+    copy_sets: list[Files]
 
 
 class _Task(NamedTuple):
@@ -29,14 +33,15 @@ class _Task(NamedTuple):
     key: str
     files: dict[str, bytes]
     copies: dict[str, bytes]
+    of_the_library: Files  # the copies themselves, without the own modules that they import
     rules: list[str]  # those that failed
 
 
 def try_library_copies(
     grader: Grader, codes: list[Code], outcomes: Mapping[str, Outcome], store: Store
 ) -> dict[str, Trial]:
-    """Return a trial for each code that has copies and lost points, by the id of all its files."""
-    distinct = {code_id(c.files | c.library_copies): c for c in codes if c.library_copies}
+    """Return a trial for each set of copies whose code lost points, by the id of all its files."""
+    distinct = {code_id(c.files | each): (c.files, each) for c in codes for each in c.copy_sets}
     if not distinct:
         return {}
     trials: dict[str, Trial] = {}
@@ -45,14 +50,14 @@ def try_library_copies(
     bar = progress.add_task("Trying students' own library files", total=len(distinct))
 
     def tasks() -> Iterator[_Task]:
-        for name, code in distinct.items():
-            outcome = outcomes[code_id(code.files)]
+        for name, (code, copy_set) in distinct.items():
+            outcome = outcomes[code_id(code)]
             if rules := _failed_rules(outcome, store):
-                files, copies = store.contents(code.files), store.contents(code.library_copies)
+                files, copies = store.contents(code), store.contents(copy_set)
                 parts = (outcome.key, keys.key(files | copies), *rules)
                 key = digest([("trial", "\n".join(parts).encode())])
                 if (saved := store.load_trial(key)) is None:
-                    yield _Task(name, key, files, copies, rules)
+                    yield _Task(name, key, files, copies, _of_the_library(grader, copy_set), rules)
                     continue
                 trials[name] = saved
             progress.advance(bar)
@@ -68,7 +73,7 @@ def try_library_copies(
         ):
             if isinstance(trial, str):
                 reason = trial.strip().rpartition("\n")[2]
-                trials[task.id] = Trial(files=_of_the_library(grader, task), fault=reason)
+                trials[task.id] = Trial(copies=task.of_the_library, fault=reason)
             else:
                 trials[task.id] = trial
                 with suppress(OSError):  # then the next run tries again
@@ -84,27 +89,30 @@ def _failed_rules(outcome: Outcome, store: Store) -> list[str]:
 
 
 def _try(grader: Grader, task: _Task) -> Trial | str:
-    def points_with(copies: list[str]) -> float:
+    def run_with(copies: list[str]) -> tuple[float, set[str]]:
+        """Return the points, and what hindered the code."""
         files = task.files | {name: task.copies[name] for name in copies}
-        return grader.run_checks(files, task.rules, copies).score
+        result = grader.run_checks(files, task.rules, copies)
+        checks = [*result.checks(), *result.obstacles]
+        if {check.blocked_by for check in checks} - {"", *(check.name for check in checks)}:
+            # The cause is with a check that this result leaves out.
+            checks = list(grader.run_checks(files, (), copies).checks())
+        return result.score, {check.cause_id for check in checks} & HINDRANCES.keys()
 
     in_use = list(task.copies)
-    gain = points_with(in_use)
-    if not gain:
+    gain, hindrances = run_with(in_use)
+    if not gain and not hindrances:
         return Trial()
-    # Keep only the copies that the gain needs. If none is left, it came by chance.
-    needed = []
-    for name in _of_the_library(grader, task):
+    # Keep only the copies that make a difference. If none is left, they were not the reason.
+    for name in sorted(task.of_the_library)[:MAX_LEFT_OUT]:
         others = [other for other in in_use if other != name]
-        points = points_with(others)
-        if points < gain:
-            needed.append(name)
-        else:
-            in_use, gain = others, points
-    return Trial(gain, needed) if needed else Trial()
+        points, still_there = run_with(others)
+        if points >= gain and still_there >= hindrances:
+            in_use, gain, hindrances = others, points, still_there
+    needed = {name: file for name, file in task.of_the_library.items() if name in in_use}
+    return Trial(gain, sorted(hindrances), needed) if needed else Trial()
 
 
-def _of_the_library(grader: Grader, task: _Task) -> list[str]:
-    """Name the copies themselves, without the student's modules that they import."""
+def _of_the_library(grader: Grader, copy_set: Files) -> Files:
     manifest = grader.assignment.manifest
-    return sorted(n for n in task.copies if is_course_module(n.removesuffix(".py"), manifest))
+    return {path: file for path, file in copy_set.items() if is_library(top_name(path), manifest)}

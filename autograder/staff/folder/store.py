@@ -29,7 +29,7 @@ class SavedClass(Struct, frozen=True):
     mistakes: dict[str, Mistake]  # by id, with those that earlier runs found
     points: dict[str, float]  # of the questions that have checks
     warnings: list[str]
-    trials: dict[str, Trial] = {}  # by the `code_id` of the code and its library copies
+    trials: dict[str, Trial] = {}  # by the `code_id` of the code and one set of copies
     format: Literal[1, 2] = 2  # 1 if it was migrated, so that its results are old too
 
 
@@ -51,15 +51,10 @@ class Store:
         texts = {}
         for name, content in submission.texts.items():
             texts[name] = self._save_file(submission.saved_as[name], content)
-        others = {}
-        for path, content in submission.others.items():
-            name = re.sub(r"[^\w.-]+", "_", path.rpartition("/")[2])[-60:]
-            others[path] = self._save_file(name, content)
-        copies = {}
-        for name, content in submission.library_copies.items():
-            copies[name] = self._save_file(name, content)
-        small = replace(submission, files={}, texts={}, others={}, library_copies={})
-        return Reading(picks, small, code, texts, others, copies)
+        others = self._save_unused(submission.others)
+        copy_sets = [self._save_unused(copies) for copies in submission.copy_sets]
+        small = replace(submission, files={}, texts={}, others={}, copy_sets=[])
+        return Reading(picks, small, code, texts, others, copy_sets)
 
     def content(self, file: SavedFile) -> bytes:
         return (self._files / file.sha256).read_bytes()
@@ -97,6 +92,13 @@ class Store:
         for path in self.folder.glob("class*.json"):
             if path.name != name:
                 path.unlink()
+
+    def _save_unused(self, contents: dict[str, bytes]) -> Files:
+        files = {}
+        for path, content in contents.items():
+            name = re.sub(r"[^\w.-]+", "_", path.rpartition("/")[2])[-60:]
+            files[path] = self._save_file(name, content)
+        return files
 
     def _save_file(self, name: str, content: bytes) -> SavedFile:
         text = comparable(content).encode(errors="replace")

@@ -11,7 +11,7 @@ from autograder.staff.decisions.kinds import Decision
 from autograder.staff.decisions.typed import FirstUses
 from autograder.staff.grades.memory import Memory
 from autograder.staff.grades.mistakes import Costs, Mistake
-from autograder.staff.intake.works import Work
+from autograder.staff.intake.works import Files, Work
 from autograder.staff.lms.export import Export
 from autograder.staff.lms.gradebook import Gradebook
 from autograder.staff.policy.files import Rules
@@ -33,7 +33,8 @@ class Trial(Struct, frozen=True):
     """What the failed checks made of some code, with the student's copies of library files."""
 
     gain: float = 0.0  # the points that it would earn with them, and only with them
-    files: list[str] = []  # the copies that it needs for that
+    hindrances: list[str] = []  # the ids of the causes that kept the trial from telling
+    copies: Files = {}  # those that the gain or the hindrances come from
     fault: str = ""
 
 

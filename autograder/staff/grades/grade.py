@@ -93,8 +93,7 @@ class Grade:
 
     def other_files(self) -> Files:
         """Return the files that are not used, with the library copies that the code relies on."""
-        copies = self.hand_in.library_copies
-        return self.hand_in.other_files() | {name: copies[name] for name in self.trial.files}
+        return self.hand_in.other_files() | self.trial.copies
 
     @property
     def person(self) -> Person:

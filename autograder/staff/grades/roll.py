@@ -98,7 +98,10 @@ class Roll:
         return self.facts.outcomes.get(code_id(code), _NOT_GRADED)
 
     def trial_of(self, hand_in: HandIn) -> Trial:
-        return self.facts.trials.get(code_id(hand_in.code | hand_in.library_copies), Trial())
+        """Return the trial with the largest gain, or else one that could not tell."""
+        ids = [code_id(hand_in.code | copies) for copies in hand_in.copy_sets]
+        trials = [self.facts.trials.get(each, Trial()) for each in ids]
+        return max(trials, key=lambda trial: (trial.gain, bool(trial.copies)), default=Trial())
 
     def own_row(self, person: Person) -> Row | None:
         """Return the student's row in the export that came with the download."""

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from autograder.manifest import Manifest
 from autograder.points import show_points
 from autograder.staff.decisions.kinds import MistakeRuling, listed
-from autograder.staff.flags import Flag, short_code
+from autograder.staff.flags import Flag, listing, short_code
 from autograder.staff.grades.facts import Outcome, Trial
 from autograder.staff.grades.grade import Grade, Status
 from autograder.staff.grades.lateness import Futures, charge, how_late
@@ -30,6 +30,7 @@ from autograder.worker.refusals import HINDRANCES
 
 LOW_SHARE = 0.25  # of the points: a score this low is worth a look
 _MAY_BE_OTHER_WORK = ("lost-work", "gone-work", "old-download", "team-changed", "set-aside")
+_READ_THE_COPIES = "Read what they changed. To give points for it, give a `total`."
 
 
 @dataclass(frozen=True)
@@ -257,8 +258,12 @@ def _on_result(grade: Grade, manifest: Manifest) -> Iterator[Flag]:
         may_be_correct = outcome.mistakes.keys() & HINDRANCES.keys()
         code = "hindered" if may_be_correct else "concern"
         yield Flag(code, " ".join(outcome.concerns), show_points(score))
-    if grade.trial.files:
+    untried = [text for part in grade.authors for text in part.submission.untried_copies]
+    if grade.trial.copies:
         yield _on_trial(grade.trial, score)
+    elif untried and score < most:
+        text = "The code may rely on the student's own library files, and not all could be tried."
+        yield Flag("library-copy", f"{text} {untried[0]}", show_points(score), _READ_THE_COPIES)
     if outcome.only_hidden:
         names = ", ".join(outcome.only_hidden)
         text = f"Only hidden checks fail, so the student saw no failure: {names}."
@@ -273,16 +278,20 @@ def _on_result(grade: Grade, manifest: Manifest) -> Iterator[Flag]:
 
 
 def _on_trial(trial: Trial, score: float) -> Flag:
-    text = f"Grading never uses the student's own {', '.join(trial.files)}."
+    names, advice = sorted(trial.copies), _READ_THE_COPIES
+    copies = "copy" if len(names) == 1 else "copies"
+    text = f"Grading never uses the student's own {copies} of {listing(names)}."
     if trial.fault:
-        text += f" The code may rely on that, but the trial failed: {trial.fault}"
+        text += f" The code may rely on their {copies}, but the trial failed: {trial.fault}"
         advice = "Run `batch` again to retry."
+    elif trial.gain:
+        text += f" If it used their {copies}, the checks might give"
+        text += f" {show_points(score + trial.gain)} points instead of {show_points(score)}."
     else:
-        with_them = show_points(score + trial.gain)
-        text += f" With that, the checks may give {with_them}, not {show_points(score)}."
-        advice = "Read what they changed. To give points for it, give a `total`."
-    subject = short_code(show_points(score), trial.gain, trial.files)
-    return Flag("library-copy", text, subject, advice)
+        text += f" The code may rely on their {copies}, but the trial could not tell."
+    for cause in trial.hindrances:
+        text += f" In the trial, the code {HINDRANCES[cause]}."
+    return Flag("library-copy", text, short_code(show_points(score), trial.gain, names), advice)
 
 
 def _on_lateness(grade: Grade, orders: Orders) -> Iterator[Flag]:

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Collection, Iterable
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from dataclasses import replace
 from datetime import datetime
 from functools import partial
@@ -14,20 +14,20 @@ from autograder.files import comparable, decode_text
 from autograder.fingerprints import is_untouched
 from autograder.own_modules import (
     TooManyModules,
-    find_library_copies,
     find_own_modules,
     imported_modules,
     is_library,
+    top_name,
     with_own_suffix,
 )
 from autograder.source import decode_source
 from autograder.staff.archives import Entry, Refused, list_folder
-from autograder.staff.flags import Flag, short_code
+from autograder.staff.flags import Flag, listing, short_code
+from autograder.staff.intake.library_copies import CopyFinder
 from autograder.staff.intake.search import Candidate, Folder, Search, cannot_read
 from autograder.staff.intake.submission import Hold, Submission
 from autograder.staff.lms.uploads import Submitter, Upload
 
-MAX_LISTED = 12
 MAX_OTHERS = 10  # files that are kept for the staff to read, though they are not used
 
 _CODE = (".py", ".ipynb", ".py.txt")
@@ -71,7 +71,7 @@ class _Chooser:
     def __init__(
         self, assignment: Assignment, upload: Upload, search: Search, preferred: Collection[str]
     ) -> None:
-        self._manifest, self._public = assignment.manifest, assignment.public
+        self._assignment, self._manifest = assignment, assignment.manifest
         self._search, self._preferred = search, preferred
         self._submission = Submission(upload)  # its lists are filled as the choice goes on
         self._considered = [each.content for each in chain(*search.candidates.values())]
@@ -90,9 +90,8 @@ class _Chooser:
         for name in manifest.text_files:
             self._choose_text(name)
         submission.files.update(find_own_modules(manifest, submission.files, self._choose_module))
-        with suppress(TooManyModules):
-            copies = find_library_copies(manifest, submission.files, self._read_unused_module)
-            submission.library_copies.update(copies)
+        beside = {file.folder for file in self._code}
+        CopyFinder(self._assignment, self._search, submission).add_sets(beside)
         for name in manifest.write_ups:
             self._look_for_write_up(name)
         self._check_later_attempts()
@@ -102,7 +101,7 @@ class _Chooser:
         if self._search.origin:
             submission.notes.append(f"Packed from {self._search.origin}.")
         if unused := [path for path in self._search.paths if path not in self._used]:
-            submission.notes.append(f"Not used: {_listing(unused)}.")
+            submission.notes.append(f"Not used: {listing(unused)}.")
         return replace(
             submission,
             upload=upload,
@@ -157,7 +156,7 @@ class _Chooser:
             if copy.path in submission.ties.get(name, ()):
                 submission.others[copy.path] = copy.content
         if name in submission.missing and (paths := self._keep_unknown(_DOCUMENTS)):
-            self._flag("write-up", f"The answer in {name} may be in {_listing(paths)}.", name)
+            self._flag("write-up", f"The answer in {name} may be in {listing(paths)}.", name)
 
     def _check_later_attempts(self) -> None:
         """A file that cannot be used may be meant to replace one from an earlier attempt."""
@@ -170,7 +169,7 @@ class _Chooser:
         unreadable = [path for path in self._search.unreadable if time_of(path) > graded]
         self._considered += [path.encode() for path in unreadable]
         if later := paths + unreadable:
-            text = f"An earlier attempt is graded, since {_listing(later)} could not be used."
+            text = f"An earlier attempt is graded, since {listing(later)} could not be used."
             advice = "Rename or unpack it in the download, and run `batch` again."
             self._flag("later-attempt", text, short_code(later), advice)
 
@@ -188,24 +187,13 @@ class _Chooser:
     def _choose_module(self, path: str) -> bytes | None:
         """Return a module that the code imports."""
         folders = self._folders_with(path)
-        top_name = path.removesuffix(".py").partition("/")[0]
-        if not folders or is_library(top_name, self._manifest):
+        if not folders or is_library(top_name(path), self._manifest):
             return None
         candidates = self._search.read_module(path, folders)
         self._considered += [each.content for each in candidates]
         self._modules.update(each.path for each in candidates)
         chosen = self._pick(path, candidates)
         return chosen.content if chosen else None
-
-    def _read_unused_module(self, path: str) -> bytes | None:
-        """Return the newest copy of a module. It does not count, so it raises no doubt either."""
-        time_of = self._submission.upload.time_of
-        try:
-            copies = self._search.read_module(path, self._folders_with(path))
-        except Refused:
-            return None
-        copies.sort(key=lambda each: (len(each.path), each.path))
-        return max(copies, key=lambda each: time_of(each.path)).content if copies else None
 
     def _folders_with(self, path: str) -> set[Folder]:
         """Return where to take a module from. As in Python, one beside the code comes first."""
@@ -236,7 +224,7 @@ class _Chooser:
 
         if len(best) > 1:
             paths = [candidate.path for candidate in best]
-            problem = f"{len(best)} different files could be {name}: {_listing(paths)}."
+            problem = f"{len(best)} different files could be {name}: {listing(paths)}."
             self._flag("copies", problem, name, "Pick one, with `use` in the overrides file.")
             submission.ties[name] = paths
             return None
@@ -252,7 +240,7 @@ class _Chooser:
         return chosen
 
     def _is_stub(self, name: str, candidate: Candidate) -> bool:
-        return is_untouched(self._public, name, candidate.content)
+        return is_untouched(self._assignment.public, name, candidate.content)
 
     def _check_for_classmates(self, name: str, chosen: Candidate, copies: list[Candidate]) -> None:
         """Equal files in neighbouring folders may be two students' work, taken for one."""
@@ -284,8 +272,3 @@ def _digest(contents: Iterable[bytes]) -> str:
     """Hash the contents, whatever their names and order. Overrides store it, so keep it stable."""
     parts = sorted({hashlib.sha256(content).digest() for content in contents})
     return hashlib.sha256(b"".join(parts)).hexdigest()
-
-
-def _listing(names: list[str]) -> str:
-    more = len(names) - MAX_LISTED
-    return ", ".join(names[:MAX_LISTED]) + (f" and {more:,} more" if more > 0 else "")

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from autograder.staff.flags import Flag, short_code
 from autograder.staff.intake.matching import Match
 from autograder.staff.intake.submission import Submission
-from autograder.staff.intake.works import Files, Reading, SavedFile, Work
+from autograder.staff.intake.works import Files, Reading, SavedFile, Work, joint_copy_sets
 from autograder.staff.roster.people import Person
 
 NO_WORK = "none"
@@ -94,11 +94,11 @@ class HandIn:
         return borrowed | own if self.is_completed else own
 
     @property
-    def library_copies(self) -> Files:
-        """The copies of library files that came with `code`."""
-        borrowed = self.partners_part.reading.library_copies if self.partners_part else {}
-        own = self.graded.reading.library_copies if self.graded else {}
-        return borrowed | own if self.is_completed else own
+    def copy_sets(self) -> list[Files]:
+        """The sets of copies of library files that came with `code`."""
+        if self.graded and self.partners_part and self.is_completed:
+            return joint_copy_sets(self.graded.reading, self.partners_part.reading)
+        return self.graded.reading.copy_sets if self.graded else []
 
     @cached_property
     def id(self) -> str:

@@ -89,14 +89,24 @@ class Search:
         for child in children:
             self.visit(child, f"{path}/{child.name}".lstrip("/"), inside, nesting)
 
+    def module_files(self, path: str) -> list[File]:
+        """Return a module's copies. Each `folder` is the one from which it could be imported."""
+        *package, name = path.casefold().removesuffix(".py").split("/")
+        files = []
+        for file in self._modules.get(name, []):
+            depth = len(file.folder) - len(package)
+            if list(file.folder[depth:]) == package:
+                files.append(file._replace(folder=file.folder[:depth]))
+        return files
+
     def module_folders(self, path: str) -> set[Folder]:
         """Return the folders that have a module at `path`, such as "tools/maths.py"."""
-        return {file.folder for file in self._module_files(path)}
+        return {file.folder for file in self.module_files(path)}
 
     def read_module(self, path: str, folders: set[Folder]) -> list[Candidate]:
         """Return the copies of that module in these folders. Raises Refused."""
         copies: list[Candidate] = []
-        for file in self._module_files(path):
+        for file in self.module_files(path):
             if file.folder not in folders:
                 continue
             if obstacle := self._obstacle(file.entry, path):
@@ -109,21 +119,11 @@ class Search:
         return copies
 
     def read_unknown(self, file: File) -> bytes | None:
-        """Return the content of one of `unknown`, unless it is damaged or too large."""
+        """Return the content of a file that is not graded, unless it is damaged or too large."""
         if file.entry.open and file.entry.size <= self._manifest.limits.answer_mb * MEGABYTE:
             with suppress(Unreadable), reading(), file.entry.stream() as stream:
                 return stream.read(file.entry.size + 1)
         return None
-
-    def _module_files(self, path: str) -> list[File]:
-        """Each file's `folder` is the one from which the module could be imported."""
-        *package, name = path.casefold().removesuffix(".py").split("/")
-        files = []
-        for file in self._modules.get(name, []):
-            depth = len(file.folder) - len(package)
-            if list(file.folder[depth:]) == package:
-                files.append(file._replace(folder=file.folder[:depth]))
-        return files
 
     def _open_archive(self, entry: Entry, path: str, nesting: int) -> list[Entry]:
         self._archive_count += 1

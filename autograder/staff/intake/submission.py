@@ -9,6 +9,8 @@ from autograder.staff.flags import Flag
 from autograder.staff.lms.uploads import Upload
 
 Hold = Literal["refused", "ambiguous", "no files"]
+# Copies of library files, and the own modules that only they import, by the paths of the imports.
+CopySet = dict[str, bytes]
 
 
 @dataclass(frozen=True)
@@ -18,8 +20,8 @@ class Submission:
     upload: Upload
     # The assignment's code and the student's own modules, by the paths that they are graded under.
     files: dict[str, bytes] = field(default_factory=dict)
-    # Their util.py and the like, by the same kind of path. These are tried, but never graded.
-    library_copies: dict[str, bytes] = field(default_factory=dict)
+    copy_sets: list[CopySet] = field(default_factory=list)  # these are tried, but never graded
+    untried_copies: list[str] = field(default_factory=list)  # why there may be more, in sentences
     texts: dict[str, bytes] = field(default_factory=dict)  # the write-up and other attachments
     others: dict[str, bytes] = field(default_factory=dict)  # by path: not used, but may be work
     saved_as: dict[str, str] = field(default_factory=dict)  # a PDF, for one, keeps its own suffix

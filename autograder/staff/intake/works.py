@@ -27,7 +27,7 @@ class Reading(Struct, frozen=True):
     code: Files
     texts: Files
     others: Files = {}  # by path
-    library_copies: Files = {}
+    copy_sets: list[Files] = []  # of library files
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,6 +54,12 @@ def picks_in(upload: Upload, paths: Collection[str]) -> list[str]:
     """Return those of the paths that lie in an upload."""
     entries = tuple(f"{entry}/" for entry in upload.entries)
     return sorted(path for path in paths if f"{path}/".startswith(entries))
+
+
+def joint_copy_sets(own: Reading, borrowed: Reading) -> list[Files]:
+    """Return the sets of copies to try where a partner's code completes the student's own."""
+    together = [b | a for a, b in zip(own.copy_sets, borrowed.copy_sets, strict=False)]
+    return [*own.copy_sets, *borrowed.copy_sets, *together[:1]]
 
 
 def code_id(code: Mapping[str, SavedFile]) -> str:
