@@ -61,7 +61,7 @@ def test_a_grade_that_the_sandbox_may_have_lowered_is_held(sums, batch, capsys):
     grades = batch(files)
     assert (grades["ana"]["held"], grades["ben"]["held"]) == ("yes", "no")
     assert (grades["ana"]["flags"], grades["ben"]["flags"]) == ("hindered:4", "concern:0")
-    assert "ana: The code starts a process" in capsys.readouterr().out
+    assert "ana: The code uses another process" in capsys.readouterr().out
 
 
 def test_a_rerun_grades_only_what_changed(tmp_path, code, capsys):
