@@ -62,6 +62,8 @@ def check_example(adapter: Adapter, target: Target = Q_LEARNING, *, ends: bool =
         Step(b, legal[b][0], 55, untouched),  # now two actions tie for best
         Step(a, legal[a][1], 13, b),
         Step(a, legal[a][1], 23, b),
+        Step(a, legal[a][0], 3, a),  # these two give long numbers, in which rounding shows
+        Step(a, legal[a][0], 5, a),
     ]
     if ends:
         steps += [_ending(adapter, Step(a, legal[a][1], reward, b)) for reward in (29, 31)]
