@@ -107,9 +107,21 @@ class Scorecard:
 
     def _obstacles(self, selected: set[str]) -> list[CheckResult]:
         """Return the failures that block a selected check, and are not selected themselves."""
-        blockers = {self.blocker(check) for check in self.titles if check.rule in selected}
-        unseen = [c for c in self.titles if c.name in blockers and c.rule not in selected]
+        roots = {self._root_of(check) for check in self.titles if check.rule in selected}
+        unseen = [check for check in self.titles if check in roots and check.rule not in selected]
         return [self._check_result(check, points=0) for check in unseen]
+
+    def _root_of(self, check: Check) -> Check:
+        """Follow a blocked check to the failure that it waits for."""
+        chain = [check]
+        while isinstance(failure := self._verdicts[chain[-1]].failure, Blocked):
+            earlier = self.first_failed(
+                failure.rule.removesuffix(HIDDEN_SUFFIX), hidden=check.hidden
+            )
+            if earlier is None or earlier in chain:
+                break
+            chain.append(earlier)
+        return chain[-1]
 
     def _question_result(self, question: Question, rules: list[str]) -> QuestionResult:
         checks = [

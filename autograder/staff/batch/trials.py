@@ -94,9 +94,6 @@ def _try(grader: Grader, task: _Task) -> Trial | str:
         files = task.files | {name: task.copies[name] for name in copies}
         result = grader.run_checks(files, task.rules, copies)
         checks = [*result.checks(), *result.obstacles]
-        if {check.blocked_by for check in checks} - {"", *(check.name for check in checks)}:
-            # The cause is with a check that this result leaves out.
-            checks = list(grader.run_checks(files, (), copies).checks())
         return result.score, {check.cause_id for check in checks} & HINDRANCES.keys()
 
     in_use = list(task.copies)
