@@ -1,10 +1,15 @@
 """Which folder `--code DIR` means, and notes on what is in it that may surprise its owner."""
 
 import sys
+import textwrap
+from collections.abc import Collection
+from contextlib import suppress
 from pathlib import Path
 
 from autograder.assignment import Assignment
-from autograder.own_modules import is_library
+from autograder.bundle import Download, digest
+from autograder.errors import UsageError
+from autograder.own_modules import is_library, top_name
 
 
 def code_folder(assignment: Assignment, named: Path) -> Path:
@@ -30,6 +35,30 @@ def note_unused_copies(assignment: Assignment, folder: Path) -> None:
     others = [path for path in sorted(folder.glob("*.py")) if path.name not in manifest.files]
     if names := ", ".join(path.name for path in others if is_library(path.stem, manifest)):
         _note(f"the library's own modules are used in place of your {names}.")
+
+
+def edited_library(assignment: Assignment) -> dict[str, bytes]:
+    """Return the library files of a download that the student has changed, by their paths."""
+    root, packages = assignment.course.root, assignment.manifest.library.packages
+    edited = {}
+    with suppress(UsageError):  # a damaged record must not stop a grade or a hand-in
+        download = Download.at(root)
+        for name, original in download.files.items() if download else ():
+            path = root / name
+            is_module = name.endswith(".py") and top_name(name) in packages and path.is_file()
+            if is_module and digest(content := path.read_bytes()) != original:
+                edited[name] = content
+    return edited
+
+
+def library_warnings(edited: Collection[str]) -> list[str]:
+    """Such a change counts at home but not in the real grade, so the score here may be too high."""
+    names = textwrap.shorten(", ".join(edited), 200, placeholder=" ...")
+    warning = (
+        f"Warning: you have changed {names}. The staff grade with the original library, so your"
+        " real score may be lower. Move your change into your own files."
+    )
+    return [warning] if edited else []
 
 
 def _files_in(folder: Path, assignment: Assignment) -> int:

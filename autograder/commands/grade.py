@@ -11,7 +11,7 @@ from pathlib import Path
 
 from autograder.arguments import Parser, add_assignment, add_code, pasteable, program_name
 from autograder.assignment import Assignment
-from autograder.code_folder import code_folder, note_unused_copies
+from autograder.code_folder import code_folder, edited_library, library_warnings, note_unused_copies
 from autograder.commands import COMMANDS, editor, list_commands
 from autograder.commands.restore import History
 from autograder.course import Course
@@ -74,6 +74,8 @@ def _grade_and_report(job: Job, options: argparse.Namespace) -> Result:
     if is_own_work:
         for line in history.warnings():
             print(line)
+    for line in library_warnings(edited_library(job.assignment)):
+        print(line)
     return result
 
 

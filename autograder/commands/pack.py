@@ -13,7 +13,7 @@ from typing import NamedTuple
 from autograder.arguments import Parser, add_assignment, add_code
 from autograder.assignment import Assignment
 from autograder.bundle import ORIGIN_FILE, Download, write_folder, write_zip, zip_path
-from autograder.code_folder import code_folder
+from autograder.code_folder import code_folder, edited_library, library_warnings
 from autograder.commands.restore import History
 from autograder.course import Course
 from autograder.errors import GraderFault, UsageError
@@ -73,11 +73,12 @@ def pack(assignment: Assignment, other_folder: Path | None, out: Path) -> Packed
     files = dict(code)
     for name, path in texts.items():
         files[with_own_suffix(name, path.name, manifest)] = path.read_bytes()
-    write_zip(out, files | _origin(course))
+    library = edited_library(assignment)  # never graded, but the staff can then see the change
+    write_zip(out, files | library | _origin(course))
 
     errors = _compile_errors(code)
     remarks = [*_describe_code(assignment, sources), *errors]
-    remarks += _describe_text_files(manifest, texts, folder)
+    remarks += [*_describe_text_files(manifest, texts, folder), *library_warnings(library)]
     return Packed(list(files), code, remarks, not errors and len(sources) == len(manifest.files))
 
 

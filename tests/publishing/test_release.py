@@ -13,7 +13,7 @@ from support.publishing import call, environment, succeed, unzip
 from autograder.assignment import Assignment
 from autograder.authoring.verify import checks_earned
 from autograder.bundle import write_folder
-from autograder.commands import generate
+from autograder.commands import generate, grade, pack
 from autograder.commands.new import STARTER, start_assignment
 from autograder.commands.release import main
 from autograder.course import Course
@@ -76,6 +76,20 @@ def test_a_download_knows_its_stubs_even_before_generate_has_run(sums, tmp_path)
     stub = (tmp_path / "student" / "sums.py").read_text()
     assert "A later hint" in stub
     assert is_stub(tmp_path / "test_cases" / "public" / "sums", "sums.py", stub)
+
+
+def test_an_edited_library_file_is_named_and_handed_in(sums, tmp_path, capsys, monkeypatch):
+    write_folder(home := tmp_path / "home", Release(with_keys(sums, LIBRARY)).files)
+    monkeypatch.chdir(home)
+    for command in (grade, pack):
+        command.main([], Course(home))
+    assert "you have changed" not in capsys.readouterr().out
+    (home / "rlcourse/__init__.py").write_text("mine = 1")
+    for command in (grade, pack):
+        command.main([], Course(home))
+        assert "you have changed rlcourse/__init__.py." in capsys.readouterr().out
+    with zipfile.ZipFile(home / "sums-submission.zip") as packed:
+        assert packed.read("rlcourse/__init__.py") == b"mine = 1"
 
 
 def test_what_any_assignment_withholds_is_left_out_unless_it_is_preloaded(sums):
