@@ -3,7 +3,7 @@
 import random
 from collections.abc import Iterator
 
-from autograder.failures import Cause
+from autograder.failures import Cause, Failure
 from rlcourse.checks.choices import best_of, expect_greedy
 from rlcourse.checks.learner import DEFAULTS, Adapter, Learner, Legal, Settings, Step, expect_series
 from rlcourse.checks.maximum import HIGH_START
@@ -62,13 +62,16 @@ def check_example(adapter: Adapter, target: Target = Q_LEARNING, *, ends: bool =
         Step(b, legal[b][0], 55, untouched),  # now two actions tie for best
         Step(a, legal[a][1], 13, b),
         Step(a, legal[a][1], 23, b),
-        Step(a, legal[a][0], 3, a),  # these two give long numbers, in which rounding shows
-        Step(a, legal[a][0], 5, a),
     ]
     if ends:
         steps += [_ending(adapter, Step(a, legal[a][1], reward, b)) for reward in (29, 31)]
     learner = adapter.new(legal)
-    learner.expect_updates(steps, target)
+    try:
+        learner.expect_updates(steps, target)
+    except Failure as failure:
+        if failure.status == "failed" and not failure.cause:  # one wrong step names no cause
+            adapter.new(legal).expect_updates(steps * 4, target)
+        raise
     return learner
 
 

@@ -82,6 +82,7 @@ TD_ERROR_AFTER_UPDATE = Cause(
 Q_FOR_TD_ERROR = Cause("q-for-td-error", "This is the new Q-value, not the TD error.")
 INT_ROW = Cause("int-row", "The values of a new state are ints, so they are rounded.")
 ROW_NOT_STORED = Cause("row-not-stored", "The values of a new state are made, but not stored.")
+NONE_STATE = Cause("none-state", "None is a state like any other. Only `terminated` ends a trip.")
 INTS_KEPT = Cause("ints-kept", "An array that is made from ints rounds all that is stored in it.")
 
 
@@ -350,7 +351,7 @@ def expect_own_rows(agents):
             learner = agents.new(agents.world(2), Settings(alpha=1.0, gamma=1.0))
             learner.agent.set_q_values(state, [4.0, 4.0])
             learner.agent.learn(state, 0, 1.0, state, False)
-            expect_row(learner, state, [5.0, 4.0], choices.FALSY)
+            expect_row(learner, state, [5.0, 4.0], NONE_STATE if state is None else choices.FALSY)
 
 
 def walk(campus, rng, count):

@@ -8,7 +8,7 @@ from networks import ACTION_DIM, HARNESS, STATE_DIM, matrix
 from steps import Step
 
 from autograder.evidence import Evidence, cause_that_fits
-from autograder.expect import expect_all, expect_close, is_number
+from autograder.expect import expect_all, expect_close, is_number, show
 from autograder.failures import Cause, Failure, StudentError, relying_on, situation
 from autograder.prerequisites import needs
 
@@ -163,16 +163,18 @@ def test_current_learning_rate(network, take_step, rng):
 
 
 def _expect_rate_kept(network, take_step):
-    """A decay or a schedule may change the rate. But no step may put the first value back."""
-    own = network.rate()
-    network.set_rate(SMALL_RATE)
-    if network.rate() == own:
-        return  # it had that rate already, or a property works it out
-    if all(take_step(network, 4).rates[-1] == own for _ in range(2)):
+    """A decay or a schedule may change the rate, but the steps may not set it to a constant."""
+    own, after = network.rate() or SMALL_RATE, set()
+    for rate in (2 * own, 3 * own):  # above any floor that a decay has
+        network.set_rate(rate)
+        if network.rate() != rate:
+            return  # a property works it out
+        after.add(take_step(network, 4, error=0.01).rates[-1])
+    if len(after) == 1:
         raise Failure(
-            f"The grader set learning_rate to {SMALL_RATE}, and took two steps.",
-            expected="the steps use that rate",
-            actual=f"learning_rate is {own:g} again",
+            f"The grader set learning_rate to {2 * own:g} and then {3 * own:g}, for one step each.",
+            expected="the steps use those rates",
+            actual=f"learning_rate is {show(after.pop())} after both",
             cause=RATE_OVERWRITTEN,
         )
 
