@@ -11,7 +11,7 @@ from autograder.assignment import Assignment
 from autograder.commands.batch import main
 from autograder.errors import GraderFault
 from autograder.staff.batch.grading import Grader
-from autograder.staff.intake.choice import read_folder
+from autograder.staff.intake.download import open_download
 from autograder.staff.intake.library_copies import MAX_SETS
 
 # The course's `sign` gives 1 or -1, so this is right only with a `sign` that changes nothing.
@@ -159,6 +159,12 @@ def check_spread("""
     assert grades["python2"]["flags"] == ""
 
 
+def read_upload(assignment, folder, files):
+    lay_out(folder / "class" / "ana", files)
+    with open_download(folder / "class", assignment) as download:
+        return download.read(0)
+
+
 @pytest.mark.parametrize(
     ("files", "sets"),
     [
@@ -173,14 +179,13 @@ def check_spread("""
     ],
 )
 def test_each_copy_that_differs_from_ours_is_in_a_set(sums, tmp_path, files, sets):
-    folder = lay_out(tmp_path / "ana", {"sums.py": "import game, pacman"} | files)
-    submission = read_folder(folder, sums)
+    submission = read_upload(sums, tmp_path, {"sums.py": "import game, pacman"} | files)
     found = [{path: text.decode() for path, text in each.items()} for each in submission.copy_sets]
     assert (found, submission.untried_copies) == (sets, [])
 
 
 def test_the_number_of_trials_is_bounded(sums, tmp_path):
     files = {f"util-{number}.py": f"x = {number}" for number in range(MAX_SETS + 1)}
-    submission = read_folder(lay_out(tmp_path / "ana", {"sums.py": "import util"} | files), sums)
+    submission = read_upload(sums, tmp_path, {"sums.py": "import util"} | files)
     assert len(submission.copy_sets) == MAX_SETS
     assert submission.untried_copies

@@ -49,17 +49,20 @@ def read_submission(
     upload: Upload,
     entries: Iterable[tuple[str, Entry]],
     preferred: Collection[str] = (),
+    *,
+    for_trials: bool = False,
 ) -> Submission:
     """Make a submission from one student's entries, each given with its path in the download.
 
     `preferred` holds the paths that staff have picked where a student sent several copies.
+    With `for_trials`, the student's copies of library files are collected too.
     """
     with ExitStack() as stack:
         search = Search(assignment.manifest, stack)
         try:
             for path, entry in entries:
                 search.visit(entry, path)
-            return _Chooser(assignment, upload, search, preferred).choose()
+            return _Chooser(assignment, upload, search, preferred).choose(for_trials)
         except (Refused, TooManyModules) as refusal:
             digest = _digest([str(refusal).encode()])
             return Submission(
@@ -81,7 +84,7 @@ class _Chooser:
         self._times: list[datetime] = []  # when each file that counts was first handed in
         self._partner_text = ""
 
-    def choose(self) -> Submission:
+    def choose(self, for_trials: bool) -> Submission:
         manifest, submission, upload = self._manifest, self._submission, self._submission.upload
         for path in self._search.unreadable:
             self._flag("unreadable", cannot_read(path), short_code(path))
@@ -90,8 +93,9 @@ class _Chooser:
         for name in manifest.text_files:
             self._choose_text(name)
         submission.files.update(find_own_modules(manifest, submission.files, self._choose_module))
-        beside = {file.folder for file in self._code}
-        CopyFinder(self._assignment, self._search, submission).add_sets(beside)
+        if for_trials:
+            beside = {file.folder for file in self._code}
+            CopyFinder(self._assignment, self._search, submission).add_sets(beside)
         for name in manifest.write_ups:
             self._look_for_write_up(name)
         self._check_later_attempts()

@@ -53,7 +53,7 @@ class Download:
         """Read one upload. `picks` are the paths to prefer among several copies of a file."""
         upload, entries = self._bundles[number]
         named = zip(upload.entries, entries, strict=True)
-        return read_submission(self._assignment, upload, named, picks)
+        return read_submission(self._assignment, upload, named, picks, for_trials=True)
 
 
 @contextmanager
