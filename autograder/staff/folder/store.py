@@ -4,7 +4,7 @@ import hashlib
 import re
 from dataclasses import replace
 from pathlib import Path
-from typing import Literal
+from typing import Literal, TypeVar
 
 import msgspec
 from msgspec import Struct
@@ -18,6 +18,8 @@ from autograder.staff.intake.submission import Submission
 from autograder.staff.intake.works import Files, Reading, SavedFile
 from autograder.staff.lms.uploads import Layout
 from autograder.staff.writer import STATE
+
+_Saved = TypeVar("_Saved", Result, Trial)
 
 
 class SavedClass(Struct, frozen=True):
@@ -64,19 +66,13 @@ class Store:
 
     def load_result(self, key: str) -> Result | None:
         """Return a saved result. One that is missing or damaged must be graded again."""
-        try:
-            return msgspec.json.decode((self._results / f"{key}.json").read_bytes(), type=Result)
-        except (OSError, msgspec.MsgspecError):
-            return None
+        return _load(self._results / f"{key}.json", Result)
 
     def save_result(self, key: str, result: Result) -> None:
         write_json(self._results / f"{key}.json", result)
 
     def load_trial(self, key: str) -> Trial | None:
-        try:
-            return msgspec.json.decode((self._trials / f"{key}.json").read_bytes(), type=Trial)
-        except (OSError, msgspec.MsgspecError):
-            return None
+        return _load(self._trials / f"{key}.json", Trial)
 
     def save_trial(self, key: str, trial: Trial) -> None:
         write_json(self._trials / f"{key}.json", trial)
@@ -107,6 +103,13 @@ class Store:
         if not path.is_file() or path.stat().st_size != len(content):
             write_atomically(path, content)
         return file
+
+
+def _load(path: Path, kind: type[_Saved]) -> _Saved | None:
+    try:
+        return msgspec.json.decode(path.read_bytes(), type=kind)
+    except (OSError, msgspec.MsgspecError):
+        return None
 
 
 def _sha256(content: bytes) -> str:
