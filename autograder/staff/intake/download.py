@@ -49,11 +49,13 @@ class Download:
     def __iter__(self) -> Iterator[Submission]:
         return map(self.read, range(len(self)))
 
-    def read(self, number: int, picks: Collection[str] = ()) -> Submission:
+    def read(
+        self, number: int, picks: Collection[str] = (), *, for_trials: bool = True
+    ) -> Submission:
         """Read one upload. `picks` are the paths to prefer among several copies of a file."""
         upload, entries = self._bundles[number]
         named = zip(upload.entries, entries, strict=True)
-        return read_submission(self._assignment, upload, named, picks, for_trials=True)
+        return read_submission(self._assignment, upload, named, picks, for_trials=for_trials)
 
 
 @contextmanager

@@ -131,7 +131,7 @@ class Sources:
                 if not is_clutter(name.rpartition("/")[2]):
                     self.omitted.append(Remark("", prefix + name, "It belongs to no student."))
             for number, upload in enumerate(download.uploads):
-                yield download.read(number, picks_in(upload, picks))
+                yield download.read(number, picks_in(upload, picks), for_trials=False)
 
     def _add(self, label: str, origin: Origin, submission: Submission) -> Source:
         files = {file: _decode(content) for file, content in submission.files.items()}
