@@ -77,7 +77,8 @@ def _has_tie(q_values: Mapping[Any, float]) -> bool:
 
 
 def _wrong_tie(agent: Any, rows: Mapping[Any, Mapping[Any, float]]) -> Verdict | None:
-    for state in islice((state for state in rows if _has_tie(rows[state])), 1):
+    tied = [state for state, row in rows.items() if _has_tie(row)]
+    for state in tied[:1]:
         first, *others = (agent.getPolicy(state) for _ in range(_TIE_DRAWS))
         if all(other == first for other in others):
             expected = f"getPolicy({readings.state_name(state)}) picks one of the best at random"
@@ -113,14 +114,9 @@ class _Frequency:
         self.hits += happened
         self.due += chance
 
-    @property
-    def plausible(self) -> bool:
-        return not self.tries or is_plausible(self.hits, self.tries, self.due / self.tries)
-
-    @property
-    def could_be_never(self) -> bool:
-        """Tell whether there were so few tries that no hit at all would still be plausible."""
-        return not self.tries or is_plausible(0, self.tries, self.due / self.tries)
+    def allows(self, hits: int) -> bool:
+        """Tell whether these tries could give that many hits by chance."""
+        return not self.tries or is_plausible(hits, self.tries, self.due / self.tries)
 
 
 class ChoiceCheck:
@@ -156,11 +152,11 @@ class ChoiceCheck:
         explored, tied = self._explored, self._first_of_tied
         if self._not_greedy:
             return self.wrong_answer() or self._not_greedy
-        if not explored.plausible:
+        if not explored.allows(explored.hits):
             what = f"It made {explored.tries:,} choices among actions of different Q-values."
             due = f"by its epsilon, it takes a worse action in about {explored.due:,.1f} of them"
             text = f"{what}\n{mismatch(due, f'{explored.hits:,}')}"
-        elif not tied.plausible:
+        elif not tied.allows(tied.hits):
             what = f"It made {tied.tries:,} choices in which several actions tied for best."
             due = f"it takes the first tied action in about {tied.due:,.0f} of them"
             text = f"{what}\n{mismatch(due, f'{tied.hits:,}')}"
@@ -187,7 +183,7 @@ class ChoiceCheck:
             self.summary = (
                 f"The policy takes a best action in each state that was tried ({telling})."
             )
-            if self._explored.could_be_never:
+            if self._explored.allows(0):
                 self.summary += " The run was too short to check exploring."
         return verdict
 
