@@ -22,8 +22,8 @@ class StudentsCopy(BuildHookInterface):
             self._chosen = {pointer.name}
             return
         sys.path.insert(0, self.root)
-        from autograder.bundle import write_folder
         from autograder.staff.publishing.distribution import sdist_files, wheel_files
+        from autograder.support.bundle import write_folder
 
         files = wheel_files() if self.target_name == "wheel" else sdist_files()
         write_folder(Path(self._folder.name), files)

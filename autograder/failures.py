@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from autograder.evidence import Evidence
 
 if TYPE_CHECKING:  # a worker imports this module, and starts sooner without msgspec
-    from autograder.results import Grids, Place, Status
+    from autograder.model.results import Grids, Place, Status
 
 NOT_WRITTEN = "Not written yet: "
 _CAUSE_ID = re.compile(r"(?=.{1,60}$)[a-z0-9]+(-[a-z0-9]+)*")

@@ -4,7 +4,7 @@ from importlib import import_module
 from importlib.util import find_spec
 from typing import Protocol, cast
 
-from autograder.assignment import Assignment
+from autograder.model.assignment import Assignment
 
 
 class View(Protocol):

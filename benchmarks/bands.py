@@ -5,9 +5,9 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from autograder.arguments import Parser, positive
-from autograder.assignment import Assignment
-from autograder.course import Course
+from autograder.model.assignment import Assignment
+from autograder.model.course import Course
+from autograder.support.arguments import Parser, positive
 from rlcourse.labs.studies import Results, smoothed
 from rlcourse.loader import load_student_file
 

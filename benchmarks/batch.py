@@ -22,11 +22,11 @@ from tempfile import TemporaryDirectory
 from typing import NamedTuple
 from zipfile import ZIP_DEFLATED, ZipFile
 
-from autograder.assignment import Assignment
+from autograder.authoring.new import start_assignment
 from autograder.authoring.stubs import make_stubs
 from autograder.authoring.variants import read_variants
-from autograder.commands.new import start_assignment
-from autograder.course import Course
+from autograder.model.assignment import Assignment
+from autograder.model.course import Course
 
 ROOT = Path(__file__).resolve().parents[1]
 Program = dict[str, str]  # a submission's files
@@ -51,7 +51,7 @@ MEASURED = """
 import sys
 from pathlib import Path
 from autograder.commands.batch import main
-from autograder.course import Course
+from autograder.model.course import Course
 main(sys.argv[2:], Course(Path(sys.argv[1])))
 print(Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0])
 """

@@ -10,7 +10,7 @@ from contextlib import ExitStack
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from autograder.arguments import Parser, positive
+from autograder.support.arguments import Parser, positive
 
 ROOT = Path(__file__).resolve().parents[1]
 

@@ -13,7 +13,7 @@ import numpy as np
 from pacman_replay import COURSE, match_for
 from scipy.stats import binomtest
 
-from autograder.arguments import Parser, positive
+from autograder.support.arguments import Parser, positive
 from rlcourse.classic import nn
 from rlcourse.labs.deepq import harness
 

@@ -9,13 +9,13 @@ from itertools import product
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from autograder.arguments import Parser, add_assignment, positive
-from autograder.assignment import Assignment
 from autograder.authoring.variants import Variant, failures, read_variants
-from autograder.course import Course
 from autograder.judge.grading import grade
 from autograder.judge.job import Job
-from autograder.parallel import add_jobs, run_tasks
+from autograder.model.assignment import Assignment
+from autograder.model.course import Course
+from autograder.support.arguments import Parser, add_assignment, positive
+from autograder.support.parallel import add_jobs, run_tasks
 
 ROOT = Path(__file__).resolve().parents[1]
 SOLUTION = Variant(name="the solution", edits=[])

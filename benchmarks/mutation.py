@@ -26,17 +26,17 @@ import pytest
 from cosmic_ray.mutating import mutate_code
 from cosmic_ray.plugins import get_operator, operator_names
 
-from autograder.arguments import Parser, add_assignment
-from autograder.assignment import Assignment
-from autograder.course import Course
-from autograder.errors import GraderFault
-from autograder.files import read_toml
 from autograder.judge.grading import grade
 from autograder.judge.job import Job
-from autograder.manifest import Table
-from autograder.parallel import add_jobs, run_tasks
-from autograder.results import CheckResult
-from autograder.source import read_source
+from autograder.model.assignment import Assignment
+from autograder.model.course import Course
+from autograder.model.manifest import Table
+from autograder.model.results import CheckResult
+from autograder.submission.source import read_source
+from autograder.support.arguments import Parser, add_assignment
+from autograder.support.errors import GraderFault
+from autograder.support.files import read_toml
+from autograder.support.parallel import add_jobs, run_tasks
 
 ROOT = Path(__file__).resolve().parents[1]
 

@@ -4,7 +4,7 @@ import time
 from pathlib import Path
 from typing import Any
 
-from autograder.course import Course
+from autograder.model.course import Course
 from rlcourse.classic.featureExtractors import IdentityExtractor
 from rlcourse.cli.pacman.agents import AgentFinder
 from rlcourse.cli.pacman.command import parse, set_up

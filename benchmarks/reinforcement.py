@@ -7,7 +7,7 @@ from statistics import median
 
 from against_release import GRADE, ROOT, run
 
-from autograder.arguments import Parser, positive
+from autograder.support.arguments import Parser, positive
 
 COMMANDS = {
     "qlearning": GRADE,

@@ -17,15 +17,15 @@ from tempfile import TemporaryDirectory
 
 from playwright.sync_api import Page, sync_playwright
 
-from autograder.assignment import Assignment
 from autograder.authoring.variants import read_variants
-from autograder.course import Course
-from autograder.staff.batch.grading import Grader
+from autograder.model.assignment import Assignment
+from autograder.model.course import Course
+from autograder.staff.batch.grade_uploads import Grader
 from autograder.staff.batch.run import run_batch
 from autograder.staff.decisions.files import DecisionFiles
 from autograder.staff.decisions.kinds import Mark
-from autograder.staff.fingerprint import fingerprint
 from autograder.staff.folder.record import Inputs
+from autograder.staff.folder.result_keys import fingerprint
 
 ROOT = Path(__file__).resolve().parents[1]
 sys.path.append(str(ROOT / "tests"))

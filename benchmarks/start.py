@@ -10,10 +10,10 @@ from pathlib import Path
 from resource import RUSAGE_CHILDREN, getrusage
 from tempfile import TemporaryDirectory
 
-from autograder.assignment import Assignment
-from autograder.bundle import write_folder, write_zip
-from autograder.course import Course
+from autograder.model.assignment import Assignment
+from autograder.model.course import Course
 from autograder.staff.publishing.release import Release
+from autograder.support.bundle import write_folder, write_zip
 
 RUNS = 21
 WITHOUT_SET_UP = "from rlcourse.cli.main import main; main()"

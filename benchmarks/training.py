@@ -13,13 +13,13 @@ from unittest.mock import patch
 from msgspec import structs
 from scipy.stats import binomtest
 
-from autograder.arguments import Parser, add_assignment, positive
-from autograder.assignment import Assignment
-from autograder.course import Course
 from autograder.failures import Failure
 from autograder.judge.grading import grade
 from autograder.judge.job import Job
-from autograder.manifest import Manifest
+from autograder.model.assignment import Assignment
+from autograder.model.course import Course
+from autograder.model.manifest import Manifest
+from autograder.support.arguments import Parser, add_assignment, positive
 from rlcourse.checks import training
 
 ROOT = Path(__file__).resolve().parents[1]

@@ -9,13 +9,13 @@ from tempfile import TemporaryDirectory
 
 from playwright.sync_api import sync_playwright
 
-from autograder.assignment import Assignment
 from autograder.authoring.variants import Variant, read_variants
-from autograder.course import Course
 from autograder.judge.job import Job
-from autograder.judge.pages import render_page
 from autograder.judge.separate import grade_separately
-from autograder.source import read_source
+from autograder.model.assignment import Assignment
+from autograder.model.course import Course
+from autograder.reports.html import render_page
+from autograder.submission.source import read_source
 
 ROOT = Path(__file__).resolve().parents[1]
 sys.path.insert(0, str(ROOT / "tests"))

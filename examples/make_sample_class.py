@@ -6,9 +6,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
-from autograder.assignment import Assignment
 from autograder.authoring.variants import read_variants
-from autograder.course import Course
+from autograder.model.assignment import Assignment
+from autograder.model.course import Course
 
 HERE = Path(__file__).resolve().parent
 ASSIGNMENT = Assignment.load(Course(HERE.parent), "qlearning")

@@ -4,10 +4,10 @@
 import sys
 
 if sys.version_info < (3, 10):  # noqa: UP036
-    from autograder.old_python import find_newer_python
+    from autograder.launch.old_python import find_newer_python
 
     find_newer_python()
 
-from autograder.errors import explain_missing_modules
+from autograder.launch.withheld import explain_missing_modules
 
 explain_missing_modules()

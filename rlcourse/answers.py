@@ -9,7 +9,7 @@ from numbers import Integral
 from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
-from autograder.errors import UsageError
+from autograder.support.errors import UsageError
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray

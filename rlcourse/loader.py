@@ -14,8 +14,8 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any, NoReturn
 
-from autograder.empty_functions import CONSTRUCTORS_WORK
-from autograder.source import StudentLoader, load_module, make_importable
+from autograder.submission.empty_functions import CONSTRUCTORS_WORK
+from autograder.submission.source import StudentLoader, load_module, make_importable
 
 FLAT_NAMES = {
     "backend": "rlcourse.classic.backend",

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from autograder.errors import UsageError, choose
-from autograder.files import decode_text
+from autograder.support.errors import UsageError, choose
+from autograder.support.files import decode_text
 
 _PACKAGE = Path(__file__).parent
 # A wheel carries the students' workspace inside the package; a checkout has it alongside.

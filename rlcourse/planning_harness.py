@@ -8,7 +8,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from autograder.source import load_module
+from autograder.submission.source import load_module
 from rlcourse.classic.mdp import Action, MarkovDecisionProcess, State
 
 # For each state and action, what may follow: (next state, probability, reward).

@@ -14,8 +14,8 @@ from zipfile import BadZipFile
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from autograder.errors import UsageError
-from autograder.files import write_atomically
+from autograder.support.errors import UsageError
+from autograder.support.files import write_atomically
 
 MAX_BYTES = 2_000_000_000  # once unpacked
 

@@ -13,9 +13,8 @@ from typing import TYPE_CHECKING, Any
 
 import autograder
 import rlcourse
-from autograder.course import Course
-from autograder.errors import UsageError, choose
-from autograder.source import (
+from autograder.model.course import Course
+from autograder.submission.source import (
     Frame,
     describe_error,
     format_frames,
@@ -24,6 +23,7 @@ from autograder.source import (
     read_source,
     unwritten_part,
 )
+from autograder.support.errors import UsageError, choose
 from rlcourse.answers import defined
 from rlcourse.display.options import open_display, open_error_page
 from rlcourse.loader import FLAT_NAMES, load_student_file
@@ -98,7 +98,7 @@ class StudentCode:
         print(f"Running {running}, since {untouched} is still the stub.")
 
     def _is_stub(self, path: Path) -> bool:
-        from autograder.fingerprints import is_stub  # most runs start faster without it
+        from autograder.submission.fingerprints import is_stub  # most runs start faster without it
 
         assignments = (self._course.public / name for name in self._course.assignment_names())
         return any(is_stub(a, path.name, read_source(path)) for a in assignments)

@@ -9,10 +9,10 @@ from multiprocessing import get_context
 import pytest
 from support.grading import COURSE
 
-from autograder.assignment import Assignment
 from autograder.authoring import verify
 from autograder.commands.verify import all_requirements
 from autograder.judge.grading import grade
+from autograder.model.assignment import Assignment
 
 REQUIREMENTS = [
     pytest.param(problem, id=f"{assignment.name}: {name}")

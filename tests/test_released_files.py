@@ -11,10 +11,10 @@ from support.classes import read_csv, read_grades
 from support.commands import ROOT, run
 from support.courses import edit
 
-from autograder.assignment import Assignment
 from autograder.commands import batch, review, term
-from autograder.course import Course
-from autograder.results import Result
+from autograder.model.assignment import Assignment
+from autograder.model.course import Course
+from autograder.model.results import Result
 from autograder.staff.review import views
 from autograder.staff.review.session import Session
 from rlcourse.storage import load_arrays

@@ -10,11 +10,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from autograder.assignment import Assignment
-from autograder.errors import UsageError
-from autograder.manifest import FULL, Manifest, Question
-from autograder.points import show_points
-from autograder.source import read_source
+from autograder.model.assignment import Assignment
+from autograder.model.manifest import FULL, Manifest, Question
+from autograder.model.points import show_points
+from autograder.submission.source import read_source
+from autograder.support.errors import UsageError
 
 Names = Mapping[str, str]  # the new name of each question that is kept, by its old name
 

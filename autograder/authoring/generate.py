@@ -6,17 +6,17 @@ from pathlib import Path
 import msgspec
 from msgspec.structs import replace
 
-from autograder.assignment import STORED_VALUES, Assignment, edition_names
 from autograder.authoring.editions import handout_text
 from autograder.authoring.stubs import make_stubs, runnable
 from autograder.authoring.variants import failures
-from autograder.errors import UsageError
-from autograder.files import write_atomically
-from autograder.fingerprints import is_stub, without_run_button, write_fingerprints
 from autograder.judge.job import Job
 from autograder.judge.separate import grade_separately
-from autograder.manifest import FULL
-from autograder.source import read_source
+from autograder.model.assignment import STORED_VALUES, Assignment, edition_names
+from autograder.model.manifest import FULL
+from autograder.submission.fingerprints import is_stub, without_run_button, write_fingerprints
+from autograder.submission.source import read_source
+from autograder.support.errors import UsageError
+from autograder.support.files import write_atomically
 
 
 def stale_stubs(assignment: Assignment) -> dict[Path, str]:

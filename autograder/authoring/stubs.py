@@ -11,12 +11,12 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from autograder.assignment import Assignment
 from autograder.authoring.editions import solution_texts
-from autograder.course import Course
-from autograder.errors import UsageError
-from autograder.fingerprints import with_run_button
-from autograder.source import read_source
+from autograder.model.assignment import Assignment
+from autograder.model.course import Course
+from autograder.submission.fingerprints import with_run_button
+from autograder.submission.source import read_source
+from autograder.support.errors import UsageError
 
 _BLOCK = re.compile(
     r"^(?P<indent>[ \t]*)# BEGIN SOLUTION(?: (?P<question>\w+)|: (?P<hint>[^\n]+))[ \t]*\n"

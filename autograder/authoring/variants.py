@@ -4,12 +4,12 @@ import shutil
 from pathlib import Path
 from typing import Literal
 
-from autograder.assignment import Assignment
-from autograder.errors import UsageError, choose
-from autograder.files import read_toml
-from autograder.manifest import Manifest, Question, Table
-from autograder.results import Result
-from autograder.source import read_source
+from autograder.model.assignment import Assignment
+from autograder.model.manifest import Manifest, Question, Table
+from autograder.model.results import Result
+from autograder.submission.source import read_source
+from autograder.support.errors import UsageError, choose
+from autograder.support.files import read_toml
 
 FORMULA_COSTS_AT_LEAST = 1 / 3  # of its question
 EDGE_COSTS_AT_MOST = 1 / 5  # of any question

@@ -6,18 +6,18 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from autograder.arguments import command_line
-from autograder.assignment import Assignment
 from autograder.authoring.editions import solution_texts
 from autograder.authoring.generate import stale_stubs
 from autograder.authoring.stubs import Blank, blanks, make_stubs
 from autograder.authoring.variants import Variant, Wrong, failures, read_variants
-from autograder.errors import GraderFault
-from autograder.fingerprints import is_stub
 from autograder.judge.job import Job
 from autograder.judge.separate import grade_separately
-from autograder.manifest import FULL
-from autograder.results import Result
+from autograder.model.assignment import Assignment
+from autograder.model.manifest import FULL
+from autograder.model.results import Result
+from autograder.submission.fingerprints import is_stub
+from autograder.support.arguments import command_line
+from autograder.support.errors import GraderFault
 
 Requirement = tuple[str, Callable[[], str | None]]
 

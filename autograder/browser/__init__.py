@@ -1,1 +1,5 @@
-"""The Python that runs inside the browser workspace. `staff/site` builds the page around it."""
+"""The browser workspace.
+
+The modules here run inside the browser. frontend/ is the page around them, and site/ builds both
+into static files.
+"""

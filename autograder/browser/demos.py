@@ -12,15 +12,15 @@ from types import FrameType, ModuleType
 
 from msgspec import Struct
 
-from autograder.assignment import Assignment
 from autograder.browser.host import Host, next_event, own_frames, tell, ticking
-from autograder.errors import UsageError, choose
-from autograder.source import (
+from autograder.model.assignment import Assignment
+from autograder.submission.source import (
     compile_file,
     describe_error,
     format_frames,
     make_importable,
 )
+from autograder.support.errors import UsageError, choose
 from autograder.workspace_hooks import library_hooks
 
 _GRADERS = ("grader.py", "autograder.py")

@@ -7,16 +7,16 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
-from autograder.assignment import Assignment
 from autograder.browser.host import Host, tell, ticking
 from autograder.browser.limits import LimitedBackend, Loss
 from autograder.browser.places import Places
-from autograder.judge import report
 from autograder.judge.grading import grade
 from autograder.judge.job import Job
-from autograder.points import show_score
-from autograder.results import CheckResult
-from autograder.source import read_source
+from autograder.model.assignment import Assignment
+from autograder.model.points import show_score
+from autograder.model.results import CheckResult
+from autograder.reports import text
+from autograder.submission.source import read_source
 from autograder.worker.setup import Setup
 
 
@@ -68,9 +68,9 @@ def grade_for_page(
     with ticking(tick):
         result = grade(job)
     notes = [
-        report.partial_note(result),
-        report.hand_note(result),
-        report.HIDDEN_NOTES[result.hidden_checks],
+        text.partial_note(result),
+        text.hand_note(result),
+        text.HIDDEN_NOTES[result.hidden_checks],
     ]
     return {
         "result": result,

@@ -1,4 +1,4 @@
-"""What the Web Worker offers to Python. The other side is staff/site/frontend/runtime.js."""
+"""What the Web Worker offers to Python. The other side is frontend/runtime.js."""
 
 import linecache
 import signal
@@ -10,7 +10,7 @@ from typing import Protocol
 
 import msgspec
 
-from autograder.source import Frame
+from autograder.submission.source import Frame
 
 
 class Host(Protocol):

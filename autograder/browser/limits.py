@@ -19,7 +19,7 @@ from autograder.browser.calls import Calls
 from autograder.browser.host import Host, own_frames, tell
 from autograder.browser.undoing import changes_undone
 from autograder.failures import Cause, OutOfTime, WorkerLost
-from autograder.results import Place
+from autograder.model.results import Place
 from autograder.sandbox.backend import (
     ENDLESS_LOOP,
     ENDLESS_WAIT,
@@ -28,7 +28,7 @@ from autograder.sandbox.backend import (
     Worker,
 )
 from autograder.sandbox.in_process import InProcessBackend
-from autograder.source import Frame, format_frames
+from autograder.submission.source import Frame, format_frames
 from autograder.worker.server import Server
 from autograder.worker.setup import Order, Setup
 

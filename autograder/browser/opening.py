@@ -8,11 +8,16 @@ from pathlib import PurePosixPath
 
 from msgspec import Struct
 
-from autograder.errors import UsageError
-from autograder.files import decode_text
-from autograder.fingerprints import without_run_button
-from autograder.manifest import Manifest
-from autograder.own_modules import TooManyModules, find_own_modules, match_file, with_own_suffix
+from autograder.model.manifest import Manifest
+from autograder.submission.fingerprints import without_run_button
+from autograder.submission.own_modules import (
+    TooManyModules,
+    find_own_modules,
+    match_file,
+    with_own_suffix,
+)
+from autograder.support.errors import UsageError
+from autograder.support.files import decode_text
 
 _TEXT = (".py", ".txt", ".md", ".csv", ".json", ".toml", ".lay", ".grid", ".floor")
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from autograder.browser.calls import Chain, Function
-from autograder.results import CheckResult
+from autograder.model.results import CheckResult
 
 _MOST_SUSPECTS = 3
 

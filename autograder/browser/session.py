@@ -9,11 +9,11 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from autograder.assignment import Assignment
 from autograder.browser.host import Host, tell
-from autograder.course import Course
-from autograder.errors import GraderFault, UsageError
-from autograder.source import read_source
+from autograder.model.assignment import Assignment
+from autograder.model.course import Course
+from autograder.submission.source import read_source
+from autograder.support.errors import GraderFault, UsageError
 
 Files = Mapping[str, bytes]
 
@@ -62,7 +62,7 @@ class Session:
         return Demo(self._assignment, self._host).run(command)
 
     def pack(self, files: Files) -> object:
-        from autograder.commands.pack import pack
+        from autograder.student.pack import pack
 
         self._write(files)
         out = self._assignment.course.root / f"{self._assignment.name}-submission.zip"

@@ -4,9 +4,10 @@ from collections.abc import Mapping
 from importlib import import_module
 from typing import NamedTuple
 
-from autograder.arguments import program_name
-from autograder.course import Course
-from autograder.errors import choose, is_present
+from autograder.launch.withheld import is_present
+from autograder.model.course import Course
+from autograder.support.arguments import program_name
+from autograder.support.errors import choose
 
 USAGE_ERROR = 2  # an exit status
 

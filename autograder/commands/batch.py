@@ -14,24 +14,24 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from autograder.arguments import Parser, add_assignment, command_line, pasteable
-from autograder.assignment import Assignment
-from autograder.course import Course
-from autograder.errors import GraderFault, UsageError
-from autograder.parallel import add_jobs, add_scheduler
-from autograder.staff.batch.grading import Grader
+from autograder.model.assignment import Assignment
+from autograder.model.course import Course
+from autograder.staff.batch.grade_uploads import Grader
 from autograder.staff.batch.run import run_batch
 from autograder.staff.class_seed import for_folder, for_new_class
-from autograder.staff.fingerprint import fingerprint
 from autograder.staff.folder.reading import read_record
 from autograder.staff.folder.record import REMEMBERED, Inputs, Record
+from autograder.staff.folder.result_keys import fingerprint
 from autograder.staff.lms.gradebook import Wishes, gradebook_for, read_export
 from autograder.staff.outputs.class_files import CHANGES, GRADES
 from autograder.staff.outputs.listing import is_routine, urgency
 from autograder.staff.outputs.report import REPORT
 from autograder.staff.policy.files import read_rules
-from autograder.staff.update import Summary
+from autograder.staff.refresh import Summary
 from autograder.staff.writer import GRADEBOOK, KEPT
+from autograder.support.arguments import Parser, add_assignment, command_line, pasteable
+from autograder.support.errors import GraderFault, UsageError
+from autograder.support.parallel import add_jobs, add_scheduler
 
 MAX_SHOWN = 15
 

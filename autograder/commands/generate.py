@@ -3,10 +3,10 @@
 A file in student/ that someone has edited is never overwritten.
 """
 
-from autograder.arguments import Parser, add_assignment
-from autograder.assignment import Assignment
 from autograder.authoring.generate import record_values, write_first_seed, write_stubs
-from autograder.course import Course
+from autograder.model.assignment import Assignment
+from autograder.model.course import Course
+from autograder.support.arguments import Parser, add_assignment
 
 
 def main(argv: list[str], course: Course) -> int:

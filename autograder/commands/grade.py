@@ -9,24 +9,30 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
-from autograder.arguments import Parser, add_assignment, add_code, pasteable, program_name
-from autograder.assignment import Assignment
-from autograder.code_folder import code_folder, edited_library, library_warnings, note_unused_copies
-from autograder.commands import COMMANDS, editor, list_commands
-from autograder.commands.restore import History
-from autograder.course import Course
-from autograder.errors import GraderFault, HiddenFault, UsageError
+from autograder.commands import COMMANDS, list_commands
 from autograder.judge.grading import grade
 from autograder.judge.job import Job
 from autograder.judge.seeds import as_graded
-from autograder.results import Fault, Result, write_json
+from autograder.model.assignment import Assignment
+from autograder.model.course import Course
+from autograder.model.results import Fault, Result, write_json
+from autograder.student import run_button, watch
+from autograder.student.history import History
+from autograder.submission.code_folder import (
+    code_folder,
+    edited_library,
+    library_warnings,
+    note_unused_copies,
+)
+from autograder.support.arguments import Parser, add_assignment, add_code, pasteable, program_name
+from autograder.support.errors import GraderFault, HiddenFault, UsageError
 
 
 def main(argv: list[str], course: Course) -> int:
     options = _parser().parse_args(argv)
     if options.file:
-        assignment = editor.assignment_of(options.file, course, options.assignment)
-        if (status := editor.run_own_main_block(options.file, assignment)) is not None:
+        assignment = run_button.assignment_of(options.file, course, options.assignment)
+        if (status := run_button.run_own_main_block(options.file, assignment)) is not None:
             return status
         _aim_at_file(options, assignment)
     else:
@@ -44,7 +50,7 @@ def main(argv: list[str], course: Course) -> int:
     if not job.code.is_dir() and not options.code:
         raise UsageError(" ".join([f"{job.code} is missing.", *History(assignment).warnings()]))
     if options.watch:
-        editor.watch(job, lambda: _grade_and_report(job, options))
+        watch.watch(job, lambda: _grade_and_report(job, options))
     result = _grade_and_report(job, options)
     return 0 if all(check.status == "passed" for check in result.checks()) else 1
 
@@ -95,7 +101,7 @@ def _grade(job: Job, options: argparse.Namespace) -> Result:
 def _report(result: Result, label: str, options: argparse.Namespace) -> None:
     from rich.console import Console
 
-    from autograder.judge.report import render_text
+    from autograder.reports.text import render_text
 
     command = program_name()
     if options.assignment:
@@ -105,7 +111,7 @@ def _report(result: Result, label: str, options: argparse.Namespace) -> None:
     if options.json:
         write_json(options.json, result)
     if options.html:
-        from autograder.judge.pages import write_page
+        from autograder.reports.html import write_page
 
         write_page(options.html, "result.html", result=result, command=command)
     Console(soft_wrap=True).print(render_text(result, command))

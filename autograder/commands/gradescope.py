@@ -3,16 +3,16 @@
 import math
 from typing import get_args
 
-from autograder.arguments import Parser, add_assignment, positive
-from autograder.assignment import Assignment
-from autograder.bundle import write_zip, zip_path
-from autograder.course import Course
-from autograder.errors import UsageError
-from autograder.points import show_points
+from autograder.model.assignment import Assignment
+from autograder.model.course import Course
+from autograder.model.points import show_points
 from autograder.staff.class_seed import for_new_class
 from autograder.staff.gradescope import RESERVED_MB, Settings, Visibility
 from autograder.staff.gradescope.build import autograder_files
 from autograder.staff.publishing.release import find_leaks_in_library
+from autograder.support.arguments import Parser, add_assignment, positive
+from autograder.support.bundle import write_zip, zip_path
+from autograder.support.errors import UsageError
 
 MIN_MEMORY_MB = RESERVED_MB + 64
 MAX_MINUTES = 40

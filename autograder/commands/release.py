@@ -8,13 +8,13 @@ work once it is unpacked.
 import sys
 import textwrap
 
-from autograder.arguments import Parser
-from autograder.assignment import Assignment
-from autograder.bootstrap import name_in
-from autograder.bundle import write_zip, zip_path
-from autograder.course import Course
+from autograder.launch.first_run import name_in
+from autograder.model.assignment import Assignment
+from autograder.model.course import Course
 from autograder.staff.publishing.readable import texts_in
 from autograder.staff.publishing.release import Release
+from autograder.support.arguments import Parser
+from autograder.support.bundle import write_zip, zip_path
 
 
 def main(argv: list[str], course: Course) -> int:

@@ -15,19 +15,19 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from autograder.arguments import Parser
 from autograder.commands.batch import print_news
-from autograder.course import Course
-from autograder.errors import UsageError
+from autograder.model.course import Course
 from autograder.staff.decisions.typed import add_first_uses
 from autograder.staff.grades.remembering import first_uses
+from autograder.staff.refresh import open_class, update
 from autograder.staff.review.forms import Action, Form
 from autograder.staff.review.previews import carry_out
 from autograder.staff.review.server import ReviewServer
 from autograder.staff.review.session import Session
 from autograder.staff.review.updater import collect_garbage_rarely
-from autograder.staff.update import open_class, update
 from autograder.staff.writer import STATE
+from autograder.support.arguments import Parser
+from autograder.support.errors import UsageError
 
 
 def main(argv: list[str], course: Course) -> int:

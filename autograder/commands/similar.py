@@ -7,18 +7,15 @@ pair. It is not proof of copying.
 import argparse
 from pathlib import Path
 
-from autograder.arguments import Parser, add_assignment, positive
-from autograder.assignment import Assignment
 from autograder.authoring.editions import solution_texts
 from autograder.authoring.stubs import make_stubs, runnable
-from autograder.course import Course
-from autograder.errors import UsageError
-from autograder.files import as_text, to_csv
-from autograder.judge.pages import render_page
-from autograder.source import read_source
+from autograder.model.assignment import Assignment
+from autograder.model.course import Course
+from autograder.reports.html import render_page
 from autograder.staff.folder.reading import read_record
 from autograder.staff.grades.settle import Grades
 from autograder.staff.lms.gradebook import read_export
+from autograder.staff.refresh import open_class
 from autograder.staff.roster.people import Person
 from autograder.staff.roster.rosters import merge, read_roster
 from autograder.staff.similar.evidence import Evidence
@@ -26,8 +23,11 @@ from autograder.staff.similar.groups import Case, find_cases
 from autograder.staff.similar.ranking import Pair, Rarity, rank_pairs, typical_best
 from autograder.staff.similar.skeleton import Skeleton
 from autograder.staff.similar.sources import Sources
-from autograder.staff.update import open_class
 from autograder.staff.writer import OutFolder
+from autograder.submission.source import read_source
+from autograder.support.arguments import Parser, add_assignment, positive
+from autograder.support.errors import UsageError
+from autograder.support.files import as_text, to_csv
 
 TABLE = "similarity.csv"
 PAGE = "similarity.html"

@@ -13,12 +13,12 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from autograder.arguments import Parser, add_assignment
-from autograder.assignment import Assignment
-from autograder.course import Course
-from autograder.errors import UsageError
-from autograder.staff.site.building import Refusal, build_site
-from autograder.staff.site.folder import check_destination, write_site
+from autograder.browser.site.building import Refusal, build_site
+from autograder.browser.site.folder import check_destination, write_site
+from autograder.model.assignment import Assignment
+from autograder.model.course import Course
+from autograder.support.arguments import Parser, add_assignment
+from autograder.support.errors import UsageError
 
 
 def main(argv: list[str], course: Course) -> int:

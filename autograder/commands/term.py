@@ -8,16 +8,16 @@ A term in which one download would hand out another assignment's answer is refus
 from collections import Counter
 from pathlib import Path
 
-from autograder.arguments import Parser
-from autograder.assignment import Assignment
 from autograder.commands.batch import print_list
-from autograder.course import Course
+from autograder.model.assignment import Assignment
+from autograder.model.course import Course
 from autograder.staff.outputs.class_files import CHANGES
 from autograder.staff.policy.files import read_term
+from autograder.staff.refresh import Summary, update_term
 from autograder.staff.term.gradebook import TABLE, WARNINGS, Part
 from autograder.staff.term.leaks import refuse_leaks
-from autograder.staff.update import Summary, update_term
 from autograder.staff.writer import GRADEBOOK, KEPT
+from autograder.support.arguments import Parser
 
 
 def main(argv: list[str], course: Course) -> int:

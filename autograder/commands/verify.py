@@ -11,14 +11,14 @@ from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
-from autograder.arguments import Parser, add_assignment, positive
-from autograder.assignment import Assignment
 from autograder.authoring.verify import Requirement, requirements
-from autograder.course import Course
-from autograder.errors import GraderFault, UsageError
-from autograder.parallel import add_jobs
+from autograder.model.assignment import Assignment
+from autograder.model.course import Course
 from autograder.staff.publishing.handout import disagreement
 from autograder.staff.publishing.release import Release, find_leaks
+from autograder.support.arguments import Parser, add_assignment, positive
+from autograder.support.errors import GraderFault, UsageError
+from autograder.support.parallel import add_jobs
 
 
 def main(argv: list[str], course: Course) -> int:

@@ -13,12 +13,12 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
-from autograder.errors import GraderFault, HiddenFault, UsageError
 from autograder.judge.job import Job
 from autograder.judge.pool import open_pool
 from autograder.judge.scorecard import Scorecard
-from autograder.results import Result
+from autograder.model.results import Result
 from autograder.sandbox.machine import MachineTrouble, is_machine_trouble
+from autograder.support.errors import GraderFault, HiddenFault, UsageError
 
 if TYPE_CHECKING:
     from autograder.judge.runner import Runner

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from autograder.assignment import Assignment
-from autograder.errors import UsageError, choose
-from autograder.results import CheckResult
+from autograder.model.assignment import Assignment
+from autograder.model.results import CheckResult
 from autograder.sandbox.backend import Backend
+from autograder.support.errors import UsageError, choose
 from autograder.worker.setup import Setup
 
 HIDDEN_SUFFIX = "_hidden"

@@ -9,7 +9,6 @@ from typing import Any
 
 import pytest
 
-from autograder.errors import GraderFault
 from autograder.expect import PASSED_COMPARISONS, Comparison, find_ambiguity
 from autograder.failures import Blocked, Failure
 from autograder.judge.collection import CHECK, all_checks
@@ -20,6 +19,7 @@ from autograder.judge.scorecard import Check, Scorecard, Verdict
 from autograder.judge.stored import StoredValues
 from autograder.prerequisites import MARK, Prerequisites, with_prerequisites
 from autograder.sandbox.machine import wall_clock_limit
+from autograder.support.errors import GraderFault
 
 OUTPUT = pytest.StashKey[Callable[[], str]]()
 KNOWN_FAILURES = pytest.StashKey[set[str]]()  # the failed rules that a check has asked about

@@ -7,7 +7,7 @@ from tempfile import mkdtemp
 
 from autograder.failures import OutOfTime
 from autograder.judge.job import Job
-from autograder.results import Confinement
+from autograder.model.results import Confinement
 from autograder.sandbox import machine
 from autograder.sandbox.backend import Backend, ImportWanted, Worker
 from autograder.sandbox.staging import Staged, empty_folder, fill_scratch, make_setup, stage

@@ -5,7 +5,6 @@ from contextlib import suppress
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from autograder.advice import UNDER_A_GUARD
 from autograder.expect import show
 from autograder.failures import (
     Cause,
@@ -16,7 +15,8 @@ from autograder.failures import (
     WorkerLost,
     id_of,
 )
-from autograder.results import Place
+from autograder.model.results import Place
+from autograder.submission.advice import UNDER_A_GUARD
 from autograder.worker import wire
 
 INTERFERENCE = "Your code wrote into the grader's connection."

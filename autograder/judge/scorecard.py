@@ -4,9 +4,8 @@ from typing import NamedTuple
 
 from autograder.failures import Blocked, Failure, NotWritten, id_of
 from autograder.judge.job import HIDDEN_SUFFIX, Job
-from autograder.manifest import Question
-from autograder.prerequisites import Prerequisites
-from autograder.results import (
+from autograder.model.manifest import Question
+from autograder.model.results import (
     CheckResult,
     Confinement,
     HiddenChecks,
@@ -15,6 +14,7 @@ from autograder.results import (
     QuestionResult,
     Result,
 )
+from autograder.prerequisites import Prerequisites
 
 MAX_MESSAGE_LINES = 24
 MAX_OUTPUT_LINES = 6

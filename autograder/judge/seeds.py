@@ -9,12 +9,12 @@ import hashlib
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from autograder.assignment import Assignment, HiddenData, read_seed, read_values
-from autograder.errors import UsageError
 from autograder.judge.job import Job
 from autograder.judge.separate import grade_separately
 from autograder.judge.stored import StoredValues
-from autograder.manifest import FULL
+from autograder.model.assignment import Assignment, HiddenData, read_seed, read_values
+from autograder.model.manifest import FULL
+from autograder.support.errors import UsageError
 
 FOLDER_SEED = ".batch/seed.toml"  # in the folder of a class
 

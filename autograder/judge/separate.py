@@ -8,11 +8,11 @@ from pathlib import Path
 
 import msgspec
 
-from autograder.assignment import Assignment, HiddenData
-from autograder.course import Course
-from autograder.errors import GraderFault, UsageError
 from autograder.judge.job import Job
-from autograder.results import Result
+from autograder.model.assignment import Assignment, HiddenData
+from autograder.model.course import Course
+from autograder.model.results import Result
+from autograder.support.errors import GraderFault, UsageError
 
 _WRONG_CALL = 2
 _KILLED = -9  # as when the machine runs out of memory

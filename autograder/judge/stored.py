@@ -6,10 +6,10 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NoReturn
 
-from autograder.assignment import STORED_VALUES, read_values
-from autograder.errors import GraderFault
-from autograder.files import write_atomically
 from autograder.judge.job import Job
+from autograder.model.assignment import STORED_VALUES, read_values
+from autograder.support.errors import GraderFault
+from autograder.support.files import write_atomically
 from autograder.worker import wire
 
 PUBLIC_SEED = "public"

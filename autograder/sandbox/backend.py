@@ -4,8 +4,8 @@ from contextlib import AbstractContextManager
 from typing import Protocol
 
 from autograder.failures import Cause, WorkerLost
-from autograder.manifest import Limits
-from autograder.results import Confinement
+from autograder.model.manifest import Limits
+from autograder.model.results import Confinement
 from autograder.worker.setup import Order
 
 # For the imports of one submission together. They are not charged to the student.

@@ -18,8 +18,8 @@ from typing import Any
 import psutil
 
 from autograder.failures import WorkerLost
-from autograder.manifest import Limits
-from autograder.results import Confinement
+from autograder.model.manifest import Limits
+from autograder.model.results import Confinement
 from autograder.sandbox.backend import IMPORT_LIMITS, IMPORT_SECONDS
 from autograder.sandbox.machine import MachineTrouble
 from autograder.sandbox.processes import IsReady, ProcessWorker, Watchdog, read_log, start_python

@@ -13,9 +13,9 @@ from pathlib import Path
 import pytest
 
 from autograder.failures import WorkerLost
-from autograder.results import Confinement
+from autograder.model.results import Confinement
 from autograder.sandbox.backend import ImportWanted, Worker
-from autograder.source import forget_modules, make_importable
+from autograder.submission.source import forget_modules, make_importable
 from autograder.worker.server import Server
 from autograder.worker.setup import (
     Order,

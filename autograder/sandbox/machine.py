@@ -11,8 +11,8 @@ import threading
 from pathlib import Path
 from tempfile import TemporaryFile
 
-from autograder.errors import GraderFault
-from autograder.manifest import Limits
+from autograder.model.manifest import Limits
+from autograder.support.errors import GraderFault
 
 _SHORTAGES = (
     errno.EAGAIN,

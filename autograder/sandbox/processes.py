@@ -21,12 +21,12 @@ from typing import IO, Any
 import psutil
 
 from autograder.failures import Cause, OutOfTime, WorkerLost
-from autograder.manifest import Limits
-from autograder.results import Place
+from autograder.model.manifest import Limits
+from autograder.model.results import Place
 from autograder.sandbox.backend import ENDLESS_LOOP, ENDLESS_WAIT, ImportWanted
 from autograder.sandbox.machine import MachineTrouble, wall_clock_limit
 from autograder.sandbox.staging import folder_size
-from autograder.source import Frame, format_frames, read_source
+from autograder.submission.source import Frame, format_frames, read_source
 from autograder.worker import wire
 from autograder.worker.lifetime import IMPORT_REQUEST
 from autograder.worker.setup import Order, Setup

@@ -16,8 +16,8 @@ from typing import IO, NamedTuple
 import psutil
 
 from autograder.failures import WorkerLost
-from autograder.manifest import Limits
-from autograder.results import Confinement
+from autograder.model.manifest import Limits
+from autograder.model.results import Confinement
 from autograder.sandbox.backend import IMPORT_LIMITS, IMPORT_SECONDS
 from autograder.sandbox.machine import MachineTrouble
 from autograder.sandbox.processes import (

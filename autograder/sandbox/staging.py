@@ -12,12 +12,13 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from autograder.assignment import Assignment
-from autograder.bootstrap import provide
-from autograder.errors import UsageError, is_present
-from autograder.own_modules import TooManyModules, find_own_modules
+from autograder.launch.first_run import provide
+from autograder.launch.withheld import is_present
+from autograder.model.assignment import Assignment
 from autograder.sandbox.copied_checks import find_copies, with_copies_disabled
 from autograder.sandbox.machine import is_machine_trouble
+from autograder.submission.own_modules import TooManyModules, find_own_modules
+from autograder.support.errors import UsageError
 from autograder.worker.setup import Setup
 
 MAX_ENTRIES = 10_000

@@ -14,8 +14,8 @@ from pathlib import Path
 from tempfile import TemporaryFile
 from typing import IO
 
-from autograder.files import printable
 from autograder.sandbox.machine import MachineTrouble, is_machine_trouble
+from autograder.support.files import printable
 
 MEGABYTE = 2**20
 MAX_UNPACKED_MB = 500

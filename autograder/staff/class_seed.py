@@ -8,16 +8,16 @@ from tempfile import TemporaryDirectory
 
 import msgspec
 
-from autograder.assignment import Assignment, HiddenSettings, read_seed
 from autograder.authoring.editions import solution_texts
-from autograder.errors import GraderFault, UsageError
-from autograder.files import write_atomically
 from autograder.judge.job import Job
 from autograder.judge.seeds import FOLDER_SEED, course_seed, is_published, with_seed
 from autograder.judge.separate import grade_separately
-from autograder.results import Result
+from autograder.model.assignment import Assignment, HiddenSettings, read_seed
+from autograder.model.results import Result
 from autograder.staff.folder.record import Record
 from autograder.staff.writer import STATE
+from autograder.support.errors import GraderFault, UsageError
+from autograder.support.files import write_atomically
 
 TRIES = 3  # at a seed on which the solution passes
 

@@ -15,7 +15,7 @@ from typing import IO, Literal
 
 import msgspec
 
-from autograder.files import write_atomically
+from autograder.support.files import write_atomically
 
 STATE = ".batch"
 KEPT = "kept"

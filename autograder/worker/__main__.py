@@ -16,7 +16,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, NoReturn
 
-from autograder.source import compile_file
+from autograder.submission.source import compile_file
 from autograder.worker import wire
 from autograder.worker.lifetime import imitate_confinement, report_to_judge, serve, take_streams
 from autograder.worker.setup import Order, Setup, Withholder, import_ahead, library_path, prepare

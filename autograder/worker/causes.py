@@ -7,8 +7,8 @@ from collections.abc import Collection
 from contextlib import suppress
 from types import FrameType
 
-from autograder.advice import advice, own_frames
 from autograder.failures import Cause
+from autograder.submission.advice import advice, own_frames
 from autograder.worker.refusals import refusal
 
 NOT_KEPT = Cause(

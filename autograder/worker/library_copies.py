@@ -13,7 +13,7 @@ from types import ModuleType
 from typing import Any
 
 from autograder.failures import id_of
-from autograder.source import StudentLoader, forget_modules
+from autograder.submission.source import StudentLoader, forget_modules
 from autograder.worker.causes import likely_cause
 from autograder.worker.refusals import HINDRANCES
 from autograder.worker.setup import Setup, prepare

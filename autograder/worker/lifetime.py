@@ -18,7 +18,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import IO, Any, NoReturn
 
-from autograder.source import forget_modules, make_importable
+from autograder.submission.source import forget_modules, make_importable
 from autograder.worker import wire
 from autograder.worker.server import Server
 from autograder.worker.setup import (

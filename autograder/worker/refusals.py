@@ -4,9 +4,9 @@ import errno
 import traceback
 from collections.abc import Collection
 
-from autograder import advice
-from autograder.advice import UNDER_A_GUARD
 from autograder.failures import Cause
+from autograder.submission import advice
+from autograder.submission.advice import UNDER_A_GUARD
 
 _FOR_YOUR_OWN_RUNS = f"Code that only you run can go {UNDER_A_GUARD}."
 

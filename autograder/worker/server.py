@@ -10,9 +10,9 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from autograder.empty_functions import take_unwritten
 from autograder.failures import id_of
-from autograder.source import (
+from autograder.submission.empty_functions import take_unwritten
+from autograder.submission.source import (
     error_frames,
     load_module,
     show_error,

@@ -10,7 +10,7 @@ from typing import Any
 
 from autograder.expect import same, shaped, show
 from autograder.failures import Cause, Failure
-from autograder.results import Grids
+from autograder.model.results import Grids
 from rlcourse.checks.classic import ClassicAgents
 from rlcourse.checks.learner import Learner, Settings, Table, q_name
 from rlcourse.harness import MAX_MOVES

@@ -18,18 +18,18 @@ from tempfile import TemporaryDirectory
 import psutil
 from msgspec.structs import replace
 
-from autograder.arguments import Parser, add_assignment, add_code
-from autograder.assignment import Assignment
-from autograder.code_folder import code_folder
 from autograder.commands import USAGE_ERROR
-from autograder.course import Course
-from autograder.errors import GraderFault, HiddenFault, UsageError, choose
-from autograder.files import write_atomically
 from autograder.judge.grading import grade
 from autograder.judge.job import Job
 from autograder.judge.seeds import as_graded
-from autograder.results import Result
+from autograder.model.assignment import Assignment
+from autograder.model.course import Course
+from autograder.model.results import Result
 from autograder.sandbox.staging import stage
+from autograder.submission.code_folder import code_folder
+from autograder.support.arguments import Parser, add_assignment, add_code
+from autograder.support.errors import GraderFault, HiddenFault, UsageError, choose
+from autograder.support.files import write_atomically
 from rlcourse.folders import report
 from rlcourse.folders.assignment import REFERENCE, WHOLE_PROJECT, write_assignment
 from rlcourse.folders.base import PLANNING

@@ -4,8 +4,8 @@ from argparse import Namespace
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from autograder.arguments import Parser, add_code, add_seed
-from autograder.course import Course
+from autograder.model.course import Course
+from autograder.support.arguments import Parser, add_code, add_seed
 from rlcourse.answers import legal_action
 from rlcourse.display.check_limits import check_updates, most_checked
 from rlcourse.display.controls import Button, Slider

@@ -17,9 +17,9 @@ from contextlib import ExitStack
 from functools import partial
 from typing import Any
 
-from autograder.arguments import Parser, add_code, add_seed
-from autograder.course import Course
-from autograder.errors import UsageError
+from autograder.model.course import Course
+from autograder.support.arguments import Parser, add_code, add_seed
+from autograder.support.errors import UsageError
 from rlcourse.answers import legal_action
 from rlcourse.checks.planning.grid_values import GridValues
 from rlcourse.display.check_limits import check_updates, most_checked

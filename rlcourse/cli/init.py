@@ -5,11 +5,11 @@ No file that is there already is ever overwritten, so it is safe to run again.
 
 from pathlib import Path
 
-from autograder.arguments import Parser, pasteable
-from autograder.course import Course
-from autograder.errors import UsageError
-from autograder.files import write_atomically
+from autograder.model.course import Course
 from autograder.staff.publishing.distribution import workspace_files
+from autograder.support.arguments import Parser, pasteable
+from autograder.support.errors import UsageError
+from autograder.support.files import write_atomically
 from rlcourse.maps import WORKSPACE
 
 

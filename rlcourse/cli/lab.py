@@ -1,7 +1,7 @@
 """`lab.py NAME`: hand over to the named lab."""
 
 from autograder.commands import Command, dispatch
-from autograder.course import Course
+from autograder.model.course import Course
 
 LABS = {
     "maze": Command("rlcourse.labs.maze.command", "a maze, a Q-table and a training loop"),

@@ -8,10 +8,11 @@ from pathlib import Path
 from typing import NoReturn
 
 from autograder import commands
-from autograder.bootstrap import packages_provided, run_private_python
 from autograder.commands import USAGE_ERROR, Command, dispatch
-from autograder.course import Course
-from autograder.errors import GraderFault, UsageError, why_missing
+from autograder.launch.first_run import packages_provided, run_private_python
+from autograder.launch.withheld import why_missing
+from autograder.model.course import Course
+from autograder.support.errors import GraderFault, UsageError
 
 COMMANDS = commands.COMMANDS | {
     "new": commands.COMMANDS["new"]._replace(module="rlcourse.cli.new"),  # it adds --from

@@ -3,15 +3,16 @@
 import sys
 from pathlib import Path
 
-from autograder.arguments import Parser, command_line
-from autograder.assignment import Assignment
 from autograder.authoring.generate import write_stubs
+from autograder.authoring.new import claim_name
 from autograder.commands import new
-from autograder.course import Course
-from autograder.errors import UsageError
 from autograder.judge.job import Job
 from autograder.judge.separate import grade_separately
-from autograder.points import show_points, show_score
+from autograder.model.assignment import Assignment
+from autograder.model.course import Course
+from autograder.model.points import show_points, show_score
+from autograder.support.arguments import Parser, command_line
+from autograder.support.errors import UsageError
 from rlcourse.folders.assignment import REFERENCE, file_names
 from rlcourse.folders.folder import CONFIG, read_folder
 from rlcourse.folders.importing import import_folder, shortfalls
@@ -35,7 +36,7 @@ def main(argv: list[str], course: Course) -> int:
         advice = f"To leave a question out, take it off `order` in {folder.path / CONFIG}."
         raise UsageError("\n".join([*folder.problems.values(), f"Nothing was written. {advice}"]))
     file_names(folder)  # a folder with no tests is refused before anything is written
-    new.claim_name(course, name, [course.public / name, course.solutions / name])
+    claim_name(course, name, [course.public / name, course.solutions / name])
     assignment = import_folder(course, name, folder)
     print(
         f"Wrote {_shown(assignment.public, course)}: {len(folder.order)} questions,"

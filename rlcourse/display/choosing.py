@@ -10,7 +10,7 @@ from autograder.chance import is_plausible
 from autograder.evidence import Evidence
 from autograder.expect import NO_RETURN, TOLERANCE, is_close, show
 from autograder.failures import Cause
-from autograder.source import summarize_error
+from autograder.submission.source import summarize_error
 from rlcourse.display import readings
 from rlcourse.display.scene import Verdict
 from rlcourse.display.tally import common_cause, mismatch

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from autograder.errors import UsageError
+from autograder.support.errors import UsageError
 from rlcourse.display.palette import tint
 from rlcourse.display.scene import Picture, format_number
 from rlcourse.display.shapes import (

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from autograder.errors import UsageError, choose
+from autograder.support.errors import UsageError, choose
 
 if TYPE_CHECKING:
     from rlcourse.display.backends.page import Locate

@@ -11,8 +11,8 @@ from typing import NoReturn
 
 from msgspec.structs import replace
 
-from autograder.errors import UsageError
-from autograder.source import summarize_error
+from autograder.submission.source import summarize_error
+from autograder.support.errors import UsageError
 from rlcourse.classic.util import NotDefined
 from rlcourse.display import readings
 from rlcourse.display.controls import CLOSED, Button, Control, Slider, operate, press

@@ -7,7 +7,7 @@ import numpy as np
 from gymnasium.spaces import Discrete
 from numpy.typing import NDArray
 
-from autograder.errors import UsageError
+from autograder.support.errors import UsageError
 from rlcourse.classic.mdp import State
 from rlcourse.envs import Table, Transition
 from rlcourse.envs.rendering import RenderedEnv

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import gymnasium
 
-from autograder.errors import choose
+from autograder.support.errors import choose
 
 if TYPE_CHECKING:
     from rlcourse.display.player import Display

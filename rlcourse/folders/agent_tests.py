@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from autograder.expect import show
 from autograder.failures import Failure, situation
 from autograder.judge.proxy import Call, Student
-from autograder.results import Grids
+from autograder.model.results import Grids
 from rlcourse.classic.mdp import State
 from rlcourse.folders import tables
 from rlcourse.folders.base import (

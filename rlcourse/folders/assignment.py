@@ -10,12 +10,12 @@ from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from autograder.assignment import Assignment
-from autograder.course import Course
-from autograder.errors import UsageError
 from autograder.failures import Blocked, Failure
-from autograder.files import write_atomically
 from autograder.judge.proxy import Student
+from autograder.model.assignment import Assignment
+from autograder.model.course import Course
+from autograder.support.errors import UsageError
+from autograder.support.files import write_atomically
 from rlcourse.folders.base import HARNESS, ClassicTest
 from rlcourse.folders.folder import (
     USUAL_NAME,

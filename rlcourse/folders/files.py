@@ -12,8 +12,8 @@ from collections.abc import Collection
 from pathlib import Path
 from typing import NamedTuple
 
-from autograder.errors import UsageError
-from autograder.files import decode_text
+from autograder.support.errors import UsageError
+from autograder.support.files import decode_text
 from rlcourse.maps import refuse_if_larger
 from rlcourse.worlds.gridworld import EMPTY, START, WALL, Cell
 

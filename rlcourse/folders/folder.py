@@ -5,8 +5,8 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from autograder.errors import UsageError
 from autograder.failures import Failure
+from autograder.support.errors import UsageError
 from rlcourse.folders.agent_tests import PlanningTest
 from rlcourse.folders.analysis_tests import GridPolicyTest, WrittenAnswerTest
 from rlcourse.folders.base import ClassicTest, ShortOfPoints

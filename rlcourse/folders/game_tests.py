@@ -7,10 +7,10 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any, NamedTuple, NoReturn
 
-from autograder.errors import UsageError
 from autograder.expect import same, shaped, show
 from autograder.failures import Failure, StudentError, situation
 from autograder.judge.proxy import Student
+from autograder.support.errors import UsageError
 from rlcourse.folders.base import HARNESS, LEARNING, MODEL, ClassicTest, ShortOfPoints
 from rlcourse.folders.files import MAX_COUNT, ClassicFile
 from rlcourse.folders.harness import GHOSTS, set_up

@@ -3,12 +3,12 @@
 import re
 from collections.abc import Iterator
 
-from autograder.assignment import Assignment
 from autograder.authoring.editions import rewrite_solution
-from autograder.course import Course
-from autograder.files import write_atomically
-from autograder.results import Result
-from autograder.source import read_source
+from autograder.model.assignment import Assignment
+from autograder.model.course import Course
+from autograder.model.results import Result
+from autograder.submission.source import read_source
+from autograder.support.files import write_atomically
 from rlcourse.folders.analysis_tests import GridPolicyTest, WrittenAnswerTest
 from rlcourse.folders.assignment import REFERENCE, file_names, write_assignment
 from rlcourse.folders.base import ANALYSIS, MODEL, ClassicTest

@@ -6,10 +6,10 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import Any
 
-from autograder.errors import UsageError
 from autograder.expect import same, show
 from autograder.failures import Failure, situation
 from autograder.judge.proxy import Call, Student
+from autograder.support.errors import UsageError
 from rlcourse.classic.mdp import State
 from rlcourse.folders.agent_tests import FIRST_CHECKPOINTS, Query, TableTest, for_each
 from rlcourse.folders.base import HARNESS, LEARNING, ClassicTest, world_in_worker

@@ -9,11 +9,11 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from autograder.assignment import Assignment
-from autograder.files import write_atomically
-from autograder.judge.report import CONFINEMENT_NOTES, HIDDEN_NOTES, deciding_checks
-from autograder.points import round_points, show_points, show_score
-from autograder.results import CheckResult, Grids, QuestionResult, Result, to_json
+from autograder.model.assignment import Assignment
+from autograder.model.points import round_points, show_points, show_score
+from autograder.model.results import CheckResult, Grids, QuestionResult, Result, to_json
+from autograder.reports.text import CONFINEMENT_NOTES, HIDDEN_NOTES, deciding_checks
+from autograder.support.files import write_atomically
 from rlcourse.folders.assignment import rule_of
 from rlcourse.folders.base import ClassicTest
 from rlcourse.folders.folder import Folder, identifier
@@ -94,7 +94,7 @@ def show(
     if options.gradescope_output:
         _write_for_gradescope(result, graded, stories)
     if options.edx_output:
-        from autograder.judge.pages import write_page
+        from autograder.reports.html import write_page
 
         write_page(EDX_PAGE, "result.html", result=result, command="python grader.py")
         write_atomically(EDX_GRADE, show_points(result.score).encode())

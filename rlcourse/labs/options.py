@@ -3,7 +3,7 @@
 from argparse import Namespace
 from pathlib import Path
 
-from autograder.arguments import Parser, add_code, add_seed
+from autograder.support.arguments import Parser, add_code, add_seed
 
 
 def lab_parser(name: str, description: str | None) -> Parser:

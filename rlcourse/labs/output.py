@@ -8,7 +8,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from autograder.files import to_csv, write_atomically
+from autograder.support.files import to_csv, write_atomically
 
 Row = Sequence[object]
 

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from autograder.arguments import positive
-from autograder.course import Course
+from autograder.model.course import Course
+from autograder.support.arguments import positive
 from rlcourse.answers import defined
 from rlcourse.display.controls import Button
 from rlcourse.display.options import add_display_options

@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike, NDArray
 from scipy import sparse
 from scipy.sparse.csgraph import depth_first_order
 
-from autograder.errors import UsageError
+from autograder.support.errors import UsageError
 
 Values = NDArray[np.float64]
 

@@ -13,7 +13,7 @@ from scipy import sparse
 from scipy.sparse.csgraph import dijkstra
 from scipy.sparse.linalg import spsolve
 
-from autograder.errors import UsageError
+from autograder.support.errors import UsageError
 from rlcourse.solvers.mdp import ROUNDING, FiniteMDP, Values
 from rlcourse.solvers.mdp_sweeps import OrderedSweeps
 

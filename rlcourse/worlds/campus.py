@@ -14,7 +14,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from autograder.errors import UsageError
+from autograder.support.errors import UsageError
 from rlcourse.maps import find_map, read_map
 from rlcourse.worlds.campus_map import ROAD, CampusMap, parse_map
 

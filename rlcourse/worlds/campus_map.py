@@ -8,9 +8,9 @@ import msgspec
 from msgspec import Meta
 from msgspec.structs import replace
 
-from autograder.errors import UsageError
-from autograder.files import describe_mistake
-from autograder.manifest import Table
+from autograder.model.manifest import Table
+from autograder.support.errors import UsageError
+from autograder.support.files import describe_mistake
 
 ROAD = 1  # the row between the pavements y = 0 and y = 2
 MAX_FULL_STATES = 1_000_000

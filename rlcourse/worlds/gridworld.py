@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Protocol
 
-from autograder.errors import UsageError
+from autograder.support.errors import UsageError
 from rlcourse.classic.environment import Environment
 from rlcourse.classic.mdp import MarkovDecisionProcess, State
 from rlcourse.maps import LAYOUTS, find_map, read_map

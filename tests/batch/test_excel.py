@@ -5,7 +5,7 @@ import io
 import openpyxl
 import pytest
 
-from autograder.files import to_csv
+from autograder.support.files import to_csv
 
 EXPORT = [
     ["Student", "ID", "SIS User ID", "SIS Login ID", "Section", "Sums (51)"],

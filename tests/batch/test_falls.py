@@ -10,7 +10,7 @@ from support.reviewing import Reviewer, start_review
 
 from autograder.commands import batch as batch_command
 from autograder.commands import review
-from autograder.errors import UsageError
+from autograder.support.errors import UsageError
 
 CANVAS = "Student,ID,Section,Sums (51)\nAna,1,A,\nBen,2,A,\nCy,3,A,\n"
 SENTENCE = "The list need not be sorted."

@@ -3,8 +3,8 @@
 import pytest
 from support.classes import lay_out, outcomes, read_csv, read_gradebook
 
-from autograder.errors import UsageError
 from autograder.staff.roster.rosters import read_roster
+from autograder.support.errors import UsageError
 
 CANVAS = """\
 Student,ID,SIS User ID,SIS Login ID,Section,Notes,Quiz (50),Project 3: Sums (51),Final Score

@@ -5,8 +5,8 @@ import zipfile
 import pytest
 from support.classes import lay_out, outcomes, read_gradebook
 
-from autograder.errors import UsageError
 from autograder.staff.outputs.listing import list_entry
+from autograder.support.errors import UsageError
 
 CANVAS = """\
 Student,ID,SIS Login ID,Section,Sums (51)

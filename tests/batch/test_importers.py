@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 from support.classes import lay_out, read_gradebook
 from support.systems import SYSTEMS, Blackboard, Brightspace, Canvas, Moodle, Rejected, Student
 
-from autograder.errors import UsageError
 from autograder.staff.lms.gradebook import read_export
+from autograder.support.errors import UsageError
 
 ANA, BEN, CY, DI = CLASS = [
     Student("Ana", "O'Vale", "a_ovale", 11),

@@ -14,13 +14,13 @@ from hypothesis import strategies as st
 from support.classes import lay_out, outcomes, zipped
 from support.courses import solution_text
 
-from autograder.errors import GraderFault, UsageError
-from autograder.own_modules import NameMatch, match_name
 from autograder.staff import archives as entries
 from autograder.staff.intake.choice import read_folder
 from autograder.staff.intake.download import open_download
 from autograder.staff.lms.canvas import split_name
 from autograder.staff.lms.uploads import Submitter
+from autograder.submission.own_modules import NameMatch, match_name
+from autograder.support.errors import GraderFault, UsageError
 
 CODE, OTHER = b"x = 1\n", b"x = 2\n"
 GRADESCOPE = """---

@@ -5,14 +5,14 @@ from datetime import datetime
 import pytest
 from support.classes import NO_CANVAS_POLICY, lay_out, outcomes
 
-from autograder.errors import UsageError
-from autograder.manifest import Manifest, Question
+from autograder.model.manifest import Manifest, Question
 from autograder.staff.grades.steps import Step, add_up
 from autograder.staff.lms.uploads import Upload
 from autograder.staff.policy.deadlines import Policy
 from autograder.staff.policy.files import read_rules
 from autograder.staff.roster.names import Names
 from autograder.staff.roster.people import Directory, Person
+from autograder.support.errors import UsageError
 
 PEOPLE = {
     "ana": Person("Ana Ovale", sections=["001"]),

@@ -7,12 +7,12 @@ from support.classes import lay_out, read_grades
 from support.courses import edit, make_course, solution_text
 
 import rlcourse
-from autograder.assignment import Assignment
 from autograder.commands.batch import main
-from autograder.errors import GraderFault
-from autograder.staff.batch.grading import Grader
+from autograder.model.assignment import Assignment
+from autograder.staff.batch.grade_uploads import Grader
 from autograder.staff.intake.download import open_download
 from autograder.staff.intake.library_copies import MAX_SETS
+from autograder.support.errors import GraderFault
 
 # The course's `sign` gives 1 or -1, so this is right only with a `sign` that changes nothing.
 SPREAD = "return util.sign(max(numbers) - min(numbers))"

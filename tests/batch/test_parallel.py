@@ -5,8 +5,8 @@ import math
 import pytest
 from support.cluster import local_cluster
 
-from autograder.errors import UsageError
-from autograder.parallel import run_tasks
+from autograder.support.errors import UsageError
+from autograder.support.parallel import run_tasks
 
 WAYS = [{"jobs": 1}, {"jobs": 2, "threads": True}, {"jobs": 2}]
 

@@ -7,10 +7,10 @@ import pytest
 from support.classes import NO_CANVAS_POLICY, lay_out, outcomes, override, read_csv, read_grades
 from support.commands import ROOT
 
+from autograder.authoring.new import start_assignment
 from autograder.commands.batch import main
-from autograder.commands.new import start_assignment
-from autograder.course import Course
-from autograder.errors import UsageError
+from autograder.model.course import Course
+from autograder.support.errors import UsageError
 
 CANVAS = "Student,ID,Section,Sums (51)\nAna,1,,\nBen,2,,\nCy,3,,\n"
 

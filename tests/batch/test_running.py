@@ -18,11 +18,11 @@ from support.courses import MEAN, clone_course, edit, make_course, solution_text
 from support.grading import grade, skip_unless_confined
 from support.terminal import Terminal
 
-from autograder.assignment import Assignment
+from autograder.authoring.new import start_assignment
 from autograder.commands.batch import main
-from autograder.commands.new import start_assignment
-from autograder.errors import GraderFault, UsageError
-from autograder.staff.fingerprint import fingerprint
+from autograder.model.assignment import Assignment
+from autograder.staff.folder.result_keys import fingerprint
+from autograder.support.errors import GraderFault, UsageError
 
 
 def command(assignment, folder, *flags):

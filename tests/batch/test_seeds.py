@@ -11,18 +11,18 @@ from support.courses import make_course, solution_text
 from support.grading import skip_unless_confined
 from support.publishing import contents, unzip
 
-from autograder.assignment import Assignment, read_seed
 from autograder.authoring.generate import record_values
 from autograder.commands import batch, gradescope
-from autograder.course import Course
-from autograder.errors import UsageError
 from autograder.judge.job import Job
 from autograder.judge.seeds import FOLDER_SEED, course_seed, is_published
 from autograder.judge.separate import grade_separately
-from autograder.results import write_json
+from autograder.model.assignment import Assignment, read_seed
+from autograder.model.course import Course
+from autograder.model.results import write_json
 from autograder.staff import class_seed
 from autograder.staff.folder.record import Record
 from autograder.staff.publishing.release import Release
+from autograder.support.errors import UsageError
 from rlcourse.cli.main import run
 
 PUBLISHED = read_seed(ROOT / "test_cases/hidden/qlearning/hidden.toml")

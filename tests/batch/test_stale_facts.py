@@ -10,7 +10,7 @@ from support.classes import NO_CANVAS_POLICY, lay_out, outcomes, override, read_
 from support.courses import solution_text
 
 from autograder.commands import review
-from autograder.errors import UsageError
+from autograder.support.errors import UsageError
 
 CANVAS = "Student,ID,Section,Sums (51)\nAna,1,A,\nBen,2,B,\nCy,3,A,\nDi,4,A,\n"
 POLICY = 'time_zone = "UTC"\ndeadline = 2026-10-05\npenalty.percent_per_day = 10\n'

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from support.campus import setting
 
-from autograder.errors import UsageError
+from autograder.support.errors import UsageError
 from rlcourse.labs.campus.run import KIND, Checkpoint, complete
 from rlcourse.storage import save_arrays
 

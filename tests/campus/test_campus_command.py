@@ -8,7 +8,7 @@ from PIL import Image
 from support.campus import LANE, SOLUTION
 from support.commands import ROOT
 
-from autograder.course import Course
+from autograder.model.course import Course
 from rlcourse.cli.main import run
 from rlcourse.labs.campus import command
 

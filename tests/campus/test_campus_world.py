@@ -7,7 +7,7 @@ import pytest
 from gymnasium.utils.env_checker import check_env
 from support.campus import LANE, SOLUTION, university
 
-from autograder.errors import UsageError
+from autograder.support.errors import UsageError
 from rlcourse.loader import load_student_file
 from rlcourse.worlds.campus import WAIT, load_campus
 

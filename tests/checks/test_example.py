@@ -4,9 +4,9 @@ import pytest
 from support.commands import ROOT
 from support.grading import grade
 
-from autograder.assignment import Assignment
 from autograder.authoring.verify import requirements
-from autograder.course import Course
+from autograder.model.assignment import Assignment
+from autograder.model.course import Course
 
 SARSA = Assignment.load(Course(ROOT / "examples" / "expected-sarsa"))
 

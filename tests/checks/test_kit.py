@@ -6,12 +6,12 @@ from functools import partial
 import pytest
 from support.grading import COURSE
 
-from autograder.assignment import Assignment
 from autograder.authoring.variants import Variant
 from autograder.failures import Failure
 from autograder.judge.job import Job
 from autograder.judge.pool import open_pool
 from autograder.judge.proxy import Call, Student
+from autograder.model.assignment import Assignment
 from rlcourse.checks import choices, updates
 from rlcourse.checks.learner import Adapter
 

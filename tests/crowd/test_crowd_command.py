@@ -9,7 +9,7 @@ from support.browser import browser, page, watch  # noqa: F401
 from support.commands import ROOT
 from support.lab_runs import read_csv
 
-from autograder.course import Course
+from autograder.model.course import Course
 from rlcourse.cli.main import run as run_command
 from rlcourse.labs.crowd import experiment
 from rlcourse.labs.crowd.runs import Runner

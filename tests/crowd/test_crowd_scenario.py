@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy.spatial.distance import pdist
 
-from autograder.errors import UsageError
+from autograder.support.errors import UsageError
 from rlcourse.labs.crowd.scenario import SCENARIOS, Scenario, load_scenario
 from rlcourse.labs.crowd.simulation import Evacuation
 from rlcourse.solvers.crowd import projected_step

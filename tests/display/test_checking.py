@@ -11,7 +11,7 @@ from support.altered import NO_DISCOUNT, TABLE, UPDATE, altered_agent, altered_p
 from support.commands import ROOT, run
 from support.scenes import show
 
-from autograder.course import Course
+from autograder.model.course import Course
 from rlcourse.display.checking import UpdateCheck
 from rlcourse.display.player import Display
 from rlcourse.loader import load_student_file

@@ -8,7 +8,7 @@ import pytest
 from PIL import Image
 from support.commands import ROOT, run
 
-from autograder.errors import UsageError
+from autograder.support.errors import UsageError
 from rlcourse.display.options import choose_place
 from rlcourse.display.player import Display
 from rlcourse.display.scene import MAX_GIF_FRAMES, Scene, Verdict

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from autograder.chance import is_plausible
-from autograder.errors import UsageError
+from autograder.support.errors import UsageError
 from rlcourse.classic.valueIterationAgents import ValueIterationAgent
 from rlcourse.envs import crawler, pacman
 from rlcourse.envs.gridworld import GridworldEnv

@@ -10,7 +10,7 @@ from gymnasium.utils.env_checker import check_env, data_equivalence
 from support.commands import ROOT
 
 import rlcourse.envs  # noqa: F401
-from autograder.errors import UsageError
+from autograder.support.errors import UsageError
 from rlcourse.display import options
 from rlcourse.display.player import Display
 

@@ -8,7 +8,7 @@ from support.commands import ROOT
 from support.lab_runs import read_csv
 
 from autograder.authoring.stubs import make_stub
-from autograder.course import Course
+from autograder.model.course import Course
 from rlcourse.cli.main import run
 
 SOLUTIONS = ROOT / "solutions"

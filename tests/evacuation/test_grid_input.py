@@ -6,7 +6,7 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from autograder.errors import UsageError
+from autograder.support.errors import UsageError
 from rlcourse.labs.evacuation import reference as library
 from rlcourse.labs.evacuation.rules import CheckedRules
 from rlcourse.labs.evacuation.scenario import Scenario, load_scenario

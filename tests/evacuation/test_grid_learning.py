@@ -9,7 +9,7 @@ import pytest
 from gymnasium.error import ResetNeeded
 from gymnasium.utils.env_checker import check_env
 
-from autograder.errors import UsageError
+from autograder.support.errors import UsageError
 from rlcourse.labs.evacuation import reference as library
 from rlcourse.labs.evacuation import study_learning
 from rlcourse.labs.evacuation.dqn import HIDDEN_LAYERS, Policy, load_policy, make_model, policy_of

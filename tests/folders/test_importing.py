@@ -10,8 +10,8 @@ from support.courses import edit
 from support.grading import grade, scores, skip_unless_confined
 from support.publishing import unzip
 
-from autograder.assignment import Assignment
-from autograder.course import Course
+from autograder.model.assignment import Assignment
+from autograder.model.course import Course
 
 
 @pytest.fixture

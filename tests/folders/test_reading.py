@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 from support.classic_folders import EXAMPLE, copy_example, remake_under_python_3
 from support.courses import edit
 
-from autograder.errors import UsageError
 from autograder.failures import Failure, OutOfTime, StudentError
+from autograder.support.errors import UsageError
 from rlcourse.folders import tables
 from rlcourse.folders.base import ShortOfPoints
 from rlcourse.folders.experience import experience, in_python_2_order, in_python_3_order

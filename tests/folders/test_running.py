@@ -224,6 +224,6 @@ def test_solutions_are_generated_only_after_a_yes(tests, reply):
 
 def test_the_launcher_does_not_hide_an_installed_package(tmp_path):
     shutil.copy(ROOT / "autograder.py", tmp_path)
-    (tmp_path / "probe.py").write_text("import autograder.errors as e; print(e.__file__)")
+    (tmp_path / "probe.py").write_text("import autograder.support.errors as e; print(e.__file__)")
     done = run("probe.py", cwd=tmp_path, PYTHONPATH=str(ROOT))
-    assert done.stdout.strip() == str(ROOT / "autograder" / "errors.py")
+    assert done.stdout.strip() == str(ROOT / "autograder" / "support" / "errors.py")

@@ -7,13 +7,13 @@ from support.commands import run
 from support.courses import MEAN, edit, submit
 from support.grading import grade
 
-from autograder.arguments import Parser
-from autograder.assignment import Assignment
 from autograder.authoring.generate import record_values, write_first_seed, write_stubs
+from autograder.authoring.new import start_assignment
 from autograder.authoring.stubs import make_stub, make_stubs
 from autograder.authoring.verify import requirements
-from autograder.commands.new import start_assignment
-from autograder.errors import GraderFault, UsageError
+from autograder.model.assignment import Assignment
+from autograder.support.arguments import Parser
+from autograder.support.errors import GraderFault, UsageError
 
 
 def verify(assignment, *args):

@@ -14,7 +14,7 @@ from autograder.expect import (
     find_ambiguity,
 )
 from autograder.failures import Failure, OutOfTime, StudentError, situation
-from autograder.source import load_module
+from autograder.submission.source import load_module
 from autograder.worker import causes
 
 AGENT = """

@@ -7,8 +7,8 @@ from support.commands import run
 from support.courses import edit, submit
 from support.grading import check, grade, scores
 
-from autograder.assignment import Assignment
-from autograder.errors import GraderFault, UsageError
+from autograder.model.assignment import Assignment
+from autograder.support.errors import GraderFault, UsageError
 
 SHARING = """
 title = "Sharing"

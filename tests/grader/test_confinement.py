@@ -9,7 +9,7 @@ import pytest
 from support.courses import MEAN, edit, submit
 from support.grading import check, grade, scores, skip_unless_confined
 
-from autograder.errors import UsageError
+from autograder.support.errors import UsageError
 
 
 @pytest.fixture(autouse=True)

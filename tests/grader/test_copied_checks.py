@@ -11,12 +11,12 @@ from support.copies import ANSWERS, fill
 from support.courses import solution_text
 from support.grading import COURSE
 
-from autograder.assignment import Assignment
 from autograder.authoring.variants import read_variants
 from autograder.commands import batch
-from autograder.commands.restore import students_files
+from autograder.model.assignment import Assignment
 from autograder.sandbox.copied_checks import find_copies, with_copies_disabled
 from autograder.sandbox.staging import code_of_checks
+from autograder.student.history import students_files
 
 CHECKS = code_of_checks(Assignment.load(COURSE, "reinforcement"))
 GRID_VALUES = "rlcourse/checks/planning/grid_values.py"

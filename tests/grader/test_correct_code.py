@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 from support.courses import MEAN, edit, solution_text, submit
 from support.grading import COURSE, check, grade, skip_unless_confined
 
-from autograder.assignment import Assignment
-from autograder.own_modules import imported_modules
-from autograder.source import decode_source
+from autograder.model.assignment import Assignment
+from autograder.submission.own_modules import imported_modules
+from autograder.submission.source import decode_source
 
 both_paths = pytest.mark.parametrize(
     "backend", ["forked", "spawned"] if sys.platform == "linux" else ["spawned"]

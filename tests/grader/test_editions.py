@@ -6,15 +6,15 @@ import pytest
 from support.courses import edit, make_course
 from support.grading import grade, scores
 
-from autograder.assignment import Assignment
 from autograder.authoring.editions import handout_text, rewrite_solution, rewrite_text
 from autograder.authoring.generate import write_stubs
+from autograder.authoring.new import start_assignment
 from autograder.authoring.stubs import make_stubs
-from autograder.commands.new import start_assignment
-from autograder.errors import UsageError
-from autograder.fingerprints import is_stub
-from autograder.staff.fingerprint import fingerprint
+from autograder.model.assignment import Assignment
+from autograder.staff.folder.result_keys import fingerprint
 from autograder.staff.publishing.handout import disagreement
+from autograder.submission.fingerprints import is_stub
+from autograder.support.errors import UsageError
 from rlcourse.cli.main import run
 
 

@@ -4,9 +4,9 @@ import pytest
 from support.courses import MEAN, submit
 from support.grading import check, grade
 
-from autograder.empty_functions import take_unwritten
-from autograder.judge.report import next_step
-from autograder.results import Place
+from autograder.model.results import Place
+from autograder.reports.text import next_step
+from autograder.submission.empty_functions import take_unwritten
 from rlcourse.loader import load_student_file
 
 MARKER = '"*** YOUR CODE HERE ***"'

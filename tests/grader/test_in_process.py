@@ -23,8 +23,8 @@ sys.modules["psutil"] = None
 os.fork = subprocess.Popen.__init__ = threading.Thread.start = _thread.start_new_thread = missing
 signal.signal = signal.setitimer = signal.alarm = missing
 
-from autograder.assignment import Assignment
-from autograder.course import Course
+from autograder.model.assignment import Assignment
+from autograder.model.course import Course
 from autograder.judge.job import Job
 from autograder.judge.grading import grade
 

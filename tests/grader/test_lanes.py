@@ -6,10 +6,10 @@ import pytest
 from support.courses import edit, submit
 from support.grading import grade, qlearning
 
-from autograder.assignment import Assignment
-from autograder.errors import GraderFault
 from autograder.judge import grading, job, lanes
 from autograder.judge.job import Job
+from autograder.model.assignment import Assignment
+from autograder.support.errors import GraderFault
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="lanes need fork()")
 

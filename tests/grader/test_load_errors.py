@@ -6,10 +6,10 @@ import pytest
 from support.courses import MEAN, edit, submit
 from support.grading import check, grade
 
-from autograder import advice
-from autograder.assignment import Assignment
-from autograder.judge.report import next_step
-from autograder.source import describe_error
+from autograder.model.assignment import Assignment
+from autograder.reports.text import next_step
+from autograder.submission import advice
+from autograder.submission.source import describe_error
 from autograder.worker import refusals
 from autograder.worker.causes import likely_cause
 from rlcourse.loader import load_student_file

@@ -13,10 +13,10 @@ from support.commands import run
 from support.courses import MEAN, edit, submit
 from support.grading import check, grade, scores
 
-from autograder.errors import GraderFault
 from autograder.judge import grading
 from autograder.judge.job import Job
 from autograder.sandbox import forked, machine
+from autograder.support.errors import GraderFault
 
 pytestmark = [
     pytest.mark.slow,

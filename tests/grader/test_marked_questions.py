@@ -6,13 +6,13 @@ import pytest
 from support.courses import RUBRIC, add_write_up, edit, make_course
 from support.grading import COURSE, grade
 
-from autograder.assignment import Assignment
 from autograder.authoring.generate import standalone_files
-from autograder.errors import UsageError
+from autograder.model.assignment import Assignment
 from autograder.staff.gradescope.__main__ import _public_summary
 from autograder.staff.intake.choice import read_folder
 from autograder.staff.publishing import selection
 from autograder.staff.publishing.handout import disagreement
+from autograder.support.errors import UsageError
 from rlcourse.cli.main import run
 
 NOTE = "Not in this score, and marked by hand: q3 (The report, out of 5)."

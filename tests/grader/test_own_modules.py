@@ -8,12 +8,12 @@ from support.commands import run
 from support.courses import edit, submit
 from support.grading import COURSE, grade
 
-from autograder.assignment import Assignment
-from autograder.library_names import DEPENDENCIES
-from autograder.own_modules import is_library
+from autograder.model.assignment import Assignment
 from autograder.sandbox.staging import stage
-from autograder.source import make_importable
 from autograder.staff.publishing import project
+from autograder.submission.library_names import DEPENDENCIES
+from autograder.submission.own_modules import is_library
+from autograder.submission.source import make_importable
 from rlcourse import loader
 
 BACKENDS = ["spawned", "in-process", *["forked"] * (sys.platform == "linux")]

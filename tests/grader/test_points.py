@@ -8,11 +8,11 @@ from support.commands import run
 from support.courses import edit, submit
 from support.grading import grade
 
-from autograder.assignment import Assignment
 from autograder.authoring.editions import handout_text
-from autograder.judge.pages import render_page
-from autograder.judge.report import render_text
-from autograder.points import round_points, show_points, show_score
+from autograder.model.assignment import Assignment
+from autograder.model.points import round_points, show_points, show_score
+from autograder.reports.html import render_page
+from autograder.reports.text import render_text
 from autograder.staff.gradescope import __main__ as gradescope
 from autograder.staff.publishing.handout import disagreement
 

@@ -3,8 +3,8 @@
 import pytest
 
 from autograder.authoring.variants import Wrong
-from autograder.manifest import Manifest, Question, Rule
-from autograder.results import CheckResult, QuestionResult, Result
+from autograder.model.manifest import Manifest, Question, Rule
+from autograder.model.results import CheckResult, QuestionResult, Result
 
 WEIGHTS = {"tie": 2, "order": 1, "formula": 3, "rest": 4}
 RULES = {name: Rule(weight=weight) for name, weight in WEIGHTS.items()}

@@ -9,7 +9,7 @@ from support.commands import run
 from support.courses import MEAN, edit, submit
 from support.grading import check, grade
 
-from autograder.results import CheckResult, Place
+from autograder.model.results import CheckResult, Place
 
 BACKENDS = ["spawned", "in-process", *["forked"] * (sys.platform == "linux")]
 BODY = Place("sums.py", 7)  # the first line of mean()

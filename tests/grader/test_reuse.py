@@ -14,10 +14,10 @@ from support.courses import edit, submit
 from support.grading import COURSE
 from support.publishing import succeed
 
-from autograder.assignment import Assignment
-from autograder.commands.new import start_assignment
-from autograder.staff.fingerprint import ResultKeys, digest, fingerprint
-from autograder.staff.installed import Installed
+from autograder.authoring.new import start_assignment
+from autograder.model.assignment import Assignment
+from autograder.staff.folder.installed import Installed
+from autograder.staff.folder.result_keys import ResultKeys, digest, fingerprint
 
 QLEARNING = Assignment.load(COURSE, "qlearning")
 USES_TABLES = {"sums.py": b"import helpers", "helpers.py": b"def f():\n    import tables.io"}
@@ -80,7 +80,7 @@ def test_the_digest_keeps_its_formula():
         ("autograder/staff/templates/review/page.css", False),
         ("autograder/staff/archives.py", False),
         ("autograder/commands/grade.py", False),
-        ("autograder/judge/report.py", False),
+        ("autograder/reports/text.py", False),
         ("autograder/templates/result.html", False),
         ("rlcourse/display/palette.py", False),
         ("rlcourse/worlds/campus.py", False),
@@ -123,8 +123,8 @@ def test_where_the_course_lies_is_not(sums, tmp_path):
 GRADE_AND_LIST = """
 import sys
 from pathlib import Path
-from autograder.assignment import Assignment
-from autograder.course import Course
+from autograder.model.assignment import Assignment
+from autograder.model.course import Course
 from autograder.judge.grading import grade
 from autograder.judge.job import Job
 
@@ -147,7 +147,7 @@ def test_every_module_that_grading_really_imports_counts(name, monkeypatch):
     listed = succeed(sys.executable, "-c", GRADE_AND_LIST, name, cwd=ROOT).splitlines()
     imported = {Path(file).resolve().relative_to(ROOT).as_posix() for file in listed}
     hashed = {}
-    monkeypatch.setattr("autograder.staff.fingerprint.digest", hashed.update)
+    monkeypatch.setattr("autograder.staff.folder.result_keys.digest", hashed.update)
     fingerprint(Assignment.load(COURSE, name))
     assert len(imported) > 20
     assert imported - hashed.keys() == set()

@@ -10,7 +10,7 @@ from support.commands import run
 from support.courses import MEAN, SPREAD, edit, submit
 from support.grading import check, grade, scores
 
-from autograder.errors import GraderFault
+from autograder.support.errors import GraderFault
 
 FIRST_LINE = 'actual = student.load("sums").mean([1, 2])'
 

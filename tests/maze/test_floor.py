@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from autograder.errors import UsageError
+from autograder.support.errors import UsageError
 from rlcourse.solvers.floor_mdp import successors
 from rlcourse.worlds import floor as floors
 from rlcourse.worlds.floor import MOVES, Floor, load_floor, parse_floor, require_route

@@ -9,7 +9,7 @@ import sys
 import pytest
 from support.commands import ROOT, run
 
-from autograder.course import Course
+from autograder.model.course import Course
 from rlcourse.classic.featureExtractors import SimpleExtractor
 from rlcourse.cli import main
 

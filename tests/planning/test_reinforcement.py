@@ -6,12 +6,12 @@ import pytest
 from support.commands import run
 from support.grading import COURSE, check, grade, scores
 
-from autograder.assignment import Assignment
 from autograder.authoring.editions import handout_text
 from autograder.authoring.stubs import make_stubs
 from autograder.authoring.variants import Variant, read_variants
-from autograder.bundle import write_folder
+from autograder.model.assignment import Assignment
 from autograder.staff.publishing.release import Release
+from autograder.support.bundle import write_folder
 
 FULL = Assignment.load(COURSE, "reinforcement")
 

@@ -25,8 +25,8 @@ from support.publishing import (
 )
 
 from autograder.commands.gradescope import main
-from autograder.course import Course
-from autograder.errors import UsageError
+from autograder.model.course import Course
+from autograder.support.errors import UsageError
 from rlcourse.folders.folder import read_folder
 from rlcourse.folders.importing import import_folder
 

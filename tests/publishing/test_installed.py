@@ -11,13 +11,13 @@ from support.commands import ROOT
 from support.courses import edit, submit
 from support.publishing import call, contents, environment, succeed, unzip
 
-from autograder.assignment import Assignment
-from autograder.course import Course
-from autograder.errors import UsageError
+from autograder.model.assignment import Assignment
+from autograder.model.course import Course
 from autograder.staff.publishing import leaks
 from autograder.staff.publishing.distribution import workspace_files
 from autograder.staff.publishing.imports import module_name
 from autograder.staff.publishing.trial import pasted_answers
+from autograder.support.errors import UsageError
 from rlcourse.cli import init
 
 pytestmark = pytest.mark.slow

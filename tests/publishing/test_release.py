@@ -10,19 +10,19 @@ from support.commands import ROOT
 from support.courses import MEAN, edit, submit
 from support.publishing import call, environment, succeed, unzip
 
-from autograder.assignment import Assignment
+from autograder.authoring.new import STARTER, start_assignment
 from autograder.authoring.verify import checks_earned
-from autograder.bundle import write_folder
 from autograder.commands import generate, grade, pack
-from autograder.commands.new import STARTER, start_assignment
 from autograder.commands.release import main
-from autograder.course import Course
-from autograder.errors import UsageError
-from autograder.fingerprints import is_stub
+from autograder.model.assignment import Assignment
+from autograder.model.course import Course
 from autograder.staff.publishing import leaks, selection
 from autograder.staff.publishing.handout import disagreement
 from autograder.staff.publishing.imports import module_name
 from autograder.staff.publishing.release import Release, find_leaks
+from autograder.submission.fingerprints import is_stub
+from autograder.support.bundle import write_folder
+from autograder.support.errors import UsageError
 
 pytestmark = pytest.mark.slow
 
@@ -346,7 +346,7 @@ def test_no_download_holds_a_withheld_module(name):
     """That each one works and leaks nothing is a requirement in test_assignments.py."""
     assignment = Assignment.load(COURSE, name)
     modules = set(map(module_name, Release(assignment).files))
-    assert "autograder.assignment" in modules
+    assert "autograder.model.assignment" in modules
     assert modules.isdisjoint(assignment.left_out())
 
 

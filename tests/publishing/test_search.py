@@ -13,12 +13,12 @@ import pytest
 from support.classes import lay_out, zipped
 from support.courses import edit, solution_text
 
-from autograder.assignment import Assignment
+from autograder.authoring.new import start_assignment
 from autograder.commands import gradescope, release
-from autograder.commands.new import start_assignment
-from autograder.errors import UsageError
+from autograder.model.assignment import Assignment
 from autograder.staff.publishing import leaks, readable
 from autograder.staff.publishing.release import Release, find_leaks
+from autograder.support.errors import UsageError
 
 ANSWER = "def total(rows):\n    first = rows[0]\n    return first + 1 if first < 2 else 0\n"
 SECRETS = [leaks.Secret("the answer", ANSWER)]

@@ -7,9 +7,9 @@ import pytest
 from support.commands import run
 from support.grading import COURSE, check, grade, qlearning, scores
 
-from autograder.assignment import Assignment
 from autograder.authoring.stubs import make_stub
 from autograder.authoring.variants import read_variants
+from autograder.model.assignment import Assignment
 
 FINAL = "super().final(state)"
 GET_Q = "return self.qValues.get((state, action), 0.0)"

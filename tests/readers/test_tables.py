@@ -7,9 +7,9 @@ from datetime import date, datetime
 import openpyxl
 import pytest
 
-from autograder.errors import UsageError
-from autograder.files import to_csv
 from autograder.staff.roster import tables
+from autograder.support.errors import UsageError
+from autograder.support.files import to_csv
 
 HEADER = ["Student", "ID", "Section"]
 ROWS = [["Müller, José", "101", "A"], ["O\u2019Vale; Zoë", "102", ""]]

@@ -2,9 +2,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from autograder.errors import UsageError
-from autograder.files import decode_text, read_toml
-from autograder.manifest import Table
+from autograder.model.manifest import Table
+from autograder.support.errors import UsageError
+from autograder.support.files import decode_text, read_toml
 from rlcourse.maps import read_map
 
 NAMES = ["José", "Müller", "Çelik", "Søren", "Zoë", "O\u2019Vale", "É", "Šimon Groß", "€5", ""]

@@ -9,8 +9,8 @@ from support.commands import ROOT
 
 from autograder.commands.batch import main as grade_class
 from autograder.commands.review import main
-from autograder.course import Course
-from autograder.errors import UsageError
+from autograder.model.course import Course
+from autograder.support.errors import UsageError
 
 
 @pytest.fixture

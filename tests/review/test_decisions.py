@@ -7,9 +7,9 @@ from support.classes import NO_CANVAS_POLICY, lay_out, read_csv
 from support.courses import edit, make_course, solution_text
 
 from autograder.commands.batch import main
-from autograder.errors import UsageError
 from autograder.staff.outputs.listing import is_routine
 from autograder.staff.outputs.warnings import warnings_for
+from autograder.support.errors import UsageError
 
 MISTAKE = "The list need not be sorted."
 

@@ -8,8 +8,8 @@ from support.classes import NO_CANVAS_POLICY, zipped
 from support.courses import RUBRIC
 
 from autograder.commands.review import main
-from autograder.errors import UsageError
 from autograder.staff.review import views
+from autograder.support.errors import UsageError
 
 PDF, DOCX = b"%PDF-1.4 an answer", zipped({"word/document.xml": "An answer"})
 

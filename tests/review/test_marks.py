@@ -9,9 +9,9 @@ from support.courses import RUBRIC, add_write_up, edit, make_course
 from support.reviewing import Reviewer
 
 from autograder.commands.batch import main
-from autograder.errors import UsageError
 from autograder.staff.review.answers import HIDDEN_NAME, without_names
 from autograder.staff.roster.people import Person
+from autograder.support.errors import UsageError
 
 
 @pytest.fixture

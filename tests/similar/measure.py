@@ -14,7 +14,7 @@ from support.mixed_class import KINDS, mixed_class
 from support.ordinary import ordinary_answer
 
 from autograder.commands.similar import main
-from autograder.course import Course
+from autograder.model.course import Course
 
 
 def one_copy_at_a_time(rng):

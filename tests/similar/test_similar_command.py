@@ -14,9 +14,9 @@ from support.systems import Canvas, Student
 
 from autograder.commands import batch
 from autograder.commands.similar import main
-from autograder.course import Course
-from autograder.errors import UsageError
+from autograder.model.course import Course
 from autograder.staff.similar import ranking
+from autograder.support.errors import UsageError
 
 ORIGINALS = {name: fill(blocks) for name, blocks in ANSWERS.items()}
 SLUGS = {1: "ovaleana_1", 2: "itoben_2"}

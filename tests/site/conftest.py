@@ -7,8 +7,8 @@ from support.commands import ROOT, run
 from support.courses import edit, make_course
 from support.workspace import Host, Workspace, without_python
 
-from autograder.assignment import Assignment
-from autograder.course import Course
+from autograder.model.assignment import Assignment
+from autograder.model.course import Course
 
 
 @pytest.fixture(scope="session")

@@ -12,14 +12,14 @@ from support.commands import run
 from support.courses import edit, make_course, solution_text
 from support.grading import COURSE
 
-from autograder.assignment import Assignment
 from autograder.browser.opening import read_opened
 from autograder.browser.places import Places
-from autograder.errors import UsageError
-from autograder.results import CheckResult, Place
+from autograder.browser.site.contents import release_for_browser
+from autograder.browser.site.tools import FRONTEND, PINS
+from autograder.model.assignment import Assignment
+from autograder.model.results import CheckResult, Place
 from autograder.staff.publishing.release import Release
-from autograder.staff.site.contents import release_for_browser
-from autograder.staff.site.tools import FRONTEND, PINS
+from autograder.support.errors import UsageError
 
 QLEARNING = Assignment.load(COURSE, "qlearning")
 needs_npm = pytest.mark.skipif(not shutil.which("npm"), reason="there is no npm on PATH")

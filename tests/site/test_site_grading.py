@@ -12,13 +12,13 @@ from support.grading import COURSE
 from support.publishing import contents
 from support.workspace import SUB_PATH, Workspace, checks_of
 
-from autograder.assignment import Assignment
 from autograder.authoring.variants import read_variants
-from autograder.bundle import ORIGIN_FILE
 from autograder.judge.job import Job
 from autograder.judge.separate import grade_separately
-from autograder.results import to_json
+from autograder.model.assignment import Assignment
+from autograder.model.results import to_json
 from autograder.sandbox.backend import ENDLESS_LOOP, ENDLESS_WAIT
+from autograder.support.bundle import ORIGIN_FILE
 from rlcourse.display.palette import SERIES_COLOURS, THEMES
 
 pytestmark = pytest.mark.slow

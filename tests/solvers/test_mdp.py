@@ -5,7 +5,7 @@ import pytest
 from scipy import sparse
 from scipy.optimize import linprog
 
-from autograder.errors import UsageError
+from autograder.support.errors import UsageError
 from rlcourse.solvers import mdp_planning, mdp_sweeps
 from rlcourse.solvers.floor_mdp import floor_mdp, open_floor
 from rlcourse.solvers.mdp import FiniteMDP

@@ -4,7 +4,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from autograder.errors import UsageError
+from autograder.support.errors import UsageError
 from rlcourse import storage
 from rlcourse.storage import load_arrays, save_arrays
 

@@ -1,7 +1,7 @@
 import pytest
 from support.grading import COURSE
 
-from autograder.assignment import Assignment
+from autograder.model.assignment import Assignment
 from autograder.staff.publishing.release import Release
 
 

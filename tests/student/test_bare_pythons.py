@@ -18,7 +18,7 @@ from support.commands import ROOT
 from support.courses import edit
 from support.publishing import call, contents, succeed
 
-from autograder.bundle import write_folder, write_zip
+from autograder.support.bundle import write_folder, write_zip
 
 pytestmark = pytest.mark.slow
 

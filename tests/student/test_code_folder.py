@@ -6,11 +6,11 @@ import pytest
 from support.commands import ROOT, run
 from support.grading import COURSE
 
-from autograder.assignment import Assignment
-from autograder.code_folder import code_folder, note_unused_copies
 from autograder.commands import COMMANDS, batch, grade
+from autograder.model.assignment import Assignment
 from autograder.sandbox.staging import read_submission
 from autograder.staff.lms import layouts
+from autograder.submission.code_folder import code_folder, note_unused_copies
 
 
 @pytest.mark.parametrize("name", COURSE.assignment_names())

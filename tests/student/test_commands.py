@@ -10,7 +10,7 @@ import sys
 import pytest
 from support.commands import ROOT
 
-from autograder.arguments import pasteable
+from autograder.support.arguments import pasteable
 
 WORDS = ["loop dir", "a,b=c", "x.py:My", "-x.y", "=a", "a&b", "(1)", "*", "#1", "it's", "~", "a;b"]
 SHELLS = {"bash": "-c", "zsh": "-c", "pwsh": "-Command", "powershell": "-Command", "cmd": "/c"}

@@ -6,13 +6,13 @@ from support.courses import edit
 from support.grading import COURSE
 from support.publishing import contents
 
-from autograder.assignment import Assignment
-from autograder.bundle import write_folder, write_zip
-from autograder.commands.new import start_assignment
-from autograder.fingerprints import is_blank
+from autograder.authoring.new import start_assignment
+from autograder.model.assignment import Assignment
 from autograder.staff.intake.choice import read_folder
 from autograder.staff.publishing.release import Release
 from autograder.staff.publishing.welcome import write_up_templates
+from autograder.submission.fingerprints import is_blank
+from autograder.support.bundle import write_folder, write_zip
 from rlcourse.cli.main import run
 
 

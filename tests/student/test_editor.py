@@ -14,9 +14,9 @@ from support.commands import ROOT, run
 from support.courses import submit
 from support.grading import COURSE
 
-from autograder.assignment import Assignment
-from autograder.bundle import write_folder
-from autograder.fingerprints import is_stub, with_run_button, without_run_button
+from autograder.model.assignment import Assignment
+from autograder.submission.fingerprints import is_stub, with_run_button, without_run_button
+from autograder.support.bundle import write_folder
 from rlcourse.loader import FLAT_NAMES
 
 STUB = "student/qlearningAgents.py"

@@ -3,9 +3,9 @@
 import pytest
 from support.courses import edit, solution_text, submit
 
-from autograder.assignment import Assignment
 from autograder.commands import restore
-from autograder.commands.restore import History
+from autograder.model.assignment import Assignment
+from autograder.student.history import History
 from rlcourse.cli.main import run
 
 

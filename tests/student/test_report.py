@@ -5,8 +5,8 @@ from support.browser import browser, page  # noqa: F401
 from support.courses import submit
 from support.grading import grade, qlearning
 
-from autograder.judge.pages import render_page
-from autograder.judge.report import render_text
+from autograder.reports.html import render_page
+from autograder.reports.text import render_text
 
 COMMAND = "python grader.py"
 

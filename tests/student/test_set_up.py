@@ -14,14 +14,14 @@ import pytest
 from support.commands import ROOT
 from support.publishing import call, python_for_any_user
 
-from autograder.bootstrap import missing
-from autograder.bundle import write_folder, write_zip
+from autograder.launch.first_run import missing
+from autograder.support.bundle import write_folder, write_zip
 
 LAUNCHER = """
 import sys
 from pathlib import Path
-from autograder.bootstrap import packages_provided
-from autograder.errors import UsageError
+from autograder.launch.first_run import packages_provided
+from autograder.support.errors import UsageError
 
 try:
     with packages_provided(Path(__file__).resolve().parent):
@@ -55,7 +55,13 @@ def wheel(folder, name):
 @pytest.fixture
 def home(tmp_path, monkeypatch):
     folder = tmp_path / "my course"
-    parts = ("__init__", "bootstrap", "errors", "old_python")
+    parts = (
+        "__init__",
+        "launch/first_run",
+        "launch/old_python",
+        "support/errors",
+        "support/project",
+    )
     files = {f"autograder/{n}.py": (ROOT / f"autograder/{n}.py").read_bytes() for n in parts}
     write_folder(folder, files | {"go.py": LAUNCHER.encode(), "pyproject.toml": PYPROJECT.encode()})
     for name in ("tiny", "later"):

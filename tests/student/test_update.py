@@ -9,11 +9,11 @@ from msgspec.structs import replace
 from support.courses import solution_text
 from support.publishing import contents
 
-from autograder.bundle import RECORD_FILE, Download, write_folder, write_zip
-from autograder.commands.restore import History
-from autograder.course import Course
-from autograder.results import to_json
+from autograder.model.course import Course
+from autograder.model.results import to_json
 from autograder.staff.intake.choice import read_folder
+from autograder.student.history import History
+from autograder.support.bundle import RECORD_FILE, Download, write_folder, write_zip
 from rlcourse.cli.main import run
 
 OLD = {"lib/a.py": b"a = 1\n", "lib/b.py": b"b = 1\n", "lib/gone.py": b"", "student/x.py": b"x\n"}

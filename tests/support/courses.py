@@ -5,9 +5,9 @@ Its one assignment, `sums`, is the starter: sums.py with mean (q1, 6 points) and
 
 import shutil
 
-from autograder.assignment import Assignment
-from autograder.commands.new import start_assignment
-from autograder.course import Course
+from autograder.authoring.new import start_assignment
+from autograder.model.assignment import Assignment
+from autograder.model.course import Course
 from support.commands import ROOT
 
 MEAN = "return sum(numbers) / len(numbers)"

@@ -4,11 +4,11 @@ from functools import cache
 
 import pytest
 
-from autograder.assignment import Assignment
 from autograder.authoring.variants import Variant
-from autograder.course import Course
 from autograder.judge.job import Job
 from autograder.judge.separate import grade_separately
+from autograder.model.assignment import Assignment
+from autograder.model.course import Course
 from support.commands import ROOT
 
 COURSE = Course(ROOT)

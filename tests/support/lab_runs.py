@@ -5,7 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from autograder.course import Course
+from autograder.model.course import Course
 from autograder.staff.publishing.selection import withheld_from_everyone
 from rlcourse.cli.main import run
 from support.commands import ROOT

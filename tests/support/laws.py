@@ -23,16 +23,16 @@ from hypothesis.stateful import (
 )
 from msgspec.structs import replace
 
-from autograder.assignment import Assignment
-from autograder.errors import UsageError
+from autograder.model.assignment import Assignment
 from autograder.staff.decisions.kinds import Override
 from autograder.staff.folder import reading
 from autograder.staff.grades.settle import settle_term
 from autograder.staff.outputs.class_files import file_stems
+from autograder.staff.refresh import open_class, update
 from autograder.staff.review.forms import Form
 from autograder.staff.review.previews import carry_out
 from autograder.staff.review.session import Session
-from autograder.staff.update import open_class, update
+from autograder.support.errors import UsageError
 from support.messy_term import GROUPS, LOGINS, MISTAKE, NAMES, SCORES, MessyTerm, start_course
 from support.systems import Blackboard, Moodle
 

@@ -8,16 +8,16 @@ import shutil
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
-from autograder.assignment import Assignment
-from autograder.commands.new import start_assignment
-from autograder.course import Course
-from autograder.staff.batch.grading import Graded
+from autograder.authoring.new import start_assignment
+from autograder.model.assignment import Assignment
+from autograder.model.course import Course
+from autograder.staff.batch.grade_uploads import Graded
 from autograder.staff.batch.run import run_batch
 from autograder.staff.folder.record import Inputs
 from autograder.staff.grades.facts import Outcome
 from autograder.staff.intake.works import code_id
 from autograder.staff.policy.files import read_term
-from autograder.staff.update import update_term
+from autograder.staff.refresh import update_term
 from support.classes import lay_out, read_csv
 from support.systems import Moodle, Student
 

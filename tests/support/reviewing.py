@@ -6,10 +6,10 @@ from contextlib import contextmanager
 
 from msgspec.structs import replace
 
+from autograder.staff.refresh import update
 from autograder.staff.review.forms import Form
 from autograder.staff.review.previews import carry_out
 from autograder.staff.review.session import Session
-from autograder.staff.update import update
 from support.classes import read_csv
 
 

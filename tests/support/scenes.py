@@ -4,7 +4,7 @@ import gc
 import sys
 from unittest.mock import patch
 
-from autograder.course import Course
+from autograder.model.course import Course
 from rlcourse.cli.main import run
 from rlcourse.display.controls import CLOSED
 from rlcourse.display.player import Display

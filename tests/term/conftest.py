@@ -7,8 +7,8 @@ from support.courses import edit, make_course, solution_text
 from support.lab_runs import read_csv
 from support.systems import Blackboard, Moodle, Student
 
+from autograder.authoring.new import start_assignment
 from autograder.commands import batch, term
-from autograder.commands.new import start_assignment
 
 CLASS = [
     Student("Ana", "Ovale", "aovale", 11),

@@ -5,11 +5,11 @@ from support.classes import lay_out
 from support.commands import ROOT
 from support.courses import edit, make_course, solution_text
 
-from autograder.commands.new import start_assignment
+from autograder.authoring.new import start_assignment
 from autograder.commands.term import main
-from autograder.course import Course
-from autograder.errors import UsageError
+from autograder.model.course import Course
 from autograder.staff.term import leaks
+from autograder.support.errors import UsageError
 
 pytestmark = pytest.mark.slow
 

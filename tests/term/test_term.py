@@ -3,7 +3,7 @@
 import pytest
 from support.systems import Blackboard, Brightspace, Canvas, Moodle
 
-from autograder.errors import UsageError
+from autograder.support.errors import UsageError
 
 COLUMNS = ("sums", "more", "total", "slip_days_used", "slip_days_left")
 

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from autograder.errors import UsageError
+from autograder.support.errors import UsageError
 from rlcourse.classic.valueIterationAgents import ValueIterationAgent
 from rlcourse.worlds import gridworld
 from rlcourse.worlds.gridworld import Gridworld, GridworldEnvironment, getBookGrid, load_grid

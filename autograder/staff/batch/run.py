@@ -7,9 +7,8 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from autograder.assignment import Assignment
-from autograder.errors import UsageError
-from autograder.staff.batch.grading import Graded, Grader
+from autograder.model.assignment import Assignment
+from autograder.staff.batch.grade_uploads import Graded, Grader
 from autograder.staff.batch.trials import Code, try_library_copies
 from autograder.staff.class_seed import keep_seed
 from autograder.staff.folder.reading import TERM_EXPORT, Reader, read_class, read_record
@@ -22,7 +21,8 @@ from autograder.staff.grades.settle import settle
 from autograder.staff.intake.download import Download, open_download
 from autograder.staff.intake.submission import Submission
 from autograder.staff.intake.works import Reading, joint_copy_sets, picks_in
-from autograder.staff.update import Summary, settle_and_write, writing_to
+from autograder.staff.refresh import Summary, settle_and_write, writing_to
+from autograder.support.errors import UsageError
 
 MAX_CHOICES = 16  # that are graded for an upload with several copies of its files
 

@@ -11,13 +11,13 @@ from contextlib import suppress
 from functools import partial
 from typing import NamedTuple
 
-from autograder.own_modules import is_library, top_name
-from autograder.parallel import run_tasks
-from autograder.staff.batch.grading import Grader, explain, new_progress
-from autograder.staff.fingerprint import ResultKeys, digest
+from autograder.staff.batch.grade_uploads import Grader, explain, new_progress
+from autograder.staff.folder.result_keys import ResultKeys, digest
 from autograder.staff.folder.store import Store
 from autograder.staff.grades.facts import Outcome, Trial
 from autograder.staff.intake.works import Files, code_id
+from autograder.submission.own_modules import is_library, top_name
+from autograder.support.parallel import run_tasks
 from autograder.worker.refusals import HINDRANCES
 
 MAX_LEFT_OUT = 12  # copies that a trial does without, one by one, to see which ones matter

@@ -15,10 +15,8 @@ import tomlkit
 from filelock import FileLock
 from msgspec.structs import replace
 
-from autograder.assignment import Assignment
-from autograder.errors import UsageError
-from autograder.files import decode_text, read_toml, write_atomically
-from autograder.manifest import Table
+from autograder.model.assignment import Assignment
+from autograder.model.manifest import Table
 from autograder.staff.decisions.kinds import (
     CanvasSetting,
     Decision,
@@ -30,6 +28,8 @@ from autograder.staff.decisions.kinds import (
 from autograder.staff.decisions.typed import as_written
 from autograder.staff.roster.people import words
 from autograder.staff.writer import STATE
+from autograder.support.errors import UsageError
+from autograder.support.files import decode_text, read_toml, write_atomically
 
 FOLDER = "decisions"
 OVERRIDES = "overrides.toml"

@@ -14,11 +14,11 @@ import msgspec
 from msgspec import Meta, field
 from msgspec.structs import replace
 
-from autograder.errors import UsageError, choose
-from autograder.files import one_line
-from autograder.manifest import Amount, Manifest, Name, Points, Table
-from autograder.points import show_points
+from autograder.model.manifest import Amount, Manifest, Name, Points, Table
+from autograder.model.points import show_points
 from autograder.staff.decisions.sentences import flag_id
+from autograder.support.errors import UsageError, choose
+from autograder.support.files import one_line
 
 Student = str | int | float  # a float is an id that a spreadsheet has rounded
 OneOrMore = tuple[str, ...] | str

@@ -3,7 +3,7 @@
 import re
 from functools import cache
 
-from autograder.files import one_line
+from autograder.support.files import one_line
 
 # A pattern's groups make the flag's subject. With none, every flag with that code is meant.
 _CODES = {

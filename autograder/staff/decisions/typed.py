@@ -11,11 +11,11 @@ from typing import Literal
 import msgspec
 from msgspec import Struct
 
-from autograder.errors import UsageError
-from autograder.files import one_line
-from autograder.results import write_json
+from autograder.model.results import write_json
 from autograder.staff.decisions.kinds import Decision, Mark, Override, listed
 from autograder.staff.flags import short_code
+from autograder.support.errors import UsageError
+from autograder.support.files import one_line
 
 UNKNOWN_WORK = "unknown"  # no work has this id, so the decision waits to be confirmed
 

@@ -5,7 +5,7 @@ from datetime import datetime
 
 from msgspec import Struct
 
-from autograder.points import show_points
+from autograder.model.points import show_points
 from autograder.staff.grades.memory import LastRun
 from autograder.staff.grades.remembering import last_run
 from autograder.staff.grades.settle import Grades

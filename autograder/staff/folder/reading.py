@@ -9,10 +9,9 @@ from typing import NamedTuple
 import msgspec
 from msgspec.structs import replace
 
-from autograder.assignment import Assignment
-from autograder.course import Course
-from autograder.errors import UsageError
-from autograder.results import Result
+from autograder.model.assignment import Assignment
+from autograder.model.course import Course
+from autograder.model.results import Result
 from autograder.staff.decisions.files import DecisionFiles
 from autograder.staff.decisions.typed import read_first_uses
 from autograder.staff.folder import released
@@ -27,6 +26,7 @@ from autograder.staff.policy.files import Rules, TermAssignment, read_rules
 from autograder.staff.roster.people import Person
 from autograder.staff.roster.rosters import read_roster
 from autograder.staff.roster.tables import encoding_warning
+from autograder.support.errors import UsageError
 
 TERM_EXPORT = "term's export"  # among a record's copies
 NEWER_EXPORT = "newer export"  # one that another folder of the term was given since

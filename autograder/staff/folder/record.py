@@ -14,12 +14,12 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import asdict, replace
 
-from autograder.errors import UsageError
-from autograder.files import write_atomically
 from autograder.staff.folder.changes import Change
 from autograder.staff.grades.memory import Memory
 from autograder.staff.roster.people import Person
 from autograder.staff.writer import STATE
+from autograder.support.errors import UsageError
+from autograder.support.files import write_atomically
 
 RECORD = f"{STATE}/run.json"
 COPIES = f"{STATE}/inputs"

@@ -9,8 +9,7 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from autograder.errors import UsageError
-from autograder.results import CheckResult, Place, QuestionResult, Result
+from autograder.model.results import CheckResult, Place, QuestionResult, Result
 from autograder.staff.decisions.sentences import flag_id
 from autograder.staff.flags import KINDS
 from autograder.staff.folder.changes import Change
@@ -22,6 +21,7 @@ from autograder.staff.grades.steps import Step
 from autograder.staff.policy.files import read_rules
 from autograder.staff.roster.people import Person
 from autograder.staff.writer import STATE
+from autograder.support.errors import UsageError
 
 CLASS_FILE = "class.json"
 

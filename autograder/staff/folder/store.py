@@ -9,15 +9,15 @@ from typing import Literal, TypeVar
 import msgspec
 from msgspec import Struct
 
-from autograder.files import comparable, write_atomically
-from autograder.manifest import Manifest
-from autograder.results import Result, write_json
+from autograder.model.manifest import Manifest
+from autograder.model.results import Result, write_json
 from autograder.staff.grades.facts import Outcome, Trial
 from autograder.staff.grades.mistakes import Mistake
 from autograder.staff.intake.submission import Submission
 from autograder.staff.intake.works import Files, Reading, SavedFile
 from autograder.staff.lms.uploads import Layout
 from autograder.staff.writer import STATE
+from autograder.support.files import comparable, write_atomically
 
 _Saved = TypeVar("_Saved", Result, Trial)
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from autograder.manifest import Manifest
+from autograder.model.manifest import Manifest
 from autograder.staff.decisions.kinds import Decision
 from autograder.staff.decisions.typed import FirstUses
 from autograder.staff.grades.memory import Memory

@@ -9,8 +9,8 @@ from dataclasses import replace
 
 from msgspec import structs
 
-from autograder.manifest import Manifest
-from autograder.points import round_points, show_points
+from autograder.model.manifest import Manifest
+from autograder.model.points import round_points, show_points
 from autograder.staff.decisions.kinds import Override
 from autograder.staff.flags import Flag, short_code
 from autograder.staff.grades import lost_time

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
-from autograder.manifest import RubricItem
-from autograder.points import round_points
+from autograder.model.manifest import RubricItem
+from autograder.model.points import round_points
 from autograder.staff.decisions.kinds import Decision
 from autograder.staff.flags import KINDS, Effect, Flag
 from autograder.staff.grades.facts import Outcome, Trial

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 
-from autograder.points import round_points, show_points
+from autograder.model.points import round_points, show_points
 from autograder.staff.decisions.kinds import CanvasSetting
 from autograder.staff.flags import Effect, Flag, short_code
 from autograder.staff.grades.grade import Grade

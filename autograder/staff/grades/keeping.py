@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from autograder.manifest import Manifest
-from autograder.points import round_points
+from autograder.model.manifest import Manifest
+from autograder.model.points import round_points
 from autograder.staff.grades import lost_time
 from autograder.staff.grades.steps import LATE, OF_SCORES, TOP_UP, Step, Steps, add_up, refunded
 

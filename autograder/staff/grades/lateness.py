@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from msgspec.structs import astuple
 
-from autograder.manifest import Manifest
+from autograder.model.manifest import Manifest
 from autograder.staff.decisions.kinds import Override
 from autograder.staff.flags import short_code
 from autograder.staff.grades.grade import Grade, SlipDays

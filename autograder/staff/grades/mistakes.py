@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 
 from msgspec import Struct
 
-from autograder.files import one_line
-from autograder.judge.report import deciding_checks
-from autograder.results import CheckResult, Result
+from autograder.model.results import CheckResult, Result
+from autograder.reports.text import deciding_checks
 from autograder.staff.flags import short_code
+from autograder.support.files import one_line
 
 Costs = dict[str, float]  # points, by question
 Made = Mapping[str, Mapping[str, Costs]]  # each code's mistakes, by the ids of both

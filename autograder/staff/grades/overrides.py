@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from autograder.manifest import Manifest
-from autograder.points import show_points
+from autograder.model.manifest import Manifest
+from autograder.model.points import show_points
 from autograder.staff.decisions.kinds import (
     Decision,
     KeptPenalty,

@@ -6,7 +6,6 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 
-from autograder.errors import UsageError
 from autograder.staff.decisions.kinds import NOBODY, Decision, Mark, Override, listed
 from autograder.staff.decisions.ledger import Ledger
 from autograder.staff.decisions.typed import key_of
@@ -25,6 +24,7 @@ from autograder.staff.policy.deadlines import Policy
 from autograder.staff.roster.names import Names
 from autograder.staff.roster.people import Directory, Person
 from autograder.staff.roster.rosters import recognise
+from autograder.support.errors import UsageError
 
 _NOT_GRADED = Outcome(fault="These files have not been graded together yet.")
 

@@ -9,7 +9,6 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 
-from autograder.errors import UsageError
 from autograder.staff.decisions.kinds import D, Mark, Override
 from autograder.staff.decisions.ledger import Ledger
 from autograder.staff.decisions.typed import UNKNOWN_WORK, FirstUse, key_of, split_key
@@ -18,6 +17,7 @@ from autograder.staff.grades.memory import Remembered
 from autograder.staff.intake.hand_ins import NO_WORK
 from autograder.staff.roster.names import Names
 from autograder.staff.roster.people import Directory, Person
+from autograder.support.errors import UsageError
 
 MemberFinder = Callable[[str], Person | None]
 

@@ -3,9 +3,11 @@
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
+from autograder.staff.grades.calculation import Scoring
 from autograder.staff.grades.facts import Facts
 from autograder.staff.grades.falls import kept_by_others, with_fall
 from autograder.staff.grades.grade import Grade
+from autograder.staff.grades.hand_marks import Rubric
 from autograder.staff.grades.importing import (
     absences,
     obstacles,
@@ -13,9 +15,7 @@ from autograder.staff.grades.importing import (
     with_groups_agreeing,
 )
 from autograder.staff.grades.lateness import with_open_questions
-from autograder.staff.grades.marks import Rubric
 from autograder.staff.grades.roll import Roll, call_roll
-from autograder.staff.grades.scoring import Scoring
 from autograder.staff.policy.slip_days import Balance
 from autograder.staff.roster.people import Directory, Person
 from autograder.staff.roster.rosters import recognise

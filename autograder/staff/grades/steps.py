@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
-from autograder.manifest import Manifest
+from autograder.model.manifest import Manifest
 from autograder.staff.policy.slip_days import Allowance
 
 Kind = Literal[

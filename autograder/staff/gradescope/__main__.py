@@ -19,18 +19,18 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
-from autograder.assignment import Assignment
-from autograder.course import Course
-from autograder.errors import GraderFault, UsageError
-from autograder.files import write_atomically
 from autograder.judge.grading import grade
 from autograder.judge.job import Job
-from autograder.judge.report import hand_note, next_step, render_text
-from autograder.points import round_points, show_score
-from autograder.results import CheckResult, Result
+from autograder.model.assignment import Assignment
+from autograder.model.course import Course
+from autograder.model.points import round_points, show_score
+from autograder.model.results import CheckResult, Result
+from autograder.reports.text import hand_note, next_step, render_text
 from autograder.staff.gradescope import RESERVED_MB, SETTINGS_FILE, Settings, Visibility
 from autograder.staff.intake.choice import read_folder
 from autograder.staff.intake.submission import write_code
+from autograder.support.errors import GraderFault, UsageError
+from autograder.support.files import write_atomically
 
 WORKER_USER = "nobody"
 # The grader stops this long before Gradescope's timeout, which would record a zero.

@@ -6,14 +6,14 @@ course/   the public and hidden checks. They stay where only root can read them.
 
 from pathlib import Path
 
-from autograder.assignment import STORED_VALUES, Assignment
 from autograder.authoring.generate import standalone_files
-from autograder.bundle import read_script
-from autograder.results import to_json
+from autograder.model.assignment import STORED_VALUES, Assignment
+from autograder.model.results import to_json
 from autograder.staff.class_seed import seed_text
 from autograder.staff.gradescope import SETTINGS_FILE, Settings
 from autograder.staff.publishing import selection
 from autograder.staff.publishing.project import dependencies
+from autograder.support.bundle import read_script
 
 SCRIPTS = ("setup.sh", "run_autograder")
 

@@ -9,10 +9,15 @@ from functools import partial
 from itertools import chain
 from pathlib import Path
 
-from autograder.assignment import Assignment
-from autograder.files import comparable, decode_text
-from autograder.fingerprints import is_untouched
-from autograder.own_modules import (
+from autograder.model.assignment import Assignment
+from autograder.staff.archives import Entry, Refused, list_folder
+from autograder.staff.flags import Flag, listing, short_code
+from autograder.staff.intake.library_copies import CopyFinder
+from autograder.staff.intake.search import Candidate, Folder, Search, cannot_read
+from autograder.staff.intake.submission import Hold, Submission
+from autograder.staff.lms.uploads import Submitter, Upload
+from autograder.submission.fingerprints import is_untouched
+from autograder.submission.own_modules import (
     TooManyModules,
     find_own_modules,
     imported_modules,
@@ -20,13 +25,8 @@ from autograder.own_modules import (
     top_name,
     with_own_suffix,
 )
-from autograder.source import decode_source
-from autograder.staff.archives import Entry, Refused, list_folder
-from autograder.staff.flags import Flag, listing, short_code
-from autograder.staff.intake.library_copies import CopyFinder
-from autograder.staff.intake.search import Candidate, Folder, Search, cannot_read
-from autograder.staff.intake.submission import Hold, Submission
-from autograder.staff.lms.uploads import Submitter, Upload
+from autograder.submission.source import decode_source
+from autograder.support.files import comparable, decode_text
 
 MAX_OTHERS = 10  # files that are kept for the staff to read, though they are not used
 

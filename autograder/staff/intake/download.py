@@ -5,9 +5,7 @@ from collections.abc import Collection, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-from autograder.assignment import Assignment
-from autograder.errors import UsageError
-from autograder.own_modules import match_name
+from autograder.model.assignment import Assignment
 from autograder.staff.archives import (
     ARCHIVE,
     Entry,
@@ -23,6 +21,8 @@ from autograder.staff.intake.choice import read_submission
 from autograder.staff.intake.submission import Submission
 from autograder.staff.lms.layouts import group_entries
 from autograder.staff.lms.uploads import Bundle, Contents, group_folders
+from autograder.submission.own_modules import match_name
+from autograder.support.errors import UsageError
 
 MAX_WRAPPERS = 4
 

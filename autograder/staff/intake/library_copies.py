@@ -10,8 +10,12 @@ from functools import cache
 from itertools import count
 from pathlib import Path, PurePosixPath
 
-from autograder.assignment import Assignment
-from autograder.own_modules import (
+from autograder.model.assignment import Assignment
+from autograder.sandbox.staging import package_folder
+from autograder.staff.intake.search import Folder, Search
+from autograder.staff.intake.submission import CopySet, Submission
+from autograder.staff.publishing import project, selection
+from autograder.submission.own_modules import (
     TooManyModules,
     follow_imports,
     imported_modules,
@@ -19,11 +23,7 @@ from autograder.own_modules import (
     is_library,
     top_name,
 )
-from autograder.sandbox.staging import package_folder
-from autograder.source import decode_source
-from autograder.staff.intake.search import Folder, Search
-from autograder.staff.intake.submission import CopySet, Submission
-from autograder.staff.publishing import project, selection
+from autograder.submission.source import decode_source
 
 MAX_SETS = 8  # each one costs a trial
 

@@ -4,13 +4,13 @@ import textwrap
 from collections import defaultdict
 from collections.abc import Callable, Mapping
 
-from autograder.files import printable
 from autograder.staff.flags import Flag, short_code
 from autograder.staff.intake.hand_ins import HandIn, Part
 from autograder.staff.intake.matching import Match
 from autograder.staff.intake.partner_files import PartnerFile
 from autograder.staff.intake.works import Work
 from autograder.staff.roster.people import Person
+from autograder.support.files import printable
 
 Stated = Mapping[Person, Person | None]  # by the staff; None means that they have no partner
 FileReader = Callable[[str, Person], PartnerFile]  # given a partner file's text and its author

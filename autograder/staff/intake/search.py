@@ -5,10 +5,7 @@ from collections import defaultdict
 from contextlib import ExitStack, suppress
 from typing import NamedTuple
 
-from autograder.bundle import ORIGIN_FILE
-from autograder.files import printable
-from autograder.manifest import Manifest
-from autograder.own_modules import COPY_MARKS, match_file
+from autograder.model.manifest import Manifest
 from autograder.staff.archives import (
     ARCHIVE,
     MEGABYTE,
@@ -21,6 +18,9 @@ from autograder.staff.archives import (
     reading,
     temporary_copy,
 )
+from autograder.submission.own_modules import COPY_MARKS, match_file
+from autograder.support.bundle import ORIGIN_FILE
+from autograder.support.files import printable
 
 MAX_ARCHIVE_MB = 200
 MAX_ARCHIVES = 50  # each stays open until the submission has been read

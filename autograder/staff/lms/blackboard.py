@@ -7,14 +7,14 @@ from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
 
-from autograder.errors import UsageError
-from autograder.files import as_text, decode_text, printable
 from autograder.staff.archives import Entry, Unreadable, reading
 from autograder.staff.lms.export import Column, Export, Row, points_problem, require_new
 from autograder.staff.lms.uploads import Contents, EntryName, Submitter, group_attempts
 from autograder.staff.roster.people import identifier
 from autograder.staff.roster.rosters import read_person
 from autograder.staff.roster.tables import Table
+from autograder.support.errors import UsageError
+from autograder.support.files import as_text, decode_text, printable
 
 MAX_RECEIPT_LINE = 1000
 

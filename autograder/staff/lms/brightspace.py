@@ -7,13 +7,13 @@ from datetime import datetime
 
 from dateutil.parser import parse
 
-from autograder.errors import UsageError
 from autograder.staff.archives import Entry
 from autograder.staff.lms.export import Column, Export, Row, points_problem, require_new
 from autograder.staff.lms.uploads import Contents, EntryName, Submitter, group_attempts
 from autograder.staff.roster.people import identifier
 from autograder.staff.roster.rosters import read_person
 from autograder.staff.roster.tables import Table, plain
+from autograder.support.errors import UsageError
 
 # 152711-351765 - Ana Ovale - Oct 5, 2026 930 PM. Older sites add " - analysis.py".
 _ATTEMPT = re.compile(

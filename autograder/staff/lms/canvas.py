@@ -5,12 +5,12 @@ import statistics
 from collections import Counter
 from dataclasses import replace
 
-from autograder.files import as_text
 from autograder.staff.archives import Entry
 from autograder.staff.lms.export import Column, Export, Row, points_problem, require_new
 from autograder.staff.lms.uploads import Contents, EntryName, Submitter, group_folders, group_named
 from autograder.staff.roster.rosters import POINTS_ROW, read_person
 from autograder.staff.roster.tables import Table, plain
+from autograder.support.files import as_text
 
 _FILE = r"(?:(?P<attachment>\d+)_(?P<file>.+)|(?:text|link)\.html)"
 _ANONYMOUS = re.compile(rf"(?P<late>LATE_)?(?P<name>anon)_(?P<id>[^\W_]+)_{_FILE}")

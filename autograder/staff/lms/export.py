@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
 
-from autograder.files import to_csv
 from autograder.staff.roster.people import Person
 from autograder.staff.roster.tables import Table
+from autograder.support.files import to_csv
 
 
 class Column(NamedTuple):

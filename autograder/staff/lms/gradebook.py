@@ -7,11 +7,11 @@ from itertools import combinations
 from pathlib import Path
 from typing import NamedTuple
 
-from autograder.assignment import Assignment
-from autograder.errors import UsageError
+from autograder.model.assignment import Assignment
 from autograder.staff.lms import blackboard, brightspace, canvas, moodle
 from autograder.staff.lms.export import Column, Export, Row, read_number
 from autograder.staff.roster.tables import HeaderTest, Table, plain, read_table
+from autograder.support.errors import UsageError
 
 _EXAMPLES = {
     "Canvas": "Project 3 (5512)",

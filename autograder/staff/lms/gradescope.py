@@ -7,10 +7,10 @@ from typing import Any
 import yaml
 from dateutil.parser import parse
 
-from autograder.errors import UsageError
-from autograder.files import printable
 from autograder.staff.archives import Entry
 from autograder.staff.lms.uploads import Bundle, Contents, Submitter, Upload
+from autograder.support.errors import UsageError
+from autograder.support.files import printable
 
 METADATA = "submission_metadata.yml"
 

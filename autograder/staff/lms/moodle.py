@@ -4,8 +4,6 @@ import re
 from collections.abc import Callable
 from dataclasses import replace
 
-from autograder.errors import UsageError
-from autograder.files import as_text, one_line, printable
 from autograder.staff.archives import Entry
 from autograder.staff.lms.export import (
     Column,
@@ -19,6 +17,8 @@ from autograder.staff.lms.uploads import Contents, EntryName, Submitter, group_n
 from autograder.staff.roster.rosters import read_person
 from autograder.staff.roster.tables import Table, plain
 from autograder.staff.roster.times import translate_times
+from autograder.support.errors import UsageError
+from autograder.support.files import as_text, one_line, printable
 
 _FOLDER = re.compile(
     r"(?P<name>.+?)(?:_(?P<id>\d+))?_assignsubmission_(?:file|onlinetext)_?(?P<file>.+)?"

@@ -9,9 +9,8 @@ from zipfile import ZipFile
 
 import msgspec
 
-from autograder.files import as_number, as_text, to_csv
-from autograder.points import round_points
-from autograder.results import Result, to_json
+from autograder.model.points import round_points
+from autograder.model.results import Result, to_json
 from autograder.staff.folder.changes import Change
 from autograder.staff.folder.reading import Folder
 from autograder.staff.folder.record import Record
@@ -22,6 +21,7 @@ from autograder.staff.outputs.feedback import Feedback
 from autograder.staff.outputs.listing import other_files
 from autograder.staff.outputs.report import REPORT, Report
 from autograder.staff.writer import GRADEBOOK, REUPLOAD, OutFolder
+from autograder.support.files import as_number, as_text, to_csv
 
 GRADES = "grades.csv"
 CHANGES = "changes.csv"

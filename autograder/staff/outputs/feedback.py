@@ -9,15 +9,15 @@ from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 from msgspec.structs import replace
 
-from autograder.assignment import Assignment
-from autograder.judge.report import HIDDEN_NOTES, render_questions
-from autograder.manifest import Question
-from autograder.points import round_points, show_points
-from autograder.results import Result
+from autograder.model.assignment import Assignment
+from autograder.model.manifest import Question
+from autograder.model.points import round_points, show_points
+from autograder.model.results import Result
+from autograder.reports.text import HIDDEN_NOTES, render_questions
 from autograder.staff.grades.grade import Grade, Marked
 from autograder.staff.lms.canvas import split_name
 from autograder.staff.lms.gradebook import Gradebook
-from autograder.staff.pages import render
+from autograder.staff.outputs.html import render
 
 _CARRIERS = (".py", ".txt", ".zip")
 

@@ -3,14 +3,14 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from autograder.files import decode_text, is_pdf
-from autograder.points import round_points
-from autograder.source import decode_source
+from autograder.model.points import round_points
 from autograder.staff.flags import TOPICS
 from autograder.staff.folder.store import Store
 from autograder.staff.grades.facts import Facts
 from autograder.staff.grades.grade import Grade
 from autograder.staff.intake.works import SavedFile
+from autograder.submission.source import decode_source
+from autograder.support.files import decode_text, is_pdf
 
 MAX_SHOWN_CHARACTERS = 200_000
 

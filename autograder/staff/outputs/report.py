@@ -6,14 +6,15 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from autograder.judge.report import deciding_checks
-from autograder.points import show_points
-from autograder.results import Result
+from autograder.model.points import show_points
+from autograder.model.results import Result
+from autograder.reports.text import deciding_checks
 from autograder.staff.folder.changes import Change
 from autograder.staff.folder.reading import Folder
 from autograder.staff.grades.grade import Grade
 from autograder.staff.grades.mistakes import losses
 from autograder.staff.intake.works import Work
+from autograder.staff.outputs.html import inline_script, render
 from autograder.staff.outputs.listing import (
     by_mistake,
     is_routine,
@@ -22,7 +23,6 @@ from autograder.staff.outputs.listing import (
     read_document,
     urgency,
 )
-from autograder.staff.pages import inline_script, render
 
 REPORT = "report.html"
 BINS = 10

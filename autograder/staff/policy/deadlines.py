@@ -6,7 +6,6 @@ from collections.abc import Collection, Iterator
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
-from autograder.errors import UsageError
 from autograder.staff.lms.export import Row
 from autograder.staff.lms.uploads import Upload
 from autograder.staff.policy.files import Extension, Rules, StudentKey
@@ -14,6 +13,7 @@ from autograder.staff.policy.slip_days import Allowance
 from autograder.staff.roster.names import Names
 from autograder.staff.roster.people import Person
 from autograder.staff.roster.times import read_time, to_minute
+from autograder.support.errors import UsageError
 
 UNTIMED = "Canvas marks this as late but gives no time"
 

@@ -10,11 +10,11 @@ from zoneinfo import ZoneInfo, available_timezones
 from msgspec import Meta, Struct, field
 from msgspec.structs import astuple, replace
 
-from autograder.errors import UsageError
-from autograder.files import read_toml
-from autograder.manifest import Table
+from autograder.model.manifest import Table
 from autograder.staff.flags import short_code
 from autograder.staff.roster.times import read_time
+from autograder.support.errors import UsageError
+from autograder.support.files import read_toml
 
 Percent = Annotated[float, Meta(ge=0, le=100)]
 Days = Annotated[int, Meta(ge=0, le=366)]

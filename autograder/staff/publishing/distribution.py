@@ -1,17 +1,17 @@
 """What students get without a download: the wheel, the sdist and the workspace of `init`."""
 
-from autograder.assignment import Assignment
 from autograder.authoring.stubs import make_stubs, runnable
-from autograder.course import Course
-from autograder.errors import UsageError
-from autograder.fingerprints import is_stub, without_run_button
+from autograder.model.assignment import Assignment
+from autograder.model.course import Course
 from autograder.staff.publishing import leaks, selection, welcome
 from autograder.staff.publishing.project import (
-    ENGINE,
     program_packages,
     project_folder,
     workspace_name,
 )
+from autograder.submission.fingerprints import is_stub, without_run_button
+from autograder.support.errors import UsageError
+from autograder.support.project import ENGINE
 
 WORKSPACE_PARTS = ("test_cases/public", "layouts", "docs/students.md", "docs/display.md")
 PROJECT_FILES = ("run", "pyproject.toml", "LICENSE")

@@ -2,9 +2,9 @@
 
 import re
 
-from autograder.assignment import Assignment
 from autograder.authoring.editions import HEADING, POINTS, TOTAL, handout_text
-from autograder.points import round_points, show_points
+from autograder.model.assignment import Assignment
+from autograder.model.points import round_points, show_points
 
 
 def disagreement(assignment: Assignment) -> str | None:

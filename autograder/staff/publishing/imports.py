@@ -7,7 +7,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-from autograder.source import read_source
+from autograder.submission.source import read_source
 
 _MODULE_IN_STRING = re.compile(r"(\w+(?:\.\w+)+)(?::\S*)?")  # such as "rlcourse.loader:install"
 
@@ -70,9 +70,7 @@ class Library:
     def files(self, modules: Iterable[str]) -> dict[str, Path]:
         """Return the modules' files, and the data files that they or those files name."""
         own = self._modules.keys() & modules
-        parents = {module.rpartition(".")[0] for module in own}
-        labels = set(filter(self._is_only_a_label, parents & own))
-        chosen = {self._modules[module] for module in own - labels}
+        chosen = {self._modules[module] for module in own}
         strings = {text for module in own for text in self.imports(module).strings}
         staff = tuple(f"{package.replace('.', '/')}/" for package in self._for_staff)
         data = {n for n in self._files if not n.endswith(".py") and not n.startswith(staff)}
@@ -84,14 +82,6 @@ class Library:
             text = "\n".join(self._files[n].read_bytes().decode(errors="replace") for n in named)
             named = set()
         return {name: self._files[name] for name in sorted(chosen)}
-
-    def _is_only_a_label(self, module: str) -> bool:
-        """Tell whether a subpackage's __init__.py holds no code. Python needs no such file."""
-        path = self._files[self._modules[module]]
-        return "." in module and all(
-            isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
-            for node in ast.parse(read_source(path)).body
-        )
 
     def _is_data(self, name: str) -> bool:
         """Tell whether the file lies in a folder of data, not in a package."""

@@ -14,15 +14,15 @@ from typing import NamedTuple
 
 import msgspec
 
-from autograder.assignment import Assignment
 from autograder.authoring.stubs import make_stub, marked_answers
-from autograder.bundle import files_under
-from autograder.errors import UsageError
-from autograder.files import read_toml
 from autograder.judge.seeds import course_seed
-from autograder.source import read_source
+from autograder.model.assignment import Assignment
 from autograder.staff.publishing.readable import texts_in
 from autograder.staff.publishing.welcome import linked_files
+from autograder.submission.source import read_source
+from autograder.support.bundle import files_under
+from autograder.support.errors import UsageError
+from autograder.support.files import read_toml
 
 # The fewest tokens that count as a leak. Anyone might write something shorter.
 WHOLE_ANSWER = 8

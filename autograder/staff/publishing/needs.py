@@ -5,14 +5,17 @@ from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from autograder.assignment import Assignment
 from autograder.authoring.editions import handout_text
-from autograder.source import read_source
+from autograder.model.assignment import Assignment
 from autograder.staff.publishing import project, selection
 from autograder.staff.publishing.imports import Library, imports_of, module_name
-from autograder.staff.publishing.project import ENGINE
+from autograder.submission.source import read_source
+from autograder.support.project import ENGINE
 
-FOR_STAFF = (f"{ENGINE.name}.staff", f"{ENGINE.name}.authoring", f"{ENGINE.name}.editions")
+FOR_STAFF = tuple(
+    f"{ENGINE.name}.{part}"
+    for part in ("staff", "authoring", "model.editions", "browser.site", "browser.frontend")
+)
 GRADER_COMMANDS = f"{ENGINE.name}.commands"
 
 _AFTER_LAUNCHER = re.compile(r"\.py (\w+)")  # the `maze` of `lab.py maze`

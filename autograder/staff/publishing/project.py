@@ -9,12 +9,12 @@ from typing import Any
 
 import msgspec
 
-from autograder.bootstrap import name_in
-from autograder.course import Course
-from autograder.errors import UsageError
-from autograder.files import read_toml
+from autograder.launch.first_run import name_in
+from autograder.model.course import Course
+from autograder.support.errors import UsageError
+from autograder.support.files import read_toml
+from autograder.support.project import ENGINE
 
-ENGINE = Path(__file__).parents[2]
 _STAFF_EXTRAS = ("test", "lint", "cluster", "site")
 
 

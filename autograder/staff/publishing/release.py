@@ -1,17 +1,17 @@
 """The students' download, and the proof that it works and gives nothing away."""
 
-from autograder.assignment import DEFAULT_ASSIGNMENT_FILE, Assignment
 from autograder.authoring.generate import standalone_files
 from autograder.authoring.stubs import make_stubs
 from autograder.authoring.verify import checks_earned
-from autograder.bundle import RECORD_FILE, Download, read_script
-from autograder.fingerprints import FILE_NAME, with_fingerprints, with_run_button
-from autograder.results import to_json
-from autograder.source import read_source
+from autograder.model.assignment import DEFAULT_ASSIGNMENT_FILE, Assignment
+from autograder.model.results import to_json
 from autograder.staff.publishing import leaks, selection, trial, welcome
 from autograder.staff.publishing.handout import disagreement
 from autograder.staff.publishing.needs import needs_of
 from autograder.staff.publishing.project import project_folder, student_pyproject
+from autograder.submission.fingerprints import FILE_NAME, with_fingerprints, with_run_button
+from autograder.submission.source import read_source
+from autograder.support.bundle import RECORD_FILE, Download, read_script
 
 # Each comes from the course if it has one, or else from the project.
 COMMON_FILES = ("grader.py", "LICENSE", "docs/students.md", "docs/display.md")

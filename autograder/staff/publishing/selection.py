@@ -5,20 +5,21 @@ from pathlib import Path, PurePath
 
 import msgspec
 
-from autograder import editions
-from autograder.assignment import STARTER, Assignment
-from autograder.bundle import files_under
-from autograder.course import Course
-from autograder.errors import LIST, UsageError
-from autograder.files import read_toml
-from autograder.manifest import EDITIONS
+from autograder.launch.withheld import LIST
+from autograder.model import editions
+from autograder.model.assignment import STARTER, Assignment
+from autograder.model.course import Course
+from autograder.model.manifest import EDITIONS
 from autograder.sandbox.staging import module_files, package_folder
 from autograder.staff.publishing.project import (
-    ENGINE,
     comes_from_pip,
     program_packages,
     project_folder,
 )
+from autograder.support.bundle import files_under
+from autograder.support.errors import UsageError
+from autograder.support.files import read_toml
+from autograder.support.project import ENGINE
 
 Selection = dict[str, Path]
 

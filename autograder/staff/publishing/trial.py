@@ -11,14 +11,14 @@ from tempfile import TemporaryDirectory
 
 import msgspec
 
-from autograder.arguments import pasteable
-from autograder.assignment import Assignment
 from autograder.authoring.editions import solution_texts
 from autograder.authoring.stubs import blanks, make_stubs
 from autograder.authoring.verify import checks_earned
-from autograder.bundle import write_folder
-from autograder.results import Result
+from autograder.model.assignment import Assignment
+from autograder.model.results import Result
 from autograder.staff.publishing.readable import texts_in
+from autograder.support.arguments import pasteable
+from autograder.support.bundle import write_folder
 
 MAX_SECONDS = 600  # for one command
 _LINES_SHOWN = 12

@@ -8,10 +8,10 @@ from collections.abc import Mapping, Sequence
 from urllib.parse import unquote
 from xml.sax.saxutils import quoteattr
 
-from autograder.assignment import Assignment
 from autograder.authoring.editions import handout_text
-from autograder.fingerprints import QUOTE
+from autograder.model.assignment import Assignment
 from autograder.staff.publishing.project import editor_paths
+from autograder.submission.fingerprints import QUOTE
 
 GETTING_STARTED = """\
 > You need Python 3.10 or newer, and nothing else. Run `python grader.py` in this folder; the first

@@ -12,9 +12,7 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
-from autograder.errors import UsageError
-from autograder.files import describe_mistake
-from autograder.points import show_points
+from autograder.model.points import show_points
 from autograder.staff.decisions.kinds import (
     NOBODY,
     CanvasSetting,
@@ -28,13 +26,15 @@ from autograder.staff.decisions.kinds import (
 )
 from autograder.staff.decisions.typed import UNKNOWN_WORK
 from autograder.staff.flags import TOPICS, Effect, Flag
+from autograder.staff.grades.calculation import rulings_on
 from autograder.staff.grades.grade import Grade
 from autograder.staff.grades.importing import no_grade
 from autograder.staff.grades.overrides import is_for_this_work
-from autograder.staff.grades.scoring import rulings_on
 from autograder.staff.review.forms import Form
 from autograder.staff.review.session import Session
 from autograder.staff.roster.people import Directory, Person, words
+from autograder.support.errors import UsageError
+from autograder.support.files import describe_mistake
 
 _SHARED = ("total", "scores", "extra", "days_late")
 _KEPT = ("keep", "keep_mistakes", "keep_items", "keep_points", "keep_out_of")

@@ -5,12 +5,12 @@ import re
 from collections.abc import Iterable, Mapping
 from functools import cache, cached_property
 
-from autograder.errors import UsageError, choose
 from autograder.staff.decisions.kinds import Mark
 from autograder.staff.grades.grade import Grade
-from autograder.staff.grades.marks import Rubric, marks_of
+from autograder.staff.grades.hand_marks import Rubric, marks_of
 from autograder.staff.grades.settle import Grades
 from autograder.staff.roster.people import Person
+from autograder.support.errors import UsageError, choose
 
 HIDDEN_NAME = "\N{MEDIUM SHADE}" * 5
 

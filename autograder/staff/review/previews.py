@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from autograder.errors import UsageError
 from autograder.staff.decisions.kinds import Decision, Override
 from autograder.staff.flags import short_code
 from autograder.staff.folder.changes import spell_grade
@@ -16,6 +15,7 @@ from autograder.staff.outputs.class_files import file_stems
 from autograder.staff.review.actions import decide
 from autograder.staff.review.forms import Form
 from autograder.staff.review.session import Save, Session
+from autograder.support.errors import UsageError
 
 
 class Line(NamedTuple):

@@ -8,14 +8,14 @@ from urllib.parse import parse_qsl, quote
 
 import msgspec
 
-from autograder.errors import UsageError
-from autograder.files import is_pdf
-from autograder.loopback import MEDIA_TYPES, GuardedHandler, LoopbackServer
 from autograder.staff.intake.works import SavedFile
 from autograder.staff.review import views
 from autograder.staff.review.forms import Form
 from autograder.staff.review.previews import Preview, carry_out
 from autograder.staff.review.session import Session
+from autograder.support.errors import UsageError
+from autograder.support.files import is_pdf
+from autograder.support.loopback import MEDIA_TYPES, GuardedHandler, LoopbackServer
 
 MAX_FORM_BYTES = 2**21
 

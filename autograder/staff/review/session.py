@@ -6,9 +6,8 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from autograder.course import Course
-from autograder.errors import UsageError
-from autograder.manifest import EDITIONS
+from autograder.model.course import Course
+from autograder.model.manifest import EDITIONS
 from autograder.staff.decisions.files import FOLDER, OVERRIDES
 from autograder.staff.decisions.kinds import Decision
 from autograder.staff.decisions.typed import read_first_uses
@@ -18,10 +17,11 @@ from autograder.staff.grades.grade import Grade
 from autograder.staff.grades.resettle import with_memory
 from autograder.staff.grades.settle import Grades
 from autograder.staff.outputs.class_files import file_stems
+from autograder.staff.refresh import open_class
 from autograder.staff.review.answers import Answers
 from autograder.staff.review.updater import Updater
 from autograder.staff.roster.people import Person
-from autograder.staff.update import open_class
+from autograder.support.errors import UsageError
 
 Stamps = dict[Path, tuple[int, int]]
 

@@ -8,9 +8,9 @@ import threading
 from functools import partial
 from pathlib import Path
 
-from autograder.course import Course
-from autograder.parallel import run_in_process
-from autograder.staff.update import update
+from autograder.model.course import Course
+from autograder.staff.refresh import update
+from autograder.support.parallel import run_in_process
 
 PAUSE_SECONDS = 0.5  # lets several decisions share one update
 RETRY_SECONDS = 10  # a spreadsheet, for one, may have a file open

@@ -10,9 +10,10 @@ from zipfile import ZIP_DEFLATED, ZipFile
 
 from autograder.staff.decisions.kinds import Decision, Override, in_conflict
 from autograder.staff.flags import KINDS, TOPICS
+from autograder.staff.grades.calculation import rulings_on
 from autograder.staff.grades.grade import Grade
 from autograder.staff.grades.mistakes import Loss, losses
-from autograder.staff.grades.scoring import rulings_on
+from autograder.staff.outputs.html import inline_script, render
 from autograder.staff.outputs.listing import (
     Document,
     by_mistake,
@@ -23,7 +24,6 @@ from autograder.staff.outputs.listing import (
     states,
 )
 from autograder.staff.outputs.warnings import warnings_for
-from autograder.staff.pages import inline_script, render
 from autograder.staff.review import documents
 from autograder.staff.review.answers import without_names
 from autograder.staff.review.previews import Preview

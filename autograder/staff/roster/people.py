@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from difflib import get_close_matches
 
-from autograder.errors import UsageError
+from autograder.support.errors import UsageError
 
 
 @dataclass(frozen=True, eq=False)

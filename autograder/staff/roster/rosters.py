@@ -7,10 +7,10 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from autograder.errors import UsageError
-from autograder.files import printable
 from autograder.staff.roster.people import Directory, Person, contradict, is_rounded, match_by_name
 from autograder.staff.roster.tables import Table, plain, read_table
+from autograder.support.errors import UsageError
+from autograder.support.files import printable
 
 NAMES = ("name", "student", "full name", "student name")
 GIVEN_NAMES = ("first name", "given name", "first")

@@ -9,8 +9,8 @@ from functools import cached_property
 from itertools import islice
 from pathlib import Path
 
-from autograder.errors import UsageError
-from autograder.files import decode_text, is_unicode
+from autograder.support.errors import UsageError
+from autograder.support.files import decode_text, is_unicode
 
 MAX_TABLE_MB = 50
 MAX_CELLS = 5_000_000

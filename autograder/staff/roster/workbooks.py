@@ -9,7 +9,7 @@ from zipfile import ZipFile
 import openpyxl
 from openpyxl.styles.numbers import is_datetime
 
-from autograder.errors import UsageError
+from autograder.support.errors import UsageError
 
 Sheet = list[tuple[int, list[str]]]  # the rows that are not empty, each with its number
 

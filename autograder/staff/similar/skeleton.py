@@ -6,10 +6,10 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from autograder.source import describe_error
 from autograder.staff.similar.expressions import FUNCTIONS, Names, Term, is_prose, lines_of
 from autograder.staff.similar.functions import Definition, definitions
 from autograder.staff.similar.repair import parse, parse_repaired
+from autograder.submission.source import describe_error
 
 MIN_LINE_TOKENS = 4
 MIN_NAME_LENGTH = 3

@@ -9,10 +9,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from autograder.assignment import Assignment
-from autograder.files import decode_text
-from autograder.own_modules import match_name
-from autograder.source import decode_source
+from autograder.model.assignment import Assignment
 from autograder.staff.archives import is_clutter
 from autograder.staff.grades.settle import Grades
 from autograder.staff.intake.choice import read_folder
@@ -23,6 +20,9 @@ from autograder.staff.intake.submission import Submission
 from autograder.staff.intake.works import Reading, Work, picks_in
 from autograder.staff.roster.people import Directory, Person
 from autograder.staff.similar.skeleton import Function, Skeleton, features_of
+from autograder.submission.own_modules import match_name
+from autograder.submission.source import decode_source
+from autograder.support.files import decode_text
 
 Origin = Literal["class", "earlier", "solutions"]
 

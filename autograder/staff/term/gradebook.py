@@ -5,9 +5,7 @@ from collections import Counter
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from autograder.errors import UsageError
-from autograder.files import as_number, as_text, to_csv
-from autograder.points import round_points, show_points
+from autograder.model.points import round_points, show_points
 from autograder.staff.folder.reading import Folder, Reader, wishes_of
 from autograder.staff.grades.grade import Grade
 from autograder.staff.grades.settle import Grades
@@ -20,6 +18,8 @@ from autograder.staff.roster.people import Directory, Person, words
 from autograder.staff.roster.rosters import merge, read_roster, recognise
 from autograder.staff.roster.tables import encoding_warning
 from autograder.staff.writer import GRADEBOOK
+from autograder.support.errors import UsageError
+from autograder.support.files import as_number, as_text, to_csv
 
 TABLE = "gradebook.csv"
 WARNINGS = "warnings.txt"

@@ -6,15 +6,15 @@ from typing import Literal
 
 import msgspec
 
-from autograder.assignment import Assignment
-from autograder.bundle import RECORD_FILE
-from autograder.errors import UsageError
-from autograder.results import write_json
-from autograder.staff.fingerprint import digest, fingerprint
+from autograder.model.assignment import Assignment
+from autograder.model.results import write_json
+from autograder.staff.folder.result_keys import digest, fingerprint
 from autograder.staff.policy.files import TermFile
 from autograder.staff.publishing import leaks, selection, trial
 from autograder.staff.publishing.release import Release
 from autograder.staff.writer import STATE
+from autograder.support.bundle import RECORD_FILE
+from autograder.support.errors import UsageError
 
 _RECORD = f"{STATE}/searches.json"
 

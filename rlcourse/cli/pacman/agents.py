@@ -6,7 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from autograder.errors import UsageError, choose
+from autograder.support.errors import UsageError, choose
 from rlcourse.answers import defined
 from rlcourse.classic import featureExtractors
 from rlcourse.loader import DEFAULT_NAMES, FLAT_NAMES

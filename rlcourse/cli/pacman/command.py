@@ -19,9 +19,9 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from autograder.arguments import Parser, add_code, add_seed
-from autograder.course import Course
-from autograder.errors import UsageError
+from autograder.model.course import Course
+from autograder.support.arguments import Parser, add_code, add_seed
+from autograder.support.errors import UsageError
 from rlcourse.classic.learningAgents import ReinforcementAgent
 from rlcourse.cli.pacman.agents import DEEP_Q_AGENT, AgentFinder, KeyboardAgent
 from rlcourse.cli.pacman.games import (

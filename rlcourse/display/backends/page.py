@@ -13,7 +13,7 @@ from typing import Any, Protocol
 
 import msgspec
 
-from autograder.loopback import MEDIA_TYPES, GuardedHandler, LoopbackServer
+from autograder.support.loopback import MEDIA_TYPES, GuardedHandler, LoopbackServer
 from rlcourse.display.charts import chart_picture
 from rlcourse.display.controls import CLOSED, Event
 from rlcourse.display.palette import THEMES

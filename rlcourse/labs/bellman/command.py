@@ -2,8 +2,8 @@
 
 from argparse import Namespace
 
-from autograder.arguments import positive
-from autograder.course import Course
+from autograder.model.course import Course
+from autograder.support.arguments import positive
 from rlcourse.display.options import add_display_options
 from rlcourse.flags import add_option, add_switch, rate, seed_everything
 from rlcourse.labs.bellman import scenes

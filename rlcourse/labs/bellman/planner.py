@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from autograder.errors import UsageError
+from autograder.support.errors import UsageError
 from rlcourse import answers
 from rlcourse.solvers.mdp import FiniteMDP, Values
 from rlcourse.worlds.floor import Floor

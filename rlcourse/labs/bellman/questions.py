@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from autograder.errors import UsageError
 from autograder.failures import Failure
+from autograder.support.errors import UsageError
 from rlcourse.checks.planning.routes import ROUTES, TIE, Place, Policy, read_parameters
 from rlcourse.worlds.gridworld import EXIT, MOVES, Gridworld
 

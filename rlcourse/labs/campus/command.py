@@ -12,9 +12,9 @@ from pathlib import Path
 
 import msgspec
 
-from autograder.arguments import Parser, positive
-from autograder.course import Course
-from autograder.errors import UsageError
+from autograder.model.course import Course
+from autograder.support.arguments import Parser, positive
+from autograder.support.errors import UsageError
 from rlcourse.display.options import add_display_options
 from rlcourse.labs.campus import study_rewards, study_routes, study_size
 from rlcourse.labs.campus.race import Race

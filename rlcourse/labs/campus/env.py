@@ -7,7 +7,8 @@ import numpy as np
 from gymnasium.error import ResetNeeded
 from gymnasium.spaces import Discrete
 
-from autograder.errors import UsageError, choose, is_present
+from autograder.launch.withheld import is_present
+from autograder.support.errors import UsageError, choose
 from rlcourse.envs.rendering import RenderedEnv
 from rlcourse.labs.campus.reward_functions import GAMMA, plain
 from rlcourse.worlds.campus import ACTIONS, DEFAULT_MAP, Campus, Reward, Trip, View, load_campus

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from autograder.errors import UsageError
+from autograder.support.errors import UsageError
 from rlcourse.display.progress import track
 from rlcourse.labs.campus.reward_functions import big_tip, plain, reward_table, small_tip
 from rlcourse.labs.campus.solver import Trips, expected_trips

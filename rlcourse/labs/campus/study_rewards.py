@@ -4,7 +4,7 @@ import random
 from collections.abc import Mapping
 from pathlib import Path
 
-from autograder.errors import is_present
+from autograder.launch.withheld import is_present
 from rlcourse.display.figures import COLOURS, figure
 from rlcourse.labs.campus.picture import route_name
 from rlcourse.labs.campus.run import Setting, complete

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
-from autograder.extras import import_extra
+from autograder.support.extras import import_extra
 from rlcourse.answers import defined, numbers, wrong_answer
 from rlcourse.labs.campus.reward_functions import GAMMA
 from rlcourse.worlds.campus import ACTIONS, Campus, Floats, Integers

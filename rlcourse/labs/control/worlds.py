@@ -6,7 +6,7 @@ from importlib import import_module
 from types import ModuleType
 from typing import Any, NamedTuple
 
-from autograder.errors import UsageError
+from autograder.support.errors import UsageError
 from rlcourse.answers import defined, legal_action
 from rlcourse.worlds.floor import MOVES, Floor
 

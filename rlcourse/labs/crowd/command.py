@@ -14,11 +14,11 @@ import msgspec
 import numpy as np
 from numpy.typing import ArrayLike
 
-from autograder.arguments import Parser, positive
-from autograder.course import Course
-from autograder.errors import UsageError
-from autograder.parallel import add_jobs, add_scheduler
-from autograder.source import read_source
+from autograder.model.course import Course
+from autograder.submission.source import read_source
+from autograder.support.arguments import Parser, positive
+from autograder.support.errors import UsageError
+from autograder.support.parallel import add_jobs, add_scheduler
 from rlcourse.display.options import add_display_options, open_display, picture_file
 from rlcourse.display.player import Display
 from rlcourse.labs.crowd.experiment import STUDIES, plan

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.spatial import cKDTree
 
-from autograder.errors import UsageError
+from autograder.support.errors import UsageError
 from rlcourse.labs.crowd.scenario import Exit, Scenario
 from rlcourse.worlds.crowd.quadratic import Array
 

@@ -10,9 +10,9 @@ from typing import Any, NamedTuple, get_args
 
 import numpy as np
 
-from autograder.errors import UsageError
-from autograder.parallel import run_tasks
-from autograder.source import describe_error
+from autograder.submission.source import describe_error
+from autograder.support.errors import UsageError
+from autograder.support.parallel import run_tasks
 from rlcourse.display.progress import track
 from rlcourse.labs.crowd.scenario import Scenario
 from rlcourse.labs.crowd.simulation import Evacuation, ProjectedStep, RunSummary, Status

@@ -6,9 +6,9 @@ from typing import Annotated, Literal
 import numpy as np
 from msgspec import Meta
 
-from autograder.errors import UsageError, choose
-from autograder.files import read_toml
-from autograder.manifest import Table
+from autograder.model.manifest import Table
+from autograder.support.errors import UsageError, choose
+from autograder.support.files import read_toml
 from rlcourse.maps import LAYOUTS, find_scenario
 from rlcourse.worlds.crowd.quadratic import Array
 

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from autograder.errors import UsageError
+from autograder.support.errors import UsageError
 from rlcourse.labs.crowd.room import check_exit, starting_places, worst_overlap
 from rlcourse.labs.crowd.routes import ShortestPaths, straight_directions
 from rlcourse.labs.crowd.scenario import Scenario

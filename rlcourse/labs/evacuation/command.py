@@ -11,9 +11,9 @@ from pathlib import Path
 
 import numpy as np
 
-from autograder.arguments import Parser, positive
-from autograder.course import Course
-from autograder.errors import UsageError
+from autograder.model.course import Course
+from autograder.support.arguments import Parser, positive
+from autograder.support.errors import UsageError
 from rlcourse.display.options import add_display_options
 from rlcourse.labs.evacuation.picture import evacuation_scene
 from rlcourse.labs.evacuation.rules import CheckedRules, Rules

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from autograder.errors import UsageError
-from autograder.extras import import_extra
+from autograder.support.errors import UsageError
+from autograder.support.extras import import_extra
 from rlcourse.display.progress import track
 from rlcourse.labs.evacuation.env import EvacuationEnv, observation_size, observe
 from rlcourse.labs.evacuation.simulation import STEERING, Evacuation

@@ -9,7 +9,8 @@ from gymnasium.error import ResetNeeded
 from gymnasium.spaces import Box, Discrete
 from numpy.typing import NDArray
 
-from autograder.errors import UsageError, is_present
+from autograder.launch.withheld import is_present
+from autograder.support.errors import UsageError
 from rlcourse.envs.rendering import RenderedEnv
 from rlcourse.labs.evacuation.rules import Rules
 from rlcourse.labs.evacuation.scenario import Scenario, load_scenario

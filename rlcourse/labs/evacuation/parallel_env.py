@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from gymnasium.spaces import Space
 
-from autograder.extras import import_extra
+from autograder.support.extras import import_extra
 from rlcourse.labs.evacuation.env import STEP_REWARD, EvacuationEnv, Observation, observe
 from rlcourse.labs.evacuation.rules import Rules
 from rlcourse.labs.evacuation.scenario import Scenario

@@ -6,7 +6,7 @@ from typing import Any, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from autograder.errors import UsageError
+from autograder.support.errors import UsageError
 from rlcourse.answers import wrong_answer
 from rlcourse.worlds.floor import Cell
 

@@ -8,9 +8,9 @@ from typing import Any, Literal
 from msgspec import ValidationError, convert
 from msgspec.structs import asdict
 
-from autograder.errors import UsageError
-from autograder.files import describe_mistake, read_toml
-from autograder.manifest import Table
+from autograder.model.manifest import Table
+from autograder.support.errors import UsageError
+from autograder.support.files import describe_mistake, read_toml
 from rlcourse.maps import LAYOUTS, find_scenario
 from rlcourse.worlds.floor import OPEN, START, SUFFIX, Cell, Floor, load_floor, parse_floor
 

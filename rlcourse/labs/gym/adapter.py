@@ -8,7 +8,7 @@ from gymnasium import spaces
 from gymnasium.envs.registration import find_highest_version, get_env_id, parse_env_id
 
 import rlcourse.envs  # noqa: F401  (registers the course's own environments)
-from autograder.errors import UsageError
+from autograder.support.errors import UsageError
 from rlcourse.classic.mdp import MarkovDecisionProcess, State
 
 # Gymnasium marks the step that terminates; the classic interface marks the state after it.

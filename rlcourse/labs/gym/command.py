@@ -2,8 +2,8 @@
 
 from contextlib import ExitStack
 
-from autograder.arguments import positive
-from autograder.course import Course
+from autograder.model.course import Course
+from autograder.support.arguments import positive
 from rlcourse.flags import add_option, between, count, seed_everything
 from rlcourse.labs.gym import experiment
 from rlcourse.labs.gym.adapter import MAX_STEPS, Adapter, make_env, planner_for

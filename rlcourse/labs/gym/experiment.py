@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from autograder.errors import is_present
+from autograder.launch.withheld import is_present
 from rlcourse.display.figures import COLOURS, figure
 from rlcourse.display.progress import track
 from rlcourse.labs.gym.adapter import Adapter

@@ -3,9 +3,9 @@
 from argparse import Namespace
 from pathlib import Path
 
-from autograder.arguments import positive
-from autograder.course import Course
-from autograder.errors import UsageError
+from autograder.model.course import Course
+from autograder.support.arguments import positive
+from autograder.support.errors import UsageError
 from rlcourse.display.options import add_display_options
 from rlcourse.envs.maze_base import DEFAULT_MAP, MAX_STEPS
 from rlcourse.flags import add_option, add_switch, rate, seed_everything

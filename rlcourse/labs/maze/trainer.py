@@ -12,7 +12,7 @@ import gymnasium
 import numpy as np
 from numpy.typing import NDArray
 
-from autograder.errors import UsageError
+from autograder.support.errors import UsageError
 from rlcourse import answers
 from rlcourse.labs.maze.exact import Rules
 from rlcourse.storage import load_arrays, save_arrays

@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from autograder.errors import UsageError
+from autograder.support.errors import UsageError
 from rlcourse.classic import nn
 from rlcourse.classic.backend import ReplayMemory
 from rlcourse.classic.learningAgents import ReinforcementAgent

@@ -13,7 +13,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import Any
 
-from autograder.errors import UsageError
+from autograder.support.errors import UsageError
 from rlcourse.classic.game import Cell, Grid
 from rlcourse.maps import find_map, read_map
 from rlcourse.worlds.pacman.maze import Ghost, Maze, Pacman

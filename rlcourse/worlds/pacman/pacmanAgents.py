@@ -3,7 +3,7 @@
 import random
 from collections.abc import Callable
 
-from autograder.errors import UsageError
+from autograder.support.errors import UsageError
 from rlcourse.classic.game import Agent, Directions
 from rlcourse.classic.util import lookup
 from rlcourse.worlds.pacman.state import GameState

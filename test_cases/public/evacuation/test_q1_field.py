@@ -8,8 +8,8 @@ from answers import ROWS_AND_COLUMNS_SWAPPED, calling_distance_field, evidence_f
 from rooms import DIRECTIONS, all_cells, numbers, side_by_side, walled
 
 from autograder.failures import Blocked, Cause, Failure, StudentError, relying_on, situation
+from autograder.model.results import Grids
 from autograder.prerequisites import needs
-from autograder.results import Grids
 
 ROOMS = 12
 CORRIDOR = 300

@@ -1,0 +1,1 @@
+"""Building the browser workspace into static files. Only the staff's copy has this."""

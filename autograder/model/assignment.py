@@ -1,0 +1,207 @@
+"""One assignment of a course: its manifest and the folders that hold its checks."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from autograder.launch.withheld import is_present
+from autograder.model.course import Course
+from autograder.model.manifest import EDITIONS, FULL, Manifest, Table, read_manifest
+from autograder.support.errors import UsageError, choose
+from autograder.support.files import decode_text, read_toml
+
+DEFAULT_ASSIGNMENT_FILE = "default.txt"
+STORED_VALUES = "expected.json"
+STARTER = "autograder.authoring.starter"  # what `new` copies, a solution among it
+
+
+class HiddenSettings(Table, frozen=True):
+    """hidden.toml. A new seed gives the hidden checks fresh data."""
+
+    seed: int | str
+
+
+class HiddenData(NamedTuple):
+    """What takes the place of the hidden folder's hidden.toml and expected.json."""
+
+    seed: str
+    values: str
+
+
+class _Draft(Struct):
+    files: list[str] = []
+    withhold: list[str] = []
+
+
+@dataclass(frozen=True)
+class Assignment:
+    course: Course
+    name: str
+    manifest: Manifest
+    label: str  # what follows -A: NAME, or NAME:EDITION if assignment.toml picks another edition
+    hidden_data: HiddenData | None = field(default=None, repr=False)
+
+    @classmethod
+    def load(cls, course: Course, name: str | None = None) -> "Assignment":
+        """Load NAME or NAME:EDITION, in any letter case, or else the course's default."""
+        names = course.assignment_names()
+        if not names:
+            raise UsageError(f"{course.root} holds no assignment under test_cases/public")
+        name, _, edition = (name or _default_name(course, names)).partition(":")
+        name = choose("assignment", name, names)
+        public = course.public / name
+        full = read_manifest(public / "assignment.toml")
+        edition = choose(f"edition of {name}", edition or full.edition, edition_names(public))
+        label = name if edition.casefold() == full.edition.casefold() else f"{name}:{edition}"
+        full = replace(full, edition=FULL)
+        if edition == FULL:
+            return cls(course, name, full, label)
+        from autograder.model.editions import (
+            read_edition,  # a download has no editions, and lacks it
+        )
+
+        return cls(course, name, read_edition(public, edition, full), label)
+
+    @classmethod
+    def load_all(cls, course: Course, name: str | None = None) -> list["Assignment"]:
+        """Load the named assignment, or else every one."""
+        names = course.assignment_names()
+        if name or not names:
+            return [cls.load(course, name)]
+        return [cls.load(course, known) for known in names]
+
+    @classmethod
+    def with_drafts(cls, course: Course) -> list["Assignment"]:
+        """Load every one. Of a manifest with a mistake, take only what must be kept secret."""
+        assignments = []
+        for name in course.assignment_names():
+            try:
+                assignments.append(cls.load(course, name))
+            except UsageError:
+                assignments.append(cls(course, name, _outline(course.public / name), name))
+        return assignments
+
+    def in_edition(self, edition: str) -> "Assignment":
+        return self.load(self.course, f"{self.name}:{edition}")
+
+    def editions(self) -> list["Assignment"]:
+        return [self.in_edition(edition) for edition in edition_names(self.public)]
+
+    def owner_of(self, file: str) -> "Assignment":
+        """Return the full assignment whose solution has this file. An edition may borrow one."""
+        if self.manifest.edition == FULL:
+            return self
+        names = (self.name, *self.manifest.checks_from)
+        owners = (self.load(self.course, f"{name}:{FULL}") for name in names)
+        return next((owner for owner in owners if file in owner.manifest.files), self)
+
+    def folder_with(self, file: str, code: Path) -> Path:
+        """Return `code`, unless that is the solution and the file is another assignment's."""
+        is_solution = code.resolve() == self.solutions.resolve()
+        return self.owner_of(file).solutions if is_solution else code
+
+    @property
+    def public(self) -> Path:
+        return self.course.public / self.name
+
+    @property
+    def check_folders(self) -> list[Path]:
+        """Its own public folder, and those of the assignments whose checks it shares."""
+        return [self.course.public / name for name in (self.name, *self.manifest.checks_from)]
+
+    @property
+    def hidden(self) -> Path:
+        return self.course.hidden / self.name
+
+    @property
+    def solutions(self) -> Path:
+        """solutions/, or solutions/NAME/ where another assignment has files of the same name."""
+        own = self.course.solutions / self.name
+        return own if own.is_dir() else self.course.solutions
+
+    @property
+    def student(self) -> Path:
+        """student/, or student/NAME/ where the solutions have a folder of their own."""
+        own = self.course.student / self.name
+        has_own = self.solutions != self.course.solutions or any(
+            (own / name).is_file() for name in self.manifest.files
+        )
+        return own if has_own else self.course.student
+
+    @property
+    def harness(self) -> Path:
+        """Code for the worker's side, such as a training loop: its own, or else a shared one."""
+        paths = [folder / "harness.py" for folder in self.check_folders]
+        return next(filter(Path.is_file, paths), paths[0])
+
+    @property
+    def seed_file(self) -> Path:
+        return self.hidden / "hidden.toml"
+
+    @property
+    def private_seed_file(self) -> Path:
+        """The seed that takes the place of a published one. Git ignores its folder."""
+        return self.course.hidden / ".private" / f"{self.name}.toml"
+
+    @property
+    def hidden_checks_present(self) -> bool:
+        declared = self.manifest.has_hidden_checks and self.seed_file.is_file()
+        return declared or any(self.hidden.glob("test_*.py"))
+
+    def left_out(self) -> set[str]:
+        """Return what this assignment withholds, and what others do that it does not preload."""
+        others = {m for other in self.with_drafts(self.course) for m in other.manifest.withhold}
+        others = {m for m in others if is_present(m.partition(".")[0])}  # a draft's may not be
+        return others.difference(self.manifest.library.preload).union(self.manifest.withhold)
+
+    def withheld(self) -> list[str]:
+        """Return the modules that student code may neither import nor read while it is graded."""
+        checks = [f"{package}.checks" for package in self.manifest.library.packages]
+        return sorted({*self.left_out(), *checks, STARTER})
+
+    def hidden_seed(self) -> str:
+        return self.hidden_data.seed if self.hidden_data else read_seed(self.seed_file)
+
+    def hidden_values(self) -> str:
+        return self.hidden_data.values if self.hidden_data else read_values(self.hidden)
+
+
+def read_seed(path: Path) -> str:
+    if not path.is_file():
+        raise UsageError(f"there is no {path}; the `generate` command writes one")
+    return str(read_toml(path, HiddenSettings).seed)
+
+
+def read_values(folder: Path) -> str:
+    """Return the text of a folder's stored values, which is empty if it has none."""
+    path = folder / STORED_VALUES
+    return decode_text(path.read_bytes()) if path.is_file() else ""
+
+
+def _outline(public: Path) -> Manifest:
+    """Return what a manifest with a mistake hands in and withholds."""
+    path = public / "assignment.toml"
+    try:
+        draft = read_toml(path, _Draft)
+    except UsageError:
+        if "withhold" in decode_text(path.read_bytes()):  # to guess might leak an answer
+            raise
+        draft = _Draft()
+    return Manifest(public.name, 0, draft.files, [], withhold=draft.withhold)
+
+
+def edition_names(public: Path) -> list[str]:
+    """Name the editions of the assignment whose folder is `public`."""
+    return [FULL, *sorted(path.stem for path in (public / EDITIONS).glob("*.toml"))]
+
+
+def _default_name(course: Course, names: list[str]) -> str:
+    if len(names) == 1:
+        return names[0]
+    default = course.public / DEFAULT_ASSIGNMENT_FILE
+    if not default.is_file():
+        raise UsageError(f"name an assignment with -A; choose from: {', '.join(names)}")
+    return decode_text(default.read_bytes()).strip()

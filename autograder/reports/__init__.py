@@ -1,0 +1,1 @@
+"""A result as people read it: as text, or as a page."""

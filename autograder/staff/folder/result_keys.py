@@ -1,0 +1,163 @@
+"""What a result depends on. A saved one is reused just when none of that has changed.
+
+Of the engine and its library, only the modules that grading can import count. They are found by
+following import statements, those inside functions too.
+"""
+
+import hashlib
+import sys
+from collections.abc import Iterable, Iterator, Mapping
+from functools import cache, cached_property
+from pathlib import Path
+
+import msgspec
+
+from autograder.model.assignment import STORED_VALUES, Assignment
+from autograder.model.manifest import EDITIONS
+from autograder.sandbox.staging import package_folder
+from autograder.staff.folder.installed import Installed
+from autograder.staff.publishing import project, selection
+from autograder.staff.publishing.imports import Library, imports_of, module_name
+from autograder.staff.publishing.needs import FOR_STAFF
+from autograder.submission.own_modules import imported_modules
+
+MAPS_FOLDER = "layouts"
+# Where the judge's process and a worker's start.
+_ENGINE = ("autograder.judge.separate", "autograder.worker.__main__")
+# No result depends on these files. The manifest counts as it was read, less its rubrics, and
+# so do the hidden seed and its stored values.
+_IRRELEVANT = ("*.md", "variants.toml", "assignment.toml", f"{EDITIONS}/*.toml", "hidden.toml")
+_PAGES = (".html", ".css", ".js")  # in the library, these only show a result
+
+
+def digest(named_contents: Iterable[tuple[str, bytes]]) -> str:
+    """Hash some files, with their names."""
+    whole = hashlib.sha256()
+    for name, content in named_contents:
+        whole.update(f"{name!a} {len(content)}\n".encode())
+        whole.update(content)
+    return whole.hexdigest()
+
+
+def fingerprint(assignment: Assignment, *, confined: bool = True) -> str:
+    """Hash what every result depends on, except installed packages and the install path."""
+    return _Grading(assignment).fingerprint(confined)
+
+
+class ResultKeys:
+    """The keys under which results are saved. It caches what it looks up: make one for each run."""
+
+    def __init__(self, assignment: Assignment, *, confined: bool) -> None:
+        self._grading = _Grading(assignment)
+        self._fingerprint = self._grading.fingerprint(confined)
+        self._versions = cache(Installed().versions)
+        self._brought_in = cache(self._look_up)
+        self._for_checks = self._packages_among(self._grading.modules)
+
+    def key(self, files: Mapping[str, bytes]) -> str:
+        """Return the key of the code in `files`, which are named by their paths."""
+        parts = (self._fingerprint, digest(sorted(files.items())), *self.dependencies(files))
+        return digest([("key", "\n".join(parts).encode())])
+
+    def dependencies(self, files: Mapping[str, bytes]) -> list[str]:
+        """Describe what this code's result depends on, beyond the fingerprint and the code.
+
+        That is each installed package that it or the checks need, as in "numpy 2.1.0", and each
+        file of the library that only it imports. A package that is missing has no line.
+        """
+        own = {_top(module_name(path)) for path in files}
+        lines = set(self._for_checks)
+        for path, content in files.items():
+            for module in imported_modules(path, content):
+                if _top(module) not in own:
+                    lines |= self._brought_in(module)
+        return sorted(lines)
+
+    def _look_up(self, module: str) -> set[str]:
+        modules = self._grading.reachable([module]) - self._grading.modules
+        lines = self._packages_among(modules)
+        for name, content in self._grading.library_files(modules):
+            lines.add(f"{name} {digest([(name, content)])}")
+        return lines
+
+    def _packages_among(self, modules: Iterable[str]) -> set[str]:
+        others = set(map(_top, modules)) - sys.stdlib_module_names - self._grading.packages.keys()
+        return {line for name in others for line in self._versions(name)}
+
+
+class _Grading:
+    """The files and modules that grading any submission to an assignment uses."""
+
+    def __init__(self, assignment: Assignment) -> None:
+        self._assignment = assignment
+        self.packages = {name: package_folder(name) for name in selection.packages(assignment)}
+        files: selection.Selection = {}
+        # Nothing tells which parts of a course's own package are read, so all of it counts.
+        self._course_packages: list[Path] = []
+        for name, folder in self.packages.items():
+            if name in project.program_packages():
+                parts = set(folder.iterdir()) - {project.project_folder()}
+                files |= selection.within(folder.parent, parts)
+            else:
+                self._course_packages.append(folder)
+        self._library = Library(files, FOR_STAFF)
+
+    def fingerprint(self, confined: bool) -> str:
+        assignment = self._assignment
+        manifest, hidden_data = assignment.manifest.without_rubrics(), None
+        if assignment.hidden_checks_present:
+            hidden_data = assignment.hidden_seed(), assignment.hidden_values()
+        # What is withheld follows from the course's other assignments too.
+        facts = (manifest, assignment.withheld(), hidden_data, sys.version_info[:2], confined)
+        contents = [("facts", msgspec.json.encode(facts))]
+        contents += [(name, path.read_bytes()) for name, path in self._course_files]
+        return digest([*contents, *self.library_files(self.modules)])
+
+    @cached_property
+    def modules(self) -> set[str]:
+        library = self._assignment.manifest.library
+        starts = [*_ENGINE, *library.packages, *library.preload]
+        if library.prepare:
+            starts.append(library.prepare.partition(":")[0])
+        for _, path in self._course_files:
+            # A launcher, such as pacman.py, leads to the demos, which grading never starts.
+            if path.suffix == ".py" and path.parent != self._assignment.course.root:
+                starts += [*imports_of(path).at_once, *imports_of(path).later]
+        return self.reachable(starts)
+
+    def reachable(self, starts: Iterable[str]) -> set[str]:
+        """Return all that these may import, with the entries of their tables of environments."""
+        found = self._library.reachable(starts, ())
+        return self._library.reachable(found, {key for key, _ in self._library.entries(found)})
+
+    def library_files(self, modules: Iterable[str]) -> Iterator[tuple[str, bytes]]:
+        for name, path in self._library.files(modules).items():
+            if path.suffix not in _PAGES:
+                yield name, path.read_bytes()
+
+    @cached_property
+    def _course_files(self) -> list[tuple[str, Path]]:
+        assignment = self._assignment
+        manifest, root = assignment.manifest, assignment.course.root
+        checks = assignment.check_folders
+        checks += [assignment.course.hidden / folder.name for folder in checks]
+        solutions = [assignment.solutions / name for name in manifest.files]
+        shipped = [path for pattern in manifest.ship for path in sorted(root.glob(pattern))]
+        # A library finds its own maps beside its package, which may be far from the course.
+        homes = [package_folder(name).parent for name in manifest.library.packages]
+        maps = [folder / MAPS_FOLDER for folder in (root, *homes)]
+        places = (*checks, *solutions, *shipped, *maps, *self._course_packages)
+        files = (file for place in places for file in _files_in(place))
+        return [(name, path) for name, path in files if path != assignment.hidden / STORED_VALUES]
+
+
+def _files_in(place: Path) -> Iterator[tuple[str, Path]]:
+    for path in sorted(place.rglob("*")) if place.is_dir() else [place]:
+        name = path.relative_to(place.parent)
+        clutter = any(part.startswith((".", "__pycache__")) for part in name.parts)
+        if path.is_file() and not clutter and not any(map(name.match, _IRRELEVANT)):
+            yield name.as_posix(), path
+
+
+def _top(module: str) -> str:
+    return module.partition(".")[0]

@@ -1,0 +1,35 @@
+"""The staff's pages, made from staff/templates/. Every value is escaped: text stays text."""
+
+import base64
+import hashlib
+from functools import partial
+from importlib.resources import files
+from typing import Any, NamedTuple
+
+from jinja2 import ChoiceLoader, PackageLoader
+from markupsafe import Markup
+
+from autograder.model.points import show_points
+from autograder.reports import html
+
+_LOADERS = [PackageLoader("autograder.staff"), PackageLoader("autograder.reports")]
+_TEMPLATES = html.TEMPLATES.overlay(loader=ChoiceLoader(_LOADERS), auto_reload=False)
+_TEMPLATES.filters = _TEMPLATES.filters | {"signed": partial(show_points, signed=True)}
+
+
+class Script(NamedTuple):
+    """A script inside a page, and the source by which the page's policy lets only it run."""
+
+    text: Markup
+    source: Markup
+
+
+def render(template: str, **values: Any) -> str:
+    return _TEMPLATES.get_template(template).render(values)
+
+
+def inline_script(*names: str) -> Script:
+    folder = files("autograder.staff") / "templates"
+    text = "\n".join((folder / name).read_text(encoding="utf-8") for name in names)
+    digest = base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()
+    return Script(Markup(text), Markup(f"'sha256-{digest}'"))

@@ -1,1 +1,0 @@
-"""Building the browser workspace. frontend/ is its page, and autograder/browser/ its Python."""

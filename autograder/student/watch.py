@@ -1,0 +1,70 @@
+"""Grading again whenever a file is saved, and saying what has changed."""
+
+import sys
+import time
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+
+from autograder.judge.job import Job
+from autograder.model.points import show_points
+from autograder.model.results import Result
+from autograder.student.history import students_files
+from autograder.support.errors import GraderFault
+
+POLL_SECONDS = 0.2
+
+
+def watch(job: Job, grade_and_report: Callable[[], Result]) -> None:
+    """Grade now and after each save, until Ctrl-C."""
+    last: Result | None = None
+    for _ in _saves(job):
+        if sys.stdout.isatty():
+            from rich.console import Console
+
+            Console().clear()
+        try:
+            result = grade_and_report()
+        except GraderFault as fault:
+            print(f"The grader itself failed, so there is no grade.\n{fault}")
+        else:
+            if last:
+                print("", *changes(last, result), sep="\n")
+            last = result
+        print("\nSave a file to grade it again. Ctrl-C stops.", flush=True)
+
+
+def _saves(job: Job) -> Iterator[None]:
+    """Yield whenever the files have changed and come to rest. An editor saves in several steps."""
+    graded = seen = None
+    while True:
+        with suppress(OSError):  # a file is just being replaced
+            before, seen = seen, students_files(job.assignment, job.code)
+        if seen is not None and seen == before and seen != graded:
+            graded = seen
+            yield
+        time.sleep(POLL_SECONDS)
+
+
+def changes(before: Result, after: Result) -> Iterator[str]:
+    """Say how the score and the checks differ."""
+    from autograder.reports.text import deciding_checks  # it would delay every run's start
+
+    old_score, score = show_points(before.score), show_points(after.score)
+    if score == old_score:
+        yield f"Since the last save: still {score} points."
+    else:
+        yield f"Since the last save: from {old_score} to {score} points."
+    was = {check.rule: check for q in before.questions for check in deciding_checks(q)}
+    groups: dict[str, list[str]] = defaultdict(list)
+    for question in after.questions:
+        for check in deciding_checks(question):
+            old = was[check.rule]
+            if check.status == "passed" and old.status != "passed":
+                groups["Now passes"].append(check.rule)
+            elif check.status != "passed" and old.status == "passed":
+                groups["No longer passes"].append(check.rule)
+            elif check.status not in ("passed", "blocked") and check.message != old.message:
+                groups["Fails in a new way"].append(check.rule)
+    for title, rules in groups.items():
+        yield f"  {title}: {', '.join(rules)}"

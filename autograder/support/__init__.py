@@ -1,0 +1,1 @@
+"""Plumbing: errors, files, arguments, zips, a local server and parallel work."""
