@@ -6,10 +6,10 @@ from typing import Any
 
 from autograder.model.course import Course
 from rlcourse.classic.featureExtractors import IdentityExtractor
-from rlcourse.cli.pacman.agents import AgentFinder
-from rlcourse.cli.pacman.command import parse, set_up
-from rlcourse.cli.pacman.games import Match
-from rlcourse.student_code import StudentCode
+from rlcourse.demos.pacman.agents import AgentFinder
+from rlcourse.demos.pacman.command import parse, set_up
+from rlcourse.demos.pacman.games import Match
+from rlcourse.demos.student_code import StudentCode
 from rlcourse.worlds.pacman import GameState
 
 COURSE = Course(Path(__file__).resolve().parents[1])

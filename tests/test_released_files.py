@@ -17,7 +17,7 @@ from autograder.model.course import Course
 from autograder.model.results import Result
 from autograder.staff.review import views
 from autograder.staff.review.session import Session
-from rlcourse.storage import load_arrays
+from rlcourse.labs.storage import load_arrays
 
 
 @pytest.fixture

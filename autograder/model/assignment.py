@@ -15,6 +15,7 @@ from autograder.support.files import decode_text, read_toml
 
 DEFAULT_ASSIGNMENT_FILE = "default.txt"
 STORED_VALUES = "expected.json"
+KIT_FOLDERS = ("checks", "diagnosis")  # of a library's package: they hold what the checks know
 STARTER = "autograder.authoring.starter"  # what `new` copies, a solution among it
 
 
@@ -159,8 +160,9 @@ class Assignment:
 
     def withheld(self) -> list[str]:
         """Return the modules that student code may neither import nor read while it is graded."""
-        checks = [f"{package}.checks" for package in self.manifest.library.packages]
-        return sorted({*self.left_out(), *checks, STARTER})
+        packages = self.manifest.library.packages
+        kits = [f"{package}.{part}" for package in packages for part in KIT_FOLDERS]
+        return sorted({*self.left_out(), *kits, STARTER})
 
     def hidden_seed(self) -> str:
         return self.hidden_data.seed if self.hidden_data else read_seed(self.seed_file)

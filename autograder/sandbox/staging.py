@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from autograder.launch.first_run import provide
 from autograder.launch.withheld import is_present
-from autograder.model.assignment import Assignment
+from autograder.model.assignment import KIT_FOLDERS, Assignment
 from autograder.sandbox.copied_checks import find_copies, with_copies_disabled
 from autograder.sandbox.machine import is_machine_trouble
 from autograder.submission.own_modules import TooManyModules, find_own_modules
@@ -63,7 +63,7 @@ def code_of_checks(assignment: Assignment) -> dict[str, bytes]:
     """Return the code that students can read but not import: the public checks, and their kit."""
     folders = dict.fromkeys(assignment.check_folders, assignment.course.root)
     for package in map(package_folder, filter(is_present, assignment.manifest.library.packages)):
-        folders[package / "checks"] = package.parent
+        folders |= {package / part: package.parent for part in KIT_FOLDERS}
     return {
         path.relative_to(root).as_posix(): path.read_bytes()
         for folder, root in folders.items()

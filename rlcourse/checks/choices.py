@@ -18,7 +18,7 @@ from autograder.expect import NO_RETURN, expect_all, same, show
 from autograder.failures import Cause, Failure, situation
 from autograder.judge.proxy import Call
 from rlcourse.checks.learner import Adapter, Learner, Row
-from rlcourse.checks.maximum import ALWAYS_FIRST_ACTION, ALWAYS_LAST_ACTION, WORST_ACTION
+from rlcourse.diagnosis.maximum import ALWAYS_FIRST_ACTION, ALWAYS_LAST_ACTION, WORST_ACTION
 
 Shares = Mapping[Hashable, float]
 

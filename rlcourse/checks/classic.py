@@ -19,8 +19,8 @@ from rlcourse.checks.learner import (
     Table,
     q_name,
 )
-from rlcourse.checks.td import Q_LEARNING, Target, Update
 from rlcourse.checks.updates import check_example, random_settings, random_steps
+from rlcourse.diagnosis.td import Q_LEARNING, Target, Update
 from rlcourse.harness import ELSEWHERE, REST
 
 METHODS = ("getValue", "getPolicy")

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from autograder.expect import NO_RETURN, Mistakes, expect_all, expect_close, is_number, show
 from autograder.failures import Failure, situation
 from autograder.judge.proxy import Call, Remote, Student
-from rlcourse.checks.td import OTHER_PAIR, Q_LEARNING, Target, Update, expect_new_value
+from rlcourse.diagnosis.td import OTHER_PAIR, Q_LEARNING, Target, Update, expect_new_value
 
 Legal = Mapping[Hashable, Sequence[Hashable]]  # each state's actions
 Row = Mapping[Hashable, float | None]  # Q-values by action; None for one that was never tried

@@ -23,7 +23,8 @@ from rlcourse.checks.learner import (
     expect_series,
     q_name,
 )
-from rlcourse.checks.td import (
+from rlcourse.checks.updates import random_runs
+from rlcourse.diagnosis.td import (
     DIFFERENCE_RECOMPUTED,
     Update,
     Values,
@@ -31,7 +32,6 @@ from rlcourse.checks.td import (
     WeightUpdate,
     expect_new_value,
 )
-from rlcourse.checks.updates import random_runs
 from rlcourse.harness import ELSEWHERE
 
 Features = Mapping[tuple[Hashable, Hashable], Values]

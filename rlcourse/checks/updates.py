@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from autograder.failures import Cause, Failure
 from rlcourse.checks.choices import best_of, expect_greedy
 from rlcourse.checks.learner import DEFAULTS, Adapter, Learner, Legal, Settings, Step, expect_series
-from rlcourse.checks.maximum import HIGH_START
-from rlcourse.checks.td import Q_LEARNING, Target
+from rlcourse.diagnosis.maximum import HIGH_START
+from rlcourse.diagnosis.td import Q_LEARNING, Target
 
 EXTREME_SETTINGS = [
     Settings(alpha=1.0),

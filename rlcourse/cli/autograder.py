@@ -30,11 +30,11 @@ from autograder.submission.code_folder import code_folder
 from autograder.support.arguments import Parser, add_assignment, add_code
 from autograder.support.errors import GraderFault, HiddenFault, UsageError, choose
 from autograder.support.files import write_atomically
-from rlcourse.folders import report
-from rlcourse.folders.assignment import REFERENCE, WHOLE_PROJECT, write_assignment
-from rlcourse.folders.base import PLANNING
-from rlcourse.folders.folder import USUAL_NAME, identifier, is_classic, read_folder
-from rlcourse.folders.report import Suite
+from rlcourse.classic_tests import report
+from rlcourse.classic_tests.assignment import REFERENCE, WHOLE_PROJECT, write_assignment
+from rlcourse.classic_tests.base import PLANNING
+from rlcourse.classic_tests.folder import USUAL_NAME, identifier, is_classic, read_folder
+from rlcourse.classic_tests.report import Suite
 
 USUAL_TEST_CODE = "reinforcementTestClasses.py"
 
@@ -219,7 +219,7 @@ def _try_the_reference(suite: Suite, job: Job, result: Result, place: Path) -> N
     """Warn if right code loses points too, as when a course has changed the classic code."""
     lost = [q.name for q in result.questions if any(c.status != "passed" for c in q.checks)]
     if lost and suite.folder and REFERENCE.is_dir():
-        from rlcourse.folders.importing import reference_files, shortfalls  # for staff only
+        from rlcourse.classic_tests.importing import reference_files, shortfalls  # for staff only
 
         for name, text in reference_files(suite.folder).items():
             write_atomically(place / name, text.encode())

@@ -10,7 +10,7 @@ from autograder.staff.publishing.distribution import workspace_files
 from autograder.support.arguments import Parser, pasteable
 from autograder.support.errors import UsageError
 from autograder.support.files import write_atomically
-from rlcourse.maps import WORKSPACE
+from rlcourse.worlds.maps import WORKSPACE
 
 
 def main(argv: list[str], course: Course) -> int:

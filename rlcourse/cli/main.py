@@ -18,9 +18,9 @@ COMMANDS = commands.COMMANDS | {
     "new": commands.COMMANDS["new"]._replace(module="rlcourse.cli.new"),  # it adds --from
     "autograder": Command("rlcourse.cli.autograder", "grade as the classic autograder.py does"),
     "init": Command("rlcourse.cli.init", "set up a student's workspace"),
-    "gridworld": Command("rlcourse.cli.gridworld", "watch an agent learn in Gridworld"),
-    "crawler": Command("rlcourse.cli.crawler", "watch a robot learn to crawl"),
-    "pacman": Command("rlcourse.cli.pacman.command", "play Pacman, or watch an agent learn to"),
+    "gridworld": Command("rlcourse.demos.gridworld.command", "watch an agent learn in Gridworld"),
+    "crawler": Command("rlcourse.demos.crawler.command", "watch a robot learn to crawl"),
+    "pacman": Command("rlcourse.demos.pacman.command", "play Pacman, or watch an agent learn to"),
     "lab": Command("rlcourse.cli.lab", "run a lab's experiment"),
 }
 

@@ -13,9 +13,9 @@ from autograder.model.course import Course
 from autograder.model.points import show_points, show_score
 from autograder.support.arguments import Parser, command_line
 from autograder.support.errors import UsageError
-from rlcourse.folders.assignment import REFERENCE, file_names
-from rlcourse.folders.folder import CONFIG, read_folder
-from rlcourse.folders.importing import import_folder, shortfalls
+from rlcourse.classic_tests.assignment import REFERENCE, file_names
+from rlcourse.classic_tests.folder import CONFIG, read_folder
+from rlcourse.classic_tests.importing import import_folder, shortfalls
 
 
 def main(argv: list[str], course: Course) -> int:

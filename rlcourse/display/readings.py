@@ -9,8 +9,8 @@ from copy import copy
 from math import isfinite
 from typing import Any
 
-from rlcourse.answers import number
 from rlcourse.display.palette import Colour, heat
+from rlcourse.validation import number
 
 APPROXIMATE = "ApproximateQAgent"
 FAILURES = (Exception, SystemExit)  # of a student's code; the classic stubs raise the second

@@ -17,10 +17,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from rlcourse.demos.flags import seed_everything
 from rlcourse.display.charts import chart_picture
 from rlcourse.display.palette import SERIES_COLOURS
 from rlcourse.display.scene import Band, Chart, Scene, Series
-from rlcourse.flags import seed_everything
 
 STANDARD_ERRORS = 5  # half the width of a band
 _CHART_SIZES = {1: (720, 380), 2: (480, 380)}  # by the number of charts

@@ -11,17 +11,17 @@ from msgspec.structs import replace
 
 from autograder.model.course import Course
 from autograder.support.arguments import positive
-from rlcourse.answers import defined
+from rlcourse.demos.flags import add_option, add_switch, seed_everything
+from rlcourse.demos.student_code import StudentCode
 from rlcourse.display.controls import Button
 from rlcourse.display.options import add_display_options
 from rlcourse.display.player import Display
 from rlcourse.display.progress import track
 from rlcourse.display.scene import Scene
-from rlcourse.flags import add_option, add_switch, seed_everything
 from rlcourse.labs.options import lab_parser, watching
 from rlcourse.labs.output import Output
 from rlcourse.labs.studies import Results, Study
-from rlcourse.student_code import StudentCode
+from rlcourse.validation import defined
 
 HEADER = ("method", "score", "yours", "expected", "margin", "in the band")
 MOST_RUNS = 20_000  # every run's curves are kept in memory

@@ -15,8 +15,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from autograder.support.errors import UsageError
-from rlcourse.maps import find_map, read_map
 from rlcourse.worlds.campus_map import ROAD, CampusMap, parse_map
+from rlcourse.worlds.maps import find_map, read_map
 
 LEFT, RIGHT, CROSS_TO_0, CROSS_TO_2, WAIT = ACTIONS = range(5)
 STEP_REWARD = -0.1

@@ -16,7 +16,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from autograder.support.errors import UsageError
-from rlcourse.maps import find_map, read_map
+from rlcourse.worlds.maps import find_map, read_map
 
 Cell = tuple[int, int]
 

@@ -14,7 +14,7 @@ from typing import Protocol
 from autograder.support.errors import UsageError
 from rlcourse.classic.environment import Environment
 from rlcourse.classic.mdp import MarkovDecisionProcess, State
-from rlcourse.maps import LAYOUTS, find_map, read_map
+from rlcourse.worlds.maps import LAYOUTS, find_map, read_map
 
 Cell = str | float
 WALL, START, EMPTY = "#", "S", " "

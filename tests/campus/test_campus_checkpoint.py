@@ -10,7 +10,7 @@ from support.campus import setting
 
 from autograder.support.errors import UsageError
 from rlcourse.labs.campus.run import KIND, Checkpoint, complete
-from rlcourse.storage import save_arrays
+from rlcourse.labs.storage import save_arrays
 
 IDENTITY = dict.fromkeys(["map", "episodes", "seed", "reward", "trainer", "code"], "1")
 

@@ -9,8 +9,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rlcourse.checks import td
-from rlcourse.checks.td import Target, Update, WeightUpdate, diagnose
+from rlcourse.diagnosis import td
+from rlcourse.diagnosis.td import Target, Update, WeightUpdate, diagnose
 
 UPDATE = Update({"a": 5.35, "b": 11.0}, "a", 17, {"x": 7.0, "y": 19.0, "z": 3.0}, 0.25, 0.6, 0.35)
 NUMBERS = st.floats(-1e6, 1e6)
@@ -81,6 +81,8 @@ def test_a_weight_moves_in_proportion_to_its_feature():
 
 
 def test_a_diagnosis_needs_neither_pytest_nor_a_worker():
-    code = "import sys, rlcourse.checks.td; print({'pytest', 'autograder.judge'} & {*sys.modules})"
+    code = (
+        "import sys, rlcourse.diagnosis.td; print({'pytest', 'autograder.judge'} & {*sys.modules})"
+    )
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True)
     assert done.stdout == "set()\n"

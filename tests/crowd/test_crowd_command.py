@@ -14,7 +14,7 @@ from rlcourse.cli.main import run as run_command
 from rlcourse.labs.crowd import experiment
 from rlcourse.labs.crowd.runs import Runner
 from rlcourse.labs.crowd.scenario import Exit, Scenario
-from rlcourse.storage import load_arrays
+from rlcourse.labs.storage import load_arrays
 
 SOLUTION = (ROOT / "solutions" / "crowdLab.py").read_text()
 

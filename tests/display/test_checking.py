@@ -12,7 +12,7 @@ from support.commands import ROOT, run
 from support.scenes import show
 
 from autograder.model.course import Course
-from rlcourse.display.checking import UpdateCheck
+from rlcourse.demos.live_checks.learner import UpdateCheck
 from rlcourse.display.player import Display
 from rlcourse.loader import load_student_file
 
@@ -67,7 +67,7 @@ def test_a_run_that_is_not_shown_reports_a_wrong_update_unless_it_is_quiet(tmp_p
     quiet = run(*call, tmp_path, "-q", PYTHONPROFILEIMPORTTIME="1")
     assert quiet.stdout == checked.stdout
     assert "wrong" not in quiet.stderr
-    assert "rlcourse.checks.td" not in quiet.stderr
+    assert "rlcourse.diagnosis.td" not in quiet.stderr
 
 
 @pytest.mark.parametrize(

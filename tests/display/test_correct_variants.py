@@ -5,7 +5,7 @@ from support.scenes import COURSE, show
 
 from autograder.authoring.variants import read_variants
 from autograder.model.assignment import Assignment
-from rlcourse.student_code import class_names
+from rlcourse.demos.student_code import class_names
 
 # A living reward makes many errors and Q-values tie, and many of them negative.
 DEMOS = {

@@ -9,12 +9,12 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from rlcourse.classic.valueIterationAgents import ValueIterationAgent
+from rlcourse.demos.gridworld.view import read_q_values
 from rlcourse.display import files
 from rlcourse.display.characters import plain_text
 from rlcourse.display.charts import HEIGHT, WIDTH, Curve, chart_picture
 from rlcourse.display.figures import figure
 from rlcourse.display.gridworld_picture import gridworld_picture
-from rlcourse.display.gridworld_view import read_q_values
 from rlcourse.display.palette import THEMES, rgba
 from rlcourse.display.scene import MAX_POINTS, Chart, Note, Picture, Scene, Series, format_number
 from rlcourse.display.shapes import Cells, Circle, Line, Rect, Sprite, Text, arrow

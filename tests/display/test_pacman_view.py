@@ -10,7 +10,7 @@ from support.scenes import show
 from support.terminal import DOWN, RIGHT, Terminal
 
 from rlcourse.classic.learningAgents import ReinforcementAgent
-from rlcourse.cli.pacman.live import PacmanView
+from rlcourse.demos.pacman.view import PacmanView
 from rlcourse.display.characters import plain_text
 from rlcourse.display.pacman_picture import pacman_picture
 from rlcourse.loader import load_student_file

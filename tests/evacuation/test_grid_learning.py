@@ -17,7 +17,7 @@ from rlcourse.labs.evacuation.env import EvacuationEnv, observation_size
 from rlcourse.labs.evacuation.scenario import Door, Scenario
 from rlcourse.labs.evacuation.trials import Trials
 from rlcourse.labs.output import Output
-from rlcourse.storage import save_arrays
+from rlcourse.labs.storage import save_arrays
 
 RIGHT, LEFT, WAIT = 1, 3, 4
 CORRIDOR = Scenario(plan=".......G", agents=3, max_steps=20)

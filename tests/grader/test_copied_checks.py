@@ -19,7 +19,7 @@ from autograder.sandbox.staging import code_of_checks
 from autograder.student.history import students_files
 
 CHECKS = code_of_checks(Assignment.load(COURSE, "reinforcement"))
-GRID_VALUES = "rlcourse/checks/planning/grid_values.py"
+GRID_VALUES = "rlcourse/diagnosis/grid_values.py"
 ORACLE = '''
 def checked(numbers):
     """Refuse what is no list of numbers."""

@@ -70,7 +70,7 @@ def test_the_digest_keeps_its_formula():
     [
         ("autograder/judge/scorecard.py", True),
         ("autograder/worker/confine.py", True),
-        ("rlcourse/checks/td.py", True),
+        ("rlcourse/diagnosis/td.py", True),
         ("rlcourse/classic/util.py", True),
         ("rlcourse/worlds/pacman/state.py", True),
         ("test_cases/public/qlearning/conftest.py", True),
@@ -111,7 +111,7 @@ def test_so_is_what_another_assignment_withholds(sums):
     start_assignment(sums.course, "more")
     before = fingerprint(sums)
     manifest = sums.course.public / "more" / "assignment.toml"
-    edit(manifest, "format = 1", 'withhold = ["rlcourse.maps"]')
+    edit(manifest, "format = 1", 'withhold = ["rlcourse.worlds.maps"]')
     assert fingerprint(sums) != before
 
 

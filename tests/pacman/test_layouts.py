@@ -3,7 +3,7 @@
 import pytest
 
 from autograder.support.errors import UsageError
-from rlcourse.maps import LAYOUTS
+from rlcourse.worlds.maps import LAYOUTS
 from rlcourse.worlds.pacman import GameState, Layout, getLayout
 from rlcourse.worlds.pacman.layout import MAX_SIDE, load_layout
 

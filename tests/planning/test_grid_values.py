@@ -1,9 +1,9 @@
 import pytest
 
-from rlcourse.checks.planning.grid_values import GridValues
 from rlcourse.classic.valueIterationAgents import ValueIterationAgent
-from rlcourse.maps import LAYOUTS
+from rlcourse.diagnosis.grid_values import GridValues
 from rlcourse.worlds.gridworld import read_grid
+from rlcourse.worlds.maps import LAYOUTS
 
 
 @pytest.mark.parametrize("path", sorted(LAYOUTS.glob("*.grid")), ids=lambda path: path.stem)

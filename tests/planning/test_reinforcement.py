@@ -97,7 +97,7 @@ def test_the_download_has_no_planner_for_an_mdp_and_its_demo_runs_the_students(t
     files = Release(FULL.in_edition("short")).files
     planners = [n for n in files if re.search("solvers/|grid_values|valueIteration", n)]
     assert sorted(planners) == [
-        "rlcourse/checks/planning/grid_values.py",
+        "rlcourse/diagnosis/grid_values.py",
         "student/valueIterationAgents.py",
     ]
     write_folder(tmp_path, files)

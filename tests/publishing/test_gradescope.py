@@ -27,8 +27,8 @@ from support.publishing import (
 from autograder.commands.gradescope import main
 from autograder.model.course import Course
 from autograder.support.errors import UsageError
-from rlcourse.folders.folder import read_folder
-from rlcourse.folders.importing import import_folder
+from rlcourse.classic_tests.folder import read_folder
+from rlcourse.classic_tests.importing import import_folder
 
 pytestmark = [
     pytest.mark.slow,

@@ -57,7 +57,7 @@ def test_games_cannot_be_declared_won(tmp_path):
 
 
 def test_student_code_cannot_import_the_kit(tmp_path):
-    code = qlearning(tmp_path, ("import util", "import util, rlcourse.checks.td"))
+    code = qlearning(tmp_path, ("import util", "import util, rlcourse.diagnosis.td"))
     assert (
         "not available"
         in check(grade(*code, checks=("agent_can_be_made",)), "agent_can_be_made").message

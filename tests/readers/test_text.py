@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from autograder.model.manifest import Table
 from autograder.support.errors import UsageError
 from autograder.support.files import decode_text, read_toml
-from rlcourse.maps import read_map
+from rlcourse.worlds.maps import read_map
 
 NAMES = ["José", "Müller", "Çelik", "Søren", "Zoë", "O\u2019Vale", "É", "Šimon Groß", "€5", ""]
 

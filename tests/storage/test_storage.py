@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 
 from autograder.support.errors import UsageError
-from rlcourse import storage
-from rlcourse.storage import load_arrays, save_arrays
+from rlcourse.labs import storage
+from rlcourse.labs.storage import load_arrays, save_arrays
 
 
 @pytest.fixture

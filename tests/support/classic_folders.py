@@ -5,7 +5,7 @@ import re
 import shutil
 
 from rlcourse.classic import util
-from rlcourse.folders.files import ClassicFile
+from rlcourse.classic_tests.files import ClassicFile
 from rlcourse.loader import load_student_file
 from rlcourse.worlds.gridworld import TERMINAL_STATE, Gridworld
 from support.commands import ROOT, run

@@ -10,7 +10,7 @@ from functools import cache
 from itertools import count
 from pathlib import Path, PurePosixPath
 
-from autograder.model.assignment import Assignment
+from autograder.model.assignment import KIT_FOLDERS, Assignment
 from autograder.sandbox.staging import package_folder
 from autograder.staff.intake.search import Folder, Search
 from autograder.staff.intake.submission import CopySet, Submission
@@ -139,7 +139,7 @@ def _library_files(*packages: Path) -> dict[str, str]:
         path.relative_to(package.parent).as_posix(): _text(path.read_bytes())
         for package in packages
         for path in sorted(package.rglob("*.py"))
-        if not path.is_relative_to(package / "checks")
+        if path.relative_to(package).parts[0] not in KIT_FOLDERS
     }
 
 

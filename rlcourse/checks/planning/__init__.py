@@ -2,12 +2,10 @@
 
 An agent's values are judged one step at a time, each step on the agent's own values before it.
 
-backup.py       the arithmetic of one backup, and the named mistakes; plain numbers only
 worlds.py       small random MDPs, in which each difficulty can be left out
 planners.py     making agents, and reading their values, and judging one backup of theirs
 iterations.py   checks of batch and cyclic value iteration
 sweeping.py     following the queue of prioritized sweeping
 queries.py      checks of the Q-values and the policy
-grid_values.py  the optimal values of a Gridworld, from its geometry
 routes.py       judging a discount, a noise and a living reward by the route that they lead to
 """

@@ -5,15 +5,6 @@ from itertools import pairwise
 from typing import Any
 
 from autograder.failures import Cause
-from rlcourse.checks.planning.backup import (
-    IN_PLACE,
-    NO_FUTURE,
-    OUT_OF_TURN,
-    Backup,
-    Suspects,
-    common_cause,
-    only,
-)
 from rlcourse.checks.planning.planners import (
     ALL_AT_ONCE,
     NOTHING_PLANNED,
@@ -30,6 +21,15 @@ from rlcourse.checks.planning.planners import (
 )
 from rlcourse.checks.planning.worlds import World
 from rlcourse.classic.mdp import State
+from rlcourse.diagnosis.backup import (
+    IN_PLACE,
+    NO_FUTURE,
+    OUT_OF_TURN,
+    Backup,
+    Suspects,
+    common_cause,
+    only,
+)
 
 ONE_TOO_FEW = Cause("one-iteration-too-few", "There is one iteration too few.")
 COUNT_IGNORED = Cause(

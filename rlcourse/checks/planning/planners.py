@@ -10,9 +10,9 @@ from typing import Any
 from autograder.expect import NO_RETURN, is_number, show
 from autograder.failures import Cause, Failure, NotWritten, situation
 from autograder.judge.proxy import Call, Remote, Student
-from rlcourse.checks.planning.backup import TERMINAL_VALUE, Backup, diagnose_value
 from rlcourse.checks.planning.worlds import Values, World
 from rlcourse.classic.mdp import State
+from rlcourse.diagnosis.backup import TERMINAL_VALUE, Backup, diagnose_value
 
 History = Sequence[Values]  # an agent's values after 0, 1, 2, ... iterations
 

@@ -7,8 +7,9 @@ from typing import Any, NamedTuple
 from autograder.expect import is_number, same, show
 from autograder.failures import Cause, Failure, situation
 from autograder.judge.proxy import Call
-from rlcourse.checks.maximum import ALWAYS_FIRST_ACTION, ALWAYS_LAST_ACTION, WORST_ACTION
-from rlcourse.checks.planning.backup import (
+from rlcourse.checks.planning.planners import Planners, as_values, changed, expect_numbers, listed
+from rlcourse.checks.planning.worlds import Values, World
+from rlcourse.diagnosis.backup import (
     NO_DISCOUNT,
     NO_PROBABILITIES,
     NO_REWARD,
@@ -19,8 +20,7 @@ from rlcourse.checks.planning.backup import (
     diagnose_q,
     only,
 )
-from rlcourse.checks.planning.planners import Planners, as_values, changed, expect_numbers, listed
-from rlcourse.checks.planning.worlds import Values, World
+from rlcourse.diagnosis.maximum import ALWAYS_FIRST_ACTION, ALWAYS_LAST_ACTION, WORST_ACTION
 
 CHOOSING = ("getPolicy", "getAction")
 

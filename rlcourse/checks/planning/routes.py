@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 
 from autograder.expect import is_number, show
 from autograder.failures import Cause, Failure
-from rlcourse.checks.planning.grid_values import GridValues
-from rlcourse.maps import LAYOUTS
+from rlcourse.diagnosis.grid_values import GridValues
 from rlcourse.worlds.gridworld import EXIT, MOVES, Gridworld, read_grid
+from rlcourse.worlds.maps import LAYOUTS
 
 Place = tuple[int, int]
 Policy = Mapping[Place, str]

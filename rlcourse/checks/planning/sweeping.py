@@ -13,7 +13,6 @@ from typing import NamedTuple
 from autograder.evidence import Evidence
 from autograder.expect import show
 from autograder.failures import Cause, Failure
-from rlcourse.checks.planning.backup import TOLERANCE, common_cause, only
 from rlcourse.checks.planning.planners import (
     ALL_AT_ONCE,
     NOTHING_PLANNED,
@@ -30,6 +29,7 @@ from rlcourse.checks.planning.planners import (
 )
 from rlcourse.checks.planning.worlds import Values, World
 from rlcourse.classic.mdp import State
+from rlcourse.diagnosis.backup import TOLERANCE, common_cause, only
 
 THETA = 1e-5  # the default
 

@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from rlcourse.checks.planning.backup import Backup, Outcome
 from rlcourse.classic.mdp import Action, MarkovDecisionProcess, State
+from rlcourse.diagnosis.backup import Backup, Outcome
 from rlcourse.planning_harness import Steps
 from rlcourse.worlds.gridworld import TERMINAL_STATE as END
 

@@ -4,13 +4,13 @@ from argparse import Namespace
 
 from autograder.model.course import Course
 from autograder.support.arguments import positive
+from rlcourse.demos.flags import add_option, add_switch, rate, seed_everything
+from rlcourse.demos.student_code import StudentCode
 from rlcourse.display.options import add_display_options
-from rlcourse.flags import add_option, add_switch, rate, seed_everything
 from rlcourse.labs.bellman import scenes
 from rlcourse.labs.bellman.planner import Planner
 from rlcourse.labs.options import lab_parser, watching
 from rlcourse.solvers.floor_mdp import floor_mdp
-from rlcourse.student_code import StudentCode
 from rlcourse.worlds.floor import ACTIONS, Floor, load_floor, require_route
 
 LARGEST_DISCOUNT = 0.9999

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from autograder.support.errors import UsageError
-from rlcourse import answers
+from rlcourse import validation
 from rlcourse.solvers.mdp import FiniteMDP, Values
 from rlcourse.worlds.floor import Floor
 
@@ -21,7 +21,7 @@ class Planner:
         self._lab = lab
 
     def call(self, name: str, *arguments: Any) -> Any:
-        return answers.defined(self._lab, name)(*arguments)
+        return validation.defined(self._lab, name)(*arguments)
 
     def q_values(self, mdp: FiniteMDP, values: Values) -> Values:
         return self._numbers("q_from_values", mdp.rewards.shape, mdp, values)
@@ -43,18 +43,18 @@ class Planner:
     def policy_iteration(self, mdp: FiniteMDP) -> list[Values]:
         """Return the values of each round, starting from the policy of action 0."""
         rounds = self.call("policy_iteration", mdp, np.zeros(mdp.n_states, int))
-        table = answers.numbers(rounds, (None, 2, mdp.n_states), "policy_iteration's result")
+        table = validation.numbers(rounds, (None, 2, mdp.n_states), "policy_iteration's result")
         return list(table[:, 1])
 
     def learner(self, mdp: FiniteMDP, seed: int) -> Any:
         return self.call("QLearner", mdp.n_states, mdp.n_actions, mdp.discount, EPSILON, seed)
 
     def _numbers(self, name: str, shape: tuple[int, ...], *arguments: Any) -> Values:
-        return answers.numbers(self.call(name, *arguments), shape, f"{name}'s result")
+        return validation.numbers(self.call(name, *arguments), shape, f"{name}'s result")
 
 
 def table_of(learner: Any, mdp: FiniteMDP) -> Values:
-    return answers.numbers(learner.q, mdp.rewards.shape, "learner's table q")
+    return validation.numbers(learner.q, mdp.rewards.shape, "learner's table q")
 
 
 def best_actions(q: Values) -> NDArray[np.intp]:

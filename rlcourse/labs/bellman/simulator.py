@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from rlcourse import answers
+from rlcourse import validation
 from rlcourse.solvers.mdp import FiniteMDP
 
 MAX_STEPS = 100
@@ -38,7 +38,7 @@ class Simulator:
         for _ in range(episodes):
             state = self._rng.choice(self.starts)
             for _ in range(MAX_STEPS):
-                action = answers.index(learner.choose_action(state), self._n_actions, "action")
+                action = validation.index(learner.choose_action(state), self._n_actions, "action")
                 reward, next_state, terminated = self.step(state, action)
                 learner.update(state, action, reward, next_state, terminated)
                 if terminated:

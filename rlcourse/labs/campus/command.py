@@ -15,6 +15,7 @@ import msgspec
 from autograder.model.course import Course
 from autograder.support.arguments import Parser, positive
 from autograder.support.errors import UsageError
+from rlcourse.demos.student_code import StudentCode
 from rlcourse.display.options import add_display_options
 from rlcourse.labs.campus import study_rewards, study_routes, study_size
 from rlcourse.labs.campus.race import Race
@@ -22,7 +23,6 @@ from rlcourse.labs.campus.run import REWARDS, Checkpoint, Run, Setting, complete
 from rlcourse.labs.campus.trainers import FILE, StudentLab
 from rlcourse.labs.options import lab_parser, watching
 from rlcourse.labs.output import Output, print_table
-from rlcourse.student_code import StudentCode
 from rlcourse.worlds.campus import DEFAULT_MAP, load_campus
 
 STUDIES = ("routes", "rewards", "size")

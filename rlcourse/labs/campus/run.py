@@ -14,7 +14,7 @@ from rlcourse.display.progress import track
 from rlcourse.labs.campus.reward_functions import big_tip, plain, reward_table, small_tip
 from rlcourse.labs.campus.solver import Trips, expected_trips
 from rlcourse.labs.campus.trainers import AgentTrainer, CompiledTrainer, StudentLab, Task, Trainer
-from rlcourse.storage import load_arrays, save_arrays
+from rlcourse.labs.storage import load_arrays, save_arrays
 from rlcourse.worlds.campus import Campus, Integers, Reward
 
 _BLOCKS = 100

@@ -10,8 +10,8 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 
 from autograder.support.extras import import_extra
-from rlcourse.answers import defined, numbers, wrong_answer
 from rlcourse.labs.campus.reward_functions import GAMMA
+from rlcourse.validation import defined, numbers, wrong_answer
 from rlcourse.worlds.campus import ACTIONS, Campus, Floats, Integers
 
 FILE = "campusLab.py"

@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 from msgspec.structs import replace
 
-from rlcourse.answers import number
 from rlcourse.display.charts import Curve
 from rlcourse.display.floor_picture import floor_picture
 from rlcourse.display.palette import SERIES_COLOURS
@@ -17,6 +16,7 @@ from rlcourse.display.scene import Chart, Note, Picture, Scene, Table, format_nu
 from rlcourse.display.shapes import Rect, Text
 from rlcourse.labs.control.studies import CLIFF_AGENTS, CLIFF_ALPHA, CLIFF_EPISODES
 from rlcourse.labs.control.worlds import CLIFF, CLIFF_FLOOR, DROP
+from rlcourse.validation import number
 
 SHOWN_EPISODES = (1, 20, 60, 200, CLIFF_EPISODES)
 SHOWN_STEPS = 30  # of each of those

@@ -7,9 +7,9 @@ from pathlib import Path
 from statistics import fmean
 from types import ModuleType
 
-from rlcourse.answers import defined, index, numbers
 from rlcourse.labs.control.worlds import BIAS, CLIFF, LEFT, MAZE
 from rlcourse.labs.studies import Method, Plot, Run, Study
+from rlcourse.validation import defined, index, numbers
 
 BANDS = Path(__file__).with_name("control-bands.json")
 

@@ -7,7 +7,7 @@ from types import ModuleType
 from typing import Any, NamedTuple
 
 from autograder.support.errors import UsageError
-from rlcourse.answers import defined, legal_action
+from rlcourse.validation import defined, legal_action
 from rlcourse.worlds.floor import MOVES, Floor
 
 MOST_STEPS = 100_000  # a walk at random takes 869 on average in the maze

@@ -19,6 +19,7 @@ from autograder.submission.source import read_source
 from autograder.support.arguments import Parser, positive
 from autograder.support.errors import UsageError
 from autograder.support.parallel import add_jobs, add_scheduler
+from rlcourse.demos.student_code import StudentCode
 from rlcourse.display.options import add_display_options, open_display, picture_file
 from rlcourse.display.player import Display
 from rlcourse.labs.crowd.experiment import STUDIES, plan
@@ -27,8 +28,7 @@ from rlcourse.labs.crowd.runs import STUDENT_FILE, Runner, StudentFault
 from rlcourse.labs.crowd.scenario import HEADINGS, Scenario, load_scenario
 from rlcourse.labs.crowd.simulation import KINDS, Evacuation, RunSummary
 from rlcourse.labs.options import lab_parser, watching
-from rlcourse.storage import save_arrays
-from rlcourse.student_code import StudentCode
+from rlcourse.labs.storage import save_arrays
 
 STEP_SECONDS = 0.06
 MAX_RUNS = 10_000

@@ -9,8 +9,8 @@ from msgspec import Meta
 from autograder.model.manifest import Table
 from autograder.support.errors import UsageError, choose
 from autograder.support.files import read_toml
-from rlcourse.maps import LAYOUTS, find_scenario
 from rlcourse.worlds.crowd.quadratic import Array
+from rlcourse.worlds.maps import LAYOUTS, find_scenario
 
 SCENARIOS = LAYOUTS / "crowd"
 HEADINGS = ("straight", "shortest")

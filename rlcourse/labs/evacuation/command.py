@@ -14,13 +14,13 @@ import numpy as np
 from autograder.model.course import Course
 from autograder.support.arguments import Parser, positive
 from autograder.support.errors import UsageError
+from rlcourse.demos.student_code import StudentCode
 from rlcourse.display.options import add_display_options
 from rlcourse.labs.evacuation.picture import evacuation_scene
 from rlcourse.labs.evacuation.rules import CheckedRules, Rules
 from rlcourse.labs.evacuation.scenario import Scenario, load_scenario
 from rlcourse.labs.evacuation.simulation import Evacuation, Status, describe
 from rlcourse.labs.options import lab_parser, watching
-from rlcourse.student_code import StudentCode
 
 # Each study's own scenario, unless the user names one.
 STUDIES = {"density": "room", "doors": "doors", "behaviour": "rush", "dqn": "offices"}

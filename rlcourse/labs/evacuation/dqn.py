@@ -13,7 +13,7 @@ from autograder.support.extras import import_extra
 from rlcourse.display.progress import track
 from rlcourse.labs.evacuation.env import EvacuationEnv, observation_size, observe
 from rlcourse.labs.evacuation.simulation import STEERING, Evacuation
-from rlcourse.storage import load_arrays, save_arrays
+from rlcourse.labs.storage import load_arrays, save_arrays
 from rlcourse.worlds.floor import Floor
 
 KIND = "grid evacuation policy"

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from autograder.support.errors import UsageError
-from rlcourse.answers import wrong_answer
+from rlcourse.validation import wrong_answer
 from rlcourse.worlds.floor import Cell
 
 Field = NDArray[np.float64]

@@ -11,8 +11,8 @@ from msgspec.structs import asdict
 from autograder.model.manifest import Table
 from autograder.support.errors import UsageError
 from autograder.support.files import describe_mistake, read_toml
-from rlcourse.maps import LAYOUTS, find_scenario
 from rlcourse.worlds.floor import OPEN, START, SUFFIX, Cell, Floor, load_floor, parse_floor
+from rlcourse.worlds.maps import LAYOUTS, find_scenario
 
 SCENARIOS = LAYOUTS / "evacuation"
 DEFAULT_MAP = "evacuation"

@@ -4,12 +4,12 @@ from contextlib import ExitStack
 
 from autograder.model.course import Course
 from autograder.support.arguments import positive
-from rlcourse.flags import add_option, between, count, seed_everything
+from rlcourse.demos.flags import add_option, between, count, seed_everything
+from rlcourse.demos.student_code import AGENTS, StudentCode, plans
 from rlcourse.labs.gym import experiment
 from rlcourse.labs.gym.adapter import MAX_STEPS, Adapter, make_env, planner_for
 from rlcourse.labs.options import lab_parser
 from rlcourse.labs.output import Output
-from rlcourse.student_code import AGENTS, StudentCode, plans
 
 CLASSICS = ("FrozenLake", "CliffWalking", "Taxi")
 

@@ -6,13 +6,13 @@ from pathlib import Path
 from autograder.model.course import Course
 from autograder.support.arguments import positive
 from autograder.support.errors import UsageError
+from rlcourse.demos.flags import add_option, add_switch, rate, seed_everything
+from rlcourse.demos.student_code import StudentCode
 from rlcourse.display.options import add_display_options
 from rlcourse.envs.maze_base import DEFAULT_MAP, MAX_STEPS
-from rlcourse.flags import add_option, add_switch, rate, seed_everything
 from rlcourse.labs.maze import scenes
 from rlcourse.labs.maze.trainer import Settings, Trainer, load_table
 from rlcourse.labs.options import lab_parser, watching
-from rlcourse.student_code import StudentCode
 from rlcourse.worlds.floor import load_floor, require_route
 
 

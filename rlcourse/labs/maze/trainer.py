@@ -13,9 +13,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from autograder.support.errors import UsageError
-from rlcourse import answers
+from rlcourse import validation
 from rlcourse.labs.maze.exact import Rules
-from rlcourse.storage import load_arrays, save_arrays
+from rlcourse.labs.storage import load_arrays, save_arrays
 from rlcourse.worlds.floor import MOVES, OPEN, Cell, Floor
 
 KIND = "maze Q-table"
@@ -53,14 +53,16 @@ class Supervised(gymnasium.Wrapper[int, int, int, int]):
     def step(self, action: int) -> Any:
         if self.over:
             raise UsageError("your train takes a step after its episode is over, without a reset")
-        result = self.env.step(answers.index(action, len(MOVES), "agent's action"))
+        result = self.env.step(validation.index(action, len(MOVES), "agent's action"))
         if not isinstance(result, tuple | list) or len(result) != 5:
-            raise answers.wrong_answer("step's result", result, "five values")
+            raise validation.wrong_answer("step's result", result, "five values")
         observation, reward, terminated, truncated, _ = result
         if not isinstance(reward, Real):
-            raise answers.wrong_answer("step's reward", reward, "a number")
+            raise validation.wrong_answer("step's reward", reward, "a number")
         cells = self.floor.height * self.floor.width
-        self.trail.append(self.floor.cell(answers.index(observation, cells, "step's observation")))
+        self.trail.append(
+            self.floor.cell(validation.index(observation, cells, "step's observation"))
+        )
         self.total_reward += float(reward)
         self.arrived, self.over = bool(terminated), bool(terminated or truncated)
         if len(self.trail) > self.max_steps and not self.over:
@@ -73,9 +75,9 @@ class Supervised(gymnasium.Wrapper[int, int, int, int]):
 
 class Trainer:
     def __init__(self, lab: ModuleType, settings: Settings) -> None:
-        self._make_env = answers.defined(lab, "MazeEnv")
-        make_agent = answers.defined(lab, "QTableAgent")
-        self._train = answers.defined(lab, "train")
+        self._make_env = validation.defined(lab, "MazeEnv")
+        make_agent = validation.defined(lab, "QTableAgent")
+        self._train = validation.defined(lab, "train")
         self.settings, self.floor = settings, settings.floor
         self._shape = (self.floor.height * self.floor.width, len(MOVES))
         self.env = Supervised(self._make_env(self.floor, settings.max_steps), settings)
@@ -86,7 +88,7 @@ class Trainer:
     @property
     def q(self) -> NDArray[Any]:
         """A copy of the agent's table."""
-        return answers.numbers(getattr(self.agent, "q", None), self._shape, "agent's table q")
+        return validation.numbers(getattr(self.agent, "q", None), self._shape, "agent's table q")
 
     @cached_property
     def rules(self) -> Rules:
@@ -111,7 +113,7 @@ class Trainer:
     def train(self, episodes: int) -> NDArray[Any]:
         """Train on, and return a row for each episode: its return, steps and success."""
         history = self._train(self.env, self.agent, episodes)
-        return answers.numbers(history, (episodes, 3), "train's result")
+        return validation.numbers(history, (episodes, 3), "train's result")
 
     def greedy_walk(self) -> Walk:
         return self._walk(self.agent.greedy_action)

@@ -10,10 +10,10 @@ from types import ModuleType
 
 import numpy as np
 
-from rlcourse.answers import numbers
 from rlcourse.labs.policy import training
 from rlcourse.labs.policy.training import Episode
 from rlcourse.labs.studies import Method, Plot, Run, Study
+from rlcourse.validation import numbers
 
 BANDS = Path(__file__).with_name("policy-bands.json")
 

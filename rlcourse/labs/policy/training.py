@@ -13,7 +13,7 @@ import gymnasium
 import numpy as np
 from numpy.typing import NDArray
 
-from rlcourse.answers import numbers
+from rlcourse.validation import numbers
 
 Array = NDArray[Any]
 # Takes a value, the shape that it must have, and its name. The grader has one of its own.

@@ -15,7 +15,7 @@ from typing import Any
 
 from autograder.support.errors import UsageError
 from rlcourse.classic.game import Cell, Grid
-from rlcourse.maps import find_map, read_map
+from rlcourse.worlds.maps import find_map, read_map
 from rlcourse.worlds.pacman.maze import Ghost, Maze, Pacman
 
 MAX_SIDE = 200

@@ -8,7 +8,7 @@ from typing import Annotated
 import msgspec
 
 from autograder.support.errors import UsageError
-from rlcourse.maps import refuse_if_larger
+from rlcourse.worlds.maps import refuse_if_larger
 from rlcourse.worlds.pacman.layout import Layout
 from rlcourse.worlds.pacman.state import GameState, IllegalMove
 

@@ -2,9 +2,9 @@
 
 import pytest
 
-from rlcourse.maps import LAYOUTS
 from rlcourse.worlds.campus import Campus, load_campus
 from rlcourse.worlds.campus_map import CampusMap, Light, Place
+from rlcourse.worlds.maps import LAYOUTS
 
 
 @pytest.fixture

@@ -12,7 +12,7 @@ from autograder.judge.proxy import Call
 from rlcourse.checks import choices
 from rlcourse.checks.classic import ClassicAgents, succeeds
 from rlcourse.checks.learner import Settings, Step, q_name
-from rlcourse.checks.td import Q_LEARNING
+from rlcourse.diagnosis.td import Q_LEARNING
 
 # The checks of QLearningAgent, which the later agents extend.
 LOOKING_AHEAD = ["q_learning_values", "q_learning_last_step", "q_learning_any_action"]

@@ -14,7 +14,7 @@ from autograder.prerequisites import needs
 from rlcourse.checks import choices, updates
 from rlcourse.checks.classic import check_current_settings
 from rlcourse.checks.learner import DEFAULTS, Step
-from rlcourse.checks.td import Target
+from rlcourse.diagnosis.td import Target
 from rlcourse.harness import ELSEWHERE
 
 pytestmark = needs(after=INHERITED)

@@ -10,7 +10,7 @@ from autograder.failures import Cause, relying_on
 from autograder.prerequisites import needs
 from rlcourse.checks import choices, updates
 from rlcourse.checks.classic import change, check_current_settings
-from rlcourse.checks.td import Target, bracketed
+from rlcourse.diagnosis.td import Target, bracketed
 
 pytestmark = needs(after=INHERITED)
 

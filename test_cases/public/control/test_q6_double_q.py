@@ -22,7 +22,7 @@ from autograder.judge.proxy import Call
 from autograder.prerequisites import needs
 from rlcourse.checks import choices, updates
 from rlcourse.checks.learner import DEFAULTS, Observation, Settings, Step
-from rlcourse.checks.td import Target
+from rlcourse.diagnosis.td import Target
 from rlcourse.harness import ELSEWHERE
 
 pytestmark = needs(after=INHERITED)

@@ -7,7 +7,7 @@ from test_q1_values import workarounds
 
 from rlcourse.checks.classic import ClassicAgents
 from rlcourse.checks.linear import LinearAgents
-from rlcourse.maps import LAYOUTS, read_map
+from rlcourse.worlds.maps import LAYOUTS, read_map
 
 
 @pytest.fixture

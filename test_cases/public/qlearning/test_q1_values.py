@@ -17,8 +17,8 @@ from rlcourse.checks import choices
 from rlcourse.checks.choices import FALSY, best_of, expect_answer, given
 from rlcourse.checks.classic import METHODS, succeeds
 from rlcourse.checks.learner import Settings, Step, q_name
-from rlcourse.checks.maximum import HIGH_START
-from rlcourse.checks.td import ROUNDED, roundings
+from rlcourse.diagnosis.maximum import HIGH_START
+from rlcourse.diagnosis.td import ROUNDED, roundings
 
 # The makers in conftest.py, and the checks below, ask how these went.
 CHARGED_ONCE = [

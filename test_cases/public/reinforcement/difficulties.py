@@ -5,12 +5,12 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from autograder.failures import Cause, Failure, StudentError, situation
-from rlcourse.checks.maximum import HIGH_START
-from rlcourse.checks.planning import backup
 from rlcourse.checks.planning.iterations import ONE_TOO_FEW
 from rlcourse.checks.planning.planners import ONE_TOO_MANY
 from rlcourse.checks.planning.queries import policy_calls, q_calls, terminal_calls
 from rlcourse.checks.planning.worlds import END
+from rlcourse.diagnosis import backup
+from rlcourse.diagnosis.maximum import HIGH_START
 
 # The `worlds` fixture asks how these went.
 BASICS = ["backup_rule", "exact_values", "uncertain_outcomes", "batch_iterations"]

@@ -20,7 +20,6 @@ from difficulties import (
 from autograder.expect import expect_all
 from autograder.failures import Blocked, Cause, Failure, relying_on, situation
 from autograder.prerequisites import needs
-from rlcourse.checks.planning.backup import only
 from rlcourse.checks.planning.iterations import expect_cyclic
 from rlcourse.checks.planning.queries import expect_answers, expect_steady
 from rlcourse.checks.planning.sweeping import (
@@ -33,6 +32,7 @@ from rlcourse.checks.planning.sweeping import (
     expect_sweeping,
 )
 from rlcourse.checks.planning.worlds import END, World
+from rlcourse.diagnosis.backup import only
 from rlcourse.worlds.gridworld import Gridworld
 
 pytestmark = needs(after=[*BASICS, *ANSWERS, *COPING, "questions_change_nothing"])

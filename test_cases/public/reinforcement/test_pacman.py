@@ -8,7 +8,7 @@ from outcomes import EARLIER, expect_learning
 from autograder.prerequisites import needs
 from rlcourse.checks.classic import ClassicAgents
 from rlcourse.checks.training import expect_wins
-from rlcourse.maps import LAYOUTS, read_map
+from rlcourse.worlds.maps import LAYOUTS, read_map
 
 TRAINING_GAMES = 400
 

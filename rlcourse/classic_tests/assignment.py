@@ -1,0 +1,185 @@
+"""The manifest and the checks through which the engine runs a classic folder.
+
+Each test is a check that is worth nothing by itself. After a question's tests comes one check for
+each number of points that the question can give, which passes if the classic rules give that many.
+"""
+
+import json
+import random
+from collections.abc import Callable, Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from autograder.failures import Blocked, Failure
+from autograder.judge.proxy import Student
+from autograder.model.assignment import Assignment
+from autograder.model.course import Course
+from autograder.support.errors import UsageError
+from autograder.support.files import write_atomically
+from rlcourse.classic_tests.base import HARNESS, ClassicTest
+from rlcourse.classic_tests.folder import (
+    USUAL_NAME,
+    Folder,
+    Question,
+    ends_the_question,
+    identifier,
+    read_folder,
+)
+from rlcourse.worlds.maps import WORKSPACE
+
+FailureOf = Callable[[str], Failure | None]
+
+WHOLE_PROJECT = "reinforcement"  # our own assignment with the classic questions
+REFERENCE = Course(WORKSPACE).solutions / WHOLE_PROJECT  # only the staff's copy has it
+SPARE_SECONDS = 60
+
+_CHECKS = '''\
+"""A check for each classic test, and for each question's points."""
+
+from pathlib import Path
+
+from rlcourse.classic_tests.assignment import checks_of
+
+globals().update(checks_of(Path(__file__).parent / {arguments}))
+'''
+
+
+def rule_of(test: ClassicTest) -> str:
+    """Return the name of a test's check: q1/1-small.test has q1_1_small_test."""
+    return identifier("_".join(test.file.path.parts[-2:]))
+
+
+def _points_rule(question: Question, points: int) -> str:
+    return f"{identifier(question.name)}_earns_{points}"
+
+
+def _levels(question: Question) -> list[int]:
+    return question.possible_points() or [0]
+
+
+def file_names(folder: Folder) -> list[str]:
+    """Return the files that students hand in."""
+    names = dict.fromkeys(f"{module}.py" for test in folder.tests for module in test.modules)
+    if not names:
+        raise UsageError(f"the questions in {folder.path} hold no .test file")
+    return list(names)
+
+
+def write_assignment(
+    course: Course,
+    name: str,
+    folder: Folder,
+    *,
+    place: Path = Path(USUAL_NAME),
+    generating: bool = False,
+    **more_keys: object,
+) -> Assignment:
+    """Write the manifest and the checks. `place` leads from them to the folder."""
+    arguments = json.dumps(str(place), ensure_ascii=False) + ", generating=True" * generating
+    checks = _CHECKS.format(arguments=arguments)
+    manifest = "\n".join(_manifest_lines(folder, {"title": name, **more_keys}))
+    write_atomically(course.public / name / "test_classic.py", checks.encode())
+    write_atomically(course.public / name / "assignment.toml", manifest.encode())
+    return Assignment.load(course, name)
+
+
+def _manifest_lines(folder: Folder, keys: Mapping[str, object]) -> Iterator[str]:
+    questions = folder.questions.values()
+    project = Course(WORKSPACE)
+    assignments = [Assignment.load(project, name) for name in project.assignment_names()]
+    yield from _settings(
+        format=1,
+        **keys,
+        points=sum(question.max_points for question in questions),
+        files=file_names(folder),
+        withhold=sorted({module for each in assignments for module in each.manifest.withhold}),
+    )
+    preload = sorted({module for test in folder.tests for module in test.preload})
+    yield "[library]"
+    yield from _settings(
+        packages=["rlcourse"],
+        prepare="rlcourse.loader:install",
+        preload=["rlcourse.classic.learningAgents", HARNESS, *preload],
+    )
+    yield "[limits]"
+    # A timeout ends its question, so even one in every question leaves time for the others.
+    longest = [max((test.seconds for test in q.tests), default=0) for q in questions]
+    total = sum(longest) + SPARE_SECONDS
+    yield from _settings(check_seconds=ClassicTest.seconds, total_seconds=total, message_mb=16)
+    for question in questions:
+        yield from _question_lines(question, folder)
+
+
+def _question_lines(question: Question, folder: Folder) -> Iterator[str]:
+    extra = _levels(question)[-1] - question.max_points
+    yield "[[questions]]"
+    yield from _settings(
+        name=identifier(question.name),
+        title=f"The classic tests of {question.name}",
+        points=question.max_points,
+        **({"extra_points": extra} if extra else {}),
+    )
+    yield "[questions.checks]"
+    after: list[str] = []
+    for test in question.tests:
+        seconds = None if test.seconds == ClassicTest.seconds else test.seconds
+        yield _rule(rule_of(test), weight=0, seconds=seconds, after=after)
+        after = [rule_of(test)]
+    others = [folder.questions[name] for name in question.depends]
+    needs = [_points_rule(other, other.max_points) for other in others if other.max_points]
+    below = 0
+    for points in _levels(question):
+        weight = points - below or 1  # a question that is worth nothing needs a weight too
+        yield _rule(_points_rule(question, points), weight=weight, needs=needs, after=after)
+        below = points
+    yield ""
+
+
+def _rule(name: str, **keys: object) -> str:
+    stated = {key: value for key, value in keys.items() if value not in (None, [])}
+    key = name if name.isascii() else f'"{name}"'
+    return f"{key} = {{ {', '.join(_settings(**stated)[:-1])} }}"
+
+
+def _settings(**keys: object) -> list[str]:
+    """Return a line of TOML for each key, and an empty one."""
+    return [*(f"{key} = {json.dumps(v, ensure_ascii=False)}" for key, v in keys.items()), ""]
+
+
+def checks_of(path: Path, *, generating: bool = False) -> dict[str, Any]:
+    """Return the folder's checks by name. With `generating`, its tests write their solutions."""
+    folder = read_folder(path, with_solutions=not generating)
+    checks: dict[str, Any] = {}
+    for question in folder.questions.values():
+        for test in question.tests:
+            checks[rule_of(test)] = _test_check(question, test, generating)
+        for points in _levels(question):
+            checks[_points_rule(question, points)] = _points_check(question, points)
+    return {f"test_{rule}": check for rule, check in checks.items()}
+
+
+def _test_check(question: Question, test: ClassicTest, generating: bool) -> Callable[..., None]:
+    def check(student: Student, rng: random.Random, failure_of: FailureOf) -> None:
+        for earlier in map(rule_of, question.tests[: question.tests.index(test)]):
+            if ends_the_question(failure_of(earlier)):
+                raise Blocked(earlier)
+        if generating:
+            write_atomically(test.solution_path, test.make_solution(student).encode())
+        else:
+            test.run(student, rng)
+
+    check.__doc__ = f"{test.file.path.stem}: {test.title}"
+    return check
+
+
+def _points_check(question: Question, points: int) -> Callable[..., None]:
+    def check(failure_of: FailureOf) -> None:
+        failures = {rule: failure_of(rule) for rule in map(rule_of, question.tests)}
+        if question.points(list(failures.values())) < points:
+            for rule, failure in failures.items():
+                if failure:
+                    raise Blocked(rule)
+            raise Failure(f"The tests of {question.name} cannot give that many points.")
+
+    check.__doc__ = f"The tests give {points} of {question.max_points} points."
+    return check

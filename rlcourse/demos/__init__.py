@@ -1,0 +1,1 @@
+"""The three classic demos. Each has its command and its view, and they share the live checks."""
