@@ -98,7 +98,8 @@ def _importing_checks(job: Job) -> Iterator[None]:
 def _run_checks(job: Job, scorecard: Scorecard, runner: "Runner") -> None:
     import pytest
 
-    from autograder.judge.plugin import Fixtures, Referee
+    from autograder.judge.fixtures import Fixtures
+    from autograder.judge.plugin import Referee
 
     referee, fixtures = Referee(job, scorecard), Fixtures(job, runner, scorecard)
     plugins: list[object] = [referee, fixtures, runner]

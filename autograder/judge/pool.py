@@ -10,7 +10,8 @@ from autograder.judge.job import Job
 from autograder.model.results import Confinement
 from autograder.sandbox import machine
 from autograder.sandbox.backend import Backend, ImportWanted, Worker
-from autograder.sandbox.staging import Staged, empty_folder, fill_scratch, make_setup, stage
+from autograder.sandbox.scratch import empty_folder, fill_scratch
+from autograder.sandbox.staging import Staged, make_setup, stage
 from autograder.worker.setup import Order, Setup
 
 # Even when a submission's total is spent, a check whose code is sound has time to pass.

@@ -22,7 +22,8 @@ from autograder.model.manifest import Limits
 from autograder.model.results import Confinement
 from autograder.sandbox.backend import IMPORT_LIMITS, IMPORT_SECONDS
 from autograder.sandbox.machine import MachineTrouble
-from autograder.sandbox.processes import IsReady, ProcessWorker, Watchdog, read_log, start_python
+from autograder.sandbox.processes import ProcessWorker, read_log, start_python
+from autograder.sandbox.watchdog import IsReady, Watchdog
 from autograder.worker import wire
 from autograder.worker.setup import Order, Setup
 

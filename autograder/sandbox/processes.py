@@ -1,8 +1,6 @@
 """What the forked and the spawned back end share: a worker that is a process of its own.
 
-Nothing that comes back from it is trusted, and a watchdog holds it to its limits. A student is
-charged for CPU time and for sleeping, each with an allowance of the same size. Time spent waiting
-for a core or a disk is not charged, so a busy machine changes no grade.
+Nothing that comes back from it is trusted, and a watchdog holds it to its limits.
 """
 
 import json
@@ -13,28 +11,21 @@ import subprocess
 import sys
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import IO, Any
 
 import psutil
 
-from autograder.failures import Cause, OutOfTime, WorkerLost
-from autograder.model.manifest import Limits
+from autograder.failures import Cause, WorkerLost
 from autograder.model.results import Place
-from autograder.sandbox.backend import ENDLESS_LOOP, ENDLESS_WAIT, ImportWanted
-from autograder.sandbox.machine import MachineTrouble, wall_clock_limit
-from autograder.sandbox.staging import folder_size
+from autograder.sandbox.backend import ImportWanted
+from autograder.sandbox.machine import MachineTrouble
+from autograder.sandbox.watchdog import TICK_SECONDS, Watchdog
 from autograder.submission.source import Frame, format_frames, read_source
 from autograder.worker import wire
 from autograder.worker.lifetime import IMPORT_REQUEST
 from autograder.worker.setup import Order, Setup
-
-TICK_SECONDS = 0.05
-
-# Waits up to that many seconds for the process, and tells whether it is ready for the judge.
-IsReady = Callable[[float], bool]
 
 # Nothing else of the judge's environment reaches student code: it may hold keys.
 _INHERITED = ("PATH", "HOME", "USERPROFILE", "APPDATA", "SYSTEMROOT", "LD_LIBRARY_PATH")
@@ -65,84 +56,6 @@ _DUMP = re.compile(r"^(Fatal Python error|Windows fatal|.*\(most recent call fir
 _DUMPED_FRAME = re.compile(r'^  File "(.*)", line (\d{1,7}) in (.*)$', re.MULTILINE)
 _DUMP_BYTES = 32_000
 _DUMP_TICKS = 10
-
-
-class Watchdog:
-    """Watches one process. It reads sleep from the states of its threads, which needs Linux."""
-
-    def __init__(
-        self, pid: int, seconds: float, limits: Limits, scratch: Path, log: IO[bytes]
-    ) -> None:
-        self.process = psutil.Process(pid)
-        self._seconds, self._limits, self._scratch, self.log = seconds, limits, scratch, log
-        self._cpu_at_start = sum(self.process.cpu_times()[:2])
-        self._memory_at_start = self.process.memory_info().rss
-        self._cpu = self._asleep = 0.0
-        self._until_tick = TICK_SECONDS
-        self._ticks_left = wall_clock_limit(seconds) / TICK_SECONDS
-
-    @property
-    def seconds_used(self) -> float:
-        return self._cpu + self._asleep
-
-    def wait(self, is_ready: IsReady) -> None:
-        """Return when the process is ready, or raise WorkerLost when it passes a limit.
-
-        The ticks run on across calls, so that many short sleeps count as much as one long one.
-        """
-        ready = False
-        while not ready:
-            start = time.monotonic()
-            ready = is_ready(self._until_tick)
-            self._until_tick -= time.monotonic() - start
-            if self._until_tick <= 0:
-                self._until_tick = TICK_SECONDS
-                self._tick(is_ready)
-
-    def read_cpu(self) -> float:
-        """Charge the CPU time that was used since the last reading, and return it."""
-        before = self._cpu
-        try:
-            self._cpu = sum(self.process.cpu_times()[:2]) - self._cpu_at_start
-        except psutil.Error:  # it has ended
-            return 0.0
-        return self._cpu - before
-
-    def enforce(self, memory_bytes: int) -> None:
-        """Raise WorkerLost if the process, which uses that much memory, has passed a limit."""
-        limits = self._limits
-        if memory_bytes - self._memory_at_start > limits.memory_mb * 2**20:
-            raise WorkerLost(f"Your code used more than {limits.memory_mb:g} MB of memory.")
-        if self._cpu > self._seconds:
-            raise OutOfTime(
-                f"Your code was stopped after {self._seconds:.2g} s of CPU time.",
-                cause=ENDLESS_LOOP,
-            )
-        if self._asleep > self._seconds:
-            raise OutOfTime(
-                f"Your code was stopped after waiting for more than {self._seconds:.2g} s.",
-                cause=ENDLESS_WAIT,
-            )
-        written = folder_size(self._scratch) + os.fstat(self.log.fileno()).st_size
-        if written > limits.scratch_mb * 2**20:
-            raise WorkerLost(f"Your code wrote more than {limits.scratch_mb:g} MB of files.")
-
-    def _tick(self, is_ready: IsReady) -> None:
-        self._ticks_left -= 1
-        if self._ticks_left < 0:
-            raise MachineTrouble("A worker got almost no time to run.")
-        try:
-            self._count_sleep(self.read_cpu(), is_ready)
-            self.enforce(self.process.memory_info().rss)
-        except psutil.Error:
-            pass  # a thread or the process has just ended, which `is_ready` will tell
-
-    def _count_sleep(self, cpu_in_tick: float, is_ready: IsReady) -> None:
-        # A thread that waits for a core counts as running. A worker that has answered sleeps
-        # because of the judge, so we look for its answer last.
-        states = (psutil.Process(thread.id).status() for thread in self.process.threads())
-        if all(state == psutil.STATUS_SLEEPING for state in states) and not is_ready(0):
-            self._asleep += max(0.0, TICK_SECONDS - cpu_in_tick)
 
 
 def start_python(setup: Setup, *arguments: object, **options: Any) -> "subprocess.Popen[bytes]":

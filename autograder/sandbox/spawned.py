@@ -20,21 +20,12 @@ from autograder.model.manifest import Limits
 from autograder.model.results import Confinement
 from autograder.sandbox.backend import IMPORT_LIMITS, IMPORT_SECONDS
 from autograder.sandbox.machine import MachineTrouble
-from autograder.sandbox.processes import (
-    TICK_SECONDS,
-    IsReady,
-    ProcessWorker,
-    Watchdog,
-    read_log,
-    start_python,
-)
+from autograder.sandbox.processes import ProcessWorker, read_log, start_python
+from autograder.sandbox.watchdog import PortableWatchdog, Watchdog
 from autograder.worker import wire
-from autograder.worker.lifetime import SLEPT_FILE, STOP_FILE
+from autograder.worker.lifetime import STOP_FILE
 from autograder.worker.setup import Order, Setup
 
-# A worker that gets less than this share of a core for this many ticks is taken to be waiting.
-STALL_SHARE = 0.01
-STALL_TICKS = 20
 INTERPRETERS_AT_ONCE = min(os.cpu_count() or 1, 4) + 1
 
 
@@ -102,7 +93,7 @@ class SpawnedBackend:
         (process, log), scratch = interpreter, Path(self._setup.scratch)
 
         def watched(seconds: float, limits: Limits) -> _SpawnedWorker:
-            watchdog = _PortableWatchdog(process.pid, seconds, limits, scratch, log)
+            watchdog = PortableWatchdog(process.pid, seconds, limits, scratch, log)
             return _SpawnedWorker(self._setup, order, watchdog, process, self._courier)
 
         try:
@@ -152,27 +143,3 @@ class _SpawnedWorker(ProcessWorker):
 
     def _wait_for_end(self) -> tuple[int, int]:
         return self._process.wait(), 0
-
-
-class _PortableWatchdog(Watchdog):
-    """On macOS and Windows a sleeping process looks busy, so sleep is found in two other ways.
-
-    The worker counts its calls to time.sleep(). Any other wait shows as a stall.
-    """
-
-    _ticks_in_window = 0
-    _cpu_in_window = _stalled = 0.0
-
-    def _count_sleep(self, cpu_in_tick: float, is_ready: IsReady) -> None:
-        self._ticks_in_window += 1
-        self._cpu_in_window += cpu_in_tick
-        if self._ticks_in_window == STALL_TICKS:
-            window = STALL_TICKS * TICK_SECONDS
-            if self._cpu_in_window <= STALL_SHARE * window:
-                self._stalled += window
-            self._ticks_in_window, self._cpu_in_window = 0, 0.0
-        slept = 0.0
-        with suppress(OSError, ValueError):
-            slept = float((self._scratch / SLEPT_FILE).read_bytes())
-        # A long sleep is reported whole when it begins, and is cut short.
-        self._asleep = max(self._stalled, min(slept, self._seconds + TICK_SECONDS))

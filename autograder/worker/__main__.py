@@ -18,7 +18,8 @@ from typing import TYPE_CHECKING, NoReturn
 
 from autograder.submission.source import compile_file
 from autograder.worker import wire
-from autograder.worker.lifetime import imitate_confinement, report_to_judge, serve, take_streams
+from autograder.worker.imitation import imitate_confinement
+from autograder.worker.lifetime import report_to_judge, serve, take_streams
 from autograder.worker.setup import Order, Setup, Withholder, import_ahead, library_path, prepare
 
 if TYPE_CHECKING:

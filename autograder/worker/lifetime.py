@@ -1,10 +1,5 @@
-"""The life of one worker process: from its standard streams to its last request.
+"""The life of one worker process: from its standard streams to its last request."""
 
-Where the system cannot confine it, as on macOS and Windows, a worker refuses itself what a confined
-one is refused. That stops no hostile program, but gives an honest one the score of the staff's run.
-"""
-
-import errno
 import faulthandler
 import os
 import signal
@@ -22,11 +17,9 @@ from autograder.submission.source import forget_modules, make_importable
 from autograder.worker import wire
 from autograder.worker.server import Server
 from autograder.worker.setup import (
-    SYSTEM_FILES,
     Order,
     Setup,
     capped_output,
-    library_path,
     take_keyboard_away,
 )
 
@@ -35,25 +28,6 @@ IMPORT_REQUEST = b"import "  # sent in place of a reply, with a module's name
 # Two files in the scratch folder, through which the judge and a spawned worker signal.
 SLEPT_FILE = ".slept"  # the seconds that the worker has asked to sleep
 STOP_FILE = ".stop"  # when the judge makes it, the worker logs where it is
-
-_NEVER_ALLOWED = {
-    "_winapi.CreateProcess",
-    "os.exec",
-    "os.fork",
-    "os.forkpty",
-    "os.kill",
-    "os.link",
-    "os.posix_spawn",
-    "os.spawn",
-    "os.startfile",
-    "os.symlink",
-    "socket.__new__",
-    "subprocess.Popen",
-}
-_LISTING = {"os.listdir", "os.scandir"}
-_CHANGING = {"os.mkdir", "os.remove", "os.rename", "os.rmdir", "os.truncate"}
-_WRITE_FLAGS = os.O_WRONLY | os.O_RDWR | os.O_CREAT | os.O_TRUNC
-_COMMAND_NOT_RUN = 127 << 8  # what os.system() returns when it cannot start a shell
 
 
 def take_streams(setup: Setup) -> tuple[IO[bytes], IO[bytes]]:
@@ -113,38 +87,6 @@ def _keep_thread_pools_working() -> None:
     """multiprocessing's ThreadPool makes locks for processes, which confinement forbids."""
     if context := sys.modules.get("multiprocessing.context"):
         context.BaseContext.Lock = staticmethod(threading.Lock)
-
-
-def imitate_confinement(setup: Setup) -> None:
-    """From now on, refuse processes, sockets and files that are not the worker's own."""
-    writable = [Path(setup.scratch), Path(os.devnull).resolve()]
-    readable = [*writable, *(Path(p).resolve() for p in (*library_path(), *setup.library))]
-    readable.extend(map(Path, SYSTEM_FILES))
-    off_limits = [Path(path).resolve() for path in setup.off_limits]
-
-    def check_path(name: Any, allowed: list[Path]) -> None:
-        if isinstance(name, str | bytes | os.PathLike):  # not a file that is already open
-            path = Path(os.fsdecode(name)).resolve()
-            if not _is_inside(path, allowed) or _is_inside(path, off_limits):
-                raise PermissionError(errno.EACCES, "Not allowed during grading", name)
-
-    def refuse(event: str, arguments: tuple[Any, ...]) -> None:
-        if event == "open":
-            check_path(arguments[0], writable if arguments[2] & _WRITE_FLAGS else readable)
-        elif event in _LISTING:
-            check_path(arguments[0], readable)
-        elif event in _CHANGING:
-            for argument in arguments[:2]:
-                check_path(argument, writable)
-        elif event in _NEVER_ALLOWED:
-            raise PermissionError(errno.EPERM, "Not allowed during grading")
-
-    os.system = lambda command: _COMMAND_NOT_RUN
-    sys.addaudithook(refuse)
-
-
-def _is_inside(path: Path, folders: list[Path]) -> bool:
-    return any(path.is_relative_to(folder) for folder in folders)
 
 
 def report_to_judge(setup: Setup) -> None:
