@@ -70,7 +70,7 @@ def _shared_folder(job: Job, session: pytest.Session, name: str) -> _Folder:
 
 def _reruns(job: Job, session: pytest.Session, folder: _Folder) -> list[pytest.Function]:
     """Return a hidden copy of each public check whose data would then be different."""
-    if not job.runs_hidden or session.testsfailed or _lists_its_reruns(folder):
+    if not job.runs_hidden or session.testsfailed:
         return []
     assignment = job.assignment
     copies = [
@@ -89,13 +89,6 @@ def _reruns(job: Job, session: pytest.Session, folder: _Folder) -> list[pytest.F
         and hidden_data.intersection(item.fixturenames)
         and ("stored" not in item.fixturenames or store.covers(item.name))
     ]
-
-
-def _lists_its_reruns(folder: _Folder) -> bool:
-    """Tell whether the hidden files import public checks. Then only those run again."""
-    public = {file.path.stem for file in folder.public}
-    hidden = [item.function for item in folder.checks if item.stash[CHECK].hidden]
-    return any(function.__module__ in public for function in hidden)
 
 
 def _file(

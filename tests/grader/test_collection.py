@@ -89,9 +89,9 @@ def test_a_hidden_fixture_replaces_the_public_one_only_in_the_rerun(sums):
     assert [check.status for check in result.checks()] == ["passed", "failed"]
 
 
-def test_a_hidden_file_that_imports_public_checks_reruns_only_those(sums):
+def test_a_hidden_file_that_imports_a_public_check_does_not_keep_the_others_from_running(sums):
     append(sums.hidden / "test_hidden.py", "from test_public import test_mean_of_any_list")
-    assert hidden_rules(grade(sums, sums.solutions)) == ["mean_of_any_list"]
+    assert hidden_rules(grade(sums, sums.solutions)) == ["mean_of_any_list", "spread_of_any_list"]
 
 
 def test_a_check_with_no_hidden_stored_values_is_not_rerun(sums):
