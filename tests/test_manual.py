@@ -9,6 +9,9 @@ from support.commands import ROOT, run
 from support.grading import COURSE, skip_unless_confined
 from support.terminal import UP, Terminal
 
+from autograder.model.assignment import Assignment
+from autograder.staff.publishing.release import COMMON_FILES
+
 GUIDES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md")), *ROOT.glob("examples/*/*.md")]
 HANDOUTS = sorted(COURSE.public.glob("*/handout.md"))
 PAGES = [*GUIDES, *HANDOUTS, ROOT / "student" / "README.md"]
@@ -106,11 +109,32 @@ def test_a_handouts_command_works_once_the_assignment_is_done(line, clone):
         assert done.stdout
 
 
+def links(page):
+    """Return the file and the anchor of each link that stays inside the project."""
+    found = re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text("utf-8"))
+    return [((page.parent / (target or page.name)).resolve(), anchor) for target, anchor in found]
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text("utf-8"), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+
 @pytest.mark.parametrize("page", PAGES, ids=name_of)
 def test_links_lead_somewhere(page):
-    for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
-        path = page.parent / target if target else page
-        assert path.exists(), target
-        if anchor:
-            headings = re.findall(r"^#+ (.*)", path.read_text("utf-8"), re.MULTILINE)
-            assert anchor in {re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings}
+    for path, anchor in links(page):
+        assert path.exists()
+        assert not anchor or anchor in anchors(path)
+
+
+def test_the_readme_or_the_list_of_labs_links_to_every_page():
+    listed = {path for index in ("README.md", "docs/labs.md") for path, _ in links(ROOT / index)}
+    assert set(ROOT.glob("docs/**/*.md")) <= listed
+
+
+@pytest.mark.parametrize("assignment", Assignment.load_all(COURSE), ids=lambda each: each.name)
+def test_the_pages_in_a_download_link_only_to_its_files(assignment):
+    patterns = [*COMMON_FILES, *assignment.manifest.ship, f"test_cases/public/{assignment.name}/*"]
+    shipped = {path for pattern in patterns for path in ROOT.glob(pattern)}
+    for page in shipped.intersection(PAGES):
+        assert {path for path, _ in links(page)} <= shipped, page
