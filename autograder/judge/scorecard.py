@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from autograder import __version__
 from autograder.failures import Blocked, Failure, NotWritten, id_of
 from autograder.judge.job import HIDDEN_SUFFIX, Job
 from autograder.model.manifest import Question
@@ -93,6 +94,7 @@ class Scorecard:
         exist = assignment.manifest.has_hidden_checks or assignment.hidden_checks_present
         hidden: HiddenChecks = "ran" if self._job.runs_hidden else "not run" if exist else "none"
         return Result(
+            version=__version__,
             assignment=assignment.name,
             title=assignment.manifest.title,
             score=round(sum(question.score for question in questions), 4),

@@ -8,6 +8,7 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
+from autograder import __version__
 from autograder.support.files import write_atomically
 
 Status = Literal["passed", "failed", "error", "timeout", "blocked"]
@@ -87,6 +88,7 @@ class MarkedQuestion(Struct, frozen=True):
 
 class Result(Struct, frozen=True, kw_only=True):
     format: Literal[1] = 1
+    version: str = ""  # the release that graded it; those before 0.3.0 did not record it
     assignment: str
     title: str
     score: float
@@ -117,6 +119,7 @@ class Fault(Struct, frozen=True, kw_only=True):
     """What is written in place of a result when the grader itself fails."""
 
     format: Literal[1] = 1
+    version: str = __version__
     assignment: str
     score: None = None
     fault: str

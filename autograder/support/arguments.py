@@ -9,7 +9,10 @@ import sys
 from pathlib import Path, PurePath
 from typing import NoReturn
 
+from autograder import __version__
 from autograder.support.errors import UsageError
+
+VERSION_LINE = f"rlcourse {__version__}"
 
 # PowerShell splits an unquoted -x.y, -x:y or x,y in two, and zsh expands a leading =.
 _NEEDS_NO_QUOTES = re.compile(r"--?\w[\w-]*|-?[\d.]+|[\w./][\w./:=+-]*")
@@ -17,7 +20,7 @@ _SPECIAL_IN_DOUBLE_QUOTES = re.compile(r'[$`"!]|\\(\\|$)')
 
 
 class Parser(argparse.ArgumentParser):
-    """A parser that refuses a wrong call in one line."""
+    """A parser that reports a usage error in one line."""
 
     def __init__(self, description: str | None, command: str = "") -> None:
         super().__init__(
@@ -25,6 +28,7 @@ class Parser(argparse.ArgumentParser):
             description=description,
             formatter_class=argparse.RawDescriptionHelpFormatter,
         )
+        self.add_argument("--version", action="version", version=VERSION_LINE)
 
     def error(self, message: str) -> NoReturn:
         raise UsageError(f"{message} (see {self.prog} --help)")

@@ -12,6 +12,7 @@ from autograder.commands import USAGE_ERROR, Command, dispatch
 from autograder.launch.first_run import packages_provided, run_private_python
 from autograder.launch.withheld import why_missing
 from autograder.model.course import Course
+from autograder.support.arguments import VERSION_LINE
 from autograder.support.errors import GraderFault, UsageError
 
 COMMANDS = commands.COMMANDS | {
@@ -31,6 +32,7 @@ BROKEN_PIPE = 141
 
 def main() -> NoReturn:
     """Run `rlcourse COMMAND ...` on the course around the current folder."""
+    _answer_version()
     command, *argv = sys.argv[1:] or ["--help"]
     sys.argv[0] = "rlcourse"  # usage lines and advice start with this
     if command in COMMANDS:
@@ -40,6 +42,7 @@ def main() -> NoReturn:
 
 def launch(command: str, launcher: str) -> NoReturn:
     """Run a command on the course that the launcher script lies in."""
+    _answer_version()
     course, argv = Course(Path(launcher).resolve().parent), sys.argv[1:]
 
     def start() -> int:
@@ -54,6 +57,13 @@ def launch(command: str, launcher: str) -> NoReturn:
 def run(command: str, argv: list[str], course: Course) -> int:
     """Run a command with the packages that this Python has, and return its exit status."""
     return _exit_status(lambda: _dispatch(command, argv, course))
+
+
+def _answer_version() -> None:
+    """Answer before any package is set up, since a set-up that fails is a reason to ask."""
+    if sys.argv[1:] == ["--version"]:
+        print(VERSION_LINE)
+        sys.exit()
 
 
 def _dispatch(command: str, argv: list[str], course: Course) -> int:

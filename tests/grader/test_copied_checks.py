@@ -77,9 +77,17 @@ def nested(text):
 
 
 @pytest.mark.parametrize("disguise", [str, renamed, reformatted, edited, nested])
-@pytest.mark.parametrize("name", ["grid_values", "backup", "worlds", "sweeping"])
+@pytest.mark.parametrize(
+    "name",
+    [
+        "diagnosis/grid_values",
+        "diagnosis/backup",
+        "checks/planning/worlds",
+        "checks/planning/sweeping",
+    ],
+)
 def test_a_disguised_copy_is_found_and_still_compiles(name, disguise):
-    original = f"rlcourse/checks/planning/{name}.py"
+    original = f"rlcourse/{name}.py"
     files = {"mine.py": disguise(CHECKS[original].decode()).encode()}
     copies = find_copies(files, CHECKS)
     assert original in {copy.original for copy in copies}

@@ -81,7 +81,7 @@ def test_the_digest_keeps_its_formula():
         ("autograder/staff/archives.py", False),
         ("autograder/commands/grade.py", False),
         ("autograder/reports/text.py", False),
-        ("autograder/templates/result.html", False),
+        ("autograder/reports/templates/result.html", False),
         ("rlcourse/display/palette.py", False),
         ("rlcourse/worlds/campus.py", False),
         ("test_cases/public/qlearning/handout.md", False),
