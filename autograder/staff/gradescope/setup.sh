@@ -5,7 +5,7 @@ set -euo pipefail
 umask 022
 root=${GRADESCOPE_ROOT:-}
 python=${PYTHON:-python3}
-source=$root/autograder/submission/source
+source=$root/autograder/source
 installed=$root/opt/grader
 
 if ! "$python" -c 'import ctypes, ensurepip; ctypes.CDLL("libseccomp.so.2")' 2>/dev/null; then
