@@ -8,38 +8,26 @@ Exit status: 0 when done, 2 for a usage error, 3 if the grader itself failed.
 """
 
 import argparse
-from collections import Counter
-from contextlib import suppress
 from pathlib import Path
 
-from msgspec.structs import replace
-
-from autograder.model.assignment import Assignment
 from autograder.model.course import Course
+from autograder.staff.batch.defaults import assignment_to_grade, with_the_terms_lists
 from autograder.staff.batch.grade_uploads import Grader
 from autograder.staff.batch.run import run_batch
 from autograder.staff.class_seed import for_folder, for_new_class
 from autograder.staff.folder.reading import read_record
-from autograder.staff.folder.record import REMEMBERED, Inputs, Record
+from autograder.staff.folder.record import REMEMBERED, Inputs
 from autograder.staff.folder.result_keys import fingerprint
-from autograder.staff.lms.gradebook import Wishes, gradebook_for, read_export
-from autograder.staff.outputs.class_files import CHANGES, GRADES
-from autograder.staff.outputs.listing import is_routine, urgency
-from autograder.staff.outputs.report import REPORT
-from autograder.staff.policy.files import read_rules
-from autograder.staff.refresh import Summary
-from autograder.staff.writer import GRADEBOOK, KEPT
-from autograder.support.arguments import Parser, add_assignment, command_line, pasteable
-from autograder.support.errors import GraderFault, UsageError
+from autograder.staff.summaries import print_batch
+from autograder.support.arguments import Parser, add_assignment
+from autograder.support.errors import GraderFault
 from autograder.support.parallel import add_jobs, add_scheduler
-
-MAX_SHOWN = 15
 
 
 def main(argv: list[str], course: Course) -> int:
     options = _read_options(argv)
     record = read_record(options.out)
-    assignment = _load_assignment(course, options, record)
+    assignment = assignment_to_grade(course, options.assignment, options.out, record)
     given = Inputs(options.input, **{name: getattr(options, name) for name in REMEMBERED})
     inputs = given.completed_from(record.inputs, options.forget)
     for name in REMEMBERED:
@@ -48,7 +36,7 @@ def main(argv: list[str], course: Course) -> int:
             shown = {True: "--scale", False: "--no-scale"}.get(value, f"--{name} {value}")
             print(f"Using {shown}, as in the last run.")
     if not record.assignment:
-        inputs = _with_the_terms_lists(inputs, assignment)
+        inputs = with_the_terms_lists(inputs, assignment)
     if assignment.label != assignment.name and ":" not in (options.assignment or ""):
         print(f"Using the edition {record.edition}, as in the last run.")
     if "seed" in options.forget:
@@ -59,7 +47,7 @@ def main(argv: list[str], course: Course) -> int:
         assignment, fingerprint(assignment), not options.unconfined, options.jobs, options.scheduler
     )
     summary, graded = run_batch(grader, inputs, options.out, forget_teams="teams" in options.forget)
-    _print_summary(summary, graded)
+    print_batch(summary, graded)
     faults = [grade for grade in summary.grades if grade.status == "fault"]
     if faults:
         raise GraderFault(
@@ -67,89 +55,6 @@ def main(argv: list[str], course: Course) -> int:
             f" For {faults[0].person}:\n{faults[0].outcome.fault}"
         )
     return 0
-
-
-def _load_assignment(course: Course, options: argparse.Namespace, record: Record) -> Assignment:
-    name = options.assignment
-    if record.assignment in course.assignment_names():
-        name = name or record.assignment
-        if name.casefold() == record.assignment.casefold():  # no edition is named
-            name += f":{record.edition}"
-    assignment = Assignment.load(course, name)
-    if record.assignment not in ("", assignment.name):
-        raise UsageError(
-            f"{options.out} holds the grades of {record.assignment}, not of {assignment.name};"
-            " give each assignment its own --out"
-        )
-    return assignment
-
-
-def _with_the_terms_lists(inputs: Inputs, assignment: Assignment) -> Inputs:
-    """A new folder takes the class lists that its term file names, unless it is given others."""
-    rules = read_rules(inputs.policy, assignment.label)
-    if rules.term is None:
-        return inputs
-    entry, export, roster = (
-        rules.term.assignments[rules.place],
-        rules.term.gradebook,
-        rules.term.roster,
-    )
-    if not inputs.roster and roster and Path(roster).is_file():
-        inputs = replace(inputs, roster=Path(roster))
-        print(f"Using --roster {roster}, from the term file.")
-    if not inputs.gradebook and export and Path(export).is_file():
-        with suppress(UsageError):  # the export may have no column for this yet
-            column = inputs.column or (str(entry.column) if entry.column else None)
-            wishes = Wishes(column, entry.scale if inputs.scale is None else inputs.scale)
-            gradebook_for(read_export(Path(export)), assignment, wishes, export)
-            inputs = replace(inputs, gradebook=Path(export))
-            print(f"Using --gradebook {export}, from the term file.")
-    return inputs
-
-
-def _print_summary(summary: Summary, graded: int) -> None:
-    saved, folder, gradebook = (
-        summary.folder.saved,
-        summary.folder.path,
-        summary.folder.facts.gradebook,
-    )
-    print(f"Submissions: {len(saved.uploads)} from {saved.layout}, {graded} graded in this run.")
-    statuses = Counter(grade.status for grade in summary.grades).most_common()
-    print(f"Students: {', '.join(f'{n} {status}' for status, n in statuses)}.")
-    if any(match.canvas_group for match in summary.grades.roll.matches.values()):
-        print("The uploads have the names of groups, so each group shares one grade.")
-    files = [GRADES, REPORT]
-    if gradebook:
-        files.append(GRADEBOOK)
-        print(f"The grades go into {gradebook.lms}'s column {gradebook.title!r}.")
-    print_news(summary)
-    print(f"\nWrote {', '.join(files)} and feedback/ in {folder}.")
-    print(f"To read the work, settle flags and mark: {command_line('review')} {pasteable(folder)}")
-
-
-def print_news(summary: Summary) -> None:
-    """Print what a run has found that the staff must know."""
-    if held := sum(grade.held for grade in summary.grades):
-        print(f"Held until you decide, and not to be imported: {held}.")
-    for warning in summary.warnings:
-        print(warning)
-    flagged = sorted((grade for grade in summary.grades if grade.open_flags), key=urgency)
-    lines = [f"{grade.person}: {grade.attention}" for grade in flagged if not is_routine(grade)]
-    routine = Counter(grade.open_flags[0].text for grade in flagged if is_routine(grade))
-    counts = [f"{text.removesuffix('.')}: {number}." for text, number in routine.items()]
-    print_list("Needs attention", counts + lines, REPORT, len(flagged))
-    print_list("Changed since the last run", list(map(str, summary.changes)), CHANGES)
-    print_list("Earlier files that were moved, not lost", list(map(str, summary.kept)), f"{KEPT}/")
-
-
-def print_list(title: str, lines: list[str], whole_list: str, count: int = 0) -> None:
-    """Print the first few lines, if there are any. `whole_list` names the file with all of them."""
-    if lines:
-        print(f"\n{title} ({count or len(lines)}):")
-    for line in lines[:MAX_SHOWN]:
-        print(f"  {line}")
-    if len(lines) > MAX_SHOWN:
-        print(f"  See {whole_list} for the rest.")
 
 
 def _read_options(argv: list[str]) -> argparse.Namespace:

@@ -13,19 +13,13 @@ import webbrowser
 from contextlib import suppress
 from pathlib import Path
 
-from msgspec.structs import replace
-
-from autograder.commands.batch import print_news
 from autograder.model.course import Course
-from autograder.staff.decisions.typed import add_first_uses
-from autograder.staff.grades.remembering import first_uses
-from autograder.staff.refresh import open_class, update
-from autograder.staff.review.forms import Action, Form
-from autograder.staff.review.previews import carry_out
+from autograder.staff.refresh import update
 from autograder.staff.review.server import ReviewServer
 from autograder.staff.review.session import Session
 from autograder.staff.review.updater import collect_garbage_rarely
-from autograder.staff.writer import STATE
+from autograder.staff.review.without_page import merge_copy, settle_falls
+from autograder.staff.summaries import print_news
 from autograder.support.arguments import Parser
 from autograder.support.errors import UsageError
 
@@ -36,13 +30,13 @@ def main(argv: list[str], course: Course) -> int:
     reviewer = options.reviewer or getpass.getuser()
     for number, copy in enumerate(options.merge):
         try:
-            _merge(course, options.folder, copy)
+            merge_copy(course, options.folder, copy)
         except UsageError:
             if number:  # the copies before this one are merged
                 print_news(update(course, options.folder))
             raise
     if options.falls:
-        _settle_falls(Session(course, options.folder, reviewer), options.falls)
+        settle_falls(Session(course, options.folder, reviewer), options.falls)
     if options.merge or options.update or options.falls:
         print_news(update(course, options.folder))
         print(f"The files in {options.folder} are up to date.")
@@ -60,29 +54,6 @@ def main(argv: list[str], course: Course) -> int:
     server.stop()
     print(f"\nThe files in {options.folder} are up to date.")
     return 0
-
-
-def _merge(course: Course, folder: Path, copy: Path) -> None:
-    """Add the decisions of a copy of the folder, or of a file from one."""
-    ours = open_class(course, folder).folder
-    if (copy / STATE).is_dir():  # a whole copy knows the work that its typed decisions are for
-        with suppress(UsageError):  # if it is out of date, it is merged as its files would be
-            add_first_uses(ours.files.overrides, first_uses(open_class(course, copy).grades))
-    new, left_out = ours.files.merge(copy, ours.facts.memory.typed)
-    print(f"New decisions from {copy}: {new}.")
-    for decision in left_out:
-        about = getattr(decision, "student", "the class")
-        print(f"Left out, since you deleted or changed it here: {about}, {decision.reason!r}.")
-
-
-def _settle_falls(session: Session, action: Action) -> None:
-    fallen = [
-        grade for grade in session.grades if grade.fall and grade.fall.flag in grade.open_flags
-    ]
-    form = Form(action, session.version, [session.keys[grade.person] for grade in fallen])
-    while preview := carry_out(form, session):
-        form = replace(form, confirmed=preview.token)
-    print(f"Grades that had fallen: {len(fallen)}.")
 
 
 def _port(text: str) -> int:

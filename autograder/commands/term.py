@@ -5,16 +5,15 @@ is settled again by these rules, without grading, and its feedback is brought up
 A term in which one download would hand out another assignment's answer is refused.
 """
 
-from collections import Counter
 from pathlib import Path
 
-from autograder.commands.batch import print_list
 from autograder.model.assignment import Assignment
 from autograder.model.course import Course
 from autograder.staff.outputs.class_files import CHANGES
 from autograder.staff.policy.files import read_term
-from autograder.staff.refresh import Summary, update_term
-from autograder.staff.term.gradebook import TABLE, WARNINGS, Part
+from autograder.staff.refresh import update_term
+from autograder.staff.summaries import print_list, print_term_part
+from autograder.staff.term.gradebook import TABLE, WARNINGS
 from autograder.staff.term.leaks import refuse_leaks
 from autograder.staff.writer import GRADEBOOK, KEPT
 from autograder.support.arguments import Parser
@@ -38,7 +37,7 @@ def main(argv: list[str], course: Course) -> int:
     for entry in term.assignments:
         if summary := summaries.get(entry.name):
             changes += [f"{entry.name}: {change}" for change in summary.changes]
-            _print_assignment(parts[entry.name], summary)
+            print_term_part(parts[entry.name], summary)
         else:
             print(f"{entry.name}: not graded yet. There are no grades in {entry.folder}.")
     print_list("Changed by this run", changes, f"each folder's {CHANGES}")
@@ -48,13 +47,3 @@ def main(argv: list[str], course: Course) -> int:
     if sum(name.startswith(GRADEBOOK.removesuffix(".csv")) for name in files) > 1:
         print("Import every one of the import files, in any order. No two hold the same grade.")
     return 0
-
-
-def _print_assignment(part: Part, summary: Summary) -> None:
-    statuses = ["settled" if part.total(p) is not None else part.status(p) for p in part.grades]
-    counts = ", ".join(f"{n} {status}" for status, n in Counter(statuses).most_common())
-    print(f"{part.entry.name}: {counts}.")
-    if flagged := sum(bool(grade.open_flags) for grade in summary.grades):
-        print(f"  Students who need attention: {flagged}. See them with `review`.")
-    if part.gradebook:
-        print(f"  The grades go into the column {part.gradebook.title!r}.")

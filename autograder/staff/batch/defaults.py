@@ -1,0 +1,51 @@
+"""What `batch` takes from the folder and the term file, where the command does not say it."""
+
+from contextlib import suppress
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from autograder.model.assignment import Assignment
+from autograder.model.course import Course
+from autograder.staff.folder.record import Inputs, Record
+from autograder.staff.lms.gradebook import Wishes, gradebook_for, read_export
+from autograder.staff.policy.files import read_rules
+from autograder.support.errors import UsageError
+
+
+def assignment_to_grade(course: Course, name: str | None, out: Path, record: Record) -> Assignment:
+    """Return the assignment `name`, with the folder's own assignment and edition as defaults."""
+    if record.assignment in course.assignment_names():
+        name = name or record.assignment
+        if name.casefold() == record.assignment.casefold():  # no edition is named
+            name += f":{record.edition}"
+    assignment = Assignment.load(course, name)
+    if record.assignment not in ("", assignment.name):
+        raise UsageError(
+            f"{out} holds the grades of {record.assignment}, not of {assignment.name};"
+            " give each assignment its own --out"
+        )
+    return assignment
+
+
+def with_the_terms_lists(inputs: Inputs, assignment: Assignment) -> Inputs:
+    """A new folder takes the class lists that its term file names, unless it is given others."""
+    rules = read_rules(inputs.policy, assignment.label)
+    if rules.term is None:
+        return inputs
+    entry, export, roster = (
+        rules.term.assignments[rules.place],
+        rules.term.gradebook,
+        rules.term.roster,
+    )
+    if not inputs.roster and roster and Path(roster).is_file():
+        inputs = replace(inputs, roster=Path(roster))
+        print(f"Using --roster {roster}, from the term file.")
+    if not inputs.gradebook and export and Path(export).is_file():
+        with suppress(UsageError):  # the export may have no column for this yet
+            column = inputs.column or (str(entry.column) if entry.column else None)
+            wishes = Wishes(column, entry.scale if inputs.scale is None else inputs.scale)
+            gradebook_for(read_export(Path(export)), assignment, wishes, export)
+            inputs = replace(inputs, gradebook=Path(export))
+            print(f"Using --gradebook {export}, from the term file.")
+    return inputs

@@ -1,0 +1,68 @@
+"""What `batch`, `review` and `term` print when they are done."""
+
+from collections import Counter
+
+from autograder.staff.outputs.class_files import CHANGES, GRADES
+from autograder.staff.outputs.listing import is_routine, urgency
+from autograder.staff.outputs.report import REPORT
+from autograder.staff.refresh import Summary
+from autograder.staff.term.gradebook import Part
+from autograder.staff.writer import GRADEBOOK, KEPT
+from autograder.support.arguments import command_line, pasteable
+
+MAX_SHOWN = 15
+
+
+def print_batch(summary: Summary, graded: int) -> None:
+    saved, folder, gradebook = (
+        summary.folder.saved,
+        summary.folder.path,
+        summary.folder.facts.gradebook,
+    )
+    print(f"Submissions: {len(saved.uploads)} from {saved.layout}, {graded} graded in this run.")
+    statuses = Counter(grade.status for grade in summary.grades).most_common()
+    print(f"Students: {', '.join(f'{n} {status}' for status, n in statuses)}.")
+    if any(match.canvas_group for match in summary.grades.roll.matches.values()):
+        print("The uploads have the names of groups, so each group shares one grade.")
+    files = [GRADES, REPORT]
+    if gradebook:
+        files.append(GRADEBOOK)
+        print(f"The grades go into {gradebook.lms}'s column {gradebook.title!r}.")
+    print_news(summary)
+    print(f"\nWrote {', '.join(files)} and feedback/ in {folder}.")
+    print(f"To read the work, settle flags and mark: {command_line('review')} {pasteable(folder)}")
+
+
+def print_term_part(part: Part, summary: Summary) -> None:
+    statuses = ["settled" if part.total(p) is not None else part.status(p) for p in part.grades]
+    counts = ", ".join(f"{n} {status}" for status, n in Counter(statuses).most_common())
+    print(f"{part.entry.name}: {counts}.")
+    if flagged := sum(bool(grade.open_flags) for grade in summary.grades):
+        print(f"  Students who need attention: {flagged}. See them with `review`.")
+    if part.gradebook:
+        print(f"  The grades go into the column {part.gradebook.title!r}.")
+
+
+def print_news(summary: Summary) -> None:
+    """Print what a run has found that the staff must know."""
+    if held := sum(grade.held for grade in summary.grades):
+        print(f"Held until you decide, and not to be imported: {held}.")
+    for warning in summary.warnings:
+        print(warning)
+    flagged = sorted((grade for grade in summary.grades if grade.open_flags), key=urgency)
+    lines = [f"{grade.person}: {grade.attention}" for grade in flagged if not is_routine(grade)]
+    routine = Counter(grade.open_flags[0].text for grade in flagged if is_routine(grade))
+    counts = [f"{text.removesuffix('.')}: {number}." for text, number in routine.items()]
+    print_list("Needs attention", counts + lines, REPORT, len(flagged))
+    print_list("Changed since the last run", list(map(str, summary.changes)), CHANGES)
+    print_list("Earlier files that were moved, not lost", list(map(str, summary.kept)), f"{KEPT}/")
+
+
+def print_list(title: str, lines: list[str], whole_list: str, count: int = 0) -> None:
+    """Print the first few lines, if there are any. `whole_list` names the file with all of them."""
+    if lines:
+        print(f"\n{title} ({count or len(lines)}):")
+    for line in lines[:MAX_SHOWN]:
+        print(f"  {line}")
+    if len(lines) > MAX_SHOWN:
+        print(f"  See {whole_list} for the rest.")
