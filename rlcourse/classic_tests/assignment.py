@@ -6,9 +6,11 @@ each number of points that the question can give, which passes if the classic ru
 
 import json
 import random
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
+
+import msgspec
 
 from autograder.failures import Blocked, Failure
 from autograder.judge.proxy import Student
@@ -27,6 +29,7 @@ from rlcourse.classic_tests.folder import (
 )
 from rlcourse.worlds.maps import WORKSPACE
 
+Table = dict[str, object]  # of TOML
 FailureOf = Callable[[str], Failure | None]
 
 WHOLE_PROJECT = "reinforcement"  # our own assignment with the classic questions
@@ -77,73 +80,62 @@ def write_assignment(
     """Write the manifest and the checks. `place` leads from them to the folder."""
     arguments = json.dumps(str(place), ensure_ascii=False) + ", generating=True" * generating
     checks = _CHECKS.format(arguments=arguments)
-    manifest = "\n".join(_manifest_lines(folder, {"title": name, **more_keys}))
+    manifest = {"format": 1, "title": name, **more_keys, **_manifest(folder)}
     write_atomically(course.public / name / "test_classic.py", checks.encode())
-    write_atomically(course.public / name / "assignment.toml", manifest.encode())
+    write_atomically(course.public / name / "assignment.toml", msgspec.toml.encode(manifest))
     return Assignment.load(course, name)
 
 
-def _manifest_lines(folder: Folder, keys: Mapping[str, object]) -> Iterator[str]:
+def _manifest(folder: Folder) -> Table:
     questions = folder.questions.values()
     project = Course(WORKSPACE)
     assignments = [Assignment.load(project, name) for name in project.assignment_names()]
-    yield from _settings(
-        format=1,
-        **keys,
-        points=sum(question.max_points for question in questions),
-        files=file_names(folder),
-        withhold=sorted({module for each in assignments for module in each.manifest.withhold}),
-    )
     preload = sorted({module for test in folder.tests for module in test.preload})
-    yield "[library]"
-    yield from _settings(
-        packages=["rlcourse"],
-        prepare="rlcourse.loader:install",
-        preload=["rlcourse.classic.learningAgents", HARNESS, *preload],
-    )
-    yield "[limits]"
     # A timeout ends its question, so even one in every question leaves time for the others.
     longest = [max((test.seconds for test in q.tests), default=0) for q in questions]
-    total = sum(longest) + SPARE_SECONDS
-    yield from _settings(check_seconds=ClassicTest.seconds, total_seconds=total, message_mb=16)
-    for question in questions:
-        yield from _question_lines(question, folder)
+    return {
+        "points": sum(question.max_points for question in questions),
+        "files": file_names(folder),
+        "withhold": sorted({module for each in assignments for module in each.manifest.withhold}),
+        "library": {
+            "packages": ["rlcourse"],
+            "prepare": "rlcourse.loader:install",
+            "preload": ["rlcourse.classic.learningAgents", HARNESS, *preload],
+        },
+        "limits": {
+            "check_seconds": ClassicTest.seconds,
+            "total_seconds": sum(longest) + SPARE_SECONDS,
+            "message_mb": 16,
+        },
+        "questions": [_question(question, folder) for question in questions],
+    }
 
 
-def _question_lines(question: Question, folder: Folder) -> Iterator[str]:
-    extra = _levels(question)[-1] - question.max_points
-    yield "[[questions]]"
-    yield from _settings(
-        name=identifier(question.name),
-        title=f"The classic tests of {question.name}",
-        points=question.max_points,
-        **({"extra_points": extra} if extra else {}),
-    )
-    yield "[questions.checks]"
+def _question(question: Question, folder: Folder) -> Table:
+    checks: Table = {}
     after: list[str] = []
     for test in question.tests:
         seconds = None if test.seconds == ClassicTest.seconds else test.seconds
-        yield _rule(rule_of(test), weight=0, seconds=seconds, after=after)
+        checks[rule_of(test)] = _stated(weight=0, seconds=seconds, after=after)
         after = [rule_of(test)]
     others = [folder.questions[name] for name in question.depends]
     needs = [_points_rule(other, other.max_points) for other in others if other.max_points]
     below = 0
     for points in _levels(question):
         weight = points - below or 1  # a question that is worth nothing needs a weight too
-        yield _rule(_points_rule(question, points), weight=weight, needs=needs, after=after)
+        checks[_points_rule(question, points)] = _stated(weight=weight, needs=needs, after=after)
         below = points
-    yield ""
+    return _stated(
+        name=identifier(question.name),
+        title=f"The classic tests of {question.name}",
+        points=question.max_points,
+        extra_points=_levels(question)[-1] - question.max_points or None,
+        checks=checks,
+    )
 
 
-def _rule(name: str, **keys: object) -> str:
-    stated = {key: value for key, value in keys.items() if value not in (None, [])}
-    key = name if name.isascii() else f'"{name}"'
-    return f"{key} = {{ {', '.join(_settings(**stated)[:-1])} }}"
-
-
-def _settings(**keys: object) -> list[str]:
-    """Return a line of TOML for each key, and an empty one."""
-    return [*(f"{key} = {json.dumps(v, ensure_ascii=False)}" for key, v in keys.items()), ""]
+def _stated(**keys: object) -> Table:
+    return {key: value for key, value in keys.items() if value not in (None, [])}
 
 
 def checks_of(path: Path, *, generating: bool = False) -> dict[str, Any]:
