@@ -1,4 +1,4 @@
-"""Reading a submission's files, and describing them and the library to its workers."""
+"""Describing a submission's files, and the library, to its workers."""
 
 import importlib.util
 import shutil
@@ -10,7 +10,7 @@ from autograder.launch.first_run import provide
 from autograder.launch.withheld import is_present
 from autograder.model.assignment import KIT_FOLDERS, Assignment
 from autograder.sandbox.copied_checks import find_copies, with_copies_disabled
-from autograder.submission.own_modules import TooManyModules, find_own_modules
+from autograder.submission.reading import read_submission
 from autograder.support.errors import UsageError
 from autograder.worker.setup import Setup
 
@@ -23,25 +23,9 @@ class Staged(NamedTuple):
     library_copies: Sequence[str] = ()  # those of `files` that come ahead of the library
 
 
-def find_file(folder: Path, name: str, max_kb: float) -> Path | str:
-    """Return the handed-in file at that path in any letter case, or why there is none to use."""
-    path = folder
-    for part in name.split("/"):
-        entries = path.iterdir() if path.is_dir() else ()
-        matches = [entry for entry in entries if entry.name.casefold() == part.casefold()]
-        path = matches[0] if len(matches) == 1 else path / part
-    if not path.is_file():
-        return f"{name} is missing."
-    if not path.resolve().is_relative_to(folder.resolve()):
-        return f"{name} is a link to a file outside its folder. Hand in the file itself."
-    if path.stat().st_size > max_kb * 1024:
-        return f"{name} is larger than the limit of {max_kb:g} kB."
-    return path
-
-
 def stage(assignment: Assignment, submission: Path, library_copies: Sequence[str] = ()) -> Staged:
     """Return a submission as it is graded: with the harness, and with no use of copied checks."""
-    files, problems, _ = read_submission(assignment, submission)
+    files, problems = read_submission(assignment, submission)
     files |= {name: (submission / name).read_bytes() for name in library_copies}
     files = with_copies_disabled(files, find_copies(files, code_of_checks(assignment)))
     if assignment.harness.is_file():
@@ -60,29 +44,6 @@ def code_of_checks(assignment: Assignment) -> dict[str, bytes]:
         for path in sorted(folder.rglob("*.py"))
         if path.name != assignment.harness.name and path.is_file()
     }
-
-
-def read_submission(assignment: Assignment, submission: Path) -> Staged:
-    """Read the assignment's files, and the student's own modules that they import."""
-    manifest = assignment.manifest
-    files, problems = {}, {}
-
-    def read(name: str) -> bytes | None:
-        found = find_file(assignment.folder_with(name, submission), name, manifest.limits.file_kb)
-        if isinstance(found, Path):
-            return found.read_bytes()
-        if name in manifest.files:
-            problems[name] = found
-        return None
-
-    for name in manifest.files:
-        if (content := read(name)) is not None:
-            files[name] = content
-    try:
-        files.update(find_own_modules(manifest, files, read))
-    except TooManyModules as refusal:
-        return Staged({}, dict.fromkeys(manifest.files, str(refusal)))
-    return Staged(files, problems)
 
 
 def make_setup(assignment: Assignment, staged: Staged, folder: Path, run_as: str | None) -> Setup:

@@ -13,8 +13,8 @@ from msgspec.structs import replace
 from autograder.model.assignment import Assignment
 from autograder.model.points import show_points
 from autograder.model.results import Result, write_json
-from autograder.sandbox.staging import find_file, read_submission
 from autograder.submission.fingerprints import is_stub, is_untouched
+from autograder.submission.reading import find_file, read_submission
 from autograder.submission.source import decode_source
 from autograder.support.arguments import command_line
 from autograder.support.errors import UsageError

@@ -10,15 +10,14 @@ from typing import NamedTuple
 from autograder.model.assignment import Assignment
 from autograder.model.course import Course
 from autograder.model.manifest import Manifest
-from autograder.sandbox.staging import find_file
 from autograder.submission.code_folder import edited_library, library_warnings
 from autograder.submission.fingerprints import is_blank, is_untouched
 from autograder.submission.own_modules import (
     TooManyModules,
-    find_own_modules,
     match_file,
     with_own_suffix,
 )
+from autograder.submission.reading import read_own_modules
 from autograder.submission.source import compile_file, describe_error
 from autograder.support.bundle import ORIGIN_FILE, Download, write_folder, write_zip
 from autograder.support.errors import UsageError
@@ -42,7 +41,7 @@ def pack(assignment: Assignment, other_folder: Path | None, out: Path) -> Packed
     sources: dict[str, Path] = {}
     for name in manifest.files:
         sources |= _find(assignment, [name], [assignment.folder_with(name, folder)])
-    code = _read_code(manifest, sources, folder)
+    code = _read_code(assignment, sources, folder)
     # Students save text files beside grader.py as often as beside the code.
     text_folders = [folder] if other_folder else [folder, course.student, course.root]
     texts = _find(assignment, manifest.text_files, text_folders)
@@ -92,23 +91,19 @@ def _find(assignment: Assignment, names: list[str], folders: list[Path]) -> dict
     return found
 
 
-def _read_code(manifest: Manifest, sources: dict[str, Path], folder: Path) -> dict[str, bytes]:
+def _read_code(assignment: Assignment, sources: dict[str, Path], folder: Path) -> dict[str, bytes]:
     """Return the assignment's files, and the student's own modules that they import."""
-    max_kb = manifest.limits.file_kb
-    problems = [f"{name} is missing." for name in manifest.files if not sources]
+    max_kb = assignment.manifest.limits.file_kb
+    problems = [f"{name} is missing." for name in assignment.manifest.files if not sources]
     for path in sources.values():
         if path.stat().st_size > max_kb * 1024:
             problems.append(f"{path.name} is larger than the limit of {max_kb:g} kB.")
     if problems:
         raise UsageError(f"nothing was packed from {folder}: {' '.join(problems)}")
 
-    def read_module(name: str) -> bytes | None:
-        path = find_file(folder, name, max_kb)
-        return path.read_bytes() if isinstance(path, Path) else None
-
     code = {name: path.read_bytes() for name, path in sources.items()}
     try:
-        return code | find_own_modules(manifest, code, read_module)
+        return code | read_own_modules(assignment, folder, code)
     except TooManyModules as refusal:
         raise UsageError(f"nothing was packed from {folder}: {refusal}") from None
 

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from autograder.model.assignment import Assignment
 from autograder.submission.own_modules import is_library, top_name
+from autograder.submission.reading import path_in
 from autograder.support.bundle import Download, digest
 from autograder.support.errors import UsageError
 
@@ -63,11 +64,8 @@ def library_warnings(edited: Collection[str]) -> list[str]:
 
 def _files_in(folder: Path, assignment: Assignment) -> int:
     """Count the assignment's files that the folder has, in any letter case."""
-    count = 0
-    for name in assignment.manifest.files:
-        paths = assignment.folder_with(name, folder).glob("*")
-        count += any(path.name.casefold() == name.casefold() for path in paths)
-    return count
+    names = assignment.manifest.files
+    return sum(path_in(assignment.folder_with(name, folder), name).is_file() for name in names)
 
 
 def _has_all(folder: Path, assignment: Assignment) -> bool:

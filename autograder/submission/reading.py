@@ -1,27 +1,31 @@
 """Reading a student's code from a folder. Grading, `pack` and the history all read it here."""
 
-import importlib.util
-import shutil
-from collections.abc import Iterator, Sequence
+from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from autograder.launch.first_run import provide
-from autograder.launch.withheld import is_present
-from autograder.model.assignment import KIT_FOLDERS, Assignment
-from autograder.sandbox.copied_checks import find_copies, with_copies_disabled
+from autograder.model.assignment import Assignment
 from autograder.submission.own_modules import TooManyModules, find_own_modules
-from autograder.support.errors import UsageError
-from autograder.worker.setup import Setup
 
 
-def find_file(folder: Path, name: str, max_kb: float) -> Path | str:
-    """Return the handed-in file at that path in any letter case, or why there is none to use."""
+class Code(NamedTuple):
+    files: dict[str, bytes]  # by their paths
+    problems: dict[str, str]  # why each of the assignment's missing files is missing
+
+
+def path_in(folder: Path, name: str) -> Path:
+    """Return the place of a file such as "tools/maths.py", which may have any letter case."""
     path = folder
     for part in name.split("/"):
         entries = path.iterdir() if path.is_dir() else ()
         matches = [entry for entry in entries if entry.name.casefold() == part.casefold()]
         path = matches[0] if len(matches) == 1 else path / part
+    return path
+
+
+def find_file(folder: Path, name: str, max_kb: float) -> Path | str:
+    """Return the handed-in file at that path, or why there is none to use."""
+    path = path_in(folder, name)
     if not path.is_file():
         return f"{name} is missing."
     if not path.resolve().is_relative_to(folder.resolve()):
@@ -31,24 +35,29 @@ def find_file(folder: Path, name: str, max_kb: float) -> Path | str:
     return path
 
 
-def read_submission(assignment: Assignment, submission: Path) -> Staged:
+def read_submission(assignment: Assignment, folder: Path) -> Code:
     """Read the assignment's files, and the student's own modules that they import."""
     manifest = assignment.manifest
     files, problems = {}, {}
+    for name in manifest.files:
+        found = find_file(assignment.folder_with(name, folder), name, manifest.limits.file_kb)
+        if isinstance(found, Path):
+            files[name] = found.read_bytes()
+        else:
+            problems[name] = found
+    try:
+        return Code(files | read_own_modules(assignment, folder, files), problems)
+    except TooManyModules as refusal:
+        return Code({}, dict.fromkeys(manifest.files, str(refusal)))
+
+
+def read_own_modules(
+    assignment: Assignment, folder: Path, files: Mapping[str, bytes]
+) -> dict[str, bytes]:
+    """Read the other files in `folder` that `files` import."""
 
     def read(name: str) -> bytes | None:
-        found = find_file(assignment.folder_with(name, submission), name, manifest.limits.file_kb)
-        if isinstance(found, Path):
-            return found.read_bytes()
-        if name in manifest.files:
-            problems[name] = found
-        return None
+        found = find_file(folder, name, assignment.manifest.limits.file_kb)
+        return found.read_bytes() if isinstance(found, Path) else None
 
-    for name in manifest.files:
-        if (content := read(name)) is not None:
-            files[name] = content
-    try:
-        files.update(find_own_modules(manifest, files, read))
-    except TooManyModules as refusal:
-        return Staged({}, dict.fromkeys(manifest.files, str(refusal)))
-    return Staged(files, problems)
+    return find_own_modules(assignment.manifest, files, read)

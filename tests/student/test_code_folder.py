@@ -8,9 +8,9 @@ from support.grading import COURSE
 
 from autograder.commands import COMMANDS, batch, grade
 from autograder.model.assignment import Assignment
-from autograder.sandbox.staging import read_submission
 from autograder.staff.lms import layouts
 from autograder.submission.code_folder import code_folder, note_unused_copies
+from autograder.submission.reading import read_submission
 
 
 @pytest.mark.parametrize("name", COURSE.assignment_names())
@@ -22,7 +22,7 @@ def test_the_courses_folders_mean_each_assignments_own_files(name):
 
 def test_an_editions_solution_has_the_files_that_it_borrows(tmp_path):
     deep = Assignment.load(COURSE, "reinforcement:deep-q")
-    files, problems, _ = read_submission(deep, code_folder(deep, COURSE.solutions))
+    files, problems = read_submission(deep, code_folder(deep, COURSE.solutions))
     assert (files["model.py"], problems) == ((COURSE.solutions / "model.py").read_bytes(), {})
     copy = shutil.copytree(deep.solutions, tmp_path / "reinforcement")
     assert list(read_submission(deep, copy).problems) == ["model.py"]
