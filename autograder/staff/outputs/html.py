@@ -1,4 +1,4 @@
-"""The staff's pages, made from staff/templates/. Every value is escaped: text stays text."""
+"""The staff's pages, made from templates/. Every value is escaped: text stays text."""
 
 import base64
 import hashlib
@@ -6,15 +6,22 @@ from functools import partial
 from importlib.resources import files
 from typing import Any, NamedTuple
 
-from jinja2 import ChoiceLoader, PackageLoader
+from jinja2 import ChoiceLoader, Environment, PackageLoader
 from markupsafe import Markup
 
 from autograder.model.points import show_points
 from autograder.reports import html
 
-_LOADERS = [PackageLoader("autograder.staff"), PackageLoader("autograder.reports")]
-_TEMPLATES = html.TEMPLATES.overlay(loader=ChoiceLoader(_LOADERS), auto_reload=False)
-_TEMPLATES.filters = _TEMPLATES.filters | {"signed": partial(show_points, signed=True)}
+
+def templates_of(*packages: str) -> Environment:
+    """Return these packages' templates, with the staff's and the students' that they build on."""
+    loaders = map(PackageLoader, (*packages, "autograder.staff.outputs", "autograder.reports"))
+    templates = html.TEMPLATES.overlay(loader=ChoiceLoader(list(loaders)), auto_reload=False)
+    templates.filters = templates.filters | {"signed": partial(show_points, signed=True)}
+    return templates
+
+
+_TEMPLATES = templates_of()
 
 
 class Script(NamedTuple):
@@ -29,7 +36,7 @@ def render(template: str, **values: Any) -> str:
 
 
 def inline_script(*names: str) -> Script:
-    folder = files("autograder.staff") / "templates"
+    folder = files("autograder.staff")
     text = "\n".join((folder / name).read_text(encoding="utf-8") for name in names)
     digest = base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()
     return Script(Markup(text), Markup(f"'sha256-{digest}'"))

@@ -13,7 +13,7 @@ from autograder.staff.flags import KINDS, TOPICS
 from autograder.staff.grades.calculation import rulings_on
 from autograder.staff.grades.grade import Grade
 from autograder.staff.grades.mistakes import Loss, losses
-from autograder.staff.outputs.html import inline_script, render
+from autograder.staff.outputs.html import inline_script, templates_of
 from autograder.staff.outputs.listing import (
     Document,
     by_mistake,
@@ -33,6 +33,8 @@ ITEM_KEYS = "123456789qwertyuiop"
 
 Query = Mapping[str, str]
 
+_TEMPLATES = templates_of("autograder.staff.review")
+
 
 class Tab(NamedTuple):
     """A file beside a student's failures."""
@@ -43,7 +45,8 @@ class Tab(NamedTuple):
 
 
 def page(session: Session) -> str:
-    script = inline_script("finder.js", *(f"review/{name}.js" for name in ("list", "view", "page")))
+    own = [f"review/scripts/{name}.js" for name in ("list", "view", "page")]
+    script = inline_script("outputs/scripts/finder.js", *own)
     return _render("page", session, script=script)
 
 
@@ -191,7 +194,7 @@ def _render(name: str, session: Session, **values: Any) -> str:
     helpers: dict[str, Any] = {"documents": documents, "address": _address, "topics": TOPICS}
     helpers |= {"topics_of": _topics_of, "rubric_of": lambda name: session.answers(name).rubric}
     known = {"session": session, "manifest": session.manifest, "roll": session.grades.roll}
-    return render(f"review/{name}.html", **helpers, **known, **values)
+    return _TEMPLATES.get_template(f"{name}.html").render(**helpers, **known, **values)
 
 
 def _address(tab: str, **query: str | None) -> str:
