@@ -8,7 +8,7 @@ work once it is unpacked.
 import sys
 import textwrap
 
-from autograder.launch.first_run import name_in
+from autograder.launch.requirements import name_in
 from autograder.model.assignment import Assignment
 from autograder.model.course import Course
 from autograder.staff.publishing.readable import texts_in

@@ -14,7 +14,7 @@ import pytest
 from support.commands import ROOT
 from support.publishing import call, python_for_any_user
 
-from autograder.launch.first_run import missing
+from autograder.launch.requirements import missing
 from autograder.support.bundle import write_folder, write_zip
 
 LAUNCHER = """
@@ -55,14 +55,9 @@ def wheel(folder, name):
 @pytest.fixture
 def home(tmp_path, monkeypatch):
     folder = tmp_path / "my course"
-    parts = (
-        "__init__",
-        "launch/first_run",
-        "launch/old_python",
-        "support/errors",
-        "support/project",
-    )
-    files = {f"autograder/{n}.py": (ROOT / f"autograder/{n}.py").read_bytes() for n in parts}
+    parts = [ROOT / f"autograder/{n}.py" for n in ("__init__", "support/errors", "support/project")]
+    parts += ROOT.glob("autograder/launch/*.py")
+    files = {path.relative_to(ROOT).as_posix(): path.read_bytes() for path in parts}
     write_folder(folder, files | {"go.py": LAUNCHER.encode(), "pyproject.toml": PYPROJECT.encode()})
     for name in ("tiny", "later"):
         wheel(tmp_path / "wheels", name)

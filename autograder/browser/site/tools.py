@@ -10,7 +10,7 @@ from importlib.util import find_spec
 from itertools import filterfalse
 from pathlib import Path
 
-from autograder.launch.first_run import name_in
+from autograder.launch.requirements import name_in
 from autograder.support.errors import UsageError
 
 FRONTEND = Path(__file__).parents[1] / "frontend"

@@ -7,7 +7,7 @@ from importlib.machinery import PathFinder
 from importlib.metadata import Distribution, distributions
 from pathlib import Path
 
-from autograder.launch.first_run import name_in
+from autograder.launch.requirements import name_in
 from autograder.support.bundle import digest, files_under
 from autograder.worker.setup import library_path
 

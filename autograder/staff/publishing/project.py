@@ -9,7 +9,7 @@ from typing import Any
 
 import msgspec
 
-from autograder.launch.first_run import name_in
+from autograder.launch.requirements import name_in
 from autograder.model.course import Course
 from autograder.support.errors import UsageError
 from autograder.support.files import read_toml
