@@ -3,8 +3,8 @@
 import pytest
 from support.courses import edit, solution_text, submit
 
-from autograder.commands import restore
 from autograder.model.assignment import Assignment
+from autograder.student import history
 from autograder.student.history import History
 from rlcourse.cli.main import run
 
@@ -134,13 +134,13 @@ def test_a_write_up_that_looks_blank_is_kept_but_never_taken_for_the_lost_one(su
 
 
 def test_the_history_is_bounded_but_keeps_the_best_version(sums, grader, monkeypatch):
-    monkeypatch.setattr(restore, "MAX_VERSIONS", 3)
+    monkeypatch.setattr(history, "MAX_VERSIONS", 3)
     submit(sums, sums.student)
     grader("--public-only")
     for number in range(6):
         assert save(sums, top=f"x = {number}") == save(sums, top=f"x = {number}")
     assert [version.number for version in History(sums).versions()] == [1, 5, 6, 7]
-    monkeypatch.setattr(restore, "MAX_BYTES", 10)
+    monkeypatch.setattr(history, "MAX_BYTES", 10)
     save(sums)
     assert [version.number for version in History(sums).versions()] == [1, 8]
 
