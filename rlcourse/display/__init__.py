@@ -2,7 +2,7 @@
 
 scene, shapes, charts, palette             what a scene is made of
 *_picture, *_view, readings                the picture of each world, and of its agent's numbers
-options, player, progress                  showing a run while it happens
+options, player, film, progress            showing a run while it happens
 files, characters, figures                 results without a display
 backends/                                  the code that does the drawing
 """

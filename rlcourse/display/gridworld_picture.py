@@ -1,12 +1,9 @@
-"""A Gridworld with an agent's values or Q-values: as a picture, and as a table in plain text."""
+"""A Gridworld with an agent's values or Q-values, as a picture."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from shutil import get_terminal_size
-from typing import Any
+from collections.abc import Iterator, Mapping
 
-from rlcourse.display import readings
-from rlcourse.display.readings import HeatScale, best_actions
-from rlcourse.display.scene import Picture, format_number
+from rlcourse.display.readings import HeatScale, best_actions, format_number
+from rlcourse.display.scene import Picture
 from rlcourse.display.shapes import (
     Cells,
     Circle,
@@ -20,7 +17,7 @@ from rlcourse.display.shapes import (
     arrow,
     ruling,
 )
-from rlcourse.worlds.gridworld import EXIT, MOVES, START, WALL, Gridworld
+from rlcourse.worlds.gridworld import MOVES, START, WALL, Gridworld
 
 Place = tuple[int, int]
 Values = Mapping[Place, float]
@@ -28,10 +25,6 @@ QValues = Mapping[Place, Mapping[str, float]]
 
 MOST_LABELLED = 16  # cells in a row or column; numbers any smaller could not be read
 _MARGINS = (0.25, 0.2)  # for the axes; in a terminal, three columns and one row
-
-MOST_CELLS = 2500  # nobody would read a longer table
-
-_ARROWS = {"north": "^", "west": "<", "south": "v", "east": ">", EXIT: "*"}
 
 
 def gridworld_picture(
@@ -154,54 +147,3 @@ def _outline(place: Place, action: str | None) -> Shape:
         return Polygon(_triangle(place, action), stroke="ink", stroke_width=0.018, glyph="")
     x, y = place
     return Rect(x + 0.04, y + 0.04, 0.92, 0.92, 0.06, stroke="ink", stroke_width=0.035, glyph="")
-
-
-def values_text(world: Gridworld, agent: Any) -> str:
-    """Each cell's value, and the policy's action there: ^ v < > or, for the exit, *."""
-
-    def cell(place: Place) -> list[str]:
-        action = _ARROWS.get(agent.getPolicy(place), "?")
-        return [f"{format_number(readings.value(agent, place), 4)} {action}"]
-
-    return _table(world, cell, str.rjust)
-
-
-def q_values_text(world: Gridworld, agent: Any) -> str:
-    """Each cell's Q-values, at the sides that they lead to, around the best actions."""
-
-    def cell(place: Place) -> list[str]:
-        values = readings.q_values(agent, place, world.getPossibleActions(place))
-        q = {action: format_number(value) for action, value in values.items()}
-        if EXIT in q:
-            return ["", f"exit {q[EXIT]}", ""]
-        best = [_ARROWS[action] for action in readings.best_actions(values)]
-        middle = best[0] if len(best) == 1 else "."
-        return [q["north"], f"{q['west']:<5} {middle} {q['east']:>5}", q["south"]]
-
-    return _table(world, cell, str.center)
-
-
-def _table(
-    world: Gridworld, describe: Callable[[Place], Sequence[str]], align: Callable[[str, int], str]
-) -> str:
-    grid = world.grid
-    if grid.width * grid.height > MOST_CELLS:
-        start = world.getStartState()
-        return "\n".join([f"The grid is too large to print. At {start}:", *describe(start)])
-    cells = {place: describe(place) for place in world.getStates()[1:]}
-    width = max(len(line) for lines in cells.values() for line in lines)
-    wall = [WALL * width] * max(map(len, cells.values()))
-    columns = get_terminal_size((120, 24)).columns
-    margin = " " if grid.width * (width + 3) < columns else ""
-    per_band = max(1, (columns - 1) // (width + 2 * len(margin) + 1))
-
-    lines = []
-    for left in range(0, grid.width, per_band):  # a grid wider than the screen comes in bands
-        xs = range(left, min(grid.width, left + per_band))
-        rule = "+" + ("-" * (width + 2 * len(margin)) + "+") * len(xs)
-        lines += [f"from x = {left}:", rule] if left else [rule]
-        for y in reversed(range(grid.height)):
-            for parts in zip(*(cells.get((x, y), wall) for x in xs), strict=True):
-                lines.append("|" + "".join(f"{margin}{align(p, width)}{margin}|" for p in parts))
-            lines.append(rule)
-    return "\n".join(lines)

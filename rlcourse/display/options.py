@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from autograder.support.errors import UsageError, choose
 
 if TYPE_CHECKING:
-    from rlcourse.display.backends.page import Locate
+    from rlcourse.display.backends.server import Locate
     from rlcourse.display.player import Display
     from rlcourse.display.scene import Screen
 
@@ -139,7 +139,7 @@ def _open_page(place: str, locate: "Locate") -> "Screen | None":
         return None
     if _open_own_page:
         return _open_own_page()
-    from rlcourse.display.backends.page import open_page
+    from rlcourse.display.backends.server import open_page
 
     return open_page(insist=place == "page", browse=_on_desktop(), locate=locate)
 

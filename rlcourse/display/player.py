@@ -16,7 +16,8 @@ from autograder.support.errors import UsageError
 from rlcourse.classic.util import NotDefined
 from rlcourse.display import readings
 from rlcourse.display.controls import CLOSED, Button, Control, Slider, operate, press
-from rlcourse.display.scene import FINISHED, Draw, Film, Frame, Scene, Screen, make_scene
+from rlcourse.display.film import Film
+from rlcourse.display.scene import FINISHED, Draw, Frame, Scene, Screen, make_scene
 
 SPEEDS = (0.1, 0.25, 0.5, 1, 2, 4, 8, 16, 64, 256)
 LEAVE_KEY = "q"

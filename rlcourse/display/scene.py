@@ -5,14 +5,13 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple, Protocol
 
 from msgspec import Struct
-from msgspec.structs import replace
 
 from rlcourse.display.controls import Control, Event
 from rlcourse.display.palette import Colour
+from rlcourse.display.readings import format_number as format_number
 from rlcourse.display.shapes import Point, Shape
 
 MAX_POINTS = 500
-MAX_GIF_FRAMES = 240
 FINISHED = "Finished"  # the status of a last frame
 
 
@@ -148,29 +147,6 @@ class Screen(Protocol):
 Draw = Callable[[], Scene]
 
 
-class Film:
-    """The scenes of a GIF. A long run keeps every second step, then every fourth, and so on."""
-
-    def __init__(self) -> None:
-        self.scenes: list[Scene] = []
-        self._steps, self._stride = 0, 1
-
-    def add(self, draw: Draw) -> None:
-        if self._steps % self._stride == 0:
-            if len(self.scenes) == MAX_GIF_FRAMES:
-                del self.scenes[1::2]
-                self._stride *= 2
-            self.scenes.append(make_scene(draw))
-        self._steps += 1
-
-    def ending_in(self, draw: Draw) -> list[Scene]:
-        """Leave out a verdict that only the end has, or every frame would keep room for it."""
-        last = make_scene(draw)
-        if last.verdict and last.verdict.right is not False:
-            last = replace(last, verdict=None)
-        return [*self.scenes, last]
-
-
 def make_scene(draw: Draw) -> Scene:
     """Make a scene without disturbing the run: asking an agent may draw random numbers."""
     state = random.getstate()
@@ -178,11 +154,3 @@ def make_scene(draw: Draw) -> Scene:
         return draw()
     finally:
         random.setstate(state)
-
-
-def format_number(value: float, digits: int = 2) -> str:
-    """Write a number in few characters, with fewer decimals as it grows."""
-    if not abs(value) < 1e5:
-        return f"{value:.0e}"
-    digits = max(0, digits - (abs(value) >= 9.995) - (abs(value) >= 99.95))
-    return f"{round(value, digits) + 0.0:.{digits}f}"  # adding 0.0 turns -0.0 into 0.0

@@ -9,9 +9,10 @@ from PIL import Image
 from support.commands import ROOT, run
 
 from autograder.support.errors import UsageError
+from rlcourse.display.film import MAX_GIF_FRAMES
 from rlcourse.display.options import choose_place
 from rlcourse.display.player import Display
-from rlcourse.display.scene import MAX_GIF_FRAMES, Scene, Verdict
+from rlcourse.display.scene import Scene, Verdict
 
 SOLUTIONS = ("--code", ROOT / "solutions")
 DEMOS = [

@@ -16,7 +16,8 @@ from rlcourse.display.charts import HEIGHT, WIDTH, Curve, chart_picture
 from rlcourse.display.figures import figure
 from rlcourse.display.gridworld_picture import gridworld_picture
 from rlcourse.display.palette import THEMES, rgba
-from rlcourse.display.scene import MAX_POINTS, Chart, Note, Picture, Scene, Series, format_number
+from rlcourse.display.readings import format_number
+from rlcourse.display.scene import MAX_POINTS, Chart, Note, Picture, Scene, Series
 from rlcourse.display.shapes import Cells, Circle, Line, Rect, Sprite, Text, arrow
 from rlcourse.worlds.gridworld import Gridworld, getBookGrid
 

@@ -3,7 +3,7 @@ from http.client import HTTPConnection
 
 import pytest
 
-from rlcourse.display.backends.page import PageServer
+from rlcourse.display.backends.server import PageServer
 from rlcourse.display.controls import Event
 
 

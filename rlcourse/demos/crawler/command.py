@@ -14,7 +14,8 @@ from rlcourse.display.controls import Button, Slider
 from rlcourse.display.options import add_display_options
 from rlcourse.display.player import Display
 from rlcourse.display.progress import track
-from rlcourse.display.scene import Scene, format_number
+from rlcourse.display.readings import format_number
+from rlcourse.display.scene import Scene
 from rlcourse.validation import legal_action
 from rlcourse.worlds.crawler import CrawlerRules, CrawlingRobot, CrawlingRobotEnvironment
 

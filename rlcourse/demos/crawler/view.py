@@ -3,12 +3,14 @@
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
+from rlcourse.demos import inspection
 from rlcourse.display import readings
 from rlcourse.display.charts import Curve
 from rlcourse.display.controls import Control
 from rlcourse.display.crawler_view import REACH, WIDTH, robot_picture
 from rlcourse.display.palette import tint
-from rlcourse.display.scene import Chart, Panel, Picture, Scene, Verdict, format_number
+from rlcourse.display.readings import format_number
+from rlcourse.display.scene import Chart, Panel, Picture, Scene, Verdict
 from rlcourse.display.shapes import Cells, Circle, Line, Rect, Shape, Text, arrow
 from rlcourse.worlds.crawler import ACTIONS, CrawlingRobotEnvironment, Pose
 
@@ -41,7 +43,9 @@ class CrawlerView:
         environment = self.environment
         arms, hands = environment.nArmStates, environment.nHandStates
         poses = [(arm, hand) for arm in range(arms) for hand in range(hands)]
-        q = {p: readings.q_values(self.agent, p, environment.getPossibleActions(p)) for p in poses}
+        q = {
+            p: inspection.q_values(self.agent, p, environment.getPossibleActions(p)) for p in poses
+        }
         values = {pose: max(q[pose].values()) for pose in poses}
         best = {pose: readings.best_actions(q[pose]) for pose in poses}
         policy = {pose: actions[0] for pose, actions in best.items() if len(actions) == 1}

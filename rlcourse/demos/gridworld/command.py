@@ -30,11 +30,11 @@ from rlcourse.demos.flags import (
     rate,
     seed_everything,
 )
+from rlcourse.demos.gridworld.tables import q_values_text, values_text
 from rlcourse.demos.gridworld.view import GridworldView, Transition
 from rlcourse.demos.live_checks.limits import check_updates, most_checked
 from rlcourse.demos.student_code import AGENTS, StudentCode, plans, title_of
 from rlcourse.diagnosis.grid_values import GridValues
-from rlcourse.display.gridworld_picture import q_values_text, values_text
 from rlcourse.display.options import add_display_options
 from rlcourse.display.player import Display
 from rlcourse.display.progress import track

@@ -5,12 +5,14 @@ from functools import cached_property
 from math import isclose
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from rlcourse.demos import inspection
 from rlcourse.diagnosis.grid_values import GridValues
 from rlcourse.display import readings
 from rlcourse.display.charts import Curve
 from rlcourse.display.controls import Control, Toggle
 from rlcourse.display.gridworld_picture import Place, QValues, Values, gridworld_picture
-from rlcourse.display.scene import Chart, Note, Panel, Scene, format_number
+from rlcourse.display.readings import format_number
+from rlcourse.display.scene import Chart, Note, Panel, Scene
 from rlcourse.worlds.gridworld import Gridworld
 
 if TYPE_CHECKING:  # a quiet run starts faster without the kit
@@ -36,12 +38,12 @@ class Transition(NamedTuple):
 
 
 def read_values(world: Gridworld, agent: Any) -> Values:
-    return {state: readings.value(agent, state) for state in world.getStates()[1:]}
+    return {state: inspection.value(agent, state) for state in world.getStates()[1:]}
 
 
 def read_q_values(world: Gridworld, agent: Any) -> QValues:
     return {
-        state: readings.q_values(agent, state, world.getPossibleActions(state))
+        state: inspection.q_values(agent, state, world.getPossibleActions(state))
         for state in world.getStates()[1:]
     }
 

@@ -11,6 +11,7 @@ from autograder.evidence import Evidence
 from autograder.expect import NO_RETURN, TOLERANCE, is_close, show
 from autograder.failures import Cause
 from autograder.submission.source import summarize_error
+from rlcourse.demos import inspection
 from rlcourse.demos.live_checks.tally import common_cause, mismatch
 from rlcourse.display import readings
 from rlcourse.display.scene import Verdict
@@ -65,7 +66,7 @@ def wrong_policy(choices: Sequence[Choice]) -> Verdict | None:
     wrong = next((choice for choice in choices if not choice.right), None)
     if wrong is None:
         return None
-    call = f"{wrong.method}({readings.state_name(wrong.state)})"
+    call = f"{wrong.method}({inspection.state_name(wrong.state)})"
     best = max(wrong.q_values, key=wrong.q_values.__getitem__)
     cause = common_cause([choice.evidence() for choice in choices])
     text = mismatch(f"{call} = {best!r}", show(wrong.chosen), cause)
@@ -81,7 +82,7 @@ def _wrong_tie(agent: Any, rows: Mapping[Any, Mapping[Any, float]]) -> Verdict |
     for state in tied[:1]:
         first, *others = (agent.getPolicy(state) for _ in range(_TIE_DRAWS))
         if all(other == first for other in others):
-            expected = f"getPolicy({readings.state_name(state)}) picks one of the best at random"
+            expected = f"getPolicy({inspection.state_name(state)}) picks one of the best at random"
             actual = f"{show(first)}, {_TIE_DRAWS} times in a row"
             text = f"{_given(state, rows[state])}\n{mismatch(expected, actual)}"
             return Verdict(False, "The policy is wrong", text)
@@ -139,8 +140,8 @@ class ChoiceCheck:
     def watch(self, get_action: Callable[[Any], Any], state: Any) -> Any:
         """Return the agent's action, and count it."""
         try:
-            *_, epsilon = readings.rates(self._agent)
-        except readings.Unreadable:
+            *_, epsilon = inspection.rates(self._agent)
+        except inspection.Unreadable:
             return get_action(state)
         q_values, action = self._q_values(state), get_action(state)
         if _are_numbers(q_values) and isinstance(action, Hashable) and action in q_values:
@@ -193,7 +194,9 @@ class ChoiceCheck:
         top, tolerance = max(q_values.values()), _tolerance(q_values)
         best = [each for each, q in q_values.items() if top - q <= tolerance]
         if not epsilon and action not in best:
-            expected = f"getAction({readings.state_name(state)}) = {best[0]!r}, since epsilon is 0"
+            expected = (
+                f"getAction({inspection.state_name(state)}) = {best[0]!r}, since epsilon is 0"
+            )
             text = f"{_given(state, q_values)}\n{mismatch(expected, show(action))}"
             self._not_greedy = Verdict(False, _WRONG_ACTIONS, text)
         if len(best) < len(q_values):
@@ -209,17 +212,17 @@ class ChoiceCheck:
             return _wrong_tie(self._agent, rows)
         with suppress(*readings.FAILURES):
             new = type(self._agent)(actionFn=self._agent.getLegalActions)
-            return _wrong_tie(new, {s: readings.q_values(new, s, row) for s, row in rows.items()})
+            return _wrong_tie(new, {s: inspection.q_values(new, s, row) for s, row in rows.items()})
         return None
 
     def _wrong_value(self, rows: Mapping[Any, Mapping[Any, float]]) -> Verdict | None:
         for state, row in rows.items():
-            value, top = readings.value(self._agent, state), max(row.values())
+            value, top = inspection.value(self._agent, state), max(row.values())
             if not abs(value - top) <= _tolerance(row):
-                expected = f"getValue({readings.state_name(state)}) = {show(top)}"
+                expected = f"getValue({inspection.state_name(state)}) = {show(top)}"
                 text = f"{_given(state, row)}\n{mismatch(expected, show(value))}"
                 return Verdict(False, "The value of a state is wrong", text)
         return None
 
     def _q_values(self, state: Any) -> dict[Any, float]:
-        return readings.q_values(self._agent, state, self._agent.getLegalActions(state))
+        return inspection.q_values(self._agent, state, self._agent.getLegalActions(state))

@@ -5,14 +5,15 @@ from collections.abc import Iterator
 from inspect import signature
 from typing import Any
 
+from rlcourse.demos import inspection
+from rlcourse.demos.inspection import Unreadable
 from rlcourse.demos.live_checks.choosing import ChoiceCheck
 from rlcourse.demos.live_checks.tally import Answer, Tally
 from rlcourse.demos.live_checks.updates import SeenUpdate, Step, UpdateJudge
 from rlcourse.display import readings
-from rlcourse.display.readings import Unreadable
 
 # Another class may follow another rule, as SARSA does.
-CHECKED_CLASSES = ("QLearningAgent", "PacmanQAgent", readings.APPROXIMATE)
+CHECKED_CLASSES = ("QLearningAgent", "PacmanQAgent", inspection.APPROXIMATE)
 
 _TRIAL_STEPS = 6
 
@@ -25,7 +26,7 @@ class UpdateCheck(Tally):
         self.latest: SeenUpdate | None = None
         self._looked_ahead = False  # whether a next state's value has played a part yet
         self._agent, self._limit, self._calls = agent, limit, 0
-        self._judge = UpdateJudge(agent, readings.is_approximate(agent))
+        self._judge = UpdateJudge(agent, inspection.is_approximate(agent))
         self._choices = ChoiceCheck(agent)
         self._steps: deque[Step] = deque(maxlen=_TRIAL_STEPS)
         self._had_trial = False
@@ -101,7 +102,7 @@ class UpdateCheck(Tally):
             spare.setLearningRate(0.37)
             spare.setDiscount(0.83)
             spare.setEpsilon(0.11)
-            judge = UpdateJudge(spare, readings.is_approximate(agent))
+            judge = UpdateJudge(spare, inspection.is_approximate(agent))
             # Made-up rewards give the states values. The true ones may be what shows the mistake.
             made_up = [s._replace(reward=3 + n / 7) for n, s in enumerate([*self._steps] * 2)]
             for step in (*made_up, *self._steps):

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 
 from autograder.expect import Mistakes, show
 from rlcourse.classic.mdp import MarkovDecisionProcess, State
+from rlcourse.demos import inspection
 from rlcourse.demos.live_checks.choosing import Choice, wrong_policy
 from rlcourse.demos.live_checks.tally import Answer, Tally, common_cause, mismatch
 from rlcourse.diagnosis import backup as kit
@@ -139,7 +140,7 @@ class Planning(Tally):
         return True
 
     def _read(self, agent: Any) -> Values:
-        return {state: readings.value(agent, state) for state in self._live}
+        return {state: inspection.value(agent, state) for state in self._live}
 
     def _follow(self, old: Values | None, new: Values) -> None:
         if self.done and old is None:
@@ -188,7 +189,7 @@ class Planning(Tally):
             return None
         try:
             with readings.aside():
-                agent, history = readings.watch_planning(
+                agent, history = inspection.watch_planning(
                     self._class, self.mdp, self.discount, self.done, self._live
                 )
         except readings.FAILURES:
@@ -256,7 +257,7 @@ class Planning(Tally):
         answers = [
             _q_answer(backup, action, q)
             for backup in backups
-            for action, q in readings.q_values(self.agent, backup.state, backup.outcomes).items()
+            for action, q in inspection.q_values(self.agent, backup.state, backup.outcomes).items()
         ]
         wrong = next((answer for answer in answers if not answer.right), None)
         if wrong is None:

@@ -6,11 +6,11 @@ from math import inf
 from typing import Any, NamedTuple
 
 from autograder.expect import Mistakes, is_close, show
+from rlcourse.demos import inspection
+from rlcourse.demos.inspection import Unreadable
 from rlcourse.demos.live_checks.tally import Answer, mismatch
 from rlcourse.diagnosis import td
 from rlcourse.diagnosis.td import Rule, Update, Values, WeightedSum, WeightUpdate
-from rlcourse.display import readings
-from rlcourse.display.readings import Unreadable
 
 _DIVERGED = 1e100  # right updates can overflow too
 
@@ -32,7 +32,7 @@ class SeenUpdate(NamedTuple):
         return self.after[self.step.action]
 
     def q_name(self, action: Hashable) -> str:
-        return f"Q({readings.state_name(self.step.state)}, {action})"
+        return f"Q({inspection.state_name(self.step.state)}, {action})"
 
     def describe(self, expected: str, actual: float) -> str:
         state, action, next_state, reward = self.step
@@ -58,9 +58,9 @@ class UpdateJudge:
         here, ahead = self._q_values(step.state), self._q_values(step.next_state)
         if step.action not in here:
             raise Unreadable("Your update was called with an action that is not legal.")
-        update = Update(here, step.action, step.reward, ahead, *readings.rates(self._agent))
+        update = Update(here, step.action, step.reward, ahead, *inspection.rates(self._agent))
         features = self._features(step)
-        weights = readings.stored_weights(self._agent, features)
+        weights = inspection.stored_weights(self._agent, features)
 
         def judge() -> Judged | None:
             if not update.scale < _DIVERGED:
@@ -72,7 +72,7 @@ class UpdateJudge:
             if self._features(step) != features:
                 raise Unreadable("The features of a state and an action change from call to call.")
             # An agent may change alpha, and only then use it.
-            alpha, gamma, epsilon = readings.rates(self._agent)
+            alpha, gamma, epsilon = inspection.rates(self._agent)
             later = seen._replace(update=replace(update, alpha=alpha, gamma=gamma, epsilon=epsilon))
             retried = self._answer(later, features, weights)
             return Judged(later, retried) if retried.right else Judged(seen, answer)
@@ -88,17 +88,19 @@ class UpdateJudge:
         rule = _ThroughWeights(seen.update, {"Q": seen.update.old}, {"Q": squares}, "Q")
         answer = _by_rule(seen, rule, seen.actual)
         answer = answer._replace(scale=max(answer.scale, self._largest))
-        if answer.right or not (after := readings.stored_weights(self._agent, features)):
+        if answer.right or not (after := inspection.stored_weights(self._agent, features)):
             return answer
         before = weights or dict.fromkeys(features, 0.0)
         details = _weight_answers(seen, features, before, after) if any(after.values()) else ()
         return next((each for each in details if not each.right), answer)
 
     def _q_values(self, state: Any) -> dict[Any, float]:
-        return readings.q_values(self._agent, state, self._agent.getLegalActions(state))
+        return inspection.q_values(self._agent, state, self._agent.getLegalActions(state))
 
     def _features(self, step: Step) -> Values:
-        return readings.features(self._agent, step.state, step.action) if self._approximate else {}
+        return (
+            inspection.features(self._agent, step.state, step.action) if self._approximate else {}
+        )
 
 
 class _ThroughWeights(WeightUpdate):

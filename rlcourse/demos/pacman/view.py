@@ -6,14 +6,15 @@ from math import isclose
 from typing import Any
 
 from rlcourse.classic.learningAgents import ValueEstimationAgent
+from rlcourse.demos import inspection
 from rlcourse.demos.live_checks.learner import UpdateCheck
 from rlcourse.demos.pacman.agents import DEEP_Q_AGENT, KeyboardAgent
 from rlcourse.demos.pacman.games import GameResult, PlayerLeft, View
-from rlcourse.display import readings
 from rlcourse.display.charts import Curve
 from rlcourse.display.pacman_picture import pacman_picture
 from rlcourse.display.player import Display
-from rlcourse.display.scene import Chart, Note, Panel, Scene, Table, Verdict, format_number
+from rlcourse.display.readings import format_number
+from rlcourse.display.scene import Chart, Note, Panel, Scene, Table, Verdict
 from rlcourse.worlds.pacman import GameState
 
 ACTIONS = ("North", "South", "East", "West", "Stop")
@@ -42,7 +43,7 @@ class PacmanView:
         panels: list[Panel] = []
         if self.decision and _has_q_values(self.agent):
             panels.append(self._q_table(*self.decision))
-            with suppress(readings.Unreadable):
+            with suppress(inspection.Unreadable):
                 panels.append(self._feature_table(*self.decision))
         if self.training_scores.count:
             panels.append(Chart("Score in training", self.training_scores.series(), "game"))
@@ -54,14 +55,14 @@ class PacmanView:
         return Scene(self.title, [picture], panels, stats, self.caption, verdict=verdict)
 
     def _q_table(self, state: GameState, chosen: str) -> Table:
-        values = readings.q_values(self.agent, state, state.getLegalActions())
+        values = inspection.q_values(self.agent, state, state.getLegalActions())
         rows = [(a, _decimals(values[a]) if a in values else "wall") for a in ACTIONS]
         title = "Q-values" if state is self.state else "Q-values of the last move"
         return Table(title, ("action", "Q"), rows, ACTIONS.index(chosen))
 
     def _feature_table(self, state: GameState, chosen: str) -> Table:
         """While there is room, features keep their rows from move to move, even when they are 0."""
-        features = readings.features(self.agent, state, chosen)
+        features = inspection.features(self.agent, state, chosen)
         self._feature_names |= dict.fromkeys(name for name in features if isinstance(name, str))
         names = list({**self._feature_names, **features})
         weights = self._weights(names, features, state, chosen)
@@ -87,11 +88,11 @@ class PacmanView:
         self, names: list[Any], features: dict[Any, float], state: GameState, action: str
     ) -> dict[Any, float] | None:
         """Return the weights only if they give the agent's own Q-value."""
-        weights = readings.stored_weights(self.agent, names)
+        weights = inspection.stored_weights(self.agent, names)
         if weights is None:
             return None
         products = [weights[name] * value for name, value in features.items()]
-        [q] = readings.q_values(self.agent, state, [action]).values()
+        [q] = inspection.q_values(self.agent, state, [action]).values()
         slack = 1e-5 * max(map(abs, products), default=0.0)
         return weights if isclose(sum(products), q, abs_tol=slack) else None
 
@@ -210,7 +211,7 @@ class LiveView(View):
         if self._wins < self._game:
             limit = (
                 "An agent with weights knows only what its features tell it (extractor=)"
-                if readings.is_approximate(self._view.agent)
+                if inspection.is_approximate(self._view.agent)
                 else "A table knows only the boards that it has met in training"
             )
             lines.append(f"Right code can lose. {limit}, and it may need more training (-x).")

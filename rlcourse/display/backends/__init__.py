@@ -1,6 +1,7 @@
 """The places where a scene is shown.
 
 page.py, assets/   the live page in a browser
+server.py          what carries that page from a desktop program
 terminal.py        the animation in a terminal
 image.py           the pixels of a saved file
 """

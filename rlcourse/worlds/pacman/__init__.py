@@ -2,7 +2,8 @@
 
 state.py                 GameState: what an agent can ask, and how moves are scored
 layout.py                mazes, and the text files that hold them
-maze.py                  fast distances, and how Pacman and the ghosts move
+maze.py                  fast distances in a maze
+pieces.py                how Pacman and the ghosts move
 ghostAgents.py           the ghosts' policies
 pacmanAgents.py          two simple policies for Pacman
 deepQLearningAgents.py   the agent that trains your neural network
@@ -15,7 +16,7 @@ from typing import Any
 from rlcourse.classic.game import MAX_MOVES, Actions, Directions, Game, MoveListener
 from rlcourse.worlds.pacman.ghostAgents import DirectionalGhost, RandomGhost
 from rlcourse.worlds.pacman.layout import Layout, getLayout
-from rlcourse.worlds.pacman.maze import SCARED_TIME
+from rlcourse.worlds.pacman.pieces import SCARED_TIME
 from rlcourse.worlds.pacman.state import GameState, IllegalMove
 
 __all__ = [

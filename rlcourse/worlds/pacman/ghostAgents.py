@@ -4,7 +4,7 @@ import random
 
 from rlcourse.classic.game import Actions, Agent, Directions
 from rlcourse.classic.util import Counter, manhattanDistance
-from rlcourse.worlds.pacman.maze import SCARED_SPEED
+from rlcourse.worlds.pacman.pieces import SCARED_SPEED
 from rlcourse.worlds.pacman.state import GameState
 
 

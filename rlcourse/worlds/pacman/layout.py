@@ -16,7 +16,8 @@ from typing import Any
 from autograder.support.errors import UsageError
 from rlcourse.classic.game import Cell, Grid
 from rlcourse.worlds.maps import find_map, read_map
-from rlcourse.worlds.pacman.maze import Ghost, Maze, Pacman
+from rlcourse.worlds.pacman.maze import Maze
+from rlcourse.worlds.pacman.pieces import Ghost, Pacman
 
 MAX_SIDE = 200
 # The names that Berkeley's handouts use. We have mazes of our own for only some of them.

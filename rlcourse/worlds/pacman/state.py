@@ -15,7 +15,8 @@ from rlcourse.classic.game import (
 )
 from rlcourse.classic.util import nearestPoint
 from rlcourse.worlds.pacman.layout import Layout
-from rlcourse.worlds.pacman.maze import SCARED_TIME, CellSet, Ghost, Maze, Pacman, Piece, forecast
+from rlcourse.worlds.pacman.maze import CellSet, Maze
+from rlcourse.worlds.pacman.pieces import SCARED_TIME, Ghost, Pacman, Piece, forecast
 
 TIME_PENALTY = 1
 PELLET_REWARD = 10
