@@ -83,6 +83,7 @@ def marked_answers(solution: Path) -> list[str]:
 
 
 def blanks(solution: Path) -> Iterator[Blank]:
+    """Yield the solution once for each marked answer, with only that answer left out."""
     source = read_source(solution)
     for block in _BLOCK.finditer(source):
         if block["question"]:

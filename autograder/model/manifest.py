@@ -163,6 +163,7 @@ class Manifest(Table, frozen=True):
 
 
 def read_manifest(path: Path) -> Manifest:
+    """Read a manifest, with the questions that it shares. Refuse one that does not add up."""
     return consistent(_with_shared_questions(_read(path), path), path)
 
 

@@ -165,5 +165,6 @@ def short_code(*facts: object) -> str:
 
 
 def listing(names: list[str]) -> str:
+    """Join the first few names, and count the rest."""
     more = len(names) - MAX_LISTED
     return ", ".join(names[:MAX_LISTED]) + (f" and {more:,} more" if more > 0 else "")

@@ -14,11 +14,11 @@ from msgspec.structs import replace
 
 from autograder.model.assignment import Assignment
 from autograder.model.course import Course
-from autograder.staff.decisions.typed import add_first_uses
+from autograder.staff.decisions.typed import add_intended_works
 from autograder.staff.folder.changes import Change, changes_in
 from autograder.staff.folder.reading import Folder, Reader, read_record, require_grades, rules_of
 from autograder.staff.folder.record import Record, save_record
-from autograder.staff.grades.remembering import first_uses, last_run, remember
+from autograder.staff.grades.remembering import intended_works, last_run, remember
 from autograder.staff.grades.settle import Grades, settle, settle_term
 from autograder.staff.outputs.class_files import write_class
 from autograder.staff.outputs.warnings import warnings_for
@@ -141,7 +141,7 @@ class _Run:
         for out in self._outs:
             out.withdraw()
         for (folder, grades), record in self._records:
-            add_first_uses(folder.files.overrides, first_uses(grades))
+            add_intended_works(folder.files.overrides, intended_works(grades))
             save_record(record, folder.path)
         for out in self._outs:
             out.finish()

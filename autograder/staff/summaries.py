@@ -14,12 +14,10 @@ MAX_SHOWN = 15
 
 
 def print_batch(summary: Summary, graded: int) -> None:
-    saved, folder, gradebook = (
-        summary.folder.saved,
-        summary.folder.path,
-        summary.folder.facts.gradebook,
-    )
-    print(f"Submissions: {len(saved.uploads)} from {saved.layout}, {graded} graded in this run.")
+    """`graded` counts the submissions that had no saved result."""
+    folder, gradebook = summary.folder.path, summary.folder.facts.gradebook
+    uploads, layout = summary.folder.graded_class.uploads, summary.folder.graded_class.layout
+    print(f"Submissions: {len(uploads)} from {layout}, {graded} graded in this run.")
     statuses = Counter(grade.status for grade in summary.grades).most_common()
     print(f"Students: {', '.join(f'{n} {status}' for status, n in statuses)}.")
     if any(match.canvas_group for match in summary.grades.roll.matches.values()):

@@ -50,6 +50,7 @@ def mark(tree: ast.Module) -> None:
 
 
 def note(name: str, is_relied_on: bool) -> None:
+    """Record that the calling function, which has no code of its own, has run."""
     frame = sys._getframe(1)
     code, caller = frame.f_code, frame.f_back or frame
     function = EmptyFunction(name, code.co_filename, code.co_firstlineno)

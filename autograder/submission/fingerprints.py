@@ -40,6 +40,7 @@ def with_run_button(stub: str, depth: int) -> str:
 
 
 def without_run_button(text: str) -> str:
+    """Remove the block with which a stub answers an editor's Run button."""
     return re.sub(re.escape(_RUN_BUTTON).replace("DEPTH", r"\d+"), "", text)
 
 

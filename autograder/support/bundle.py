@@ -57,6 +57,7 @@ class Download(msgspec.Struct, frozen=True, kw_only=True):
 
 
 def read_record(content: bytes, place: Path) -> Download:
+    """Read a download's record. `place` names it in an error."""
     try:
         return msgspec.json.decode(decode_text(content), type=Download)
     except msgspec.DecodeError as error:

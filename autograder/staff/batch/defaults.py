@@ -33,11 +33,8 @@ def with_the_terms_lists(inputs: Inputs, assignment: Assignment) -> Inputs:
     rules = read_rules(inputs.policy, assignment.label)
     if rules.term is None:
         return inputs
-    entry, export, roster = (
-        rules.term.assignments[rules.place],
-        rules.term.gradebook,
-        rules.term.roster,
-    )
+    entry = rules.term.assignments[rules.place]
+    export, roster = rules.term.gradebook, rules.term.roster
     if not inputs.roster and roster and Path(roster).is_file():
         inputs = replace(inputs, roster=Path(roster))
         print(f"Using --roster {roster}, from the term file.")

@@ -13,7 +13,7 @@ from autograder.staff.batch.trials import Code, try_library_copies
 from autograder.staff.class_seed import keep_seed
 from autograder.staff.folder.reading import TERM_EXPORT, Reader, read_class, read_record
 from autograder.staff.folder.record import Copy, Inputs, Record
-from autograder.staff.folder.store import SavedClass, Store, checked_points
+from autograder.staff.folder.store import GradedClass, Store, checked_points
 from autograder.staff.grades.mistakes import Mistake, follow
 from autograder.staff.grades.remembering import remember
 from autograder.staff.grades.roll import Roll, call_roll
@@ -37,8 +37,8 @@ def run_batch(
         return _with_inputs(read_record(path), assignment, inputs, path, forget_teams)
 
     def roll_of(uploads: list[list[Reading]]) -> Roll:
-        saved = SavedClass("folders", uploads, {}, {}, {}, [])
-        folder = Reader(assignment.course).open_as(assignment, path, record_now(), saved)
+        graded_class = GradedClass("folders", uploads, {}, {}, {}, [])
+        folder = Reader(assignment.course).open_as(assignment, path, record_now(), graded_class)
         return call_roll(folder.facts)
 
     with open_download(inputs.input, assignment) as download:
@@ -63,12 +63,12 @@ def run_batch(
         # The review page may have been in use meanwhile, so the record is read again.
         mistakes = _mistakes(graded, path)
         points, warnings = checked_points(assignment.manifest), _warnings(download, grader)
-        saved = SavedClass(
+        graded_class = GradedClass(
             download.layout, uploads, graded.outcomes, mistakes, points, warnings, trials
         )
-        record = replace(record_now(), class_file=store.save_class(saved))
+        record = replace(record_now(), class_file=store.save_class(graded_class))
         reader = Reader(assignment.course)
-        folder = reader.open_as(assignment, path, record, saved)
+        folder = reader.open_as(assignment, path, record, graded_class)
         folder.files.start_overrides()
         summary = settle_and_write(reader, folder, is_new_download=True)
         store.drop_other_classes(record.class_file)
@@ -169,10 +169,10 @@ def _mistakes(graded: Graded, path: Path) -> dict[str, Mistake]:
     known: dict[str, Mistake] = {}
     before = {}
     with suppress(UsageError):
-        saved = read_class(path, read_record(path))
+        graded_class = read_class(path, read_record(path))
         known, before = (
-            saved.mistakes,
-            {key: each.mistakes for key, each in saved.outcomes.items() if not each.fault},
+            graded_class.mistakes,
+            {key: each.mistakes for key, each in graded_class.outcomes.items() if not each.fault},
         )
     now = {key: each.mistakes for key, each in graded.outcomes.items() if not each.fault}
     return follow(known, before, now, graded.mistakes)

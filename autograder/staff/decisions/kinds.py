@@ -31,6 +31,7 @@ _SINGLES = ("total", "extra", "days_late", "keep_penalty", "keep_points", "partn
 
 
 def listed(value: OneOrMore) -> tuple[str, ...]:
+    """Return a tuple, where the staff may have typed one text or several."""
     return (value,) if isinstance(value, str) else value
 
 

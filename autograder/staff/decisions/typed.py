@@ -20,17 +20,17 @@ from autograder.support.files import one_line
 UNKNOWN_WORK = "unknown"  # no work has this id, so the decision waits to be confirmed
 
 
-class FirstUse(Struct, frozen=True):
+class IntendedWork(Struct, frozen=True):
     work: str
     inferred: bool = False  # from equal scores, because release 0.1.0 did not record the work
 
 
-FirstUses = Mapping[str, FirstUse]  # by `key_of` the decision
+IntendedWorks = Mapping[str, IntendedWork]  # by `key_of` the decision
 
 
 class _Record(Struct, frozen=True):
     format: Literal[1] = 1
-    overrides: dict[str, FirstUse] = {}
+    overrides: dict[str, IntendedWork] = {}
 
 
 def key_of(decision: Override | Mark) -> str:
@@ -54,7 +54,8 @@ def split_key(key: str) -> tuple[str, str]:
     return student, spelt if spelt.startswith("{}") else spelt.partition("},[")[0]
 
 
-def read_first_uses(overrides: Path) -> FirstUses:
+def read_intended_works(overrides: Path) -> IntendedWorks:
+    """Read the record that lies beside this overrides file, if there is one."""
     path = _beside(overrides)
     try:
         return msgspec.json.decode(path.read_bytes(), type=_Record).overrides
@@ -64,11 +65,11 @@ def read_first_uses(overrides: Path) -> FirstUses:
         raise UsageError(f"{path} is damaged ({error}); restore it from a copy") from None
 
 
-def add_first_uses(overrides: Path, new: FirstUses) -> None:
+def add_intended_works(overrides: Path, new: IntendedWorks) -> None:
     """Record those that are not recorded yet."""
-    saved = read_first_uses(overrides)
-    if not new.keys() <= saved.keys():
-        write_json(_beside(overrides), _Record(overrides={**new, **saved}))
+    recorded = read_intended_works(overrides)
+    if not new.keys() <= recorded.keys():
+        write_json(_beside(overrides), _Record(overrides={**new, **recorded}))
 
 
 def _beside(overrides: Path) -> Path:

@@ -13,10 +13,10 @@ from autograder.model.assignment import Assignment
 from autograder.model.course import Course
 from autograder.model.results import Result
 from autograder.staff.decisions.files import DecisionFiles
-from autograder.staff.decisions.typed import read_first_uses
+from autograder.staff.decisions.typed import read_intended_works
 from autograder.staff.folder import released
 from autograder.staff.folder.record import RECORD, Copy, Record, decode_record
-from autograder.staff.folder.store import SavedClass, Store, checked_points
+from autograder.staff.folder.store import GradedClass, Store, checked_points
 from autograder.staff.grades.facts import Facts
 from autograder.staff.intake.member_folders import with_groups_joined
 from autograder.staff.intake.works import Work
@@ -39,7 +39,7 @@ class Folder:
     path: Path
     assignment: Assignment
     record: Record  # as it will be saved
-    saved: SavedClass
+    graded_class: GradedClass
     files: DecisionFiles
     facts: Facts
     warnings: list[str]
@@ -50,7 +50,7 @@ class Folder:
 
     def result(self, key: str) -> Result | None:
         result = self.store.load_result(key)
-        return released.with_places(result) if result and self.saved.format == 1 else result
+        return released.with_places(result) if result and self.graded_class.format == 1 else result
 
 
 class _Format(msgspec.Struct):
@@ -81,6 +81,7 @@ def read_record(folder: Path) -> Record:
 
 
 def require_grades(folder: Path, record: Record) -> None:
+    """Refuse a folder whose grades cannot be settled again."""
     if not record.assignment:
         raise UsageError(f"{folder} holds no grades: expected the --out folder of `batch`")
     if not record.class_file:  # without the run's options, late work would cost nothing
@@ -90,14 +91,14 @@ def require_grades(folder: Path, record: Record) -> None:
         )
 
 
-def read_class(folder: Path, record: Record) -> SavedClass:
+def read_class(folder: Path, record: Record) -> GradedClass:
     """Return the class as `batch` last graded it."""
     require_grades(folder, record)
     try:
         content = (Store(folder).folder / record.class_file).read_bytes()
         if record.class_file == released.CLASS_FILE:
             return released.class_from_file(content)
-        return msgspec.json.decode(content, type=SavedClass)
+        return msgspec.json.decode(content, type=GradedClass)
     except (FileNotFoundError, msgspec.MsgspecError):
         raise UsageError(
             f"{folder} has lost a file; run `batch` on it again, which keeps every decision"
@@ -122,17 +123,17 @@ class Reader:
 
     def open(self, path: Path, record: Record) -> Folder:
         """Read a folder's facts."""
-        saved = read_class(path, record)
+        graded_class = read_class(path, record)
         assignment = Assignment.load(self.course, record.label)
-        if saved.points != checked_points(assignment.manifest):
+        if graded_class.points != checked_points(assignment.manifest):
             raise UsageError(
                 f"the questions or their points have changed since {path} was graded;"
                 " run `batch` on it again"
             )
-        return self.open_as(assignment, path, record, saved)
+        return self.open_as(assignment, path, record, graded_class)
 
     def open_as(
-        self, assignment: Assignment, path: Path, record: Record, saved: SavedClass
+        self, assignment: Assignment, path: Path, record: Record, graded_class: GradedClass
     ) -> Folder:
         """Like `open`, for a class that the folder may not have yet."""
         rules = rules_of(path, record)
@@ -149,10 +150,10 @@ class Reader:
         export = own.export if own else None
         facts = Facts(
             assignment.manifest,
-            with_groups_joined([Work(each) for each in saved.uploads], export),
-            saved.outcomes,
-            saved.mistakes,
-            saved.trials,
+            with_groups_joined([Work(each) for each in graded_class.uploads], export),
+            graded_class.outcomes,
+            graded_class.mistakes,
+            graded_class.trials,
             export=export,
             roster=read_roster(roster.path(path)) if roster else [],
             elsewhere=term.people,
@@ -163,11 +164,13 @@ class Reader:
             decisions=[decision for file in by_file.values() for decision in file],
             sources={decision.id: name for name, file in by_file.items() for decision in file},
             typed_here=frozenset(decision.id for decision in by_file.get(files.overrides, [])),
-            first_uses=read_first_uses(files.overrides),
+            intended_works=read_intended_works(files.overrides),
             canvas_is_off=term.canvas_is_off,
             memory=record.memory,
         )
-        return Folder(path, assignment, record, saved, files, facts, _warnings(path, record, rules))
+        return Folder(
+            path, assignment, record, graded_class, files, facts, _warnings(path, record, rules)
+        )
 
     def export(self, path: Path, moodle_column: str | None = None) -> Export:
         key = path, moodle_column

@@ -14,7 +14,7 @@ from autograder.staff.decisions.sentences import flag_id
 from autograder.staff.flags import KINDS
 from autograder.staff.folder.changes import Change
 from autograder.staff.folder.record import Copy, Inputs, Record
-from autograder.staff.folder.store import SavedClass
+from autograder.staff.folder.store import GradedClass
 from autograder.staff.grades.memory import LastRun, Memory, Remembered, Settled
 from autograder.staff.grades.mistakes import id_for
 from autograder.staff.grades.steps import Step
@@ -68,6 +68,7 @@ class _ResultFile(Struct):
 
 
 def record_from_run(content: bytes, folder: Path) -> Record:
+    """Turn the run.json of release 0.2.0 into today's record."""
     run = msgspec.json.decode(content, type=_Run, dec_hook=lambda _, text: folder / text)
     copies = {}
     for name in ("gradebook", "roster", "policy"):
@@ -97,6 +98,7 @@ def record_from_run(content: bytes, folder: Path) -> Record:
 
 
 def record_from_results(folder: Path) -> Record:
+    """Work out the record of a folder of release 0.1.0 from its results."""
     assignment, students = "", []
     for path in sorted((folder / "results").glob("*.json")):
         try:
@@ -111,7 +113,7 @@ def record_from_results(folder: Path) -> Record:
     return Record(assignment=assignment, memory=Memory(tuple(students)))
 
 
-def class_from_file(content: bytes) -> SavedClass:
+def class_from_file(content: bytes) -> GradedClass:
     """Give ids to the flags and the mistakes, which class.json has as sentences."""
     old = msgspec.json.decode(content)
     for readings in old["uploads"]:
@@ -128,7 +130,7 @@ def class_from_file(content: bytes) -> SavedClass:
         for match in filter(None, map(_ONLY_HIDDEN.fullmatch, list(outcome["concerns"]))):
             outcome["only_hidden"] = match[1].split(", ")
             outcome["concerns"].remove(match[0])
-    return msgspec.convert(old, SavedClass)
+    return msgspec.convert(old, GradedClass)
 
 
 def with_places(result: Result) -> Result:

@@ -22,7 +22,7 @@ from autograder.support.files import comparable, write_atomically
 _Saved = TypeVar("_Saved", Result, Trial)
 
 
-class SavedClass(Struct, frozen=True):
+class GradedClass(Struct, frozen=True):
     """One download, and what the checks made of it."""
 
     layout: Layout
@@ -36,6 +36,7 @@ class SavedClass(Struct, frozen=True):
 
 
 def checked_points(manifest: Manifest) -> dict[str, float]:
+    """Return the most that the checks can give for each question."""
     return {question.name: question.best_score for question in manifest.checked_questions}
 
 
@@ -77,9 +78,9 @@ class Store:
     def save_trial(self, key: str, trial: Trial) -> None:
         write_json(self._trials / f"{key}.json", trial)
 
-    def save_class(self, saved: SavedClass) -> str:
+    def save_class(self, graded_class: GradedClass) -> str:
         """Save a class beside the one that the folder has now, and return its file's name."""
-        content = msgspec.json.encode(saved, order="deterministic")
+        content = msgspec.json.encode(graded_class, order="deterministic")
         name = f"class-{_sha256(content)[:16]}.json"
         write_atomically(self.folder / name, content, sync=True)
         return name

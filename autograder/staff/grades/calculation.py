@@ -57,8 +57,9 @@ class Scoring:
         flags += disputes
 
         marks, set_by_staff = {}, {step.question for step in steps if step.kind == "score"}
+        companions = [self.hand_ins[each] for each in hand_in.companions]
         for rubric in self.rubrics:
-            sharing = sharing_answer(hand_in, rubric.question, self.hand_ins)
+            sharing = sharing_answer(hand_in, companions, rubric.question)
             marked, step, problems = take_mark(sharing, rubric, orders.kept_items(manifest), roll)
             if marked and step:
                 marks[rubric.question.name] = marked

@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from autograder.model.manifest import Manifest
 from autograder.staff.decisions.kinds import Decision
-from autograder.staff.decisions.typed import FirstUses
+from autograder.staff.decisions.typed import IntendedWorks
 from autograder.staff.grades.memory import Memory
 from autograder.staff.grades.mistakes import Costs, Mistake
 from autograder.staff.intake.works import Files, Work
@@ -59,7 +59,7 @@ class Facts:
     decisions: Sequence[Decision] = ()
     sources: Mapping[str, Path] = field(default_factory=dict)  # each decision's file, by its id
     typed_here: frozenset[str] = frozenset()  # the ids of those in the folder's overrides file
-    first_uses: FirstUses = field(default_factory=dict)
+    intended_works: IntendedWorks = field(default_factory=dict)
     canvas_is_off: bool = False  # by a decision in another folder of the term
     # What earlier runs gave.
     memory: Memory = field(default_factory=Memory)

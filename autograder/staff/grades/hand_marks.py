@@ -8,14 +8,13 @@ from typing import NamedTuple
 from autograder.model.manifest import Question, RubricItem
 from autograder.staff.decisions.kinds import Mark, RubricChange, in_conflict
 from autograder.staff.decisions.ledger import Ledger
-from autograder.staff.decisions.typed import FirstUse
+from autograder.staff.decisions.typed import IntendedWork
 from autograder.staff.flags import Flag, short_code
 from autograder.staff.grades.grade import Marked
 from autograder.staff.grades.overrides import conflict, is_for_this_work
 from autograder.staff.grades.roll import Roll
 from autograder.staff.grades.steps import Step
 from autograder.staff.intake.hand_ins import HandIn
-from autograder.staff.roster.people import Person
 
 
 class Rubric:
@@ -61,12 +60,11 @@ class Marking(NamedTuple):
     flags: tuple[Flag, ...] = ()
 
 
-def sharing_answer(
-    hand_in: HandIn, question: Question, hand_ins: Mapping[Person, HandIn]
-) -> list[HandIn]:
+def sharing_answer(hand_in: HandIn, companions: list[HandIn], question: Question) -> list[HandIn]:
     """Return the students whom one mark serves: partners or a team, with the same answer."""
-    name, others = question.answer_file or "", [hand_ins[each] for each in hand_in.companions]
-    return [hand_in, *(each for each in others if each.answer(name).id == hand_in.answer(name).id)]
+    file = question.answer_file or ""
+    answer = hand_in.answer(file).id
+    return [hand_in, *(each for each in companions if each.answer(file).id == answer)]
 
 
 def marks_of(
@@ -80,7 +78,7 @@ def marks_of(
             if mark.question == question.name:
                 (current if is_for_this_work(mark, hand_in, roll) else stale).append(mark)
     # A mark stays with its answer when the member under whose name it was saved has gone.
-    answer = FirstUse(sharing[0].answer(question.answer_file or "").id)
+    answer = IntendedWork(sharing[0].answer(question.answer_file or "").id)
     for hand_in in sharing:
         for mark in roll.scope.borrowed_by(Mark, hand_in.person):
             is_lost = mark.question == question.name and mark not in current

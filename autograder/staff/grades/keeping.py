@@ -31,6 +31,7 @@ def to_keep(higher: float, then: Steps, now: Steps, weights: Weights, manifest: 
 
 
 def has_improved(old: Step, now: Steps) -> bool:
+    """Tell whether a mark has risen, or whether a late penalty counts no more days than it did."""
     new = now.get(old.slot, old)
     if old.kind == "late":
         return new.days <= old.days and not lost_time.is_later(old, new)

@@ -42,6 +42,7 @@ def takes_slip_days(earlier: Step, now: Step) -> bool:
 
 
 def cause(earlier: Step, now: Step) -> str:
+    """Say why the penalty has grown."""
     for allowance in earlier.timing.allowances:
         if allowance not in now.timing.allowances:
             return _LOSSES[allowance.kind]

@@ -18,7 +18,7 @@ from autograder.staff.decisions.kinds import (
     listed,
     may_be_meant_once,
 )
-from autograder.staff.decisions.typed import UNKNOWN_WORK, FirstUse
+from autograder.staff.decisions.typed import UNKNOWN_WORK, IntendedWork
 from autograder.staff.flags import Flag
 from autograder.staff.grades.roll import Roll
 from autograder.staff.grades.steps import Step, fit
@@ -138,6 +138,7 @@ def team_decision(key: str, text: str = "") -> Flag:
 
 
 def is_given_up(key: str, accepted: Set[str]) -> bool:
+    """Tell whether the staff have agreed that the decision `key` does not count for a student."""
     return team_decision(key).id in accepted
 
 
@@ -154,16 +155,16 @@ def is_for_this_work(decision: Override | Mark, hand_in: HandIn, roll: Roll) -> 
     return made_for(decision, hand_in, roll).work == _work_now(decision, hand_in, roll)
 
 
-def made_for(decision: Override | Mark, hand_in: HandIn, roll: Roll) -> FirstUse:
+def made_for(decision: Override | Mark, hand_in: HandIn, roll: Roll) -> IntendedWork:
     """Return the work that a decision is about. One that was typed does not name it."""
     if recorded := roll.scope.work_of(decision):
         return recorded
     now, before = _work_now(decision, hand_in, roll), roll.before.get(hand_in.person)
     if before is None or isinstance(decision, Mark):  # the question may be a new one
-        return FirstUse(now)
+        return IntendedWork(now)
     scores = roll.outcome_of(hand_in.code).scores if hand_in.code else None
     is_same = before.last.checked_scores == scores
-    return FirstUse(now, inferred=True) if is_same else FirstUse(UNKNOWN_WORK)
+    return IntendedWork(now, inferred=True) if is_same else IntendedWork(UNKNOWN_WORK)
 
 
 def _work_now(decision: Override | Mark, hand_in: HandIn, roll: Roll) -> str:

@@ -3,7 +3,7 @@
 from msgspec.structs import replace
 
 from autograder.staff.decisions.kinds import CanvasSetting, Decision, Mark, Override
-from autograder.staff.decisions.typed import FirstUse, as_written, key_of
+from autograder.staff.decisions.typed import IntendedWork, as_written, key_of
 from autograder.staff.flags import short_code
 from autograder.staff.grades.falls import as_settled, last_settled
 from autograder.staff.grades.grade import Grade
@@ -30,20 +30,21 @@ def remember(grades: Grades) -> Memory:
     return Memory(tuple(students), tuple(sorted(sections)), canvas_is_off, tuple(sorted(typed)))
 
 
-def first_uses(grades: Grades) -> dict[str, FirstUse]:
+def intended_works(grades: Grades) -> dict[str, IntendedWork]:
     """Return the work that each typed decision is for."""
-    ledger, uses = grades.roll.ledger, {}
+    ledger, works = grades.roll.ledger, {}
     for key, student in ledger.students.items():
         decision = ledger.by_id[key]
         assert isinstance(decision, Override | Mark)
         if student and not decision.work:
-            uses[key_of(decision)] = made_for(
+            works[key_of(decision)] = made_for(
                 decision, grades.by_person[student].hand_in, grades.roll
             )
-    return uses
+    return works
 
 
 def last_run(grade: Grade, roll: Roll) -> LastRun:
+    """Return what the next run will compare this student's grade with."""
     gradebook = roll.facts.gradebook
     entered = gradebook and (gradebook.title, gradebook.factor, grade.exemption)
     return LastRun(

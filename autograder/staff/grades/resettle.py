@@ -11,7 +11,7 @@ from autograder.staff.decisions.kinds import (
     Override,
     RubricChange,
 )
-from autograder.staff.decisions.typed import FirstUses
+from autograder.staff.decisions.typed import IntendedWorks
 from autograder.staff.grades.memory import Memory
 from autograder.staff.grades.remembering import last_run
 from autograder.staff.grades.settle import Grades, settle, settle_students
@@ -31,10 +31,10 @@ def with_decisions(grades: Grades, decisions: Sequence[Decision]) -> Grades:
     return settle_students(grades, grades.roll.with_linked(touched))
 
 
-def with_memory(grades: Grades, memory: Memory, first_uses: FirstUses) -> Grades:
+def with_memory(grades: Grades, memory: Memory, intended_works: IntendedWorks) -> Grades:
     """Return the grades after a run has written what it remembers of these same uploads."""
     old, names = grades.roll, {grade.person: grade.name for grade in grades}
-    facts = replace(old.facts, memory=memory, first_uses=first_uses)
+    facts = replace(old.facts, memory=memory, intended_works=intended_works)
     before, gone = memory.of(names)
     roll = replace(old, facts=facts, before=before, gone=gone)
     touched = []

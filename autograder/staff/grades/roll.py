@@ -230,7 +230,7 @@ def _named(
     """A name that a person has just typed must fit. One that fitted once is of one who has left."""
     where = str(facts.sources.get(decision.id, "the decision"))
     student = names.find(name, where)
-    if student or decision.at or names.was_known(name) or key_of(decision) in facts.first_uses:
+    if student or decision.at or names.was_known(name) or key_of(decision) in facts.intended_works:
         return student
     return names.directory.one(name, where)
 

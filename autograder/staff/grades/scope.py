@@ -11,7 +11,7 @@ from functools import cached_property
 
 from autograder.staff.decisions.kinds import D, Mark, Override
 from autograder.staff.decisions.ledger import Ledger
-from autograder.staff.decisions.typed import UNKNOWN_WORK, FirstUse, key_of, split_key
+from autograder.staff.decisions.typed import UNKNOWN_WORK, IntendedWork, key_of, split_key
 from autograder.staff.grades.facts import Facts
 from autograder.staff.grades.memory import Remembered
 from autograder.staff.intake.hand_ins import NO_WORK
@@ -31,11 +31,11 @@ class Scope:
     before: Mapping[Person, Remembered]
     gone: Sequence[Remembered]
 
-    def work_of(self, decision: Override | Mark) -> FirstUse | None:
+    def work_of(self, decision: Override | Mark) -> IntendedWork | None:
         """Return the work that a decision was made for, if it or an earlier run tells."""
         if decision.work:
-            return FirstUse(decision.work.strip().casefold())
-        if recorded := self._first_use(decision):
+            return IntendedWork(decision.work.strip().casefold())
+        if recorded := self._recorded_work(decision):
             return recorded
         before = self.remembered(decision)
         if before is None:
@@ -44,12 +44,12 @@ class Scope:
         last, is_zero = before.last, isinstance(decision, Override) and decision.total == 0
         is_from_elsewhere = decision.id not in self.facts.typed_here
         if before.work_has_changed and (is_from_elsewhere or (is_zero and before.was_missing)):
-            return FirstUse(UNKNOWN_WORK if last.has_work else last.work)
+            return IntendedWork(UNKNOWN_WORK if last.has_work else last.work)
         # The staff decided on what the last run showed them, even if new files have come since.
         work = last.work
         if isinstance(decision, Mark):
             work = last.answers.get(decision.question, "" if last.has_work else NO_WORK)
-        return FirstUse(work) if work else None
+        return IntendedWork(work) if work else None
 
     def remembered(self, decision: Override | Mark) -> Remembered | None:
         """Return what is known of the student whom a decision names, even if they have left."""
@@ -96,27 +96,27 @@ class Scope:
         if not (before and before.companions and decision.is_for_a_team):
             return decision.others
         # To confirm a typed decision for new work does not give it to a new team.
-        use = self._first_use(decision) or self.work_of(decision)
-        if use and use.work != UNKNOWN_WORK:
-            return before.companions.get(use.work, ())
+        intended = self._recorded_work(decision) or self.work_of(decision)
+        if intended and intended.work != UNKNOWN_WORK:
+            return before.companions.get(intended.work, ())
         return [name for names in before.companions.values() for name in names]
 
-    def _first_use(self, decision: Override | Mark) -> FirstUse | None:
+    def _recorded_work(self, decision: Override | Mark) -> IntendedWork | None:
         """Return the work that a typed decision was made for, however it named its student then."""
         key, student = key_of(decision), self.ledger.students[decision.id]
-        if key in self.facts.first_uses or student is None:
-            return self.facts.first_uses.get(key)
-        uses = self._uses_by_student.get((student, split_key(key)[1]), set())
-        return FirstUse(UNKNOWN_WORK) if len(uses) > 1 else next(iter(uses), None)
+        if key in self.facts.intended_works or student is None:
+            return self.facts.intended_works.get(key)
+        works = self._works_by_student.get((student, split_key(key)[1]), set())
+        return IntendedWork(UNKNOWN_WORK) if len(works) > 1 else next(iter(works), None)
 
     @cached_property
-    def _uses_by_student(self) -> dict[tuple[Person | None, str], set[FirstUse]]:
-        uses = defaultdict(set)
-        for key, use in self.facts.first_uses.items():
+    def _works_by_student(self) -> dict[tuple[Person | None, str], set[IntendedWork]]:
+        works = defaultdict(set)
+        for key, intended in self.facts.intended_works.items():
             name, decided = split_key(key)
             with suppress(UsageError):  # the name fits several students now
-                uses[self.names.find(name, ""), decided].add(use)
-        return uses
+                works[self.names.find(name, ""), decided].add(intended)
+        return works
 
     @cached_property
     def _gone(self) -> dict[Person, Remembered]:

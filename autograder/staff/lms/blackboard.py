@@ -54,6 +54,7 @@ def read_download(entries: list[Entry]) -> Contents | None:
 
 
 def is_header(row: list[str], _below: list[str]) -> bool:
+    """Tell whether a row holds the titles of a Blackboard export."""
     return any(re.search(r"\]\s*\|\d+$", title) for title in row)
 
 

@@ -42,6 +42,7 @@ def read_download(entries: list[Entry]) -> Contents | None:
 
 
 def is_header(row: list[str], _below: list[str]) -> bool:
+    """Tell whether a row holds the titles of a Brightspace export."""
     return plain(_END) in map(plain, row) or any(map(_ASSIGNMENT.fullmatch, row))
 
 

@@ -50,6 +50,7 @@ def split_name(name: str, user_id: str = "") -> re.Match[str] | None:
 
 
 def is_header(row: list[str], _below: list[str]) -> bool:
+    """Tell whether a row holds the titles of a Canvas export."""
     titles = set(map(plain, row))
     return "id" in titles and bool(titles & {"student", "lastname"})
 

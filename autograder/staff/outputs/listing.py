@@ -26,6 +26,7 @@ class Document(NamedTuple):
 
 
 def read_document(file: SavedFile, store: Store) -> Document:
+    """Read a student's file, and choose how a page shows it."""
     content = store.content(file)
     if is_pdf(content):
         return Document(file, "pdf")

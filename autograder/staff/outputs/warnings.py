@@ -9,8 +9,14 @@ from autograder.staff.grades.settle import Grades
 
 
 def warnings_for(folder: Folder, grades: Grades) -> list[str]:
+    """Return what the staff should know of the whole class."""
     roll, before = grades.roll, folder.record.factor
-    warnings = [*folder.saved.warnings, *folder.warnings, *roll.policy.warnings, *_unused(roll)]
+    warnings = [
+        *folder.graded_class.warnings,
+        *folder.warnings,
+        *roll.policy.warnings,
+        *_unused(roll),
+    ]
     gradebook = roll.facts.gradebook
     if gradebook and before not in (None, gradebook.factor):
         change = f"from {before:g} to {gradebook.factor:g}"

@@ -7,7 +7,7 @@ from functools import cache, cached_property
 
 from autograder.staff.decisions.kinds import Mark
 from autograder.staff.grades.grade import Grade
-from autograder.staff.grades.hand_marks import Rubric, marks_of
+from autograder.staff.grades.hand_marks import Rubric, marks_of, sharing_answer
 from autograder.staff.grades.settle import Grades
 from autograder.staff.roster.people import Person
 from autograder.support.errors import UsageError, choose
@@ -37,12 +37,10 @@ class Answers:
 
     def sharing(self, grade: Grade) -> list[Grade]:
         """Return the students whom one mark serves."""
-        name, sharing = self.question.name, [grade]
-        for person in grade.hand_in.companions:
-            other = self._grades.by_person[person]
-            if other.answers[name].id == grade.answers[name].id:
-                sharing.append(other)
-        return sharing
+        by_person = self._grades.by_person
+        companions = [by_person[person].hand_in for person in grade.hand_in.companions]
+        sharing = sharing_answer(grade.hand_in, companions, self.question)
+        return [by_person[hand_in.person] for hand_in in sharing]
 
     def marks(self, grade: Grade) -> tuple[list[Mark], list[Mark]]:
         """Return the marks in force for a student's answer, and those for an earlier one."""

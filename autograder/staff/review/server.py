@@ -107,7 +107,7 @@ class _Handler(GuardedHandler):
 
 
 def _document(session: Session, sha256: str) -> SavedFile:
-    for readings in session.folder.saved.uploads:
+    for readings in session.folder.graded_class.uploads:
         for reading in readings:
             for file in (*reading.texts.values(), *reading.others.values()):
                 if file.sha256 == sha256:

@@ -10,7 +10,7 @@ from autograder.model.course import Course
 from autograder.model.manifest import EDITIONS
 from autograder.staff.decisions.files import FOLDER, OVERRIDES
 from autograder.staff.decisions.kinds import Decision
-from autograder.staff.decisions.typed import read_first_uses
+from autograder.staff.decisions.typed import read_intended_works
 from autograder.staff.folder.reading import NEWER_EXPORT, Folder, read_record
 from autograder.staff.folder.record import RECORD, Copy
 from autograder.staff.grades.grade import Grade
@@ -110,8 +110,8 @@ class Session:
         is_same = (old.class_file, old.inputs) == (new.class_file, new.inputs)
         if not is_same or lists[0] != lists[1] or times[0] != times[1]:
             return False
-        first_uses = read_first_uses(self.folder.files.overrides)
-        self._take(with_memory(self.grades, new.memory, first_uses))
+        intended_works = read_intended_works(self.folder.files.overrides)
+        self._take(with_memory(self.grades, new.memory, intended_works))
         return True
 
     def _take(self, grades: Grades, *, is_whole: bool = False) -> None:

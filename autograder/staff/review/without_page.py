@@ -6,8 +6,8 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from autograder.model.course import Course
-from autograder.staff.decisions.typed import add_first_uses
-from autograder.staff.grades.remembering import first_uses
+from autograder.staff.decisions.typed import add_intended_works
+from autograder.staff.grades.remembering import intended_works
 from autograder.staff.refresh import open_class
 from autograder.staff.review.forms import Action, Form
 from autograder.staff.review.previews import carry_out
@@ -21,7 +21,9 @@ def merge_copy(course: Course, folder: Path, copy: Path) -> None:
     ours = open_class(course, folder).folder
     if (copy / STATE).is_dir():  # a whole copy knows the work that its typed decisions are for
         with suppress(UsageError):  # if it is out of date, it is merged as its files would be
-            add_first_uses(ours.files.overrides, first_uses(open_class(course, copy).grades))
+            add_intended_works(
+                ours.files.overrides, intended_works(open_class(course, copy).grades)
+            )
     new, left_out = ours.files.merge(copy, ours.facts.memory.typed)
     print(f"New decisions from {copy}: {new}.")
     for decision in left_out:
@@ -30,6 +32,7 @@ def merge_copy(course: Course, folder: Path, copy: Path) -> None:
 
 
 def settle_falls(session: Session, action: Action) -> None:
+    """Take the same action on every grade that has fallen and is still held."""
     fallen = [
         grade for grade in session.grades if grade.fall and grade.fall.flag in grade.open_flags
     ]

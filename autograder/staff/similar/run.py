@@ -43,6 +43,7 @@ class Request(NamedTuple):
 
 
 def run_similar(assignment: Assignment, request: Request) -> None:
+    """Compare the class, write the table and the page, and print the most similar cases."""
     skeleton = _skeleton(assignment, request.skeleton)
     sources = Sources(assignment, skeleton)
     reviewed = _reviewed(assignment, request.out)
