@@ -45,16 +45,23 @@ def watch_planning(
         if values != history[-1]:
             history.append(values)
 
-    def actions(state: Any) -> Any:
+    def turn_to(state: Any) -> None:
         nonlocal latest, reading
         if state != latest and not reading:
             latest, reading = state, True
             with suppress(*FAILURES):  # it may have no table yet
                 read()
             reading = False
+
+    def actions(state: Any) -> Any:
+        turn_to(state)
         return mdp.getPossibleActions(state)
 
-    watched.getPossibleActions = actions
+    def outcomes(state: Any, action: Any) -> Any:
+        turn_to(state)
+        return mdp.getTransitionStatesAndProbs(state, action)
+
+    watched.getPossibleActions, watched.getTransitionStatesAndProbs = actions, outcomes
     agent.__init__(watched, discount, iterations)
     reading = True
     read()

@@ -24,7 +24,7 @@ from autograder.submission.source import (
     unwritten_part,
 )
 from autograder.support.errors import UsageError, choose
-from rlcourse.display.options import open_display, open_error_page
+from rlcourse.display.options import choose_place, open_display, open_error_page
 from rlcourse.loader import FLAT_NAMES, load_student_file
 from rlcourse.validation import defined
 
@@ -154,6 +154,15 @@ class StudentCode:
         """Open the display that the flags ask for, which will show the student's errors."""
         self._has_display = True
         return open_display(options, explain=self.describe, locate=self.locate, **settings)
+
+    @contextmanager
+    def display_if_any(self, options: Namespace, **settings: Any) -> Iterator["Display | None"]:
+        """Do the same, but yield None if nothing is shown or saved. No drawing code is loaded."""
+        if options.save or settings.get("keyboard") or choose_place(options.display) != "none":
+            with self.open_display(options, **settings) as display:
+                yield display if display.active else None
+        else:
+            yield None
 
     @contextmanager
     def errors_explained(self, watching: Namespace | None = None) -> Iterator[None]:

@@ -49,9 +49,11 @@ class CrawlingRobot:
 
     def getJoints(self) -> tuple[Point, Point, Point]:
         """Return the shoulder, the elbow and the tip, as if the body lay flat at (0, 0)."""
-        shoulder = (self.robotWidth, self.robotHeight)
-        elbow = _reach(shoulder, self.armLength, self.armAngle)
-        return shoulder, elbow, _reach(elbow, self.handLength, self.handAngle)
+        x, y = shoulder = self.robotWidth, self.robotHeight
+        arm, hand = self.armAngle, self.handAngle
+        x, y = elbow = x + self.armLength * cos(arm), y + self.armLength * sin(arm)
+        tip = x + self.handLength * cos(hand), y + self.handLength * sin(hand)
+        return shoulder, elbow, tip
 
     def getRotationAngle(self) -> float:
         """Return how far the body tips back: a tip cannot sink, so it lifts the front instead."""
@@ -82,10 +84,6 @@ def displacement(before: Point, after: Point) -> float:
     return hypot(x0, y0) - touchdown if y0 < 0 else touchdown - hypot(x1, y1)
 
 
-def _reach(start: Point, length: float, angle: float) -> Point:
-    return start[0] + length * cos(angle), start[1] + length * sin(angle)
-
-
 def _evenly_spaced(low: float, high: float, count: int) -> list[float]:
     return [low + (high - low) / (count - 1) * index for index in range(count)]
 
@@ -112,11 +110,16 @@ class CrawlingRobotEnvironment(Environment):
 
     def getPossibleActions(self, state: Pose) -> list[str]:
         arm, hand = state
-        return [
-            action
-            for action, (d_arm, d_hand) in ACTIONS.items()
-            if 0 <= arm + d_arm < self.nArmStates and 0 <= hand + d_hand < self.nHandStates
-        ]
+        actions = []
+        if arm > 0:
+            actions.append("arm-down")
+        if arm < self.nArmStates - 1:
+            actions.append("arm-up")
+        if hand > 0:
+            actions.append("hand-down")
+        if hand < self.nHandStates - 1:
+            actions.append("hand-up")
+        return actions
 
     def doAction(self, action: str) -> tuple[Pose, float]:
         """Move one joint by one notch. The reward is the distance gained."""
@@ -136,38 +139,39 @@ class CrawlerRules(MarkovDecisionProcess):
     def __init__(self) -> None:
         world = CrawlingRobotEnvironment(CrawlingRobot())
         self._start = world.getCurrentState()
-        self._moves: dict[Pose, dict[str, tuple[Pose, float]]] = {}
+        # moves[pose][action] is (the next pose, the distance gained)
+        self.moves: dict[Pose, dict[str, tuple[Pose, float]]] = {}
         for arm, hand in product(range(world.nArmStates), range(world.nHandStates)):
-            moves = self._moves[arm, hand] = {}
+            moves = self.moves[arm, hand] = {}
             for action in world.getPossibleActions((arm, hand)):
                 world.state = arm, hand
                 world.crawlingRobot.setAngles(world.armBuckets[arm], world.handBuckets[hand])
                 moves[action] = world.doAction(action)
 
     def getStates(self) -> list[Pose]:
-        return list(self._moves)
+        return list(self.moves)
 
     def getStartState(self) -> Pose:
         return self._start
 
     def getPossibleActions(self, state: Pose) -> list[str]:
-        return list(self._moves[state])
+        return list(self.moves[state])
 
     def getTransitionStatesAndProbs(self, state: Pose, action: str) -> list[tuple[Pose, float]]:
-        return [(self._moves[state][action][0], 1.0)]
+        return [(self.moves[state][action][0], 1.0)]
 
     def getReward(self, state: Pose, action: str, nextState: Pose) -> float:
-        return self._moves[state][action][1]
+        return self.moves[state][action][1]
 
     def isTerminal(self, state: Pose) -> bool:
         return False
 
     def longest_walk(self, steps: int) -> float:
         """Return the farthest that any policy can get from the start in so many steps."""
-        farthest = dict.fromkeys(self._moves, 0.0)
+        farthest = dict.fromkeys(self.moves, 0.0)
         for _ in range(steps):
             farthest = {
                 pose: max(gain + farthest[after] for after, gain in moves.values())
-                for pose, moves in self._moves.items()
+                for pose, moves in self.moves.items()
             }
         return farthest[self._start]

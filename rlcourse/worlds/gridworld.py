@@ -22,6 +22,7 @@ TERMINAL_STATE = "TERMINAL_STATE"
 
 EXIT = "exit"
 MOVES = {"north": (0, 1), "west": (-1, 0), "south": (0, -1), "east": (1, 0)}
+DIRECTIONS = tuple(MOVES)
 SLIPS = {
     "north": ("west", "east"),
     "south": ("west", "east"),
@@ -84,14 +85,14 @@ class Gridworld(MarkovDecisionProcess):
         if state == TERMINAL_STATE:
             return ()
         x, y = state
-        return tuple(MOVES) if isinstance(self.grid[x][y], str) else (EXIT,)
+        return DIRECTIONS if isinstance(self.grid.data[x][y], str) else (EXIT,)
 
     def getReward(self, state: State, action: str, nextState: State) -> float:
         """The reward depends only on the state that is left."""
         if state == TERMINAL_STATE:
             return 0.0
         x, y = state
-        cell = self.grid[x][y]
+        cell = self.grid.data[x][y]
         return self.livingReward if isinstance(cell, str) else cell
 
     def getTransitionStatesAndProbs(self, state: State, action: str) -> list[tuple[State, float]]:
@@ -107,11 +108,13 @@ class Gridworld(MarkovDecisionProcess):
         return list(outcomes.items())
 
     def _move(self, state: State, direction: str) -> State:
-        (x, y), (dx, dy) = state, MOVES[direction]
-        return (x + dx, y + dy) if self._is_open(x + dx, y + dy) else state
+        dx, dy = MOVES[direction]
+        x, y = state[0] + dx, state[1] + dy
+        return (x, y) if self._is_open(x, y) else state
 
     def _is_open(self, x: int, y: int) -> bool:
-        return 0 <= x < self.grid.width and 0 <= y < self.grid.height and self.grid[x][y] != WALL
+        grid = self.grid
+        return 0 <= x < grid.width and 0 <= y < grid.height and grid.data[x][y] != WALL
 
 
 class RandomSource(Protocol):

@@ -6,26 +6,22 @@ from typing import TYPE_CHECKING, Any
 
 from autograder.model.course import Course
 from autograder.support.arguments import Parser, add_code, add_seed
-from rlcourse.demos.crawler.view import CrawlerView
+from rlcourse.demos.crawler.walk import Walk
 from rlcourse.demos.flags import add_option, add_switch, between, count, rate, seed_everything
 from rlcourse.demos.live_checks.limits import check_updates, most_checked
 from rlcourse.demos.student_code import AGENTS, StudentCode, plans, title_of
-from rlcourse.display.controls import Button, Slider
 from rlcourse.display.options import add_display_options
-from rlcourse.display.player import Display
 from rlcourse.display.progress import track
 from rlcourse.display.readings import format_number
-from rlcourse.display.scene import Scene
-from rlcourse.validation import legal_action
 from rlcourse.worlds.crawler import CrawlerRules, CrawlingRobot, CrawlingRobotEnvironment
 
 if TYPE_CHECKING:
+    from rlcourse.demos.crawler.view import LiveView
     from rlcourse.demos.live_checks.tally import Tally
+    from rlcourse.display.player import Display
 
 TRIAL_STEPS = 1000  # over which a policy's speed is measured
-FILMED_STEPS = 30  # of the first, clumsy ones
 SHOWN_STEPS = 100  # of the learned policy
-DELAYS = (0.001, 0.003, 0.01, 0.03, 0.05, 0.1, 0.2, 0.5, 1.0)
 
 
 def main(argv: list[str], course: Course) -> int:
@@ -35,22 +31,21 @@ def main(argv: list[str], course: Course) -> int:
         agent_class = code.load_agent(options.agent)
         demonstrate = _plan if plans(agent_class) else _learn
         seed_everything(options.seed)
-        with code.open_display(
+        with code.display_if_any(
             options, delay=options.delay, speed=None, paused=options.pause
         ) as display:
             demonstrate(agent_class, options, display)
     return 0
 
 
-def _learn(agent_class: Any, options: Namespace, display: Display) -> None:
-    environment = CrawlingRobotEnvironment(CrawlingRobot())
-    agent = agent_class(actionFn=environment.getPossibleActions)
+def _learn(agent_class: Any, options: Namespace, display: "Display | None") -> None:
+    agent = agent_class(actionFn=CrawlingRobotEnvironment(CrawlingRobot()).getPossibleActions)
     agent.setEpsilon(options.epsilon)
     agent.setLearningRate(options.learningRate)
     agent.setDiscount(options.discount)
-    with check_updates(agent, options, display.active) as check:
-        demo = Demo(environment, agent, display, check)
-        before = policy_speed(agent)
+    with check_updates(agent, options, shown=bool(display)) as check:
+        demo = Demo(CrawlerRules(), agent, display, check)
+        before = demo.policy_speed()
         demo.learn(options.steps)
         reason = "It may not have tried every movement often enough (-k, -e)."
         after = demo.show_policy(agent.discount, reason)
@@ -58,15 +53,15 @@ def _learn(agent_class: Any, options: Namespace, display: Display) -> None:
         print(f"Speed after {options.steps:,} steps of learning: {format_number(after)} per step")
 
 
-def _plan(agent_class: Any, options: Namespace, display: Display) -> None:
+def _plan(agent_class: Any, options: Namespace, display: "Display | None") -> None:
     from rlcourse.demos.live_checks.planning import Planning  # a learner starts faster without it
 
-    rules, limit = CrawlerRules(), most_checked(options, display.active)
+    rules, limit = CrawlerRules(), most_checked(options, shown=bool(display))
     make = partial(agent_class, rules, options.discount)
     with Planning(rules, options.discount, make, agent_class, limit) as planning:
         for _ in planning.run(options.iterations):
             pass
-        demo = Demo(CrawlingRobotEnvironment(CrawlingRobot()), planning.agent, display, planning)
+        demo = Demo(rules, planning.agent, display, planning)
         speed = demo.show_policy(options.discount, "Its values may not have settled yet (-i).")
         print(f"Speed after {options.iterations:,} iterations: {format_number(speed)} per step")
 
@@ -88,14 +83,10 @@ def _parse(argv: list[str]) -> Namespace:
     return parser.parse_args(argv)
 
 
-def policy_speed(agent: Any) -> float:
-    """Return the distance per step that the agent's policy covers, with no exploring."""
-    trial = CrawlingRobotEnvironment(CrawlingRobot())
-    return sum(_act(trial, agent, "getPolicy")[-1] for _ in range(TRIAL_STEPS)) / TRIAL_STEPS
-
-
-def _against_the_best(speed: float, discount: float, other_reason: str) -> list[str]:
-    best = CrawlerRules().longest_walk(TRIAL_STEPS) / TRIAL_STEPS
+def _against_the_best(
+    rules: CrawlerRules, speed: float, discount: float, other_reason: str
+) -> list[str]:
+    best = rules.longest_walk(TRIAL_STEPS) / TRIAL_STEPS
     speeds = f"Its policy walks {speed:.2f} per step, and the fastest possible {best:.2f}."
     if speed >= 0.99 * best:
         return [speeds]
@@ -108,74 +99,48 @@ def _against_the_best(speed: float, discount: float, other_reason: str) -> list[
     return [speeds, reasons]
 
 
-def _act(
-    environment: CrawlingRobotEnvironment, agent: Any, method: str
-) -> tuple[Any, str, Any, float]:
-    """Take the action that a method of the agent asks for, and return the transition."""
-    state = environment.getCurrentState()
-    action = legal_action(agent, method, state, environment.getPossibleActions(state))
-    return state, action, *environment.doAction(action)
-
-
 class Demo:
+    """One run. It has a `view` if it is shown or saved, and keeps that if the viewer leaves."""
+
     def __init__(
-        self,
-        environment: CrawlingRobotEnvironment,
-        agent: Any,
-        display: Display,
-        tally: "Tally | None",
+        self, rules: CrawlerRules, agent: Any, display: "Display | None", tally: "Tally | None"
     ) -> None:
-        self.environment, self.agent, self.display = environment, agent, display
-        self.view = CrawlerView(environment, agent, f"Crawler: {title_of(type(agent))}")
-        self._tally = tally if display.active else None
-        if self._tally:
-            self.view.verdict = self._tally.verdict
-        self._to_skip = 0
+        self.rules, self.agent, self.walk = rules, agent, Walk(rules, agent)
+        self.view: LiveView | None = None
+        if display:
+            from rlcourse.demos.crawler import view  # a quiet run starts faster without it
+
+            self.view = view.LiveView(display, self.walk, title_of(type(agent)), tally)
 
     def learn(self, steps: int) -> None:
-        self.agent.startEpisode()
-        for step in range(steps) if self.display.watched else track(range(steps), "Learning"):
-            if self._to_skip:
-                self._to_skip -= 1
-            if not self._to_skip:
-                self.display.frame(self._scene, film=step < FILMED_STEPS)
-            transition = _act(self.environment, self.agent, "getAction")
-            self.agent.observeTransition(*transition)
-            self.view.speeds.add(transition[-1])
-            self.view.caption = f"{transition[1]}, reward {format_number(transition[-1])}"
+        agent, walk, view = self.agent, self.walk, self.view
+        agent.startEpisode()
+        watched = view and view.display.watched
+        for _ in range(steps) if watched else track(range(steps), "Learning"):
+            if view:
+                view.before_step()
+            pose, action, next_pose, gain = walk.step("getAction")
+            agent.observeTransition(pose, action, next_pose, gain)
+            if view:
+                view.after_step(action, gain)
+
+    def policy_speed(self) -> float:
+        """Return the distance per step that the agent's policy covers, with no exploring."""
+        trial = Walk(self.rules, self.agent)
+        return sum(trial.step("getPolicy")[-1] for _ in range(TRIAL_STEPS)) / TRIAL_STEPS
 
     def show_policy(self, discount: float, other_reason: str) -> float:
         """End with the policy's own walk, and return its speed.
 
         `other_reason` says why, apart from the discount, it may be slower than the best.
         """
-        speed = policy_speed(self.agent)
-        self.view.caption = f"The policy, with no exploring: {format_number(speed)} per step"
-        self.display.hurrying = False
+        speed, view = self.policy_speed(), self.view
+        if view:
+            view.begin_policy(speed)
         for _ in range(SHOWN_STEPS):
-            _act(self.environment, self.agent, "getPolicy")
-            self.display.frame(self.view.scene)
-        if self._tally:
-            self._tally.conclude(partial(_against_the_best, speed, discount, other_reason))
-        self.display.finish(self.view.scene)
+            self.walk.step("getPolicy")
+            if view:
+                view.display.frame(view.scene)
+        if view:
+            view.finish(partial(_against_the_best, self.rules, speed, discount, other_reason))
         return speed
-
-    def _scene(self) -> Scene:
-        agent = self.agent
-        return self.view.scene(
-            [
-                Button("Skip 1,000", partial(self._skip, 1000), "k"),
-                Button("Skip 5,000", partial(self._skip, 5000), "K"),
-                Slider("Step delay", self.display.delay, self._set_delay, DELAYS, "+-", " s"),
-                Slider("Epsilon", agent.epsilon, agent.setEpsilon, keys="eE"),
-                Slider("Alpha", agent.alpha, agent.setLearningRate, keys="aA"),
-                Slider("Gamma", agent.discount, agent.setDiscount, keys="gG"),
-            ]
-        )
-
-    def _skip(self, steps: int) -> None:
-        self._to_skip += steps
-        self.display.release()
-
-    def _set_delay(self, seconds: float) -> None:
-        self.display.delay, self.display.hurrying = seconds, False

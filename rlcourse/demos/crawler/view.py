@@ -1,31 +1,63 @@
 """The crawler's scene: the robot, its speed, and the map of values with its gait on it."""
 
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any
+from functools import partial
+from typing import TYPE_CHECKING
 
 from rlcourse.demos import inspection
+from rlcourse.demos.crawler.walk import Walk
 from rlcourse.display import readings
 from rlcourse.display.charts import Curve
-from rlcourse.display.controls import Control
+from rlcourse.display.controls import Button, Control, Slider
 from rlcourse.display.crawler_view import REACH, WIDTH, robot_picture
 from rlcourse.display.palette import tint
+from rlcourse.display.player import Display
 from rlcourse.display.readings import format_number
-from rlcourse.display.scene import Chart, Panel, Picture, Scene, Verdict
+from rlcourse.display.scene import Chart, Panel, Picture, Scene
 from rlcourse.display.shapes import Cells, Circle, Line, Rect, Shape, Text, arrow
 from rlcourse.worlds.crawler import ACTIONS, CrawlingRobotEnvironment, Pose
 
+if TYPE_CHECKING:
+    from rlcourse.demos.live_checks.tally import Tally
 
-class CrawlerView:
-    def __init__(self, environment: CrawlingRobotEnvironment, agent: Any, title: str) -> None:
-        self.environment, self.agent, self.title = environment, agent, title
-        self.verdict: Callable[[], Verdict | None] = lambda: None
+FILMED_STEPS = 30  # of the first, clumsy ones
+DELAYS = (0.001, 0.003, 0.01, 0.03, 0.05, 0.1, 0.2, 0.5, 1.0)
+
+
+class LiveView:
+    """Is told what happens in a run, and shows it."""
+
+    def __init__(self, display: Display, walk: Walk, title: str, tally: "Tally | None") -> None:
+        self.display, self.walk, self.agent = display, walk, walk.agent
+        self.title, self.tally = f"Crawler: {title}", tally
         self.speeds = Curve()
-        self._learns = hasattr(agent, "observeTransition")
-        self.caption = ""
+        self._learns = hasattr(self.agent, "observeTransition")
+        self._latest: tuple[str, float] | None = None  # an action and its reward
+        self._policy_speed: float | None = None  # once the learning is over
+        self._to_skip = 0
         self._left = -30.0
 
+    def before_step(self) -> None:
+        if self._to_skip:
+            self._to_skip -= 1
+        if not self._to_skip:
+            self.display.frame(self._learning_scene, film=self.speeds.count < FILMED_STEPS)
+
+    def after_step(self, action: str, reward: float) -> None:
+        self._latest = action, reward
+        self.speeds.add(reward)
+
+    def begin_policy(self, speed: float) -> None:
+        self._policy_speed = speed
+        self.display.hurrying = False
+
+    def finish(self, how_it_did: Callable[[], Sequence[str]]) -> None:
+        if self.tally:
+            self.tally.conclude(how_it_did)
+        self.display.finish(self.scene)
+
     def scene(self, controls: Sequence[Control] = ()) -> Scene:
-        robot = self.environment.crawlingRobot
+        robot = self.walk.robot()
         if not self._left <= robot.x <= self._left + WIDTH - REACH:
             self._left = robot.x - 50  # the robot has walked out of sight: turn the page
         stats = {"Position": f"{robot.x:,.0f}"}
@@ -36,16 +68,43 @@ class CrawlerView:
             stats = {"Step": f"{self.speeds.count:,}", **stats, "Recent speed": speed}
             panels.insert(0, Chart("Speed while learning", series, "step"))
         picture = robot_picture(robot, self._left)
-        return Scene(self.title, [picture], panels, stats, self.caption, controls, self.verdict())
+        verdict = self.tally.verdict() if self.tally else None
+        return Scene(self.title, [picture], panels, stats, self._caption(), controls, verdict)
+
+    def _learning_scene(self) -> Scene:
+        agent = self.agent
+        return self.scene(
+            [
+                Button("Skip 1,000", partial(self._skip, 1000), "k"),
+                Button("Skip 5,000", partial(self._skip, 5000), "K"),
+                Slider("Step delay", self.display.delay, self._set_delay, DELAYS, "+-", " s"),
+                Slider("Epsilon", agent.epsilon, agent.setEpsilon, keys="eE"),
+                Slider("Alpha", agent.alpha, agent.setLearningRate, keys="aA"),
+                Slider("Gamma", agent.discount, agent.setDiscount, keys="gG"),
+            ]
+        )
+
+    def _skip(self, steps: int) -> None:
+        self._to_skip += steps
+        self.display.release()
+
+    def _set_delay(self, seconds: float) -> None:
+        self.display.delay, self.display.hurrying = seconds, False
+
+    def _caption(self) -> str:
+        if self._policy_speed is not None:
+            return f"The policy, with no exploring: {format_number(self._policy_speed)} per step"
+        if self._latest is None:
+            return ""
+        action, reward = self._latest
+        return f"{action}, reward {format_number(reward)}"
 
     def _value_map(self) -> Picture:
         """The hand's angle runs across and the arm's upwards."""
-        environment = self.environment
-        arms, hands = environment.nArmStates, environment.nHandStates
-        poses = [(arm, hand) for arm in range(arms) for hand in range(hands)]
-        q = {
-            p: inspection.q_values(self.agent, p, environment.getPossibleActions(p)) for p in poses
-        }
+        arms, hands = CrawlingRobotEnvironment.nArmStates, CrawlingRobotEnvironment.nHandStates
+        rules = self.walk.rules
+        poses = rules.getStates()
+        q = {p: inspection.q_values(self.agent, p, rules.getPossibleActions(p)) for p in poses}
         values = {pose: max(q[pose].values()) for pose in poses}
         best = {pose: readings.best_actions(q[pose]) for pose in poses}
         policy = {pose: actions[0] for pose, actions in best.items() if len(actions) == 1}
@@ -54,7 +113,7 @@ class CrawlerView:
             policy = {pose: action for pose, action in policy.items() if action in q[pose]}
         scale = readings.HeatScale(values.values())
         gait = _gait(policy, max(poses, key=values.__getitem__))
-        arm, hand = environment.getCurrentState()
+        arm, hand = self.walk.pose
         shapes: list[Shape] = [
             Rect(0, 0, hands, arms, fill="floor"),
             Cells([[scale(values[a, h]) for h in range(hands)] for a in range(arms)]),

@@ -15,7 +15,7 @@ from argparse import Namespace
 from collections.abc import Callable, Iterable
 from contextlib import ExitStack
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from autograder.model.course import Course
 from autograder.support.arguments import Parser, add_code, add_seed
@@ -31,26 +31,27 @@ from rlcourse.demos.flags import (
     seed_everything,
 )
 from rlcourse.demos.gridworld.tables import q_values_text, values_text
-from rlcourse.demos.gridworld.view import GridworldView, Transition
+from rlcourse.demos.gridworld.world import Gridworld
 from rlcourse.demos.live_checks.limits import check_updates, most_checked
 from rlcourse.demos.student_code import AGENTS, StudentCode, plans, title_of
 from rlcourse.diagnosis.grid_values import GridValues
 from rlcourse.display.options import add_display_options
-from rlcourse.display.player import Display
 from rlcourse.display.progress import track
 from rlcourse.validation import legal_action
-from rlcourse.worlds.gridworld import EXIT, Gridworld, GridworldEnvironment, load_grid
+from rlcourse.worlds.gridworld import GridworldEnvironment, load_grid
+
+if TYPE_CHECKING:
+    from rlcourse.demos.gridworld.view import LiveView
+    from rlcourse.display.player import Display
 
 STEP_SECONDS = 0.25
 STEPS_PER_CELL, MOST_STEPS = 100, 100_000  # an episode is cut short after this
 MOST_LISTED = 10  # episodes
 
-_DIRECTIONS = {"up": "north", "left": "west", "down": "south", "right": "east"}
-
 
 def main(argv: list[str], course: Course) -> int:
     options = _parser().parse_args(argv)
-    world = load_grid(options.grid)
+    world = Gridworld(load_grid(options.grid).grid)
     world.setNoise(options.noise)
     world.setLivingReward(options.livingReward)
     code = StudentCode(course, options.code)
@@ -63,7 +64,7 @@ def main(argv: list[str], course: Course) -> int:
         if options.compare and not learns:
             raise UsageError("--compare shows the values that Q-learning should learn; add -a q")
         seed_everything(options.seed)
-        with code.open_display(
+        with code.display_if_any(
             options,
             delay=STEP_SECONDS,
             speed=options.speed,
@@ -113,27 +114,33 @@ def _parser() -> Parser:
 
 
 class Demo:
+    """One run. It has a `view` if it is shown or saved, and keeps that if the viewer leaves."""
+
     def __init__(
-        self, world: Gridworld, options: Namespace, display: Display, agent_class: Any, learns: bool
+        self,
+        world: Gridworld,
+        options: Namespace,
+        display: "Display | None",
+        agent_class: Any,
+        learns: bool,
     ) -> None:
-        self.world, self.options, self.display = world, options, display
+        self.world, self.options = world, options
         self.agent_class, self.learns = agent_class, learns
         self.environment = GridworldEnvironment(world)
         self.max_steps = min(MOST_STEPS, STEPS_PER_CELL * max(10, len(world.getStates())))
         self.agent: Any = None
-        title = "Manual control" if options.manual else "Random walk"
-        if agent_class:
-            title = title_of(agent_class)
-        self.view = GridworldView(
-            world, options.discount, f"Gridworld: {title}", learns, options.compare
-        )
-        self.view.steered = options.manual
-        self.shown = display.active  # even if the viewer leaves, they get the whole verdict
         self.played = self.cut_short = 0
         self.total_return = 0.0
+        self.view: LiveView | None = None
+        if display:
+            from rlcourse.demos.gridworld import view  # a quiet run starts faster without it
+
+            title = "Manual control" if options.manual else "Random walk"
+            title = title_of(agent_class) if agent_class else title
+            self.view = view.LiveView(display, world, options, title, learns)
 
     def run(self) -> None:
-        options, view = self.options, self.view
+        options = self.options
         with ExitStack() as checks:  # each prints its verdict at the end
             if self.learns:
                 self.make_learner(checks)
@@ -144,29 +151,29 @@ class Demo:
             for episode in self._tracked(range(1, options.episodes + 1), "Episodes"):
                 if not self.play(episode):
                     break
-            tally = view.check or view.planning
-            if self.shown and tally and self.agent_class is not GridValues:
-                tally.conclude(view.policy_against_the_best)
-            self.display.finish(view.scene)
+            if self.view:
+                self.view.finish(judged=self.agent_class is not GridValues)
             self.report()
 
     def make_learner(self, checks: ExitStack) -> None:
-        options = self.options
-        self.agent = self.view.agent = self.agent_class(
+        options, view = self.options, self.view
+        self.agent = self.agent_class(
             actionFn=self.world.getPossibleActions,
             gamma=options.discount,
             alpha=options.learningRate,
             epsilon=options.epsilon,
         )
-        self.view.check = checks.enter_context(check_updates(self.agent, options, self.shown))
+        check = checks.enter_context(check_updates(self.agent, options, shown=bool(view)))
+        if view:
+            view.agent, view.check = self.agent, check
 
     def plan(self, checks: ExitStack) -> None:
         """Run value iteration, with -v one iteration at a time."""
         options, view, world = self.options, self.view, self.world
-        provided = self.agent_class is GridValues
+        provided, shown = self.agent_class is GridValues, bool(view)
         make = self._provided() if provided else partial(self.agent_class, world, options.discount)
-        limit = 0 if provided else most_checked(options, self.shown)
-        if not (limit or self.shown or options.valueSteps):
+        limit = 0 if provided else most_checked(options, shown)
+        if not (limit or shown or options.valueSteps):
             self.agent = make(options.iterations)
             return
         from rlcourse.demos.live_checks.planning import (
@@ -174,16 +181,14 @@ class Demo:
         )
 
         planning = Planning(world, options.discount, make, self.agent_class, limit)
-        view.planning = checks.enter_context(planning)
-        for done in planning.run(options.iterations, stepwise=options.valueSteps, shown=self.shown):
-            self.agent = view.agent = planning.agent
-            view.stats["Sweeps" if planning.sweeps else "Iterations"] = f"{done:,}"
-            if options.valueSteps:
-                # The first ones are slow enough to follow; a long run gathers speed.
-                slow = 8 if planning.sweeps else 3 * len(world.getStates())
-                self.display.frame(view.scene, beats=4 * slow / max(slow, done))
-                if not self.display.active and 0 < done < options.iterations:
-                    print(f"VALUES AFTER {done} ITERATIONS\n{values_text(world, self.agent)}")
+        checks.enter_context(planning)
+        for done in planning.run(options.iterations, stepwise=options.valueSteps, shown=shown):
+            self.agent = planning.agent
+            if view:
+                view.planned(planning)
+            in_view = view and view.display.active
+            if options.valueSteps and not in_view and 0 < done < options.iterations:
+                print(f"VALUES AFTER {done} ITERATIONS\n{values_text(world, self.agent)}")
 
     def _provided(self) -> Callable[[int], GridValues]:
         """Return what makes our planner. Unlike a student's, it goes on from where it was."""
@@ -201,64 +206,54 @@ class Demo:
 
     def play(self, episode: int) -> bool:
         """Run one episode. Return False if the person at the keyboard leaves before its end."""
-        options, view, environment = self.options, self.view, self.environment
+        options, agent, view, environment = self.options, self.agent, self.view, self.environment
+        manual, trace, discount = options.manual, options.trace, options.discount
         environment.reset()
         if self.learns:
-            self.agent.startEpisode()
-        if options.trace:
+            agent.startEpisode()
+        if trace:
             print(f"BEGINNING EPISODE: {episode}\n")
-        view.position = environment.getCurrentState()
-        earned, weight, steps = 0.0, 1.0, 0
-        while not environment.isTerminal() and steps < self.max_steps:
-            state = environment.getCurrentState()
-            if self.display.active:
-                view.stats |= {"Episode": f"{episode} of {options.episodes}", "Step": str(steps)}
-                # The first steps are slow enough to follow; a long run gathers speed.
-                beats = min(3 / (2 + episode), 30 / (steps + 1))
-                self.display.frame(view.scene, 0 if options.manual else beats)
-            action = self.next_action(state)
-            if action is None:
-                return False
-            step = Transition(state, action, *environment.doAction(action))
-            self.observe(step)
-            earned, weight, steps = (
-                earned + weight * step.reward,
-                weight * options.discount,
-                steps + 1,
-            )
-
-        self.played += 1
-        self.cut_short += not environment.isTerminal()
-        self.total_return += earned
-        view.returns.add(earned)
-        if self.display.active:
-            view.stats["Step"] = str(steps)
-            if self.cut_short:
-                view.stats[f"Cut short at {self.max_steps:,} steps"] = f"{self.cut_short:,}"
-        if options.trace or (options.episodes <= MOST_LISTED and options.display != "none"):
-            ending = "COMPLETE" if environment.isTerminal() else "CUT SHORT"
-            print(f"EPISODE {episode} {ending}: RETURN WAS {earned:.6g}")
+        state, earned, weight = environment.getCurrentState(), 0.0, 1.0
+        for steps in range(self.max_steps):
+            legal = self.world.getPossibleActions(state)
+            if not legal:
+                break
+            if view:
+                view.before_step(episode, steps, state)
+            if view and manual:
+                action = view.steer(legal)
+                if action is None:
+                    return False
+            elif agent is None:
+                action = random.choice(legal)
+            else:
+                action = legal_action(agent, "getAction", state, legal)
+            next_state, reward = environment.doAction(action)
+            if trace:
+                print(
+                    f"Started in state: {state}\nTook action: {action}\n"
+                    f"Ended in state: {next_state}\nGot reward: {reward}\n"
+                )
+            if view:
+                view.after_step(state, action, next_state, reward)
+            if self.learns:
+                agent.observeTransition(state, action, next_state, reward)
+            earned += weight * reward
+            weight *= discount
+            state = next_state
+        self.count_episode(episode, earned, complete=self.world.isTerminal(state))
         return True
 
-    def next_action(self, state: Any) -> str | None:
-        legal = self.world.getPossibleActions(state)
-        if self.options.manual:
-            arrow = self.display.wait_for_arrow(self.view.scene)
-            return arrow and (EXIT if EXIT in legal else _DIRECTIONS[arrow])
-        if self.agent is None:
-            return random.choice(legal)
-        return str(legal_action(self.agent, "getAction", state, legal))
-
-    def observe(self, step: Transition) -> None:
-        if self.options.trace:
-            print(
-                f"Started in state: {step.state}\nTook action: {step.action}\n"
-                f"Ended in state: {step.next_state}\nGot reward: {step.reward}\n"
-            )
-        if self.shown:
-            self.view.note_step(step)
-        if self.learns:
-            self.agent.observeTransition(*step)
+    def count_episode(self, episode: int, earned: float, complete: bool) -> None:
+        options = self.options
+        self.played += 1
+        self.cut_short += not complete
+        self.total_return += earned
+        if self.view:
+            self.view.after_episode(earned, self.cut_short, self.max_steps)
+        if options.trace or (options.episodes <= MOST_LISTED and options.display != "none"):
+            ending = "COMPLETE" if complete else "CUT SHORT"
+            print(f"EPISODE {episode} {ending}: RETURN WAS {earned:.6g}")
 
     def report(self) -> None:
         if self.cut_short:
@@ -275,4 +270,4 @@ class Demo:
             print(f"\nVALUES AFTER {work}\n{values_text(self.world, self.agent)}")
 
     def _tracked(self, rounds: range, description: str) -> Iterable[int]:
-        return rounds if self.display.watched else track(rounds, description)
+        return rounds if self.view and self.view.display.watched else track(rounds, description)

@@ -1,9 +1,11 @@
 """The Gridworld scene: what the agent believes, its last update, and how its returns are going."""
 # ruff: noqa: RUF001
 
+from argparse import Namespace
+from collections.abc import Sequence
 from functools import cached_property
 from math import isclose
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 from rlcourse.demos import inspection
 from rlcourse.diagnosis.grid_values import GridValues
@@ -11,11 +13,12 @@ from rlcourse.display import readings
 from rlcourse.display.charts import Curve
 from rlcourse.display.controls import Control, Toggle
 from rlcourse.display.gridworld_picture import Place, QValues, Values, gridworld_picture
+from rlcourse.display.player import Display
 from rlcourse.display.readings import format_number
 from rlcourse.display.scene import Chart, Note, Panel, Scene
-from rlcourse.worlds.gridworld import Gridworld
+from rlcourse.worlds.gridworld import EXIT, Gridworld
 
-if TYPE_CHECKING:  # a quiet run starts faster without the kit
+if TYPE_CHECKING:  # a run loads only the checks that it needs
     from rlcourse.demos.live_checks.learner import UpdateCheck
     from rlcourse.demos.live_checks.planning import Planning
     from rlcourse.demos.live_checks.updates import SeenUpdate
@@ -28,13 +31,7 @@ ENDLESS_TIES = (
 )
 _AS_GOOD = 0.01  # the share of the best return that a policy may fall short by
 _EXACT = 1e-4  # values that settle are known no better than this
-
-
-class Transition(NamedTuple):
-    state: Any
-    action: str
-    next_state: Any
-    reward: float
+_DIRECTIONS = {"up": "north", "left": "west", "down": "south", "right": "east"}
 
 
 def read_values(world: Gridworld, agent: Any) -> Values:
@@ -48,28 +45,62 @@ def read_q_values(world: Gridworld, agent: Any) -> QValues:
     }
 
 
-class GridworldView:
-    """Is told what happens, and makes a scene of it on demand. A random walk has no `agent`."""
+class LiveView:
+    """Is told what happens in a run, and shows it. A random walk has no `agent`."""
 
     def __init__(
-        self, world: Gridworld, discount: float, title: str, learns: bool, compare: bool
+        self, display: Display, world: Gridworld, options: Namespace, title: str, learns: bool
     ) -> None:
-        self.world, self.discount, self.title, self.learns = world, discount, title, learns
+        self.display, self.world, self.learns = display, world, learns
+        self.title, self.discount = f"Gridworld: {title}", options.discount
         self.show_q_values = learns
-        self.compare = compare
-        self.steered = False  # whether a person chooses the moves
+        self.compare = options.compare
+        self.steered = options.manual  # whether a person chooses the moves
         self.agent: Any = None
         self.check: UpdateCheck | None = None
         self.planning: Planning | None = None
         self.position: Any = None
-        self.stats: dict[str, str] = {}
         self.returns = Curve()
-        self._step: Transition | None = None
+        self._options = options
+        self._episode = self._steps = 0
+        self._cut_short: dict[str, str] = {}
+        self._step: tuple[Any, str, Any, float] | None = None
         self._tried: set[tuple[Place, str]] = set()
 
-    def note_step(self, step: Transition) -> None:
-        self._step, self.position = step, step.next_state
-        self._tried.add((step.state, step.action))
+    def planned(self, planning: "Planning") -> None:
+        """The planner has run more iterations. With -v, show the latest."""
+        self.planning, self.agent = planning, planning.agent
+        if self._options.valueSteps:
+            # The first ones are slow enough to follow; a long run gathers speed.
+            slow = 8 if planning.sweeps else 3 * len(self.world.getStates())
+            self.display.frame(self.scene, beats=4 * slow / max(slow, planning.done))
+
+    def before_step(self, episode: int, steps: int, state: Any) -> None:
+        self._episode, self._steps, self.position = episode, steps, state
+        # The first steps are slow enough to follow; a long run gathers speed.
+        beats = 0 if self.steered else min(3 / (2 + episode), 30 / (steps + 1))
+        self.display.frame(self.scene, beats)
+
+    def steer(self, legal: Sequence[str]) -> str | None:
+        """Wait for the viewer's move; None if they leave."""
+        arrow = self.display.wait_for_arrow(self.scene)
+        return arrow and (EXIT if EXIT in legal else _DIRECTIONS[arrow])
+
+    def after_step(self, state: Any, action: str, next_state: Any, reward: float) -> None:
+        self._step, self.position = (state, action, next_state, reward), next_state
+        self._tried.add((state, action))
+
+    def after_episode(self, earned: float, cut_short: int, max_steps: int) -> None:
+        self._steps += 1
+        self.returns.add(earned)
+        if cut_short:
+            self._cut_short = {f"Cut short at {max_steps:,} steps": f"{cut_short:,}"}
+
+    def finish(self, judged: bool) -> None:
+        tally = self.check or self.planning
+        if tally and judged:
+            tally.conclude(self.policy_against_the_best)
+        self.display.finish(self.scene)
 
     def scene(self) -> Scene:
         panels: list[Panel] = []
@@ -86,9 +117,9 @@ class GridworldView:
                 outlined = self.planning.latest.backup.state, None
         if self.agent is None:
             picture = gridworld_picture(self.world, self.position, axes=True)
-            return Scene(self.title, [picture], panels, dict(self.stats), self._caption())
+            return Scene(self.title, [picture], panels, self._stats(), self._caption())
 
-        stats = dict(self.stats)
+        stats = self._stats()
         controls: list[Control] = [Toggle("Q-values", self.show_q_values, self._set_q_values, "v")]
         agents = {"Q-values" if self.show_q_values else "Values": self.agent}
         if self.learns:
@@ -155,14 +186,23 @@ class GridworldView:
             )
         return reasons or ["Values spread back one step at each visit: raise -k."]
 
+    def _stats(self) -> dict[str, str]:
+        stats = {}
+        if self.planning:
+            stats["Sweeps" if self.planning.sweeps else "Iterations"] = f"{self.planning.done:,}"
+        if self._episode:
+            stats["Episode"] = f"{self._episode} of {self._options.episodes}"
+            stats["Step"] = str(self._steps)
+        return stats | self._cut_short
+
     def _caption(self) -> str:
-        if self._step is None:
-            caption = "" if self.position is None else f"Starting in {self.position}"
-        elif self.world.isTerminal(self._step.next_state):
-            caption = f"Took the exit at {self._step.state}, reward {self._step.reward:g}"
-        else:
+        caption = "" if self.position is None else f"Starting in {self.position}"
+        if self._step:
             state, action, next_state, reward = self._step
-            caption = f"Chose {action} in {state}, ended in {next_state}, reward {reward:g}"
+            if self.world.isTerminal(next_state):
+                caption = f"Took the exit at {state}, reward {reward:g}"
+            else:
+                caption = f"Chose {action} in {state}, ended in {next_state}, reward {reward:g}"
         if self.compare and not self._optimal:
             return f"{caption}\n{NO_COMPARISON}"
         return caption
