@@ -115,6 +115,8 @@ def _add_needs(made: Keys, name: str, other: Manifest) -> None:
         (library, "preload", other.library.preload),
     ):
         table[key] = list(dict.fromkeys([*table[key], *more]))
+    ours, theirs = library["download"], other.library.download  # an empty one asks for everything
+    library["download"] = sorted({*ours, *theirs}) if ours and theirs else []
     library["prepare"] = library["prepare"] or other.library.prepare
     total_seconds = limits["total_seconds"] + other.limits.total_seconds
     limits |= {key: max(limit, getattr(other.limits, key)) for key, limit in limits.items()}

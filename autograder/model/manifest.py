@@ -92,6 +92,7 @@ class Library(Table, frozen=True):
     packages: list[str] = []
     prepare: str | None = None  # "module:function", called before any student code
     preload: list[str] = []  # imported once, outside the student's time
+    download: list[str] = []  # the modules and packages that the demos start from; by default, all
 
 
 class Manifest(Table, frozen=True):

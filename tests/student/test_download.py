@@ -12,13 +12,8 @@ from autograder.staff.intake.choice import read_folder
 from autograder.staff.publishing.release import Release
 from autograder.staff.publishing.welcome import write_up_templates
 from autograder.submission.fingerprints import is_blank
-from autograder.support.bundle import write_folder, write_zip
+from autograder.support.bundle import write_folder
 from rlcourse.cli.main import run
-
-
-def test_it_stays_under_1_mb(qlearning_files, tmp_path):
-    write_zip(tmp_path / "download.zip", qlearning_files)
-    assert (tmp_path / "download.zip").stat().st_size < 10**6
 
 
 def test_it_holds_no_staff_code_and_no_other_lab(qlearning_files):

@@ -18,10 +18,11 @@ _READABLE = (".py", ".md", ".txt", ".toml", ".lay", ".grid", ".floor")
 def release_for_browser(assignment: Assignment) -> Release:
     """Return the download with the browser's Python added, so that one leak check covers both."""
     release = Release(assignment)
+    release.requirements = [*release.requirements, *release.needs.for_demos]  # none can come later
     allowed = selection.without(selection.library(assignment), selection.left_out(assignment))
     library = Library(allowed, FOR_STAFF)
     hooks = [module.__name__ for module in library_hooks(assignment)]
-    added = library.files(library.reachable([*_BROWSER_MODULES, *hooks], entries=()))
+    added = library.files(library.reachable([*_BROWSER_MODULES, *hooks]))
     release.files = selection.read(added) | release.files
     return release
 

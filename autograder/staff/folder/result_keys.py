@@ -1,10 +1,12 @@
 """What a result depends on. A saved one is reused just when none of that has changed.
 
 Of the engine and its library, only the modules that grading can import count. They are found by
-following import statements, those inside functions too.
+following import statements, those inside functions too, and every string that names a module.
+To count a file too many only costs time, so each doubt is settled that way.
 """
 
 import hashlib
+import re
 import sys
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cache, cached_property
@@ -17,13 +19,12 @@ from autograder.model.manifest import EDITIONS
 from autograder.sandbox.staging import package_folder
 from autograder.staff.folder.installed import Installed
 from autograder.staff.publishing import project, selection
-from autograder.staff.publishing.imports import Library, imports_of, module_name
-from autograder.staff.publishing.needs import FOR_STAFF
+from autograder.staff.publishing.imports import Library, module_name
+from autograder.staff.publishing.needs import grading_modules
 from autograder.submission.own_modules import imported_modules
+from autograder.submission.source import decode_source
 
 MAPS_FOLDER = "layouts"
-# Where the judge's process and a worker's start.
-_ENGINE = ("autograder.judge.separate", "autograder.worker.__main__")
 # No result depends on these files. The manifest counts as it was read, less its rubrics, and
 # so do the hidden seed and its stored values.
 _IRRELEVANT = ("*.md", "variants.toml", "assignment.toml", f"{EDITIONS}/*.toml", "hidden.toml")
@@ -52,6 +53,9 @@ class ResultKeys:
         self._fingerprint = self._grading.fingerprint(confined)
         self._versions = cache(Installed().versions)
         self._brought_in = cache(self._look_up)
+        # As in gymnasium.make("rlcourse.envs:rlcourse/Maze-v0"), which imports by a string.
+        packages = "|".join(self._grading.packages)
+        self._library_name = re.compile(rf"\b(?:{packages})(?:\.\w+){{1,9}}")
         self._for_checks = self._packages_among(self._grading.modules)
 
     def key(self, files: Mapping[str, bytes]) -> str:
@@ -68,13 +72,14 @@ class ResultKeys:
         own = {_top(module_name(path)) for path in files}
         lines = set(self._for_checks)
         for path, content in files.items():
-            for module in imported_modules(path, content):
+            named = self._library_name.findall(decode_source(content))
+            for module in {*imported_modules(path, content), *named}:
                 if _top(module) not in own:
                     lines |= self._brought_in(module)
         return sorted(lines)
 
     def _look_up(self, module: str) -> set[str]:
-        modules = self._grading.reachable([module]) - self._grading.modules
+        modules = self._grading.reachable(module) - self._grading.modules
         lines = self._packages_among(modules)
         for name, content in self._grading.library_files(modules):
             lines.add(f"{name} {digest([(name, content)])}")
@@ -100,7 +105,7 @@ class _Grading:
                 files |= selection.within(folder.parent, parts)
             else:
                 self._course_packages.append(folder)
-        self._library = Library(files, FOR_STAFF)
+        self._library = Library(files, for_staff=())
 
     def fingerprint(self, confined: bool) -> str:
         assignment = self._assignment
@@ -115,23 +120,16 @@ class _Grading:
 
     @cached_property
     def modules(self) -> set[str]:
-        library = self._assignment.manifest.library
-        starts = [*_ENGINE, *library.packages, *library.preload]
-        if library.prepare:
-            starts.append(library.prepare.partition(":")[0])
-        for _, path in self._course_files:
-            # A launcher, such as pacman.py, leads to the demos, which grading never starts.
-            if path.suffix == ".py" and path.parent != self._assignment.course.root:
-                starts += [*imports_of(path).at_once, *imports_of(path).later]
-        return self.reachable(starts)
+        # A launcher, such as pacman.py, leads to the demos, which grading never starts.
+        root = self._assignment.course.root
+        code = [path for _, path in self._course_files if path.parent != root]
+        return grading_modules(self._assignment, self._library, code)
 
-    def reachable(self, starts: Iterable[str]) -> set[str]:
-        """Return all that these may import, with the entries of their tables of environments."""
-        found = self._library.reachable(starts, ())
-        return self._library.reachable(found, {key for key, _ in self._library.entries(found)})
+    def reachable(self, module: str) -> set[str]:
+        return self._library.reachable([module], through_strings=True)
 
-    def library_files(self, modules: Iterable[str]) -> Iterator[tuple[str, bytes]]:
-        for name, path in self._library.files(modules).items():
+    def library_files(self, modules: set[str]) -> Iterator[tuple[str, bytes]]:
+        for name, path in sorted(self._library.files(modules).items()):
             if path.suffix not in _PAGES:
                 yield name, path.read_bytes()
 

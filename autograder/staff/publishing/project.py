@@ -11,11 +11,19 @@ import msgspec
 
 from autograder.launch.requirements import name_in
 from autograder.model.course import Course
+from autograder.model.manifest import Table
 from autograder.support.errors import UsageError
 from autograder.support.files import read_toml
 from autograder.support.project import ENGINE
 
 _STAFF_EXTRAS = ("test", "lint", "cluster", "site")
+
+
+class DownloadParts(Table, frozen=True, rename="kebab"):
+    """`tool.rlcourse.download` in pyproject.toml, which explains it."""
+
+    always: list[str]
+    with_library: list[str]
 
 
 def project_folder() -> Path:
@@ -35,6 +43,11 @@ def program_packages() -> list[str]:
 def workspace_name() -> str:
     """Return where a wheel keeps the files that belong to no package."""
     return f"{program_packages()[-1]}/workspace"
+
+
+def download_parts() -> DownloadParts:
+    table = _settings(project_folder())["tool"]["rlcourse"]["download"]
+    return msgspec.convert(table, DownloadParts)
 
 
 def dependencies(course: Course) -> list[str]:

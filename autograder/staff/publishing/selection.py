@@ -26,16 +26,19 @@ Selection = dict[str, Path]
 
 def packages(assignment: Assignment) -> list[str]:
     """Return the packages that travel as files: the program's, and the course's own."""
-    program = program_packages()
-    named = [name for name in assignment.manifest.library.packages if name not in program]
-    return [*program, *(name for name in named if not comes_from_pip(name, assignment.course))]
+    return [*program_packages(), *own_packages(assignment)]
+
+
+def own_packages(assignment: Assignment) -> list[str]:
+    named = [p for p in assignment.manifest.library.packages if p not in program_packages()]
+    return [name for name in named if not comes_from_pip(name, assignment.course)]
 
 
 def library(assignment: Assignment) -> Selection:
     """Return the files of the engine and of the course's packages, withheld ones among them."""
     selection: Selection = {}
     for folder in map(package_folder, packages(assignment)):
-        parts = set(folder.iterdir()) - {project_folder()}  # a wheel's workspace holds every lab
+        parts = set(folder.iterdir()) - {project_folder()}  # a wheel keeps every lab there
         selection |= without(within(folder.parent, sorted(parts)), [STARTER])
     if compiled := next((name for name in selection if name.endswith((".so", ".pyd"))), None):
         raise UsageError(
@@ -67,6 +70,12 @@ def withheld_from_everyone() -> set[str]:
     each = [assignment.left_out() for assignment in Assignment.with_drafts(project)]
     missing = LIST.read_text(encoding="utf-8").split() if LIST.is_file() else []
     return set(missing).union(set.intersection(*each) if each else ())
+
+
+def withheld_from_anyone() -> set[str]:
+    """Return the modules that answer an assignment of the project."""
+    assignments = Assignment.with_drafts(Course(project_folder()))
+    return {module for each in assignments for module in each.manifest.withhold}
 
 
 def withheld_list(modules: Iterable[str]) -> dict[str, bytes]:
