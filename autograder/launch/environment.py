@@ -106,12 +106,8 @@ class PrivateEnvironment:
         if not self.is_running and (interrupted or not works):
             self._create()
         packages = self._packages() or self.folder
-        installer = Installer(self.python, self.log, self.unfinished)
-        if not (packages / "pip").is_dir():
-            installer.run("Preparing pip", "-m", "ensurepip", "--default-pip")
-        options = ["--no-user", "--prefer-binary", "--disable-pip-version-check", "--retries=2"]
-        options += ["--ignore-installed"] * (interrupted and self.is_running)
-        installer.install(needs, options, module)
+        installer = Installer(self.python, packages, self.log, self.unfinished)
+        installer.install(needs, module, repair=interrupted and self.is_running)
         # Relative, since Python on Windows cannot read an accented letter in this file.
         (packages / "course.pth").write_text(os.path.relpath(ROOT, packages))
         self.unfinished.unlink(missing_ok=True)

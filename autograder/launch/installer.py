@@ -1,41 +1,78 @@
-"""Running pip, showing its progress, and saying why it failed."""
+"""Running pip, showing its progress, and saying why it failed.
+
+The modules that only an installation needs are imported late, since every start comes here.
+"""
 
 import re
 import sys
 import sysconfig
 import time
+from contextlib import suppress
 from itertools import cycle
 from pathlib import Path
 
 from autograder.launch.requirements import name_in
 from autograder.support.errors import UsageError
 
+_OPTIONS = ("--no-user", "--prefer-binary", "--disable-pip-version-check", "--retries=2")
+_BUNDLED_PIP = Path(__file__).with_name("bundled_pip.py")
+# Most of the installed code is here, and neither the grader nor a demo imports it.
+_NEVER_IMPORTED = (
+    "pip/",
+    ".*/tests/",
+    "numpy/distutils/",
+    "pygments/lexers/(?!__init__|_mapping|diff|python)",
+)
+
 _NO_NETWORK = re.compile(r"Retrying \(|Could not fetch URL|Connection(Reset)?Error|timed out")
 _NO_BUILD = re.compile(r"(?:No matching distribution found|Failed building wheel) for (\S+)")
 
 
 class Installer:
-    def __init__(self, python: Path, log: Path, unfinished: Path) -> None:
-        self.python, self.log, self.unfinished = python, log, unfinished
+    """Installs into an environment. It creates the file `unfinished` before it changes anything."""
 
-    def install(self, needs: list[str], options: list[str], module: str | None) -> None:
+    def __init__(self, python: Path, packages: Path, log: Path, unfinished: Path) -> None:
+        self._python, self._packages = python, packages
+        self._log, self._unfinished = log, unfinished
+
+    def install(self, needs: list[str], module: str | None, *, repair: bool) -> None:
+        """Install the `needs`. The last of them provides `module`, if one is asked for.
+
+        With `repair`, nothing that seems to be installed is trusted.
+        """
+        has_pip = (self._packages / "pip").is_dir() and not repair
+        pip = ["-m", "pip"] if has_pip else [str(_BUNDLED_PIP)]
+        options = ["--no-compile", *_OPTIONS, *["--ignore-installed"] * repair]
+        self._install([*pip, "install", *options], needs, module)
+        self._compile()
+
+    def _compile(self) -> None:
+        """Compile what may be imported, on all cores. pip would compile everything, on one.
+
+        This cannot wait for the first import: a worker is timed, and cannot save what it compiles.
+        """
+        skipped = f"site-packages/({'|'.join(_NEVER_IMPORTED)})".replace("/", r"[\\/]")
+        with suppress(UsageError):  # a package may hold a file for another version of Python
+            self._run("Compiling", "-m", "compileall", "-qj0", "-x", skipped, str(self._packages))
+
+    def _install(self, pip: list[str], needs: list[str], module: str | None) -> None:
         """Do without a package that has a condition and no build, until a command needs it.
 
         No condition can say "but not on a free-threaded Python".
         """
         try:
-            self.run("Looking for the packages", "-m", "pip", "install", *options, *needs)
+            self._run("Looking for the packages", *pip, *needs)
         except NoBuild as lack:
             rest = [need for need in needs if ";" not in need or name_in(need) != lack.package]
             if rest == needs or (module and name_in(needs[-1]) == lack.package):
                 raise
-            self.install(rest, options, module)
+            self._install(pip, rest, module)
 
-    def run(self, title: str, *arguments: str) -> None:
+    def _run(self, title: str, *arguments: str) -> None:
         """Run the environment's Python, and show what it is doing."""
         import subprocess
 
-        command = [str(self.python), "-I", "-u", "-X", "utf8", *arguments]
+        command = [str(self._python), "-I", "-u", "-X", "utf8", *arguments]
         pipe, output = subprocess.PIPE, ""
         with (
             _Progress(title) as progress,
@@ -48,12 +85,12 @@ class Installer:
                 if line.startswith("Collecting "):
                     progress.show(f"Downloading {name_in(line.split()[1])}")
                 elif line.startswith("Installing collected"):
-                    self.unfinished.touch()  # until now, a failure has harmed nothing
+                    self._unfinished.touch()  # until now, a failure has harmed nothing
                     progress.show("Installing")
-        with self.log.open("a", encoding="utf-8") as log:
+        with self._log.open("a", encoding="utf-8") as log:
             log.write(output)
         if process.returncode:
-            raise _failure(output, f"The details are in {self.log}")
+            raise _failure(output, f"The details are in {self._log}")
 
 
 def _failure(output: str, details: str) -> UsageError:

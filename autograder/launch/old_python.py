@@ -1,9 +1,9 @@
-"""Handing a script over to another Python. Even Python 2.7 must be able to read this file."""
+"""Handing a script over to another Python. Even Python 2.7 must be able to read this file.
 
-import glob
+Every start imports it, so it imports slow modules only when they are needed.
+"""
+
 import os
-import signal
-import subprocess
 import sys
 
 TYPE_CHECKING = False  # Python 2.7 has no `typing`
@@ -26,12 +26,17 @@ def hand_over(command):  # type: (list[str]) -> NoReturn
     sys.stderr.flush()
     if os.name != "nt":
         os.execvp(command[0], command)
+    import signal
+    import subprocess
+
     signal.signal(signal.SIGINT, lambda *_: None)  # Ctrl-C reaches the command, which answers it
     sys.exit(subprocess.call(command))
 
 
 def is_new_enough(python):  # type: (list[str]) -> bool
     """Tell whether that command starts Python 3.10 or newer."""
+    import subprocess
+
     try:
         with open(os.devnull, "r+") as nothing:
             asked = python + ["-c", _IS_NEW_ENOUGH]
@@ -54,6 +59,8 @@ def find_newer_python():  # type: () -> NoReturn
 
 
 def _candidates():  # type: () -> list[list[str]]
+    import glob
+
     here = os.path.dirname(os.path.abspath(__file__))
     private = os.path.normpath(os.path.join(here, os.pardir, os.pardir, ".venv"))
     folders = [os.path.join(private, "bin"), os.path.join(private, "Scripts")]

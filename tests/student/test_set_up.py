@@ -12,6 +12,7 @@ from tempfile import TemporaryDirectory
 
 import pytest
 from support.commands import ROOT
+from support.courses import edit
 from support.publishing import call, python_for_any_user
 
 from autograder.launch.requirements import missing
@@ -135,6 +136,27 @@ def test_after_no_network_the_next_run_recovers_and_more_is_installed_when_neede
 
 
 @pytest.mark.slow
+@pytest.mark.parametrize("way", ["from its wheel", "by ensurepip"])
+def test_the_environment_gets_pip_and_compiled_packages(home, way):
+    if way == "by ensurepip":
+        edit(home / "autograder/launch/bundled_pip.py", "pip-*.whl", "nothing")
+    assert go(home, PYTHONDONTWRITEBYTECODE=1).endswith("works in .venv\n")
+    assert list(home.glob(".venv/lib/*/site-packages/__pycache__/tiny.*.pyc"))
+    assert (home / ".venv/bin/pip").is_file()
+
+
+@pytest.mark.slow
+def test_a_half_installed_environment_repairs_itself_from_inside(home):
+    go(home)
+    [packages] = home.glob(".venv/lib/*/site-packages")
+    for name in ("tiny.py", "pip/__main__.py"):
+        (packages / name).unlink()
+    (home / ".venv/unfinished").touch()
+    assert call(home / ".venv/bin/python", "go.py", cwd=home).stdout == "works in .venv\n"
+    assert (packages / "pip/__main__.py").is_file()
+
+
+@pytest.mark.slow
 def test_a_conditional_package_with_no_build_stops_only_what_needs_it(home, tmp_path):
     wheel(tmp_path / "wheels", "rare")
     needs = '"tiny>=2", "rare>=3; python_version > \'3\'"'
@@ -153,7 +175,7 @@ def test_after_a_killed_set_up_two_commands_at_once_both_recover(home):
         )
 
     with start() as first:
-        next(line for line in first.stdout if "Preparing pip" in line)
+        next(line for line in first.stdout if "Looking for" in line)
         os.killpg(first.pid, signal.SIGKILL)
     said = [each.communicate()[0] for each in (start(), start())]
     assert all(each.endswith("works in .venv\n") for each in said), said
