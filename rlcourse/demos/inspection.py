@@ -25,6 +25,10 @@ def q_values(agent: Any, state: Any, actions: Iterable[Any]) -> dict[Any, float]
     return values
 
 
+def legal_q_values(agent: Any, state: Any) -> dict[Any, float]:
+    return q_values(agent, state, agent.getLegalActions(state))
+
+
 def value(agent: Any, state: Any) -> float:
     return number(agent.getValue(state), f"getValue({state_name(state)})")
 

@@ -7,7 +7,15 @@ from typing import TYPE_CHECKING, Any
 from autograder.model.course import Course
 from autograder.support.arguments import Parser, add_code, add_seed
 from rlcourse.demos.crawler.walk import Walk
-from rlcourse.demos.flags import add_option, add_switch, between, count, rate, seed_everything
+from rlcourse.demos.flags import (
+    add_option,
+    add_switch,
+    between,
+    collect_garbage_rarely,
+    count,
+    rate,
+    seed_everything,
+)
 from rlcourse.demos.live_checks.limits import check_updates, most_checked
 from rlcourse.demos.student_code import AGENTS, StudentCode, plans, title_of
 from rlcourse.display.options import add_display_options
@@ -27,6 +35,7 @@ SHOWN_STEPS = 100  # of the learned policy
 def main(argv: list[str], course: Course) -> int:
     options = _parse(argv)
     code = StudentCode(course, options.code)
+    collect_garbage_rarely()
     with code.errors_explained(options):
         agent_class = code.load_agent(options.agent)
         demonstrate = _plan if plans(agent_class) else _learn

@@ -26,6 +26,7 @@ from rlcourse.demos.flags import (
     add_option,
     add_switch,
     between,
+    collect_garbage_rarely,
     count,
     rate,
     seed_everything,
@@ -55,6 +56,7 @@ def main(argv: list[str], course: Course) -> int:
     world.setNoise(options.noise)
     world.setLivingReward(options.livingReward)
     code = StudentCode(course, options.code)
+    collect_garbage_rarely()
     with code.errors_explained(options):
         agent_class = _agent_class(options.agent, code)
         ours = agent_class in (None, GridValues)

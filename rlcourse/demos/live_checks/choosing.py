@@ -12,6 +12,7 @@ from autograder.expect import NO_RETURN, TOLERANCE, is_close, show
 from autograder.failures import Cause
 from autograder.submission.source import summarize_error
 from rlcourse.demos import inspection
+from rlcourse.demos.inspection import legal_q_values
 from rlcourse.demos.live_checks.tally import common_cause, mismatch
 from rlcourse.display import readings
 from rlcourse.display.scene import Verdict
@@ -109,11 +110,13 @@ class _Frequency:
     def __init__(self) -> None:
         self.tries = self.hits = 0
         self.due = 0.0
+        self.plausible = True
 
     def add(self, happened: bool, chance: float) -> None:
         self.tries += 1
         self.hits += happened
         self.due += chance
+        self.plausible = self.allows(self.hits)
 
     def allows(self, hits: int) -> bool:
         """Tell whether these tries could give that many hits by chance."""
@@ -140,10 +143,10 @@ class ChoiceCheck:
     def watch(self, get_action: Callable[[Any], Any], state: Any) -> Any:
         """Return the agent's action, and count it."""
         try:
-            *_, epsilon = inspection.rates(self._agent)
+            _, _, epsilon = inspection.rates(self._agent)
         except inspection.Unreadable:
             return get_action(state)
-        q_values, action = self._q_values(state), get_action(state)
+        q_values, action = legal_q_values(self._agent, state), get_action(state)
         if _are_numbers(q_values) and isinstance(action, Hashable) and action in q_values:
             self._count(state, q_values, action, min(1.0, max(0.0, epsilon)))
         return action
@@ -153,11 +156,11 @@ class ChoiceCheck:
         explored, tied = self._explored, self._first_of_tied
         if self._not_greedy:
             return self.wrong_answer() or self._not_greedy
-        if not explored.allows(explored.hits):
+        if not explored.plausible:
             what = f"It made {explored.tries:,} choices among actions of different Q-values."
             due = f"by its epsilon, it takes a worse action in about {explored.due:,.1f} of them"
             text = f"{what}\n{mismatch(due, f'{explored.hits:,}')}"
-        elif not tied.allows(tied.hits):
+        elif not tied.plausible:
             what = f"It made {tied.tries:,} choices in which several actions tied for best."
             due = f"it takes the first tied action in about {tied.due:,.0f} of them"
             text = f"{what}\n{mismatch(due, f'{tied.hits:,}')}"
@@ -169,7 +172,7 @@ class ChoiceCheck:
         """Ask for the policy and the value of the states that the agent has been in."""
         try:
             with readings.aside():
-                rows = {state: self._q_values(state) for state in list(self._states)}
+                rows = {state: legal_q_values(self._agent, state) for state in list(self._states)}
                 rows = {state: row for state, row in rows.items() if _are_numbers(row)}
                 # A policy that draws at random can be right once by luck.
                 choices = [
@@ -223,6 +226,3 @@ class ChoiceCheck:
                 text = f"{_given(state, row)}\n{mismatch(expected, show(value))}"
                 return Verdict(False, "The value of a state is wrong", text)
         return None
-
-    def _q_values(self, state: Any) -> dict[Any, float]:
-        return inspection.q_values(self._agent, state, self._agent.getLegalActions(state))

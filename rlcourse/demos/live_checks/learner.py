@@ -44,10 +44,8 @@ class UpdateCheck(Tally):
             self._agent.update, self._agent.getAction = self._own_update, self._own_action
         if not self.running:
             return self._own_update(*arguments, **named)
-        in_order = (
-            signature(self._own_update).bind(*arguments, **named).args if named else arguments
-        )
-        step = Step(*in_order[:4])
+        bound = signature(self._own_update).bind(*arguments, **named).args if named else arguments
+        step = Step(*bound[:4])
         self._choices.note_state(step.state)
         try:
             judge = self._judge.prepare(step)
@@ -77,7 +75,8 @@ class UpdateCheck(Tally):
 
     def _count(self, seen: SeenUpdate, answer: Answer) -> None:
         self.latest = seen
-        self._looked_ahead |= bool(seen.update.alpha * seen.update.future)
+        if not self._looked_ahead:
+            self._looked_ahead = bool(seen.update.alpha * seen.update.future)
         self._steps.append(seen.step)
         was_right = not self.wrong
         self.add(answer)
@@ -109,7 +108,8 @@ class UpdateCheck(Tally):
                 judge_it = judge.prepare(step)
                 spare.update(*step)
                 if judged := judge_it():
-                    yield judged.answer
+                    _, answer = judged
+                    yield answer
         except readings.FAILURES:
             return
 

@@ -3,7 +3,8 @@
 import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Sequence
-from typing import NamedTuple, TypeVar
+from dataclasses import dataclass, field
+from typing import TypeVar
 
 from autograder.evidence import Evidence, cause_that_fits
 from autograder.expect import Comparison, Mistakes, is_close
@@ -15,7 +16,8 @@ _CASES = 200  # answers on each side of the first wrong one, to tell its possibl
 AnyTally = TypeVar("AnyTally", bound="Tally")
 
 
-class Answer(NamedTuple):
+@dataclass(slots=True)
+class Answer:
     """A number from the student's code, and what it should be."""
 
     actual: float
@@ -24,10 +26,10 @@ class Answer(NamedTuple):
     explain: Callable[[], str]  # where it was, and the arithmetic
     mistakes: Callable[[], Mistakes] = dict  # the numbers that named mistakes give
     guesses: Callable[[], Mistakes] = dict  # vaguer ones, for when none of those fits
+    right: bool = field(init=False)
 
-    @property
-    def right(self) -> bool:
-        return is_close(self.actual, self.expected, self.scale)
+    def __post_init__(self) -> None:
+        self.right = is_close(self.actual, self.expected, self.scale)
 
     def evidence(self, mistakes: Mistakes) -> Evidence:
         """A wrong answer also rules out the mistakes that would have given the right one."""

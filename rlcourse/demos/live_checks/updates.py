@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from autograder.expect import Mistakes, is_close, show
 from rlcourse.demos import inspection
-from rlcourse.demos.inspection import Unreadable
+from rlcourse.demos.inspection import Unreadable, legal_q_values
 from rlcourse.demos.live_checks.tally import Answer, mismatch
 from rlcourse.diagnosis import td
 from rlcourse.diagnosis.td import Rule, Update, Values, WeightedSum, WeightUpdate
@@ -41,9 +41,8 @@ class SeenUpdate(NamedTuple):
         return f"{opening}\n{mismatch(expected, show(actual))}"
 
 
-class Judged(NamedTuple):
-    seen: SeenUpdate
-    answer: Answer  # the first thing that is wrong after the update, or else one that is right
+# With the first thing that is wrong after the update, or else with one that is right.
+Judged = tuple[SeenUpdate, Answer]
 
 
 class UpdateJudge:
@@ -55,52 +54,53 @@ class UpdateJudge:
 
     def prepare(self, step: Step) -> Callable[[], Judged | None]:
         """Call this just before an update, and what it returns just after."""
-        here, ahead = self._q_values(step.state), self._q_values(step.next_state)
+        agent, state = self._agent, step.state
+        here, ahead = legal_q_values(agent, state), legal_q_values(agent, step.next_state)
         if step.action not in here:
             raise Unreadable("Your update was called with an action that is not legal.")
-        update = Update(here, step.action, step.reward, ahead, *inspection.rates(self._agent))
+        update = Update(here, step.action, step.reward, ahead, *inspection.rates(agent))
         features = self._features(step)
-        weights = inspection.stored_weights(self._agent, features)
+        weights = inspection.stored_weights(agent, features) if features else None
 
         def judge() -> Judged | None:
-            if not update.scale < _DIVERGED:
+            scale = update.scale
+            if not scale < _DIVERGED:
                 return None
-            self._largest = max(self._largest, update.scale)
-            seen = SeenUpdate(step, update, self._q_values(step.state))
-            if (answer := self._answer(seen, features, weights)).right:
-                return Judged(seen, answer)
+            if scale > self._largest:
+                self._largest = scale
+            seen = SeenUpdate(step, update, legal_q_values(agent, state))
+            if (answer := self._answer(seen, scale, features, weights)).right:
+                return seen, answer
             if self._features(step) != features:
                 raise Unreadable("The features of a state and an action change from call to call.")
             # An agent may change alpha, and only then use it.
-            alpha, gamma, epsilon = inspection.rates(self._agent)
+            alpha, gamma, epsilon = inspection.rates(agent)
             later = seen._replace(update=replace(update, alpha=alpha, gamma=gamma, epsilon=epsilon))
-            retried = self._answer(later, features, weights)
-            return Judged(later, retried) if retried.right else Judged(seen, answer)
+            retried = self._answer(later, scale, features, weights)
+            return (later, retried) if retried.right else (seen, answer)
 
         return judge
 
-    def _answer(self, seen: SeenUpdate, features: Values, weights: Values | None) -> Answer:
+    def _answer(
+        self, seen: SeenUpdate, scale: float, features: Values, weights: Values | None
+    ) -> Answer:
         if not self._approximate:
-            answer = _by_rule(seen, seen.update, seen.actual)
-            return next(_other_changes(seen), answer) if answer.right else answer
+            answer = _by_rule(seen, seen.update, seen.actual, scale)
+            return (_other_change(seen) or answer) if answer.right else answer
         # Weights may be kept in any form, so Q alone decides. They only help to explain it.
         squares = sum(value * value for value in features.values())
         rule = _ThroughWeights(seen.update, {"Q": seen.update.old}, {"Q": squares}, "Q")
-        answer = _by_rule(seen, rule, seen.actual)
-        answer = answer._replace(scale=max(answer.scale, self._largest))
+        answer = _by_rule(seen, rule, seen.actual, max(rule.scale, self._largest))
         if answer.right or not (after := inspection.stored_weights(self._agent, features)):
             return answer
         before = weights or dict.fromkeys(features, 0.0)
         details = _weight_answers(seen, features, before, after) if any(after.values()) else ()
         return next((each for each in details if not each.right), answer)
 
-    def _q_values(self, state: Any) -> dict[Any, float]:
-        return inspection.q_values(self._agent, state, self._agent.getLegalActions(state))
-
     def _features(self, step: Step) -> Values:
-        return (
-            inspection.features(self._agent, step.state, step.action) if self._approximate else {}
-        )
+        if not self._approximate:
+            return {}
+        return inspection.features(self._agent, step.state, step.action)
 
 
 class _ThroughWeights(WeightUpdate):
@@ -116,14 +116,13 @@ class _ThroughWeights(WeightUpdate):
         }
 
 
-def _other_changes(seen: SeenUpdate) -> Iterator[Answer]:
-    for action, old in seen.update.here.items():
-        if (
-            action != seen.step.action
-            and (new := seen.after[action]) != old
-            and not is_close(new, old, 0)
-        ):
-            yield _stays(seen, action, old, new)
+def _other_change(seen: SeenUpdate) -> Answer | None:
+    """Return the first Q-value of another action that did not stay as it was."""
+    step, update, after = seen
+    for action, old in update.here.items():
+        if action != step.action and after[action] != old and not is_close(after[action], old, 0):
+            return _stays(seen, action, old, after[action])
+    return None
 
 
 def _stays(seen: SeenUpdate, action: Hashable, old: float, new: float) -> Answer:
@@ -136,11 +135,13 @@ def _weight_answers(
 ) -> Iterator[Answer]:
     for name, weight in after.items():
         what = f"the weight of {name!r}" if isinstance(name, str) else "the weight"
-        yield _by_rule(seen, WeightUpdate(seen.update, before, features, name), weight, what)
-    yield _by_rule(seen, WeightedSum(after, features), seen.actual)
+        rule = WeightUpdate(seen.update, before, features, name)
+        yield _by_rule(seen, rule, weight, rule.scale, what)
+    total = WeightedSum(after, features)
+    yield _by_rule(seen, total, seen.actual, total.scale)
 
 
-def _by_rule(seen: SeenUpdate, rule: Rule, actual: float, what: str = "") -> Answer:
+def _by_rule(seen: SeenUpdate, rule: Rule, actual: float, scale: float, what: str = "") -> Answer:
     def explain() -> str:
         name = what or seen.q_name(seen.step.action)
         return seen.describe(f"{name} = {rule.working()} = {show(rule.new)}", actual)
@@ -152,4 +153,4 @@ def _by_rule(seen: SeenUpdate, rule: Rule, actual: float, what: str = "") -> Ans
         no_fit: Mistakes = {td.FIXED_ALPHA: [], td.FIXED_GAMMA: []}
         return {**no_fit, **(rule.guesses(actual) if abs(actual) < inf else {})}
 
-    return Answer(actual, rule.new, rule.scale, explain, mistakes, guesses)
+    return Answer(actual, rule.new, scale, explain, mistakes, guesses)

@@ -7,7 +7,6 @@ examples:
   -p PacmanDeepQAgent -n 10    (on smallGrid, after the training games that model.py asks for)
 """
 
-import gc
 import itertools
 import os
 import random
@@ -29,6 +28,7 @@ from rlcourse.demos.flags import (
     add_option,
     add_switch,
     between,
+    collect_garbage_rarely,
     count,
     seed_everything,
 )
@@ -65,9 +65,7 @@ def main(argv: list[str], course: Course) -> int:
     if options.code and not options.code.is_dir():
         raise UsageError(f"there is no folder {options.code}")
 
-    # Training makes many small objects and almost no cycles, so look for cycles less often.
-    gc.freeze()
-    gc.set_threshold(100_000)
+    collect_garbage_rarely()
     with code.errors_explained(options):
         match = set_up(options, AgentFinder(code))
         if options.catchExceptions and not isinstance(match.pacman, KeyboardAgent):
