@@ -14,7 +14,7 @@ from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from autograder.model.assignment import Assignment
+from autograder.model.assignment import KIT_FOLDERS, Assignment
 from autograder.staff.publishing import project, selection
 from autograder.staff.publishing.imports import Library, imports_of
 from autograder.support.errors import UsageError
@@ -93,9 +93,10 @@ def _library_files(
     # An answer to one of the project's assignments, or a part of the checks' kit, must be asked
     # for by name. It never comes only because its package does.
     answers = selection.withheld_from_anyone() - imported
+    kit = [f"{package}.{part}" for package in project.program_packages() for part in KIT_FOLDERS]
     harmless = Library(selection.without(allowed, answers), FOR_STAFF)
     declared = harmless.modules_in(_declared(assignment))
-    declared -= harmless.modules_in(assignment.withheld())
+    declared -= harmless.modules_in(kit)
     files = harmless.files(harmless.reachable(declared))
 
     own = selection.own_packages(assignment)  # nothing tells which parts of these are used
