@@ -3,15 +3,12 @@
 Each cause that is named on the way must also have an id.
 """
 
-from concurrent.futures import ProcessPoolExecutor
-from multiprocessing import get_context
-
 import pytest
 from support.grading import COURSE
 
 from autograder.authoring import verify
 from autograder.commands.verify import all_requirements
-from autograder.judge.grading import grade
+from autograder.judge.separate import grade_separately
 from autograder.model.assignment import Assignment
 
 REQUIREMENTS = [
@@ -21,20 +18,13 @@ REQUIREMENTS = [
 ]
 
 
-@pytest.fixture(scope="session")
-def judge():
-    """One process for all the grades, since starting a judge takes longer than most of them."""
-    with ProcessPoolExecutor(1, get_context("spawn")) as process:
-        yield process
-
-
 @pytest.mark.slow
 @pytest.mark.parametrize("problem", REQUIREMENTS)
-def test_the_assignment_meets_the_requirement(problem, judge, monkeypatch):
+def test_the_assignment_meets_the_requirement(problem, monkeypatch):
     checks = []
 
     def grade_and_note(job):
-        result = judge.submit(grade, job).result()
+        result = grade_separately(job)
         checks.extend([*result.obstacles, *result.checks()])
         return result
 

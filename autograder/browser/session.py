@@ -47,7 +47,7 @@ class Session:
         demos.import_ahead(self._assignment)
         if judge:
             import autograder.browser.grading
-            import autograder.judge.plugin  # noqa: F401
+            import autograder.judge.session  # noqa: F401
 
     def grade(self, files: Files, **options: Any) -> object:
         from autograder.browser.grading import grade_for_page

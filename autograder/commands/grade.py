@@ -13,6 +13,7 @@ from autograder.commands import COMMANDS, list_commands
 from autograder.judge.grading import grade
 from autograder.judge.job import Job
 from autograder.judge.seeds import as_graded
+from autograder.judge.separate import grade_separately
 from autograder.model.assignment import Assignment
 from autograder.model.course import Course
 from autograder.model.results import Fault, Result, write_json
@@ -87,7 +88,7 @@ def _grade_and_report(job: Job, options: argparse.Namespace) -> Result:
 
 def _grade(job: Job, options: argparse.Namespace) -> Result:
     try:
-        result = grade(as_graded(job))
+        result = (grade_separately if options.watch else grade)(as_graded(job))
     except GraderFault as fault:
         story = str(fault)
         if isinstance(fault, HiddenFault) and not options.reveal:

@@ -52,13 +52,17 @@ class Job:
         return self.debug or self.backend == "in-process"
 
     @property
+    def is_forked(self) -> bool:
+        return self.backend == "forked" and not self.debug
+
+    @property
     def records(self) -> bool:
         return self.record or self.record_in is not None
 
     @property
     def lanes(self) -> int:
         """Return how many checks will run at once. A lane pays off only with enough to do."""
-        if self.backend != "forked" or self.debug or self.records or self.second_try:
+        if not self.is_forked or self.records or self.second_try:
             return 1
         return max(1, min(self.cores, MAX_LANES, len(self.selected_rules()) // RULES_FOR_A_LANE))
 

@@ -7,7 +7,7 @@ public checks all end before a hidden one starts, so that no hidden data can rea
 
 import multiprocessing
 import signal
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack, suppress
 from multiprocessing.connection import Connection, wait
 from typing import NamedTuple
@@ -35,7 +35,7 @@ class _Done(NamedTuple):
 
 
 class Lanes:
-    def __init__(self, job: Job, scorecard: Scorecard, items: list[pytest.Item]) -> None:
+    def __init__(self, job: Job, scorecard: Scorecard, items: Sequence[pytest.Item]) -> None:
         self._manifest, self._scorecard = job.assignment.manifest, scorecard
         self._items: dict[Check, list[pytest.Item]] = {}
         for item in items:

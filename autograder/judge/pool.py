@@ -1,18 +1,23 @@
 """All the workers of one submission: the time that they share, and when a check is tried again."""
 
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 from tempfile import mkdtemp
+from typing import TYPE_CHECKING, NamedTuple
 
 from autograder.failures import OutOfTime
 from autograder.judge.job import Job
+from autograder.launch.first_run import provide
 from autograder.model.results import Confinement
 from autograder.sandbox import machine
 from autograder.sandbox.backend import Backend, ImportWanted, Worker
 from autograder.sandbox.scratch import empty_folder, fill_scratch
-from autograder.sandbox.staging import Staged, make_setup, stage
-from autograder.worker.setup import Order, Setup
+from autograder.sandbox.staging import Staged, imports_for, make_setup, stage
+from autograder.worker.setup import Imports, Order, Setup
+
+if TYPE_CHECKING:
+    from autograder.sandbox.fork_server import ForkServer
 
 # Even when a submission's total is spent, a check whose code is sound has time to pass.
 GRACE_SECONDS = 0.3
@@ -95,13 +100,47 @@ class Pool:
             self._backend.import_module(module)
 
 
+class Shared(NamedTuple):
+    """What the pools of all submissions to an assignment have in common."""
+
+    imports: Imports
+    fork_server: "ForkServer | None" = None
+
+
+@contextmanager
+def open_shared(job: Job) -> Iterator[Shared]:
+    imports = imports_for(job.assignment)
+    if not job.is_forked:
+        yield Shared(imports)
+        return
+    from autograder.sandbox.fork_server import ForkServer
+
+    with closing(ForkServer(imports)) as server:  # it gets ready while the judge does
+        yield Shared(imports, server)
+
+
+@contextmanager
+def open_pools(job: Job, shared: Shared) -> Iterator[list[Pool]]:
+    """Read the submission, and open a pool for each of the job's lanes."""
+    staged = stage(job.assignment, job.code, job.library_copies)
+    provide([], staged.files.values())
+    with ExitStack() as stack:
+        yield [stack.enter_context(_pool_for(job, shared, staged)) for _ in range(job.lanes)]
+
+
 @contextmanager
 def open_pool(job: Job) -> Iterator[Pool]:
+    """Open one pool, for use without any checks."""
+    with open_shared(job) as shared, open_pools(job, shared) as pools:
+        yield pools[0]
+
+
+@contextmanager
+def _pool_for(job: Job, shared: Shared, staged: Staged) -> Iterator[Pool]:
     folder = Path(mkdtemp(prefix="grading-")).resolve()
     try:
-        staged = stage(job.assignment, job.code, job.library_copies)
-        setup = make_setup(job.assignment, staged, folder, job.run_as)
-        with closing(_start_backend(job, setup)) as backend:
+        setup = make_setup(job.assignment, shared.imports, staged, folder, job.run_as)
+        with closing(_start_backend(job, shared, setup)) as backend:
             yield Pool(job, setup, backend, staged)
     finally:
         with suppress(OSError):
@@ -109,7 +148,7 @@ def open_pool(job: Job) -> Iterator[Pool]:
             folder.rmdir()
 
 
-def _start_backend(job: Job, setup: Setup) -> Backend:
+def _start_backend(job: Job, shared: Shared, setup: Setup) -> Backend:
     if job.open_backend:
         return job.open_backend(setup)
     # Each is imported only when it is used, since it needs what other platforms lack.
@@ -117,13 +156,13 @@ def _start_backend(job: Job, setup: Setup) -> Backend:
         from autograder.sandbox.in_process import InProcessBackend
 
         return InProcessBackend(setup, _folder_to_debug(job, setup) if job.debug else None)
-    if job.backend == "spawned":
-        from autograder.sandbox.spawned import SpawnedBackend
+    if shared.fork_server:
+        from autograder.sandbox.forked import ForkedBackend
 
-        return SpawnedBackend(setup, job.assignment.manifest.limits)
-    from autograder.sandbox.forked import ForkedBackend
+        return ForkedBackend(setup, job.assignment.manifest.limits, shared.fork_server)
+    from autograder.sandbox.spawned import SpawnedBackend
 
-    return ForkedBackend(setup, job.assignment.manifest.limits)
+    return SpawnedBackend(setup, job.assignment.manifest.limits)
 
 
 def _folder_to_debug(job: Job, setup: Setup) -> Path:

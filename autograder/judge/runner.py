@@ -1,7 +1,7 @@
 """Running each check until its outcome is the code's own, and noting what staff should look at."""
 
 import textwrap
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 
 import pytest
@@ -28,28 +28,33 @@ class Runner:
         self._run_again = False
         self._doubtful: dict[str, str] = {}
         self._hindered: dict[str, list[str]] = {}  # the failed checks, by the id of a cause
-        self.trouble: Exception | None = None
+        self._trouble: Exception | None = None
 
-    def pytest_runtestloop(self, session: pytest.Session) -> bool:
+    def run(self, items: Sequence[pytest.Item]) -> None:
+        """Run the checks, or raise if the machine gets in the way."""
         if len(self._pools) == 1:
-            self._run(session.items, self.pool)
-            return True
+            self._run(items, self.pool)
+        else:
+            self._run_side_by_side(items)
+        if self._trouble:
+            raise self._trouble
+
+    def _run_side_by_side(self, items: Sequence[pytest.Item]) -> None:
         from autograder.judge.lanes import LaneFailed, Lanes  # it needs fork()
 
         try:
-            Lanes(self._job, self._scorecard, session.items).run(self._pools, self._run)
+            Lanes(self._job, self._scorecard, items).run(self._pools, self._run)
         except (LaneFailed, OSError):
-            self.trouble = MachineTrouble("The checks could not run side by side.")
-        return True
+            raise MachineTrouble("The checks could not run side by side.") from None
 
-    def _run(self, items: list[pytest.Item], pool: Pool) -> bool:
+    def _run(self, items: Sequence[pytest.Item], pool: Pool) -> bool:
         self.pool = pool
         for item, next_item in zip_longest(items, items[1:]):
             self._run_again = True
             while self._run_again:
                 self._run_again = False
                 item.ihook.pytest_runtest_protocol(item=item, nextitem=next_item)
-                if self.trouble or item.session.shouldfail:
+                if self._trouble or item.session.shouldfail:
                     return False
         return True
 
@@ -64,8 +69,8 @@ class Runner:
             if call.when == "call" or (call.when == "setup" and error):
                 self._end_try(item, error)
         except Exception as trouble:
-            self.trouble = self.trouble or trouble
-        if self._run_again or self.trouble:
+            self._trouble = self._trouble or trouble
+        if self._run_again or self._trouble:
             assert call.when != "collect"
             return pytest.TestReport(item.nodeid, item.location, {}, "skipped", None, call.when)
         return None

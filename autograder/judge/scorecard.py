@@ -44,9 +44,9 @@ class Verdict(NamedTuple):
 
 
 class Scorecard:
-    def __init__(self, job: Job) -> None:
+    def __init__(self, job: Job, prerequisites: dict[str, Prerequisites]) -> None:
         self._job = job
-        self.prerequisites: dict[str, Prerequisites] = {}  # of every rule, in running order
+        self.prerequisites = prerequisites  # of every rule, in running order
         self.titles: dict[Check, str] = {}  # of every check that is due to run
         self._verdicts: dict[Check, Verdict] = {}
 

@@ -41,11 +41,12 @@ class _Original(NamedTuple):
 
 def find_copies(files: Mapping[str, bytes], checks: Mapping[str, bytes]) -> list[Copy]:
     """Return the functions in `files` that are copies of those in `checks`."""
+    index = index_of(checks)
     shared: dict[_Original, int] = {}  # how many of its phrases the closest copy has
     found = []
     for name, content in files.items():
         for function in _functions(content):
-            for original, count in _originals_of(function, _index(tuple(checks.items()))):
+            for original, count in _originals_of(function, index):
                 shared[original] = max(count, shared.get(original, 0))
                 found.append((name, function, original))
     by_file: Counter[str] = Counter()
@@ -85,9 +86,13 @@ def _phrases(function: Function) -> set[_Phrase]:
     return set(zip(*(function.tokens[start:] for start in range(PHRASE)), strict=False))
 
 
+def index_of(checks: Mapping[str, bytes]) -> dict[_Phrase, list[_Original]]:
+    """Return the functions of the checks that each phrase is in. The latest index is kept."""
+    return _index(tuple(checks.items()))
+
+
 @lru_cache(maxsize=1)
 def _index(checks: tuple[tuple[str, bytes], ...]) -> dict[_Phrase, list[_Original]]:
-    """Return the functions of the checks that each phrase is in."""
     index = defaultdict(list)
     for name, content in checks:
         for function in _functions(content):

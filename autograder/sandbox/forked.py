@@ -1,16 +1,12 @@
 """The Linux back end: confined workers, forked from a parent that has the libraries ready."""
 
 import io
-import json
 import os
 import select
 import signal
-import socket
-import subprocess
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from functools import cached_property
+from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryFile
 from typing import Any
@@ -21,19 +17,18 @@ from autograder.failures import WorkerLost
 from autograder.model.manifest import Limits
 from autograder.model.results import Confinement
 from autograder.sandbox.backend import IMPORT_LIMITS, IMPORT_SECONDS
+from autograder.sandbox.fork_server import ForkServer, Parent
 from autograder.sandbox.machine import MachineTrouble
-from autograder.sandbox.processes import ProcessWorker, read_log, start_python
+from autograder.sandbox.processes import ProcessWorker, read_log
 from autograder.sandbox.watchdog import IsReady, Watchdog
 from autograder.worker import wire
 from autograder.worker.setup import Order, Setup
 
-ANSWER_SECONDS = 300
-
 
 class ForkedBackend:
-    def __init__(self, setup: Setup, limits: Limits) -> None:
-        self._setup, self._limits = setup, limits
-        self._parent = _Parent(setup)  # it gets ready while the judge does
+    def __init__(self, setup: Setup, limits: Limits, server: ForkServer) -> None:
+        self._setup, self._limits, self._server = setup, limits, server
+        self._parent = Parent(server, setup)  # it gets ready while the judge does
         self._prepared: list[list[str]] = []  # the commands that a new parent must repeat
         self._has_compiled = False
         self._import_seconds_left: float = IMPORT_SECONDS
@@ -91,60 +86,11 @@ class ForkedBackend:
             self._prepared.append(command)
         except WorkerLost:  # the student's code will meet the same, in its own time
             parent.close()
-            self._parent = _Parent(self._setup)
+            self._parent = Parent(self._server, self._setup)
             for earlier in self._prepared:
                 self._parent.ask(earlier)
         watchdog.read_cpu()
         self._import_seconds_left -= watchdog.seconds_used
-
-
-class _Parent:
-    """The judge's line to the warm parent, which worker/__main__.py runs."""
-
-    def __init__(self, setup: Setup) -> None:
-        self.log = TemporaryFile(buffering=0)  # noqa: SIM115 (closed by close)
-        self.socket, theirs = socket.socketpair(socket.AF_UNIX, socket.SOCK_SEQPACKET)
-        self.socket.settimeout(ANSWER_SECONDS)
-        with theirs:
-            self._process = start_python(
-                setup,
-                stdin=theirs,
-                stdout=subprocess.DEVNULL,
-                stderr=self.log,
-                start_new_session=True,  # Ctrl-C is for the judge alone
-            )
-        self.pid = self._process.pid
-
-    @cached_property
-    def confinement(self) -> Confinement:
-        level: Confinement = self.hear()
-        return level
-
-    def ask(self, command: list[Any], *streams: int) -> Any:
-        self.tell(command, *streams)
-        return self.hear()
-
-    def tell(self, command: list[Any], *streams: int) -> None:
-        assert self.confinement  # its first message, which says that it is ready
-        with suppress(ConnectionError):  # `hear` will say so
-            socket.send_fds(self.socket, [json.dumps(command).encode()], streams)
-
-    def hear(self) -> Any:
-        with suppress(ConnectionError, TimeoutError):
-            if message := self.socket.recv(1024):
-                return json.loads(message)
-        raise MachineTrouble(f"The workers' parent process has ended.\n{read_log(self.log)}")
-
-    def has_crashed(self) -> bool:
-        """Tell whether it has ended by itself. Ask only when it has answered or hung up."""
-        return not self.socket.recv(1, socket.MSG_PEEK) and self._process.wait() != -signal.SIGKILL
-
-    def close(self) -> None:
-        with suppress(ProcessLookupError):
-            os.killpg(self.pid, signal.SIGKILL)
-        self._process.wait()
-        self.socket.close()
-        self.log.close()
 
 
 class _ForkedWorker(ProcessWorker):
@@ -153,7 +99,7 @@ class _ForkedWorker(ProcessWorker):
         setup: Setup,
         order: Order,
         watchdog: Watchdog,
-        parent: _Parent,
+        parent: Parent,
         requests: io.FileIO,
         replies: io.FileIO,
     ) -> None:

@@ -34,7 +34,7 @@ class InProcessBackend:
         """With `debug_folder`, its files run where they are, and can use the terminal."""
         self._setup = setup._replace(code=str(debug_folder.resolve())) if debug_folder else setup
         self._debugging = debug_folder is not None
-        prepare(setup)
+        prepare(setup.imports)
 
     @contextmanager
     def worker(self, order: Order) -> Iterator[Worker]:

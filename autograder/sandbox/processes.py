@@ -58,7 +58,7 @@ _DUMP_BYTES = 32_000
 _DUMP_TICKS = 10
 
 
-def start_python(setup: Setup, *arguments: object, **options: Any) -> "subprocess.Popen[bytes]":
+def start_python(*arguments: object, **options: Any) -> "subprocess.Popen[bytes]":
     """Start `autograder.worker` in a fresh interpreter. `options` are those of Popen."""
     inherited = {
         name: value
@@ -72,8 +72,7 @@ def start_python(setup: Setup, *arguments: object, **options: Any) -> "subproces
         # multiprocessing does, so that the process which we watch and end is the worker itself.
         python, inherited["__PYVENV_LAUNCHER__"] = sys._base_executable, sys.executable
     return subprocess.Popen(
-        [python, "-c", _BOOT, *map(json.dumps, (setup, *arguments)), search_path],
-        cwd=setup.scratch,
+        [python, "-c", _BOOT, *map(json.dumps, arguments), search_path],
         env=inherited | _FIXED,
         **options,
     )

@@ -84,9 +84,10 @@ class SpawnedBackend:
     def _start_interpreter(self) -> _Interpreter:
         log, pipe = TemporaryFile(buffering=0), subprocess.PIPE  # noqa: SIM115 (closed with it)
         proven = self._modules[: self._modules_proven]
-        return _Interpreter(
-            start_python(self._setup, proven, stdin=pipe, stdout=pipe, stderr=log), log
+        process = start_python(
+            self._setup, proven, cwd=self._setup.scratch, stdin=pipe, stdout=pipe, stderr=log
         )
+        return _Interpreter(process, log)
 
     def _give_order(self, interpreter: _Interpreter, order: Order) -> "_SpawnedWorker | None":
         """Return the worker when it is ready, or None if a library module has brought it down."""

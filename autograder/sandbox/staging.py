@@ -12,7 +12,7 @@ from autograder.model.assignment import KIT_FOLDERS, Assignment
 from autograder.sandbox.copied_checks import find_copies, with_copies_disabled
 from autograder.submission.reading import read_submission
 from autograder.support.errors import UsageError
-from autograder.worker.setup import Setup
+from autograder.worker.setup import Imports, Setup
 
 
 class Staged(NamedTuple):
@@ -46,10 +46,19 @@ def code_of_checks(assignment: Assignment) -> dict[str, bytes]:
     }
 
 
-def make_setup(assignment: Assignment, staged: Staged, folder: Path, run_as: str | None) -> Setup:
+def imports_for(assignment: Assignment) -> Imports:
+    """Return what the workers import ahead of student code, and what they refuse to."""
+    library = assignment.manifest.library
+    preload = [*library.packages, *library.preload]
+    provide(preload)
+    return Imports(library.prepare, preload, assignment.withheld())
+
+
+def make_setup(
+    assignment: Assignment, imports: Imports, staged: Staged, folder: Path, run_as: str | None
+) -> Setup:
     """Prepare the empty `folder` for a submission's workers, and describe it to them."""
     manifest, limits, course = assignment.manifest, assignment.manifest.limits, assignment.course
-    provide([*manifest.library.packages, *manifest.library.preload], staged.files.values())
     scratch, canary = folder / "scratch", folder / "canary"
     scratch.mkdir()
     canary.touch(0o600)
@@ -57,21 +66,18 @@ def make_setup(assignment: Assignment, staged: Staged, folder: Path, run_as: str
         folder.chmod(0o711)
         shutil.chown(scratch, run_as)
     library = [package_folder(name) for name in ("autograder", *manifest.library.packages)]
-    withheld = assignment.withheld()
     off_limits = [
         course.solutions,
         course.public.parent,
         *(checks for package in library for checks in package.glob("*/test_cases")),
-        *(path for module in withheld for path in module_files(module)),
+        *(path for module in imports.withhold for path in module_files(module)),
     ]
     return Setup(
         scratch=str(scratch),
         code=str(scratch / "code"),
         files=[name for name in staged.files if name != assignment.harness.name],
         library=[str(package) for package in library],
-        prepare=manifest.library.prepare,
-        preload=[*manifest.library.packages, *manifest.library.preload],
-        withhold=withheld,
+        imports=imports,
         off_limits=[str(path) for path in off_limits],
         canary=str(canary),
         run_as=run_as,

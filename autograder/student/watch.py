@@ -5,14 +5,19 @@ import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from pathlib import Path
 
 from autograder.judge.job import Job
+from autograder.launch.first_run import provide
 from autograder.model.points import show_points
 from autograder.model.results import Result
 from autograder.student.history import students_files
 from autograder.support.errors import GraderFault
+from autograder.support.stamps import Stamp, stamp
 
-POLL_SECONDS = 0.2
+POLL_SECONDS = 0.025
+POLLS_FOR_A_READING = 16  # a save that leaves no sign in the folder itself is found by reading
+REST_SECONDS = 0.04
 
 
 def watch(job: Job, grade_and_report: Callable[[], Result]) -> None:
@@ -36,14 +41,38 @@ def watch(job: Job, grade_and_report: Callable[[], Result]) -> None:
 
 def _saves(job: Job) -> Iterator[None]:
     """Yield whenever the files have changed and come to rest. An editor saves in several steps."""
-    graded = seen = None
+    graded = None
     while True:
-        with suppress(OSError):  # a file is just being replaced
-            before, seen = seen, students_files(job.assignment, job.code)
-        if seen is not None and seen == before and seen != graded:
+        signs, seen = _signs(job.code), _read(job)
+        if seen is None or seen == graded:
+            _wait_for_a_sign(job.code, signs)
+            continue
+        time.sleep(REST_SECONDS)
+        if _read(job) == seen:
             graded = seen
+            library = job.assignment.manifest.library
+            provide([*library.packages, *library.preload], seen.values())  # the judge cannot
             yield
+
+
+def _read(job: Job) -> dict[str, bytes] | None:
+    with suppress(OSError):  # a file is just being replaced
+        return students_files(job.assignment, job.code)
+    return None
+
+
+def _wait_for_a_sign(folder: Path, signs: list[Stamp]) -> None:
+    for _ in range(POLLS_FOR_A_READING):
         time.sleep(POLL_SECONDS)
+        if _signs(folder) != signs:
+            return
+
+
+def _signs(folder: Path) -> list[Stamp]:
+    """Return what most saves change. To look at this takes far less than to read the files."""
+    with suppress(OSError):
+        return [stamp(path) for path in folder.glob("*.py")]
+    return []
 
 
 def changes(before: Result, after: Result) -> Iterator[str]:
@@ -59,7 +88,7 @@ def changes(before: Result, after: Result) -> Iterator[str]:
     groups: dict[str, list[str]] = defaultdict(list)
     for question in after.questions:
         for check in deciding_checks(question):
-            old = was[check.rule]
+            old = was.get(check.rule, check)  # the assignment may have a new rule
             if check.status == "passed" and old.status != "passed":
                 groups["Now passes"].append(check.rule)
             elif check.status != "passed" and old.status == "passed":

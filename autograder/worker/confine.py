@@ -23,6 +23,8 @@ from typing import Any, NoReturn
 
 from autograder.worker.setup import SYSTEM_FILES, Setup, library_path
 
+BINDINGS = ("pyseccomp", "py_landlock")  # either may be missing, or fail to load
+
 _PR_SET_PDEATHSIG = 1
 _MAX_OPEN_FILES = 256
 # The judge limits the memory that is really used. This limit on addresses is only a backstop, and
@@ -182,26 +184,27 @@ def _file_rules(setup: Setup) -> Any:
     remove = AccessFs.REMOVE_FILE | AccessFs.REMOVE_DIR
     readable = (*SYSTEM_FILES, *library_path(), f"{sys.base_prefix}/lib", *setup.library)
     off_limits = {Path(path).resolve() for path in setup.off_limits}
+    around_secrets = {folder for path in off_limits for folder in path.parents}
+
+    def parts_allowed(path: Path) -> Iterator[Path]:
+        """Landlock can only allow, so a folder with a secret in it is allowed piece by piece."""
+        if path in off_limits:
+            return
+        if path not in around_secrets:
+            yield path
+            return
+        for child in path.iterdir():
+            if not child.is_symlink():
+                yield from parts_allowed(child)
+
     rules = Landlock(strict=False)
     for root in {Path(path).resolve() for path in readable}:
         if root.is_dir():
             rules.add_path_rule(root, access=AccessFs.READ_DIR)
         if root.exists():
-            rules.add_path_rule(*_parts_outside(root, off_limits), access=AccessFs.READ_FILE)
+            rules.add_path_rule(*parts_allowed(root), access=AccessFs.READ_FILE)
     rules.add_path_rule("/dev/null", access=AccessFs.READ_FILE | write)
     return rules.add_path_rule(setup.scratch, access=read | write | make | remove)
-
-
-def _parts_outside(path: Path, off_limits: set[Path]) -> Iterator[Path]:
-    """Landlock can only allow, so a folder with a secret in it is allowed piece by piece."""
-    if path in off_limits:
-        return
-    if not any(secret.is_relative_to(path) for secret in off_limits):
-        yield path
-        return
-    for child in path.iterdir():
-        if not child.is_symlink():
-            yield from _parts_outside(child, off_limits)
 
 
 def _parent_filter() -> Any:

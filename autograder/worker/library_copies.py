@@ -25,7 +25,7 @@ def put_in_use(setup: Setup) -> None:
     if edited := {name: homes[name] for name in homes.keys() & setup.own_modules}:
         forget_modules(edited)
         sys.meta_path.insert(0, _EditedLibrary(edited, setup))
-        prepare(setup)
+        prepare(setup.imports)
     else:
         _import_by_short_names(setup.library_copies, Path(setup.code))
 
@@ -40,7 +40,7 @@ class _EditedLibrary:
         self, name: str, path: Sequence[str] | None = None, target: ModuleType | None = None
     ) -> ModuleSpec | None:
         home, stem = self._homes.get(_package(name)), name.replace(".", "/")
-        if home is None or name in self._setup.withhold:
+        if home is None or name in self._setup.imports.withhold:
             return None
         for file in (f"{stem}/__init__.py", f"{stem}.py"):
             spec = spec_from_file_location(name, home / file)

@@ -3,6 +3,8 @@
 import builtins
 import importlib
 import io
+import json
+import os
 import pkgutil
 import sys
 import sysconfig
@@ -31,14 +33,20 @@ SYSTEM_FILES = (
 )
 
 
+class Imports(NamedTuple):
+    """How the library is made ready. It is the same for all submissions to an assignment."""
+
+    prepare: str | None
+    preload: list[str]
+    withhold: list[str]
+
+
 class Setup(NamedTuple):
     scratch: str  # all that a worker can write; it is emptied before each one starts
     code: str  # inside scratch: the worker's own copy of the submission and the harness
     files: list[str]  # the student's, as paths from `code`
     library: list[str]  # the folders of the packages that student code may import
-    prepare: str | None
-    preload: list[str]
-    withhold: list[str]
+    imports: Imports
     off_limits: list[str]  # unreadable, even if they lie among Python's own files
     canary: str  # a file that a confined worker must fail to open
     run_as: str | None
@@ -47,6 +55,11 @@ class Setup(NamedTuple):
     scratch_bytes: int
     message_bytes: int
     library_copies: list[str]  # those of `files` that come ahead of the library, in a trial
+
+    @classmethod
+    def from_json(cls, text: str | bytes) -> "Setup":
+        setup = cls(*json.loads(text))
+        return setup._replace(imports=Imports(*setup.imports))
 
     @property
     def own_modules(self) -> set[str]:
@@ -75,12 +88,25 @@ class Withholder:
             raise ImportError(f"{name} does an assignment's task, so it is not available here")
 
 
-def prepare(setup: Setup) -> None:
+def prepare(imports: Imports) -> None:
     """Get the library ready for student code."""
-    if setup.prepare:
-        pkgutil.resolve_name(setup.prepare)()
-    for module in setup.preload:
+    if imports.prepare:
+        pkgutil.resolve_name(imports.prepare)()
+    for module in imports.preload:
         importlib.import_module(module)
+
+
+def prepare_process(imports: Imports) -> None:
+    """Get the library ready in a process of its own, which from now on can import nothing else."""
+    sys.meta_path.insert(0, Withholder(imports.withhold))
+    prepare(imports)
+    sys.path[:] = library_path()
+
+
+def move_home(folder: str) -> None:
+    os.environ.update(HOME=folder, USERPROFILE=folder, TMPDIR=folder)
+    if tempfile := sys.modules.get("tempfile"):
+        vars(tempfile)["tempdir"] = None  # a library may have made it settle on another folder
 
 
 def import_ahead(modules: Iterable[str]) -> None:

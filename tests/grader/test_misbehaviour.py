@@ -54,9 +54,9 @@ def hasty(sums):
 
 
 def workers_under(folder):
-    """Return the live processes that were told of files in `folder`."""
-    processes = psutil.process_iter(["cmdline"])
-    return [p for p in processes if f"{folder}/grading-" in " ".join(p.info["cmdline"] or [])]
+    """Return the live processes that work in a scratch folder under `folder`."""
+    processes = psutil.process_iter(["cwd"])
+    return [p for p in processes if (p.info["cwd"] or "").startswith(f"{folder}/grading-")]
 
 
 @pytest.fixture(autouse=True)

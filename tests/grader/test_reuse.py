@@ -77,7 +77,7 @@ def test_the_digest_keeps_its_formula():
         ("test_cases/hidden/qlearning/test_hidden.py", True),
         ("test_cases/hidden/qlearning/hidden.toml", False),  # only its seed counts
         ("layouts/BookGrid.grid", True),
-        ("autograder/staff/templates/review/page.css", False),
+        ("autograder/staff/review/templates/page.css", False),
         ("autograder/staff/archives.py", False),
         ("autograder/commands/grade.py", False),
         ("autograder/reports/text.py", False),
