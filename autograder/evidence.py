@@ -5,7 +5,7 @@ So a cause is named only if it explains several wrong cases, and no case speaks 
 """
 
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 SEVERAL = 2
@@ -16,6 +16,16 @@ class Evidence(NamedTuple):
 
     fits: Collection[str] = ()  # the result is wrong, and is what these give
     rules_out: Collection[str] = ()  # these would have shown here, with another result
+
+    @classmethod
+    def from_signs(cls, signs: Mapping[str, object]) -> "Evidence":
+        """`signs` tells whether a wrong result looks like each mistake. If not, it is ruled out.
+
+        >>> Evidence.from_signs({"no discount": True, "no clipping": False})
+        Evidence(fits=['no discount'], rules_out=['no clipping'])
+        """
+        fits = [cause for cause, is_seen in signs.items() if is_seen]
+        return cls(fits, [cause for cause in signs if cause not in fits])
 
 
 def cause_that_fits(shown: Evidence, others: Sequence[Evidence]) -> str:
@@ -29,5 +39,19 @@ def cause_that_fits(shown: Evidence, others: Sequence[Evidence]) -> str:
     """
     support = Counter(cause for case in (shown, *others) for cause in set(case.fits))
     ruled_out = {cause for case in others for cause in case.rules_out}
-    causes = [c for c in shown.fits if support[c] >= SEVERAL and c not in ruled_out]
-    return causes[0] if len(causes) == 1 else ""
+    return only([c for c in shown.fits if support[c] >= SEVERAL and c not in ruled_out])
+
+
+def cause_that_fits_all(cases: Iterable[Collection[str]]) -> str:
+    """Name the one cause that fits every case, or none. A case lists the causes that fit it.
+
+    >>> cause_that_fits_all([["no discount", "no clipping"], ["no discount"]])
+    'no discount'
+    """
+    fitting = [set(causes) for causes in cases]
+    return only(set.intersection(*fitting)) if fitting else ""
+
+
+def only(causes: Collection[str]) -> str:
+    """Return the cause if there is exactly one. To pick one of several would be a guess."""
+    return next(iter(causes)) if len(causes) == 1 else ""

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 import msgspec
 
-from autograder.evidence import Evidence, cause_that_fits
+from autograder.evidence import Evidence, cause_that_fits, only
 from autograder.failures import Cause, Failure
 
 if TYPE_CHECKING:
@@ -129,7 +129,7 @@ class Comparison(NamedTuple):
         if len(causes) > 1:
             ruled_out = {cause for other in earlier for cause in other.wrong_numbers()}
             causes = [cause for cause in causes if cause not in ruled_out]
-        return causes[0] if len(causes) == 1 else ""
+        return only(causes)
 
     def _numbers(self) -> dict[str, list[float]]:
         mistakes = self.mistakes() if callable(self.mistakes) else self.mistakes

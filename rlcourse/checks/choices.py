@@ -218,9 +218,9 @@ def _evidence_of_choice(row: Row, answers: set[Hashable]) -> Evidence:
         ALWAYS_FIRST_ACTION: first,
         ALWAYS_LAST_ACTION: last,
     }
-    fits = [cause for cause, action in picks.items() if answers == {action}]
-    others = [cause for cause in picks if cause not in fits]
-    return Evidence([GREEDY_EXPLORES] if len(answers) > 1 else fits, others)
+    if len(answers) > 1:
+        return Evidence([GREEDY_EXPLORES], rules_out=list(picks))
+    return Evidence.from_signs({cause: action in answers for cause, action in picks.items()})
 
 
 def _why_not_ties(expected: Shares, seen: Shares) -> str:

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from autograder.evidence import Evidence
+from autograder.evidence import Evidence, only
 from autograder.expect import NO_RETURN, array, expect_all, is_close, show
 from autograder.failures import Cause, Failure, situation
 
@@ -94,13 +94,13 @@ class Function:
         if _agree(actual, expected):
             return
         named = mistakes or {}
-        fits = [cause for cause, result in named.items() if _agree(actual, result)]
+        evidence = Evidence.from_signs({cause: _agree(actual, named[cause]) for cause in named})
         with self._called_with(arguments):
             raise Failure(
                 expected=f"{self.result} is {_written(expected)}",
                 actual=f"{self.result} is {_written(actual)}",
-                cause=fits[0] if len(fits) == 1 else "",
-                evidence=Evidence(fits, [cause for cause in named if cause not in fits]),
+                cause=only(evidence.fits),
+                evidence=evidence,
             )
 
 

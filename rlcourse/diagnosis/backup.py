@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
+from autograder.evidence import cause_that_fits_all, only
 from autograder.expect import NO_RETURN, is_number, same, show
 from autograder.failures import Cause
 from rlcourse.diagnosis.maximum import HIGH_START
@@ -221,9 +222,6 @@ def _policy_cause(backup: Backup, actual: Any) -> str:
 
 def common_cause(evidence: Iterable[tuple[Backup, Any, Suspects]]) -> str:
     """Name the one mistake that gives every answer. Each comes with its backup and suspects."""
-    fitting = [set(backup.causes_of(actual, suspects)) for backup, actual, suspects in evidence]
-    return only(list(set.intersection(*fitting))) if fitting else ""
-
-
-def only(causes: Sequence[str]) -> str:
-    return causes[0] if len(causes) == 1 else ""
+    return cause_that_fits_all(
+        backup.causes_of(actual, suspects) for backup, actual, suspects in evidence
+    )

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Mapping
 from itertools import pairwise
 from typing import Any
 
+from autograder.evidence import only
 from autograder.failures import Cause
 from rlcourse.checks.planning.planners import (
     ALL_AT_ONCE,
@@ -28,7 +29,6 @@ from rlcourse.diagnosis.backup import (
     Backup,
     Suspects,
     common_cause,
-    only,
 )
 
 ONE_TOO_FEW = Cause("one-iteration-too-few", "There is one iteration too few.")
@@ -52,7 +52,7 @@ STALE_ROUND = Cause(
     "stale-round", "A backup reads the values from the start of the round. It must read the newest."
 )
 
-Evidence = Iterator[tuple[Backup, Any, Suspects]]
+SeenBackups = Iterator[tuple[Backup, Any, Suspects]]  # each with the agent's answer
 
 TERMINAL_TURN_SKIPPED = Cause(
     "terminal-turn-skipped", "A terminal state is passed over, but it must use up its turn."
@@ -106,7 +106,7 @@ def _batch_cause(world: World, history: History) -> str:
     return NOT_CHAINED if cause == NO_FUTURE else cause
 
 
-def _batch_evidence(world: World, history: History) -> Evidence:
+def _batch_evidence(world: World, history: History) -> SeenBackups:
     for before, after in pairwise(history):
         newest = dict(before)
         for state in world.live:
@@ -166,7 +166,7 @@ def _wrong_schedules(world: World) -> Mapping[str, Callable[[int], State]]:
     }
 
 
-def _cyclic_evidence(world: World, history: History) -> Evidence:
+def _cyclic_evidence(world: World, history: History) -> SeenBackups:
     states = world.states
     for turn, (before, after) in enumerate(pairwise(history)):
         place = turn % len(states)

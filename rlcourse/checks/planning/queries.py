@@ -4,6 +4,7 @@ import random
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
+from autograder.evidence import cause_that_fits_all
 from autograder.expect import is_number, same, show
 from autograder.failures import Cause, Failure, situation
 from autograder.judge.proxy import Call
@@ -18,7 +19,6 @@ from rlcourse.diagnosis.backup import (
     common_cause,
     diagnose_policy,
     diagnose_q,
-    only,
 )
 from rlcourse.diagnosis.maximum import ALWAYS_FIRST_ACTION, ALWAYS_LAST_ACTION, WORST_ACTION
 
@@ -147,7 +147,7 @@ def _policy_cause(answers: list[_Answer]) -> str:
         chosen = next((row for action, row in scores.items() if same(answer.actual, action)), {})
         best = {cause: max(row[cause] for row in scores.values()) for cause in chosen}
         fitting.append({c for c in chosen if answer.backup.agrees(chosen[c], best[c])})
-    return only(list(set.intersection(*fitting)))
+    return cause_that_fits_all(fitting)
 
 
 def _wrong_scores(answer: _Answer, action: Any) -> dict[str, float]:

@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import NamedTuple
 
-from autograder.evidence import Evidence
+from autograder.evidence import Evidence, only
 from autograder.expect import show
 from autograder.failures import Cause, Failure
 from rlcourse.checks.planning.planners import (
@@ -29,7 +29,7 @@ from rlcourse.checks.planning.planners import (
 )
 from rlcourse.checks.planning.worlds import Values, World
 from rlcourse.classic.mdp import State
-from rlcourse.diagnosis.backup import TOLERANCE, common_cause, only
+from rlcourse.diagnosis.backup import TOLERANCE, common_cause
 
 THETA = 1e-5  # the default
 
@@ -202,7 +202,7 @@ def expect_sweeping(planners: Planners, world: World, iterations: int, excused: 
     taken = changed(world, before, after)
     queue = min(queues, key=lambda q: (not q or q[0].state not in taken, repr(q)))
     evidence = Evidence() if excused else _evidence(rules, history)
-    cause = only(list(evidence.fits))
+    cause = only(evidence.fits)
     failure = wrong_turn(queue[0].state if queue else None, world, before, after, cause)
     failure.evidence = evidence
     errors = ", ".join(f"{state!r}: {show(urgency)}" for state, urgency in queue)

@@ -8,6 +8,7 @@ from statistics import fmean
 import pytest
 from learners import SHARED, expect_negative, expect_special
 
+from autograder.evidence import only
 from autograder.expect import expect_all, expect_close, is_close, number, show
 from autograder.failures import Cause, Failure, StudentError, relying_on, situation
 from autograder.judge.proxy import Call
@@ -246,7 +247,7 @@ def test_ucb_bound(ucb, rng, passed):
                 "\n".join([f"c is {arms[0].c}, and t is {arms[0].t}.", *rows]),
                 expected="getAction() is the arm with the highest bound",
                 actual=f"getAction() = {choice}",
-                cause=causes[0] if len(causes) == 1 else "",
+                cause=only(causes),
             )
 
 

@@ -26,12 +26,11 @@ def agree(actual, expected):
 
 def evidence_from(actual, mistakes):
     """`mistakes` maps each cause to the answer that it gives, or to several, stacked."""
-    fits = []
+    signs = {}
     for cause, wrong in mistakes.items():
         answers = wrong if np.ndim(wrong) > np.ndim(actual) else [wrong]
-        if any(agree(actual, answer) for answer in answers):
-            fits.append(cause)
-    return Evidence(fits, rules_out=mistakes.keys() - fits)
+        signs[cause] = any(agree(actual, answer) for answer in answers)
+    return Evidence.from_signs(signs)
 
 
 def expect_velocities(actual, expected, mistakes):

@@ -101,7 +101,7 @@ def expect_row(rows, expected, size, dt, wrong_bounds, other=""):
         f"The gap between {between(expected, other)} is {text(size)}.",
         expected=f"{inequality(expected)}, or a positive multiple of it",
         actual=inequality(found) if found else f"no such row among the {len(rows)} returned",
-        evidence=Evidence(list(known), rules_out=mistakes.keys() - known.keys()),
+        evidence=Evidence.from_signs({cause: cause in known for cause in mistakes}),
     )
 
 
@@ -136,8 +136,7 @@ def _why_missed(rows, expected, counts):
         ONE_ROW_EACH: is_one_each,
     }
     are_rest_right = sum(counts) == len(rows)
-    fits = [cause for cause, is_seen in signs.items() if is_seen and are_rest_right]
-    return Evidence(fits, rules_out=signs.keys() - fits)
+    return Evidence.from_signs(signs) if are_rest_right else Evidence(rules_out=list(signs))
 
 
 def _is_even(row, agents):

@@ -214,8 +214,8 @@ def _cause_of_size(shown, network, take_step):
             LEARNING_RATE_TWICE: [rate * rate for rate in rates],
             STEP_DIVIDED_BY_BATCH: [rate / size for rate in rates for size in batches],
         }
-        fits = [cause for cause in sizes if any(map(step.has_size, sizes[cause]))]
-        return Evidence(fits, rules_out=sizes.keys() - fits)
+        signs = {cause: any(map(step.has_size, sizes[cause])) for cause in sizes}
+        return Evidence.from_signs(signs)
 
     return cause_that_fits(evidence(shown), [evidence(step) for step in others])
 

@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 from rooms import agent_marks, framed, numbers, plan, side_by_side
 
-from autograder.evidence import Evidence
 from autograder.expect import NO_RETURN, expect_all, is_number, show
 from autograder.failures import Blocked, Cause, Failure, NotWritten, WorkerLost, situation
 
@@ -114,12 +113,6 @@ class Lab:
     def _ids(self, positions):
         """Map each agent to the id under which the student's code sees it."""
         return {a: rank if self.eased else a for rank, a in enumerate(sorted(positions))}
-
-
-def evidence_from(signs):
-    """`signs` tells, for each named mistake, whether a wrong answer looks like it."""
-    fits = [cause for cause, is_seen in signs.items() if is_seen]
-    return Evidence(fits, rules_out=signs.keys() - fits)
 
 
 def calling_distance_field(walls, exits):

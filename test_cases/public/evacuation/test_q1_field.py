@@ -4,9 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from answers import ROWS_AND_COLUMNS_SWAPPED, calling_distance_field, evidence_from
+from answers import ROWS_AND_COLUMNS_SWAPPED, calling_distance_field
 from rooms import DIRECTIONS, all_cells, numbers, side_by_side, walled
 
+from autograder.evidence import Evidence
 from autograder.failures import Blocked, Cause, Failure, StudentError, relying_on, situation
 from autograder.model.results import Grids
 from autograder.prerequisites import needs
@@ -84,7 +85,7 @@ def expect_field(actual, expected, where, signs):
         side_by_side(expected=numbers(expected), yours=numbers(actual)),
         expected=f"{expected[cell]:g} at {cell}",
         actual=f"{actual[cell]:g}",
-        evidence=evidence_from(signs),
+        evidence=Evidence.from_signs(signs),
         grids=Grids(numbers(np.where(where, expected, actual)), numbers(actual)),
     )
 

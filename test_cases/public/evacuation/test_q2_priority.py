@@ -147,8 +147,8 @@ def expect_step(lab, choice):
     with situation(f"The grader called {call}.\n{side_by_side(distances=numbers(distances))}"):
         actual = lab.next_cell(cell, distances, set(taken))
         if actual != expected and (actual in mistakes or not only_these):
-            cause = mistakes.get(actual)
-            evidence = Evidence([cause] if cause else [], set(mistakes.values()) - {cause})
+            seen = mistakes.get(actual)
+            evidence = Evidence.from_signs({cause: cause == seen for cause in mistakes.values()})
             raise Failure(expected=str(expected), actual=str(actual), evidence=evidence)
 
 

@@ -17,6 +17,7 @@ from difficulties import (
     world_of_zeros,
 )
 
+from autograder.evidence import only
 from autograder.expect import expect_all
 from autograder.failures import Blocked, Cause, Failure, relying_on, situation
 from autograder.prerequisites import needs
@@ -32,7 +33,6 @@ from rlcourse.checks.planning.sweeping import (
     expect_sweeping,
 )
 from rlcourse.checks.planning.worlds import END, World
-from rlcourse.diagnosis.backup import only
 from rlcourse.worlds.gridworld import Gridworld
 
 pytestmark = needs(after=[*BASICS, *ANSWERS, *COPING, "questions_change_nothing"])
