@@ -8,8 +8,10 @@ import math
 import reprlib
 from collections.abc import Callable, Iterable, Mapping
 from contextvars import ContextVar
+from dataclasses import dataclass
+from functools import cached_property
 from itertools import combinations, product
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import msgspec
 
@@ -90,17 +92,22 @@ def same(actual: object, expected: object) -> bool:
         return False
 
 
-class Comparison(NamedTuple):
-    """A number that a check expects, and what each named mistake gives in its place."""
+@dataclass
+class Comparison:
+    """A number that a check expects, and what each named mistake gives in its place.
+
+    The mistakes may be slow to work out, so that is done only if they are needed, and only once.
+    """
 
     expected: float
     mistakes: Mistakes | Callable[[], Mistakes]
     scale: float
 
+    @cached_property
     def wrong_numbers(self) -> dict[str, list[float]]:
-        """Return the numbers of the mistakes that show here."""
+        """The numbers of the mistakes that show here."""
         wrong: dict[str, list[float]] = {}
-        for cause, numbers in self._numbers().items():
+        for cause, numbers in self._numbers.items():
             for value in numbers:
                 if is_number(value) and not is_close(value, self.expected, self.scale):
                     wrong.setdefault(cause, []).append(value)
@@ -108,15 +115,13 @@ class Comparison(NamedTuple):
 
     def causes_of(self, actual: Any) -> list[str]:
         """Return the mistakes that give `actual`."""
-        return [c for c, numbers in self.wrong_numbers().items() if self._gives(numbers, actual)]
+        return [c for c, numbers in self.wrong_numbers.items() if self._gives(numbers, actual)]
 
     def evidence(self, actual: Any) -> Evidence:
         """Return what `actual`, which may be right or wrong, says about the named mistakes."""
-        numbers = self._numbers()
-        known = self._replace(mistakes=numbers)  # they may be slow to work out
-        possible = [cause for cause in numbers if self._gives(numbers[cause], actual)]
-        fits = [] if is_close(actual, self.expected, self.scale) else known.causes_of(actual)
-        return Evidence(fits, [c for c in known.wrong_numbers() if c not in possible])
+        fits = [] if is_close(actual, self.expected, self.scale) else self.causes_of(actual)
+        rules_out = [c for c in self.wrong_numbers if not self._gives(self._numbers[c], actual)]
+        return Evidence(fits, rules_out)
 
     def likely_cause(self, actual: object, earlier: Iterable["Comparison"] = ()) -> str:
         """Name the one mistake that gives `actual`, or none if the evidence fits several.
@@ -127,10 +132,11 @@ class Comparison(NamedTuple):
             return NO_RETURN
         causes = self.causes_of(actual)
         if len(causes) > 1:
-            ruled_out = {cause for other in earlier for cause in other.wrong_numbers()}
+            ruled_out = {cause for other in earlier for cause in other.wrong_numbers}
             causes = [cause for cause in causes if cause not in ruled_out]
         return only(causes)
 
+    @cached_property
     def _numbers(self) -> dict[str, list[float]]:
         mistakes = self.mistakes() if callable(self.mistakes) else self.mistakes
         return {c: each if isinstance(each, list) else [each] for c, each in mistakes.items()}
@@ -192,7 +198,8 @@ def expect_all(check: Callable[[Case], object], cases: Iterable[Case]) -> None:
             raise
     if wrong:
         shown, *others = map(_evidence_of, wrong)
-        others += [right.evidence(right.expected) for right in passed[start:]]
+        if shown.fits:  # otherwise there is no cause for the right cases to rule out
+            others += [right.evidence(right.expected) for right in passed[start:]]
         wrong[0].cause = cause_that_fits(shown, others)
         raise wrong[0]
 
@@ -209,7 +216,7 @@ def find_ambiguity(comparisons: Iterable[Comparison]) -> str | None:
     """
     shown: set[str] = set()
     for comparison in comparisons:
-        new = {c: numbers for c, numbers in comparison.wrong_numbers().items() if c not in shown}
+        new = {c: numbers for c, numbers in comparison.wrong_numbers.items() if c not in shown}
         for first, second in combinations(new, 2):
             for value, other in product(new[first], new[second]):
                 if is_close(value, other, comparison.scale):

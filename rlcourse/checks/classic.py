@@ -80,6 +80,9 @@ class ClassicAgents(Adapter):
     def act(self, state: Hashable, epsilon: float) -> Call:
         return Call("getAction", (state,))
 
+    def value(self, state: Hashable) -> Call:
+        return Call("getValue", (state,))
+
     def best(self, state: Hashable) -> Call:
         return Call("getPolicy", (state,))
 

@@ -162,6 +162,10 @@ class Learner:
     def ask(self, *calls: Call) -> list[Any]:
         return list(self.adapter.student.call_all(self.agent, calls))
 
+    def answer(self, call: Call) -> Any:
+        """Make one call. This takes one round trip, and a first call through `agent` takes two."""
+        return self.ask(call)[0]
+
     def table(self) -> Table:
         """Return all the agent's Q-values."""
         return self._table_in(iter(self.ask(*self._reads())))

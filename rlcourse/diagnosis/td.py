@@ -157,7 +157,7 @@ class Update:
     def new(self) -> float:
         return self.old + self.alpha * self.error
 
-    @property
+    @cached_property
     def scale(self) -> float:
         """The size of the terms, against which a rounding error is measured."""
         return max(map(abs, [self.old, self.reward, *self.ahead.values()]))
@@ -388,15 +388,10 @@ def expect_new_value(
     update: Rule, actual: float, what: str, mistakes: Mistakes | None = None
 ) -> None:
     """Fail unless `actual` is the new value. `mistakes` adds an assignment's own."""
-    right = is_close(actual, update.new, update.scale)
-    expect_close(
-        actual,
-        update.new,
-        what,
-        working="" if right else update.working(),
-        mistakes=partial(_suspects, update, actual, mistakes or {}),
-        scale=update.scale,
-    )
+    new, scale = update.new, update.scale
+    working = "" if is_close(actual, new, scale) else update.working()
+    suspects = partial(_suspects, update, actual, mistakes or {})
+    expect_close(actual, new, what, working=working, mistakes=suspects, scale=scale)
 
 
 def _suspects(update: Rule, actual: float, more: Mistakes) -> Mistakes:

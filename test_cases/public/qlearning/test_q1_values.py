@@ -87,7 +87,7 @@ def expect_best(agents, row, in_update=False, state="A"):
         return agents.knowing(table, epsilon=0.0) if None in row.values() else learner
 
     with given(state, row):
-        expect_close(learner.agent.getValue(state), value, f"getValue({state!r})")
+        expect_close(learner.answer(agents.value(state)), value, f"getValue({state!r})")
         expect_answer(afresh(), agents.best(state), best_of(row))
         if in_update:
             expect_target(afresh(), state, value)
@@ -109,7 +109,7 @@ def check_plain_case(agents):
 
 def expect_values(agents, rng):
     def expect_value(row):
-        values, agent = list(row.values()), choices.knowing(agents, row, epsilon=1.0).agent
+        values, learner = list(row.values()), choices.knowing(agents, row, epsilon=1.0)
         mistakes = {
             MIN_FOR_MAX: min(values),
             MEAN_FOR_MAX: sum(values) / len(values),
@@ -118,7 +118,8 @@ def expect_values(agents, rng):
             ROUNDED: roundings(max(values)),
         }
         with given("A", row):
-            expect_close(agent.getValue("A"), max(values), "getValue('A')", mistakes=mistakes)
+            actual = learner.answer(agents.value("A"))
+            expect_close(actual, max(values), "getValue('A')", mistakes=mistakes)
 
     expect_all(expect_value, choices.rows(agents, rng))
     expect_all(expect_value, [agents.row([1 / n, 13 / n, 2 / n]) for n in (7, 17, 29)])
@@ -176,7 +177,7 @@ def expect_terminal_answers(agents, rng, in_update):
     for state, nothing in (("TERMINAL_STATE", ()), (f"end{rng.randrange(100)}", [])):
         learner = agents.new({"B": ["go"], state: nothing}, Settings(alpha=1.0, gamma=1.0))
         with because(cause, f"The legal actions of {state!r} are {nothing}."):
-            expect_close(learner.agent.getValue(state), 0, f"getValue({state!r})")
+            expect_close(learner.answer(agents.value(state)), 0, f"getValue({state!r})")
             if not agents.pad_terminals:
                 expect_answer(learner, agents.best(state), None)
             if in_update:
