@@ -16,6 +16,7 @@ from rlcourse.classic.environment import Environment
 from rlcourse.worlds.crawler import CrawlingRobot, CrawlingRobotEnvironment
 from rlcourse.worlds.gridworld import Gridworld, GridworldEnvironment
 from rlcourse.worlds.pacman import GameState, Layout, RandomGhost, play
+from rlcourse.worlds.pacman.ghostAgents import GhostAgent
 
 Agent = Any
 
@@ -187,7 +188,7 @@ def train(agent: Agent, world: Environment, steps: int) -> None:
 
 
 def train_at_pacman(agent: Agent, maze: list[str], games: int) -> None:
-    start, ghosts = _new_game(maze)
+    start, ghosts = new_game(maze, _new_generator())
     for _ in range(games):
         play(start, agent, ghosts, max_moves=MAX_MOVES)
 
@@ -202,15 +203,28 @@ def rewards_of_a_game(agent: Agent, maze: list[str]) -> tuple[list[Any], int, fl
         rewards.append(reward)
         return update(state, action, nextState, reward)
 
-    start, ghosts = _new_game(maze)
+    start, ghosts = new_game(maze, _new_generator())
     agent.update = watched
     end = play(start, agent, ghosts, MAX_MOVES, lambda mover, action, state: movers.append(mover))
     return rewards, movers.count(0), end.getScore()
 
 
-def _new_game(maze: list[str]) -> tuple[GameState, list[RandomGhost]]:
-    start, rng = GameState.initial(Layout(maze)), _new_generator()
-    return start, [RandomGhost(index, rng) for index in range(1, start.getNumAgents())]
+def new_game(
+    maze: list[str], rng: random.Random, kind: type[GhostAgent] = RandomGhost, most_ghosts: int = 4
+) -> tuple[GameState, list[GhostAgent]]:
+    """Return the first state of a game, and its ghosts, which draw their moves from `rng`."""
+    start = GameState.initial(Layout(maze), most_ghosts)
+    ghosts = [kind(index) for index in range(1, start.getNumAgents())]
+    for ghost in ghosts:
+        ghost.rng = rng
+    return start, ghosts
+
+
+def after_round(state: GameState, moves: list[str]) -> GameState:
+    """Return the state after Pacman's move and then the ghosts', as the judge reports them."""
+    for mover, action in enumerate(moves):
+        state = state.generateSuccessor(mover, action)
+    return state
 
 
 class PacmanGames:
@@ -223,6 +237,5 @@ class PacmanGames:
     def next_moves(self, last_round: dict[int, list[str]]) -> dict[int, Any]:
         """Make the last round's moves in each game, and return the agent's next move there."""
         for game, moves in last_round.items():
-            for mover, action in enumerate(moves):
-                self.states[game] = self.states[game].generateSuccessor(mover, action)
+            self.states[game] = after_round(self.states[game], moves)
         return {game: self.agent.getAction(self.states[game]) for game in last_round}

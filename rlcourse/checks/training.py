@@ -13,9 +13,8 @@ from autograder.failures import Cause, Failure
 from autograder.model.results import Grids
 from rlcourse.checks.classic import ClassicAgents
 from rlcourse.checks.learner import Learner, Settings, Table, q_name
-from rlcourse.harness import MAX_MOVES
+from rlcourse.harness import MAX_MOVES, new_game
 from rlcourse.worlds.gridworld import Gridworld
-from rlcourse.worlds.pacman import GameState, Layout, RandomGhost
 
 ATTEMPTS = 5
 GRIDWORLD_STEPS = 4000
@@ -111,8 +110,7 @@ def expect_wins(
 
 def _count_wins(games: Any, maze: list[str], rng: random.Random) -> int:
     """Play all the games side by side, with one round trip for each turn."""
-    start = GameState.initial(Layout(maze))
-    ghosts = [RandomGhost(index, rng) for index in range(1, start.getNumAgents())]
+    start, ghosts = new_game(maze, rng)
     states = [start] * SCORED_GAMES
     moves: dict[int, list[str]] = {game: [] for game in range(SCORED_GAMES)}
     for _ in range(MAX_MOVES):

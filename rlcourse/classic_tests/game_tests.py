@@ -13,7 +13,8 @@ from autograder.judge.proxy import Student
 from autograder.support.errors import UsageError
 from rlcourse.classic_tests.base import HARNESS, LEARNING, MODEL, ClassicTest, ShortOfPoints
 from rlcourse.classic_tests.files import MAX_COUNT, ClassicFile
-from rlcourse.classic_tests.harness import GHOSTS, set_up
+from rlcourse.classic_tests.harness import GHOSTS
+from rlcourse.harness import new_game
 from rlcourse.worlds.maps import LAYOUTS
 from rlcourse.worlds.pacman import GameState, play
 from rlcourse.worlds.pacman.layout import load_layout
@@ -70,11 +71,11 @@ class GameTest(ClassicTest):
         self, student: Student, agent: Any, games: Games, rng: random.Random
     ) -> list[GameState]:
         """Return the last state of each game after training."""
-        world = (self.maze, games.ghost_class, games.most_ghosts)
-        player = student.library(HARNESS).Player(agent, *world)
+        harness = student.library(HARNESS)
+        player = harness.Player(agent, self.maze, games.ghost_class, games.most_ghosts)
         player.train(games.training, games.max_moves)
-        (start, ghosts), pacman = set_up(*world, rng), _RemotePacman(player)
-        scored = range(games.scored)
+        start, ghosts = new_game(self.maze, rng, GHOSTS[games.ghost_class], games.most_ghosts)
+        pacman, scored = _RemotePacman(player), range(games.scored)
         return [play(start, pacman, ghosts, games.max_moves, pacman.on_move) for _ in scored]
 
 

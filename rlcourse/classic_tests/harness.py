@@ -5,7 +5,8 @@ from typing import Any
 
 from rlcourse.classic import util
 from rlcourse.classic.featureExtractors import CoordinateExtractor
-from rlcourse.worlds.pacman import DirectionalGhost, GameState, Layout, RandomGhost, play
+from rlcourse.harness import after_round, new_game
+from rlcourse.worlds.pacman import DirectionalGhost, RandomGhost, play
 from rlcourse.worlds.pacman.ghostAgents import GhostAgent
 
 GHOSTS: dict[str, type[GhostAgent]] = {
@@ -26,23 +27,12 @@ def use_classic_coordinates() -> None:
     CoordinateExtractor.getFeatures = getFeatures  # type: ignore[method-assign]
 
 
-def set_up(
-    maze: list[str], ghost_class: str, most_ghosts: int, rng: random.Random
-) -> tuple[GameState, list[GhostAgent]]:
-    """Return the first state of a game, and its ghosts."""
-    start = GameState.initial(Layout(maze), most_ghosts)
-    ghosts = [GHOSTS[ghost_class](index) for index in range(1, start.getNumAgents())]
-    for ghost in ghosts:
-        ghost.rng = rng
-    return start, ghosts
-
-
 class Player:
     """Trains an agent, and then shows it each position of the games that the judge scores."""
 
     def __init__(self, agent: Any, maze: list[str], ghost_class: str, most_ghosts: int) -> None:
         rng = random.Random(random.getrandbits(64))
-        self._start, self._ghosts = set_up(maze, ghost_class, most_ghosts, rng)
+        self._start, self._ghosts = new_game(maze, rng, GHOSTS[ghost_class], most_ghosts)
         self._agent, self._state = agent, self._start
 
     def train(self, games: int, max_moves: int) -> None:
@@ -54,16 +44,12 @@ class Player:
         self._tell("registerInitialState")
 
     def choose(self, last_round: list[str]) -> Any:
-        self._follow(last_round)
+        self._state = after_round(self._state, last_round)
         return self._agent.getAction(self._tell("observationFunction"))
 
     def end(self, last_round: list[str]) -> None:
-        self._follow(last_round)
+        self._state = after_round(self._state, last_round)
         self._tell("final")
-
-    def _follow(self, actions: list[str]) -> None:
-        for mover, action in enumerate(actions):
-            self._state = self._state.generateSuccessor(mover, action)
 
     def _tell(self, hook: str) -> Any:
         return getattr(self._agent, hook, lambda state: state)(self._state)
