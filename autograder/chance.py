@@ -12,8 +12,9 @@ def is_plausible(count: int, draws: int, probability: float) -> bool:
     """
     if probability in (0, 1):
         return count == draws * probability
-    seen = count / draws
-    divergence = sum(
-        p * math.log(p / q) for p, q in ((seen, probability), (1 - seen, 1 - probability)) if p > 0
-    )
+    seen, divergence = count / draws, 0.0
+    if seen > 0:
+        divergence += seen * math.log(seen / probability)
+    if seen < 1:
+        divergence += (1 - seen) * math.log((1 - seen) / (1 - probability))
     return 2 * math.exp(-draws * divergence) > FALSE_ALARM

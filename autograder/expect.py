@@ -47,7 +47,7 @@ def shaped(value: object, shape: Any, what: str) -> Any:
 
 def is_number(value: object) -> bool:
     """Tell whether `value` is a finite number. NaN and infinity are not."""
-    return isinstance(value, int | float) and abs(value) <= 1.7e308
+    return isinstance(value, (int, float)) and abs(value) <= 1.7e308
 
 
 def number(value: Any, what: str) -> float:

@@ -8,7 +8,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from autograder.submission.source import load_module
+from autograder.submission.source import compile_file, load_module
 from rlcourse.classic.mdp import Action, MarkovDecisionProcess, State
 
 # For each state and action, what may follow: (next state, probability, reward).
@@ -64,6 +64,8 @@ class Planning:
     ) -> None:
         self.module, self.name, self.options = module, name, options
         self.steps, self.extra = steps, extra
+        self._path = Path(str(module.__file__))
+        self._code = compile_file(self._path)
 
     def make(self, iterations: int) -> None:
         """Make an agent, and keep it as `self.agent`."""
@@ -76,6 +78,6 @@ class Planning:
 
     def plan_afresh(self, iterations: int) -> list[Any]:
         """Run the file again, so that no earlier agent can matter. Make one, and read it."""
-        self.module = load_module(Path(str(self.module.__file__)))
+        self.module = load_module(self._path, self._code)
         self.make(iterations)
         return self.values()

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -60,6 +61,13 @@ class Remote:
         return f"<{self._kind}>"
 
 
+@dataclass(frozen=True)
+class FreshRun:
+    """As an argument of a call, this is the module that a new run of the student's file gives."""
+
+    file: str
+
+
 class Call(NamedTuple):
     """One entry of a batch: a method of some object, which may be dotted as in "q.tolist"."""
 
@@ -97,6 +105,13 @@ class Student:
             raise
         self._loaded.add(module)
         return loaded
+
+    def fresh_run(self, module: str) -> Remote | FreshRun:
+        """Like `load`, for a module that is only passed to one call. It saves a round trip."""
+        if module in self._loaded:
+            return FreshRun(f"{module}.py")
+        first: Remote = self.load(module)  # a file that does not load is reported as such
+        return first
 
     @cached_property
     def harness(self) -> Any:
@@ -136,7 +151,7 @@ class Student:
         self.request("seed", seed)
 
     def request(self, *request: Any) -> Any:
-        data = self._ask(wire.dumps(list(request), _number_of))
+        data = self._ask(wire.dumps(list(request), _reference_to))
         try:
             reply = self._decode(data)
         except Exception:
@@ -198,7 +213,9 @@ def _then_raise(results: list[Any], failure: Failure) -> Iterator[Any]:
     raise failure
 
 
-def _number_of(remote: object) -> int:
+def _reference_to(remote: object) -> int | str:
+    if isinstance(remote, FreshRun):
+        return remote.file
     if not isinstance(remote, Remote):
         raise TypeError(f"a {type(remote).__name__} cannot be sent to the worker")
     return remote._number

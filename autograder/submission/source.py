@@ -55,13 +55,13 @@ def decode_source(content: bytes) -> str:
         return io.TextIOWrapper(io.BytesIO(content), "utf-8-sig", "replace").read()
 
 
-def load_module(path: Path) -> ModuleType:
-    """Run a file afresh as the module that its name spells."""
+def load_module(path: Path, code: CodeType | None = None) -> ModuleType:
+    """Run a file afresh as the module that its name spells. Given its `code`, it is not read."""
     module = ModuleType(path.stem)
     module.__file__ = str(path)
     sys.modules[path.stem] = module
     try:
-        exec(compile_file(path), vars(module))
+        exec(code or compile_file(path), vars(module))
     except BaseException:
         sys.modules.pop(path.stem, None)
         raise

@@ -7,12 +7,13 @@ import time
 from importlib import import_module
 from operator import attrgetter
 from pathlib import Path
-from types import ModuleType
+from types import CodeType, ModuleType
 from typing import Any
 
 from autograder.failures import id_of
 from autograder.submission.empty_functions import take_unwritten
 from autograder.submission.source import (
+    compile_file,
     error_frames,
     load_module,
     show_error,
@@ -46,9 +47,10 @@ class Server:
         self._waiting_trial = setup if setup.library_copies else None
         self._objects: list[object] = []
         self._loaded: dict[str, ModuleType] = {}
+        self._compiled: dict[str, CodeType] = {}
         self._not_run_again: set[str] = set()
         take_unwritten(())  # in-process, an earlier check may have left its notes
-        self._decode = wire.decoder(self._objects.__getitem__)
+        self._decode = wire.decoder(self._resolve)
         self._operations: dict[str, Any] = {
             "seed": _seed,
             "load": self._load,
@@ -67,8 +69,8 @@ class Server:
         return reply
 
     def _reply(self, request: bytes) -> bytes:
-        operation, *arguments = self._decode(request)
         try:
+            operation, *arguments = self._decode(request)  # which may run a file
             reply = json.dumps(["value", self._carry_out(operation, arguments)]).encode()
             if len(reply) > self._message_bytes:
                 raise wire.TooLarge(f"a result passes the limit of {self._message_bytes:,} bytes")
@@ -84,6 +86,10 @@ class Server:
             return self._call_all(*arguments)
         return wire.to_plain(self._operations[operation](*arguments), self._keep)
 
+    def _resolve(self, reference: int | str) -> object:
+        """A number stands for an object that was kept, and a file's name for a fresh run of it."""
+        return self._load(reference) if isinstance(reference, str) else self._objects[reference]
+
     def _load(self, path: str) -> ModuleType:
         """Run a file afresh, unless a second run fails or is slow. Then keep to the last one.
 
@@ -94,7 +100,9 @@ class Server:
             sys.modules[earlier.__name__] = earlier
             return earlier
         try:
-            self._loaded[path] = load_module(self._code / path)
+            if not earlier:
+                self._compiled[path] = compile_file(self._code / path)
+            self._loaded[path] = load_module(self._code / path, self._compiled[path])
         except Exception:
             if not earlier:
                 raise
@@ -113,8 +121,12 @@ class Server:
                 method = attrgetter(name)(target)
                 for _ in range(times):
                     result = method(*args)
-                    # Copied at once, since a later call may change a list that this one returned.
-                    results.append(wire.to_plain(result, self._keep) if keep else None)
+                    if not keep:
+                        result = None
+                    elif not isinstance(result, wire.SCALARS):
+                        # Copied at once, since a later call may change a list that this one gave.
+                        result = wire.to_plain(result, self._keep)
+                    results.append(result)
         except BaseException as error:
             return [results, self._report(error)]
         return [results, None]

@@ -8,13 +8,14 @@ import base64
 import json
 import numbers
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import IO, Any
 
 Refer = Callable[[Any], Any]
 
+SCALARS = (str, int, float, type(None))
+
 _HEADER_BYTES = 4
-_SCALARS = (str, int, float, type(None))
 _COLLECTIONS = {"tuple": tuple, "frozenset": frozenset, "set": set}
 
 
@@ -64,15 +65,15 @@ def receive(stream: IO[bytes], limit: float = float("inf")) -> bytes:
 
 
 def to_plain(value: Any, refer: Refer) -> Any:
-    if isinstance(value, _SCALARS):
+    if isinstance(value, SCALARS):
         return value
     if isinstance(value, list):
-        return [item if isinstance(item, _SCALARS) else to_plain(item, refer) for item in value]
+        return _plain_items(value, refer)
     if isinstance(value, dict):
-        return {"dict": [to_plain(list(pair), refer) for pair in value.items()]}
+        return {"dict": [_plain_items(pair, refer) for pair in value.items()]}
     for tag, collection in _COLLECTIONS.items():
         if isinstance(value, collection):
-            return {tag: to_plain(list(value), refer)}
+            return {tag: _plain_items(value, refer)}
     numpy = sys.modules.get("numpy")
     if numpy and isinstance(value, numpy.ndarray | numpy.generic):
         if value.ndim == 0 or value.dtype.kind not in "biuf":
@@ -81,6 +82,10 @@ def to_plain(value: Any, refer: Refer) -> Any:
     if isinstance(value, numbers.Number) and not isinstance(value, complex):  # as Decimal
         return float(value)  # type: ignore[arg-type]
     return {"ref": refer(value)}
+
+
+def _plain_items(items: Iterable[Any], refer: Refer) -> list[Any]:
+    return [item if isinstance(item, SCALARS) else to_plain(item, refer) for item in items]
 
 
 def _to_array(dtype: str, shape: list[int], content: str) -> Any:

@@ -63,7 +63,7 @@ class ClassicAgents(Adapter):
 
     def build(self, actions: Any, arguments: dict[str, Any], features: Any = None) -> Any:
         """Make an agent. `actions` is a table or a function of the worker's, or None for Pacman."""
-        module = self.module or self.student.load(self.file)
+        module = self.module or self.student.fresh_run(self.file)
         arguments = self.arguments | arguments
         workarounds = (self.pad_terminals, self.lift_values, self.share_equal_values, self.blind)
         return self.harness.build(module, self.name, actions, arguments, features, *workarounds)

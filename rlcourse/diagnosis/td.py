@@ -144,12 +144,12 @@ class Update:
     def goes_on(self) -> bool:
         return bool(self.ahead) and not self.terminated
 
-    @cached_property
+    @property
     def future(self) -> float:
         """V(s')."""
         return self.target.value(self) if self.goes_on else 0.0
 
-    @cached_property
+    @property
     def error(self) -> float:
         return self.reward + self.gamma * self.future - self.old
 
@@ -157,10 +157,10 @@ class Update:
     def new(self) -> float:
         return self.old + self.alpha * self.error
 
-    @cached_property
+    @property
     def scale(self) -> float:
         """The size of the terms, against which a rounding error is measured."""
-        return max(map(abs, [self.old, self.reward, *self.ahead.values()]))
+        return max(abs(self.old), abs(self.reward), *map(abs, self.ahead.values()))
 
     def working(self) -> str:
         return f"{show(self.old)} + {self.step_working()}"
