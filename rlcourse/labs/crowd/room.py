@@ -6,7 +6,7 @@ import numpy as np
 from scipy.spatial import cKDTree
 
 from autograder.support.errors import UsageError
-from rlcourse.labs.crowd.scenario import Exit, Scenario
+from rlcourse.labs.crowd.scenario import Exit, Scenario, norms
 from rlcourse.worlds.crowd.quadratic import Array
 
 ROUNDING = 1e-9  # in radii: disks that were typed as touching may overlap by this much
@@ -25,19 +25,24 @@ class Overlap(NamedTuple):
 
 def clearance(points: Array, radius: float, obstacles: Array) -> Array:
     """Return the gap between a disk at each point and the nearest wall or obstacle."""
-    to_walls = np.minimum(points, 1 - points).min(axis=-1)
-    to_obstacles = np.linalg.norm(points[..., None, :] - obstacles[:, :2], axis=-1)
-    gaps: Array = np.minimum(to_walls, (to_obstacles - obstacles[:, 2]).min(axis=-1, initial=1))
+    to_walls = np.minimum(points, 1 - points)
+    gaps: Array = np.minimum(to_walls[..., 0], to_walls[..., 1])
+    if len(obstacles):
+        to_obstacles = norms(points[..., None, :] - obstacles[:, :2]) - obstacles[:, 2]
+        gaps = np.minimum(gaps, to_obstacles.min(axis=-1))
     return gaps - radius
 
 
 def worst_overlap(positions: Array, radius: float, obstacles: Array) -> Overlap:
-    distances, nearest = cKDTree(positions).query(positions, k=2)
-    to_others, to_room = distances[:, 1] - 2 * radius, clearance(positions, radius, obstacles)
-    agent = int(np.minimum(to_others, to_room).argmin())
-    gap = min(to_others[agent], to_room[agent])
-    # Two agents on one spot may be listed in either order.
-    other = int(nearest[agent].sum()) - agent if to_others[agent] < to_room[agent] else None
+    to_room = clearance(positions, radius, obstacles)
+    agent, other = int(to_room.argmin()), None
+    gap = to_room[agent]
+    tree = cKDTree(positions, balanced_tree=False, compact_nodes=False)
+    pairs = tree.query_pairs(2 * radius * (1 + ROUNDING), output_type="ndarray")
+    if len(pairs):
+        gaps = norms(positions[pairs[:, 0]] - positions[pairs[:, 1]]) - 2 * radius
+        if gaps[closest := gaps.argmin()] < gap:
+            gap, (agent, other) = gaps[closest], pairs[closest].tolist()
     return Overlap(max(0.0, float(-gap / radius)), agent, other)
 
 

@@ -13,7 +13,7 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from rlcourse.labs.crowd.room import clearance, exit_edge
-from rlcourse.labs.crowd.scenario import Exit
+from rlcourse.labs.crowd.scenario import Exit, norms
 from rlcourse.worlds.crowd.quadratic import Array
 
 _GRAZE = 1e-7  # a leg may cut this far into what it touches
@@ -23,7 +23,7 @@ _WALL_NORMALS = np.array([(-1.0, 0.0), (1.0, 0.0), (0.0, -1.0), (0.0, 1.0)])
 def straight_directions(positions: Array, way_out: Exit) -> Array:
     """Return unit vectors that point at the exit's centre."""
     offsets = way_out.centre - positions
-    directions: Array = offsets / np.maximum(np.linalg.norm(offsets, axis=1), 1e-300)[:, None]
+    directions: Array = offsets / np.maximum(norms(offsets), 1e-300)[:, None]
     return directions
 
 
@@ -71,7 +71,7 @@ class ShortestPaths:
         A leg that is blocked is infinitely long.
         """
         offsets = self._turns[:, :2] - origins[:, None, :2]
-        apart = np.maximum(np.linalg.norm(offsets, axis=2), 1e-300)
+        apart = np.maximum(norms(offsets), 1e-300)
         shift = self._turns[:, 2] - origins[:, None, 2]
         slant = np.arcsin(np.clip(shift, -apart, apart) / apart)
         headings = np.arctan2(offsets[..., 1], offsets[..., 0]) - slant
@@ -86,7 +86,7 @@ class ShortestPaths:
         for circle in self._grown:
             to_centre = circle[:2] - starts
             nearest = np.clip((to_centre * along).sum(axis=2), 0, lengths)
-            passing = np.linalg.norm(to_centre - nearest[..., None] * along, axis=2)
+            passing = norms(to_centre - nearest[..., None] * along)
             usable &= passing > circle[2] - _GRAZE
         return headings, np.where(usable, lengths, np.inf)
 

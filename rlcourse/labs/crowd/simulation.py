@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from autograder.support.errors import UsageError
 from rlcourse.labs.crowd.room import check_exit, starting_places, worst_overlap
 from rlcourse.labs.crowd.routes import ShortestPaths, straight_directions
-from rlcourse.labs.crowd.scenario import Scenario
+from rlcourse.labs.crowd.scenario import Scenario, norms
 from rlcourse.worlds.crowd.quadratic import Array, Infeasible, SolverFailed
 
 KINDS = ("cooperative", "pusher", "blocker")
@@ -39,26 +39,30 @@ class Behaviours:
         counts = (scenario.size - pushers - blockers, pushers, blockers)
         self.kinds = rng.permutation(np.repeat((COOPERATIVE, PUSHER, BLOCKER), counts))
         self._scenario = scenario
+        self._speeds = np.where(self.kinds == PUSHER, scenario.pushers.speed, 1.0)
+        self._weights = np.where(self.kinds == PUSHER, scenario.pushers.weight, 1.0)
         self._waits_until = np.full(scenario.size, np.nan)  # set when a blocker stops
         self._paths: tuple[bytes, ShortestPaths] | None = None
 
     def at(self, time: float, agents: NDArray[np.intp], positions: Array) -> tuple[Array, Array]:
         """Return the desired velocities and the weights of these agents, who stand at positions."""
-        scenario, kinds = self._scenario, self.kinds[agents]
+        scenario = self._scenario
         if scenario.heading.lower() == "shortest":
             directions, _ = self.shortest_paths(time).from_points(positions)
         else:
             directions = straight_directions(positions, scenario.exit)
-
-        to_exit = scenario.exit.distances(positions)
-        arrived = (kinds == BLOCKER) & (to_exit <= scenario.blockers.within)
-        stopping = agents[arrived & np.isnan(self._waits_until[agents])]
-        self._waits_until[stopping] = time + scenario.blockers.wait
-
-        cases = [kinds == PUSHER, self.is_waiting(time)[agents]]
-        speeds = np.select(cases, [scenario.pushers.speed, 0.0], 1.0)
-        weights = np.select(cases, [scenario.pushers.weight, scenario.blockers.weight], 1.0)
+        speeds, weights = self._speeds[agents], self._weights[agents]
+        if scenario.blockers.count:
+            self._stop_blockers(time, agents, positions)
+            waiting = self.is_waiting(time)[agents]
+            speeds[waiting], weights[waiting] = 0.0, scenario.blockers.weight
         return speeds[:, None] * directions, weights
+
+    def _stop_blockers(self, time: float, agents: NDArray[np.intp], positions: Array) -> None:
+        blockers, to_exit = self._scenario.blockers, self._scenario.exit.distances(positions)
+        arrived = (self.kinds[agents] == BLOCKER) & (to_exit <= blockers.within)
+        stopping = agents[arrived & np.isnan(self._waits_until[agents])]
+        self._waits_until[stopping] = time + blockers.wait
 
     def is_waiting(self, time: float) -> NDArray[np.bool_]:
         return self._waits_until > time + self._scenario.time_step / 2
@@ -147,11 +151,12 @@ class Evacuation:
         to_exit = scenario.exit.distances(positions)
         near_exit = pressures[to_exit <= EXIT_ZONE * scenario.radius]
         self.exit_pressure.append(float(near_exit.mean()) if len(near_exit) else 0.0)
-        leaving, self.inside = self.inside[to_exit <= 0], self.inside[to_exit > 0]
-        self.positions[leaving] = self.pressures[leaving] = np.nan
-        self.exit_times[leaving] = self.time
+        if len(leaving := self.inside[to_exit <= 0]):
+            self.inside = self.inside[to_exit > 0]
+            self.positions[leaving] = self.pressures[leaving] = np.nan
+            self.exit_times[leaving] = self.time
 
-        is_quiet = not len(leaving) and np.linalg.norm(velocities, axis=1).max() < JAM_SPEED
+        is_quiet = not len(leaving) and norms(velocities).max() < JAM_SPEED
         self._quiet_steps = self._quiet_steps + 1 if is_quiet and self._is_settled() else 0
         self._judge()
 
@@ -204,11 +209,13 @@ class Evacuation:
 
 def _is_squeezed_out(velocities: Array, desired: Array, weights: Array, obstacles: Array) -> bool:
     """Between two round jaws there is nearly always a way out, if only as a pip finds one."""
-    closing = np.linalg.norm(obstacles[:, 3:], axis=1).max(initial=0)
-    is_flung = np.linalg.norm(velocities, axis=1).max() > CRUSH_SPEED * max(closing, 1)
+    if not obstacles[:, 3:].any():
+        return False
+    closing = norms(obstacles[:, 3:]).max()
+    is_flung = norms(velocities).max() > CRUSH_SPEED * max(closing, 1)
     # A crowd can fling someone too, but only a moving obstacle can add to its energy.
     energy_gained = weights @ (velocities**2 - desired**2).sum(axis=1)
-    return bool(closing and is_flung and energy_gained > 0)
+    return bool(is_flung and energy_gained > 0)
 
 
 def _check_clock(scenario: Scenario) -> None:
