@@ -14,6 +14,8 @@ from autograder.support.errors import UsageError
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
+_WHOLE_NUMBERS = (int, Integral)  # int is an Integral, but the test for it is much faster
+
 
 def wrong_answer(what: str, value: object, wanted: str) -> UsageError:
     return UsageError(f"your {what} is {reprlib.repr(value)}, but it must be {wanted}")
@@ -47,9 +49,9 @@ def numbers(value: object, shape: tuple[int | None, ...], what: str) -> "NDArray
 
 def index(value: object, count: int, what: str) -> int:
     """Return `value` as the number of one of `count` states or actions."""
-    if not isinstance(value, Integral) or not 0 <= int(value) < count:
-        raise wrong_answer(what, value, f"an int from 0 to {count - 1}")
-    return int(value)
+    if isinstance(value, _WHOLE_NUMBERS) and 0 <= (whole := int(value)) < count:
+        return whole
+    raise wrong_answer(what, value, f"an int from 0 to {count - 1}")
 
 
 def legal_action(agent: Any, method: str, state: Any, legal: Sequence[Any]) -> Any:

@@ -72,24 +72,42 @@ class Score(NamedTuple):
         return abs(self.mean - self.expected) <= self.margin
 
 
+Round = dict[str, Run | str]  # a run of each method, or else the stub that it has reached
+
+
+def run_methods(study: Study, lab: ModuleType, seed: int, number: int) -> Round:
+    """Make each method's run of this number. A run is the same whichever others are made."""
+    ended: Round = {}
+    for label, run, _ in study.methods:
+        rng = random.Random(f"{seed}/{study.name}/{number}")
+        seed_everything(rng.getrandbits(32))
+        try:
+            ended[label] = run(lab, rng)
+        except NotImplementedError as stub:
+            ended[label] = str(stub)
+    return ended
+
+
 class Results:
     """The runs of a study so far."""
 
     def __init__(self, study: Study) -> None:
         self.study = study
+        self.rounds = 0
         self.runs: dict[str, list[Run]] = {method.label: [] for method in study.methods}
         self.not_written: dict[str, str] = {}  # the stub that each such method has reached
 
     def add_run(self, lab: ModuleType, seed: int) -> None:
-        """Run each method once more. A run is the same whichever others are made."""
-        for label, run, _ in self.study.methods:
-            if label not in self.not_written:
-                rng = random.Random(f"{seed}/{self.study.name}/{len(self.runs[label])}")
-                seed_everything(rng.getrandbits(32))
-                try:
-                    self.runs[label].append(run(lab, rng))
-                except NotImplementedError as stub:
-                    self.not_written[label] = str(stub)
+        """Run each method once more, on this core."""
+        self.add(run_methods(self.study, lab, seed, self.rounds))
+
+    def add(self, ended: Round) -> None:
+        self.rounds += 1
+        for label, run in ended.items():
+            if isinstance(run, str):
+                self.not_written.setdefault(label, run)
+            elif label not in self.not_written:
+                self.runs[label].append(run)
 
     def counted(self, label: str) -> list[Run]:
         return [run for run in self.runs[label] if run.curves]

@@ -16,11 +16,11 @@ from rlcourse.demos.student_code import StudentCode
 from rlcourse.display.controls import Button
 from rlcourse.display.options import add_display_options
 from rlcourse.display.player import Display
-from rlcourse.display.progress import track
 from rlcourse.display.scene import Scene
+from rlcourse.labs.cores import Batch, Cores, add_cores
 from rlcourse.labs.options import lab_parser, watching
 from rlcourse.labs.output import Output
-from rlcourse.labs.studies import Results, Study
+from rlcourse.labs.studies import Results, Round, Study, run_methods
 from rlcourse.validation import defined
 
 HEADER = ("method", "score", "yours", "expected", "margin", "in the band")
@@ -51,11 +51,14 @@ class StudyLab(NamedTuple):
                 seed_everything(options.seed)
                 with code.open_display(options, delay=self.delay) as display:
                     self.watch(lab, options.seed, display)
-            elif live:
-                with code.open_display(options, speed=None) as display:
-                    _show_figures(lab, studies, options, display)
-            else:
-                _write_figures(lab, studies, options)
+                return 0
+            with Cores(options.jobs, code) as cores:
+                work = [(Results(study), _start(study, lab, options, cores)) for study in studies]
+                if live:
+                    with code.open_display(options, speed=None) as display:
+                        _show_figures(work, options, display)
+                else:
+                    _write_figures(work, options)
         return 0
 
     def _parse(self, argv: list[str]) -> Namespace:
@@ -65,6 +68,7 @@ class StudyLab(NamedTuple):
         add_option(parser, "--runs", "N", None, "how many runs each curve is the mean of", positive)
         add_switch(parser, "--live", "show the figures as they grow, instead of writing them")
         add_switch(parser, "--watch", f"show {self.watched}, instead of the figures")
+        add_cores(parser)
         add_display_options(parser)
         options = parser.parse_args(argv)
         if (options.runs or 0) > MOST_RUNS:
@@ -72,22 +76,27 @@ class StudyLab(NamedTuple):
         return options
 
 
-def _write_figures(lab: ModuleType, studies: Sequence[Study], options: Namespace) -> None:
+Work = Sequence[tuple[Results, Batch[Round]]]
+
+
+def _start(study: Study, lab: ModuleType, options: Namespace, cores: Cores) -> Batch[Round]:
+    run = partial(run_methods, study, lab, options.seed)
+    return cores.start([partial(run, number) for number in range(options.runs or study.runs)])
+
+
+def _write_figures(work: Work, options: Namespace) -> None:
     from rlcourse.display.files import save_png
 
     output = Output(options.out)
-    for study in studies:
-        results = Results(study)
-        for _ in track(range(options.runs or study.runs), study.title):
-            results.add_run(lab, options.seed)
+    for results, batch in work:
+        for ended in batch.finish(results.study.title):
+            results.add(ended)
         _report(results, output)
-        save_png(results.scene(), output.path(f"{study.name}.png"), options.theme)
+        save_png(results.scene(), output.path(f"{results.study.name}.png"), options.theme)
     print(output.summary())
 
 
-def _show_figures(
-    lab: ModuleType, studies: Sequence[Study], options: Namespace, display: Display
-) -> None:
+def _show_figures(work: Work, options: Namespace, display: Display) -> None:
     """Show the study that is running, until the viewer picks one with its button."""
     output = Output(options.out)
     begun: list[Results] = []
@@ -104,10 +113,11 @@ def _show_figures(
         ]
         return replace(begun[shown].scene(), controls=buttons)
 
-    for study in studies:
-        begun.append(results := Results(study))
-        for _ in range(options.runs or study.runs):
-            results.add_run(lab, options.seed)
+    for results, batch in work:
+        begun.append(results)
+        for _ in batch:
+            for ended in batch.answers[results.rounds :]:
+                results.add(ended)
             display.glimpse(scene)
         _report(results, output)
     display.finish(scene)

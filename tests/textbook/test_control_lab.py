@@ -100,9 +100,11 @@ def test_students_never_get_the_expected_sarsa_example():
 
 
 def test_as_in_the_browser_it_shows_its_figures_with_numpy_alone(tmp_path):
-    missing = ["matplotlib", "scipy", "PIL", "gymnasium", "loky"]
+    missing = ["matplotlib", "scipy", "PIL", "gymnasium", "loky", "multiprocessing"]
     frame = tmp_path / "page.json"
     before = f"""sys.modules.update(dict.fromkeys({missing}))
+import numpy.random, rich.console, subprocess
+sys.platform = "emscripten"
 from rlcourse.display import controls, options
 from rlcourse.display.backends.page import Page
 class Channel:

@@ -28,14 +28,16 @@ class Episode(NamedTuple):
     total_reward: float
 
 
-class World(NamedTuple):
+class World:
     """Actions are numbered from 0. A state with none ends the episode."""
 
-    start: int
-    outcomes: Mapping[int, Sequence[Outcome]]  # of each state's actions
+    def __init__(self, start: int, outcomes: Mapping[int, Sequence[Outcome]]) -> None:
+        self.start = start
+        self.outcomes = outcomes  # of each state's actions
+        self._actions = {state: list(range(len(each))) for state, each in outcomes.items()}
 
     def actions(self, state: int) -> list[int]:
-        return list(range(len(self.outcomes[state])))
+        return self._actions[state].copy()  # an agent may shuffle it
 
     def agent(self, lab: ModuleType, name: str, **settings: float) -> Any:
         """Make an agent of the student's that never stops learning."""
@@ -54,7 +56,7 @@ class World(NamedTuple):
                     f"your {type(agent).__name__} has not ended an episode in {MOST_STEPS:,} steps;"
                     " does it break ties at random?"
                 )
-            action = legal_action(agent, "getAction", state, range(len(outcomes)))
+            action = legal_action(agent, "getAction", state, self._actions[state])
             next_state, reward, noise = outcomes[action]
             if noise:
                 reward = rng.gauss(reward, noise)

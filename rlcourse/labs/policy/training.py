@@ -46,7 +46,7 @@ class Episode(NamedTuple):
 
 class CartPole:
     def __init__(self, rng: random.Random) -> None:
-        self._env = gymnasium.make("CartPole-v1")
+        self._env = gymnasium.make("CartPole-v1").unwrapped  # `play` keeps the time limit
         self._env.reset(seed=rng.getrandbits(32))
         self._rng = np.random.default_rng(rng.getrandbits(32))
 
@@ -56,9 +56,9 @@ class CartPole:
         observations, actions = [self._env.reset()[0]], []
         for threshold in self._rng.logistic(size=MOST_STEPS):  # below z with probability sigmoid(z)
             actions.append(int(threshold < weights @ observations[-1] + offset))
-            observation, _, terminated, truncated, _ = self._env.step(actions[-1])
+            observation, _, terminated, _, _ = self._env.step(actions[-1])
             observations.append(observation)
-            if terminated or truncated:
+            if terminated:
                 break
         return Episode(np.array(observations), np.array(actions), terminated)
 
@@ -104,11 +104,12 @@ def train_ppo(
         next_xs = np.concatenate([episode.xs[1:] for episode in batch])
         actions = np.concatenate([episode.actions for episode in batch])
 
-        values, next_values = _products(xs) @ critic, _products(next_xs) @ critic
+        products = _products(xs)
+        values, next_values = products @ critic, _products(next_xs) @ critic
         rewards, (terminated, truncated) = np.ones(len(xs)), _endings(batch)
         result = lab.gae(rewards, values.copy(), next_values, terminated, truncated, GAMMA, LAMBDA)
         advantages = validate(result, rewards.shape, "result of gae")
-        critic = np.linalg.lstsq(_products(xs), advantages + values, rcond=None)[0]
+        critic = np.linalg.lstsq(products, advantages + values, rcond=None)[0]
 
         advantages = (advantages - advantages.mean()) / (advantages.std() + 1e-8)
         toward_action = xs * (2 * actions - 1)[:, None]
