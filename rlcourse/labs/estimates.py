@@ -2,13 +2,14 @@
 
 from collections.abc import Iterable, Sequence
 from math import nan, sqrt
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
-from matplotlib.axes import Axes
 from scipy.special import stdtrit
 
-from rlcourse.display.figures import COLOURS
+from rlcourse.display.palette import Colour
+from rlcourse.display.scene import Band
+from rlcourse.labs.plots import Plot, Trace
 
 _Z = 1.959964  # 95% of a normal distribution lies within so many deviations
 
@@ -48,16 +49,21 @@ def percent(value: float) -> str:
     return "-" if np.isnan(value) else f"{value:.1f}%"
 
 
-def plot_band(
-    axes: Axes, xs: Sequence[float], estimates: Sequence[Estimate], label: str, colour: str
-) -> None:
-    values, lows, highs = np.array(estimates, float).T
-    axes.plot(xs, values, "o-", markersize=4, label=label, color=COLOURS[colour])
-    axes.fill_between(xs, lows, highs, color=COLOURS[colour], alpha=0.2, linewidth=0)
+class Line(NamedTuple):
+    label: str
+    xs: Sequence[float]
+    estimates: Sequence[Estimate]
+    colour: Colour
 
 
-def legend_below(axes: Axes) -> None:
-    axes.legend(loc="upper left", bbox_to_anchor=(0, -0.17))
+def estimates_plot(title: str, x_label: str, lines: Iterable[Line], **options: Any) -> Plot:
+    """Describe lines of estimates over their intervals. `options` are further fields of Plot."""
+    traces, bands = [], []
+    for label, xs, estimates, colour in lines:
+        values, lows, highs = zip(*estimates, strict=True)
+        traces.append(Trace(label, values, xs, colour, marker="o"))
+        bands.append(Band(xs, lows, highs, colour))
+    return Plot(title, traces, x_label, bands=bands, **options)
 
 
 def columns(names: Iterable[str]) -> list[str]:

@@ -1,6 +1,5 @@
 """Values and a policy on a floor plan, as a matplotlib figure."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -13,21 +12,16 @@ from numpy.typing import NDArray
 from rlcourse.display.figures import COLOURS
 from rlcourse.display.floor_picture import MOST_WITH_ARROWS, MOST_WITH_NUMBERS, trail_parts
 from rlcourse.display.scene import format_number
-from rlcourse.worlds.floor import GOAL, MOVES, WALL, Cell, Floor
+from rlcourse.labs.plots import ValueMap
+from rlcourse.worlds.floor import GOAL, MOVES, WALL
 
 _HEAT = LinearSegmentedColormap.from_list("heat", [COLOURS["card"], COLOURS["gain"]]).with_extremes(
     bad=COLOURS["wall"]
 )
 
 
-def draw_values(
-    axes: Axes,
-    floor: Floor,
-    values: NDArray[Any],
-    policy: NDArray[Any] | None = None,
-    path: Sequence[Cell] = (),
-) -> None:
-    """Draw a heat map of `values`, an arrow wherever `policy` is 0 or more, and a path."""
+def draw_values(axes: Axes, value_map: ValueMap) -> None:
+    _, floor, values, policy, path = value_map
     side = max(floor.height, floor.width)
     walked = ~(floor.mask(WALL) | floor.mask(GOAL))
     grid = np.where(walked, values.reshape(walked.shape), np.nan)
@@ -53,7 +47,7 @@ def draw_values(
     for row, column in np.argwhere(walked) if numbered else ():
         text = format_number(grid[row, column])
         axes.text(column, row + 0.29, text, ha="center", va="center", size=size)
-    if policy is not None and side <= MOST_WITH_ARROWS:
+    if side <= MOST_WITH_ARROWS:
         _draw_arrows(axes, np.where(walked, policy.reshape(walked.shape), -1), 0.12 * numbered)
 
 

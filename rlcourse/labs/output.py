@@ -9,6 +9,7 @@ from rich.table import Table
 from rich.text import Text
 
 from autograder.support.files import to_csv, write_atomically
+from rlcourse.labs.plots import Panel
 
 Row = Sequence[object]
 
@@ -30,6 +31,18 @@ class Output:
     def data(self, name: str, header: Sequence[str], rows: Iterable[Row]) -> None:
         """Write NAME.csv."""
         write_atomically(self.path(f"{name}.csv"), to_csv([header, *rows]).encode())
+
+    def figure(
+        self,
+        name: str,
+        *rows: Sequence[Panel],
+        title: str = "",
+        panel_size: tuple[float, float] = (4.8, 4.6),
+    ) -> None:
+        """Draw rows of panels to NAME.png. `panel_size` is a width and a height, in inches."""
+        from rlcourse.labs.drawing import save_figure  # matplotlib is slow to import
+
+        save_figure(self.path(f"{name}.png"), rows, title, panel_size)
 
     def path(self, filename: str) -> Path:
         """Return where a file of the experiment goes."""

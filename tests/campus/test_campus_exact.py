@@ -28,7 +28,7 @@ def walkers():
     campus = university()
     policies = {name: naive_policy(campus, name) for name in NAIVE_WALKERS}
     policies["optimum"] = fastest_policy(campus)
-    return {name: expected_trips(campus, policy) for name, policy in policies.items()}
+    return {name: expected_trips(campus, p, count_crossings=True) for name, p in policies.items()}
 
 
 def route(start, target):
@@ -99,7 +99,7 @@ def test_expectations_agree_with_walking_an_arbitrary_policy():
             crossed += trip.view.y != before.y and before.x == 4
         reversals = (np.multiply(strides[:-1], strides[1:]) < 0).sum()
         samples.append((trip.steps, trip.arrived, reversals, crossed))
-    exact = expected_trips(campus, policy)
+    exact = expected_trips(campus, policy, count_crossings=True)
     means = [x.mean() for x in (exact.steps, exact.arrival, exact.reversals, exact.crossed[:, 1])]
     assert 0.05 < means[1] < 0.99
     errors = np.std(samples, axis=0) / np.sqrt(len(samples))

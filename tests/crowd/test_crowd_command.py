@@ -11,8 +11,10 @@ from support.lab_runs import read_csv
 
 from autograder.model.course import Course
 from rlcourse.cli.main import run as run_command
+from rlcourse.demos.student_code import StudentCode
+from rlcourse.labs.cores import Cores
 from rlcourse.labs.crowd import experiment
-from rlcourse.labs.crowd.runs import Runner
+from rlcourse.labs.crowd.runs import Runner, portable_step, student_step
 from rlcourse.labs.crowd.scenario import Exit, Scenario
 from rlcourse.labs.storage import load_arrays
 
@@ -127,14 +129,19 @@ def test_cores_and_a_cluster_give_the_same_runs():
     distributed = pytest.importorskip("distributed", reason="the cluster extra is not installed")
     rooms = [Scenario(agents=size, exit=Exit((0.6, 0.5))) for size in (5, 12)]
 
-    def times(**where):
-        outcomes = Runner(SOLUTION, range(2), **where).outcomes(rooms)
-        return [outcome.exit_times.tolist() for room in rooms for outcome in outcomes[room]]
+    def times(progress):
+        (answers,) = progress
+        return [answers[room, seed].exit_times.tolist() for room in rooms for seed in range(2)]
 
+    code = StudentCode(Course(ROOT), ROOT / "solutions")
+    with Cores(2, code) as cores:
+        here = Runner(student_step(code.load("crowdLab.py")), range(2))
+        expected = times(here.on_cores({"": rooms}, cores))
     with distributed.LocalCluster(
         n_workers=1, threads_per_worker=1, host="127.0.0.1", dashboard_address=None
     ) as cluster:
-        assert times(jobs=1) == times(jobs=2) == times(scheduler=cluster.scheduler_address)
+        there = Runner(portable_step(SOLUTION), range(2))
+        assert times(there.on_cluster({"": rooms}, cluster.scheduler_address)) == expected
 
 
 @pytest.mark.slow

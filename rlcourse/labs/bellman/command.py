@@ -9,6 +9,7 @@ from rlcourse.demos.student_code import StudentCode
 from rlcourse.display.options import add_display_options
 from rlcourse.labs.bellman import scenes
 from rlcourse.labs.bellman.planner import Planner
+from rlcourse.labs.cores import Cores, add_cores
 from rlcourse.labs.options import lab_parser, watching
 from rlcourse.solvers.floor_mdp import floor_mdp
 from rlcourse.worlds.floor import ACTIONS, Floor, load_floor, require_route
@@ -32,6 +33,7 @@ def parse(argv: list[str]) -> Namespace:
     )
     add_switch(parser, "--answers", "draw the policies of your parameter answers instead")
     add_switch(parser, "--watch", "show value iteration instead of writing figures")
+    add_cores(parser)
     add_display_options(parser)
     options = parser.parse_args(argv)
     if sum(map(bool, (watching(options), options.evaluate, options.answers))) > 1:
@@ -55,11 +57,11 @@ def main(argv: list[str], course: Course) -> int:
             with code.open_display(options, delay=0.2) as display:
                 print(scenes.show(planner, floor, mdp, options.seed, display))
         else:
-            _experiment(planner, floor, options)
+            _experiment(planner, floor, options, code)
     return 0
 
 
-def _experiment(planner: Planner, floor: Floor, options: Namespace) -> None:
+def _experiment(planner: Planner, floor: Floor, options: Namespace, code: StudentCode) -> None:
     from rlcourse.labs.bellman import experiment
     from rlcourse.labs.output import Output
 
@@ -72,6 +74,8 @@ def _experiment(planner: Planner, floor: Floor, options: Namespace) -> None:
     else:
         q_values = experiment.solve(planner, worlds, output)
         if floor.height * floor.width <= experiment.SMALL:
-            experiment.learn(planner, worlds, q_values, options.episodes, options.seed, output)
+            episodes, seed = options.episodes, options.seed
+            with Cores(options.jobs, code) as cores:  # which are idle again for the timing
+                experiment.learn(planner, worlds, q_values, episodes, seed, cores, output)
         experiment.time_methods(planner, options.largest, output)
     print(output.summary())

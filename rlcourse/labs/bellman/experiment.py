@@ -1,24 +1,24 @@
 """The Bellman experiment: V* by each method, Q-learning, run times, and the parameter answers."""
 
 from collections.abc import Callable, Iterator
+from functools import partial
 from timeit import timeit
 from typing import NamedTuple
 
 import numpy as np
-from matplotlib.axes import Axes
+from msgspec.structs import replace
 from numpy.typing import NDArray
 from scipy import sparse
 
 from rlcourse.checks.planning.routes import ROUTES, SWEEPS
-from rlcourse.display.figures import figure
-from rlcourse.display.files import rgb_array
 from rlcourse.display.gridworld_picture import gridworld_picture
 from rlcourse.display.progress import track
 from rlcourse.labs.bellman.planner import Planner, best_actions, require_solvable, table_of
 from rlcourse.labs.bellman.questions import Setting
 from rlcourse.labs.bellman.simulator import Simulator
-from rlcourse.labs.floor_figure import draw_values
+from rlcourse.labs.cores import Cores
 from rlcourse.labs.output import Output, Row
+from rlcourse.labs.plots import Plot, Trace, ValueMap, in_rows
 from rlcourse.solvers.floor_mdp import floor_mdp, open_floor
 from rlcourse.solvers.mdp import FiniteMDP, Values
 from rlcourse.worlds.floor import ACTIONS, WALL, Floor
@@ -31,9 +31,7 @@ MEASUREMENTS = 60
 
 SLIP, DISCOUNT, ACCURACY = 0.1, 0.99, 1e-6
 SIDES = (5, 10, 20, 40, 80, 160, 320, 640)
-LONGEST_SECONDS = (
-    5.0  # seconds; after a run as long as this, the next size would take about a minute
-)
+LONGEST_SECONDS = 5.0  # after a run as long as this, the next size would take about a minute
 TIMED_METHODS = ("value iteration", "one linear solve")
 
 
@@ -83,30 +81,37 @@ def learn(
     q_values: list[Values],
     episodes: int,
     seed: int,
+    cores: Cores,
     output: Output,
 ) -> None:
     """Measure the distance from Q to Q*, with the student's learning rate and a constant one."""
     marks = np.unique(np.geomspace(1, episodes, MEASUREMENTS).round().astype(int)).tolist()
     rates = {"falling": None, f"constant {CONSTANT_ALPHA}": CONSTANT_ALPHA}
     runs = [(w, q, rate) for w, q in zip(cases, q_values, strict=True) for rate in rates]
-    curves = {
-        (world.name, rate): _distances(planner, world.mdp, best, rates[rate], marks, seed)
-        for world, best, rate in track(runs, "Q-learning")
-    }
+    jobs = [partial(_distances, planner, w.mdp, q, rates[rate], marks, seed) for w, q, rate in runs]
+    names = [(world.name, rate) for world, _, rate in runs]
+    curves = dict(zip(names, cores.start(jobs).finish("Q-learning"), strict=True))
     header = ("world", "learning rate", "largest |Q - Q*|")
     rows = [(*run, f"{curve[-1]:.3g}") for run, curve in curves.items()]
     output.table("q_learning", f"Q-learning after {episodes:,} episodes", header, rows)
     points = ((*run, *p) for run, curve in curves.items() for p in zip(marks, curve, strict=True))
     output.data("convergence", ("world", "learning rate", "episode", header[-1]), points)
-    with figure(output.path("convergence.png"), 1 + 4.5 * len(cases), 4.2) as drawing:
-        panels = drawing.subplots(1, len(cases), sharey=True, squeeze=False)[0]
-        for axes, world in zip(panels, cases, strict=True):
-            for rate in rates:
-                # Without noise the distance can reach 0, which a log scale cannot show.
-                axes.loglog(marks, np.clip(curves[world.name, rate], 1e-4, None), label=rate)
-            axes.set(title=f"From Q to Q*, {world.name}", xlabel="episode")
-        panels[0].set_ylabel("largest |Q - Q*|, down to 0.0001")
-        panels[0].legend(title="learning rate")
+    # Without noise the distance can reach 0, which a log scale cannot show.
+    shown = {run: [max(distance, 1e-4) for distance in curve] for run, curve in curves.items()}
+    y_range = min(map(min, shown.values())), max(map(max, shown.values()))
+    plots = [
+        Plot(
+            f"From Q to Q*, {world.name}",
+            [Trace(f"learning rate: {rate}", shown[world.name, rate], marks) for rate in rates],
+            "episode",
+            y_range=y_range,
+            y_label="largest |Q - Q*|, down to 0.0001",
+            x_scale="log",
+            y_scale="log",
+        )
+        for world in cases
+    ]
+    output.figure("convergence", plots)
 
 
 def _distances(
@@ -156,11 +161,11 @@ def _draw_worlds(
     floor = cases[0].floor
     width = 5.5 if max(floor.height, floor.width) <= 8 else 8.0
     height = float(np.clip(1 + 0.7 * width * floor.height / floor.width, 3, 9))
-    with figure(output.path(f"{name}.png"), width * len(cases), height) as drawing:
-        panels: list[Axes] = list(drawing.subplots(1, len(cases), squeeze=False)[0])
-        for axes, world, each, policy in zip(panels, cases, values, policies, strict=True):
-            draw_values(axes, floor, each, policy)
-            axes.set_title(f"{title}, {world.name}")
+    maps = [
+        ValueMap(f"{title}, {world.name}", floor, each, policy)
+        for world, each, policy in zip(cases, values, policies, strict=True)
+    ]
+    output.figure(name, maps, panel_size=(width, height))
     states = np.flatnonzero(~floor.mask(WALL))
     columns = [*divmod(states, floor.width), *(each[states] for each in values)]
     header = ("row", "column", *(f"V, {world.name}" for world in cases))
@@ -178,12 +183,10 @@ def time_methods(planner: Planner, largest: int, output: Output) -> None:
     rounded = [(side, states, *(f"{t:.3g}" for t in times)) for side, states, *times in rows]
     output.table("timing", title, ("side", "states", *TIMED_METHODS), rounded)
     _, states, *times = zip(*rows, strict=True)
-    with figure(output.path("timing.png"), 7, 4.5) as drawing:
-        axes = drawing.subplots()
-        for method, seconds in zip(TIMED_METHODS, times, strict=True):
-            axes.loglog(states, seconds, "o-", label=method)
-        axes.set(title="Run time as the grid grows", xlabel="states", ylabel="seconds")
-        axes.legend()
+    lines = [Trace(*line, states, marker="o") for line in zip(TIMED_METHODS, times, strict=True)]
+    title = "Run time as the grid grows"
+    plot = Plot(title, lines, "states", y_label="seconds", x_scale="log", y_scale="log")
+    output.figure("timing", [plot], panel_size=(7, 4.8))
 
 
 def _run_times(planner: Planner, side: int) -> tuple[float, float]:
@@ -203,26 +206,25 @@ def _seconds(work: Callable[[], object]) -> float:
 def draw_answers(planner: Planner, output: Output) -> None:
     """Solve each answered question with the student's own sweeps."""
     rows = dict.fromkeys(ROUTES, ("-", "not written yet"))
-    with figure(output.path("answers.png"), 13, 8.5) as drawing:
-        for place, setting in _answered(planner):
-            q, world = _q_after_sweeps(planner, setting), setting.world
-            policy = setting.policy(q)
-            numbers = f"{setting.discount:g}, {world.noise:g}, {world.livingReward:g}"
-            rows[setting.name] = (numbers, setting.objection(policy) or "as wanted")
-            values = dict(zip(setting.places, q.max(axis=1).tolist(), strict=True))
-            arrows = {cell: {m: float(m == policy[cell]) for m in MOVES} for cell in policy}
-            axes = drawing.add_subplot(2, 3, place)
-            axes.imshow(rgb_array(gridworld_picture(world, None, arrows, values), 700))
-            axes.set_title(f"{setting.name}: {numbers}")
-            axes.set_axis_off()
+    pictures = []
+    for setting in _answered(planner):
+        q, world = _q_after_sweeps(planner, setting), setting.world
+        policy = setting.policy(q)
+        numbers = f"{setting.discount:g}, {world.noise:g}, {world.livingReward:g}"
+        rows[setting.name] = (numbers, setting.objection(policy) or "as wanted")
+        values = dict(zip(setting.places, q.max(axis=1).tolist(), strict=True))
+        arrows = {cell: {m: float(m == policy[cell]) for m in MOVES} for cell in policy}
+        picture = gridworld_picture(world, None, arrows, values)
+        pictures.append(replace(picture, title=f"{setting.name}: {numbers}"))
+    output.figure("answers", *in_rows(pictures, 3), panel_size=(4.4, 4.2))
     header = ("question", "discount, noise, living reward", "policy")
     output.table("answers", "Your answers", header, [(name, *row) for name, row in rows.items()])
 
 
-def _answered(planner: Planner) -> Iterator[tuple[int, Setting]]:
-    for place, name in enumerate(ROUTES, start=1):
+def _answered(planner: Planner) -> Iterator[Setting]:
+    for name in ROUTES:
         try:
-            yield place, Setting(name, planner.call(name))
+            yield Setting(name, planner.call(name))
         except NotImplementedError:
             continue
 

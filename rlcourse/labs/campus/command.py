@@ -21,6 +21,7 @@ from rlcourse.labs.campus import study_rewards, study_routes, study_size
 from rlcourse.labs.campus.race import Race
 from rlcourse.labs.campus.run import REWARDS, Checkpoint, Run, Setting, complete
 from rlcourse.labs.campus.trainers import FILE, StudentLab
+from rlcourse.labs.cores import Cores, add_cores
 from rlcourse.labs.options import lab_parser, watching
 from rlcourse.labs.output import Output, print_table
 from rlcourse.worlds.campus import DEFAULT_MAP, load_campus
@@ -48,7 +49,8 @@ def main(argv: list[str], course: Course) -> int:
         if watching(options):
             _race(options, setting, source, code)
         else:
-            _experiment(options, setting, source)
+            with Cores(options.jobs, code) as cores:
+                _experiment(options, setting, source, cores)
     return 0
 
 
@@ -69,20 +71,27 @@ def _parser() -> Parser:
     add("--checkpoint", type=Path, metavar="FILE", help="keep the main run there, and resume it")
     add("--watch", action="store_true", help="show training and a race instead of the experiment")
     add("--races", type=positive, default=4, metavar="N", help="to show (default: %(default)s)")
+    add_cores(parser)
     add_display_options(parser)
     return parser
 
 
-def _experiment(options: Namespace, setting: Setting, source: Path) -> None:
+def _experiment(options: Namespace, setting: Setting, source: Path, cores: Cores) -> None:
     out = Output(options.out)
+    episodes = (options.study and options.episodes) or STUDY_EPISODES
+    # The other cores work on the later studies while this one makes the main run.
+    rewards = size = None
+    if options.study in (None, "rewards"):
+        rewards = cores.start(study_rewards.jobs(setting, episodes))
+    if options.study in (None, "size"):
+        size = cores.start(study_size.jobs(setting, episodes))
     if options.study in (None, "routes"):
         run, after_block = _main_run(options, setting, source)
         study_routes.report(complete(run, "Training", after_block), out)
-    episodes = (options.study and options.episodes) or STUDY_EPISODES
-    if options.study in (None, "rewards"):
-        study_rewards.report(setting, episodes, out)
-    if options.study in (None, "size"):
-        study_size.report(setting, episodes, out)
+    if rewards:
+        study_rewards.report(setting.campus, episodes, rewards.finish(), out)
+    if size:
+        study_size.report(setting.campus, episodes, size.finish(), out)
     print(out.summary())
 
 

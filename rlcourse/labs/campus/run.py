@@ -14,6 +14,7 @@ from rlcourse.display.progress import track
 from rlcourse.labs.campus.reward_functions import big_tip, plain, reward_table, small_tip
 from rlcourse.labs.campus.solver import Trips, expected_trips
 from rlcourse.labs.campus.trainers import AgentTrainer, CompiledTrainer, StudentLab, Task, Trainer
+from rlcourse.labs.helper import is_helper
 from rlcourse.labs.storage import load_arrays, save_arrays
 from rlcourse.worlds.campus import Campus, Integers, Reward
 
@@ -114,7 +115,7 @@ def complete(run: Run, description: str, after_block: Callable[[], None] = lambd
     next_line = monotonic() + SECONDS_BETWEEN_LINES
     for block in track(run.train(), description, run.blocks_left):
         after_block()
-        if monotonic() >= next_line and not sys.stderr.isatty():
+        if monotonic() >= next_line and not sys.stderr.isatty() and not is_helper():
             next_line = monotonic() + SECONDS_BETWEEN_LINES
             print(
                 f"{description}: {block.episode:,} of {run.episodes:,} episodes,"

@@ -1,12 +1,8 @@
 """The main study: how learning went, and whether to cross now or later."""
 
-from collections.abc import Mapping
-from pathlib import Path
+from collections.abc import Mapping, Sequence
 
-import numpy as np
-from matplotlib.ticker import EngFormatter, PercentFormatter
-
-from rlcourse.display.figures import COLOURS, figure
+from rlcourse.display.scene import Series
 from rlcourse.labs.campus.picture import route_name
 from rlcourse.labs.campus.run import Block, Run
 from rlcourse.labs.campus.solver import (
@@ -17,26 +13,29 @@ from rlcourse.labs.campus.solver import (
     naive_policy,
 )
 from rlcourse.labs.output import Output
+from rlcourse.labs.plots import Bars, Plot, Trace
 from rlcourse.worlds.campus import Campus, View
 
 OPTIMUM, AGENT = "optimum", "agent"
 
 _ADVICE = {"first": "now", "last": "later", "any green": "at any green"}
-_COLOURS = {
-    OPTIMUM: "ink",
-    AGENT: "blue",
-    "first": "orange",
-    "last": "purple",
-    "any green": "green",
+_LOOKS = {
+    AGENT: ("blue", "o"),
+    "first": ("orange", "<"),
+    "last": ("purple", ">"),
+    "any green": ("green", "x"),
 }
-_MARKERS = {AGENT: "o", "first": "<", "last": ">", "any green": "x"}
 
 Walkers = Mapping[str, Trips]
+Summary = tuple[float, float, float]
 
 
 def report(run: Run, out: Output) -> None:
     campus = run.task.campus
-    walkers = {OPTIMUM: expected_trips(campus, fastest_policy(campus)), AGENT: run.trips()}
+    walkers = {
+        OPTIMUM: expected_trips(campus, fastest_policy(campus), count_crossings=True),
+        AGENT: expected_trips(campus, run.policy(), count_crossings=True),
+    }
     walkers |= {name: expected_trips(campus, naive_policy(campus, name)) for name in NAIVE_WALKERS}
 
     out.data("training", Block._fields, run.log)
@@ -52,11 +51,11 @@ def report(run: Run, out: Output) -> None:
         ["Route", *map(str.capitalize, walkers), "Cross", "Optimum now %", "Agent now %"],
         [_route_row(campus, walkers, route) for route in range(len(campus.routes))],
     )
-    _draw_learning(out.path("learning.png"), run, walkers)
-    _draw_routes(out.path("routes.png"), campus, walkers)
+    out.figure("learning", _learning(run.log, walkers), panel_size=(4, 4.2))
+    _draw_routes(campus, walkers, out)
 
 
-def summary(trips: Trips) -> tuple[float, float, float]:
+def summary(trips: Trips) -> Summary:
     """Return the means of steps, percentage of arrivals and reversals, rounded for a table."""
     steps, arrival, reversals = trips.steps.mean(), trips.arrival.mean(), trips.reversals.mean()
     return round(steps, 4), round(100 * arrival, 2), round(reversals, 2)
@@ -89,45 +88,31 @@ def _route_row(campus: Campus, walkers: Walkers, route: int) -> list[object]:
     return [name, *steps, advice(campus, walkers, route), *shares]
 
 
-def _draw_learning(path: Path, run: Run, walkers: Walkers) -> None:
-    panels = {
-        "Reward per episode": [block.reward for block in run.log],
-        "Episode length": [block.steps for block in run.log],
-        "Mean |TD error| per step": [block.td_error for block in run.log],
-    }
-    with figure(path, 12, 3.8) as drawing:
-        row = drawing.subplots(1, 3)
-        for axes, (title, values) in zip(row, panels.items(), strict=True):
-            axes.plot([block.episode for block in run.log], values, label="while exploring")
-            axes.set(title=title, xlabel="episode")
-            axes.xaxis.set_major_formatter(EngFormatter(sep=""))
-        for name, style in (("any green", ":"), (OPTIMUM, "--")):
-            steps = walkers[name].steps.mean()
-            colour = COLOURS[_COLOURS[name]]
-            row[1].axhline(steps, color=colour, ls=style, lw=1.2, label=f"{name}: {steps:.2f}")
-        row[1].set_ylim(bottom=0)
-        row[1].legend()
-        row[2].set_ylim(bottom=0)
+def _learning(log: Sequence[Block], walkers: Walkers) -> list[Plot]:
+    def plot(title: str, values: list[float], levels: Mapping[str, float]) -> Plot:
+        line = Series("while exploring", values, [block.episode for block in log])
+        return Plot(title, [line], "episode", levels)
+
+    means = {name: walkers[name].steps.mean() for name in (OPTIMUM, "any green")}
+    levels = {f"{name}: {steps:.2f}": steps for name, steps in means.items()}
+    return [
+        plot("Reward per episode", [block.reward for block in log], {}),
+        plot("Episode length", [block.steps for block in log], levels),
+        plot("Mean |TD error| per step", [block.td_error for block in log], {}),
+    ]
 
 
-def _draw_routes(path: Path, campus: Campus, walkers: Walkers) -> None:
+def _draw_routes(campus: Campus, walkers: Walkers, out: Output) -> None:
     everywhere = range(len(campus.routes))
     routes = [route for route in everywhere if _crossings(campus, route)] or list(everywhere)
-    rows = np.arange(len(routes))
-    with figure(path, 12, 1.8 + 0.32 * len(routes)) as drawing:
-        lost, *where = drawing.subplots(1, 3, sharey=True, width_ratios=(3, 2, 2))
-        for name, marker in _MARKERS.items():
-            extra = (walkers[name].steps - walkers[OPTIMUM].steps)[routes]
-            lost.plot(extra, rows, marker, color=COLOURS[_COLOURS[name]], ms=7, mew=1.5, label=name)
-        names = [route_name(campus, *campus.routes[route]) for route in routes]
-        lost.set_yticks(rows, names, parse_math=False)
-        lost.set(title="Steps lost against the optimum", ylim=(len(routes) - 0.5, -0.5))
-        lost.legend(loc="upper center", bbox_to_anchor=(0.5, -0.07), ncols=4, handletextpad=0)
-
-        for axes, name in zip(where, (OPTIMUM, AGENT), strict=True):
-            shares = walkers[name].crossed[routes].T
-            for x, share, end in zip(campus.crossings, shares, shares.cumsum(axis=0), strict=True):
-                axes.barh(rows, share, 0.65, end - share, label=f"x={x}")
-            axes.set_title(f"Where the {name} crosses")
-            axes.xaxis.set_major_formatter(PercentFormatter(1))
-            axes.legend(loc="upper center", bbox_to_anchor=(0.5, -0.07), ncols=3, fontsize=10)
+    names = [route_name(campus, *campus.routes[route]) for route in routes]
+    dots = []
+    for name, (colour, marker) in _LOOKS.items():
+        lost = (walkers[name].steps - walkers[OPTIMUM].steps)[routes]
+        dots.append(Trace(name, lost.tolist(), colour=colour, line="none", marker=marker))
+    panels = [Bars("Steps lost against the optimum", names, dots)]
+    for name in (OPTIMUM, AGENT):
+        shares = zip(campus.crossings, 100 * walkers[name].crossed[routes].T, strict=True)
+        bars = [Trace(f"x={x}", share) for x, share in shares]
+        panels.append(Bars(f"Where the {name} crosses, %", names, bars))
+    out.figure("routes", panels, panel_size=(4.4, 2 + 0.32 * len(routes)))

@@ -93,7 +93,8 @@ class AgentTrainer:
     def __init__(self, task: Task, student: StudentLab) -> None:
         self._campus, self._shape = task.campus, task.q_shape
         self._agent = student.agent(len(ACTIONS), ALPHA, GAMMA)
-        self._states = task.states.swapaxes(0, 1).tolist()
+        # Equal states share one int object, so that the table stays in the processor's cache.
+        self._states = np.arange(self._shape[0], dtype=object)[task.states.swapaxes(0, 1)].tolist()
         self._rewards = task.rewards.swapaxes(0, 1).tolist()
         by_pattern = task.campus.moves.swapaxes(0, 1).tolist()
         self._moves = [by_pattern[pattern] for pattern in task.campus.pattern_of]

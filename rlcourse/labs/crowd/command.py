@@ -18,16 +18,25 @@ from autograder.model.course import Course
 from autograder.submission.source import read_source
 from autograder.support.arguments import Parser, positive
 from autograder.support.errors import UsageError
-from autograder.support.parallel import add_jobs, add_scheduler
+from autograder.support.parallel import add_scheduler
 from rlcourse.demos.student_code import StudentCode
-from rlcourse.display.options import add_display_options, open_display, picture_file
+from rlcourse.display.options import add_display_options, picture_file
 from rlcourse.display.player import Display
-from rlcourse.labs.crowd.experiment import STUDIES, plan
+from rlcourse.labs.cores import Cores, add_cores
+from rlcourse.labs.crowd.experiment import STUDIES, plan, run_experiment
 from rlcourse.labs.crowd.picture import crowd_scene
-from rlcourse.labs.crowd.runs import STUDENT_FILE, Runner, StudentFault
+from rlcourse.labs.crowd.runs import (
+    STUDENT_FILE,
+    Runner,
+    StudentFault,
+    library_step,
+    portable_step,
+    student_step,
+)
 from rlcourse.labs.crowd.scenario import HEADINGS, Scenario, load_scenario
-from rlcourse.labs.crowd.simulation import KINDS, Evacuation, RunSummary
+from rlcourse.labs.crowd.simulation import KINDS, Evacuation, ProjectedStep, RunSummary
 from rlcourse.labs.options import lab_parser, watching
+from rlcourse.labs.output import Output
 from rlcourse.labs.storage import save_arrays
 
 STEP_SECONDS = 0.06
@@ -65,10 +74,10 @@ def main(argv: list[str], course: Course) -> int:
     code = StudentCode(course, options.code)
     try:
         with code.errors_explained(watching(options)):
-            runner = Runner(_source(options, code), seeds, options.jobs, options.scheduler)
+            runner = Runner(_step(options, code), seeds)
             if is_single:
                 return _evacuate_once(options, scenario, runner, code)
-            return _experiment(options, scenario, runner)
+            return _experiment(options, scenario, runner, code)
     except StudentFault as fault:
         sys.exit(str(fault))
 
@@ -80,7 +89,7 @@ def _parser() -> Parser:
     add("--library", action="store_true", help="use the library's faster step, not your file")
     add("--study", type=str.lower, choices=STUDIES, help="run only this study")
     add("--runs", type=positive, metavar="N", help="runs of each setting (default: 6)")
-    add_jobs(parser)
+    add_cores(parser)
     add_scheduler(parser)
 
     parser.conflict_handler = "resolve"  # our --save, which also takes .npz, replaces the display's
@@ -113,15 +122,14 @@ def _changed(scenario: Scenario, changes: dict[str, Any]) -> Scenario:
     return scenario
 
 
-def _source(options: Namespace, code: StudentCode) -> str | None:
-    """Return the text of the student's file, once it has been seen to load."""
+def _step(options: Namespace, code: StudentCode) -> ProjectedStep:
     if options.library:
         if options.code:
             raise UsageError("--library runs no student's file, so it does not go with --code")
-        return None
+        return library_step()
     path = code.find(STUDENT_FILE)
-    code.load_path(path)
-    return read_source(path)
+    step = student_step(code.load_path(path))
+    return portable_step(read_source(path)) if options.scheduler else step
 
 
 def _evacuate_once(
@@ -133,7 +141,7 @@ def _evacuate_once(
         options.save = None
     if not (options.watch or options.display):
         options.display = "none"
-    with open_display(options, delay=STEP_SECONDS, explain=_explain, locate=code.locate) as display:
+    with code.open_display(options, delay=STEP_SECONDS) as display:
         outcome = play(evacuation, display, record)
         if record:
             print(f"Saved {record}", file=sys.stderr)
@@ -141,21 +149,15 @@ def _evacuate_once(
     return SOLVER_FAILED if outcome.status == "solver failed" else 0
 
 
-def _explain(error: BaseException) -> str | None:
-    return str(error) if isinstance(error, StudentFault) else None
-
-
-def _experiment(options: Namespace, scenario: Scenario, runner: Runner) -> int:
-    from rlcourse.labs.crowd.experiment import run_experiment  # matplotlib is slow to import
-    from rlcourse.labs.output import Output
-
+def _experiment(options: Namespace, scenario: Scenario, runner: Runner, code: StudentCode) -> int:
     studies = plan({Path(options.scenario).stem: scenario} if options.scenario else {})
     if options.study:
         if options.study not in studies:
             raise UsageError(f"the {options.study} study has its own rooms; it takes no --scenario")
         studies = {options.study: studies[options.study]}
     runner.start(scenario).step()  # a faulty room or an unwritten function shows at once
-    run_experiment(studies, runner, Output(options.out))
+    with Cores(options.jobs, code) as cores:
+        run_experiment(studies, runner, options.scheduler or cores, Output(options.out))
     return 0
 
 

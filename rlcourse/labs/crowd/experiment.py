@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from rlcourse.labs.cores import Cores
 from rlcourse.labs.crowd import figures
-from rlcourse.labs.crowd.runs import Measure, Result, Runner, by_series, tabulate
+from rlcourse.labs.crowd.runs import Answers, Measure, Result, Runner, by_series, tabulate
 from rlcourse.labs.crowd.scenario import (
     HEADINGS,
     Blockers,
@@ -110,42 +111,56 @@ def by_behaviour() -> Iterator[Setting]:
 
 
 def run_experiment(
-    studies: Mapping[str, Sequence[Setting]], runner: Runner, output: Output
+    studies: Mapping[str, Sequence[Setting]], runner: Runner, where: Cores | str, output: Output
 ) -> None:
-    scenarios = dict.fromkeys(each.scenario for study in studies.values() for each in study)
-    answers = runner.outcomes(scenarios)
+    """Run the studies on this machine's cores, or at the address of a cluster's scheduler."""
+    rooms = {STUDIES[name][0]: [each.scenario for each in own] for name, own in studies.items()}
+    if isinstance(where, Cores):
+        progress = runner.on_cores(rooms, where)
+    else:
+        progress = runner.on_cluster(rooms, where)
     done: dict[str, list[Result]] = {}
-    for name, settings in studies.items():
-        for series, x, scenario in settings:
-            if isinstance(answer := answers[scenario], str):
-                print(f"Left out ({series}, {STUDIES[name][2]} {x:g}): {answer}.")
-            else:
-                done.setdefault(name, []).append(Result(series, x, scenario, answer))
-    for name, results in done.items():
-        _report(name, results, runner, output)
+    for name, answers in zip(studies, progress, strict=True):
+        done[name] = list(_results(name, studies[name], runner.seeds, answers))
+        if done[name]:
+            _report(name, done[name], runner, output)
     _write_runs(done, runner.seeds, output)
     print("Times are means of the runs that everyone left, with 95% intervals.")
     print(output.summary())
 
 
+def _results(
+    name: str, settings: Sequence[Setting], seeds: Sequence[int], answers: Answers
+) -> Iterator[Result]:
+    """Yield the settings that could be run with every seed, and name the others."""
+    for series, x, scenario in settings:
+        runs = [answers[scenario, seed] for seed in seeds]
+        if refusals := [run for run in runs if isinstance(run, str)]:
+            print(f"Left out ({series}, {STUDIES[name][2]} {x:g}): {refusals[0]}.")
+        else:
+            yield Result(series, x, scenario, [run for run in runs if not isinstance(run, str)])
+
+
 def _report(name: str, results: list[Result], runner: Runner, output: Output) -> None:
     title, series, x = STUDIES[name]
-    path, extra = output.path(f"{name}.png"), dict[str, Measure]()
+    extra: dict[str, Measure] = {}
     if name == "size":
-        figures.time_and_jams(path, results, x)
-        figures.pressure(output.path("pressure.png"), results, runner.start)
+        output.figure(name, figures.time_and_jams(results, x))
+        output.figure("pressure", figures.pressure(results, runner.start))
     elif name == "radius":
-        figures.time_and_jams(path, results, x)
+        output.figure(name, figures.time_and_jams(results, x))
     elif name == "timestep":
         extra["exit time error"] = drift = partial(_drift, by_series(results))
-        figures.time_steps(path, results, drift)
+        output.figure(name, figures.time_steps(results, drift))
     elif name == "routes":
-        figures.routes(path, results, runner.start)
+        output.figure(name, figures.routes(results, runner.start))
     elif name == "doors":
-        figures.doors(path, results, runner.start)
+        pairs = (results[:2], results[2:])
+        rows = [figures.door(pair, runner.start) for pair in pairs]
+        output.figure(name, *rows, panel_size=(3.8, 4.4))
     else:
         extra["cooperative exit time"] = partial(Result.exit_time, kind=COOPERATIVE)
-        figures.behaviour(path, results, runner.start)
+        output.figure(name, *figures.behaviour(results, runner.start))
     tabulate(output, name, title, (series, x), results, extra)
 
 

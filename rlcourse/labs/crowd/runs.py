@@ -1,8 +1,9 @@
 """Running every setting with every seed, on all cores or on a cluster, and summing the runs up."""
 
 from collections import Counter
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import lru_cache, partial
+from itertools import chain, product, repeat
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from types import ModuleType
@@ -12,46 +13,66 @@ import numpy as np
 
 from autograder.submission.source import describe_error
 from autograder.support.errors import UsageError
-from autograder.support.parallel import run_tasks
 from rlcourse.display.progress import track
+from rlcourse.labs.cores import Cores
 from rlcourse.labs.crowd.scenario import Scenario
 from rlcourse.labs.crowd.simulation import Evacuation, ProjectedStep, RunSummary, Status
 from rlcourse.labs.estimates import Estimate, cells, mean, percent, percentage
 from rlcourse.labs.output import Output, print_table
 from rlcourse.loader import load_student_file
+from rlcourse.validation import defined
 from rlcourse.worlds.crowd.quadratic import SolverFailed
 
 STUDENT_FILE = "crowdLab.py"
 
 STATUSES: tuple[str, ...] = get_args(Status)
 
+Studies = Mapping[str, Sequence[Scenario]]  # by title
+Task = tuple[Scenario, int]  # with its seed
+Answers = dict[Task, RunSummary | str]  # how each run ended, or why it could not start
+
 
 class StudentFault(Exception):
-    """The student's step raised an exception, which the message describes."""
+    """The student's step raised an exception on a cluster, which the message describes."""
 
 
 class Runner(NamedTuple):
-    """How to run. `source` is the student's file as text, since a cluster may not see our disk."""
+    """Runs scenarios with one step function, and each of the seeds."""
 
-    source: str | None  # None for the library's step
+    step: ProjectedStep
     seeds: Sequence[int]
-    jobs: int = 1
-    scheduler: str | None = None
 
     def start(self, scenario: Scenario) -> Evacuation:
         """Return the run with the first seed, to be stepped here."""
-        return _start(self.source, scenario, self.seeds[0])
+        return Evacuation(scenario, self.step, np.random.default_rng(self.seeds[0]))
 
-    def outcomes(self, scenarios: Collection[Scenario]) -> dict[Scenario, list[RunSummary] | str]:
-        """Return each scenario's outcomes, in the order of the seeds, or why it cannot be run."""
-        # The largest go first, so that no core is left alone with one at the end.
-        ordered = sorted(scenarios, key=lambda scenario: -scenario.size / scenario.time_step)
-        tasks = [(scenario, seed) for scenario in ordered for seed in self.seeds]
-        ended = run_tasks(
-            partial(_evacuate, self.source), tasks, jobs=self.jobs, scheduler=self.scheduler
-        )
-        answers = dict(track(ended, "Evacuating", len(tasks)))
-        return {each: _all_or_why([answers[each, seed] for seed in self.seeds]) for each in ordered}
+    def on_cores(self, studies: Studies, cores: Cores) -> Iterator[Answers]:
+        """Yield the answers so far, each time that those of a study are complete."""
+        tasks = self._tasks(studies)
+        batches = [cores.start([partial(_evacuate, self.step, t) for t in own]) for own in tasks]
+        answers: Answers = {}
+        for title, own, batch in zip(studies, tasks, batches, strict=True):
+            answers |= zip(own, batch.finish(title), strict=True)
+            yield answers
+
+    def on_cluster(self, studies: Studies, scheduler: str) -> Iterator[Answers]:
+        """Yield all the answers, once for each study."""
+        from autograder.support.parallel import run_tasks
+
+        tasks = list(chain.from_iterable(self._tasks(studies)))
+        # The largest go first, so that no worker is left alone with one at the end.
+        tasks.sort(key=lambda task: -task[0].size / task[0].time_step)
+        ended = run_tasks(partial(_evacuate, self.step), tasks, jobs=1, scheduler=scheduler)
+        return repeat(dict(track(ended, "Evacuating", len(tasks))), len(studies))
+
+    def _tasks(self, studies: Studies) -> list[list[Task]]:
+        """Return each study's runs, without those that an earlier study has."""
+        tasks, seen = [], set()
+        for scenarios in studies.values():
+            new = [each for each in dict.fromkeys(scenarios) if each not in seen]
+            seen.update(new)
+            tasks.append(list(product(new, self.seeds)))
+        return tasks
 
 
 def library_step() -> ProjectedStep:
@@ -60,22 +81,37 @@ def library_step() -> ProjectedStep:
     return projected_step
 
 
-def _all_or_why(answers: list[RunSummary | str]) -> list[RunSummary] | str:
-    outcomes = [answer for answer in answers if not isinstance(answer, str)]
-    return next((answer for answer in answers if isinstance(answer, str)), outcomes)
+def student_step(lab: ModuleType) -> ProjectedStep:
+    defined(lab, "projected_step")
+    return partial(_call_step, lab)
 
 
-def _start(source: str | None, scenario: Scenario, seed: int) -> Evacuation:
-    step = library_step() if source is None else partial(_student_step, _load(source))
-    return Evacuation(scenario, step, np.random.default_rng(seed))
+def portable_step(source: str) -> ProjectedStep:
+    """Return the step of a student's file, given as text, since a cluster may not see our disk."""
+    return partial(_call_copy, source)
 
 
-def _evacuate(source: str | None, task: tuple[Scenario, int]) -> RunSummary | str:
+def _evacuate(step: ProjectedStep, task: Task) -> RunSummary | str:
+    scenario, seed = task
     try:
-        evacuation = _start(source, *task)
+        evacuation = Evacuation(scenario, step, np.random.default_rng(seed))
     except UsageError as refusal:
         return str(refusal)
     return evacuation.run()
+
+
+def _call_step(lab: ModuleType, *arguments: Any) -> Any:
+    return lab.projected_step(*arguments)
+
+
+def _call_copy(source: str, *arguments: Any) -> Any:
+    lab = _load(source)
+    try:
+        return lab.projected_step(*arguments)
+    except SolverFailed:
+        raise
+    except Exception as error:  # described here, since its frames cannot leave this process
+        raise StudentFault(describe_error(error, [str(lab.__file__)])) from None
 
 
 @lru_cache(maxsize=1)
@@ -84,15 +120,6 @@ def _load(source: str) -> ModuleType:
         path = Path(folder, STUDENT_FILE)
         path.write_text(source, encoding="utf-8")
         return load_student_file(path)
-
-
-def _student_step(module: ModuleType, *arguments: Any) -> Any:
-    try:
-        return module.projected_step(*arguments)
-    except SolverFailed:
-        raise
-    except Exception as error:  # described here, since its frames cannot leave this process
-        raise StudentFault(describe_error(error, [str(module.__file__)])) from None
 
 
 class Result(NamedTuple):

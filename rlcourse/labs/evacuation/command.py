@@ -16,6 +16,7 @@ from autograder.support.arguments import Parser, positive
 from autograder.support.errors import UsageError
 from rlcourse.demos.student_code import StudentCode
 from rlcourse.display.options import add_display_options
+from rlcourse.labs.cores import Cores, add_cores
 from rlcourse.labs.evacuation.picture import evacuation_scene
 from rlcourse.labs.evacuation.rules import CheckedRules, Rules
 from rlcourse.labs.evacuation.scenario import Scenario, load_scenario
@@ -47,7 +48,8 @@ def main(argv: list[str], course: Course) -> int:
         if watching(options):
             _play_one(options, rules, code)
         else:
-            _experiment(options, rules)
+            with Cores(options.jobs, code) as cores:
+                _experiment(options, rules, cores)
     return 0
 
 
@@ -59,6 +61,7 @@ def _parser() -> Parser:
     add("--steps", type=positive, default=40_000, metavar="N", help="of DQN (default: 40000)")
     add("--policy", type=Path, metavar="FILE", help="score or watch a policy.npz from --study dqn")
     add("--watch", action="store_true", help="show one evacuation instead of the experiment")
+    add_cores(parser)
     world = parser.add_argument_group("world")
     world.add_argument(
         "--scenario", metavar="NAME|PATH", help=f"{', '.join(STUDIES.values())} or a TOML file"
@@ -107,7 +110,7 @@ def _play_one(options: Namespace, rules: Rules, code: StudentCode) -> None:
         print(describe(run))
 
 
-def _experiment(options: Namespace, rules: Rules) -> None:
+def _experiment(options: Namespace, rules: Rules, cores: Cores) -> None:
     from rlcourse.labs.evacuation import study_behaviour, study_density, study_doors, study_learning
     from rlcourse.labs.evacuation.dqn import load_policy
     from rlcourse.labs.evacuation.env import shortened
@@ -128,7 +131,7 @@ def _experiment(options: Namespace, rules: Rules) -> None:
     if options.policy:
         policy = load_policy(options.policy, scenarios["dqn"].floor)
         studies["dqn"] = partial(study_learning.report_policy, policy)
-    trials, output = Trials(rules, options.runs, options.seed), Output(options.out)
+    trials, output = Trials(rules, options.runs, options.seed, cores), Output(options.out)
     for name, scenario in scenarios.items():
         studies[name](scenario, trials, output)
     print(output.summary())

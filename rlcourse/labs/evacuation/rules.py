@@ -14,6 +14,8 @@ Field = NDArray[np.float64]
 Walls = NDArray[np.bool_]
 Positions = dict[int, Cell]
 
+_UNREADABLE = (TypeError, ValueError, OverflowError)
+
 
 class Rules(Protocol):
     """A module such as evacuationLab.py. The handout says what each function does."""
@@ -76,16 +78,19 @@ class CheckedRules:
 
 
 def _destination(function: str, answer: Any, cell: Cell, distances: Field) -> Cell:
-    match _read(lambda: [int(number) for number in answer]):
-        case [row, column] if (row, column) == cell:
+    try:
+        row, column = answer
+        row, column = target = int(row), int(column)
+    except _UNREADABLE:
+        pass
+    else:
+        if target == cell:
             return cell
-        case [row, column] if (
-            abs(row - cell[0]) + abs(column - cell[1]) == 1
-            and 0 <= row < distances.shape[0]
-            and 0 <= column < distances.shape[1]
-            and distances[row, column] < distances[cell]
-        ):
-            return row, column
+        height, width = distances.shape
+        is_neighbour = abs(row - cell[0]) + abs(column - cell[1]) == 1
+        on_grid = 0 <= row < height and 0 <= column < width
+        if is_neighbour and on_grid and distances[target] < distances[cell]:
+            return target
     raise wrong_answer(
         f"{function}'s result", answer, f"{cell} or a strictly nearer neighbour of it"
     )
@@ -94,5 +99,5 @@ def _destination(function: str, answer: Any, cell: Cell, distances: Field) -> Ce
 def _read(convert: Callable[[], Any]) -> Any:
     try:
         return convert()
-    except (TypeError, ValueError, OverflowError):
+    except _UNREADABLE:
         return None

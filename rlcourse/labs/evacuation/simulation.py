@@ -93,6 +93,10 @@ class Evacuation:
         uncooperative = [Role.PUSHER] * scenario.pushers + [Role.BLOCKER] * scenario.blockers
         self.roles = dict.fromkeys(self.positions, Role.COOPERATIVE)
         self.roles.update(zip(rng.permutation(size).tolist(), uncooperative, strict=False))
+        self._uncooperative = {
+            role: [agent for agent in self.roles if self.roles[agent] is role]
+            for role in (Role.PUSHER, Role.BLOCKER)
+        }
         self._steps_to_block = dict.fromkeys(self._inside(Role.BLOCKER), scenario.blocks_for)
 
         self.time = 0
@@ -144,7 +148,8 @@ class Evacuation:
         self.status = self._judge(at_rest)
 
     def _inside(self, role: Role) -> Positions:
-        return {agent: cell for agent, cell in self.positions.items() if self.roles[agent] is role}
+        agents = self._uncooperative[role]
+        return {agent: self.positions[agent] for agent in agents if agent in self.positions}
 
     def _block(self, steered: Mapping[int, int]) -> set[int]:
         """Return the blockers who stand still in this step."""

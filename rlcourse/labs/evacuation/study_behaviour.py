@@ -4,9 +4,8 @@ from collections.abc import Sequence
 from statistics import fmean
 from typing import NamedTuple
 
-from rlcourse.display.figures import figure
 from rlcourse.display.progress import track
-from rlcourse.labs.estimates import Estimate, cells, columns, legend_below, mean, plot_band
+from rlcourse.labs.estimates import Estimate, Line, cells, columns, estimates_plot, mean
 from rlcourse.labs.evacuation.picture import ROLE_COLOURS
 from rlcourse.labs.evacuation.scenario import Scenario
 from rlcourse.labs.evacuation.simulation import Role
@@ -70,16 +69,15 @@ def _draw(mixes: Sequence[Mix], scenario: Scenario, output: Output) -> None:
         Role.PUSHER: "Pushing ahead",
         Role.BLOCKER: f"Standing beside the exit for {scenario.blocks_for} steps",
     }
-    with figure(output.path("behaviour.png"), 11, 4.8) as drawing:
-        for axes, role in zip(drawing.subplots(1, 2), titles, strict=True):
-            own = [mix for mix in mixes if mix.role is role]
-            xs = [mix.number for mix in own]
-            for estimates, label, colour in (
-                ([mix.last_exit for mix in own], "last exit", "ink"),
-                ([mix.theirs for mix in own], f"mean exit of {role.value}s", ROLE_COLOURS[role]),
-                ([mix.others for mix in own], "mean exit of cooperative agents", "blue"),
-            ):
-                plot_band(axes, xs, estimates, label, colour)
-            axes.set(title=titles[role], xlabel=f"{role.value}s among {scenario.crowd_size} agents")
-            axes.set(xticks=xs, ylabel="step", ylim=(0, None))
-            legend_below(axes)
+    plots = []
+    for role, title in titles.items():
+        own = [mix for mix in mixes if mix.role is role]
+        xs, name = [mix.number for mix in own], f"{role.value}s"
+        lines = [
+            Line("last exit", xs, [mix.last_exit for mix in own], "ink"),
+            Line(f"mean exit of {name}", xs, [mix.theirs for mix in own], ROLE_COLOURS[role]),
+            Line("mean exit of cooperative agents", xs, [mix.others for mix in own], "blue"),
+        ]
+        x_label = f"{name} among {scenario.crowd_size} agents"
+        plots.append(estimates_plot(title, x_label, lines, y_label="step", x_ticks=xs))
+    output.figure("behaviour", plots, panel_size=(5.5, 4.8))

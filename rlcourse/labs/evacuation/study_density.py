@@ -4,17 +4,16 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from rlcourse.display.figures import figure
 from rlcourse.display.progress import track
 from rlcourse.labs.estimates import (
     Estimate,
+    Line,
     cells,
     columns,
-    legend_below,
+    estimates_plot,
     mean,
     percent,
     percentage,
-    plot_band,
 )
 from rlcourse.labs.evacuation.rules import CheckedRules
 from rlcourse.labs.evacuation.scenario import Scenario
@@ -43,7 +42,7 @@ def measure(scenario: Scenario, obstacles: int, trials: Trials) -> Level:
     outcomes = trials.outcomes(scenario)
     short_sighted = replace(trials, rules=CheckedRules(trials.rules, ignore_walls=True))
     solvable = [n for n, outcome in enumerate(outcomes) if outcome.status is Status.EVACUATED]
-    jams = sum(short_sighted.start(scenario, n).run().status is Status.JAMMED for n in solvable)
+    jams = sum(run.status is Status.JAMMED for run in short_sighted.outcomes(scenario, solvable))
     return Level(
         100 * obstacles / _open_cells(scenario),
         obstacles,
@@ -101,19 +100,21 @@ def _write_data(levels: Sequence[Level], output: Output) -> None:
 
 
 def _draw(levels: Sequence[Level], output: Output) -> None:
-    xs = [level.density for level in levels]
-    with figure(output.path("density.png"), 11, 4.6) as drawing:
-        times, stranded = drawing.subplots(1, 2)
-        for axes, name, label, colour in (
-            (times, "time", "all layouts, of those who can leave", "blue"),
-            (times, "time_if_all_leave", "only layouts with nobody cut off", "orange"),
-            (stranded, "layouts_cut_off", "layouts with someone cut off", "orange"),
-            (stranded, "agents_cut_off", "agents cut off", "blue"),
-            (stranded, "manhattan_jams", "solvable layouts that a Manhattan field jams", "purple"),
-        ):
-            plot_band(axes, xs, [getattr(level, name) for level in levels], label, colour)
-        times.set(title="Mean evacuation time, with 95% intervals", ylabel="step of the last exit")
-        stranded.set(title="Who does not get out", ylabel="percent", ylim=(-2, 102))
-        for axes in (times, stranded):
-            axes.set_xlabel("obstacles, in percent of the floor")
-            legend_below(axes)
+    def line(field: str, label: str, colour: str) -> Line:
+        xs = [level.density for level in levels]
+        return Line(label, xs, [getattr(level, field) for level in levels], colour)
+
+    times = [
+        line("time", "all layouts, of those who can leave", "blue"),
+        line("time_if_all_leave", "only layouts with nobody cut off", "orange"),
+    ]
+    stranded = [
+        line("layouts_cut_off", "layouts with someone cut off", "orange"),
+        line("agents_cut_off", "agents cut off", "blue"),
+        line("manhattan_jams", "solvable layouts that a Manhattan field jams", "purple"),
+    ]
+    title = "Mean evacuation time, with 95% intervals"
+    x_label = "obstacles, in percent of the floor"
+    left = estimates_plot(title, x_label, times, y_label="step of the last exit")
+    right = estimates_plot("Who does not get out, %", x_label, stranded, y_range=(0, 100))
+    output.figure("density", [left, right], panel_size=(5.5, 4.8))

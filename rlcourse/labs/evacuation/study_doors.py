@@ -3,11 +3,8 @@
 from collections.abc import Mapping, Sequence
 
 import numpy as np
-from matplotlib.axes import Axes
 from msgspec.structs import replace
 
-from rlcourse.display.figures import figure
-from rlcourse.display.files import rgb_array
 from rlcourse.display.progress import track
 from rlcourse.display.scene import Picture
 from rlcourse.labs.estimates import cells, columns, mean
@@ -16,6 +13,7 @@ from rlcourse.labs.evacuation.scenario import Door, Scenario
 from rlcourse.labs.evacuation.simulation import Evacuation, Status
 from rlcourse.labs.evacuation.trials import Trial, Trials, endings
 from rlcourse.labs.output import Output, print_table
+from rlcourse.labs.plots import Plot, Trace
 
 SNAPSHOTS = 3
 
@@ -59,38 +57,31 @@ def report(scenario: Scenario, trials: Trials, output: Output) -> None:
         ["timetable", *columns(["last_exit"]), "endings"],
         [[name, *cells(times[name]), endings(outcomes)] for name, outcomes in results.items()],
     )
-    snapshots = _snapshots(trials.start(scenario))
-    with figure(output.path("doors.png"), 11, 7.5) as drawing:
-        grid = drawing.add_gridspec(2, len(snapshots), height_ratios=(1, 1.1))
-        for column, (title, picture) in enumerate(snapshots.items()):
-            axes = drawing.add_subplot(grid[0, column])
-            axes.imshow(rgb_array(picture))
-            axes.set_title(title)
-            axes.set_axis_off()
-        _draw_curves(drawing.add_subplot(grid[1, :]), results, scenario.crowd_size)
+    curves = _curves(results, scenario.crowd_size)
+    output.figure("doors", _snapshots(trials.start(scenario)), [curves], panel_size=(3.8, 4.2))
 
 
-def _snapshots(run: Evacuation) -> dict[str, Picture]:
+def _snapshots(run: Evacuation) -> list[Picture]:
     """Return one run at its start, and after its first changes of doors."""
-    pictures = {"Start": evacuation_picture(run)}
+    pictures = [replace(evacuation_picture(run), title="Start")]
     while run.status is Status.RUNNING and len(pictures) < SNAPSHOTS:
         shut = set(run.building.shut)
         run.step()
         if shut != set(run.building.shut):
             event = "a door closes" if set(run.building.shut) - shut else "a corridor opens"
-            pictures[f"Step {run.time}: {event}"] = evacuation_picture(run)
+            pictures.append(replace(evacuation_picture(run), title=f"Step {run.time}: {event}"))
     return pictures
 
 
-def _draw_curves(axes: Axes, results: Mapping[str, list[Trial]], agents: int) -> None:
+def _curves(results: Mapping[str, list[Trial]], agents: int) -> Plot:
+    traces = []
     steps = max(run.time or 0 for outcomes in results.values() for run in outcomes)
     # Curves often coincide, so each is drawn thinner than the one beneath it.
     for (name, outcomes), width in zip(results.items(), (7, 4.5, 3, 1.5, 1), strict=False):
         # A curve of the runs that happened to finish would make its timetable look too good.
         if all(run.status in (Status.EVACUATED, Status.CUT_OFF) for run in outcomes):
             counts = [still_inside(run.exit_times.values(), agents, steps) for run in outcomes]
-            axes.plot(np.mean(counts, axis=0), label=name, linewidth=width)
+            traces.append(Trace(name, np.mean(counts, axis=0), range(steps + 1), width=width))
         else:
-            axes.plot([], " ", label=f"not drawn: {name}\n({endings(outcomes)})")
-    axes.set(title="Agents still inside, on average", xlabel="step", ylabel="agents")
-    axes.legend()
+            traces.append(Trace(f"not drawn: {name}\n({endings(outcomes)})", [], line="none"))
+    return Plot("Agents still inside, on average", traces, "step", y_label="agents")

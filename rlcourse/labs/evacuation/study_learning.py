@@ -5,17 +5,16 @@ from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
-from rlcourse.display.figures import COLOURS, figure
 from rlcourse.display.progress import track
 from rlcourse.labs.estimates import (
     Estimate,
+    Line,
     cells,
     columns,
-    legend_below,
+    estimates_plot,
     mean,
     percent,
     percentage,
-    plot_band,
 )
 from rlcourse.labs.evacuation.dqn import Policy, train
 from rlcourse.labs.evacuation.env import EvacuationEnv
@@ -23,6 +22,7 @@ from rlcourse.labs.evacuation.scenario import Scenario
 from rlcourse.labs.evacuation.simulation import Evacuation, Status
 from rlcourse.labs.evacuation.trials import Trials
 from rlcourse.labs.output import Output, Row, print_table
+from rlcourse.labs.plots import Plot
 
 CURVE_RUNS = 60
 ALONE, SHARED = "one learner, the rest greedy", "everyone on the policy"
@@ -94,16 +94,14 @@ def _score(pairs: Sequence[tuple[int | None, int | None]]) -> Score:
 
 
 def _draw(curve: dict[int, dict[str, Score]], limit: int, output: Output) -> None:
-    with figure(output.path("learning.png"), 11, 4.8) as drawing:
-        finishing, delays = drawing.subplots(1, 2, sharex=True)
-        for setting, colour in ((ALONE, "blue"), (SHARED, "orange")):
-            scores = [each[setting] for each in curve.values()]
-            plot_band(finishing, list(curve), [s.finished for s in scores], setting, colour)
-            plot_band(delays, list(curve), [s.delay for s in scores], setting, colour)
-        finishing.set(title=f"Out within {limit} steps", ylabel="percent of runs")
-        delays.set(title="Delay, in the runs that finish", ylabel="steps after the greedy rule")
-        for axes, level in ((finishing, 100), (delays, 0)):
-            axes.axhline(level, color=COLOURS["ink"], ls="--", lw=1, label="the greedy rule")
-            axes.set_xlabel("steps of DQN training")
-            axes.locator_params(axis="x", nbins=5)
-        legend_below(finishing)
+    def plot(field: str, title: str, y_label: str, greedy: float) -> Plot:
+        lines = [
+            Line(setting, list(curve), [getattr(s[setting], field) for s in curve.values()], colour)
+            for setting, colour in ((ALONE, "blue"), (SHARED, "orange"))
+        ]
+        levels = {"the greedy rule": greedy}
+        return estimates_plot(title, "steps of DQN training", lines, levels=levels, y_label=y_label)
+
+    finishing = plot("finished", f"Out within {limit} steps", "percent of runs", 100)
+    delays = plot("delay", "Delay, in the runs that finish", "steps after the greedy rule", 0)
+    output.figure("learning", [finishing, delays], panel_size=(5.5, 4.8))

@@ -2,10 +2,12 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
+from rlcourse.labs.cores import Cores
 from rlcourse.labs.evacuation.rules import Rules
 from rlcourse.labs.evacuation.scenario import Scenario
 from rlcourse.labs.evacuation.simulation import Evacuation, Role, Status
@@ -33,12 +35,20 @@ class Trials:
     rules: Rules
     runs: int
     seed: int
+    cores: Cores | None = None
 
     def start(self, scenario: Scenario, number: int = 0) -> Evacuation:
         return Evacuation(scenario, self.rules, np.random.default_rng([self.seed, number]))
 
-    def outcomes(self, scenario: Scenario) -> list[Trial]:
-        return [Trial.of(self.start(scenario, number).run()) for number in range(self.runs)]
+    def outcomes(self, scenario: Scenario, numbers: Iterable[int] | None = None) -> list[Trial]:
+        """Make the runs with these numbers, or else all."""
+        run = partial(_outcome, replace(self, cores=None), scenario)
+        jobs = [partial(run, n) for n in (range(self.runs) if numbers is None else numbers)]
+        return self.cores.start(jobs).finish() if self.cores else [job() for job in jobs]
+
+
+def _outcome(trials: Trials, scenario: Scenario, number: int) -> Trial:
+    return Trial.of(trials.start(scenario, number).run())
 
 
 def endings(outcomes: Iterable[Trial]) -> str:

@@ -8,10 +8,10 @@ from typing import NamedTuple
 import numpy as np
 
 from autograder.launch.withheld import is_present
-from rlcourse.display.figures import COLOURS, figure
 from rlcourse.display.progress import track
 from rlcourse.labs.gym.adapter import Adapter
 from rlcourse.labs.output import Output
+from rlcourse.labs.plots import Plot, Trace, in_rows
 
 ALPHA, EPSILON = (0.5, 0.02), (1.0, 0.02)  # each falls geometrically, from the first to the second
 TEST_EPISODES = 500
@@ -81,33 +81,23 @@ def report(results: Sequence[Result], output: Output) -> None:
         return
     episodes = ((r.name, *each) for r in results for each in enumerate(r.training_returns, 1))
     output.data("episodes", ("environment", "episode", "return"), episodes)
-    _draw(results, output)
+    output.figure("curves", *in_rows(list(map(_plot, results)), 3), panel_size=(4.4, 4))
 
 
-def _draw(results: Sequence[Result], output: Output) -> None:
-    columns = min(3, len(results))
-    rows = -(-len(results) // columns)
-    with figure(output.path("curves.png"), 1.5 + 3.7 * columns, 0.4 + 3.6 * rows) as drawing:
-        legend = {}
-        for place, result in enumerate(results, start=1):
-            axes = drawing.add_subplot(rows, columns, place)
-            stretches = np.array_split(
-                result.training_returns, min(50, len(result.training_returns))
-            )
-            ends = np.cumsum([len(stretch) for stretch in stretches])
-            means = [stretch.mean() for stretch in stretches]
-            if min(means) < -500:  # a few early disasters would flatten all the rest
-                axes.set_yscale("symlog", linthresh=10)
-                axes.yaxis.set_major_formatter("{x:g}")
-                top = max(*means, result.test_return, result.optimal_return or min(means))
-                axes.set_ylim(1.5 * min(means), top + abs(top) / 2 + 1)
-            (legend["training, still exploring"],) = axes.plot(ends, means)
-            (legend["learned policy"],) = axes.plot(ends[-1], result.test_return, "oC1", zorder=3)
-            if result.optimal_return is not None:
-                legend["optimal policy"] = axes.axhline(
-                    result.optimal_return, ls="--", lw=1.2, color=COLOURS["ink"]
-                )
-            axes.set(title=result.name, xlabel="episode", ylabel="mean return")
-        drawing.legend(
-            legend.values(), legend, loc="outside lower center", ncols=3 if columns > 1 else 1
-        )
+def _plot(result: Result) -> Plot:
+    stretches = np.array_split(result.training_returns, min(50, len(result.training_returns)))
+    ends = np.cumsum([len(stretch) for stretch in stretches]).tolist()
+    means = [stretch.mean() for stretch in stretches]
+    traces = [
+        Trace("training, still exploring", means, ends),
+        Trace("learned policy", [result.test_return], ends[-1:], line="none", marker="o"),
+    ]
+    return Plot(
+        result.name,
+        traces,
+        "episode",
+        {} if result.optimal_return is None else {"optimal policy": result.optimal_return},
+        y_label="mean return",
+        # A few early disasters would flatten all the rest.
+        y_scale="symlog" if min(means) < -500 else "linear",
+    )

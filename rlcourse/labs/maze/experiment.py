@@ -3,18 +3,17 @@
 from typing import Any
 
 import numpy as np
-from matplotlib.ticker import PercentFormatter
 from numpy.typing import NDArray
 
-from rlcourse.display.figures import COLOURS, figure
 from rlcourse.display.files import save_gif
 from rlcourse.display.floor_picture import MOST_WITH_ARROWS
+from rlcourse.display.palette import tint
 from rlcourse.display.progress import track
-from rlcourse.labs.floor_figure import draw_values
 from rlcourse.labs.maze import scenes
 from rlcourse.labs.maze.exact import Score
 from rlcourse.labs.maze.trainer import Trainer, Walk, save_table
 from rlcourse.labs.output import Output, Row
+from rlcourse.labs.plots import Plot, Trace, ValueMap
 from rlcourse.worlds.floor import ACTIONS, OPEN
 
 LOG_LINES = 10
@@ -80,32 +79,24 @@ def _draw_curves(trainer: Trainer, history: NDArray[Any], output: Output) -> Non
     earliest = (episodes - window).clip(0)
     totals = np.vstack([np.zeros(3), history.cumsum(axis=0)])
     means = (totals[episodes] - totals[earliest]) / (episodes - earliest)[:, None]
-    with figure(output.path("curves.png"), 12, 4) as drawing:
-        for column, (axes, title) in enumerate(
-            zip(drawing.subplots(1, 3), ("Return", "Steps", "Success"), strict=True)
-        ):
-            if title == "Success":
-                axes.yaxis.set_major_formatter(PercentFormatter(1))
-            else:
-                axes.plot(episodes, history[:, column], "C0", linewidth=0.6, alpha=0.25)
-            axes.plot(episodes, means[:, column], "C0", label=f"mean of the last {window}")
-            for label, score, colour in (
-                ("best possible", best, "ink"),
-                ("random", aimless, "red"),
-            ):
-                axes.axhline(score[column], ls="--", lw=1.2, color=COLOURS[colour], label=label)
-            axes.set(title=title, xlabel="episode")
-        drawing.legend(*axes.get_legend_handles_labels(), loc="outside lower center", ncols=3)
+    plots = []
+    for column, (title, scale) in enumerate({"Return": 1, "Steps": 1, "Success, %": 100}.items()):
+        lines = [Trace(f"mean of the last {window}", scale * means[:, column], colour="blue")]
+        if scale == 1:  # one episode's success is all or nothing
+            each = history[:, column].tolist()
+            lines.insert(0, Trace("", each, colour=tint("blue", 0.25), width=0.6))
+        levels = {"best possible": scale * best[column], "random": scale * aimless[column]}
+        plots.append(Plot(title, lines, "episode", levels))
+    output.figure("curves", plots, panel_size=(4, 4))
 
 
 def _draw_table(trainer: Trainer, greedy: Walk, output: Output) -> None:
     floor, q = trainer.floor, trainer.q
     policy = np.where(np.ptp(q, axis=1) > 0, q.argmax(axis=1), -1)
     height = float(np.clip(1.2 + 5.2 * floor.height / floor.width, 3, 9))
-    with figure(output.path("values.png"), 7.5, height) as drawing:
-        axes = drawing.subplots()
-        draw_values(axes, floor, q.max(axis=1), policy, greedy.trail)
-        axes.set_title("Learned values, best actions and the greedy path")
+    title = "Learned values, best actions and the greedy path"
+    value_map = ValueMap(title, floor, q.max(axis=1), policy, greedy.trail)
+    output.figure("values", [value_map], panel_size=(7.5, height))
     cells = sorted(floor.starts + floor.find(OPEN))
     rows = ((*cell, *q[floor.state(cell)]) for cell in cells)
     output.data("q_values", ("row", "column", *ACTIONS), rows)
