@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 
 from autograder.support.errors import UsageError
 from rlcourse.display.palette import tint
-from rlcourse.display.scene import Picture, format_number
+from rlcourse.display.readings import format_number
+from rlcourse.display.scene import Picture
 from rlcourse.display.shapes import (
     Cells,
     Circle,

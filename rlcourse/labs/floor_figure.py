@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from rlcourse.display.figures import COLOURS
 from rlcourse.display.floor_picture import MOST_WITH_ARROWS, MOST_WITH_NUMBERS, trail_parts
-from rlcourse.display.scene import format_number
+from rlcourse.display.readings import format_number
 from rlcourse.labs.plots import ValueMap
 from rlcourse.worlds.floor import GOAL, MOVES, WALL
 

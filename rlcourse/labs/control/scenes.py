@@ -12,7 +12,8 @@ from rlcourse.display.charts import Curve
 from rlcourse.display.floor_picture import floor_picture
 from rlcourse.display.palette import SERIES_COLOURS
 from rlcourse.display.player import Display
-from rlcourse.display.scene import Chart, Note, Picture, Scene, Table, format_number
+from rlcourse.display.readings import format_number
+from rlcourse.display.scene import Chart, Note, Picture, Scene, Table
 from rlcourse.display.shapes import Rect, Text
 from rlcourse.labs.control.studies import CLIFF_AGENTS, CLIFF_ALPHA, CLIFF_EPISODES
 from rlcourse.labs.control.worlds import CLIFF, CLIFF_FLOOR, DROP
