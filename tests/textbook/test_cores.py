@@ -99,10 +99,10 @@ def test_an_error_is_raised_here_and_ends_a_helper_that_never_would(tmp_path):
 @pytest.mark.slow
 def test_the_number_of_cores_changes_no_result(tmp_path, capsys):
     def curves(jobs):
-        flags = ("--study", "corridor", "--runs", 3, "--jobs", jobs, "--out", tmp_path)
-        return run_lab(capsys, "policy", *flags), read_csv(tmp_path / "corridor_curves.csv")
+        flags = ("--study", "collapse", "--runs", 30, "--jobs", jobs, "--out", tmp_path)
+        return run_lab(capsys, "policy", *flags), read_csv(tmp_path / "collapse_curves.csv")
 
-    assert curves(1) == curves(3)
+    assert curves(1) == curves(2)
 
 
 @pytest.mark.slow
