@@ -1,9 +1,11 @@
 """Renewing a student's folder from a corrected download, without losing any of their work."""
 
 import os
+import shutil
 import zipfile
 import zlib
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import count
 from pathlib import Path, PurePosixPath
 
@@ -36,19 +38,18 @@ class Update:
             self._notes.append(f"Your {name} is kept. Its stub has changed: see {copy}.")
             return
         if is_edited:
-            copy = self._free_name(f"{name}.old", present)
-            self._writes[copy] = (self._root / name).read_bytes()
-            self._notes.append(f"You had changed {name}, and so has the course. Yours is {copy}.")
+            self._keep_a_copy(name)
         self._writes[name] = content
         self._changed.append(name)
 
     def carry_out(self, record: bytes) -> None:
         """The record comes last, so that an interrupted update can simply be run again."""
+        dropped = self._plan_removals()
         write_folder(self._root, self._writes)
-        for name in self._old.files.keys() - self._new.files.keys():
-            if self._digest_of(name) == self._old.files[name]:
-                (self._root / name).unlink()
-                self._changed.append(name)
+        for name in dropped:
+            (self._root / name).unlink()
+            self._changed.append(name)
+            self._remove_empty_folders((self._root / name).parent)
         write_folder(self._root, {RECORD_FILE: record})
 
     def summary(self) -> Iterator[str]:
@@ -60,6 +61,31 @@ class Update:
             yield "The handout has changed, so read it again."
         yield from self._notes
         yield f"Grade again with: {program_name().removesuffix(' update')}"
+
+    def _plan_removals(self) -> list[str]:
+        """Return the files to delete, of those that the course no longer has."""
+        dropped = []
+        kept = {name.casefold() for name in self._new.files}  # on a Mac, a.py is A.py
+        for name in sorted(name for name in self._old.files if name.casefold() not in kept):
+            present = self._digest_of(name)
+            if present == self._old.files[name]:
+                dropped.append(name)
+            elif present and name.endswith(".py") and not name.startswith("student/"):
+                self._keep_a_copy(name)  # under its own name, it could hide a new module
+                dropped.append(name)
+        return dropped
+
+    def _keep_a_copy(self, name: str) -> None:
+        copy = self._free_name(f"{name}.old", self._digest_of(name))
+        self._writes[copy] = (self._root / name).read_bytes()
+        self._notes.append(f"You had changed {name}, and so has the course. Yours is {copy}.")
+
+    def _remove_empty_folders(self, folder: Path) -> None:
+        """Python would import even an empty folder, as a package."""
+        with suppress(OSError):
+            while folder != self._root and {*folder.iterdir()} <= {folder / "__pycache__"}:
+                shutil.rmtree(folder)
+                folder = folder.parent
 
     def _digest_of(self, name: str) -> str | None:
         path = self._root / name

@@ -98,6 +98,18 @@ def test_a_copy_never_takes_the_name_of_another_file(home, capsys):
     assert copies == ["theirs", "mine, earlier", "mine"]
 
 
+def test_nothing_of_a_dropped_package_can_hide_a_new_module(home, capsys):
+    packages = {"lib/edited/__init__.py": b"", "lib/clean/inner/__init__.py": b""}
+    update(home, zipped(home, with_record(OLD | packages)), capsys)
+    write_folder(home, {"lib/edited/__init__.py": b"mine", "lib/clean/__pycache__/a.pyc": b""})
+    (home / "student/x.py").write_text("work")
+    new = with_record({"lib/edited.py": b"", "lib/clean.py": b""})
+    assert "Yours is lib/edited/__init__.py.old" in update(home, zipped(home, new), capsys)[1]
+    left = {path.relative_to(home / "lib").as_posix() for path in (home / "lib").rglob("*")}
+    assert left == {"clean.py", "edited.py", "edited", "edited/__init__.py.old"}
+    assert (home / "student/x.py").read_text() == "work"
+
+
 def test_other_line_endings_are_no_edit(home, capsys):
     (home / "lib/a.py").write_bytes(b"a = 1\r\n")
     update(home, zipped(home, with_record(OLD | {"lib/a.py": b"a = 2\n"})), capsys)
