@@ -1,4 +1,4 @@
-"""Lay out a student's workspace: the files to edit, the public checks, the maps and the launchers.
+"""Lay out a student's folder: the files to edit, the public checks, the maps and the launchers.
 
 No file that is there already is ever overwritten, so it is safe to run again.
 """
@@ -6,11 +6,11 @@ No file that is there already is ever overwritten, so it is safe to run again.
 from pathlib import Path
 
 from autograder.model.course import Course
-from autograder.staff.publishing.distribution import workspace_files
+from autograder.staff.publishing.distribution import student_files
 from autograder.support.arguments import Parser, pasteable
 from autograder.support.errors import UsageError
 from autograder.support.files import write_atomically
-from rlcourse.worlds.maps import WORKSPACE
+from rlcourse.worlds.maps import PROJECT
 
 
 def main(argv: list[str], course: Course) -> int:
@@ -21,7 +21,7 @@ def main(argv: list[str], course: Course) -> int:
         raise UsageError(f"{folder} is a file; name a folder")
 
     written = kept = 0
-    for name, content in workspace_files(Course(WORKSPACE)).items():
+    for name, content in student_files(Course(PROJECT)).items():
         path = folder / name
         if not path.exists() and not path.is_symlink():
             write_atomically(path, content)

@@ -18,7 +18,7 @@ from autograder.support.errors import GraderFault, UsageError
 COMMANDS = commands.COMMANDS | {
     "new": commands.COMMANDS["new"]._replace(module="rlcourse.cli.new"),  # it adds --from
     "autograder": Command("rlcourse.cli.autograder", "grade as the classic autograder.py does"),
-    "init": Command("rlcourse.cli.init", "set up a student's workspace"),
+    "init": Command("rlcourse.cli.init", "set up a student's folder"),
     "gridworld": Command("rlcourse.demos.gridworld.command", "watch an agent learn in Gridworld"),
     "crawler": Command("rlcourse.demos.crawler.command", "watch a robot learn to crawl"),
     "pacman": Command("rlcourse.demos.pacman.command", "play Pacman, or watch an agent learn to"),

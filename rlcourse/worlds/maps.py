@@ -6,9 +6,10 @@ from autograder.support.errors import UsageError, choose
 from autograder.support.files import decode_text
 
 _PACKAGE = Path(__file__).parents[1]
-# A wheel carries the students' workspace inside the package; a checkout has it alongside.
-WORKSPACE = _PACKAGE / "workspace" if (_PACKAGE / "workspace").is_dir() else _PACKAGE.parent
-LAYOUTS = WORKSPACE / "layouts"
+# The folder with the launchers, the maps and the assignments. A wheel has it inside the package.
+PROJECT = _PACKAGE / "project" if (_PACKAGE / "project").is_dir() else _PACKAGE.parent
+WORKSPACE = PROJECT
+LAYOUTS = PROJECT / "layouts"
 
 MAX_MAP_BYTES = 16_000_000
 MAX_SCENARIO_BYTES = 1_000_000

@@ -14,7 +14,7 @@ from support.publishing import call, contents, environment, succeed, unzip
 from autograder.model.assignment import Assignment
 from autograder.model.course import Course
 from autograder.staff.publishing import leaks
-from autograder.staff.publishing.distribution import workspace_files
+from autograder.staff.publishing.distribution import student_files
 from autograder.staff.publishing.imports import module_name
 from autograder.staff.publishing.trial import pasted_answers
 from autograder.support.errors import UsageError
@@ -152,7 +152,7 @@ def test_without_solutions_an_edited_stub_is_not_handed_out(sums):
     submit(sums, sums.course.student)
     shutil.rmtree(sums.course.solutions)
     with pytest.raises(UsageError, match="has been edited"):
-        workspace_files(sums.course)
+        student_files(sums.course)
 
 
 def try_as_a_student(program, folder):
@@ -174,7 +174,7 @@ def test_the_wheel_serves_a_student_and_an_author(built, tmp_path, sums):
     succeed(python, *PROGRAM, "release", "--out", tmp_path / "sums.zip", cwd=sums.course.root)
     names = contents(tmp_path / "sums.zip")
     assert {"sums/grader.py", "sums/run", "sums/pyproject.toml", "sums/LICENSE"} <= set(names)
-    assert not [name for name in names if "workspace" in name]
+    assert not [name for name in names if "/project/" in name]
 
 
 def test_pip_installs_from_a_git_url(tmp_path):
@@ -199,6 +199,7 @@ def test_init_keeps_every_file_that_is_there(tmp_path, capsys):
     assert [path.read_text() for path in mine] == ["mine", "mine"]
     assert (tmp_path / "grader.py").is_file()
     assert "smallGrid.lay differs" in capsys.readouterr().out
+    assert (tmp_path / "docs" / "labs" / "crowd.md").is_file()  # its handout names it
     assert not (tmp_path / "solutions").exists()
     assert not (tmp_path / "test_cases" / "hidden").exists()
 
@@ -206,7 +207,7 @@ def test_init_keeps_every_file_that_is_there(tmp_path, capsys):
 def test_init_from_the_staffs_copy_hands_out_stubs(sums):
     submit(sums, sums.course.student)
     (sums.course.student / "draft.py").write_text("answers")
-    files = workspace_files(sums.course)
+    files = student_files(sums.course)
     assert b"NotImplementedError" in files["student/sums.py"]
     assert "student/draft.py" not in files
 
@@ -214,4 +215,4 @@ def test_init_from_the_staffs_copy_hands_out_stubs(sums):
 def test_init_refuses_a_solution_whose_answers_are_not_marked(sums):
     (sums.course.solutions / "sums.py").write_text("def total(numbers): return sum(numbers)\n")
     with pytest.raises(UsageError, match="its stub would be the solution"):
-        workspace_files(sums.course)
+        student_files(sums.course)

@@ -1,29 +1,30 @@
-"""What students get without a download: the wheel, the sdist and the workspace of `init`."""
+"""What students get without a download: the wheel, the sdist and the folder of `init`."""
 
 from autograder.authoring.stubs import make_stubs, runnable
 from autograder.model.assignment import Assignment
 from autograder.model.course import Course
 from autograder.staff.publishing import leaks, selection, welcome
 from autograder.staff.publishing.project import (
+    folder_in_wheel,
     program_packages,
     project_folder,
-    workspace_name,
 )
 from autograder.submission.fingerprints import is_stub, without_run_button
 from autograder.support.errors import UsageError
 from autograder.support.project import ENGINE
 
-WORKSPACE_PARTS = ("test_cases/public", "layouts", "docs/students.md", "docs/display.md")
+STUDENT_PARTS = ("test_cases/public", "layouts", "docs/students.md", "docs/display.md")
 PROJECT_FILES = ("run", "pyproject.toml", "LICENSE")
 BUILD_HOOK = "hatch_build.py"
 
 
-def workspace_files(course: Course) -> dict[str, bytes]:
+def student_files(course: Course) -> dict[str, bytes]:
     """Return the stubs, public checks, maps, guides and launchers of every assignment."""
     launchers = [path for path in course.root.glob("*.py") if path.name != BUILD_HOOK]
-    parts = [*launchers, *(course.root / part for part in WORKSPACE_PARTS)]
+    parts = [*launchers, *(course.root / part for part in STUDENT_PARTS)]
     files = selection.read(selection.within(course.root, parts))
     for assignment in Assignment.load_all(course):
+        files |= selection.read(selection.shipped(assignment))
         folder = assignment.student.relative_to(course.root).as_posix()
         for name, stub in _stubs(assignment).items():
             files[f"{folder}/{name}"] = runnable(stub, assignment.student / name, course).encode()
@@ -34,7 +35,7 @@ def workspace_files(course: Course) -> dict[str, bytes]:
 
 def wheel_files() -> dict[str, bytes]:
     library, others = _contents()
-    return library | {f"{workspace_name()}/{name}": content for name, content in others.items()}
+    return library | {f"{folder_in_wheel()}/{name}": content for name, content in others.items()}
 
 
 def sdist_files() -> dict[str, bytes]:
@@ -50,7 +51,7 @@ def _contents() -> tuple[dict[str, bytes], dict[str, bytes]]:
     packages = selection.within(ENGINE.parent, (ENGINE.parent / p for p in program_packages()))
     library = selection.read(selection.without(packages, withheld))
     library |= selection.withheld_list(withheld)
-    others = workspace_files(course)
+    others = student_files(course)
     others |= selection.read(
         selection.within(course.root, (course.root / f for f in PROJECT_FILES))
     )

@@ -28,7 +28,7 @@ class DownloadParts(Table, frozen=True, rename="kebab"):
 
 def project_folder() -> Path:
     """Return the checkout around the engine, or the copy of its files that a wheel carries."""
-    for launcher in (ENGINE.parent / "grader.py", *ENGINE.parent.glob("*/workspace/grader.py")):
+    for launcher in (ENGINE.parent / "grader.py", *ENGINE.parent.glob("*/project/grader.py")):
         if launcher.is_file() and launcher.with_name("pyproject.toml").is_file():
             return launcher.parent
     raise UsageError(f"grader.py and pyproject.toml are missing from {ENGINE.parent}")
@@ -40,9 +40,9 @@ def program_packages() -> list[str]:
     return [ENGINE.name, *(re.split(r"[.:]", script)[0] for script in scripts)]
 
 
-def workspace_name() -> str:
+def folder_in_wheel() -> str:
     """Return where a wheel keeps the files that belong to no package."""
-    return f"{program_packages()[-1]}/workspace"
+    return f"{program_packages()[-1]}/project"
 
 
 def download_parts() -> DownloadParts:
@@ -114,7 +114,7 @@ def student_pyproject(
     wheel = {
         "dev-mode-exact": True,  # a plain .pth file with an accent in it stops Python on Windows
         "only-include": packages,
-        "force-include": {name: f"{workspace_name()}/{name}" for name in sorted(others)},
+        "force-include": {name: f"{folder_in_wheel()}/{name}" for name in sorted(others)},
     }
     tool = {
         "hatch": {"build": {"targets": {"wheel": wheel}}},
