@@ -98,7 +98,7 @@ def test_the_first_run_installs_only_what_grading_may_import():
     first = set(map(name_in, release.requirements))
     assert {"numpy", "pytest-timeout", "rich"} <= first
     assert first.isdisjoint({"jinja2", "matplotlib", "scipy"})
-    assert {"jinja2", "matplotlib", "scipy"} <= release.needs.on_demand.keys()
+    assert {"jinja2", "matplotlib", "scipy"} <= release.on_demand.keys()
 
 
 @pytest.mark.slow

@@ -18,7 +18,6 @@ _READABLE = (".py", ".md", ".txt", ".toml", ".lay", ".grid", ".floor")
 def release_for_browser(assignment: Assignment) -> Release:
     """Return the download with the browser's Python added, so that one leak check covers both."""
     release = Release(assignment)
-    release.requirements = [*release.requirements, *release.needs.for_demos]  # none can come later
     allowed = selection.without(selection.library(assignment), selection.left_out(assignment))
     library = Library(allowed, FOR_STAFF)
     hooks = [module.__name__ for module in library_hooks(assignment)]

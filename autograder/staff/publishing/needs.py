@@ -32,7 +32,6 @@ class Needs(NamedTuple):
     files: selection.Selection
     requirements: list[str]  # for grading: the first run installs these
     on_demand: dict[str, str]  # by module: installed when something first imports it
-    for_demos: list[str]  # those of `on_demand` without which the declared modules cannot start
 
 
 def needs_of(
@@ -45,13 +44,12 @@ def needs_of(
     library = Library(files, FOR_STAFF)
 
     # A worker cannot install anything, so all that grading may import is there from the start.
-    grading, at_once, demos = library.reachable([_REPORT]), set(), set()
+    grading, at_once = library.reachable([_REPORT]), set()
     not_launchers = [path for name, path in others.items() if not _is_launcher(name)]
     for each in assignments:
         code = [*not_launchers, *_solutions(each)]
         grading |= grading_modules(each, library, code)
         at_once |= library.needed_at_once(_grading_starts(each, library, code))
-        demos |= library.needed_at_once(each.manifest.library.download)
 
     course = assignments[0].course
     usual = project.dependencies(course)
@@ -62,8 +60,7 @@ def needs_of(
     }
     rest = [need for need in usual if need not in wanted]
     on_demand = {module: need for need in rest for module in project.modules_of(need)}
-    for_demos = project.providing(_packages_of(demos), rest)
-    return Needs(files, sorted(wanted, key=str.casefold), on_demand, for_demos)
+    return Needs(files, sorted(wanted, key=str.casefold), on_demand)
 
 
 def grading_modules(assignment: Assignment, library: Library, files: Iterable[Path]) -> set[str]:

@@ -25,9 +25,8 @@ class Release:
         self.name = "-".join(assignment.name for assignment in assignments)
         self._left_out = set.intersection(*map(selection.left_out, assignments))
         others = self._files_to_copy()
-        self.needs = needs_of(assignments, others, self._left_out)
-        self.requirements = self.needs.requirements
-        self._copied = self.needs.files | others
+        library, self.requirements, self.on_demand = needs_of(assignments, others, self._left_out)
+        self._copied = library | others
         self._code_folders = {each.name: self._code_folder(each) for each in assignments}
         self.files = selection.read(self._copied) | self._files_to_make()
         self._made_from: dict[str, str] = {}  # the source that an author must be pointed to
@@ -35,7 +34,7 @@ class Release:
             self._made_from["README.md"] = f"test_cases/public/{assignments[0].name}/handout.md"
         packages = list(dict.fromkeys(p for each in assignments for p in selection.packages(each)))
         self.files["pyproject.toml"] = student_pyproject(
-            packages, self.files, self.requirements, self.needs.on_demand
+            packages, self.files, self.requirements, self.on_demand
         )
         self.files |= welcome.editor_settings()
         self.files[RECORD_FILE] = to_json(Download.of(self.files, self._code_folders))
