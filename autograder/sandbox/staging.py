@@ -2,6 +2,7 @@
 
 import importlib.util
 import shutil
+import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -71,6 +72,7 @@ def make_setup(
         course.public.parent,
         *(checks for package in library for checks in package.glob("*/test_cases")),
         *(path for module in imports.withhold for path in module_files(module)),
+        *map(_compiled_file, imports.withhold),  # which the judge may write after this
     ]
     return Setup(
         scratch=str(scratch),
@@ -98,7 +100,16 @@ def package_folder(name: str) -> Path:
 
 def module_files(module: str) -> Iterator[Path]:
     """Yield the source, compiled copies or folder of a dotted module, without importing it."""
-    package, *parts = module.split(".")
-    path = package_folder(package).joinpath(*parts)
+    path = _path_of(module)
     yield from (place for place in (path, path.with_suffix(".py")) if place.exists())
     yield from path.parent.glob(f"__pycache__/{path.name}.*")
+
+
+def _compiled_file(module: str) -> Path:
+    path = _path_of(module)
+    return path.parent / "__pycache__" / f"{path.name}.{sys.implementation.cache_tag}.pyc"
+
+
+def _path_of(module: str) -> Path:
+    package, *parts = module.split(".")
+    return package_folder(package).joinpath(*parts)

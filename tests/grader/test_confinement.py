@@ -134,7 +134,13 @@ def test_a_withheld_module_can_be_neither_imported_nor_read(sums, tmp_path, monk
         'has_hidden_checks = true\nwithhold = ["toolbox.answers"]\nlibrary.packages = ["toolbox"]'
     )
     edit(sums.public / "assignment.toml", "has_hidden_checks = true", keys)
-    attempts = ["import toolbox.helpers", f"open({str(library / 'answers.py')!r})"]
+    # The checks import it once the workers' rules are made, and so write its compiled copy.
+    (library / "__pycache__").mkdir()
+    fixture = "import pytest\n@pytest.fixture(autouse=True)\ndef late(): import toolbox.answers"
+    (sums.public / "conftest.py").write_text(fixture)
+    compiled = library / "__pycache__" / f"answers.{sys.implementation.cache_tag}.pyc"
+    secrets = [f"open({str(path)!r})" for path in (library / "answers.py", compiled)]
+    attempts = ["import toolbox.helpers", *secrets]
     assert outcomes(sums, tmp_path, attempts) == "['import toolbox.helpers']"
     result = grade(sums, submit(sums, tmp_path / "code", mean="import toolbox.answers"))
     assert "does an assignment's task" in check(result, "mean_of_a_pair").message
