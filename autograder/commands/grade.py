@@ -4,8 +4,11 @@ Exit status: 0 for full marks, 1 below that, 2 for a usage error, 3 if the grade
 """
 
 import argparse
+import atexit
+import gc
 import os
 import sys
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
@@ -13,11 +16,10 @@ from autograder.commands import COMMANDS, list_commands
 from autograder.judge.grading import grade
 from autograder.judge.job import Job
 from autograder.judge.seeds import as_graded
-from autograder.judge.separate import grade_separately
 from autograder.model.assignment import Assignment
 from autograder.model.course import Course
 from autograder.model.results import Fault, Result, write_json
-from autograder.student import run_button, watch
+from autograder.student import run_button
 from autograder.student.history import History
 from autograder.submission.code_folder import (
     code_folder,
@@ -27,6 +29,8 @@ from autograder.submission.code_folder import (
 )
 from autograder.support.arguments import Parser, add_assignment, add_code, pasteable, program_name
 from autograder.support.errors import GraderFault, HiddenFault, UsageError
+
+Judge = Callable[[Job], Result]
 
 
 def main(argv: list[str], course: Course) -> int:
@@ -51,8 +55,12 @@ def main(argv: list[str], course: Course) -> int:
     if not job.code.is_dir() and not options.code:
         raise UsageError(" ".join([f"{job.code} is missing.", *History(assignment).warnings()]))
     if options.watch:
-        watch.watch(job, lambda: _grade_and_report(job, options))
-    result = _grade_and_report(job, options)
+        from autograder.judge.separate import grade_separately
+        from autograder.student.watch import watch
+
+        watch(job, lambda: _grade_and_report(job, options, grade_separately))
+    result = _grade_and_report(job, options, grade)
+    atexit.register(gc.freeze)  # Python's last search for garbage would only delay the exit
     return 0 if all(check.status == "passed" for check in result.checks()) else 1
 
 
@@ -64,14 +72,14 @@ def _aim_at_file(options: argparse.Namespace, assignment: Assignment) -> None:
         options.code = options.file.parent
 
 
-def _grade_and_report(job: Job, options: argparse.Namespace) -> Result:
+def _grade_and_report(job: Job, options: argparse.Namespace, judge: Judge) -> Result:
     """Grade, keeping a version of the student's own folder if it can be written to."""
     history, version = History(job.assignment), None
     is_own_work = job.code.resolve() == job.assignment.student.resolve()
     if is_own_work:
         with suppress(OSError):
             version = history.save()
-    result = _grade(job, options)
+    result = _grade(job, options, judge)
     if version:
         with suppress(OSError):
             history.note_score(version, result)
@@ -86,9 +94,9 @@ def _grade_and_report(job: Job, options: argparse.Namespace) -> Result:
     return result
 
 
-def _grade(job: Job, options: argparse.Namespace) -> Result:
+def _grade(job: Job, options: argparse.Namespace, judge: Judge) -> Result:
     try:
-        result = (grade_separately if options.watch else grade)(as_graded(job))
+        result = judge(as_graded(job))
     except GraderFault as fault:
         story = str(fault)
         if isinstance(fault, HiddenFault) and not options.reveal:

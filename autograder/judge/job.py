@@ -14,7 +14,7 @@ from autograder.worker.setup import Setup
 
 HIDDEN_SUFFIX = "_hidden"
 MAX_LANES = 4
-RULES_FOR_A_LANE = 8
+RULES_FOR_A_LANE = 4
 
 BackendName = Literal["forked", "spawned", "in-process"]
 _BEST_BACKENDS: dict[str, BackendName] = {"linux": "forked", "emscripten": "in-process"}

@@ -27,7 +27,7 @@ from typing import TYPE_CHECKING, Any, NoReturn
 
 import msgspec
 
-from autograder.judge.grading import grade_once, run_checks, why_no_grade
+from autograder.judge.grading import OBJECTS_FOR_A_COLLECTION, grade_once, run_checks, why_no_grade
 from autograder.judge.job import Job
 from autograder.judge.pool import Shared, open_pools, open_shared
 from autograder.model.assignment import Assignment, HiddenData
@@ -77,6 +77,7 @@ class Resident:
         self._jobs = io.BufferedReader(io.FileIO(os.dup(0)), buffer_size=1)
         self._answers = os.fdopen(os.dup(1), "wb")
         os.dup2(2, 1)  # a check may print
+        gc.set_threshold(OBJECTS_FOR_A_COLLECTION)
 
     def serve_once(self) -> None:
         import_module("autograder.judge.session")  # the job may be long in coming

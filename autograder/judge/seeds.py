@@ -10,7 +10,6 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from autograder.judge.job import Job
-from autograder.judge.separate import grade_separately
 from autograder.judge.stored import StoredValues
 from autograder.model.assignment import Assignment, HiddenData, read_seed, read_values
 from autograder.model.manifest import FULL
@@ -66,6 +65,8 @@ def with_seed(assignment: Assignment, seed: str) -> Assignment:
 
 def _values_for(assignment: Assignment, seed: str, checks: set[str]) -> str:
     """Run the solution on the checks that use stored values, and return what it gave."""
+    from autograder.judge.separate import grade_separately  # most grades can do without it
+
     names = {check.partition("[")[0].removeprefix("test_") for check in checks}
     rules = tuple(rule for rule in assignment.manifest.rules if rule in names)
     problem = f"the stored values of {assignment.name} cannot be made for its hidden seed"

@@ -91,6 +91,7 @@ class ProcessWorker(ABC):
     def __init__(self, setup: Setup, order: Order, watchdog: Watchdog) -> None:
         self._setup, self._order, self._watchdog = setup, order, watchdog
         self._log = watchdog.log
+        self._is_stopped = False
         self.loss: WorkerLost | ImportWanted | None = None
 
     @property
@@ -115,6 +116,9 @@ class ProcessWorker(ABC):
 
     def stop(self) -> None:
         """End the worker and, where it was not confined, whatever it started."""
+        if self._is_stopped:
+            return
+        self._is_stopped = True
         self._watchdog.read_cpu()
         with suppress(psutil.Error):
             self._kill(self._watchdog.process)

@@ -48,7 +48,8 @@ def serve(setup: Setup, order: Order, requests: IO[bytes], replies: IO[bytes]) -
     _keep_thread_pools_working()
     os.chdir(setup.code)
     make_importable(setup.code)
-    forget_modules(setup.own_modules)  # a library may have imported a package of the same name
+    if taken := [name for name in setup.own_modules if name in sys.modules]:
+        forget_modules(taken)  # a library has imported packages of the same names
     if order.may_ask_for_imports:
         sys.meta_path.insert(0, _ImportRequester(replies, setup.code, order.imported))
 

@@ -64,7 +64,7 @@ class Setup(NamedTuple):
     @property
     def own_modules(self) -> set[str]:
         """The top-level names that the files in `code` have."""
-        return {"harness", *(Path(name).parts[0].removesuffix(".py") for name in self.files)}
+        return {"harness", *(name.partition("/")[0].removesuffix(".py") for name in self.files)}
 
 
 class Order(NamedTuple):
