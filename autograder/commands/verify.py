@@ -8,7 +8,6 @@ Each edition's stubs, solution and handout are tested too; -A NAME:EDITION tests
 
 import textwrap
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
 from autograder.authoring.verify import Requirement, requirements
@@ -18,7 +17,8 @@ from autograder.staff.publishing.handout import disagreement
 from autograder.staff.publishing.release import Release, find_leaks
 from autograder.support.arguments import Parser, add_assignment, positive
 from autograder.support.errors import GraderFault, UsageError
-from autograder.support.parallel import add_jobs
+from autograder.support.parallel import add_jobs, run_tasks
+from autograder.support.progress import progress
 
 
 def main(argv: list[str], course: Course) -> int:
@@ -56,15 +56,18 @@ def all_requirements(assignment: Assignment, seeds: int) -> Iterator[Requirement
 
 
 def _verify(assignment: Assignment, due: list[Requirement], jobs: int) -> bool:
-    passed = 0
-    with ThreadPoolExecutor(jobs) as pool:
-        for (name, _), problem in zip(due, pool.map(_problem, due), strict=True):
+    problems = {}
+    with progress(f"Verifying {assignment.label}", len(due)) as advance:
+        for requirement, problem in run_tasks(_problem, due, jobs=jobs, threads=True):
             if problem:
-                print(f"FAILED {assignment.label}: {name}\n{textwrap.indent(problem, '    ')}")
-            else:
-                passed += 1
-    print(f"{assignment.label}: {passed} passed, {len(due) - passed} failed", flush=True)
-    return passed == len(due)
+                problems[requirement] = problem
+            advance()
+    for requirement in sorted(problems, key=due.index):
+        story = textwrap.indent(problems[requirement], "    ")
+        print(f"FAILED {assignment.label}: {requirement[0]}\n{story}")
+    passed = len(due) - len(problems)
+    print(f"{assignment.label}: {passed} passed, {len(problems)} failed", flush=True)
+    return not problems
 
 
 def _problem(requirement: Requirement) -> str | None:

@@ -6,12 +6,14 @@ import pytest
 from support.commands import run
 from support.courses import MEAN, edit, submit
 from support.grading import grade
+from support.terminal import Terminal
 
 from autograder.authoring.generate import record_values, write_first_seed, write_stubs
 from autograder.authoring.new import start_assignment
 from autograder.authoring.stubs import make_stub, make_stubs
 from autograder.authoring.verify import requirements
 from autograder.model.assignment import Assignment
+from autograder.support import progress
 from autograder.support.arguments import Parser
 from autograder.support.errors import GraderFault, UsageError
 
@@ -134,6 +136,21 @@ def test_stored_values_come_from_the_solution_and_hold_for_one_seed(sums, tmp_pa
 def test_a_new_assignment_passes_verify(sums):
     done = verify(sums)
     assert (done.returncode, "FAILED" in done.stdout) == (0, False)
+
+
+def test_verify_shows_its_progress_in_a_terminal(sums):
+    with Terminal(sums.course.root / "grader.py", "verify", "-k", "stubs are current") as terminal:
+        terminal.expect("0/1")
+        assert terminal.wait() == 0
+        assert terminal.restored
+
+
+def test_a_log_gets_lines_of_progress_once_the_wait_is_long(monkeypatch, capsys):
+    with progress.progress("Verifying", 3) as advance:
+        advance()
+        monkeypatch.setattr(progress, "SECONDS_BETWEEN_LINES", 0)
+        advance()
+    assert capsys.readouterr() == ("", "Verifying: 2 of 3 done\n")
 
 
 @pytest.mark.slow

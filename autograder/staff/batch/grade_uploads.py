@@ -7,8 +7,6 @@ from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from msgspec.structs import replace
-from rich.console import Console
-from rich.progress import MofNCompleteColumn, Progress
 
 from autograder.judge.grading import UNCONFINED
 from autograder.judge.job import Job
@@ -27,6 +25,7 @@ from autograder.staff.intake.submission import write_code
 from autograder.staff.intake.works import Files, code_id
 from autograder.support.errors import GraderFault, UsageError
 from autograder.support.parallel import run_tasks
+from autograder.support.progress import progress
 
 
 class _Task(NamedTuple):
@@ -63,8 +62,6 @@ class Grader:
         waiting: dict[str, str] = {}
         distinct = {code_id(code): code for code in codes}  # identical code is graded once
         keys = ResultKeys(self.assignment, confined=self.confined)
-        progress = new_progress()
-        bar = progress.add_task("Grading", total=len(distinct))
 
         def tasks() -> Iterator[_Task]:
             for name, code in distinct.items():
@@ -72,12 +69,12 @@ class Grader:
                 key = keys.key(files)
                 if saved := store.load_result(key):
                     found[name] = _outcome(key, saved)
-                    progress.advance(bar)
+                    advance()
                 else:
                     waiting[key] = name
                     yield _Task(key, files)
 
-        with progress:
+        with progress("Grading", len(distinct)) as advance:
             for task, result in run_tasks(
                 self._grade,
                 tasks(),
@@ -92,7 +89,7 @@ class Grader:
                 except OSError as error:
                     result = f"The result could not be saved: {error}"
                 found[waiting[task.key]] = _outcome(task.key, result)
-                progress.advance(bar)
+                advance()
         texts = {key: text for name in sorted(found) for key, text in found[name][1].items()}
         return Graded({name: found[name][0] for name in distinct}, texts, len(waiting))
 
@@ -154,12 +151,6 @@ class Grader:
                 f"a cluster worker's course at {self.assignment.course.root}, or its grader or"
                 " Python, is missing or differs from this machine's"
             )
-
-
-def new_progress() -> Progress:
-    console = Console(stderr=True)
-    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
-    return Progress(*columns, console=console, transient=True, disable=not console.is_terminal)
 
 
 def explain(error: Exception) -> str:

@@ -23,6 +23,7 @@ from autograder.staff.intake.submission import Submission
 from autograder.staff.intake.works import Reading, joint_copy_sets, picks_in
 from autograder.staff.refresh import Summary, settle_and_write, writing_to
 from autograder.support.errors import UsageError
+from autograder.support.progress import progress
 
 MAX_CHOICES = 16  # that are graded for an upload with several copies of its files
 
@@ -49,7 +50,7 @@ def run_batch(
         with writing_to(path, roll.facts.rules):
             keep_seed(assignment, path)
             picks = roll.picks(roll.matches)
-            uploads = [_read(download, number, picks, store) for number in range(len(download))]
+            uploads = _read_all(download, picks, store)
 
     # What the staff may choose later is graded now, so that their choice takes effect at once.
     usable = [each for readings in uploads for each in readings if not each.submission.hold]
@@ -128,6 +129,15 @@ def _require_same_class(roll: Roll, inputs: Inputs) -> None:
             f"nobody in {inputs.input} is in {inputs.gradebook}: they are from different"
             " courses or assignments, or the download is anonymous"
         )
+
+
+def _read_all(download: Download, picks: set[str], store: Store) -> list[list[Reading]]:
+    uploads = []
+    with progress("Reading the uploads", len(download)) as advance:
+        for number in range(len(download)):
+            uploads.append(_read(download, number, picks, store))
+            advance()
+    return uploads
 
 
 def _read(download: Download, number: int, paths: set[str], store: Store) -> list[Reading]:

@@ -11,13 +11,14 @@ from contextlib import suppress
 from functools import partial
 from typing import NamedTuple
 
-from autograder.staff.batch.grade_uploads import Grader, explain, new_progress
+from autograder.staff.batch.grade_uploads import Grader, explain
 from autograder.staff.folder.result_keys import ResultKeys, digest
 from autograder.staff.folder.store import Store
 from autograder.staff.grades.facts import Outcome, Trial
 from autograder.staff.intake.works import Files, code_id
 from autograder.submission.own_modules import is_library, top_name
 from autograder.support.parallel import run_tasks
+from autograder.support.progress import progress
 from autograder.worker.refusals import HINDRANCES
 
 MAX_LEFT_OUT = 12  # copies that a trial does without, one by one, to see which ones matter
@@ -46,8 +47,6 @@ def try_library_copies(
         return {}
     trials: dict[str, Trial] = {}
     keys = ResultKeys(grader.assignment, confined=grader.confined)
-    progress = new_progress()
-    bar = progress.add_task("Trying students' own library files", total=len(distinct))
 
     def tasks() -> Iterator[_Task]:
         for name, (code, copy_set) in distinct.items():
@@ -60,9 +59,9 @@ def try_library_copies(
                     yield _Task(name, key, files, copies, _of_the_library(grader, copy_set), rules)
                     continue
                 trials[name] = saved
-            progress.advance(bar)
+            advance()
 
-    with progress:
+    with progress("Trying students' own library files", len(distinct)) as advance:
         for task, trial in run_tasks(
             partial(_try, grader),
             tasks(),
@@ -78,7 +77,7 @@ def try_library_copies(
                 trials[task.id] = trial
                 with suppress(OSError):  # then the next run tries again
                     store.save_trial(task.key, trial)
-            progress.advance(bar)
+            advance()
     return trials
 
 
