@@ -178,7 +178,7 @@ def test_needs_attention_is_worked_down_to_zero(desk):
     assert desk.text("#flagged") == "400"  # nobody has a grade until q3 is marked
     marks = [f'[[mark]]\nstudent = {number}\nquestion = "q3"\n' for number in range(101, 501)]
     (desk.out / "overrides.toml").write_text("".join(marks))
-    desk.tab.wait_for_function("() => $('#flagged').textContent < 50")
+    desk.tab.wait_for_function("() => document.querySelector('#flagged').textContent < 50")
     desk.click("Needs attention", "link")
     desk.click("Canvas's late policy is off")
     desk.confirm()

@@ -25,7 +25,7 @@ _TEMPLATES = templates_of()
 
 
 class Script(NamedTuple):
-    """A script inside a page, and the source by which the page's policy lets only it run."""
+    """A module inside a page, and the source by which the page's policy lets only it run."""
 
     text: Markup
     source: Markup
@@ -35,8 +35,7 @@ def render(template: str, **values: Any) -> str:
     return _TEMPLATES.get_template(template).render(values)
 
 
-def inline_script(*names: str) -> Script:
-    folder = files("autograder.staff")
-    text = "\n".join((folder / name).read_text(encoding="utf-8") for name in names)
+def inline_script(name: str) -> Script:
+    text = (files(__package__) / "scripts" / name).read_text(encoding="utf-8")
     digest = base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()
     return Script(Markup(text), Markup(f"'sha256-{digest}'"))

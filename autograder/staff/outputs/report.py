@@ -79,7 +79,7 @@ class Report:
             warnings=warnings,
             changes=changes,
             stems=self._stems,
-            script=inline_script("outputs/scripts/finder.js", "outputs/scripts/report.js"),
+            scripts=[inline_script("finder.js"), inline_script("report.js")],
         )
         top, bottom = page.split(_DETAILS)
         yield top

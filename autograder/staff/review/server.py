@@ -3,6 +3,7 @@
 import threading
 import traceback
 from http import HTTPStatus
+from importlib.resources import files
 from pathlib import PurePath
 from urllib.parse import parse_qsl, quote
 
@@ -29,6 +30,7 @@ class ReviewServer(LoopbackServer):
     def __init__(self, session: Session, port: int = 0) -> None:
         super().__init__(_Handler, port)
         self.session = session
+        self.scripts = _scripts()
         self.preview: Preview | None = None  # the last one that was shown
 
     def start(self) -> None:
@@ -57,6 +59,9 @@ class _Handler(GuardedHandler):
         if address is None:
             return
         name, _, query = address.partition("?")
+        if self.command == "GET" and name in self.server.scripts:
+            self._send(self.server.scripts[name], MEDIA_TYPES["js"])
+            return
         session = self.server.session
         try:
             form = self.read_json(Form, MAX_FORM_BYTES) if self.command == "POST" else None
@@ -104,6 +109,16 @@ class _Handler(GuardedHandler):
 
     def _send(self, body: bytes, kind: str, headers: dict[str, str] | None = None) -> None:
         self.reply(HTTPStatus.OK, kind, body, headers)
+
+
+def _scripts() -> dict[str, bytes]:
+    """Return the page's modules by their paths in staff/, so that their imports hold as written."""
+    scripts = {}
+    for package in ("review", "outputs"):
+        for file in (files(f"autograder.staff.{package}") / "scripts").iterdir():
+            if file.name.endswith(".js"):
+                scripts[f"{package}/scripts/{file.name}"] = file.read_bytes()
+    return scripts
 
 
 def _document(session: Session, sha256: str) -> SavedFile:

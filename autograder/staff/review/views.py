@@ -13,7 +13,7 @@ from autograder.staff.flags import KINDS, TOPICS
 from autograder.staff.grades.calculation import rulings_on
 from autograder.staff.grades.grade import Grade
 from autograder.staff.grades.mistakes import Loss, losses
-from autograder.staff.outputs.html import inline_script, templates_of
+from autograder.staff.outputs.html import templates_of
 from autograder.staff.outputs.listing import (
     Document,
     by_mistake,
@@ -45,9 +45,7 @@ class Tab(NamedTuple):
 
 
 def page(session: Session) -> str:
-    own = [f"review/scripts/{name}.js" for name in ("list", "view", "page")]
-    script = inline_script("outputs/scripts/finder.js", *own)
-    return _render("page", session, script=script)
+    return _render("page", session)
 
 
 def state(session: Session, since: int) -> dict[str, Any]:

@@ -1,92 +1,108 @@
 // The list of students, with its search, filter and order.
 
-const $ = (selector, within = document) => within.querySelector(selector);
-const $$ = (selector, within = document) => [...within.querySelectorAll(selector)];
+import { BY_NAME, BY_URGENCY } from "../../outputs/scripts/finder.js";
+import { $, $$, element, find } from "./dom.js";
+
+/** @import { State, Student } from "./types.js" */
 
 const PAGE_SIZE = 100; // more are added as the list is scrolled
 const NEEDS_ATTENTION = "Status|Needs attention";
-const [search, filter, order] = $$("#finder > *");
 
-const list = {
-  students: new Map(), // by key, in order of name
-  found: [],
-  tab: "students",
-  chosen: "", // the key of the student who is shown
+export const finder = $("#finder");
+const box = $("#list");
 
-  /** Take in the students whom the server says have changed. */
+class List {
+  /** @type {Map<string, Student>} by key, in order of name */
+  students = new Map();
+  /** @type {Student[]} */
+  found = [];
+  tab = "students";
+  /** The key of the student who is shown. */
+  chosen = "";
+
+  /**
+   * Take in the students whom the server says have changed.
+   * @param {State} state
+   */
   update(state) {
     if (state.isWhole) this.students.clear();
     for (const student of state.students) this.students.set(student.key, student);
     const everyone = [...this.students.values()];
-    $("#flagged").textContent = everyone.filter((student) => student.flags).length;
-    offerFilters(filter, everyone);
-    this.show($("#list").children.length);
-  },
+    $("#flagged").textContent = `${everyone.filter((student) => student.flags).length}`;
+    finder.offerFilters(everyone);
+    this.show(box.children.length);
+  }
 
-  setFilter(tag) {
-    search.value = "";
-    offerFilters(filter, [...this.students.values()], tag);
-  },
+  /**
+   * Show the list as a tab first has it, or with this filter.
+   * @param {string} tab
+   */
+  open(tab, tag = tab === "attention" ? NEEDS_ATTENTION : "") {
+    this.tab = tab;
+    finder.search.value = "";
+    finder.offerFilters([...this.students.values()], tag);
+    finder.order.value = tab === "attention" ? BY_URGENCY : BY_NAME;
+    this.show();
+  }
 
   show(atLeast = 0) {
-    const find = (tag) => findStudents(this.students.values(), search.value, tag, order.value);
-    this.found = find(filter.value);
-    $("#list").replaceChildren();
+    this.found = finder.find(this.students.values());
+    box.replaceChildren();
     if (!this.found.length) {
-      this.found = search.value.trim() ? find("") : [];
+      this.found = finder.search.value.trim() ? finder.find(this.students.values(), "") : [];
       const text = this.found.length ? "Nobody with this filter. Without it:" : "Nobody.";
-      $("#list").append(element("p", "empty", text));
+      box.append(element("p", { className: "empty" }, text));
     }
     this.showMore(Math.max(atLeast, PAGE_SIZE));
     $("#for-all").textContent = `Decide for all ${this.found.length}…`;
     $("#for-all").hidden = this.found.length < 2;
-  },
+  }
 
   showMore(count = PAGE_SIZE) {
-    const shown = $$("#list a").length;
-    $("#list").append(...this.found.slice(shown, shown + Math.max(count, 0)).map((each) => this.link(each)));
-  },
+    const shown = $$("a", box).length;
+    const next = this.found.slice(shown, shown + Math.max(count, 0));
+    box.append(...next.map((student) => this.#link(student)));
+  }
 
-  choose(key) {
+  choose(key = "") {
     this.chosen = key;
-    this.showMore(this.place() + 1 - $$("#list a").length);
-    for (const link of $$("#list a")) link.ariaCurrent = link.dataset.student === key ? "true" : null;
-    $("#list [aria-current]")?.scrollIntoView({ block: "nearest" });
-  },
+    this.showMore(this.place() + 1 - $$("a", box).length);
+    for (const link of $$("a", box)) link.ariaCurrent = link.dataset.student === key ? "true" : null;
+    find("[aria-current]", box)?.scrollIntoView({ block: "nearest" });
+  }
 
+  /** Return the chosen student's index among those who are found, or -1. */
   place() {
     return this.found.findIndex((student) => student.key === this.chosen);
-  },
+  }
 
+  /** @param {Student} [student] */
   address(student) {
     return student ? `#${this.tab}?${new URLSearchParams({ key: student.key })}` : `#${this.tab}`;
-  },
+  }
 
-  link(student) {
-    const link = element("a", student.flags ? "flagged" : "");
-    link.href = this.address(student);
-    link.dataset.student = student.key;
-    link.ariaCurrent = student.key === this.chosen ? "true" : null;
-    const state = student.total === null ? student.status : student.held ? "held" : "";
-    link.append(
-      element("span", "name", student.name),
-      element("span", "number", student.total ?? (student.status === "unmarked" ? `${student.points} + ?` : "")),
-      element("span", "faint", student.details),
-      element("span", student.held ? "number status" : "number faint", state),
-    );
+  /** @param {Student} student */
+  #link(student) {
+    const { key, total, status, held } = student;
+    const grade = total ?? (status === "unmarked" ? `${student.points} + ?` : "");
+    const state = total === null ? status : held ? "held" : "";
+    const link = element("a", { className: student.flags ? "flagged" : "", href: this.address(student) },
+      element("span", { className: "name" }, student.name),
+      element("span", { className: "number" }, `${grade}`),
+      element("span", { className: "faint" }, student.details),
+      element("span", { className: held ? "number status" : "number faint" }, state));
+    link.dataset.student = key;
+    link.ariaCurrent = key === this.chosen ? "true" : null;
     return link;
-  },
-};
-
-function element(tag, className, textContent = "") {
-  return Object.assign(document.createElement(tag), { className, textContent });
+  }
 }
 
-offerOrders(order);
-$("#finder").addEventListener("input", () => {
+export const list = new List();
+
+finder.addEventListener("input", () => {
   list.show();
-  $("#list").scrollTop = 0;
+  box.scrollTop = 0;
 });
-$("#list").addEventListener("scroll", ({ target }) => {
-  if (target.scrollTop + 2 * target.clientHeight > target.scrollHeight) list.showMore();
+box.addEventListener("scroll", () => {
+  if (box.scrollTop + 2 * box.clientHeight > box.scrollHeight) list.showMore();
 });
