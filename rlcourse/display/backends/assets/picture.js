@@ -1,32 +1,44 @@
 // Draws a Picture (see shapes.py) on a canvas.
 
+/** @import { Cells, Circle, Colour, Line, Paint, Picture, Point, Polygon, Rect, Shape, Sprite, Text } from "./types.js" */
+
+/** @typedef {{from: Point, to: Point, start: number, duration: number}} Glide */
+
 const FARTHEST_GLIDE = 1.6; // a sprite that goes further has jumped
 const SLOWEST_GLIDE_MS = 250;
 
-const shades = new Map();
+/** @type {Record<string, string>} */
+const shades = {};
 
+/** @param {Colour} colour */
 function shade(colour) {
   const root = document.documentElement;
   const key = `${root.dataset.theme} ${colour}`;
-  if (!shades.has(key)) {
+  if (!(key in shades)) {
     const [name, opacity = 1] = colour.split("@");
     const code = name.startsWith("#") ? name : getComputedStyle(root).getPropertyValue(`--${name}`);
-    shades.set(key, code.trim() + Math.round(opacity * 255).toString(16).padStart(2, "0"));
+    shades[key] = code.trim() + Math.round(Number(opacity) * 255).toString(16).padStart(2, "0");
   }
-  return shades.get(key);
+  return shades[key];
 }
 
 export class PictureView {
+  /** @type {Map<string, Glide>} by the sprite's name */
   #glides = new Map();
   #request = 0;
 
+  /** @param {HTMLCanvasElement} canvas */
   constructor(canvas) {
     this.canvas = canvas;
-    this.pen = canvas.getContext("2d");
+    this.pen = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
     this.font = getComputedStyle(document.documentElement).fontFamily;
     new ResizeObserver(() => this.#draw()).observe(canvas);
   }
 
+  /**
+   * @param {Picture} picture
+   * @param {number} seconds until the next one is due
+   */
   show(picture, seconds) {
     const calm = matchMedia("(prefers-reduced-motion)").matches;
     const duration = calm ? 0 : Math.min(SLOWEST_GLIDE_MS, seconds * 1000);
@@ -36,10 +48,12 @@ export class PictureView {
     this.#draw();
   }
 
+  /** @type {(sprite: Sprite, duration: number) => Glide} */
   #glide({ name, x, y }, duration) {
     const last = this.#glides.get(name);
     if (last && last.to[0] === x && last.to[1] === y) return last;
     const near = last && Math.hypot(x - last.to[0], y - last.to[1]) <= FARTHEST_GLIDE;
+    /** @type {Point} */
     const to = [x, y];
     return { from: near ? position(last) : to, to, start: performance.now(), duration: near ? duration : 0 };
   }
@@ -68,14 +82,29 @@ export class PictureView {
     }
   }
 
+  /** @param {Shape[]} shapes */
   #drawAll(shapes) {
     for (const shape of shapes) {
       this.pen.beginPath();
-      this[shape.type](shape);
+      this.#drawShape(shape);
     }
   }
 
-  #paint({ fill, stroke, stroke_width: width, dashed }) {
+  /** @param {Shape} shape */
+  #drawShape(shape) {
+    switch (shape.type) {
+      case "Rect": return this.#rect(shape);
+      case "Circle": return this.#circle(shape);
+      case "Polygon": return this.#polygon(shape);
+      case "Line": return this.#line(shape);
+      case "Text": return this.#text(shape);
+      case "Cells": return this.#cells(shape);
+      case "Sprite": return this.#sprite(shape);
+    }
+  }
+
+  /** @param {Paint} paint */
+  #paint({ fill, stroke, stroke_width: width }, dashed = false) {
     const { pen } = this;
     if (fill) {
       pen.fillStyle = shade(fill);
@@ -89,31 +118,34 @@ export class PictureView {
     }
   }
 
-  // One method for each kind of shape, named after it.
-
-  Rect(rect) {
+  /** @param {Rect} rect */
+  #rect(rect) {
     this.pen.roundRect(rect.x, rect.y, rect.width, rect.height, rect.radius);
     this.#paint(rect);
   }
 
-  Circle(circle) {
-    if (circle.x === null || circle.y === null) return; // NaN arrives as null
+  /** @param {Circle} circle */
+  #circle(circle) {
+    if (circle.x === null || circle.y === null) return;
     this.pen.arc(circle.x, circle.y, circle.radius, 0, 2 * Math.PI);
     this.#paint(circle);
   }
 
-  Polygon(polygon) {
+  /** @param {Polygon} polygon */
+  #polygon(polygon) {
     for (const [x, y] of polygon.points) this.pen.lineTo(x, y);
     this.pen.closePath();
     this.#paint(polygon);
   }
 
-  Line({ points, colour, width, dashed }) {
+  /** @param {Line} line */
+  #line({ points, colour, width, dashed }) {
     for (const [x, y] of points) this.pen.lineTo(x, y);
-    this.#paint({ stroke: colour, stroke_width: width, dashed });
+    this.#paint({ fill: null, stroke: colour, stroke_width: width }, dashed);
   }
 
-  Text({ x, y, text, size, colour, align, bold }) {
+  /** @param {Text} text */
+  #text({ x, y, text, size, colour, align, bold }) {
     const { pen } = this;
     const view = pen.getTransform();
     const at = view.transformPoint({ x, y });
@@ -126,11 +158,14 @@ export class PictureView {
     pen.setTransform(view);
   }
 
-  Cells({ colours }) {
+  /** @param {Cells} cells */
+  #cells({ colours }) {
     const { pen } = this;
     const view = pen.getTransform();
     // On whole pixels, neighbours leave no seam between them.
+    /** @param {number} x */
     const across = (x) => Math.round(view.a * x + view.e);
+    /** @param {number} y */
     const down = (y) => Math.round(view.d * y + view.f);
     pen.resetTransform();
     colours.forEach((row, y) => row.forEach((colour, x) => {
@@ -141,19 +176,24 @@ export class PictureView {
     pen.setTransform(view);
   }
 
-  Sprite({ name, x, y, shapes }) {
+  /** @param {Sprite} sprite */
+  #sprite({ name, x, y, shapes }) {
     const glide = this.#glides.get(name);
     this.pen.save();
-    this.pen.translate(...(glide ? position(glide) : [x, y]));
+    const [atX, atY] = glide ? position(glide) : [x, y];
+    this.pen.translate(atX, atY);
     this.#drawAll(shapes);
     this.pen.restore();
   }
 }
 
+/** @param {Glide} glide */
 function progress({ start, duration }) {
   return duration ? Math.min(1, (performance.now() - start) / duration) : 1;
 }
 
+/** @type {(glide: Glide) => Point} */
 function position(glide) {
-  return glide.from.map((from, axis) => from + (glide.to[axis] - from) * progress(glide));
+  const [{ from, to }, share] = [glide, progress(glide)];
+  return [from[0] + (to[0] - from[0]) * share, from[1] + (to[1] - from[1]) * share];
 }
