@@ -5,10 +5,19 @@ import { copyFileSync, readFileSync, readdirSync, writeFileSync } from "node:fs"
 import { build } from "esbuild";
 import { escapeHtml, renderHandout } from "./handout-markup.js";
 
+/** @import { Plugin } from "esbuild" */
+/** @import { Assignment } from "./messages.js" */
+
+/** @param {string} path */
 const read = (path) => readFileSync(path, "utf8");
+
+/** @type {Assignment} */
 const assignment = JSON.parse(read("assignment.json"));
 
-// Every browser that runs the workspace reads WOFF2, so the older kinds of each font are left out.
+/**
+ * Every browser that runs the workspace reads WOFF2, so the older kinds of each font are left out.
+ * @type {Plugin}
+ */
 const newFontsOnly = {
   name: "new-fonts-only",
   setup: (bundler) => bundler.onResolve({ filter: /\.(woff|ttf)$/ }, () => ({ external: true })),
@@ -31,6 +40,7 @@ await build({
 const inline = await build({ entryPoints: ["not-started.js"], bundle: true, minify: true, target: "es2022", write: false });
 const notStarted = inline.outputFiles[0].text;
 
+/** @type {Record<string, string | undefined>} */
 const slots = {
   notStarted,
   notStartedHash: createHash("sha256").update(notStarted).digest("base64"),
@@ -43,6 +53,7 @@ copyFileSync("node_modules/pyodide/pyodide.asm.wasm", "site/python/pyodide.asm.w
 writeFileSync("site/course/licenses.txt", licenses());
 
 function licenses() {
+  /** @type {{packages: Record<string, {version: string, license: string, optional?: boolean}>}} */
   const { packages } = JSON.parse(read("package-lock.json"));
   const notices = ["Each Python package has its licence in packages.zip."];
   for (const [folder, { version, license, optional }] of Object.entries(packages)) {

@@ -1,22 +1,55 @@
 // Making elements. Text only ever goes in as text.
 
-export const $ = (id) => document.getElementById(id);
+/** @import { Content } from "./messages.js" */
+/** @import { Child, WithId } from "./types.js" */
 
+/**
+ * @template {string} Id
+ * @param {Id} id
+ */
+export function $(id) {
+  const found = document.getElementById(id);
+  if (!found) throw new Error(`The page has no #${id}.`);
+  return /** @type {WithId<Id>} */ (found);
+}
+
+/** @type {(event: Event, selector: string) => HTMLElement | null} */
+export const closestTo = ({ target }, selector) => (target instanceof Element ? target.closest(selector) : null);
+
+/**
+ * @template {keyof HTMLElementTagNameMap} Tag
+ * @param {Tag} tag
+ * @param {Partial<HTMLElementTagNameMap[Tag]>} properties
+ * @param {...Child} children
+ */
 export function element(tag, properties = {}, ...children) {
-  const made = Object.assign(document.createElement(tag), properties);
-  made.append(...children.filter(Boolean));
+  const made = document.createElement(tag);
+  Object.assign(made, properties);
+  for (const child of children) if (child) made.append(child);
   return made;
 }
 
+/**
+ * @param {string} label
+ * @param {() => void} onclick
+ */
 export const button = (label, onclick, className = "") =>
   element("button", { type: "button", onclick, className }, label);
 
-/** Have a screen reader say this. */
+/**
+ * Have a screen reader say this.
+ * @param {string} text
+ */
 export function announce(text) {
   $("announcement").textContent = text;
 }
 
-/** Show a message below the header, in place of an earlier one on the same `topic`. */
+/**
+ * Show a message below the header, in place of an earlier one on the same `topic`.
+ * @param {string} topic
+ * @param {string} text
+ * @param {{urgent?: boolean, lasting?: boolean, actions?: Record<string, () => void>}} options
+ */
 export function notify(topic, text, { urgent = false, lasting = false, actions = {} } = {}) {
   withdraw(topic);
   const buttons = Object.entries(actions).map(([label, act]) => button(label, act));
@@ -27,15 +60,23 @@ export function notify(topic, text, { urgent = false, lasting = false, actions =
   $("notices").append(notice);
 }
 
-export const isNotified = (topic) => [...$("notices").children].some(({ dataset }) => dataset.topic === topic);
-
-export function withdraw(topic) {
-  for (const notice of [...$("notices").children]) {
-    if (notice.dataset.topic === topic) notice.remove();
-  }
+/** @param {string} topic */
+export function noticeOn(topic) {
+  return [...$("notices").querySelectorAll("div")].find(({ dataset }) => dataset.topic === topic);
 }
 
-/** Show a dialog. Resolves to true if its `confirm` button was chosen. `content` gets `close`. */
+/** @param {string} topic */
+export function withdraw(topic) {
+  noticeOn(topic)?.remove();
+}
+
+/**
+ * Show a dialog. Resolves to true if its `confirm` button was chosen.
+ * @param {string} title
+ * @param {(close: () => void) => Child[]} content
+ * @param {{confirm?: string, cancel?: string}} labels
+ * @returns {Promise<boolean>}
+ */
 export function ask(title, content, { confirm, cancel = confirm ? "Cancel" : "Close" } = {}) {
   const dialog = element("dialog");
   const close = () => dialog.close();
@@ -55,26 +96,51 @@ export function ask(title, content, { confirm, cancel = confirm ? "Cancel" : "Cl
   });
 }
 
+/** @param {string} path */
+export const baseName = (path) => path.slice(path.lastIndexOf("/") + 1);
+
+/**
+ * @param {string} name
+ * @param {Content | Blob} content
+ */
 export function download(name, content) {
   const href = URL.createObjectURL(new Blob([content], { type: "application/octet-stream" }));
-  element("a", { href, download: name.split("/").at(-1) }).click();
+  element("a", { href, download: baseName(name) }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }
 
-/** Let the arrow keys move along a row of tabs, of which only the chosen one is a tab stop. */
+/**
+ * Let the arrow keys move along a row of tabs, of which only the chosen one is a tab stop.
+ * @param {HTMLElement} row
+ */
 export function steerTabs(row) {
   row.addEventListener("keydown", (event) => {
-    const tabs = [...row.querySelectorAll("[role=tab]")].filter((tab) => tab.offsetParent);
-    const here = tabs.indexOf(event.target);
+    const tabs = [...row.querySelectorAll("button")].filter((tab) => tab.offsetParent);
+    const here = tabs.findIndex((tab) => tab === event.target);
     const next = { ArrowLeft: here - 1, ArrowRight: (here + 1) % tabs.length, Home: 0, End: -1 }[event.key];
     if (here < 0 || next === undefined) return;
     event.preventDefault();
-    tabs.at(next).click();
-    row.querySelector("[aria-selected=true]").focus();
+    tabs.at(next)?.click();
+    chosenTab(row)?.focus();
   });
 }
 
+/** @type {(row: HTMLElement) => HTMLElement | null} */
+export const chosenTab = (row) => row.querySelector("[aria-selected=true]");
+
+/**
+ * @param {HTMLElement} tab
+ * @param {boolean} selected
+ */
 export function selectTab(tab, selected) {
-  tab.setAttribute("aria-selected", selected);
+  tab.setAttribute("aria-selected", String(selected));
   tab.tabIndex = selected ? 0 : -1;
+}
+
+/**
+ * Switch a class of `target` on or off, and show which on the button that does so.
+ * @type {(control: HTMLElement, target: HTMLElement, className: string) => void}
+ */
+export function toggle(control, target, className) {
+  control.ariaPressed = String(target.classList.toggle(className));
 }

@@ -11,6 +11,8 @@ import { EditorView, drawSelection, highlightActiveLine, highlightActiveLineGutt
   from "@codemirror/view";
 import { tags } from "@lezer/highlight";
 
+/** @import { Text } from "@codemirror/state" */
+
 const NOT_TYPED = Annotation.define();
 
 const COLOURS = HighlightStyle.define([
@@ -34,6 +36,7 @@ const COMMON = [
   keymap.of([...defaultKeymap, ...searchKeymap, ...historyKeymap]),
 ];
 
+/** @param {string} text */
 function forPython(text) {
   return [
     python(),
@@ -56,10 +59,14 @@ function forPython(text) {
 export class Editor {
   #view;
   #edits;
+  /** @type {Map<string, EditorState>} */
   #states = new Map();
-  #shown = null;
+  #shown = "";
 
-  /** `edits` has type() and undoReplacement(). After an edit, one gets the file's name and text. */
+  /**
+   * @param {HTMLElement} parent
+   * @param {Record<"type" | "undoReplacement", (name: string, text: string) => void>} edits one hears of each edit
+   */
   constructor(parent, edits) {
     this.#view = new EditorView({ parent });
     this.#edits = edits;
@@ -68,6 +75,7 @@ export class Editor {
   /**
    * Show a file. If its text has changed elsewhere, the part that differs is replaced. That is a step
    * of its own for Ctrl+Z, since the earlier steps make sense only in the earlier text.
+   * @type {(name: string, text: string, readOnly: boolean) => void}
    */
   show(name, text, readOnly) {
     if (name !== this.#shown) {
@@ -83,8 +91,11 @@ export class Editor {
     }
   }
 
-  /** Select a line. If edits have moved it, take the nearest one that has its `text`. */
-  goTo(number, text) {
+  /**
+   * Select a line. If edits have moved it, take the nearest one that has its `text`.
+   * @param {number} number
+   */
+  goTo(number, text = "") {
     const { doc } = this.#view.state;
     const wanted = Math.max(1, Math.min(number, doc.lines));
     let nearest = null;
@@ -103,8 +114,10 @@ export class Editor {
     this.#view.focus();
   }
 
+  /** @type {(name: string, text: string, readOnly: boolean) => EditorState} */
   #newState(name, text, readOnly) {
-    let replacement = null; // the last text that came from elsewhere
+    /** @type {Text | null} the last text that came from elsewhere */
+    let replacement = null;
     const listener = EditorView.updateListener.of(({ docChanged, transactions, startState, state }) => {
       if (!docChanged) return;
       const isUndo = transactions.some((each) => each.isUserEvent("undo"));
@@ -124,6 +137,10 @@ export class Editor {
   }
 }
 
+/**
+ * @param {string} before
+ * @param {string} after
+ */
 function difference(before, after) {
   const shorter = Math.min(before.length, after.length);
   let start = 0;

@@ -1,19 +1,32 @@
 // What the student can do with whole files. Each change can be undone.
 
 import assignment from "./assignment.json";
-import { $, ask, button, download, element, notify, withdraw } from "./dom.js";
+import { $, ask, baseName, button, download, element, notify, withdraw } from "./dom.js";
 import { explain, fromBase64 } from "./python.js";
+
+/** @import { Files } from "./files.js" */
+/** @import { Judge } from "./judge.js" */
+/** @import { Contents } from "./messages.js" */
+/** @import { Change } from "./types.js" */
+/** @import { Version, Work } from "./work.js" */
 
 const MOST_MB = 50;
 const FILE_NAME = String.raw`[A-Za-z_]\w{0,60}\.(py|txt|md|csv|json|lay|grid)`;
 
+/** @param {string} text */
 const paragraph = (text) => element("p", {}, text);
+/** @param {string} name */
 const isGiven = (name) => Object.hasOwn(assignment.starts, name);
 
-/** Return the files as Python gets them. An empty partner file is none. */
+/**
+ * Return the files as Python gets them. An empty partner file is none.
+ * @param {Work} work
+ */
 export function filesOf(work) {
-  const names = work.names.filter((name) => name !== assignment.partnerFile || work.content(name).trim());
-  return Object.fromEntries(names.map((name) => [name, work.content(name)]));
+  const files = Object.fromEntries(work.files);
+  const { partnerFile } = assignment;
+  if (partnerFile && typeof files[partnerFile] === "string" && !files[partnerFile].trim()) delete files[partnerFile];
+  return files;
 }
 
 export class FileActions {
@@ -21,6 +34,11 @@ export class FileActions {
   #files;
   #judge;
 
+  /**
+   * @param {Work} work
+   * @param {Files} files
+   * @param {Judge} judge
+   */
   constructor(work, files, judge) {
     this.#work = work;
     this.#files = files;
@@ -44,8 +62,12 @@ export class FileActions {
     this.#files.open(input.value);
   }
 
-  /** Take files from the student's device: single ones, or a zip. */
+  /**
+   * Take files from the student's device: single ones, or a zip.
+   * @param {File[]} chosen
+   */
   async open(chosen) {
+    /** @type {Contents} */
     const contents = {};
     let opened;
     if (chosen.reduce((sum, file) => sum + file.size, 0) > MOST_MB * 2 ** 20) {
@@ -62,8 +84,9 @@ export class FileActions {
     } catch (error) {
       return notify("files", `Nothing was opened. ${await explain(error)}`, { urgent: true });
     }
-    const others = Object.entries(opened.others).map(([name, content]) => [name, fromBase64(content)]);
-    const changes = [...Object.entries(opened.texts), ...others];
+    /** @type {Change[]} */
+    const changes = Object.entries(opened.texts);
+    for (const [name, content] of Object.entries(opened.others)) changes.push([name, fromBase64(content)]);
     this.change(changes, "before you opened a file", `Opened ${changes.map(([name]) => name).join(", ")}.`);
     this.#files.open(changes[0][0]);
   }
@@ -80,6 +103,7 @@ export class FileActions {
 
   async reset() {
     const [name, verb] = [this.#files.current, this.resetLabel];
+    if (!name) return;
     const effect = isGiven(name) ? `${name} goes back to how it was at the start.` : `${name} is removed.`;
     const content = () => [paragraph(`${effect} You can undo this, and it stays under “Earlier versions”.`)];
     if (!await ask(`${verb} ${name}?`, content, { confirm: verb })) return;
@@ -90,6 +114,7 @@ export class FileActions {
 
   async showVersions() {
     const versions = await this.#work.versions();
+    /** @type {(version: Version, close: () => void) => HTMLElement} */
     const row = ({ name, content, reason, time }, close) => {
       const when = new Date(time).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
       const restore = () => {
@@ -107,19 +132,21 @@ export class FileActions {
   }
 
   showLibrary() {
+    /** @type {Map<string, string[]>} */
     const folders = new Map();
     for (const path of assignment.library) {
       const folder = path.slice(0, path.lastIndexOf("/") + 1);
       folders.set(folder, [...(folders.get(folder) ?? []), path]);
     }
     ask("Library", (close) => {
-      const choice = (path, folder) => button(path.slice(folder.length), () => {
+      /** @param {string} path */
+      const choice = (path) => button(baseName(path), () => {
         close();
         this.#files.open(path);
       });
       const groups = [...folders].flatMap(([folder, paths]) => [
         element("h3", {}, folder),
-        element("div", { className: "choices" }, ...paths.map((path) => choice(path, folder))),
+        element("div", { className: "choices" }, ...paths.map(choice)),
       ]);
       return [paragraph("The code that yours builds on, and the public checks. You can read them, but not change them."), ...groups];
     });
@@ -137,8 +164,8 @@ export class FileActions {
       download(name, fromBase64(content));
       ask(`Downloaded ${name}`, () => [
         paragraph(`It holds ${names.join(", ")}.`),
-        others.length && paragraph(`It leaves out ${others.join(", ")}, which grading does not use.`),
-        remarks.length && element("ul", { className: "remarks" }, ...remarks.map((text) => element("li", {}, text))),
+        others.length > 0 && paragraph(`It leaves out ${others.join(", ")}, which grading does not use.`),
+        remarks.length > 0 && element("ul", { className: "remarks" }, ...remarks.map((text) => element("li", {}, text))),
         paragraph("This page hands in nothing. Hand in the zip as your instructor asks."),
       ]);
     } catch (error) {
@@ -149,7 +176,10 @@ export class FileActions {
     }
   }
 
-  /** Set whole files, say so, and offer to undo it. */
+  /**
+   * Set whole files, say so, and offer to undo it.
+   * @type {(changes: Change[], reason: string, message: string) => void}
+   */
   change(changes, reason, message) {
     const undo = this.#work.replace(changes, reason);
     const Undo = () => {

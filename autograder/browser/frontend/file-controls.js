@@ -1,12 +1,19 @@
 // The ways to reach file-actions.js: the Files menu, two buttons, and dropping files on the page.
 
-import { $ } from "./dom.js";
+import { $, closestTo } from "./dom.js";
+
+/** @import { FileActions } from "./file-actions.js" */
+/** @import { Files } from "./files.js" */
 
 function closeMenu() {
   $("menu").open = false;
-  $("menu").firstElementChild.focus();
+  $("menu").querySelector("summary")?.focus();
 }
 
+/**
+ * @param {FileActions} actions
+ * @param {Files} files
+ */
 export function connectFileControls(actions, files) {
   const items = {
     create: () => actions.create(),
@@ -25,18 +32,19 @@ export function connectFileControls(actions, files) {
     $("reset").textContent = `${actions.resetLabel} this file…`;
     $("reset").disabled = !files.current;
   };
-  addEventListener("click", ({ target }) => $("menu").contains(target) || ($("menu").open = false));
+  addEventListener("click", (event) => closestTo(event, "#menu") || ($("menu").open = false));
   $("menu").addEventListener("keydown", ({ key }) => key === "Escape" && closeMenu());
 
   $("library").onclick = () => actions.showLibrary();
   $("pack").onclick = () => actions.downloadZip();
   $("chooser").onchange = () => {
-    if ($("chooser").files.length) actions.open([...$("chooser").files]);
+    const chosen = [...$("chooser").files ?? []];
+    if (chosen.length) actions.open(chosen);
     $("chooser").value = "";
   };
-  addEventListener("dragover", (event) => event.dataTransfer.types.includes("Files") && event.preventDefault());
+  addEventListener("dragover", (event) => event.dataTransfer?.types.includes("Files") && event.preventDefault());
   addEventListener("drop", (event) => {
-    if (!event.dataTransfer.files.length) return;
+    if (!event.dataTransfer?.files.length) return;
     event.preventDefault();
     event.stopPropagation(); // the editor would paste the file's text
     actions.open([...event.dataTransfer.files]);

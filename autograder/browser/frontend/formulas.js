@@ -4,6 +4,7 @@
 const MATHEMATICS = /[←·−Σ∇]| {2}= {2}/;
 const GREEK = /^(alpha|beta|gamma|delta|epsilon|theta|lambda|mu|pi|rho|sigma|tau|phi|omega)$/;
 const OPERATORS = /^(sum|max|min|exp|log|ln)$/;
+/** @type {Record<string, string>} */
 const SIGNS = {
   "←": "\\leftarrow", "·": "\\cdot", "−": "-", "Σ": "\\sum", "∇": "\\nabla",
   "|": "\\mid", "...": "\\dots",
@@ -16,15 +17,20 @@ const TOKEN = new RegExp([
   /(?<sign>\.\.\.|\S)/,
 ].map(({ source }) => source).join("|"), "g");
 
-/** Return the formulas of an indented block as TeX, or null if it is something else. */
+/**
+ * Return the formulas of an indented block as TeX, or null if it is something else.
+ * @param {string} block
+ */
 export function formulasToTex(block) {
   const lines = block.trim().split(/\n+/).map((line) => line.trim());
   if (!lines.every((line) => MATHEMATICS.test(line))) return null;
   return lines.flatMap((line) => line.replace(/ *([=←]) */g, " $1 ").split(/ {4,}/)).map(toTex);
 }
 
+/** @type {(text: string) => string} */
 function toTex(text) {
   return text.replace(TOKEN, (...found) => {
+    /** @type {Record<string, string>} */
     const { operator, range, root, word, star, sign } = found.at(-1);
     if (operator) return `${toTex(operator)}_{${toTex(range)}} `;
     if (root !== undefined) return `\\sqrt{${toTex(root)}}`;
@@ -38,6 +44,7 @@ function toTex(text) {
   });
 }
 
+/** @param {string} word */
 function name(word) {
   if (GREEK.test(word) || OPERATORS.test(word)) return `\\${word}`;
   return word.length === 1 ? word : `\\text{${word.replaceAll("_", "\\_")}}`;

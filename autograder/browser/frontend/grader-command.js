@@ -2,8 +2,15 @@
 
 import assignment from "./assignment.json";
 
+/** @import { Selection } from "./messages.js" */
+
 const GRADER = /^(.*\/)?(auto)?grader\.py$/;
-const LISTS = { "-q": "questions", "--question": "questions", "-t": "checks", "--test": "checks", "-A": "names", "--assignment": "names" };
+/** @type {Record<string, string>} */
+const LISTS = {
+  "-q": "questions", "--question": "questions",
+  "-t": "checks", "--test": "checks",
+  "-A": "names", "--assignment": "names",
+};
 const ALWAYS_SO = ["--public-only", "--no-graphics"];
 const HELP = `usage: python grader.py [-q QUESTION] [-t CHECK]
        python grader.py pack
@@ -15,7 +22,11 @@ const HELP = `usage: python grader.py [-q QUESTION] [-t CHECK]
 This page has only the assignment ${assignment.name}. The grader's other commands and options are
 for those who work on their own computer.`;
 
-/** Return {selection}, {pack: true} or {reply, failed}; or null if it is not the grader's command. */
+/**
+ * Return what to do, or null if it is not the grader's command.
+ * @param {string} command
+ * @returns {{selection?: Selection, pack?: true, reply?: string, failed?: boolean} | null}
+ */
 export function readGraderCommand(command) {
   const all = command.replace(/(^|\s)#.*/, "").replace(/["']/g, "").trim().split(/\s+/);
   const start = all.slice(0, 2).findIndex((word) => GRADER.test(word));
@@ -24,15 +35,17 @@ export function readGraderCommand(command) {
   const words = all.slice(start + 1).flatMap((word) => word.match(/^(-[qtA]|--\w+(?==))=?(.+)/)?.slice(1) ?? word);
   if (words.includes("--help") || words.includes("-h")) return { reply: HELP, failed: false };
 
+  /** @param {string} reason */
   const refusal = (reason) => ({ reply: `error: ${reason} (see python grader.py --help)`, failed: true });
   const action = ["pack", "grade"].includes(words[0]) ? words.shift() : "grade";
+  /** @type {Record<string, string[]>} */
   const lists = { questions: [], checks: [], names: [] };
   while (words.length) {
-    const word = words.shift();
+    const [word] = words.splice(0, 1);
     if (ALWAYS_SO.includes(word)) continue;
     if (!Object.hasOwn(LISTS, word)) return refusal(`${word} does not work on this page`);
     if (!words.length) return refusal(`${word} needs a name after it`);
-    lists[LISTS[word]].push(words.shift());
+    lists[LISTS[word]].push(...words.splice(0, 1));
   }
   const { questions, checks, names } = lists;
   const other = names.find((name) => ![assignment.name, assignment.label].includes(name));

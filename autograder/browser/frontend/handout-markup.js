@@ -7,18 +7,29 @@ import katex from "katex";
 import MarkdownIt from "markdown-it";
 import { formulasToTex } from "./formulas.js";
 
+/** @import { RenderRule as Rule } from "markdown-it/lib/renderer.mjs" */
+/** @import { Assignment } from "./messages.js" */
+
 export const { escapeHtml } = new MarkdownIt().utils;
 
+/** @type {Record<string, string | undefined>} */
 const IMAGE_TYPES = { ".svg": "svg+xml", ".jpg": "jpeg" };
 
+/** @type {(source: string, displayMode: boolean) => string} */
 const typeset = (source, displayMode) => katex.renderToString(source, { displayMode, throwOnError: false });
+/** @param {string} html */
 const scrolling = (html) => `<div class="scrolling" tabindex="0">${html}</div>`;
 
+/**
+ * @param {string} text
+ * @param {Assignment} assignment
+ */
 export function renderHandout(text, assignment) {
   const markdown = new MarkdownIt().use(tex, { mathFence: true, render: typeset });
   const { rules } = markdown.renderer;
-  const { fence, code_block: codeBlock, image } = rules;
+  const { fence, code_block: codeBlock, image } = /** @type {Record<string, Rule>} */ (rules);
   const files = [...Object.keys(assignment.starts), ...assignment.library];
+  /** @param {string} link */
   const inDownload = (link) => posix.join("test_cases/public", assignment.name, decodeURI(link));
 
   rules.fence = (tokens, index, ...rest) => {
@@ -45,9 +56,10 @@ export function renderHandout(text, assignment) {
   };
 
   rules.link_open = (tokens, index, options, env, renderer) => {
-    const link = tokens[index].attrGet("href");
+    const link = tokens[index].attrGet("href") ?? "";
     if (/^\w+:/.test(link)) {
-      tokens[index].attrs.push(["target", "_blank"], ["rel", "noreferrer"]);
+      tokens[index].attrSet("target", "_blank");
+      tokens[index].attrSet("rel", "noreferrer");
     } else {
       const file = inDownload(link.split("#")[0]);
       tokens[index].attrs = files.includes(file) ? [["href", "#"], ["data-file", file]] : [];
@@ -57,7 +69,7 @@ export function renderHandout(text, assignment) {
 
   // The page asks no other host for anything, so only a picture of the download can be shown.
   rules.image = (tokens, index, ...rest) => {
-    const path = posix.join("download", inDownload(tokens[index].attrGet("src")));
+    const path = posix.join("download", inDownload(tokens[index].attrGet("src") ?? ""));
     if (!path.startsWith("download/") || !existsSync(path)) return escapeHtml(tokens[index].content);
     const type = IMAGE_TYPES[posix.extname(path)] ?? posix.extname(path).slice(1);
     tokens[index].attrSet("src", `data:image/${type};base64,${readFileSync(path, "base64")}`);
@@ -67,6 +79,7 @@ export function renderHandout(text, assignment) {
   return markdown.render(text.replace(/^<!--[^]*?-->$/gm, "")).replace(/<table>[^]*?<\/table>/g, scrolling);
 }
 
+/** @param {string} line */
 function commandRow(line) {
   const command = escapeHtml(line);
   const isOurs = /^python3? \S+\.py\b/.test(line);

@@ -11,7 +11,10 @@ const NOT_A_SCRIPT = "This host does not send the page's scripts as JavaScript. 
 const SIGNED_OUT = "The host may have signed you out. Reload the page.";
 const NO_ANSWER = "Check your connection, and reload the page.";
 
-/** Resolves to the host's answer without its content, or to null if there is none. */
+/**
+ * Resolves to the host's answer without its content, or to null if there is none.
+ * @param {URL | string} url
+ */
 async function askAbout(url) {
   const answer = await fetch(url, { cache: "no-store", redirect: "manual" }).catch(() => null);
   answer?.body?.cancel();
@@ -29,7 +32,10 @@ export async function isOutdated() {
   }
 }
 
-/** Resolves to what the student can do about these files, or to "" if the host serves them well. */
+/**
+ * Resolves to what the student can do about these files, or to "" if the host serves them well.
+ * @param {(URL | string)[]} urls
+ */
 export async function whyNotLoaded(urls) {
   if (await isOutdated()) return NEW_VERSION;
   for (const url of urls) {
@@ -38,7 +44,7 @@ export async function whyNotLoaded(urls) {
     if (answer.type === "opaqueredirect") return await isSignedOut() ? SIGNED_OUT : REDIRECTED;
     if (answer.status === 404) return INCOMPLETE;
     if (!answer.ok) return `The host refuses a file of this site, with the status ${answer.status}. Reload the page.`;
-    if (`${url}`.endsWith(".js") && !/script/.test(answer.headers.get("Content-Type"))) return NOT_A_SCRIPT;
+    if (`${url}`.endsWith(".js") && !/script/.test(answer.headers.get("Content-Type") ?? "")) return NOT_A_SCRIPT;
   }
   return "";
 }

@@ -1,9 +1,16 @@
-// The page's side of service-worker.js.
+// The page's side of service-worker.js: keeping this version of the site, and noticing a new one.
 
-import { VERSION } from "./hosting.js";
+import { noticeOn, notify } from "./dom.js";
+import { VERSION, isOutdated } from "./hosting.js";
 
 // While a tab holds this, the service worker keeps the files of its version.
 navigator.locks?.request(`workspace version ${VERSION}`, { mode: "shared" }, () => new Promise(() => {})).catch(() => {});
+
+export async function lookForNewVersion() {
+  if (!await isOutdated() || noticeOn("version")) return;
+  const text = "There is a new version of this page. Your work will still be here after a reload.";
+  notify("version", text, { actions: { Reload: () => location.reload() } });
+}
 
 /** Resolves to whether the site now works offline. */
 export async function keepOffline() {
@@ -17,6 +24,10 @@ export async function keepOffline() {
   }
 }
 
+/**
+ * @param {ServiceWorkerRegistration} registration
+ * @returns {Promise<boolean>}
+ */
 function takenOver({ active, installing, waiting }) {
   return new Promise((resolve) => {
     navigator.serviceWorker.addEventListener("controllerchange", () => resolve(true));

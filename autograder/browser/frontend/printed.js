@@ -1,5 +1,7 @@
 // What a demo prints. However much that is, drawing it leaves the page time for typing and saving.
 
+/** @import { Linker } from "./types.js" */
+
 const MOST_CHARACTERS = 100_000;
 const MOST_LINES = 2000;
 const CUT = "[The earlier output is left out.]\n";
@@ -10,10 +12,13 @@ export class Printed {
   #linked;
   #text = "";
   #isCut = false;
-  #timer = null;
+  #timer = 0;
   #nextDrawing = 0;
 
-  /** `linked` turns a text into nodes. */
+  /**
+   * @param {HTMLElement} box
+   * @param {Linker} linked
+   */
   constructor(box, linked) {
     this.#box = box;
     this.#linked = linked;
@@ -28,19 +33,20 @@ export class Printed {
     this.draw();
   }
 
+  /** @param {string} text */
   add(text) {
     this.#text += text;
     if (this.#text.length > 2 * MOST_CHARACTERS) this.#cut();
-    this.#timer ??= setTimeout(() => this.draw(), this.#nextDrawing - performance.now());
+    this.#timer ||= setTimeout(() => this.draw(), this.#nextDrawing - performance.now());
   }
 
   draw() {
     clearTimeout(this.#timer);
-    this.#timer = null;
+    this.#timer = 0;
     const [box, start] = [this.#box, performance.now()];
     const isAtEnd = box.scrollTop + box.clientHeight >= box.scrollHeight - 30;
     this.#cut();
-    box.replaceChildren(...this.#linked(this.#isCut ? CUT + this.#text : this.#text).filter(Boolean));
+    box.replaceChildren(...this.#linked(this.#isCut ? CUT + this.#text : this.#text));
     const { scrollHeight } = box; // this lays the text out, which is most of the cost
     if (isAtEnd) box.scrollTop = scrollHeight;
     this.#nextDrawing = performance.now() + REST * (performance.now() - start);

@@ -3,27 +3,38 @@
 import assignment from "./assignment.json";
 import { $, announce, button, element } from "./dom.js";
 
+/** @import { Check, Grade, Grids, Place, Selection, Verdict } from "./messages.js" */
+/** @import { Linker } from "./types.js" */
+
+/** @type {Partial<Record<Check["status"], string>>} */
 const SIGNS = { passed: "✓", blocked: "–" };
 const WORDS = { passed: "Passed", failed: "Failed", error: "Error", timeout: "Too slow", blocked: "Blocked" };
+const TITLES = Object.fromEntries(assignment.questions.map(({ name, title }) => [name, title]));
 
+/** @param {Check} check */
 const isFailure = ({ status }) => !(status in SIGNS);
+/** @param {Check} check */
 const wordFor = (check) => (check.not_written ? "Not written" : WORDS[check.status]);
 
 export class Results {
   #actions;
-  #sections = new Map(); // by question
-  #rows = new Map(); // by check
+  /** @type {Map<string, {section: HTMLDetailsElement, points: HTMLElement, list: HTMLElement}>} by question */
+  #sections = new Map();
+  /** @type {Map<string, HTMLElement>} by check */
+  #rows = new Map();
+  /** @type {Check | null} */
   #first = null;
 
-  /** `actions` has grade(selection), goTo(place) and linked(text). */
+  /** @param {{grade(selection: Selection): void, goTo(place: Place): void, linked: Linker}} actions */
   constructor(actions) {
     this.#actions = actions;
   }
 
+  /** @param {Selection} selection */
   begin({ questions = [], checks = [] }) {
-    const isDue = (question, check) => checks.includes(check) || questions.includes(question.name);
     const isWhole = !questions.length && !checks.length;
-    const due = assignment.questions.flatMap((q) => q.checks.filter((check) => isWhole || isDue(q, check)));
+    const due = assignment.questions.flatMap((question) =>
+      question.checks.filter((check) => isWhole || checks.includes(check) || questions.includes(question.name)));
     this.#sections.clear();
     this.#rows.clear();
     this.#first = null;
@@ -37,10 +48,12 @@ export class Results {
     announce("Grading");
   }
 
+  /** @param {string} text */
   say(text) {
     $("score").textContent = text;
   }
 
+  /** @param {Verdict} verdict */
   add(verdict) {
     const { check, question } = verdict;
     const known = this.#rows.get(check.name);
@@ -48,21 +61,22 @@ export class Results {
     const row = this.#row(verdict);
     row.dataset.status = check.status;
     if (known) known.replaceWith(row);
-    else this.#section(question).querySelector("ul").append(row);
+    else this.#section(question).list.append(row);
     this.#rows.set(check.name, row);
     $("progress").value = this.#rows.size;
     this.say("Grading…");
     if (isFailure(check) && !this.#first) this.#showFirst(verdict);
   }
 
+  /** @param {Grade} grade */
   finish({ result, score, scores, obstacles, notes }) {
     if (obstacles.length) this.#showFirst(obstacles[0]);
     for (const question of result.questions) {
-      const section = this.#section(question.name);
+      const { section, points, list } = this.#section(question.name);
       const passed = question.checks.every(({ status }) => status === "passed");
-      section.querySelector(".points").textContent = scores[question.name];
-      const failed = question.checks.filter(isFailure).map(({ name }) => this.#rows.get(name));
-      section.querySelector("ul").prepend(...failed);
+      points.textContent = scores[question.name];
+      const failed = question.checks.filter(isFailure).flatMap(({ name }) => this.#rows.get(name) ?? []);
+      list.prepend(...failed);
       section.classList.toggle("passed", passed);
       section.open = !passed || result.questions.length === 1;
     }
@@ -76,7 +90,10 @@ export class Results {
     announce(`${score.replace("/", " of ")} points. ${first ?? verdict}`);
   }
 
-  /** End with no score. */
+  /**
+   * End with no score.
+   * @param {string} heading
+   */
   abandon(heading, story = "") {
     this.say(heading);
     $("progress").hidden = $("practice").hidden = true;
@@ -84,6 +101,7 @@ export class Results {
     announce(`${heading} ${story}`);
   }
 
+  /** @param {Verdict} verdict */
   #showFirst(verdict) {
     const { check, question } = verdict;
     this.#first = check;
@@ -94,18 +112,20 @@ export class Results {
     );
   }
 
+  /** @param {string} name */
   #section(name) {
-    if (!this.#sections.has(name)) {
-      const { title } = assignment.questions.find((question) => question.name === name);
-      const heading = element("summary", {}, element("h3", {}, `${name} · ${title}`), element("span", { className: "points" }));
-      const again = button(`Grade only ${name}`, () => this.#actions.grade({ questions: [name] }), "quiet");
-      const section = element("details", { className: "question", open: true }, heading, element("ul"), again);
-      this.#sections.set(name, section);
-      $("questions").append(section);
-    }
-    return this.#sections.get(name);
+    const known = this.#sections.get(name);
+    if (known) return known;
+    const [points, list] = [element("span", { className: "points" }), element("ul")];
+    const heading = element("summary", {}, element("h3", {}, `${name} · ${TITLES[name]}`), points);
+    const again = button(`Grade only ${name}`, () => this.#actions.grade({ questions: [name] }), "quiet");
+    const section = element("details", { className: "question", open: true }, heading, list, again);
+    this.#sections.set(name, { section, points, list });
+    $("questions").append(section);
+    return { section, points, list };
   }
 
+  /** @param {Verdict} verdict */
   #row(verdict) {
     const { check, score } = verdict;
     const parts = [
@@ -119,6 +139,7 @@ export class Results {
     return element("li", {}, element("details", {}, summary, this.#story(verdict)));
   }
 
+  /** @param {Verdict} verdict */
   #story({ check, places }) {
     const { grade, goTo, linked } = this.#actions;
     const rerun = button("Run this check again", () => grade({ checks: [check.rule] }));
@@ -137,11 +158,20 @@ export class Results {
   }
 }
 
+/** @param {Grids} both */
 function grids({ expected, actual }) {
-  const table = (caption, rows, others) => {
-    const cell = (text, y, x) => element("td", {}, text === others[y]?.[x] ? text : element("mark", {}, text));
-    const lines = rows.map((cells, y) => element("tr", {}, ...cells.map((text, x) => cell(text, y, x))));
-    return element("table", {}, element("caption", {}, caption), ...lines);
-  };
-  return element("div", { className: "grids" }, table("Expected", expected, actual), table("Yours", actual, expected));
+  return element("div", { className: "grids" }, grid("Expected", expected, actual), grid("Yours", actual, expected));
+}
+
+/**
+ * Return a table in which the cells that differ from the other grid's are marked.
+ * @type {(caption: string, rows: string[][], other: string[][]) => HTMLElement}
+ */
+function grid(caption, rows, other) {
+  const table = element("table", {}, element("caption", {}, caption));
+  for (const [y, texts] of rows.entries()) {
+    const cells = texts.map((text, x) => element("td", {}, text === other[y]?.[x] ? text : element("mark", {}, text)));
+    table.append(element("tr", {}, ...cells));
+  }
+  return table;
 }

@@ -3,19 +3,26 @@
 
 import { loadPyodide } from "pyodide";
 
+/** @import { PyodideConfig } from "pyodide" */
+/** @import { Content, Contents, Host, Task } from "./messages.js" */
+
 export const COURSE = "/course";
 const SIGALRM = 14;
 const TICK_MS = 50;
 const LOOKS_FOR_A_READING = 4; // of the clock, which is slow beside a step of Python
 
 /**
- * `settings` are Pyodide's, and the two archives are promises of bytes. `host` has post(text),
- * wait(seconds), print(text) and tick(). Returns Pyodide, and a function that performs a task.
+ * Return Pyodide, and a function that performs a task. The host hears of the outcome.
+ * @param {PyodideConfig} settings
+ * @param {Uint8Array | Promise<Uint8Array>} packages
+ * @param {Uint8Array | Promise<Uint8Array>} download
+ * @param {Host} host
  */
 export async function startPython(settings, packages, download, host) {
   const env = { PYTHONBREAKPOINT: "0", COLUMNS: "100" };
   const pyodide = await loadPyodide({ ...settings, env, stdin: () => null });
   const decoder = new TextDecoder();
+  /** @param {Uint8Array} bytes */
   const write = (bytes) => {
     host.print(decoder.decode(bytes, { stream: true }));
     return bytes.length;
@@ -34,33 +41,41 @@ export async function startPython(settings, packages, download, host) {
   `);
   pyodide.setInterruptBuffer(ticker(host));
 
-  const memory = () => pyodide._module.HEAP8.length;
+  const memory = () => Reflect.get(pyodide, "_module").HEAP8.length; // Pyodide has no public way to ask
   const session = pyodide.pyimport("autograder.browser.session").Session(COURSE, { ...host, memory });
-  const perform = (task, files, options) =>
-    session.perform.callPromising(task, pyodide.toPy(asBytes(files)), pyodide.toPy(options));
-  const performWithoutSuspending = async (task, files, options) =>
-    session.perform(task, pyodide.toPy(asBytes(files)), pyodide.toPy(options));
-  const canSuspend = "Suspending" in WebAssembly;
-  return { pyodide, sitePackages, perform: canSuspend ? perform : performWithoutSuspending };
+
+  /** @type {(task: Task, files: Contents, options: object) => Promise<void>} */
+  async function perform(task, files, options) {
+    const given = [task, pyodide.toPy(asBytes(files)), pyodide.toPy(options)];
+    return "Suspending" in WebAssembly ? session.perform.callPromising(...given) : session.perform(...given);
+  }
+
+  return { pyodide, sitePackages, perform };
 }
 
-// Python keeps looking into this for a signal. It is meant to be memory that the page shares, but
-// sharing needs headers that static hosts do not send. A clock behind a getter needs none.
+/**
+ * Python keeps looking into this for a signal. It is meant to be memory that the page shares, but
+ * sharing needs headers that static hosts do not send. A clock behind a getter needs none.
+ * @param {Host} host
+ */
 function ticker(host) {
   let looks = 0;
   let due = 0;
-  return {
+  const buffer = {
     get 0() {
       if (++looks % LOOKS_FOR_A_READING || performance.now() < due) return 0;
       due = performance.now() + TICK_MS;
       host.tick();
       return SIGALRM;
     },
-    set 0(cleared) {},
+    set 0(cleared) {}, // Python clears the signal, and the getter keeps none
   };
+  return /** @type {Int32Array} */ (/** @type {unknown} */ (buffer));
 }
 
+/** @param {Contents} files */
 function asBytes(files) {
+  /** @param {Content} content */
   const encode = (content) => (typeof content === "string" ? new TextEncoder().encode(content) : content);
   return new Map(Object.entries(files).map(([name, content]) => [name, encode(content)]));
 }

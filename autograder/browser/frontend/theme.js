@@ -4,8 +4,10 @@ import { $ } from "./dom.js";
 
 const KEY = "workspace-theme";
 
+/** @param {() => void} onChange */
 export function followTheme(onChange) {
   const darkness = matchMedia("(prefers-color-scheme: dark)");
+  /** @param {string | null} theme */
   const set = (theme) => {
     document.documentElement.dataset.theme = theme ?? (darkness.matches ? "dark" : "light");
     onChange();
@@ -19,7 +21,10 @@ export function followTheme(onChange) {
   };
 }
 
-// A browser may refuse all storage. The choice then lasts until the page is reloaded.
+/**
+ * A browser may refuse all storage. The choice then lasts until the page is reloaded.
+ * @type {<T>(use: (storage: Storage) => T) => T | null}
+ */
 function withStorage(use) {
   try {
     return use(localStorage);

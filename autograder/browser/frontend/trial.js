@@ -4,13 +4,20 @@
 import { copyFileSync, readFileSync, readdirSync, writeFileSync } from "node:fs";
 import { COURSE, startPython } from "./runtime.js";
 
+/** @import { PyodideAPI } from "pyodide" */
+/** @import { Host } from "./messages.js" */
+
 const STDLIB = "site/python/python_stdlib.zip";
 const PACKAGES = "site/python/packages.zip";
 const DOWNLOAD = "site/course/download.zip";
 
+/** @param {string} path */
 const read = (path) => new Uint8Array(readFileSync(path));
 
+/** @type {{result?: unknown, problem?: string}} */
 let outcome = {};
+
+/** @type {Host} */
 const host = {
   post(text) {
     const { kind, value, reason } = JSON.parse(text);
@@ -22,6 +29,7 @@ const host = {
   tick() {},
 };
 
+/** @type {(pyodide: PyodideAPI, path: string, folder: string, everything: boolean) => void} */
 function addBytecode(pyodide, path, folder, everything) {
   pyodide.FS.writeFile("/tmp/archive.zip", read(path));
   pyodide.pyimport("autograder.browser.bytecode").add_bytecode("/tmp/archive.zip", folder, everything);

@@ -1,16 +1,21 @@
 // In the workspace, this is the connection.js of the library's live page, which lies in a frame.
 // The other side is view.js.
 
+/**
+ * @param {string} name
+ * @param {number | null} value
+ */
 export function send(name, value = null) {
   parent.postMessage({ event: JSON.stringify([name, value]) }, location.origin);
 }
 
-export function listen(onFrame) {
+/** @param {(message: object) => void} onMessage */
+export function listen(onMessage) {
   addEventListener("message", ({ source, data }) => {
     if (source !== parent) return;
     document.documentElement.dataset.theme = data.theme;
-    onFrame(data.frame);
+    onMessage(data.frame);
   });
-  document.documentElement.dataset.connected = true;
+  document.documentElement.dataset.connected = "true";
   parent.postMessage({ listening: true }, location.origin);
 }

@@ -5,47 +5,82 @@
 
 import { openDB } from "idb";
 
+/** @import { IDBPDatabase } from "idb" */
+/** @import { Assignment, Content } from "./messages.js" */
+/** @import { Change } from "./types.js" */
+
+/** @typedef {{name: string, content: Content, start?: string}} Stored `start` is the stub that it was begun from */
+/** @typedef {{name: string, content: Content, reason: string, time: number}} Version */
+/** @typedef {{files: {key: string, value: Stored}, versions: {key: number, value: Version}}} Stores */
+/** @typedef {IDBPDatabase<Stores>} Database */
+
+/**
+ * What `Work` tells its listeners. "change" is told when files change other than by `type`.
+ * @typedef {{change: void, saving: void, saved: void, cleared: void, unsaved: unknown, clash: string}} Events
+ */
+
 const FORMAT = 1;
 const MOST_VERSIONS = 100;
 const CLEARING_MS = 500; // while a browser clears a database, it refuses to open it
 
+/** @type {(a?: Content | null, b?: Content | null) => boolean} */
 export const isSame = (a, b) => a === b || (a instanceof Uint8Array && b instanceof Uint8Array && !indexedDB.cmp(a, b));
 
-/** Sends "change" when files change other than by `type`. saving.js hears its other events. */
-export class Work extends EventTarget {
+export class Work {
+  #events = new EventTarget();
   #name;
   #starts;
-  #database = null;
   #otherTabs;
-  #stored = new Map(); // each file's {name, content, start}, as this tab last read or wrote it
-  #unsaved = new Map(); // newer content; null for a file that is deleted or back at its start
-  #replaced = []; // earlier versions that are still to be stored
+  /** @type {Database | null} */
+  #database = null;
+  /** @type {Map<string, Stored>} each file as this tab last read or wrote it */
+  #stored = new Map();
+  /** @type {Map<string, Content | null>} newer content; null for a file that is deleted or back at its start */
+  #unsaved = new Map();
+  /** @type {Version[]} those that are still to be stored */
+  #replaced = [];
+  /** @type {Map<string, Content>} */
   #lastKept = new Map();
+  /** @type {Promise<unknown>} */
   #queue = Promise.resolve();
 
+  /** @param {Assignment} assignment */
   constructor({ name, starts }) {
-    super();
     this.#name = `workspace ${name}`;
     this.#starts = new Map(Object.entries(starts));
     this.#otherTabs = new BroadcastChannel(this.#name);
     this.#otherTabs.onmessage = () => this.refresh();
   }
 
+  /** @type {<Kind extends keyof Events>(kind: Kind, hear: (detail: Events[Kind]) => void, options?: {once: true}) => void} */
+  on(kind, hear, options) {
+    this.#events.addEventListener(kind, (event) => event instanceof CustomEvent && hear(event.detail), options);
+  }
+
+  get files() {
+    /** @type {Map<string, Content>} */
+    const files = new Map();
+    for (const name of [...this.#starts.keys(), ...this.#stored.keys(), ...this.#unsaved.keys()]) {
+      const content = this.content(name);
+      if (content !== undefined) files.set(name, content);
+    }
+    return files;
+  }
+
   get names() {
-    const all = new Set([...this.#starts.keys(), ...this.#stored.keys(), ...this.#unsaved.keys()]);
-    return [...all].filter((name) => this.content(name) !== undefined);
+    return [...this.files.keys()];
   }
 
   /** The content of each file that is not as it was at the start. */
   get changed() {
-    const files = this.names.map((name) => [name, this.content(name)]);
-    return new Map(files.filter(([name, content]) => content !== this.#starts.get(name)));
+    return new Map([...this.files].filter(([name, content]) => content !== this.#starts.get(name)));
   }
 
   get isSaved() {
     return !this.#unsaved.size && !this.#replaced.length;
   }
 
+  /** @param {string} name */
   content(name) {
     const own = this.#unsaved.has(name) ? this.#unsaved.get(name) : this.#stored.get(name)?.content;
     return own ?? this.#starts.get(name);
@@ -66,17 +101,22 @@ export class Work extends EventTarget {
     }).then(() => this.refresh());
   }
 
+  /** @type {(name: string, content: string) => void} */
   type(name, content) {
     this.#unsaved.set(name, content);
     this.#save();
   }
 
-  /** Set whole files; null removes one. Returns the changes that would undo this. */
-  replace(changes, reason) {
+  /**
+   * Set whole files; null removes one. Returns the changes that would undo this.
+   * @param {Iterable<Change>} changes
+   */
+  replace(changes, reason = "") {
+    /** @type {Map<string, Content | null>} */
     const undo = new Map();
     for (const [name, content] of changes) {
       const before = this.content(name);
-      const isOwn = before !== this.#starts.get(name);
+      const isOwn = before !== undefined && before !== this.#starts.get(name);
       if (isOwn && !isSame(before, content)) this.#replaced.push(version(name, before, reason));
       undo.set(name, isOwn ? before : null);
       this.#unsaved.set(name, content);
@@ -86,18 +126,23 @@ export class Work extends EventTarget {
     return undo;
   }
 
-  /** Put each Python file among the earlier versions, if it has changed since the last time. */
+  /**
+   * Put each Python file among the earlier versions, if it has changed since the last time.
+   * @param {string} reason
+   */
   keep(reason) {
-    for (const name of this.names.filter((each) => each.endsWith(".py"))) {
-      const content = this.content(name);
-      if (content === (this.#lastKept.get(name) ?? this.#starts.get(name))) continue;
+    for (const [name, content] of this.files) {
+      if (!name.endsWith(".py") || content === (this.#lastKept.get(name) ?? this.#starts.get(name))) continue;
       this.#lastKept.set(name, content);
       this.#replaced.push(version(name, content, reason));
     }
     if (!this.isSaved) this.#save();
   }
 
-  /** Put these contents among the earlier versions, and change no file. */
+  /**
+   * Put these contents among the earlier versions, and change no file.
+   * @type {(files: [string, Content][], reason: string) => void}
+   */
   keepAside(files, reason) {
     this.#replaced.push(...files.map(([name, content]) => version(name, content, reason)));
     this.#save();
@@ -115,9 +160,11 @@ export class Work extends EventTarget {
       const records = new Map((await database.getAll("files")).map((record) => [record.name, record]));
       // What this tab last saw of a file that it is about to write tells `#write` of a clash.
       for (const name of this.#unsaved.keys()) {
-        if (this.#stored.has(name)) records.set(name, this.#stored.get(name));
+        const lastSeen = this.#stored.get(name);
+        if (lastSeen) records.set(name, lastSeen);
         else records.delete(name);
       }
+      /** @param {string} name */
       const differs = (name) => !isSame(records.get(name)?.content, this.#stored.get(name)?.content);
       const hasChanged = [...records.keys(), ...this.#stored.keys()].some(differs);
       this.#stored = records;
@@ -135,11 +182,13 @@ export class Work extends EventTarget {
     });
   }
 
+  /** @param {Database} database */
   async #write(database) {
     const changes = new Map(this.#unsaved);
     const replaced = [...this.#replaced];
     const transaction = database.transaction(["files", "versions"], "readwrite", { durability: "strict" });
     const [files, versions] = [transaction.objectStore("files"), transaction.objectStore("versions")];
+    /** @type {Map<string, Stored | null>} */
     const written = new Map();
 
     const writeAll = async () => {
@@ -151,8 +200,9 @@ export class Work extends EventTarget {
           this.#tell("clash", name);
         }
         const isOwn = content !== null && content !== this.#starts.get(name);
-        written.set(name, isOwn && { name, content, start: found ? found.start : this.#starts.get(name) });
-        await (isOwn ? files.put(written.get(name)) : files.delete(name));
+        const record = isOwn ? { name, content, start: found ? found.start : this.#starts.get(name) } : null;
+        written.set(name, record);
+        await (record ? files.put(record) : files.delete(name));
       }
       for (const key of (await versions.getAllKeys()).slice(0, -MOST_VERSIONS)) await versions.delete(key);
     };
@@ -166,9 +216,13 @@ export class Work extends EventTarget {
     }
   }
 
-  // One use at a time. After a failure the database is opened anew, and the next key tries again.
+  /**
+   * One use at a time. After a failure the database is opened anew, and the next key tries again.
+   * @template T
+   * @param {(database: Database) => Promise<T>} action
+   */
   #use(action) {
-    this.#queue = this.#queue.then(async () => {
+    const outcome = this.#queue.then(async () => {
       try {
         this.#database ??= await this.#open();
         return await action(this.#database);
@@ -178,11 +232,13 @@ export class Work extends EventTarget {
         this.#tell("unsaved", error);
       }
     });
-    return this.#queue;
+    this.#queue = outcome;
+    return outcome;
   }
 
   // The browser can clear its storage while the page is open. Then the only copy is in this tab.
   #open() {
+    /** @param {Database} database */
     const upgrade = (database) => {
       createStores(database);
       this.#storeAgain();
@@ -204,13 +260,16 @@ export class Work extends EventTarget {
     this.#save();
   }
 
+  /** @type {<Kind extends keyof Events>(kind: Kind, detail?: Events[Kind]) => void} */
   #tell(kind, detail) {
-    this.dispatchEvent(new CustomEvent(kind, { detail }));
+    this.#events.dispatchEvent(new CustomEvent(kind, { detail }));
   }
 }
 
+/** @type {(name: string, content: Content, reason: string) => Version} */
 const version = (name, content, reason) => ({ name, content, reason, time: Date.now() });
 
+/** @param {Database} database */
 function createStores(database) {
   database.createObjectStore("files", { keyPath: "name" });
   database.createObjectStore("versions", { autoIncrement: true });

@@ -4,18 +4,28 @@ import createPyodideModule from "pyodide/pyodide.asm.mjs";
 import lockFile from "pyodide/pyodide-lock.json";
 import { startPython } from "./runtime.js";
 
+/** @import { Host, Order } from "./messages.js" */
+
 const MOST_PRINTED = 20_000; // characters between two ticks; the last ones are kept
 const SENT_AT_ONCE = 20; // writes after each tick, since a loop that never ticks may come next
 
 let printed = "";
 let writes = 0;
+/** @type {string[]} */
 const events = [];
 let wake = () => {};
+/** @type {string | null} where the service worker keeps the events, if Python cannot be suspended */
+let mailbox = null;
 
+/** @type {Host} */
 const host = {
   post(text) {
     host.tick();
     postMessage(JSON.parse(text));
+  },
+  wait(seconds) {
+    host.tick();
+    return mailbox ? waitBlocked(seconds) : waitSuspended(seconds);
   },
   print(text) {
     printed += text;
@@ -33,25 +43,30 @@ function sendPrinted() {
   printed = "";
 }
 
-// Python runs on, and a worker gets no message while it does. Where WebAssembly can be suspended,
-// it waits for one. Elsewhere it makes a blocking request, which the service worker answers.
+/**
+ * Python runs on, and a worker gets no message while it does. Where WebAssembly can be suspended,
+ * it waits for one. Elsewhere it makes a blocking request, which the service worker answers.
+ * @param {number} seconds
+ */
 async function waitSuspended(seconds) {
   if (!events.length) {
     await new Promise((resolve) => {
-      wake = resolve;
+      wake = () => resolve(null);
       setTimeout(resolve, seconds * 1000);
     });
   }
   return events.shift() ?? "";
 }
 
-function waitBlocked(mailbox, seconds) {
+/** @param {number} seconds */
+function waitBlocked(seconds) {
   const request = new XMLHttpRequest();
   request.open("GET", `${mailbox}&seconds=${seconds}`, false);
   request.send();
   return request.status === 200 ? request.responseText : "";
 }
 
+/** @param {URL | string} url */
 async function fetchBytes(url) {
   const response = await fetch(url);
   if (!response.ok) throw new Error(`${url} gave the status ${response.status}`);
@@ -74,25 +89,26 @@ WebAssembly.instantiateStreaming = async (request, imports) => {
   }
 };
 
+/** @param {unknown} error */
 function crash(error) {
   host.tick();
   postMessage({ kind: "crashed", reason: String(error) });
 }
 
-function start({ folder, mailbox }) {
-  host.wait = (seconds) => {
-    host.tick();
-    return mailbox ? waitBlocked(mailbox, seconds) : waitSuspended(seconds);
-  };
-  const settings = { indexURL: folder, createPyodideModule, lockFileContents: { ...lockFile, packages: {} } };
+/** @param {string} folder */
+function start(folder) {
+  const lockFileContents = JSON.stringify({ ...lockFile, packages: {} });
+  const settings = { indexURL: folder, createPyodideModule, lockFileContents };
   const download = new URL("download.zip", location.href);
   return startPython(settings, fetchBytes(`${folder}packages.zip`), fetchBytes(download), host);
 }
 
+/** @type {ReturnType<typeof start>} */
 let python;
 
+/** @param {MessageEvent<Order>} message */
 onmessage = ({ data }) => {
-  if (data.kind === "start") python = start(data);
+  if (data.kind === "start") [mailbox, python] = [data.mailbox, start(data.folder)];
   if (data.kind === "task") python.then(({ perform }) => perform(data.task, data.files, data.options)).catch(crash);
   if (data.kind === "event") {
     events.push(data.event);

@@ -33,9 +33,10 @@ def lay_out(built: Mapping[str, bytes]) -> dict[str, bytes]:
         page = page.replace(f"{{{{{part}}}}}", folder)
     version = hashlib.sha256(page.encode()).hexdigest()[:12]
     page = page.replace("{{version}}", version)
-    listing = f'const VERSION = "{version}";\nconst FILES = {json.dumps(list(files))};\n'
+    worker = built[SERVICE_WORKER].decode().replace("{{version}}", version)
+    worker = worker.replace('["{{files}}"]', json.dumps(list(files)))
     # The page comes last, so that it never names a file that is not written yet.
-    return files | {SERVICE_WORKER: listing.encode() + built[SERVICE_WORKER], PAGE: page.encode()}
+    return files | {SERVICE_WORKER: worker.encode(), PAGE: page.encode()}
 
 
 def check_destination(out: Path) -> None:
