@@ -4,9 +4,10 @@ from pathlib import Path
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
 
 from autograder.model.points import show_points, show_score
-from autograder.reports import text
+from autograder.reports import palette, text
 from autograder.support.files import write_atomically
 
 TEMPLATES = Environment(
@@ -17,7 +18,7 @@ TEMPLATES = Environment(
     lstrip_blocks=True,
 )
 TEMPLATES.filters.update(points=show_points, out_of=show_score)
-TEMPLATES.globals["report"] = text
+TEMPLATES.globals.update(report=text, palette=Markup(palette.stylesheet()))
 
 
 def render_page(template: str, **values: Any) -> str:

@@ -14,6 +14,7 @@ from autograder.browser.site import contents, tools
 from autograder.browser.site.folder import lay_out
 from autograder.model.assignment import Assignment
 from autograder.model.results import Result
+from autograder.reports import palette
 from autograder.support.bundle import files_under, write_folder
 
 
@@ -64,6 +65,7 @@ def _inputs(
     return {
         "assignment.json": msgspec.json.encode(description),
         "handout.md": handout_text(assignment).encode(),
+        "palette.css": palette.stylesheet().encode(),
         "solution.json": msgspec.json.encode(solution_texts(assignment)),
         **{f"download/{name}": content for name, content in download.items()},
         "site/python/packages.zip": _zip(packages),

@@ -5,10 +5,10 @@ from typing import Any, Protocol
 
 import msgspec
 
+from autograder.reports.palette import stylesheet
 from autograder.support.loopback import MEDIA_TYPES
 from rlcourse.display.charts import chart_picture
 from rlcourse.display.controls import Event
-from rlcourse.display.palette import THEMES
 from rlcourse.display.scene import Chart, Frame
 
 _WIDEST_BESIDE_PANELS = 3.5
@@ -77,15 +77,5 @@ def page_files() -> dict[str, bytes]:
     """Return page.html, and the styles and scripts that it loads."""
     assets = {file.name: file for file in (files(__package__) / "assets").iterdir()}
     wanted = [name for name in assets if name.rpartition(".")[2] in MEDIA_TYPES]
-    return {name: assets[name].read_bytes() for name in wanted} | {
-        "palette.css": _palette_css().encode()
-    }
-
-
-def _palette_css() -> str:
-    return "\n".join(
-        f":root[data-theme={theme}] {{ color-scheme: {theme}; "
-        + " ".join(f"--{name}: {code};" for name, code in colours.items())
-        + " }"
-        for theme, colours in THEMES.items()
-    )
+    palette = stylesheet().encode()
+    return {name: assets[name].read_bytes() for name in wanted} | {"palette.css": palette}
