@@ -38,7 +38,7 @@ def read_opened(manifest: Manifest, files: Mapping[str, bytes]) -> Opened:
         origins[name] = path
         if len(content) > (limit := _most_bytes(name, manifest)):
             raise UsageError(f"{path} is larger than the limit of {limit / 1024:,.0f} kB.")
-        if name.lower().endswith(_TEXT):
+        if name.lower().endswith(_TEXT) or name == manifest.partner_file:
             opened.texts[name] = _text_of(path, content)
         elif wanted:
             opened.others[name] = content

@@ -279,6 +279,9 @@ def test_only_its_own_page_is_served_and_ctrl_c_finishes_the_files(sums, graded,
         assert status("/state") == status(state, Host="course.example") == 403
         assert status(state, body, Origin="http://course.example") == 403
         assert status(state, "{") == status(f"{address.path}pdf?key=../run.json") == 400
+        script = f"{address.path}review/scripts/main.js"
+        assert (status(script), status(script, Host="course.example")) == (200, 403)
+        assert status(f"{address.path}review/scripts/../server.py") == 404
         assert not (out / "decisions").exists()
         assert status(state, body) == 200
         process.send_signal(signal.SIGINT)

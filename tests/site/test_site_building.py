@@ -8,7 +8,8 @@ import subprocess
 import zipfile
 
 import pytest
-from support.commands import run
+from msgspec.structs import replace
+from support.commands import ROOT, run
 from support.courses import edit, make_course, solution_text
 from support.grading import COURSE
 
@@ -40,8 +41,9 @@ def test_only_the_site_has_the_browsers_code():
 
 
 def test_every_version_is_pinned_and_no_registry_is_named():
-    assert not re.search(r'": "[\^~]', (FRONTEND / "package.json").read_text())
-    assert '"resolved"' not in (FRONTEND / "package-lock.json").read_text()
+    for folder in (FRONTEND, ROOT):
+        assert not re.search(r'": "[\^~]', (folder / "package.json").read_text())
+        assert not re.search(r'"resolved": "\w+:', (folder / "package-lock.json").read_text())
     assert all("==" in line for line in PINS.read_text().splitlines() if line[0] != "#")
 
 
@@ -120,6 +122,12 @@ def test_a_file_opens_however_it_was_saved(files):
 def test_files_that_cannot_be_opened_are_refused_with_the_reason(files, reason):
     with pytest.raises(UsageError, match=reason):
         read_opened(QLEARNING.manifest, files)
+
+
+def test_the_partner_file_opens_as_text_whatever_its_name():
+    manifest = replace(QLEARNING.manifest, partner_file="PARTNER")
+    opened = read_opened(manifest, {"PARTNER": b"Bo\r\n"})
+    assert (opened.texts, opened.others) == ({"PARTNER": "Bo\n"}, {})
 
 
 def test_a_zipped_project_gives_only_the_submission():
