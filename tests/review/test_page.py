@@ -20,6 +20,10 @@ from autograder.commands.batch import main
 pytestmark = pytest.mark.slow
 
 SECRET = "a private reason"
+LOADS_AS_SCRIPT = """(src) => new Promise((answer) => {
+  const hooks = { onload: () => answer(true), onerror: () => answer(false) };
+  document.head.append(Object.assign(document.createElement("script"), { src, ...hooks }));
+})"""
 
 
 @pytest.fixture(scope="module")
@@ -242,6 +246,8 @@ def test_a_pair_is_marked_once_and_a_pdf_is_shown(desk):
         desk.open(invented.PDF)
         desk.click("report.pdf", "tab")
     assert (pdf.value.status, pdf.value.headers["content-type"]) == (200, "application/pdf")
+    # The policy allows scripts from the page's own address, and students' files come from there.
+    assert not desk.tab.evaluate(LOADS_AS_SCRIPT, pdf.value.url.replace("/pdf?", "/document?"))
 
 
 def test_two_tabs_show_their_conflict_and_a_killed_program_loses_nothing(desk, sums):

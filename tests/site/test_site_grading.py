@@ -222,3 +222,7 @@ def test_a_labs_figure_is_shown_and_can_be_downloaded(visit):
     assert picture.format == "PNG" and picture.width > 1200
     colours = {colour[:3] for _, colour in picture.getcolors(2**24)}
     assert {ImageColor.getrgb(THEMES["light"][name]) for name in SERIES_COLOURS[:2]} <= colours
+
+    workspace.page.evaluate("HTMLCanvasElement.prototype.toBlob = (done) => done(null); null")
+    workspace.press("Save picture")
+    workspace.wait_for("#notices", "too large for this browser")
