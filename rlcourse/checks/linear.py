@@ -24,14 +24,8 @@ from rlcourse.checks.learner import (
     q_name,
 )
 from rlcourse.checks.updates import random_runs
-from rlcourse.diagnosis.td import (
-    DIFFERENCE_RECOMPUTED,
-    Update,
-    Values,
-    WeightedSum,
-    WeightUpdate,
-    expect_new_value,
-)
+from rlcourse.diagnosis.td import Update, Values, expect_new_value
+from rlcourse.diagnosis.weights import DIFFERENCE_RECOMPUTED, WeightedSum, WeightUpdate
 from rlcourse.harness import ELSEWHERE
 
 Features = Mapping[tuple[Hashable, Hashable], Values]

@@ -10,9 +10,8 @@ Diagnosis(expected=4.75, working='2 + 0.25 * (7 + 0.6 * 10 - 2)', cause='The dis
 from collections.abc import Callable, Hashable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
-from itertools import takewhile
-from typing import Any, NamedTuple
+from functools import partial
+from typing import Any, NamedTuple, Protocol
 
 from autograder.expect import Comparison, Mistakes, expect_close, is_close, is_number, show
 from autograder.failures import Cause, Failure
@@ -75,24 +74,6 @@ FUTURE_AFTER_END = Cause("future-after-end", "The step terminated, so the next s
 TARGET_USES_THIS_STATE = Cause(
     "target-uses-this-state", "The target uses this state in place of the next one."
 )
-STEP_WITHOUT_FEATURE = Cause(
-    "step-without-feature", "The step is not multiplied by the feature's value."
-)
-DIFFERENCE_RECOMPUTED = Cause(
-    "difference-recomputed",
-    "The difference is worked out again while the weights change. Work it out once.",
-)
-WEIGHT_REPLACED_BY_STEP = Cause(
-    "weight-replaced-by-step", "The weight is replaced by the step, not moved by it."
-)
-WEIGHT_BLENDED = Cause(
-    "weight-blended", "The weight is blended like a table entry. It should only gain the step."
-)
-WEIGHTS_WITHOUT_FEATURES = Cause(
-    "weights-without-features", "The weights are not multiplied by the features' values."
-)
-LAST_TERM_ONLY = Cause("last-term-only", "Only the last term is kept. Add them all.")
-FIRST_TERM_ONLY = Cause("first-term-only", "Only the first term is used. Add them all.")
 
 
 class Target(NamedTuple):
@@ -268,106 +249,22 @@ class Update:
         return futures
 
 
-@dataclass(frozen=True)
-class WeightUpdate:
-    """w <- w + alpha * error * f(s, a), for the weight of the feature `name`."""
-
-    update: Update
-    weights: Values  # before the update
-    features: Values  # of (s, a)
-    name: Hashable
+class Rule(Protocol):
+    """A formula with its numbers: an `Update`, or one of those in weights.py."""
 
     @property
-    def old(self) -> float:
-        return self.weights.get(self.name, 0.0)
+    def new(self) -> float: ...
 
     @property
-    def feature(self) -> float:
-        return self.features.get(self.name, 0.0)
+    def scale(self) -> float: ...
 
-    @property
-    def new(self) -> float:
-        return self.old + self.update.alpha * self.update.error * self.feature
+    def working(self) -> str: ...
 
-    @property
-    def scale(self) -> float:
-        size = max([self.update.scale, *map(abs, self.weights.values())])
-        return size * max(1, abs(self.feature))
+    def mistakes(self) -> Errors: ...
 
-    def working(self) -> str:
-        return f"{show(self.old)} + {self.update.step_working()} * {bracketed(self.feature)}"
+    def guesses(self, actual: float) -> Errors: ...
 
-    def mistakes(self) -> Errors:
-        """Return the new weight that each named mistake gives."""
-        old, feature, alpha = self.old, self.feature, self.update.alpha
-        step = alpha * self.update.error
-        mistakes = {
-            cause: [old + wrong * feature for wrong in steps]
-            for cause, steps in self.update.wrong_steps().items()
-        }
-        if self.name not in self.features:
-            return mistakes
-        mistakes[STRAY_ALPHA].append(self.new - alpha)
-        drifted = step
-        for earlier in takewhile(lambda name: name != self.name, self.features):
-            drifted -= alpha * drifted * self.features[earlier] ** 2
-        return mistakes | {
-            STEP_WITHOUT_FEATURE: [old + step],
-            DIFFERENCE_RECOMPUTED: [old + drifted * feature],
-            WEIGHT_REPLACED_BY_STEP: [step * feature],
-            WEIGHT_BLENDED: [self.new - alpha * old],
-        }
-
-    def guesses(self, actual: float) -> Errors:
-        if not self.feature:
-            return {}
-        steps = self.update.steps_at_other_rates((actual - self.old) / self.feature)
-        return {cause: [self.old + step * self.feature] for cause, step in steps.items()}
-
-    def rounded(self) -> list[float]:
-        steps = self.update.rounded_steps()
-        return [*roundings(self.new), *(self.old + step * self.feature for step in steps)]
-
-
-@dataclass(frozen=True)
-class WeightedSum:
-    """Q(s, a) = the sum, over the features of (s, a), of each one's weight times its value."""
-
-    weights: Values
-    features: Values
-
-    @cached_property
-    def products(self) -> list[float]:
-        return [self.weights[name] * value for name, value in self.features.items()]
-
-    @property
-    def new(self) -> float:
-        return sum(self.products)
-
-    @property
-    def scale(self) -> float:
-        return max(map(abs, self.products))
-
-    def working(self) -> str:
-        terms = self.features.items()
-        return " + ".join(f"{bracketed(self.weights[name])} * {bracketed(f)}" for name, f in terms)
-
-    def mistakes(self) -> Errors:
-        weights = sum(self.weights[name] for name in self.features)
-        return {
-            WEIGHTS_WITHOUT_FEATURES: [weights],
-            LAST_TERM_ONLY: [self.products[-1]],
-            FIRST_TERM_ONLY: [self.products[0]],
-        }
-
-    def guesses(self, actual: float) -> Errors:
-        return {}
-
-    def rounded(self) -> list[float]:
-        return roundings(self.new)
-
-
-Rule = Update | WeightUpdate | WeightedSum
+    def rounded(self) -> list[float]: ...
 
 
 class Diagnosis(NamedTuple):

@@ -10,7 +10,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from rlcourse.diagnosis import td
-from rlcourse.diagnosis.td import Target, Update, WeightUpdate, diagnose
+from rlcourse.diagnosis.td import Target, Update, diagnose
+from rlcourse.diagnosis.weights import WeightUpdate
 
 UPDATE = Update({"a": 5.35, "b": 11.0}, "a", 17, {"x": 7.0, "y": 19.0, "z": 3.0}, 0.25, 0.6, 0.35)
 NUMBERS = st.floats(-1e6, 1e6)

@@ -10,7 +10,8 @@ from rlcourse.demos import inspection
 from rlcourse.demos.inspection import Unreadable, legal_q_values
 from rlcourse.demos.live_checks.tally import Answer, mismatch
 from rlcourse.diagnosis import td
-from rlcourse.diagnosis.td import Rule, Update, Values, WeightedSum, WeightUpdate
+from rlcourse.diagnosis.td import Rule, Update, Values
+from rlcourse.diagnosis.weights import WeightedSum, WeightUpdate
 
 _DIVERGED = 1e100  # right updates can overflow too
 
