@@ -37,7 +37,8 @@ class Curve:
         totals = [0.0, *accumulate(self._sums)]
 
         def means(window: int) -> list[float]:
-            spans = ((max(0, i - window), i) for i in range(1, len(ends)))
+            starts = [0] * window + list(range(1, len(ends)))
+            spans = zip(starts, range(1, len(ends)), strict=False)
             return [(totals[b] - totals[a]) / (ends[b] - ends[a]) for a, b in spans]
 
         return [
@@ -63,13 +64,14 @@ def chart_picture(chart: Chart, width: float = WIDTH, height: float = HEIGHT) ->
     ys += [y for band in chart.bands for y in (*band.lows, *band.highs)]
     x_low, x_high = min(xs), max(xs) if max(xs) > min(xs) else 1.0
     y_ticks = _ticks(*(chart.y_range or (min(ys), max(ys))), min(5, max(2, (top - bottom) / 26)))
+    y_low, y_high = y_ticks[0], y_ticks[-1]
 
     def across(x: float) -> float:
         return round(left + (x - x_low) / (x_high - x_low) * (right - left), 1)
 
     def up(y: float) -> float:
-        y = min(max(y, y_ticks[0]), y_ticks[-1])
-        return round(bottom + (y - y_ticks[0]) / (y_ticks[-1] - y_ticks[0]) * (top - bottom), 1)
+        y = y_low if y < y_low else y_high if y > y_high else y
+        return round(bottom + (y - y_low) / (y_high - y_low) * (top - bottom), 1)
 
     shapes: list[Shape] = [Text((left + right) / 2, 9, chart.x_label, _FONT, "muted")]
     for y in y_ticks:

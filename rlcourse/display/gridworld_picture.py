@@ -1,7 +1,9 @@
 """A Gridworld with an agent's values or Q-values, as a picture."""
 
 from collections.abc import Iterator, Mapping
+from functools import lru_cache
 
+from rlcourse.display.palette import Colour
 from rlcourse.display.readings import HeatScale, best_actions, format_number
 from rlcourse.display.scene import Picture
 from rlcourse.display.shapes import (
@@ -65,7 +67,8 @@ def gridworld_picture(
         if place in exits:
             shapes += _exit(place, exits[place], values.get(place))
         elif triangles and place in q_values:
-            shapes += _triangles(place, q_values[place], scale)
+            qs = q_values[place]
+            shapes += _triangles(place, tuple(qs.items()), tuple(map(scale, qs.values())))
         elif place in values:
             shapes += _value(place, values[place], q_values.get(place, {}))
         if cell == START and not triangles:
@@ -108,19 +111,23 @@ def _value(place: Place, value: float, q_values: Mapping[str, float]) -> Iterato
     yield from _arrows(x, y - 0.04, q_values, 0.24)
 
 
-def _triangles(place: Place, q_values: Mapping[str, float], scale: HeatScale) -> Iterator[Shape]:
+@lru_cache(maxsize=1024)  # a step changes only one cell
+def _triangles(
+    place: Place, q_values: tuple[tuple[str, float], ...], colours: tuple[Colour, ...]
+) -> list[Shape]:
     x, y = place[0] + 0.5, place[1] + 0.5
-    for action, q in q_values.items():
-        yield Polygon(_triangle(place, action), fill=scale(q))
+    shapes: list[Shape] = []
+    for (action, _), colour in zip(q_values, colours, strict=True):
+        shapes.append(Polygon(_triangle(place, action), fill=colour))
     for slope in (-0.5, 0.5):
-        yield Line([(x - 0.5, y - slope), (x + 0.5, y + slope)], "card", 0.012, glyph="")
-    best = best_actions(q_values)
-    for action, q in q_values.items():
+        shapes.append(Line([(x - 0.5, y - slope), (x + 0.5, y + slope)], "card", 0.012, glyph=""))
+    best = best_actions(dict(q_values))
+    for action, q in q_values:
         dx, dy = MOVES[action]
         at = (x + 0.005 + 0.29 * dx, y + 0.35 * dy)
         glyph = (" " if dx < 0 else "") + _shortened(q)
-        yield Text(*at, format_number(q), 0.12, bold=action in best, glyph=glyph)
-    yield from _arrows(x, y, q_values, 0.14)
+        shapes.append(Text(*at, format_number(q), 0.12, bold=action in best, glyph=glyph))
+    return [*shapes, *_arrows(x, y, dict(q_values), 0.14)]
 
 
 def _shortened(q: float) -> str:
@@ -139,7 +146,7 @@ def _arrows(x: float, y: float, q_values: Mapping[str, float], size: float) -> I
 
 def _triangle(place: Place, action: str) -> list[Point]:
     (dx, dy), x, y = MOVES[action], place[0] + 0.5, place[1] + 0.5
-    return [(x, y), *((x + (dx + side * dy) / 2, y + (dy + side * dx) / 2) for side in (-1, 1))]
+    return [(x, y), (x + (dx - dy) / 2, y + (dy - dx) / 2), (x + (dx + dy) / 2, y + (dy + dx) / 2)]
 
 
 def _outline(place: Place, action: str | None) -> Shape:

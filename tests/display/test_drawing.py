@@ -6,11 +6,15 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from matplotlib.font_manager import FontProperties
+from matplotlib.textpath import TextPath
 from PIL import Image
 
 from rlcourse.classic.valueIterationAgents import ValueIterationAgent
 from rlcourse.demos.gridworld.view import read_q_values
 from rlcourse.display import files
+from rlcourse.display.backends.letters import text_outline
+from rlcourse.display.backends.painter import Painter, Placed
 from rlcourse.display.characters import plain_text
 from rlcourse.display.charts import HEIGHT, WIDTH, Curve, chart_picture
 from rlcourse.display.figures import figure
@@ -135,6 +139,39 @@ def test_text_is_never_taken_for_mathematics(tmp_path):
     picture = Picture([Text(2, 0.5, text)], 4, 1)
     files.save_png(Scene(text, [picture], [Note(text, text)]), tmp_path / "a.png")
     assert files.rgb_array(picture).min() < 100
+
+
+_AT, _SIZE = st.floats(-1, 5), st.floats(0, 2)
+_COLOUR = st.sampled_from(["blue", "red@0.5", "ink"])
+_POINTS = st.lists(st.tuples(_AT | st.just(float("nan")), _AT), min_size=2, max_size=4)
+_PLAIN = st.one_of(
+    st.builds(Circle, _AT, _AT, _SIZE, fill=_COLOUR, stroke=_COLOUR, stroke_width=_SIZE),
+    st.builds(Line, _POINTS, _COLOUR, _SIZE),
+    st.builds(Text, _AT, _AT, st.sampled_from(["Qj 1.5", "Å"]), _SIZE, _COLOUR),
+    st.builds(Cells, st.lists(st.lists(_COLOUR, max_size=3), max_size=3)),
+)
+_SHAPES = _PLAIN | st.builds(Sprite, st.just(""), _AT, _AT, st.lists(_PLAIN, max_size=2))
+
+
+@settings(max_examples=60, deadline=None)
+@given(
+    st.lists(_SHAPES, min_size=5, max_size=5),
+    st.lists(st.lists(st.integers(0, 4), max_size=6), min_size=2, max_size=4),
+    st.booleans(),
+)
+def test_painting_only_what_changes_gives_the_same_pixels_as_a_new_sheet(shapes, frames, y_down):
+    painter = Painter(60, 50, 1, "light", "paper")
+    for chosen in frames:
+        picture = Picture([shapes[index] for index in chosen], 4, 3, y_down=y_down)
+        placed = [Placed(picture, 5, 5, 50)]
+        whole = Painter(60, 50, 1, "light", "paper").paint(placed)
+        assert painter.paint(placed).tobytes() == whole.tobytes()
+
+
+@pytest.mark.parametrize("text", ["-0.25", "Q((3, 0), east) = 1e+05", "exit +1", "AV 7. To"])
+def test_text_that_is_set_in_pieces_lies_where_matplotlib_puts_it(text):
+    whole = TextPath((0, 0), text, prop=FontProperties("DejaVu Sans", size=100))
+    assert text_outline(text, False).vertices == pytest.approx(whole.vertices / 100, abs=0.005)
 
 
 def test_a_gif_keeps_its_frames_their_order_and_their_colours(tmp_path):
