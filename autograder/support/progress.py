@@ -10,8 +10,11 @@ SECONDS_BETWEEN_LINES = 30
 
 
 @contextmanager
-def progress(title: str, total: int | None, done: int = 0) -> Iterator[Callable[[], None]]:
-    """Yield a function to call after each step. A terminal shows a bar, and a log gets lines."""
+def progress(title: str, total: int | None, done: int = 0) -> Iterator[Callable[..., None]]:
+    """Yield a function to call after each step, or with a number of steps.
+
+    A terminal shows a bar, and a log gets lines.
+    """
     if not sys.stderr.isatty():
         yield _Lines(title, total, done).advance
         return
@@ -33,8 +36,8 @@ class _Lines:
         self._title, self._total, self._done = title, total, done
         self._last_shown = time.monotonic()
 
-    def advance(self) -> None:
-        self._done += 1
+    def advance(self, steps: int = 1) -> None:
+        self._done += steps
         if time.monotonic() - self._last_shown >= SECONDS_BETWEEN_LINES:
             self._last_shown = time.monotonic()
             out_of = f" of {self._total}" if self._total else ""

@@ -35,12 +35,21 @@ class GridValues:
             for place in cells
             if place not in self._exits
         }
+        self._q = self._look_ahead()
         for _ in range(sweeps):
             self.sweep()
 
     def sweep(self, policy: Policy | None = None) -> None:
         """Look one step further ahead, with the best moves or with those of a policy."""
-        self.values = {place: self._worth(place, policy) for place in self.values}
+        values = dict.fromkeys(self.values, 0.0)
+        for place, q in self._q.items():
+            if policy:
+                values[place] = sum(q[move] for move in policy[place]) / len(policy[place])
+            else:
+                values[place] = max(q.values())
+        if values != self.values:  # many sweeps come after the last digit has settled
+            self.values = values
+            self._q = self._look_ahead()
 
     def settle(self, most_sweeps: int, policy: Policy | None = None) -> bool:
         """Sweep until the values stop changing, and tell whether they did."""
@@ -52,34 +61,34 @@ class GridValues:
         return False
 
     def q_values(self, place: State) -> dict[str, float]:
-        if place in self._exits:
-            return {EXIT: float(self._exits[place])}
-        return {
-            move: sum(
-                chance * (self._living_reward + self.discount * self.values[cell])
-                for cell, chance in landing.items()
-            )
-            for move, landing in self._landings.get(place, {}).items()
-        }
+        return dict(self._q.get(place, {}))
 
     def getValue(self, place: State) -> float:
         return self.values[place]
 
     def getQValue(self, place: State, move: str) -> float:
-        return self.q_values(place)[move]
+        return self._q[place][move]
 
     def getPolicy(self, place: State) -> str | None:
         """Return the first of the best moves, or None after the exit."""
-        q = self.q_values(place)
-        return max(q, key=q.__getitem__, default=None)
+        q = self._q.get(place)
+        return max(q, key=q.__getitem__) if q else None
 
     getAction = getPolicy
 
-    def _worth(self, place: State, policy: Policy | None) -> float:
-        q = self.q_values(place)
-        if policy and q:
-            return sum(q[move] for move in policy[place]) / len(policy[place])
-        return max(q.values(), default=0.0)
+    def _look_ahead(self) -> dict[State, dict[str, float]]:
+        """Return each cell's Q-values, by the values as they are."""
+        reward, discount = self._living_reward, self.discount
+        worth = {place: reward + discount * value for place, value in self.values.items()}
+        q: dict[State, dict[str, float]] = {
+            place: {EXIT: float(cell)} for place, cell in self._exits.items()
+        }
+        for place, landings in self._landings.items():
+            q[place] = {
+                move: sum([chance * worth[cell] for cell, chance in landing.items()])
+                for move, landing in landings.items()
+            }
+        return q
 
     def _land(self, place: Place, move: str, noise: float) -> dict[Place, float]:
         """Return the chance of each cell that this move can end in."""

@@ -6,9 +6,12 @@ from collections.abc import Iterable, Iterator
 from operator import length_hint
 from typing import TypeVar
 
+from autograder.support.progress import progress
+
 Item = TypeVar("Item")
 
-PATIENCE = 0.5  # seconds of work before a bar is worth drawing
+PATIENCE = 1.0  # seconds of work before a bar is worth drawing
+_MOVES_EVERY = 0.1  # seconds; moving the bar takes longer than a step of the crawler
 
 
 def track(items: Iterable[Item], description: str, total: int | None = None) -> Iterator[Item]:
@@ -32,13 +35,11 @@ def _with_bar(items: Iterator[Item], description: str, total: int | None) -> Ite
     else:
         return
 
-    from rich.console import Console
-    from rich.progress import Progress
-
-    # Output that goes to a file or a pipe must stay there, not move above the bar.
-    console = Console(stderr=True, soft_wrap=True)
-    with Progress(console=console, transient=True, redirect_stdout=sys.stdout.isatty()) as bar:
-        task = bar.add_task(description, total=total, completed=done)
+    with progress(description, total, done) as advance:
+        unshown = 0
         for item in items:
             yield item
-            bar.advance(task)
+            unshown += 1
+            if time.monotonic() > show_at:
+                advance(unshown)
+                unshown, show_at = 0, time.monotonic() + _MOVES_EVERY

@@ -8,7 +8,6 @@ from msgspec import Struct
 
 from rlcourse.display.controls import Control, Event
 from rlcourse.display.palette import Colour
-from rlcourse.display.readings import format_number as format_number
 from rlcourse.display.shapes import Point, Shape
 
 MAX_POINTS = 500

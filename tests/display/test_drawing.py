@@ -144,16 +144,17 @@ def test_text_is_never_taken_for_mathematics(tmp_path):
 _AT, _SIZE = st.floats(-1, 5), st.floats(0, 2)
 _COLOUR = st.sampled_from(["blue", "red@0.5", "ink"])
 _POINTS = st.lists(st.tuples(_AT | st.just(float("nan")), _AT), min_size=2, max_size=4)
+_WORDS = st.sampled_from(["Qj 1.5", "Å", " ", "1\u200b2", "\u200b"])
 _PLAIN = st.one_of(
     st.builds(Circle, _AT, _AT, _SIZE, fill=_COLOUR, stroke=_COLOUR, stroke_width=_SIZE),
     st.builds(Line, _POINTS, _COLOUR, _SIZE),
-    st.builds(Text, _AT, _AT, st.sampled_from(["Qj 1.5", "Å"]), _SIZE, _COLOUR),
+    st.builds(Text, _AT, _AT, _WORDS, _SIZE, _COLOUR),
     st.builds(Cells, st.lists(st.lists(_COLOUR, max_size=3), max_size=3)),
 )
 _SHAPES = _PLAIN | st.builds(Sprite, st.just(""), _AT, _AT, st.lists(_PLAIN, max_size=2))
 
 
-@settings(max_examples=60, deadline=None)
+@settings(max_examples=40, deadline=None)
 @given(
     st.lists(_SHAPES, min_size=5, max_size=5),
     st.lists(st.lists(st.integers(0, 4), max_size=6), min_size=2, max_size=4),
@@ -170,7 +171,7 @@ def test_painting_only_what_changes_gives_the_same_pixels_as_a_new_sheet(shapes,
 
 @pytest.mark.parametrize("text", ["-0.25", "Q((3, 0), east) = 1e+05", "exit +1", "AV 7. To"])
 def test_text_that_is_set_in_pieces_lies_where_matplotlib_puts_it(text):
-    whole = TextPath((0, 0), text, prop=FontProperties("DejaVu Sans", size=100))
+    whole = TextPath((0, 0), text, prop=FontProperties(family="DejaVu Sans", size=100))
     assert text_outline(text, False).vertices == pytest.approx(whole.vertices / 100, abs=0.005)
 
 

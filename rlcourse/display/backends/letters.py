@@ -6,9 +6,10 @@ from functools import lru_cache
 import numpy as np
 from matplotlib.font_manager import FontProperties
 from matplotlib.path import Path
-from matplotlib.textpath import TextPath, text_to_path
+from matplotlib.textpath import text_to_path
+from numpy.typing import NDArray
 
-_SIZE = 100  # at which the font is read
+_SIZE = text_to_path.FONT_SCALE  # at which the font is read
 # Reading the font is slow, and a film has thousands of numbers made of the same ten digits. No
 # digit is kerned or joined to its neighbour, so each can be read on its own.
 _PIECES = re.compile(r"[0-9]|[^0-9]+")
@@ -16,15 +17,14 @@ _PIECES = re.compile(r"[0-9]|[^0-9]+")
 
 @lru_cache(maxsize=4096)
 def text_outline(text: str, bold: bool) -> Path:
-    """Return a line of text that starts at (0, 0). It must not be blank."""
-    vertices, codes, left = [], [], 0.0
+    """Return a line of text that starts at (0, 0)."""
+    vertices, codes, left = [np.empty((0, 2))], [], 0.0
     for piece in _PIECES.findall(text):
-        if piece.strip():
-            outline = _outline(piece, bold)
-            vertices.append(np.add(outline.vertices, (left, 0.0)))
-            codes.append(np.asarray(outline.codes))
+        its_vertices, its_codes = _outline(piece, bold)
+        vertices.append(its_vertices + np.array([left, 0.0]))
+        codes += its_codes
         left += _advance(piece, bold)
-    return Path(np.concatenate(vertices), np.concatenate(codes))
+    return Path(np.concatenate(vertices), codes)
 
 
 @lru_cache(maxsize=4096)
@@ -33,9 +33,9 @@ def text_width(text: str, bold: bool = False) -> float:
 
 
 @lru_cache(maxsize=1024)
-def _outline(piece: str, bold: bool) -> Path:
-    outline = TextPath((0, 0), piece.replace("$", r"\$"), prop=_font(bold))
-    return Path(np.asarray(outline.vertices) / _SIZE, outline.codes)
+def _outline(piece: str, bold: bool) -> tuple[NDArray[np.float64], list[int]]:
+    vertices, codes = text_to_path.get_text_path(_font(bold), piece, ismath=False)
+    return np.reshape(vertices, (-1, 2)) / _SIZE, list(map(int, codes))
 
 
 @lru_cache(maxsize=1024)

@@ -68,7 +68,7 @@ def outlines(shape: Shape, view: View) -> Iterator[Outline]:
     if isinstance(shape, Solid):
         width = shape.stroke_width * view.scale if shape.stroke else 0.0
         yield Outline(_path(shape), view, shape.fill, shape.stroke, width)
-    elif isinstance(shape, Text) and shape.text.strip():
+    elif isinstance(shape, Text) and len(text_outline(shape.text, shape.bold)):
         yield _text(shape, view)
     elif isinstance(shape, Line) and len(shape.points) > 1:
         width = shape.width * view.scale

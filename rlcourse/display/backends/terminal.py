@@ -24,6 +24,7 @@ from rlcourse.display.characters import RGB, Raster
 from rlcourse.display.charts import finite_points
 from rlcourse.display.controls import CLOSED, Control, Event, Slider, Toggle
 from rlcourse.display.palette import THEMES
+from rlcourse.display.readings import format_number
 from rlcourse.display.scene import (
     FINISHED,
     Chart,
@@ -33,7 +34,6 @@ from rlcourse.display.scene import (
     Picture,
     Scene,
     Table,
-    format_number,
 )
 
 _NARROWEST_SIDE, _WIDEST_SIDE = 24, 48
