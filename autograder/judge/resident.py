@@ -18,7 +18,8 @@ import json
 import multiprocessing
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import fields, replace
 from functools import partial
 from importlib import import_module
@@ -76,54 +77,68 @@ class Resident:
         # What one process read ahead would be lost to the next.
         self._jobs = io.BufferedReader(io.FileIO(os.dup(0)), buffer_size=1)
         self._answers = os.fdopen(os.dup(1), "wb")
+        self._owes_an_answer = False
         os.dup2(2, 1)  # a check may print
         gc.set_threshold(OBJECTS_FOR_A_COLLECTION)
 
     def serve_once(self) -> None:
         import_module("autograder.judge.session")  # the job may be long in coming
         order = self._next_order()
-        self._report(lambda: grade_once(_job(order, _assignment(order))))
+        with self._errors_answered():
+            self._answer(grade_once(_job(order, _assignment(order))))
 
     def serve(self) -> NoReturn:
         for module in _IMPORTED_AHEAD:
             import_module(module)
         while True:
-            _in_fork(partial(self._report, self._serve_assignment))
+            _in_fork(self._serve_assignment)
 
     def _serve_assignment(self) -> None:
         from autograder.judge.session import with_checks
 
         order = self._next_order()
-        first = _job(order, _assignment(order))
-        with open_shared(first) as shared:
-            index_of(code_of_checks(first.assignment))
-            with_checks(first, partial(self._serve_submissions, first, shared))
+        with self._errors_answered():
+            first = _job(order, _assignment(order))
+            with open_shared(first) as shared:
+                index_of(code_of_checks(first.assignment))
+                with_checks(first, partial(self._serve_submissions, first, shared))
 
     def _serve_submissions(self, job: Job, shared: Shared, checks: "Checks") -> None:
         while True:
-            _in_fork(partial(self._report, partial(_grade, job, shared, checks)))
+            _in_fork(partial(self._serve_submission, job, shared, checks))
             if not (order := self._next_order()):
                 return
             job = _job(order, job.assignment)
 
+    def _serve_submission(self, job: Job, shared: Shared, checks: "Checks") -> None:
+        with self._errors_answered():
+            with open_pools(job, shared) as pools:
+                result = run_checks(job, checks, pools)
+            self._answer(result)
+
     def _next_order(self) -> dict[str, Any]:
         """Return the fields of a job, or nothing for PREPARE_AGAIN."""
+        self._owes_an_answer = False
         try:
-            return dict(json.loads(wire.receive(self._jobs)))
+            order = dict(json.loads(wire.receive(self._jobs)))
         except EOFError:
             sys.exit("Nobody is waiting for this judge.")
+        self._owes_an_answer = bool(order)
+        return order
 
-    def _report(self, work: Callable[[], Result | None]) -> None:
-        """Send the result of the work if it has one, or the reason why it failed."""
-        answer: Result | tuple[int, str] | None
+    def _answer(self, answer: Result | tuple[int, str]) -> None:
+        if self._owes_an_answer:  # or else it would pass for the answer to the next job
+            self._owes_an_answer = False
+            wire.send(self._answers, msgspec.json.encode(answer))
+
+    @contextmanager
+    def _errors_answered(self) -> Iterator[None]:
         try:
-            answer = work()
+            yield
         except Exception as error:
             reason = why_no_grade(error)
             kind = next(n for n, kind in enumerate(_ERRORS) if isinstance(reason, kind))
-            answer = kind, str(reason).encode(errors="replace").decode()
-        if answer is not None:
-            wire.send(self._answers, msgspec.json.encode(answer))
+            self._answer((kind, str(reason).encode(errors="replace").decode()))
 
 
 def _assignment(order: dict[str, Any]) -> Assignment:
@@ -135,11 +150,6 @@ def _assignment(order: dict[str, Any]) -> Assignment:
 def _job(order: dict[str, Any], assignment: Assignment) -> Job:
     options = {name: value for name, value in order.items() if name not in ("assignment", "code")}
     return Job(assignment, Path(order["code"]), **options)
-
-
-def _grade(job: Job, shared: Shared, checks: "Checks") -> Result:
-    with open_pools(job, shared) as pools:
-        return run_checks(job, checks, pools)
 
 
 def _in_fork(work: Callable[[], None]) -> None:

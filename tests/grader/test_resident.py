@@ -1,11 +1,12 @@
 """A judge that stays gives the grades that a new one would."""
 
 import os
+import shutil
 import sys
 
 import psutil
 import pytest
-from support.courses import MEAN, edit, submit
+from support.courses import MEAN, edit, make_course, submit
 from support.grading import grade
 
 from autograder.judge import grading, separate
@@ -67,6 +68,13 @@ def test_changed_checks_points_and_library_count_at_once(sums, tmp_path, monkeyp
     edit(manifest, "points = 10", "points = 11")
     edit(manifest, "points = 4", "points = 5")
     assert grade(sums, code).score == 11
+
+
+def test_a_course_that_is_gone_does_not_trouble_the_next(sums, tmp_path):
+    other = make_course(tmp_path / "other")
+    assert grade(other, other.solutions).score == 10
+    shutil.rmtree(other.course.root)
+    assert grade(sums, sums.solutions).score == 10
 
 
 def test_each_job_has_its_own_choice_of_checks(sums):
