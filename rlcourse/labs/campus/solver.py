@@ -7,7 +7,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from rlcourse.labs.campus.reward_functions import GAMMA, plain, reward_table
 from rlcourse.worlds.campus import (
@@ -117,9 +116,6 @@ def expected_trips(campus: Campus, policy: Integers, count_crossings: bool = Fal
     crosses = (new_cell != cell) & (stride == 0)
 
     chances = np.array(campus.draw_chances)
-    rows = np.arange(size).repeat(campus.draws)
-    goes_on = csr_array(((chances * ~arrives).ravel(), (rows, successor.ravel())), (size, size))
-    goes_on = goes_on.tocoo()  # with rows this short, its products are three times as fast
     left, right = ((stride == way) @ chances for way in (-1, 1))
     reverses_next = ~arrives * ((stride < 0) * right[successor] + (stride > 0) * left[successor])
     events = [np.ones(cell.shape), arrives, reverses_next]
@@ -129,7 +125,10 @@ def expected_trips(campus: Campus, policy: Integers, count_crossings: bool = Fal
     starts = np.arange(size).reshape(shape)[
         [campus.goals[start] for start, _ in campus.routes], [end for _, end in campus.routes]
     ]
-    ahead = [event @ chances for event in events]
+    # An arrival leads to one more state, which is never left, and in which nothing happens.
+    following = np.full((campus.draws, size + 1), size)
+    following[:, :size] = np.where(arrives, size, successor).T
+    ahead = [np.append(event @ chances, 0.0) for event in events]
     totals = np.zeros((len(campus.routes), len(events)))
     for step in range(1, campus.max_steps + 1):
         now = np.stack([each.take(starts) for each in ahead], axis=-1).mean(axis=1)
@@ -137,5 +136,6 @@ def expected_trips(campus: Campus, policy: Integers, count_crossings: bool = Fal
         totals += now
         if now[:, 0].max() < _NEGLIGIBLE:
             break
-        ahead = [goes_on @ each for each in ahead]
+        # Nothing needs clipping, but that mode spares a check of each index.
+        ahead = [chances @ each.take(following, mode="clip") for each in ahead]
     return Trips(totals[:, 0], totals[:, 1], totals[:, 2], totals[:, 3:])
