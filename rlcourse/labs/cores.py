@@ -58,9 +58,9 @@ class Cores:
     def __init__(self, count: int, code: StudentCode) -> None:
         self._count, self._code = count, code
         self._waiting: SimpleQueue[_Chunk | None] = SimpleQueue()
-        self._stopped = Event()
+        self.stopped = Event()
         self._helpers = [Helper() for _ in range(count - 1)]
-        self._threads = [Thread(target=self._feed, args=[each]) for each in self._helpers]
+        self._threads = [Thread(target=self._feed, args=[h], daemon=True) for h in self._helpers]
         self._usual_switch = sys.getswitchinterval()
 
     def __enter__(self) -> "Cores":
@@ -88,17 +88,18 @@ class Cores:
         return Batch(chunks, self)
 
     def stop_helpers(self) -> None:
-        self._stopped.set()
+        self.stopped.set()
         for helper in self._helpers:
-            self._waiting.put(None)
             helper.kill()
+        for _ in self._threads:
+            self._waiting.put(None)
         for thread in self._threads:
-            thread.join()
+            thread.join(timeout=1)  # a process of the student's may hold a helper's pipe open
 
     def _feed(self, helper: Helper) -> None:
-        self._stopped.wait(PATIENCE)
+        self.stopped.wait(PATIENCE)
         with helper:
-            while (chunk := self._waiting.get()) and not self._stopped.is_set():
+            while not helper.is_killed and (chunk := self._waiting.get()):
                 if not chunk.is_reached:
                     chunk.report = helper.run(chunk.packed)
 
@@ -131,7 +132,8 @@ class Batch(Generic[Answer]):
         return self.answers
 
     def _work(self) -> Iterator[None]:
-        is_repeatable = None  # known once a helper and this program have done the same chunk
+        # It is known once a helper and this program have done the same chunk.
+        is_repeatable = False if self._cores.stopped.is_set() else None
         for chunk in self._chunks:
             chunk.is_reached = True
             if is_repeatable and chunk.report:

@@ -66,8 +66,9 @@ def estimates_plot(title: str, x_label: str, lines: Iterable[Line], **options: A
     return Plot(title, traces, x_label, bands=bands, **options)
 
 
-def columns(names: Iterable[str]) -> list[str]:
-    return [name + part for name in names for part in ("", "_low", "_high")]
+def columns(names: Iterable[str], joint: str = "_") -> list[str]:
+    """Return the headings for `cells`."""
+    return [name + end for name in names for end in ("", f"{joint}low", f"{joint}high")]
 
 
 def cells(*estimates: Estimate) -> list[float | None]:

@@ -52,7 +52,7 @@ class Helper:
 
     def __init__(self) -> None:
         self._process: subprocess.Popen[bytes] | None = None
-        self._is_killed = False
+        self.is_killed = False
         self._lock = Lock()
 
     def __enter__(self) -> "Helper":
@@ -79,13 +79,13 @@ class Helper:
     def kill(self) -> None:
         """End the process. Any thread may call this."""
         with self._lock:
-            self._is_killed = True
+            self.is_killed = True
             if self._process:
                 self._process.kill()
 
     def _started(self) -> "subprocess.Popen[bytes]":
         with self._lock:
-            if self._is_killed:
+            if self.is_killed:
                 raise ChildProcessError
             self._process = self._process or subprocess.Popen(
                 [sys.executable, "-c", _PROGRAM, *_SEARCH_PATH],

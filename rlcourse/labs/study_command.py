@@ -18,7 +18,7 @@ from rlcourse.display.options import add_display_options
 from rlcourse.display.player import Display
 from rlcourse.display.scene import Scene
 from rlcourse.labs.cores import Batch, Cores, add_cores
-from rlcourse.labs.options import lab_parser, watching
+from rlcourse.labs.options import add_study, lab_parser, watching
 from rlcourse.labs.output import Output
 from rlcourse.labs.studies import Results, Round, Study, run_methods
 from rlcourse.validation import defined
@@ -63,8 +63,7 @@ class StudyLab(NamedTuple):
 
     def _parse(self, argv: list[str]) -> Namespace:
         parser = lab_parser(self.name, self.description)
-        names = [study.name for study in self.studies]
-        parser.add_argument("--study", type=str.lower, choices=names, help="run only this one")
+        add_study(parser, [study.name for study in self.studies])
         add_option(parser, "--runs", "N", None, "how many runs each curve is the mean of", positive)
         add_switch(parser, "--live", "show the figures as they grow, instead of writing them")
         add_switch(parser, "--watch", f"show {self.watched}, instead of the figures")

@@ -49,9 +49,11 @@ def worlds(floor: Floor, noise: float, discount: float) -> list[World]:
 
 def solve(planner: Planner, cases: list[World], output: Output) -> list[Values]:
     """Compare the methods, draw V* with its policy, and return Q* of each world."""
-    optima = [planner.optimum(world.mdp) for world in cases]
+    optima = [planner.optimum(world.mdp) for world in track(cases, "Value iteration")]
     q_values = [planner.q_values(w.mdp, v) for w, v in zip(cases, optima, strict=True)]
-    rows = [row for w, v in zip(cases, optima, strict=True) for row in _methods(planner, w, v)]
+    rows = []
+    for world, optimum in zip(track(cases, "The other methods"), optima, strict=True):
+        rows += _methods(planner, world, optimum)
     header = ("world", "method", "V(start)", "sum of V", "largest gap to value iteration")
     output.table("methods", f"Solving {cases[0].floor.name}", header, rows)
     if (cells := cases[0].mdp.n_states) > SMALL:

@@ -9,6 +9,7 @@ from argparse import Namespace
 from collections.abc import Callable
 from hashlib import sha256
 from pathlib import Path
+from typing import Any
 
 import msgspec
 
@@ -21,8 +22,8 @@ from rlcourse.labs.campus import study_rewards, study_routes, study_size
 from rlcourse.labs.campus.race import Race
 from rlcourse.labs.campus.run import REWARDS, Checkpoint, Run, Setting, complete
 from rlcourse.labs.campus.trainers import FILE, StudentLab
-from rlcourse.labs.cores import Cores, add_cores
-from rlcourse.labs.options import lab_parser, watching
+from rlcourse.labs.cores import Batch, Cores, add_cores
+from rlcourse.labs.options import add_study, lab_parser, refuse_watching_a_study, watching
 from rlcourse.labs.output import Output, print_table
 from rlcourse.worlds.campus import DEFAULT_MAP, load_campus
 
@@ -34,8 +35,7 @@ STEP_SECONDS = 0.2
 
 def main(argv: list[str], course: Course) -> int:
     options = _parser().parse_args(argv)
-    if watching(options) and options.study:
-        raise UsageError("--study runs an experiment, so it does not go with --watch or --save")
+    refuse_watching_a_study(options)
     if options.study in ("rewards", "size") and (options.checkpoint or options.reward != "plain"):
         raise UsageError(f"--checkpoint and --reward are for routes, not for {options.study}")
     if (options.episodes or 0) > MAX_EPISODES:
@@ -58,7 +58,7 @@ def _parser() -> Parser:
     parser = lab_parser("campus", __doc__)
     add = parser.add_argument
     add("--map", default=DEFAULT_MAP, metavar="NAME|PATH", help="a .campus file")
-    add("--study", type=str.lower, choices=STUDIES, help="run only this")
+    add_study(parser, STUDIES)
     add(
         "--episodes",
         type=positive,
@@ -79,19 +79,18 @@ def _parser() -> Parser:
 def _experiment(options: Namespace, setting: Setting, source: Path, cores: Cores) -> None:
     out = Output(options.out)
     episodes = (options.study and options.episodes) or STUDY_EPISODES
+    rewards = study_rewards.jobs(setting, episodes) if options.study in (None, "rewards") else []
+    size = study_size.jobs(setting, episodes) if options.study in (None, "size") else []
     # The other cores work on the later studies while this one makes the main run.
-    rewards = size = None
-    if options.study in (None, "rewards"):
-        rewards = cores.start(study_rewards.jobs(setting, episodes))
-    if options.study in (None, "size"):
-        size = cores.start(study_size.jobs(setting, episodes))
+    later: Batch[Any] = cores.start([*rewards, *size])
     if options.study in (None, "routes"):
         run, after_block = _main_run(options, setting, source)
         study_routes.report(complete(run, "Training", after_block), out)
+    outcomes = later.finish()
     if rewards:
-        study_rewards.report(setting.campus, episodes, rewards.finish(), out)
+        study_rewards.report(setting.campus, episodes, outcomes[: len(rewards)], out)
     if size:
-        study_size.report(setting.campus, episodes, size.finish(), out)
+        study_size.report(setting.campus, episodes, outcomes[len(rewards) :], out)
     print(out.summary())
 
 

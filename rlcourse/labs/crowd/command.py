@@ -7,6 +7,7 @@ crowd size, radius and time step in that room. Any flag under "one evacuation" r
 import sys
 from argparse import ArgumentTypeError, Namespace
 from functools import partial
+from itertools import count, takewhile
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +23,7 @@ from autograder.support.parallel import add_scheduler
 from rlcourse.demos.student_code import StudentCode
 from rlcourse.display.options import add_display_options, picture_file
 from rlcourse.display.player import Display
+from rlcourse.display.progress import track
 from rlcourse.labs.cores import Cores, add_cores
 from rlcourse.labs.crowd.experiment import STUDIES, plan, run_experiment
 from rlcourse.labs.crowd.picture import crowd_scene
@@ -35,7 +37,7 @@ from rlcourse.labs.crowd.runs import (
 )
 from rlcourse.labs.crowd.scenario import HEADINGS, Scenario, load_scenario
 from rlcourse.labs.crowd.simulation import KINDS, Evacuation, ProjectedStep, RunSummary
-from rlcourse.labs.options import lab_parser, watching
+from rlcourse.labs.options import add_study, lab_parser, watching
 from rlcourse.labs.output import Output
 from rlcourse.labs.storage import save_arrays
 
@@ -87,7 +89,7 @@ def _parser() -> Parser:
     add = parser.add_argument
     add("--scenario", metavar="NAME|PATH", help="a TOML file, or one in layouts/crowd")
     add("--library", action="store_true", help="use the library's faster step, not your file")
-    add("--study", type=str.lower, choices=STUDIES, help="run only this study")
+    add_study(parser, STUDIES)
     add("--runs", type=positive, metavar="N", help="runs of each setting (default: 6)")
     add_cores(parser)
     add_scheduler(parser)
@@ -170,7 +172,8 @@ def play(evacuation: Evacuation, display: Display, record: Path | None = None) -
             " lower --time-limit"
         )
     scene, rows = partial(crowd_scene, evacuation), []
-    while evacuation.status is None:
+    steps = takewhile(lambda _: evacuation.status is None, count())
+    for _ in steps if display.watched else track(steps, "Evacuating"):
         if record:
             rows.append(evacuation.positions.copy())
         display.frame(scene)

@@ -17,7 +17,7 @@ from rlcourse.display.progress import track
 from rlcourse.labs.cores import Cores
 from rlcourse.labs.crowd.scenario import Scenario
 from rlcourse.labs.crowd.simulation import Evacuation, ProjectedStep, RunSummary, Status
-from rlcourse.labs.estimates import Estimate, cells, mean, percent, percentage
+from rlcourse.labs.estimates import Estimate, cells, columns, mean, percent, percentage
 from rlcourse.labs.output import Output, print_table
 from rlcourse.loader import load_student_file
 from rlcourse.validation import defined
@@ -188,11 +188,10 @@ def tabulate(
         estimates = [measure(result) for measure in measures.values()]
         told = ", ".join(f"{endings[status]} {status}" for status in STATUSES if endings[status])
         shown.append([*setting, *map(_brief, estimates), percent(result.jam_rate().value), told])
-        numbers = [cell for estimate in (*estimates, result.jam_rate()) for cell in cells(estimate)]
+        numbers = cells(*estimates, result.jam_rate())
         stored.append([*setting, *numbers, *(endings[status] for status in STATUSES)])
     print_table(title, [*header, *measures, "jam rate", "runs"], shown)
-    columns = [f"{each}{end}" for each in (*measures, "jam %") for end in ("", " low", " high")]
-    output.data(name, [*header, *columns, *STATUSES], stored)
+    output.data(name, [*header, *columns([*measures, "jam %"], " "), *STATUSES], stored)
 
 
 def _brief(estimate: Estimate) -> str:

@@ -21,7 +21,7 @@ from rlcourse.labs.evacuation.picture import evacuation_scene
 from rlcourse.labs.evacuation.rules import CheckedRules, Rules
 from rlcourse.labs.evacuation.scenario import Scenario, load_scenario
 from rlcourse.labs.evacuation.simulation import Evacuation, Status, describe
-from rlcourse.labs.options import lab_parser, watching
+from rlcourse.labs.options import add_study, lab_parser, refuse_watching_a_study, watching
 
 # Each study's own scenario, unless the user names one.
 STUDIES = {"density": "room", "doors": "doors", "behaviour": "rush", "dqn": "offices"}
@@ -38,8 +38,7 @@ STEP_SECONDS = 0.35
 
 def main(argv: list[str], course: Course) -> int:
     options = _parser().parse_args(argv)
-    if watching(options) and options.study:
-        raise UsageError("--study runs an experiment, so it does not go with --watch or --save")
+    refuse_watching_a_study(options)
     if options.policy and options.study:
         raise UsageError("--policy scores a saved policy, so it does not go with --study")
     code = StudentCode(course, options.code)
@@ -56,7 +55,7 @@ def main(argv: list[str], course: Course) -> int:
 def _parser() -> Parser:
     parser = lab_parser("evacuation", __doc__)
     add = parser.add_argument
-    add("--study", type=str.lower, choices=STUDIES, help="run only this; dqn needs its extra")
+    add_study(parser, STUDIES, "run only this study; dqn needs its extra")
     add("--runs", type=positive, default=300, metavar="N", help="for each point (default: 300)")
     add("--steps", type=positive, default=40_000, metavar="N", help="of DQN (default: 40000)")
     add("--policy", type=Path, metavar="FILE", help="score or watch a policy.npz from --study dqn")

@@ -44,9 +44,13 @@ def play(policy: Policy, run: Evacuation, learner: int | None = None) -> Evacuat
     return run
 
 
-def compare(policy: Policy, scenario: Scenario, trials: Trials) -> dict[str, Score]:
+def compare(
+    policy: Policy, scenario: Scenario, trials: Trials, description: str = ""
+) -> dict[str, Score]:
+    """With a description, show the progress."""
     alone, shared = [], []
-    for number in range(trials.runs):
+    numbers = range(trials.runs)
+    for number in track(numbers, description) if description else numbers:
         start = partial(trials.start, scenario, number)
         greedy, learner = start().run(), number % scenario.crowd_size
         learned = play(policy, start(), learner)
@@ -68,7 +72,7 @@ def report(scenario: Scenario, trials: Trials, output: Output, steps: int) -> No
 
 
 def report_policy(policy: Policy, scenario: Scenario, trials: Trials, output: Output) -> None:
-    scores = compare(policy, scenario, trials)
+    scores = compare(policy, scenario, trials, "Scoring the policy")
     output.data("policy", ["setting", *columns(Score._fields)], _rows(scores))
     print_table(
         f"The learned policy against the greedy rule, on the same {trials.runs} starts",

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 from autograder.support.errors import UsageError
 from rlcourse import validation
+from rlcourse.display.progress import track
 from rlcourse.labs.maze.exact import Rules
 from rlcourse.labs.storage import load_arrays, save_arrays
 from rlcourse.worlds.floor import MOVES, OPEN, Cell, Floor
@@ -98,7 +99,7 @@ class Trainer:
         maze: Any = probe.env
         next_states = np.indices(self._shape, np.int32)[0]
         rewards = np.zeros(self._shape)
-        for cell in (*floor.starts, *floor.find(OPEN)):
+        for cell in track((*floor.starts, *floor.find(OPEN)), "Trying your step in every cell"):
             for action in range(len(MOVES)):
                 probe.reset()
                 maze.position, index = cell, (floor.state(cell), action)
