@@ -154,5 +154,6 @@ def test_making_an_environment_needs_no_import_and_draws_nothing():
 
 
 def test_the_classic_commands_start_without_gymnasium():
-    modules = imported_after("from rlcourse.cli import crawler, gridworld, main, pacman")
-    assert not modules & {"gymnasium", "scipy"}
+    commands = (f"rlcourse.demos.{demo}.command" for demo in ("crawler", "gridworld", "pacman"))
+    modules = imported_after(f"import rlcourse.cli.main, {', '.join(commands)}")
+    assert not modules & {"gymnasium", "scipy", "numpy", "msgspec"}

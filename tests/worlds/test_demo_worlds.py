@@ -19,6 +19,7 @@ def test_remembered_moves_outlast_a_change_of_noise_and_of_the_returned_list(mon
     for noise in (0.2, 0.2, 0.2, 0.5, 0.2):
         world.noise = classic.noise = noise
         for state in classic.getStates():
+            assert world.legal_actions(state) == classic.getPossibleActions(state)
             for action in classic.getPossibleActions(state):
                 outcomes = world.getTransitionStatesAndProbs(state, action)
                 assert outcomes == classic.getTransitionStatesAndProbs(state, action)

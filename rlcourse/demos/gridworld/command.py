@@ -160,7 +160,7 @@ class Demo:
     def make_learner(self, checks: ExitStack) -> None:
         options, view = self.options, self.view
         self.agent = self.agent_class(
-            actionFn=self.world.getPossibleActions,
+            actionFn=self.world.legal_actions,
             gamma=options.discount,
             alpha=options.learningRate,
             epsilon=options.epsilon,
@@ -210,6 +210,7 @@ class Demo:
         """Run one episode. Return False if the person at the keyboard leaves before its end."""
         options, agent, view, environment = self.options, self.agent, self.view, self.environment
         manual, trace, discount = options.manual, options.trace, options.discount
+        legal_actions = self.world.legal_actions
         environment.reset()
         if self.learns:
             agent.startEpisode()
@@ -217,7 +218,7 @@ class Demo:
             print(f"BEGINNING EPISODE: {episode}\n")
         state, earned, weight = environment.getCurrentState(), 0.0, 1.0
         for steps in range(self.max_steps):
-            legal = self.world.getPossibleActions(state)
+            legal = legal_actions(state)
             if not legal:
                 break
             if view:

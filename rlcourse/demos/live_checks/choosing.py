@@ -104,6 +104,13 @@ def _are_numbers(q_values: Mapping[Any, float]) -> bool:
     return bool(q_values) and all(map(isfinite, q_values.values()))
 
 
+def _is_key(action: Any, q_values: Mapping[Any, float]) -> bool:
+    try:
+        return action in q_values
+    except TypeError:  # a list, for example
+        return False
+
+
 class _Frequency:
     """How often something happens, beside how often it should."""
 
@@ -147,8 +154,10 @@ class ChoiceCheck:
         except inspection.Unreadable:
             return get_action(state)
         q_values, action = legal_q_values(self._agent, state), get_action(state)
-        if _are_numbers(q_values) and isinstance(action, Hashable) and action in q_values:
-            self._count(state, q_values, action, min(1.0, max(0.0, epsilon)))
+        if _are_numbers(q_values) and _is_key(action, q_values):
+            if not 0 <= epsilon <= 1:
+                epsilon = min(1.0, max(0.0, epsilon))
+            self._count(state, q_values, action, epsilon)
         return action
 
     def fault_so_far(self) -> Verdict | None:
@@ -205,7 +214,7 @@ class ChoiceCheck:
         if len(best) < len(q_values):
             self._explored.add(action not in best, epsilon * (1 - len(best) / len(q_values)))
         # Values that are only nearly equal may or may not count as a tie.
-        if len(best) > 1 and all(q_values[each] == top for each in best):
+        if len(best) > 1 and [*q_values.values()].count(top) == len(best):
             chance = epsilon / len(q_values) + (1 - epsilon) / len(best)
             self._first_of_tied.add(action == best[0], chance)
 

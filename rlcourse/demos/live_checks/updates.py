@@ -1,7 +1,7 @@
 """Judging one update by an agent's own numbers. The arithmetic and the causes are the kit's."""
 
 from collections.abc import Callable, Hashable, Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from math import inf
 from typing import Any, NamedTuple
 
@@ -23,7 +23,8 @@ class Step(NamedTuple):
     reward: float
 
 
-class SeenUpdate(NamedTuple):
+@dataclass(slots=True)
+class SeenUpdate:
     step: Step
     update: Update
     after: Values  # the state's Q-values
@@ -76,7 +77,7 @@ class UpdateJudge:
                 raise Unreadable("The features of a state and an action change from call to call.")
             # An agent may change alpha, and only then use it.
             alpha, gamma, epsilon = inspection.rates(agent)
-            later = seen._replace(update=replace(update, alpha=alpha, gamma=gamma, epsilon=epsilon))
+            later = replace(seen, update=replace(update, alpha=alpha, gamma=gamma, epsilon=epsilon))
             retried = self._answer(later, scale, features, weights)
             return (later, retried) if retried.right else (seen, answer)
 
@@ -119,9 +120,9 @@ class _ThroughWeights(WeightUpdate):
 
 def _other_change(seen: SeenUpdate) -> Answer | None:
     """Return the first Q-value of another action that did not stay as it was."""
-    step, update, after = seen
-    for action, old in update.here.items():
-        if action != step.action and after[action] != old and not is_close(after[action], old, 0):
+    after, updated = seen.after, seen.step.action
+    for action, old in seen.update.here.items():
+        if action != updated and after[action] != old and not is_close(after[action], old, 0):
             return _stays(seen, action, old, after[action])
     return None
 
@@ -143,15 +144,27 @@ def _weight_answers(
 
 
 def _by_rule(seen: SeenUpdate, rule: Rule, actual: float, scale: float, what: str = "") -> Answer:
-    def explain() -> str:
-        name = what or seen.q_name(seen.step.action)
-        return seen.describe(f"{name} = {rule.working()} = {show(rule.new)}", actual)
+    why = _Explanation(seen, rule, actual, what)
+    return Answer(actual, rule.new, scale, why.explain, why.mistakes, why.guesses)
 
-    def mistakes() -> Mistakes:
-        return {**rule.mistakes(), td.ROUNDED: rule.rounded()}
 
-    def guesses() -> Mistakes:
+@dataclass(slots=True)
+class _Explanation:
+    """What can be said of a number that should follow a rule. It is seldom asked for."""
+
+    seen: SeenUpdate
+    rule: Rule
+    actual: float
+    what: str
+
+    def explain(self) -> str:
+        seen, rule = self.seen, self.rule
+        name = self.what or seen.q_name(seen.step.action)
+        return seen.describe(f"{name} = {rule.working()} = {show(rule.new)}", self.actual)
+
+    def mistakes(self) -> Mistakes:
+        return {**self.rule.mistakes(), td.ROUNDED: self.rule.rounded()}
+
+    def guesses(self) -> Mistakes:
         no_fit: Mistakes = {td.FIXED_ALPHA: [], td.FIXED_GAMMA: []}
-        return {**no_fit, **(rule.guesses(actual) if abs(actual) < inf else {})}
-
-    return Answer(actual, rule.new, scale, explain, mistakes, guesses)
+        return {**no_fit, **(self.rule.guesses(self.actual) if abs(self.actual) < inf else {})}
