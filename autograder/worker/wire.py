@@ -79,7 +79,9 @@ def to_plain(value: Any, refer: Refer) -> Any:
         if value.ndim == 0 or value.dtype.kind not in "biuf":
             return to_plain(float(value) if value.dtype.kind == "f" else value.tolist(), refer)
         return {"array": [value.dtype.str, value.shape, base64.b64encode(value.tobytes()).decode()]}
-    if isinstance(value, numbers.Number) and not isinstance(value, complex):  # as Decimal
+    # As Decimal. The first test spares a slow one for each class that a student's file makes anew.
+    is_number = hasattr(type(value), "__float__") and isinstance(value, numbers.Number)
+    if is_number and not isinstance(value, complex):
         return float(value)  # type: ignore[arg-type]
     return {"ref": refer(value)}
 
