@@ -58,8 +58,8 @@ _IMPORTED_AHEAD = (
 
 def encode_job(job: Job) -> bytes:
     order = {field.name: getattr(job, field.name) for field in fields(job)}
-    assignment = job.assignment
-    order["assignment"] = [assignment.course.root, assignment.label, assignment.hidden_data]
+    assignment, root = job.assignment, job.assignment.course.root.absolute()
+    order["assignment"] = [root, assignment.label, assignment.hidden_data]
     return json.dumps(order, default=str).encode()
 
 

@@ -18,14 +18,13 @@ from autograder.judge.job import Job
 from autograder.judge.resident import BY_SIGNAL, PREPARE_AGAIN, decode_answer, encode_job
 from autograder.model.results import Result
 from autograder.sandbox.machine import MachineTrouble
-from autograder.sandbox.staging import package_folder
+from autograder.sandbox.staging import map_folders, package_folder
 from autograder.support.errors import GraderFault
 from autograder.support.stamps import stamp, stamps_under
 from autograder.worker import wire
 from autograder.worker.setup import library_path
 
 CAN_FORK = sys.platform == "linux"
-MAPS_FOLDER = "layouts"
 
 _KILLED = (-9, BY_SIGNAL + 9)  # as when the machine runs out of memory
 _SECONDS_TO_END = 1
@@ -137,9 +136,8 @@ def _preparation(job: Job) -> object:
     assignment = job.assignment
     course, manifest = assignment.course, assignment.manifest
     packages = [package_folder(name) for name in manifest.library.packages]
-    maps = [folder / MAPS_FOLDER for folder in (course.root, *(p.parent for p in packages))]
     shipped = [path for pattern in manifest.ship for path in course.root.glob(pattern)]
-    files = stamps_under({course.public.parent, *packages, *maps, *shipped})
+    files = stamps_under({course.public.parent, *packages, *map_folders(assignment), *shipped})
     mode = job.hidden, job.records, job.backend, job.debug
     return course, assignment.label, assignment.hidden_data, mode, files
 

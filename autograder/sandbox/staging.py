@@ -15,6 +15,8 @@ from autograder.submission.reading import read_submission
 from autograder.support.errors import UsageError
 from autograder.worker.setup import Imports, Setup
 
+MAPS_FOLDER = "layouts"
+
 
 class Staged(NamedTuple):
     """What each worker gets a copy of."""
@@ -89,6 +91,12 @@ def make_setup(
         message_bytes=int(limits.message_mb * 2**20),
         library_copies=list(staged.library_copies),
     )
+
+
+def map_folders(assignment: Assignment) -> list[Path]:
+    """A library finds its own maps beside its package, which may be far from the course."""
+    homes = [package_folder(name).parent for name in assignment.manifest.library.packages]
+    return [folder / MAPS_FOLDER for folder in (assignment.course.root, *homes)]
 
 
 def package_folder(name: str) -> Path:

@@ -59,12 +59,17 @@ def workers_under(folder):
     return [p for p in processes if (p.info["cwd"] or "").startswith(f"{folder}/grading-")]
 
 
+@pytest.fixture(scope="module")
+def temporary(tmp_path_factory):
+    """One folder for all these tests, since another TMPDIR takes a new judge."""
+    return tmp_path_factory.mktemp("temporary")
+
+
 @pytest.fixture(autouse=True)
-def nothing_is_left_behind(tmp_path, monkeypatch):
-    (tmp_path / "tmp").mkdir()
-    monkeypatch.setenv("TMPDIR", str(tmp_path / "tmp"))
+def nothing_is_left_behind(temporary, monkeypatch):
+    monkeypatch.setenv("TMPDIR", str(temporary))
     yield
-    assert not workers_under(tmp_path / "tmp")
+    assert not workers_under(temporary)
 
 
 @pytest.mark.slow
@@ -73,14 +78,14 @@ def nothing_is_left_behind(tmp_path, monkeypatch):
     [(name, "forked") for name in IN_A_CALL if sys.platform == "linux"]
     + [(name, "spawned") for name in PORTABLE],
 )
-def test_misbehaviour_in_a_call_costs_only_its_question(hasty, tmp_path, name, backend):
+def test_misbehaviour_in_a_call_costs_only_its_question(temporary, hasty, tmp_path, name, backend):
     body, status, words = IN_A_CALL[name]
     result = grade(hasty, submit(hasty, tmp_path / "code", mean=body), backend=backend)
     first = check(result, "mean_of_a_pair")
     assert (first.status, scores(result)) == (status, {"q1": 0, "q2": 4})
     assert words in first.message
     assert len(first.output) < 2000
-    assert not list((tmp_path / "tmp").iterdir())
+    assert not list(temporary.iterdir())
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="elsewhere it can end between two readings")
@@ -145,7 +150,8 @@ def test_a_spent_total_shortens_later_checks_but_sound_code_still_passes(sums, t
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux ties a worker to its judge")
 @pytest.mark.parametrize("how", ["SIGKILL", "SIGINT"])
-def test_the_worker_ends_with_its_judge(sums, tmp_path, how):
+def test_the_worker_ends_with_its_judge(sums, tmp_path, monkeypatch, how):
+    monkeypatch.setenv("TMPDIR", str(tmp_path))  # a killed judge leaves its folder
     edit(sums.public / "assignment.toml", "{ weight = 1 }", "{ weight = 1, seconds = 300 }")
     code = submit(sums, tmp_path / "code", mean="import time; time.sleep(1000)")
     judge = subprocess.Popen(
@@ -153,7 +159,7 @@ def test_the_worker_ends_with_its_judge(sums, tmp_path, how):
         cwd=sums.course.root,
         stderr=subprocess.PIPE,
     )
-    while len(workers := workers_under(tmp_path / "tmp")) < 2 or not all(
+    while len(workers := workers_under(tmp_path)) < 2 or not all(
         worker.is_running() for worker in time.sleep(0.3) or workers
     ):
         assert judge.poll() is None
