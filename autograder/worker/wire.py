@@ -82,7 +82,7 @@ def to_plain(value: Any, refer: Refer) -> Any:
     # As Decimal. The first test spares a slow one for each class that a student's file makes anew.
     is_number = hasattr(type(value), "__float__") and isinstance(value, numbers.Number)
     if is_number and not isinstance(value, complex):
-        return float(value)  # type: ignore[arg-type]
+        return float(value)
     return {"ref": refer(value)}
 
 
