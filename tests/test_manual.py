@@ -14,7 +14,7 @@ from autograder.staff.publishing.release import COMMON_FILES
 
 GUIDES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md")), *ROOT.glob("examples/*/*.md")]
 HANDOUTS = sorted(COURSE.public.glob("*/handout.md"))
-PAGES = [*GUIDES, *HANDOUTS, ROOT / "student" / "README.md"]
+PAGES = [*GUIDES, *HANDOUTS, ROOT / "student" / "README.md", ROOT / "CHANGELOG.md"]
 PARTS = ("solutions", "student", "test_cases", "examples", "layouts")
 
 # A long command runs at a small size: the last flag wins.
