@@ -4,7 +4,7 @@ python benchmarks/review.py [--size 3000] [--keep DIR]
 
 Times are taken in the browser, from the key or the click to the frame that shows the result.
 A job that must be confirmed takes the time to its preview plus the time to save.
-The peer is what the same job took before: opening report.html, or running `batch` again.
+The peer is the same job without the page: opening report.html, or running `batch` again.
 """
 
 import argparse
@@ -42,6 +42,7 @@ MISTAKES = [
     "the difference is recomputed as the weights change",
 ]
 REPEATS = 10
+SHORT_NAMES = "const $ = (s) => document.querySelector(s), search = $('#finder input');"
 
 # Runs a line of JavaScript, and returns the seconds until the page is at rest and drawn.
 TIMED = """async (line) => {
@@ -93,7 +94,7 @@ def grade_class(folder: Path, size: int) -> float:
 
 
 def timed(page: Page, line: str) -> float:
-    seconds = page.evaluate(f"() => ({TIMED})(() => {{ {line} }})")
+    seconds = page.evaluate(f"() => ({TIMED})(() => {{ {SHORT_NAMES} {line} }})")
     if page.is_visible("#confirm"):  # the time to read the preview does not count
         page.wait_for_selector("#confirm button:not([aria-disabled])")
         seconds += timed(page, "$('#confirm button').click()")
