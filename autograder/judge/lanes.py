@@ -1,8 +1,12 @@
 """Running a submission's checks side by side, with the verdicts that they would get one by one.
 
-A lane is a forked copy of the judge, with a pool of workers of its own. A check starts only when
+A lane is a forked copy of the judge, with a pool of workers of its own. A check has its turn when
 all that its verdict depends on is known: its prerequisites, and the time that it is allowed. The
 public checks all end before a hidden one starts, so that no hidden data can reach them.
+
+A lane with nothing else to do runs a check early: as if its prerequisites had passed, and in the
+time that every check is sure to get. That run counts if they do pass and that time was enough.
+Otherwise it is thrown away, and the check waits for its turn.
 """
 
 import multiprocessing
@@ -16,7 +20,7 @@ import pytest
 
 from autograder.judge.collection import CHECK
 from autograder.judge.job import Job
-from autograder.judge.pool import Pool
+from autograder.judge.pool import GRACE_SECONDS, Pool
 from autograder.judge.scorecard import Check, Scorecard, Verdict
 from autograder.prerequisites import with_prerequisites
 
@@ -40,7 +44,10 @@ class Lanes:
         self._items: dict[Check, list[pytest.Item]] = {}
         for item in items:
             self._items.setdefault(item.stash[CHECK], []).append(item)
-        self._waiting = list(self._items)
+        self._waiting = set(self._items)
+        self._assumed: dict[Check, list[Check]] = {}  # to pass, by each run that is early
+        self._ran_early: set[Check] = set()
+        self._unconfirmed: list[_Done] = []
         self._done: dict[Check, _Done] = {}
 
     def run(self, pools: list[Pool], run_items: RunItems) -> None:
@@ -50,7 +57,7 @@ class Lanes:
             told = dict.fromkeys(idle, 0)  # how many verdicts each lane has heard of
             busy: list[Connection] = []
             while self._waiting or busy:
-                while idle and (turn := self._next_turn()):
+                while idle and (turn := self._next_turn() or self._early_turn()):
                     lane = idle.pop()
                     lane.send((*turn, list(self._done.values())[told[lane] :]))
                     told[lane] = len(self._done)
@@ -66,8 +73,27 @@ class Lanes:
             done = lane.recv()
         except (EOFError, OSError):
             raise LaneFailed from None
-        self._done[done.check] = done
-        self._scorecard.record(done.check, done.verdict)
+        self._unconfirmed.append(done)
+        while settled := [done for done in self._unconfirmed if self._is_settled(done.check)]:
+            for done in settled:
+                self._unconfirmed.remove(done)
+                self._settle(done)
+
+    def _is_settled(self, check: Check) -> bool:
+        """Tell whether we know yet if what the check's run assumed is true."""
+        assumed = self._assumed.get(check, [])
+        return all(other in self._done for other in assumed) or self._any_failed(assumed)
+
+    def _settle(self, done: _Done) -> None:
+        assumed = self._assumed.pop(done.check, None)
+        if assumed is None or (done.seconds < GRACE_SECONDS and not self._any_failed(assumed)):
+            self._done[done.check] = done
+            self._scorecard.record(done.check, done.verdict)
+        else:
+            self._waiting.add(done.check)
+
+    def _any_failed(self, checks: list[Check]) -> bool:
+        return any(map(self._scorecard.has_failed, checks))
 
     def _next_turn(self) -> tuple[Check, float] | None:
         """Take the first check that can start, with the seconds that the submission has left."""
@@ -79,17 +105,32 @@ class Lanes:
                 continue
             seconds = self._manifest.seconds_for(check.rule) * len(items)
             time_is_certain = not unfinished or left >= seconds
-            if check in self._waiting and time_is_certain and self._is_free(check, unfinished):
+            if check in self._waiting and time_is_certain and not self._awaits(check, unfinished):
                 self._waiting.remove(check)
                 return check, left
             unfinished.append(check)
             left -= seconds
         return None
 
-    def _is_free(self, check: Check, unfinished: list[Check]) -> bool:
-        """Tell whether `check` is independent of the earlier checks that have not ended."""
+    def _early_turn(self) -> tuple[Check, float] | None:
+        """Take the first check that can run early. With no time left, it gets GRACE_SECONDS."""
+        unfinished = [check for check in self._items if check not in self._done]
+        rules = self._manifest.rules
+        for place, check in enumerate(unfinished):
+            if check.hidden != unfinished[0].hidden:
+                break
+            is_short = rules[check.rule].seconds is None  # a long one has an allowance of its own
+            if is_short and check in self._waiting and check not in self._ran_early:
+                self._waiting.remove(check)
+                self._ran_early.add(check)
+                self._assumed[check] = self._awaits(check, unfinished[:place])
+                return check, 0
+        return None
+
+    def _awaits(self, check: Check, earlier: list[Check]) -> list[Check]:
+        """Return those of the earlier checks that must end before `check` has its turn."""
         rules = with_prerequisites({check.rule}, self._scorecard.prerequisites)
-        return all(other.hidden == check.hidden and other.rule not in rules for other in unfinished)
+        return [other for other in earlier if other.hidden != check.hidden or other.rule in rules]
 
     def _start_lane(self, pool: Pool, run_items: RunItems, stack: ExitStack) -> Connection:
         ours, theirs = multiprocessing.Pipe()
@@ -114,4 +155,5 @@ class Lanes:
                 before = pool.seconds_left
                 if not run(self._items[check], pool):
                     return
-                judge.send(_Done(check, self._scorecard.verdict(check), before - pool.seconds_left))
+                verdict = self._scorecard.withdraw(check)  # if it counts, it comes back as news
+                judge.send(_Done(check, verdict, before - pool.seconds_left))

@@ -3,6 +3,7 @@
 import inspect
 import traceback
 from collections.abc import Generator
+from typing import Any
 
 import pytest
 
@@ -18,6 +19,8 @@ from autograder.sandbox.machine import wall_clock_limit
 from autograder.support.errors import GraderFault, HiddenFault
 
 BACKSTOP_MARGIN_SECONDS = 300
+
+_OF_ONE_RUN: list[pytest.StashKey[Any]] = [KNOWN_FAILURES, OUTPUT, STUDENT]
 
 
 class Faults:
@@ -66,6 +69,9 @@ class Referee:
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_setup(self, item: pytest.Item) -> None:
+        for key in _OF_ONE_RUN:
+            if key in item.stash:
+                del item.stash[key]
         if blocker := self._scorecard.blocker(item.stash[CHECK]):
             raise Blocked(blocker)
 

@@ -61,6 +61,10 @@ class Scorecard:
     def verdict(self, check: Check) -> Verdict:
         return self._verdicts[check]
 
+    def withdraw(self, check: Check) -> Verdict:
+        """Return a verdict, and go on as if the check had not run."""
+        return self._verdicts.pop(check)
+
     def has_failed(self, check: Check) -> bool:
         return check in self._verdicts and self._verdicts[check].failure is not None
 

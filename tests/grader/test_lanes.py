@@ -3,7 +3,7 @@
 import sys
 
 import pytest
-from support.courses import edit, submit
+from support.courses import MEAN, edit, submit
 from support.grading import grade, qlearning
 
 from autograder.judge import grading, job, lanes
@@ -19,14 +19,18 @@ def side_by_side(monkeypatch):
     """Grade with three lanes, however few checks there are, and return their order of starting."""
     monkeypatch.setattr(job, "RULES_FOR_A_LANE", 1)
     monkeypatch.setattr(grading, "PAUSES_BEFORE_TRIES", (0,))
-    events, next_turn = [], lanes.Lanes._next_turn
+    events = []
 
-    def noting(self):
-        if turn := next_turn(self):
-            events.append((turn[0], set(self._done)))
-        return turn
+    def noting(take_turn):
+        def take_and_note(self):
+            if turn := take_turn(self):
+                events.append((turn[0], set(self._done)))
+            return turn
 
-    monkeypatch.setattr(lanes.Lanes, "_next_turn", noting)
+        return take_and_note
+
+    for name in ("_next_turn", "_early_turn"):
+        monkeypatch.setattr(lanes.Lanes, name, noting(getattr(lanes.Lanes, name)))
     return lambda assignment, code: (
         grading.grade(Job(Assignment.load(assignment.course), code, cores=3)),
         events,
@@ -43,6 +47,25 @@ def test_lanes_give_the_same_result_and_finish_public_checks_first(
     public = {check for check, _ in events if not check.hidden}
     assert events[1][1] == set()  # the second began before the first had ended
     assert all(public <= ended for check, ended in events if check.hidden)
+
+
+@pytest.mark.parametrize(
+    ("mean", "runs"),
+    [
+        (MEAN, 1),
+        (f"if numbers == [1, 2]: return 0\n{MEAN}", 2),  # what it assumed turns out to be wrong
+        (f"if numbers != [1, 2] and NAPS: time.sleep(NAPS.pop())\n{MEAN}", 2),
+    ],
+    ids=["right", "prerequisite fails", "slow"],
+)
+def test_an_early_run_counts_only_if_its_turn_would_be_the_same(
+    sums, tmp_path, side_by_side, mean, runs
+):
+    code = submit(sums, tmp_path / "code", mean=mean, top="import time; NAPS = [0.5]")
+    result, events = side_by_side(sums, code)
+    assert result == grade(sums, code)
+    ended_before = [ended for check, ended in events if check.name == "mean_of_any_list"]
+    assert (ended_before[0], len(ended_before)) == (set(), runs)
 
 
 def test_a_check_waits_while_its_allowance_is_uncertain(sums, tmp_path, side_by_side):
