@@ -101,6 +101,14 @@ def test_the_first_run_installs_only_what_grading_may_import():
     assert {"jinja2", "matplotlib", "scipy"} <= release.on_demand.keys()
 
 
+@pytest.mark.parametrize(
+    ("module", "installed"), [("rlcourse.envs.rendering", False), ("rlcourse.display.files", True)]
+)
+def test_what_draws_is_installed_at_once_only_if_a_check_imports_it(sums, module, installed):
+    edit(sums.public / "test_public.py", "import statistics", f"import statistics, {module}")
+    assert ("pillow" in map(name_in, Release(sums).requirements)) == installed
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("name", COURSE.assignment_names())
 def test_every_download_stays_under_1_mb_with_the_key_or_without(name, tmp_path):

@@ -16,7 +16,7 @@ import msgspec
 
 from autograder.model.assignment import STORED_VALUES, Assignment
 from autograder.model.manifest import EDITIONS
-from autograder.sandbox.staging import package_folder
+from autograder.sandbox.staging import map_folders, package_folder
 from autograder.staff.folder.installed import Installed
 from autograder.staff.publishing import project, selection
 from autograder.staff.publishing.imports import Library, module_name
@@ -24,11 +24,10 @@ from autograder.staff.publishing.needs import grading_modules
 from autograder.submission.own_modules import imported_modules
 from autograder.submission.source import decode_source
 
-MAPS_FOLDER = "layouts"
 # No result depends on these files. The manifest counts as it was read, less its rubrics, and
 # so do the hidden seed and its stored values.
 _IRRELEVANT = ("*.md", "variants.toml", "assignment.toml", f"{EDITIONS}/*.toml", "hidden.toml")
-_PAGES = (".html", ".css", ".js")  # in the library, these only show a result
+_PAGES = (".html", ".css", ".js", ".ts")  # in the library, these only show a result
 
 
 def digest(named_contents: Iterable[tuple[str, bytes]]) -> str:
@@ -141,10 +140,7 @@ class _Grading:
         checks += [assignment.course.hidden / folder.name for folder in checks]
         solutions = [assignment.solutions / name for name in manifest.files]
         shipped = [path for pattern in manifest.ship for path in sorted(root.glob(pattern))]
-        # A library finds its own maps beside its package, which may be far from the course.
-        homes = [package_folder(name).parent for name in manifest.library.packages]
-        maps = [folder / MAPS_FOLDER for folder in (root, *homes)]
-        places = (*checks, *solutions, *shipped, *maps, *self._course_packages)
+        places = (*checks, *solutions, *shipped, *map_folders(assignment), *self._course_packages)
         files = (file for place in places for file in _files_in(place))
         return [(name, path) for name, path in files if path != assignment.hidden / STORED_VALUES]
 

@@ -42,20 +42,21 @@ def needs_of(
     for assignment in assignments:
         files |= _library_files(assignment, others.values(), left_out)
     library = Library(files, FOR_STAFF)
+    not_drawing = Library(selection.without(files, project.download_parts().drawing), FOR_STAFF)
 
     # A worker cannot install anything, so all that grading may import is there from the start.
     grading, at_once = library.reachable([_REPORT]), set()
     not_launchers = [path for name, path in others.items() if not _is_launcher(name)]
     for each in assignments:
         code = [*not_launchers, *_solutions(each)]
-        grading |= grading_modules(each, library, code)
+        grading |= grading_modules(each, not_drawing, code)
         at_once |= library.needed_at_once(_grading_starts(each, library, code))
 
     course = assignments[0].course
     usual = project.dependencies(course)
     wanted = {
         *project.added_by(course),
-        *project.providing(_packages_of(grading), usual),
+        *project.providing(_packages_of(grading | at_once), usual),
         *project.providing(_packages_of(at_once), project.optional_dependencies()),
     }
     rest = [need for need in usual if need not in wanted]

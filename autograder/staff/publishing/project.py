@@ -24,6 +24,7 @@ class DownloadParts(Table, frozen=True, rename="kebab"):
 
     always: list[str]
     with_library: list[str]
+    drawing: list[str]
 
 
 def project_folder() -> Path:
