@@ -10,7 +10,7 @@ Nobody tells it how to walk. It is only paid the distance that each movement of 
 """
 
 from itertools import product
-from math import atan2, cos, hypot, pi, sin
+from math import atan2, cos, hypot, inf, pi, sin
 
 from rlcourse.classic.environment import Environment
 from rlcourse.classic.mdp import MarkovDecisionProcess
@@ -170,8 +170,12 @@ class CrawlerRules(MarkovDecisionProcess):
         """Return the farthest that any policy can get from the start in so many steps."""
         farthest = dict.fromkeys(self.moves, 0.0)
         for _ in range(steps):
-            farthest = {
-                pose: max(gain + farthest[after] for after, gain in moves.values())
-                for pose, moves in self.moves.items()
-            }
+            one_step_less = farthest.copy()
+            for pose, moves in self.moves.items():
+                best = -inf
+                for after, gain in moves.values():
+                    distance = gain + one_step_less[after]
+                    if distance > best:
+                        best = distance
+                farthest[pose] = best
         return farthest[self._start]

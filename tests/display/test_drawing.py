@@ -8,13 +8,15 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from matplotlib.font_manager import FontProperties
 from matplotlib.textpath import TextPath
-from PIL import Image
+from PIL import Image, ImageChops
 
 from rlcourse.classic.valueIterationAgents import ValueIterationAgent
 from rlcourse.demos.gridworld.view import read_q_values
 from rlcourse.display import files
+from rlcourse.display.backends.image import WIDTH as SHEET_WIDTH
+from rlcourse.display.backends.image import arrange
 from rlcourse.display.backends.letters import text_outline
-from rlcourse.display.backends.painter import Painter, Placed
+from rlcourse.display.backends.painter import Painter, Placed, as_image
 from rlcourse.display.characters import plain_text
 from rlcourse.display.charts import HEIGHT, WIDTH, Curve, chart_picture
 from rlcourse.display.figures import figure
@@ -165,8 +167,10 @@ def test_painting_only_what_changes_gives_the_same_pixels_as_a_new_sheet(shapes,
     for chosen in frames:
         picture = Picture([shapes[index] for index in chosen], 4, 3, y_down=y_down)
         placed = [Placed(picture, 5, 5, 50)]
-        whole = Painter(60, 50, 1, "light", "paper").paint(placed)
-        assert painter.paint(placed).tobytes() == whole.tobytes()
+        new = Painter(60, 50, 1, "light", "paper")
+        new.paint(placed)
+        painter.paint(placed)
+        assert (painter.pixels == new.pixels).all()
 
 
 @pytest.mark.parametrize("text", ["-0.25", "Q((3, 0), east) = 1e+05", "exit +1", "AV 7. To"])
@@ -185,6 +189,23 @@ def test_a_gif_keeps_its_frames_their_order_and_their_colours(tmp_path):
             gif.seek(index)
             middle = gif.convert("RGB").getpixel((gif.width // 2, gif.height // 2))
             assert middle == pytest.approx(rgb(colour), abs=6)
+
+
+def test_a_gif_shows_each_scene_whole_and_a_repeated_one_for_longer(tmp_path):
+    def scene(x):
+        return Scene(f"At {x}", [Picture([Circle(x, 1, 0.5, fill="blue")], 6, 2)])
+
+    files.save_gif([scene(x) for x in (1, 4, 4, 2)], tmp_path / "a.gif", delay=0.2, zoom=0.5)
+    with Image.open(tmp_path / "a.gif") as gif:
+        assert (gif.n_frames, gif.info["loop"]) == (3, 0)
+        for index, (x, duration) in enumerate([(1, 200), (4, 400), (2, 2000)]):
+            gif.seek(index)
+            assert gif.info["duration"] == duration
+            pictures, height = arrange(scene(x))
+            painter = Painter(SHEET_WIDTH, height, 0.5, "light", "paper")
+            painter.paint(pictures)
+            gaps = ImageChops.difference(gif.convert("RGB"), as_image(painter.pixels))
+            assert max(high for _, high in gaps.getextrema()) <= 12
 
 
 def test_a_plain_figure_uses_the_palette(tmp_path):

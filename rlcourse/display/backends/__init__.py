@@ -5,4 +5,5 @@ server.py          what carries that page from a desktop program
 terminal.py        the animation in a terminal
 image.py           where things go in a saved file
 painter.py         its pixels, from the paths of outlines.py and letters.py
+gif.py             those pixels as an animation
 """

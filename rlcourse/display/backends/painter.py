@@ -18,6 +18,8 @@ from rlcourse.display.palette import Colour, rgba
 from rlcourse.display.scene import Picture
 from rlcourse.display.shapes import Rect, Shape
 
+Colours = NDArray[np.uint32]  # each has the bytes red, green, blue and 255
+
 # Shapes hold lists, and perhaps numpy's numbers, so they are compared by what this makes of them.
 _fingerprint = msgspec.msgpack.Encoder(enc_hook=lambda value: value.tolist()).encode
 
@@ -29,6 +31,13 @@ class Placed(NamedTuple):
     left: float
     top: float
     width: float
+
+
+class Changes(NamedTuple):
+    """The pixels that differ from the frame before."""
+
+    places: NDArray[np.intp]  # counted row by row
+    colours: Colours
 
 
 class _Mark(NamedTuple):
@@ -55,12 +64,12 @@ class Painter:
         self._zoom, self._theme = zoom, theme
         self._paper = Rect(-1, -1, self._width + 2, self._height + 2, fill=paper)
         self._agg: Any = RendererAgg(self._width, self._height, dpi=72)  # type: ignore[no-untyped-call]
-        self._sheet = np.zeros((self._height, self._width), np.uint32)
+        self.pixels: Colours = np.zeros((self._height, self._width), np.uint32)
         self._order: list[_Key] = []  # what is on the sheet, later shapes on top
         self._marks: dict[_Key, list[_Mark]] = {}
 
-    def paint(self, pictures: Iterable[Placed]) -> Image.Image:
-        """Return the sheet with these pictures on it, and nothing else."""
+    def paint(self, pictures: Iterable[Placed]) -> Changes:
+        """Put these pictures on the sheet, in place of whatever was there."""
         order, marks = [], {}
         layers: list[tuple[Sequence[Shape], View, Box]] = [
             ([self._paper], PIXELS, (0, 0, self._width, self._height))
@@ -76,19 +85,20 @@ class Painter:
 
         for key in order:
             for path, transform, fill, pen, area in marks[key]:
-                if changed[area].any():
+                if np.count_nonzero(changed[area]):
                     self._agg.draw_path(pen, path, transform, fill)
         # Elsewhere, Agg's pixels now lack the shapes that were left out.
-        painted = np.asarray(self._agg.buffer_rgba()).view(np.uint32)[..., 0]
-        np.copyto(self._sheet, painted, where=changed)
-        return Image.frombytes("RGB", (self._width, self._height), self._sheet.data, "raw", "RGBX")
+        painted, sheet = np.frombuffer(self._agg.buffer_rgba(), np.uint32), self.pixels.ravel()
+        places = np.flatnonzero(changed.ravel() & (painted != sheet))
+        colours = sheet[places] = painted[places]
+        return Changes(places, colours)
 
     def _changed(self, order: list[_Key], marks: dict[_Key, list[_Mark]]) -> NDArray[np.bool_]:
         """Return the pixels near shapes that come or go; all of them if any have changed places."""
         stay = [key for key in self._order if key in marks]
         if stay != [key for key in order if key in self._marks]:
-            return np.ones(self._sheet.shape, bool)
-        changed = np.zeros(self._sheet.shape, bool)
+            return np.ones(self.pixels.shape, bool)
+        changed = np.zeros(self.pixels.shape, bool)
         for key in marks.keys() ^ self._marks.keys():
             for mark in marks[key] if key in marks else self._marks[key]:
                 changed[mark.area] = True
@@ -113,6 +123,12 @@ class Painter:
             pen = _pen(clip, outline.stroke, outline.width, outline.dashed, self._theme)
             marks.append(_Mark(outline.path, _transform(outline.view), fill, pen, area))
         return marks
+
+
+def as_image(pixels: Colours) -> Image.Image:
+    """Make an image of rows of colours, or of a single row."""
+    height, width = np.atleast_2d(pixels).shape
+    return Image.frombytes("RGB", (width, height), pixels.data, "raw", "RGBX")
 
 
 def _span(low: float, high: float, size: int) -> slice:
