@@ -1,14 +1,17 @@
 """What a download holds of the library, and what its first run installs."""
 
 import dataclasses
+import shutil
 
 import pytest
 from msgspec.structs import replace
+from support.commands import ROOT
 from support.courses import edit
 from support.grading import COURSE
 
 from autograder.launch.requirements import name_in
 from autograder.model.assignment import Assignment
+from autograder.model.course import Course
 from autograder.staff.publishing.imports import Library, module_name
 from autograder.staff.publishing.release import Release
 from autograder.support.bundle import write_folder, write_zip
@@ -117,3 +120,9 @@ def test_every_download_stays_under_1_mb_with_the_key_or_without(name, tmp_path)
     assert declared.keys() <= undeclared.keys()
     write_zip(tmp_path / "download.zip", undeclared)
     assert (tmp_path / "download.zip").stat().st_size < 10**6
+
+
+@pytest.mark.slow
+def test_an_assignment_that_release_0_2_0_made_from_classic_tests_has_a_download(tmp_path):
+    course = Course(shutil.copytree(ROOT / "tests/released/0.2.0/imported", tmp_path / "course"))
+    assert Release(Assignment.load(course)).objections() == []
