@@ -87,10 +87,17 @@ class Floor:
 
     def connected(self) -> NDArray[np.bool_]:
         """Return a height x width array that is true where some way leads to a goal."""
-        from scipy.ndimage import label
-
-        rooms, _ = label(~self.mask(WALL))
-        return np.isin(rooms, rooms[self.mask(GOAL)])
+        # Walls after each row and below the last fence the map in: a negative index lands there.
+        stride = self.width + 1
+        unseen = bytearray(np.pad(~self.mask(WALL), (0, 1)).tobytes())
+        frontier = [row * stride + column for row, column in self.goals]
+        while frontier:
+            if unseen[place := frontier.pop()]:
+                unseen[place] = False
+                frontier += (place - stride, place + stride, place - 1, place + 1)
+        cut_off = np.frombuffer(unseen, bool).reshape(-1, stride)[:-1, :-1]
+        has_way: NDArray[np.bool_] = ~(cut_off | self.mask(WALL))
+        return has_way
 
 
 def load_floor(name: str) -> Floor:
