@@ -128,7 +128,7 @@ class Demo:
     ) -> None:
         self.world, self.options = world, options
         self.agent_class, self.learns = agent_class, learns
-        self.environment = GridworldEnvironment(world)
+        self.environment, self.start = GridworldEnvironment(world), world.getStartState()
         self.max_steps = min(MOST_STEPS, STEPS_PER_CELL * max(10, len(world.getStates())))
         self.agent: Any = None
         self.played = self.cut_short = 0
@@ -208,15 +208,14 @@ class Demo:
 
     def play(self, episode: int) -> bool:
         """Run one episode. Return False if the person at the keyboard leaves before its end."""
-        options, agent, view, environment = self.options, self.agent, self.view, self.environment
+        options, agent, view, learns = self.options, self.agent, self.view, self.learns
         manual, trace, discount = options.manual, options.trace, options.discount
-        legal_actions = self.world.legal_actions
-        environment.reset()
-        if self.learns:
+        legal_actions, move = self.world.legal_actions, self.environment.getRandomNextState
+        if learns:
             agent.startEpisode()
         if trace:
             print(f"BEGINNING EPISODE: {episode}\n")
-        state, earned, weight = environment.getCurrentState(), 0.0, 1.0
+        state, earned, weight = self.start, 0.0, 1.0
         for steps in range(self.max_steps):
             legal = legal_actions(state)
             if not legal:
@@ -231,7 +230,7 @@ class Demo:
                 action = random.choice(legal)
             else:
                 action = legal_action(agent, "getAction", state, legal)
-            next_state, reward = environment.doAction(action)
+            next_state, reward = move(state, action)
             if trace:
                 print(
                     f"Started in state: {state}\nTook action: {action}\n"
@@ -239,7 +238,7 @@ class Demo:
                 )
             if view:
                 view.after_step(state, action, next_state, reward)
-            if self.learns:
+            if learns:
                 agent.observeTransition(state, action, next_state, reward)
             earned += weight * reward
             weight *= discount
