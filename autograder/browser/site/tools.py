@@ -23,6 +23,17 @@ _NOT_NEEDED = ("jinja2", "psutil", "py-landlock", "pyseccomp", "pytest-timeout")
 _ALWAYS = "numpy"  # students import it unasked, and the staff's grader has it
 _NEVER_IMPORTED = re.compile(r"/$|/(tests|include|f2py)/|\.(pyi|pxd|a|h|c|png|ttf)$")
 _LINES_SHOWN = 12
+# The browser's Python lacks this part of multiprocessing, which Gymnasium imports and does not use.
+_NO_PROCESSES = b"""\
+class SemLock:
+    SEM_VALUE_MAX = 0
+
+    def __init__(self, *arguments):
+        raise OSError("the browser has no processes")
+
+
+sem_unlink = None
+"""
 
 
 def require_tools() -> None:
@@ -61,7 +72,7 @@ def browser_packages(requirements: Sequence[str], folder: Path) -> dict[str, byt
                 " browser; give students the download that `release` builds"
             )
     _succeed("pip", done)
-    files = {}
+    files = {"_multiprocessing.py": _NO_PROCESSES}
     for wheel in sorted(folder.glob("*.whl")):
         with zipfile.ZipFile(wheel) as opened:
             for name in filterfalse(_NEVER_IMPORTED.search, opened.namelist()):
