@@ -27,13 +27,14 @@ from rlcourse.classic_tests.folder import (
     identifier,
     read_folder,
 )
-from rlcourse.worlds.maps import WORKSPACE
+from rlcourse.worlds.maps import PROJECT
 
 Table = dict[str, object]  # of TOML
 FailureOf = Callable[[str], Failure | None]
 
 WHOLE_PROJECT = "reinforcement"  # our own assignment with the classic questions
-REFERENCE = Course(WORKSPACE).solutions / WHOLE_PROJECT  # only the staff's copy has it
+REFERENCE = Course(PROJECT).solutions / WHOLE_PROJECT  # only the staff's copy has it
+DEMOS = ("crawler", "gridworld", "pacman")
 SPARE_SECONDS = 60
 
 _CHECKS = '''\
@@ -88,7 +89,7 @@ def write_assignment(
 
 def _manifest(folder: Folder) -> Table:
     questions = folder.questions.values()
-    project = Course(WORKSPACE)
+    project = Course(PROJECT)
     assignments = [Assignment.load(project, name) for name in project.assignment_names()]
     preload = sorted({module for test in folder.tests for module in test.preload})
     # A timeout ends its question, so even one in every question leaves time for the others.
@@ -101,6 +102,7 @@ def _manifest(folder: Folder) -> Table:
             "packages": ["rlcourse"],
             "prepare": "rlcourse.loader:install",
             "preload": ["rlcourse.classic.learningAgents", HARNESS, *preload],
+            "download": ["rlcourse.cli.autograder", *(f"rlcourse.demos.{each}" for each in DEMOS)],
         },
         "limits": {
             "check_seconds": ClassicTest.seconds,

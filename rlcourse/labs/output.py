@@ -8,6 +8,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from autograder.launch.first_run import provide
 from autograder.support.files import to_csv, write_atomically
 from rlcourse.labs.plots import Panel
 
@@ -19,6 +20,7 @@ class Output:
 
     def __init__(self, folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)  # fail now, not after a long run
+        provide(["matplotlib"])  # to install it restarts the command, so that too comes first
         self.folder = folder
         self._written: list[str] = []
 

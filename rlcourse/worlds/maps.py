@@ -8,7 +8,6 @@ from autograder.support.files import decode_text
 _PACKAGE = Path(__file__).parents[1]
 # The folder with the launchers, the maps and the assignments. A wheel has it inside the package.
 PROJECT = _PACKAGE / "project" if (_PACKAGE / "project").is_dir() else _PACKAGE.parent
-WORKSPACE = PROJECT
 LAYOUTS = PROJECT / "layouts"
 
 MAX_MAP_BYTES = 16_000_000
