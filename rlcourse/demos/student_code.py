@@ -131,6 +131,16 @@ class StudentCode:
             make_importable(folder)
         return load_student_file(path)
 
+    def modules(self) -> list[ModuleType]:
+        """Return the student's modules that have been loaded or imported so far."""
+        return [
+            module
+            for module in list(sys.modules.values())
+            if isinstance(file := getattr(module, "__dict__", {}).get("__file__"), str)
+            and file.startswith(tuple(self._folders))
+            and self._is_own(file)
+        ]
+
     def describe(self, error: BaseException) -> str | None:
         """Describe an error that came from the student's files; None for any other."""
         files = {frame.filename for frame in traceback.extract_tb(error.__traceback__)}

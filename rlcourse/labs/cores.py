@@ -19,6 +19,7 @@ from autograder.support.arguments import Parser
 from rlcourse.demos.student_code import StudentCode
 from rlcourse.display.progress import track
 from rlcourse.labs.helper import Helper, Report, pack
+from rlcourse.labs.kept_state import StateWatch
 
 Answer = TypeVar("Answer")
 
@@ -27,8 +28,8 @@ PATIENCE = 0.1  # seconds of work before a helper is worth starting
 SWITCH_SECONDS = 0.0005  # how long a helper may have to wait until this program hears it
 
 NOT_REPEATABLE = (
-    "This goes on with one core, since a run of your code depends on the runs before it, or on"
-    " random numbers with no seed."
+    "This goes on with one core, since your code remembers something from one run to the next, or"
+    " uses random numbers with no seed."
 )
 
 
@@ -59,6 +60,7 @@ class Cores:
         self._count, self._code = count, code
         self._waiting: SimpleQueue[_Chunk | None] = SimpleQueue()
         self.stopped = Event()
+        self._state = StateWatch()
         self._helpers = [Helper() for _ in range(count - 1)]
         self._threads = [Thread(target=self._feed, args=[h], daemon=True) for h in self._helpers]
         self._usual_switch = sys.getswitchinterval()
@@ -82,10 +84,15 @@ class Cores:
         size = len(jobs) // (CHUNKS_PER_CORE * self._count) + 1
         chunks = [_Chunk(jobs[first : first + size]) for first in range(0, len(jobs), size)]
         if self._helpers:
+            self.has_kept_state()
             for chunk in reversed(chunks):
                 chunk.packed = pack(chunk.jobs, self._code)
                 self._waiting.put(chunk)
         return Batch(chunks, self)
+
+    def has_kept_state(self) -> bool:
+        """Tell whether the student's files have remembered something since the first batch."""
+        return self._state.has_changed(self._code)
 
     def stop_helpers(self) -> None:
         self.stopped.set()
@@ -136,7 +143,7 @@ class Batch(Generic[Answer]):
         is_repeatable = False if self._cores.stopped.is_set() else None
         for chunk in self._chunks:
             chunk.is_reached = True
-            if is_repeatable and chunk.report:
+            if is_repeatable and chunk.report and not chunk.report.has_kept_state:
                 chunk.report.print()
                 self.answers += chunk.report.answers
                 yield
@@ -144,8 +151,10 @@ class Batch(Generic[Answer]):
             for job in chunk.jobs:
                 self.answers.append(job())
                 yield
-            if is_repeatable is None and chunk.report:
-                is_repeatable = repr(chunk.report.answers) == repr(self.answers[-len(chunk.jobs) :])
+            if is_repeatable is not False and chunk.report:
+                is_same = repr(chunk.report.answers) == repr(self.answers[-len(chunk.jobs) :])
+                has_state = chunk.report.has_kept_state or self._cores.has_kept_state()
+                is_repeatable = is_same and not has_state
                 if not is_repeatable:
                     print(NOT_REPEATABLE, file=sys.stderr)
                     self._cores.stop_helpers()

@@ -18,6 +18,7 @@ from types import ModuleType
 from typing import IO, Any, NamedTuple
 
 from rlcourse.demos.student_code import StudentCode
+from rlcourse.labs.kept_state import StateWatch
 
 MOST_PRINTED = 100_000  # characters that are kept of a chunk; with more, the program does it
 
@@ -28,6 +29,9 @@ _SEARCH_PATH = list(sys.path)  # as it is before a student's folder joins it
 class Report(NamedTuple):
     answers: list[Any]
     printed: list[tuple[str, str]]  # the name of a stream, and a text
+    has_kept_state: (
+        bool  # the student's files have remembered something, from these or earlier jobs
+    )
 
     def print(self) -> None:
         for stream, text in self.printed:
@@ -43,7 +47,7 @@ def pack(jobs: Sequence[Callable[[], Any]], code: StudentCode) -> bytes:
     packed = io.BytesIO()
     pickler = pickle.Pickler(packed)
     pickler.dispatch_table = {ModuleType: by_path}
-    pickler.dump(jobs)
+    pickler.dump((jobs, code))
     return packed.getvalue()
 
 
@@ -138,12 +142,12 @@ def serve() -> None:
     nowhere = os.open(os.devnull, os.O_RDWR)
     for standard in (0, 1):  # so that the student's code cannot disturb the pipes
         os.dup2(nowhere, standard)
-    recording = _Recording()
+    recording, state = _Recording(), StateWatch()
     sys.stdout, sys.stderr = (_RecordedStream(name, recording) for name in ("stdout", "stderr"))
     chunks: SimpleQueue[bytes] = SimpleQueue()
     Thread(target=_listen, args=(requests, chunks), daemon=True).start()
     while True:
-        _send(_run(chunks.get(), recording), replies)
+        _send(_run(chunks.get(), recording, state), replies)
 
 
 def _listen(requests: IO[bytes], chunks: "SimpleQueue[bytes]") -> None:
@@ -155,14 +159,16 @@ def _listen(requests: IO[bytes], chunks: "SimpleQueue[bytes]") -> None:
         os._exit(0)
 
 
-def _run(packed: bytes, recording: _Recording) -> Report | None:
+def _run(packed: bytes, recording: _Recording, state: StateWatch) -> Report | None:
     try:
-        jobs = pickle.loads(packed)
+        jobs, code = pickle.loads(packed)
         recording.clear()  # the program has shown what the file prints as it loads
+        state.has_changed(code)
         answers = [job() for job in jobs]
+        report = Report(answers, recording.texts, state.has_changed(code))
     except Exception:
         return None
-    return Report(answers, recording.texts) if recording.length <= MOST_PRINTED else None
+    return report if recording.length <= MOST_PRINTED else None
 
 
 _loaded: dict[str, ModuleType] = {}

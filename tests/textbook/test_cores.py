@@ -24,10 +24,15 @@ LAB = """
 import os, sys, time
 from pathlib import Path
 print("loading")
-here, total = [], 0
+sys.done_here = []  # outside this file, where the lab does not look for what a file remembers
+total = 0
 
-def run(number):
+class Tally:
+    seen = set()
+
+def run(number, memory={{}}):
     global total
+    here = sys.done_here
     from neighbour import square
     marker = Path(__file__).with_name("helped")
     if number == 1 and not here:
@@ -36,7 +41,6 @@ def run(number):
         time.sleep(0.01)
     if number == 0 or here:
         here.append(number)
-    total += number
     {}
     return square(number)
 """
@@ -51,7 +55,7 @@ def spread(folder, line):
     with Cores(2, code) as cores:
         batch = cores.start([partial(methodcaller("run", n), lab) for n in range(6)])
         assert list(batch) == list(range(6))
-    return batch.answers, lab.here
+    return batch.answers, vars(sys).pop("done_here")
 
 
 @pytest.fixture(autouse=True)
@@ -69,8 +73,19 @@ def test_a_helper_does_the_later_jobs_and_their_prints_come_in_order(tmp_path, c
     assert not (tmp_path / "__pycache__").exists()
 
 
-def test_code_that_remembers_earlier_runs_gets_the_results_of_one_core(tmp_path, capsys):
-    assert spread(tmp_path, "return total") == ([0, 1, 3, 6, 10, 15], [0, 1, 2, 3, 4, 5])
+@pytest.mark.parametrize(
+    ("line", "answers"),
+    [
+        ("return sum(here)", [0, 1, 3, 6, 10, 15]),
+        # These agree with the helper at the job where the two meet, but not at its first job.
+        ("total += 1; return total > 1", [False, *[True] * 5]),
+        ("Tally.seen.add(number); return len(Tally.seen) > 1", [False, *[True] * 5]),
+        ("memory[number] = 0; return len(memory) > 1", [False, *[True] * 5]),
+    ],
+    ids=["elsewhere", "in a variable", "in a class", "in a default"],
+)
+def test_code_that_remembers_gets_the_results_of_one_core(tmp_path, capsys, line, answers):
+    assert spread(tmp_path, line) == (answers, [0, 1, 2, 3, 4, 5])
     assert capsys.readouterr().err == NOT_REPEATABLE + "\n"
 
 
