@@ -86,10 +86,12 @@ def _destination(function: str, answer: Any, cell: Cell, distances: Field) -> Ce
     else:
         if target == cell:
             return cell
-        height, width = distances.shape
-        is_neighbour = abs(row - cell[0]) + abs(column - cell[1]) == 1
-        on_grid = 0 <= row < height and 0 <= column < width
-        if is_neighbour and on_grid and distances[target] < distances[cell]:
+        if (
+            abs(row - cell[0]) + abs(column - cell[1]) == 1
+            and 0 <= row < distances.shape[0]
+            and 0 <= column < distances.shape[1]
+            and distances[target] < distances[cell]
+        ):
             return target
     raise wrong_answer(
         f"{function}'s result", answer, f"{cell} or a strictly nearer neighbour of it"
