@@ -17,11 +17,11 @@ from autograder.model.course import Course
 from autograder.staff.refresh import update
 from autograder.staff.review.server import ReviewServer
 from autograder.staff.review.session import Session
-from autograder.staff.review.updater import collect_garbage_rarely
 from autograder.staff.review.without_page import merge_copy, settle_falls
 from autograder.staff.summaries import print_news
 from autograder.support.arguments import Parser
 from autograder.support.errors import UsageError
+from autograder.support.garbage import collect_garbage_rarely
 
 
 def main(argv: list[str], course: Course) -> int:

@@ -1,10 +1,10 @@
 """`lab.py NAME`: hand over to the named lab."""
 
-import gc
 import os
 
 from autograder.commands import Command, dispatch
 from autograder.model.course import Course
+from autograder.support.garbage import collect_garbage_rarely
 
 LABS = {
     "maze": Command("rlcourse.labs.maze.command", "a maze, a Q-table and a training loop"),
@@ -21,5 +21,5 @@ LABS = {
 def main(argv: list[str], course: Course) -> int:
     # Before anything imports numpy. The labs use the cores for whole runs, which its threads slow.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    gc.set_threshold(100_000)  # or Python would search the labs' large tables again and again
+    collect_garbage_rarely()
     return dispatch("lab", LABS, argv, course)

@@ -3,7 +3,6 @@
 It is a fresh interpreter on every system. Pickles pass over its standard input and output.
 """
 
-import gc
 import io
 import os
 import pickle
@@ -17,6 +16,7 @@ from threading import Lock, Thread
 from types import ModuleType
 from typing import IO, Any, NamedTuple
 
+from autograder.support.garbage import collect_garbage_rarely
 from rlcourse.demos.student_code import StudentCode
 from rlcourse.labs.kept_state import StateWatch
 
@@ -137,7 +137,7 @@ def is_helper() -> bool:
 
 def serve() -> None:
     """Answer each chunk of jobs, until the program ends."""
-    gc.set_threshold(100_000)  # as in the program
+    collect_garbage_rarely()
     requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     nowhere = os.open(os.devnull, os.O_RDWR)
     for standard in (0, 1):  # so that the student's code cannot disturb the pipes

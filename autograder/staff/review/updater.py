@@ -3,13 +3,13 @@
 A large class takes seconds to write, so that happens in another process, and no page waits for it.
 """
 
-import gc
 import threading
 from functools import partial
 from pathlib import Path
 
 from autograder.model.course import Course
 from autograder.staff.refresh import update
+from autograder.support.garbage import collect_garbage_rarely
 from autograder.support.parallel import run_in_process
 
 PAUSE_SECONDS = 0.5  # lets several decisions share one update
@@ -58,11 +58,6 @@ class Updater:
                 self.error = str(error) or type(error).__name__
             else:
                 self.error, self._done = "", requested
-
-
-def collect_garbage_rarely() -> None:
-    """A large class has very many objects, and each full collection goes through them all."""
-    gc.set_threshold(100_000)
 
 
 def _update(course: Course, folder: Path) -> None:
