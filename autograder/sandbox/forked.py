@@ -6,7 +6,7 @@ import select
 import signal
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 from tempfile import TemporaryFile
 from typing import Any
@@ -19,6 +19,7 @@ from autograder.model.results import Confinement
 from autograder.sandbox.backend import IMPORT_LIMITS, IMPORT_SECONDS
 from autograder.sandbox.fork_server import ForkServer, Parent
 from autograder.sandbox.machine import MachineTrouble
+from autograder.sandbox.one_core import OneCore
 from autograder.sandbox.processes import ProcessWorker, read_log
 from autograder.sandbox.watchdog import IsReady, Watchdog
 from autograder.worker import wire
@@ -47,7 +48,9 @@ class ForkedBackend:
             io.FileIO(requests, "w") as outgoing,
             io.FileIO(replies, "r") as incoming,
             TemporaryFile(buffering=0) as log,
+            closing(OneCore()) as core,
         ):
+            core.hold(self._parent.pid)
             try:
                 pid = self._parent.ask(["fork", order], their_requests, their_replies, log.fileno())
             finally:
@@ -57,7 +60,9 @@ class ForkedBackend:
                 wire.receive(incoming)  # sent before any student code has run
             except EOFError:
                 raise MachineTrouble(f"A worker could not start.\n{read_log(log)}") from None
+            core.hold(pid)
             watchdog = Watchdog(pid, order.seconds, self._limits, Path(self._setup.scratch), log)
+            watchdog.on_tick = core.close  # a long check must not be stuck on a busy core
             worker = _ForkedWorker(self._setup, order, watchdog, self._parent, outgoing, incoming)
             try:
                 yield worker

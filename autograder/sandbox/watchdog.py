@@ -42,6 +42,7 @@ class Watchdog:
         self._cpu = self._asleep = 0.0
         self._until_tick = TICK_SECONDS
         self._ticks_left = wall_clock_limit(seconds) / TICK_SECONDS
+        self.on_tick: Callable[[], None] = lambda: None
 
     @property
     def seconds_used(self) -> float:
@@ -90,6 +91,7 @@ class Watchdog:
             raise WorkerLost(f"Your code wrote more than {limits.scratch_mb:g} MB of files.")
 
     def _tick(self, is_ready: IsReady) -> None:
+        self.on_tick()
         self._ticks_left -= 1
         if self._ticks_left < 0:
             raise MachineTrouble("A worker got almost no time to run.")
