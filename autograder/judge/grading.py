@@ -1,11 +1,10 @@
 """Grading one submission. The judge holds the checks and the score, and runs no student code."""
 
 import dataclasses
-import gc
 import time
 import traceback
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, nullcontext
+from collections.abc import Callable
+from contextlib import nullcontext
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
@@ -17,12 +16,12 @@ from autograder.judge.stored import StoredValues
 from autograder.model.results import Confinement, Result
 from autograder.sandbox.machine import MachineTrouble, is_machine_trouble
 from autograder.support.errors import GraderFault, UsageError
+from autograder.support.garbage import rare_collections
 
 if TYPE_CHECKING:
     from autograder.judge.session import Checks
 
 PAUSES_BEFORE_TRIES = (0, 0.5, 2)  # in seconds
-OBJECTS_FOR_A_COLLECTION = 50_000  # of garbage; Python's own figure is 700 or 2,000
 UNCONFINED = (
     "student code cannot be confined here, which takes Linux with Landlock and libseccomp."
     " Use a Linux container or WSL, or pass --unconfined if you trust every submission"
@@ -32,19 +31,8 @@ UNCONFINED = (
 def grade(job: Job) -> Result:
     """Grade in this process."""
     job.selected_rules()  # a misspelt name is refused before any work is done
-    with nullcontext() if job.runs_in_process else _rare_collections():
+    with nullcontext() if job.runs_in_process else rare_collections():
         return with_tries(grade_once, job)
-
-
-@contextmanager
-def _rare_collections() -> Iterator[None]:
-    """Most of what a judge makes stays to the end, so to search it for garbage is wasted time."""
-    thresholds = gc.get_threshold()
-    gc.set_threshold(OBJECTS_FOR_A_COLLECTION)
-    try:
-        yield
-    finally:
-        gc.set_threshold(*thresholds)
 
 
 def with_tries(attempt: Callable[[Job], Result], job: Job) -> Result:

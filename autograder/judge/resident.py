@@ -28,7 +28,7 @@ from typing import TYPE_CHECKING, Any, NoReturn
 
 import msgspec
 
-from autograder.judge.grading import OBJECTS_FOR_A_COLLECTION, grade_once, run_checks, why_no_grade
+from autograder.judge.grading import grade_once, run_checks, why_no_grade
 from autograder.judge.job import Job
 from autograder.judge.pool import Shared, open_pools, open_shared
 from autograder.model.assignment import Assignment, HiddenData
@@ -38,6 +38,7 @@ from autograder.sandbox.copied_checks import index_of
 from autograder.sandbox.machine import MachineTrouble
 from autograder.sandbox.staging import code_of_checks
 from autograder.support.errors import GraderFault, HiddenFault, UsageError
+from autograder.support.garbage import collect_garbage_rarely
 from autograder.worker import wire
 
 if TYPE_CHECKING:
@@ -79,7 +80,7 @@ class Resident:
         self._answers = os.fdopen(os.dup(1), "wb")
         self._owes_an_answer = False
         os.dup2(2, 1)  # a check may print
-        gc.set_threshold(OBJECTS_FOR_A_COLLECTION)
+        collect_garbage_rarely()
 
     def serve_once(self) -> None:
         import_module("autograder.judge.session")  # the job may be long in coming

@@ -1,6 +1,5 @@
 """The kinds of value that the demos' flags take, and how every run is set up."""
 
-import gc
 import math
 import random
 import sys
@@ -52,9 +51,3 @@ def seed_everything(seed: int | None) -> None:
     random.seed(seed)
     if numpy := sys.modules.get("numpy"):  # only if that file has imported it
         numpy.random.seed(seed % 2**32)
-
-
-def collect_garbage_rarely() -> None:
-    """Training makes many small objects and almost no cycles, so look for cycles less often."""
-    gc.freeze()
-    gc.set_threshold(100_000)

@@ -22,8 +22,9 @@ from autograder.staff.review.answers import Answers
 from autograder.staff.review.updater import Updater
 from autograder.staff.roster.people import Person
 from autograder.support.errors import UsageError
+from autograder.support.stamps import Stamp, stamp
 
-Stamps = dict[Path, tuple[int, int]]
+Stamps = dict[Path, Stamp]
 
 
 class Save(NamedTuple):
@@ -144,11 +145,4 @@ class Session:
 
 
 def _stamps(paths: Iterable[Path]) -> Stamps:
-    stamps = {}
-    for path in paths:
-        try:
-            status = path.stat()
-        except OSError:  # as while an editor saves it
-            continue
-        stamps[path] = status.st_mtime_ns, status.st_size
-    return stamps
+    return {path: stamp(path) for path in paths}

@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING, Any
 
 from autograder.model.course import Course
 from autograder.support.arguments import Parser, add_code, add_seed
+from autograder.support.garbage import collect_garbage_rarely
 from rlcourse.demos.crawler.walk import Walk
 from rlcourse.demos.flags import (
     add_option,
     add_switch,
     between,
-    collect_garbage_rarely,
     count,
     rate,
     seed_everything,

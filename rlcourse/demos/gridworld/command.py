@@ -20,13 +20,13 @@ from typing import TYPE_CHECKING, Any
 from autograder.model.course import Course
 from autograder.support.arguments import Parser, add_code, add_seed
 from autograder.support.errors import UsageError
+from autograder.support.garbage import collect_garbage_rarely
 from rlcourse.demos.flags import (
     LARGEST,
     above_zero,
     add_option,
     add_switch,
     between,
-    collect_garbage_rarely,
     count,
     rate,
     seed_everything,

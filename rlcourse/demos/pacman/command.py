@@ -21,6 +21,7 @@ from typing import Any
 from autograder.model.course import Course
 from autograder.support.arguments import Parser, add_code, add_seed
 from autograder.support.errors import UsageError
+from autograder.support.garbage import collect_garbage_rarely
 from rlcourse.classic.learningAgents import ReinforcementAgent
 from rlcourse.demos.flags import (
     LARGEST,
@@ -28,7 +29,6 @@ from rlcourse.demos.flags import (
     add_option,
     add_switch,
     between,
-    collect_garbage_rarely,
     count,
     seed_everything,
 )
