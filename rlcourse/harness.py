@@ -220,22 +220,23 @@ def new_game(
     return start, ghosts
 
 
-def after_round(state: GameState, moves: list[str]) -> GameState:
-    """Return the state after Pacman's move and then the ghosts', as the judge reports them."""
-    for mover, action in enumerate(moves):
-        state = state.generateSuccessor(mover, action)
-    return state
-
-
 class PacmanGames:
     """Follows the games that the judge scores, so as to show the agent each position."""
 
-    def __init__(self, agent: Agent, maze: list[str], games: int) -> None:
+    def __init__(self, agent: Agent, maze: list[str], games: int, most_ghosts: int = 4) -> None:
         self.agent = agent
-        self.states = [GameState.initial(Layout(maze))] * games
+        self.states = [GameState.initial(Layout(maze), most_ghosts)] * games
 
     def next_moves(self, last_round: dict[int, list[str]]) -> dict[int, Any]:
         """Make the last round's moves in each game, and return the agent's next move there."""
         for game, moves in last_round.items():
-            self.states[game] = after_round(self.states[game], moves)
-        return {game: self.agent.getAction(self.states[game]) for game in last_round}
+            self.follow(game, moves)
+        return {game: self.choose(self.states[game]) for game in last_round}
+
+    def follow(self, game: int, moves: list[str]) -> None:
+        """Make Pacman's move and then the ghosts'."""
+        for mover, action in enumerate(moves):
+            self.states[game] = self.states[game].generateSuccessor(mover, action)
+
+    def choose(self, state: GameState) -> Any:
+        return self.agent.getAction(state)

@@ -8,11 +8,12 @@ import random
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from typing import Any
 
-from autograder.expect import same, shaped, show
+from autograder.expect import same, show
 from autograder.failures import Cause, Failure
 from autograder.model.results import Grids
 from rlcourse.checks.classic import ClassicAgents
 from rlcourse.checks.learner import Learner, Settings, Table, q_name
+from rlcourse.checks.referee import Referee
 from rlcourse.harness import MAX_MOVES, new_game
 from rlcourse.worlds.gridworld import Gridworld
 
@@ -94,7 +95,9 @@ def expect_wins(
     agent = agents.build(None, arguments)
     # As in the handout's commands, whole games are played after training too.
     agents.harness.train_at_pacman(agent, maze, games + 1)
-    wins = _count_wins(agents.harness.PacmanGames(agent, maze, SCORED_GAMES), maze, rng)
+    referee = Referee(*new_game(maze, rng), MAX_MOVES, legal_choice)
+    endings = referee.play(agents.harness.PacmanGames(agent, maze, SCORED_GAMES), SCORED_GAMES)
+    wins = sum(ending.state.isWin() for ending in endings)
     if wins < WINS_NEEDED:
         forgets = Cause(
             "no-do-action",
@@ -106,24 +109,3 @@ def expect_wins(
             actual=f"{wins} wins",
             cause=forgets if agent.lastState is None else "",
         )
-
-
-def _count_wins(games: Any, maze: list[str], rng: random.Random) -> int:
-    """Play all the games side by side, with one round trip for each turn."""
-    start, ghosts = new_game(maze, rng)
-    states = [start] * SCORED_GAMES
-    moves: dict[int, list[str]] = {game: [] for game in range(SCORED_GAMES)}
-    for _ in range(MAX_MOVES):
-        answers = shaped(games.next_moves(moves), dict[int, Any], "The list of moves")
-        for game in moves:
-            moves[game] = [legal_choice(answers.get(game), states[game].getLegalActions())]
-            state = states[game].generateSuccessor(0, moves[game][0])
-            for ghost in ghosts:
-                if not state.isOver():
-                    moves[game].append(ghost.getAction(state))
-                    state = state.generateSuccessor(ghost.index, moves[game][-1])
-            states[game] = state
-        moves = {game: made for game, made in moves.items() if not states[game].isOver()}
-        if not moves:
-            break
-    return sum(state.isWin() for state in states)

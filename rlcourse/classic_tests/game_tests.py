@@ -3,6 +3,7 @@
 import argparse
 import random
 import re
+from collections.abc import Sequence
 from pathlib import Path
 from statistics import fmean
 from typing import Any, NamedTuple, NoReturn
@@ -11,12 +12,13 @@ from autograder.expect import same, shaped, show
 from autograder.failures import Failure, StudentError, situation
 from autograder.judge.proxy import Student
 from autograder.support.errors import UsageError
+from rlcourse.checks.referee import Referee
 from rlcourse.classic_tests.base import HARNESS, LEARNING, MODEL, ClassicTest, ShortOfPoints
 from rlcourse.classic_tests.files import MAX_COUNT, ClassicFile
 from rlcourse.classic_tests.harness import GHOSTS
 from rlcourse.harness import new_game
 from rlcourse.worlds.maps import LAYOUTS
-from rlcourse.worlds.pacman import GameState, play
+from rlcourse.worlds.pacman import GameState
 from rlcourse.worlds.pacman.layout import load_layout
 
 DEEP_Q_AGENT = "rlcourse.worlds.pacman.deepQLearningAgents"
@@ -75,8 +77,13 @@ class GameTest(ClassicTest):
         player = harness.Player(agent, self.maze, games.ghost_class, games.most_ghosts)
         player.train(games.training, games.max_moves)
         start, ghosts = new_game(self.maze, rng, GHOSTS[games.ghost_class], games.most_ghosts)
-        pacman, scored = _RemotePacman(player), range(games.scored)
-        return [play(start, pacman, ghosts, games.max_moves, pacman.on_move) for _ in scored]
+        referee, ends = Referee(start, ghosts, games.max_moves, _legal_choice), []
+        for _ in range(games.scored):
+            player.begin()
+            [ending] = referee.play(player, games=1)
+            player.end(ending.last_round)
+            ends.append(ending.state)
+        return ends
 
 
 class EvalAgentTest(GameTest):
@@ -165,30 +172,12 @@ class DeepQLearningTest(GameTest):
             raise ShortOfPoints(self.points - self.extra_points, self.points, story)
 
 
-class _RemotePacman:
-    """Plays in the judge's game, and gets each of its moves from the Player in the worker."""
-
-    def __init__(self, player: Any) -> None:
-        self._player = player
-        self._round: list[str] = []
-
-    def on_move(self, mover: int, action: str, state: GameState) -> None:
-        self._round.append(action)
-
-    def registerInitialState(self, state: GameState) -> None:
-        self._round = []
-        self._player.begin()
-
-    def getAction(self, state: GameState) -> str:
-        choice, self._round = self._player.choose(self._round), []
-        legal = state.getLegalActions()
-        for action in legal:
-            if same(choice, action):
-                return action
-        raise StudentError(f"getAction returned {show(choice)}, but the legal actions are {legal}.")
-
-    def final(self, state: GameState) -> None:
-        self._player.end(self._round)
+def _legal_choice(choice: Any, legal: Sequence[str]) -> str:
+    """An illegal move is an exception in the classic game, so it is one here too."""
+    for action in legal:
+        if same(choice, action):
+            return action
+    raise StudentError(f"getAction returned {show(choice)}, but the legal actions are {legal}.")
 
 
 class _CommandLine(argparse.ArgumentParser):

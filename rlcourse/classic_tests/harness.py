@@ -5,8 +5,8 @@ from typing import Any
 
 from rlcourse.classic import util
 from rlcourse.classic.featureExtractors import CoordinateExtractor
-from rlcourse.harness import after_round, new_game
-from rlcourse.worlds.pacman import DirectionalGhost, RandomGhost, play
+from rlcourse.harness import PacmanGames, new_game
+from rlcourse.worlds.pacman import DirectionalGhost, GameState, RandomGhost, play
 from rlcourse.worlds.pacman.ghostAgents import GhostAgent
 
 GHOSTS: dict[str, type[GhostAgent]] = {
@@ -27,29 +27,28 @@ def use_classic_coordinates() -> None:
     CoordinateExtractor.getFeatures = getFeatures  # type: ignore[method-assign]
 
 
-class Player:
-    """Trains an agent, and then shows it each position of the games that the judge scores."""
+class Player(PacmanGames):
+    """Trains an agent, and then follows one game at a time, with all of an agent's hooks."""
 
     def __init__(self, agent: Any, maze: list[str], ghost_class: str, most_ghosts: int) -> None:
+        super().__init__(agent, maze, 1, most_ghosts)
         rng = random.Random(random.getrandbits(64))
         self._start, self._ghosts = new_game(maze, rng, GHOSTS[ghost_class], most_ghosts)
-        self._agent, self._state = agent, self._start
 
     def train(self, games: int, max_moves: int) -> None:
         for _ in range(games):
-            play(self._start, self._agent, self._ghosts, max_moves)
+            play(self._start, self.agent, self._ghosts, max_moves)
 
     def begin(self) -> None:
-        self._state = self._start
-        self._tell("registerInitialState")
+        self.states = [self._start]
+        self._tell("registerInitialState", self._start)
 
-    def choose(self, last_round: list[str]) -> Any:
-        self._state = after_round(self._state, last_round)
-        return self._agent.getAction(self._tell("observationFunction"))
+    def choose(self, state: GameState) -> Any:
+        return super().choose(self._tell("observationFunction", state))
 
     def end(self, last_round: list[str]) -> None:
-        self._state = after_round(self._state, last_round)
-        self._tell("final")
+        self.follow(0, last_round)
+        self._tell("final", self.states[0])
 
-    def _tell(self, hook: str) -> Any:
-        return getattr(self._agent, hook, lambda state: state)(self._state)
+    def _tell(self, hook: str, state: GameState) -> Any:
+        return getattr(self.agent, hook, lambda state: state)(state)
