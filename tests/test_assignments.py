@@ -7,6 +7,7 @@ import pytest
 from support.grading import COURSE
 
 from autograder.authoring import verify
+from autograder.authoring.stubs import marked_answers
 from autograder.commands.verify import all_requirements
 from autograder.judge.separate import grade_separately
 from autograder.model.assignment import Assignment
@@ -31,3 +32,11 @@ def test_the_assignment_meets_the_requirement(problem, monkeypatch):
     monkeypatch.setattr(verify, "grade_separately", grade_and_note)
     assert problem() is None
     assert [check.cause for check in checks if check.cause and not check.cause_id] == []
+
+
+@pytest.mark.parametrize("name", ["control", "reinforcement"])
+def test_there_is_one_answer_to_q_learning(name):
+    """These files differ only in the stubs that they give."""
+    answers = set(marked_answers(COURSE.solutions / name / "qlearningAgents.py"))
+    assert answers <= set(marked_answers(COURSE.solutions / "qlearningAgents.py"))
+    assert len(answers) >= 6

@@ -39,24 +39,27 @@ class QLearningAgent(ReinforcementAgent):
     def getValue(self, state: State) -> float:
         """Return the largest Q-value among the legal actions, or 0.0 if there are none."""
         # BEGIN SOLUTION q3
-        return max([self.getQValue(state, a) for a in self.getLegalActions(state)], default=0.0)
+        values = [self.getQValue(state, action) for action in self.getLegalActions(state)]
+        return max(values, default=0.0)
         # END SOLUTION
 
     def getPolicy(self, state: State) -> Action:
         """Return a best legal action, with ties broken at random, or None if there are none."""
         # BEGIN SOLUTION q3
-        values = {a: self.getQValue(state, a) for a in self.getLegalActions(state)}
-        if not values:
+        actions = self.getLegalActions(state)
+        if not actions:
             return None
-        best = max(values.values())
-        return random.choice([a for a in values if values[a] == best])
+        values = [self.getQValue(state, action) for action in actions]
+        best = max(values)
+        return random.choice([a for a, value in zip(actions, values, strict=True) if value == best])
         # END SOLUTION
 
     def getAction(self, state: State) -> Action:
         """Return any legal action with probability epsilon, and the policy's otherwise."""
         # BEGIN SOLUTION q3
-        if util.flipCoin(self.epsilon) and self.getLegalActions(state):
-            return random.choice(self.getLegalActions(state))
+        actions = self.getLegalActions(state)
+        if actions and util.flipCoin(self.epsilon):
+            return random.choice(actions)
         return self.getPolicy(state)
         # END SOLUTION
 
