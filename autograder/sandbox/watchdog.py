@@ -42,7 +42,7 @@ class Watchdog:
         self._cpu = self._asleep = 0.0
         self._until_tick = TICK_SECONDS
         self._ticks_left = wall_clock_limit(seconds) / TICK_SECONDS
-        self.on_tick: Callable[[], None] = lambda: None
+        self.on_tick: Callable[[], None] = lambda: None  # for whoever must know that time passes
 
     @property
     def seconds_used(self) -> float:

@@ -1,5 +1,6 @@
 """A grade does not depend on how many cores there are."""
 
+import os
 import sys
 
 import pytest
@@ -87,3 +88,16 @@ def test_a_fault_in_a_lane_is_told_as_it_would_be_on_one_core(sums, side_by_side
 def test_a_faulty_q_learner_gets_the_same_report_on_any_number_of_cores(tmp_path):
     assignment, code = qlearning(tmp_path, ("self.epsilon)", "0.3)"))
     assert grade(assignment, code, cores=4) == grade(assignment, code, cores=1)
+
+
+def test_a_short_check_keeps_to_one_core_and_a_long_one_gets_them_all(sums, tmp_path):
+    cores = os.sched_getaffinity(0)
+    if len(cores) == 1:
+        pytest.skip("there is only one core")
+    look = "len(os.sched_getaffinity(0))"
+    mean = f"import os, time; first = {look}; time.sleep(0.3); print(first, {look}); return -1"
+    result = grading.grade(Job(sums, submit(sums, tmp_path / "code", mean=mean)))
+    printed = [check.output.split()[:2] for check in result.checks() if check.output]
+    assert printed and all(later == str(len(cores)) for _, later in printed)
+    assert any(first == "1" for first, _ in printed)
+    assert os.sched_getaffinity(0) == cores
