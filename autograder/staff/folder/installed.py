@@ -11,7 +11,7 @@ from autograder.launch.requirements import name_in
 from autograder.support.bundle import digest, files_under
 from autograder.worker.setup import library_path
 
-_TOP_NAME = re.compile(r"^\w+(?=/|\.py,|\.[\w.-]*(?:so|pyd),|$)", re.MULTILINE)
+_AFTER_A_TOP_NAME = r"(/|\.py,|\.[\w.-]*(so|pyd),|\n)"
 _OPTIONAL = re.compile(r";.*\bextra\b")
 
 
@@ -26,34 +26,32 @@ class Installed:
 
         An example is {"numpy 2.1.0"}. The set is empty if the module is not installed.
         """
-        if module not in self._providers:
+        waiting = self._providers(module)
+        if not waiting:
             return set(self._copied_files(module))
         versions: dict[str, str] = {}
-        waiting = list(self._providers[module])
         while waiting:
-            name = waiting.pop()
-            if name not in versions and (package := self._packages.get(name)):
-                versions[name] = package.version
-                needs = package.requires or []
-                waiting += [name_in(need) for need in needs if not _OPTIONAL.search(need)]
+            package = waiting.pop(0)
+            if (name := name_in(package.name or "")) in versions:
+                continue  # as in an import, the first one wins
+            versions[name] = package.version
+            for need in package.requires or []:
+                if not _OPTIONAL.search(need):
+                    waiting += distributions(name=name_in(need), path=self._folders)
         return {f"{name} {version}" for name, version in versions.items()}
 
-    @cached_property
-    def _packages(self) -> dict[str, Distribution]:
-        packages: dict[str, Distribution] = {}
-        for package in distributions(path=self._folders):  # as in an import, the first one wins
-            packages.setdefault(name_in(package.name or ""), package)
-        return packages
+    def _providers(self, module: str) -> list[Distribution]:
+        """In Python 3.10, packages_distributions() misses many."""
+        entry = re.compile(rf"\n{re.escape(module)}{_AFTER_A_TOP_NAME}")
+        return [package for package, listing in self._listings if entry.search(listing)]
 
     @cached_property
-    def _providers(self) -> dict[str, set[str]]:
-        """The packages by module. In Python 3.10, packages_distributions() misses many."""
-        providers: dict[str, set[str]] = {}
-        for name, package in self._packages.items():
-            listing = "\n".join(package.read_text(f) or "" for f in ("RECORD", "top_level.txt"))
-            for module in set(_TOP_NAME.findall(listing)):
-                providers.setdefault(module, set()).add(name)
-        return providers
+    def _listings(self) -> list[tuple[Distribution, str]]:
+        """Each package, with a line for each of its files and of its top-level names."""
+        return [
+            (each, f"\n{each.read_text('RECORD') or ''}\n{each.read_text('top_level.txt') or ''}\n")
+            for each in distributions(path=self._folders)
+        ]
 
     def _copied_files(self, module: str) -> Iterator[str]:
         """A module that was installed by copying it has no version, so its content stands in."""

@@ -3,7 +3,7 @@
 import ast
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
-from functools import lru_cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -35,6 +35,7 @@ class Library:
         self._for_staff = set(for_staff)
         self._modules = {module_name(name): name for name in files if name.endswith(".py")}
         self._owners = {name: self._owner(name) for name in files}
+        self._imports = cache(self._read_imports)
 
     def modules_in(self, packages: Iterable[str]) -> set[str]:
         """Return each module that is one of these, or lies in one of them."""
@@ -85,7 +86,7 @@ class Library:
                 return folder
         return None
 
-    def _imports(self, module: str) -> Imports:
+    def _read_imports(self, module: str) -> Imports:
         name = self._modules[module]
         return imports_of(self._files[name], name.rpartition("/")[0].replace("/", "."))
 
@@ -95,11 +96,11 @@ def module_name(file: str) -> str:
 
 
 def imports_of(path: Path, package: str = "") -> Imports:
-    return _read_imports(read_source(path), package)
+    return _imports_in(read_source(path), package)
 
 
 @lru_cache(maxsize=2000)
-def _read_imports(source: str, package: str) -> Imports:
+def _imports_in(source: str, package: str) -> Imports:
     imports = Imports(set(), set(), set())
     try:
         tree = ast.parse(source)
