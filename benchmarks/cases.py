@@ -60,9 +60,9 @@ def animation(start: str, small: str, large: str) -> list[Case]:
     return pair(f"{start} {small} {common}", f"{start} {large} {common}")
 
 
-def lab(name: str, small: str) -> list[Case]:
+def lab(name: str, small: str, is_seeded: bool = True) -> list[Case]:
     """A lab's large input is its whole experiment, as with no flags."""
-    return pair(f"lab.py {name} {small} --out out/lab", f"lab.py {name} --out out/lab")
+    return pair(f"lab.py {name} {small} --out out/lab", f"lab.py {name} --out out/lab", is_seeded)
 
 
 def for_each_assignment(start: str, end: str = "") -> list[Case]:
@@ -139,7 +139,7 @@ DEMOS = [
 LABS = [
     *lab("maze", "--episodes 100"),
     *lab("gym", "--episodes 200"),
-    *lab("bellman", "--episodes 500 --largest 20"),
+    *lab("bellman", "--episodes 500 --largest 20", is_seeded=False),  # it prints timings
     *lab("control", "--runs 2"),
     *lab("policy", "--runs 1"),
     *lab("campus", "--episodes 2000"),

@@ -58,7 +58,7 @@ class QLearningAgent(ReinforcementAgent):
         """Return any legal action with probability epsilon, and the policy's otherwise."""
         # BEGIN SOLUTION q3
         actions = self.getLegalActions(state)
-        if actions and util.flipCoin(self.epsilon):
+        if util.flipCoin(self.epsilon) and actions:
             return random.choice(actions)
         return self.getPolicy(state)
         # END SOLUTION

@@ -68,7 +68,7 @@ class QLearningAgent(ReinforcementAgent):
         """
         # BEGIN SOLUTION q7
         actions = self.getLegalActions(state)
-        if actions and util.flipCoin(self.epsilon):
+        if util.flipCoin(self.epsilon) and actions:
             return random.choice(actions)
         return self.getPolicy(state)
         # END SOLUTION

@@ -145,6 +145,13 @@ def test_the_seed_repeats_a_run(tmp_path):
     assert curves(1) == curves(1) != curves(2)
 
 
+def test_a_seed_gives_the_scores_that_it_gave_in_release_0_2_0(tmp_path):
+    """One more or one less random draw in the solution would change them."""
+    lab("--study", "cliff", "--runs", 2, "--out", tmp_path)
+    scores = [row["yours"] for row in read_csv(tmp_path / "cliff.csv")]
+    assert scores == ["-48.51", "-26.15", "-19.58"]
+
+
 @pytest.mark.parametrize(
     ("study", "name", "old", "new", "says"),
     [
