@@ -8,7 +8,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 import pytest
-from support.classes import outcomes, read_grades
+from support.classes import lay_out, outcomes, read_grades
 from support.commands import ROOT, run
 from support.courses import edit, submit
 from support.grading import COURSE
@@ -112,6 +112,18 @@ def test_so_is_what_another_assignment_withholds(sums):
     before = fingerprint(sums)
     manifest = sums.course.public / "more" / "assignment.toml"
     edit(manifest, "format = 1", 'withhold = ["rlcourse.worlds.maps"]')
+    assert fingerprint(sums) != before
+
+
+@pytest.mark.parametrize("path", ['ROOT / "data" / "k.txt"', "f'../../../data/{name}.txt'"])
+def test_so_is_a_file_elsewhere_in_the_course_that_a_check_names(sums, path):
+    root = sums.course.root
+    lay_out(sums.hidden, {"test_more.py": f"def read():\n    return open({path}), 'out'"})
+    lay_out(root, {"data/k.txt": "1"})
+    before = fingerprint(sums)
+    lay_out(root, {"roster.csv": "name,id", "out/class/.batch/run.json": "{}", "out/a.csv": "1"})
+    assert fingerprint(sums) == before
+    lay_out(root, {"data/k.txt": "2"})
     assert fingerprint(sums) != before
 
 

@@ -31,6 +31,7 @@ class Assignment:
             "clear": 3,
             "example": 2,
             "long": -1,
+            "extra_points": 0,  # of q2
         }
         self.change(**edition)
 
@@ -40,10 +41,11 @@ class Assignment:
         for question, points in zip(self._facts.manifest.questions, now["weights"], strict=True):
             name = question.name
             rubric = {key: replace(item, points=now[key]) for key, item in question.rubric.items()}
-            questions.append(replace(question, points=points, rubric=rubric))
+            extra = now["extra_points"] if name == "q2" else 0
+            questions.append(replace(question, points=points, extra_points=extra, rubric=rubric))
             if name in now:
-                scores[name] = points * now[name]
-                mistakes |= {name: {name: points - scores[name]}} if now[name] < 1 else {}
+                scores[name] = (points + extra) * now[name]
+                mistakes |= {name: {name: points + extra - scores[name]}} if now[name] < 1 else {}
         manifest = replace(self._facts.manifest, questions=questions, points=sum(now["weights"]))
         outcomes = dict.fromkeys(self._facts.outcomes, Outcome(scores=scores, mistakes=mistakes))
         return self._run(manifest=manifest, outcomes=outcomes)
@@ -125,6 +127,14 @@ def test_the_same_share_of_fewer_points_is_no_fall(facts):
     assert work.mark("clear", "example").total == 11
     assert (work.change(weights=(3, 2, 2.5)).total, work.grade.held) == (5.5, False)
     assert (work.change(weights=(1, 4, 2.5)).total, work.keep().total) == (3.5, 5.5)
+
+
+@pytest.mark.parametrize(("q2", "before", "after"), [(1, 16, 15), (0.2, 12, 11.8)])
+def test_extra_points_that_are_taken_away_are_a_fall(facts, q2, before, after):
+    work = Assignment(facts, q2=q2, extra_points=1)
+    assert work.mark("clear", "example").total == before
+    assert (work.change(extra_points=0).total, work.grade.held) == (after, True)
+    assert (work.keep().total, work.grade.held) == (before, False)
 
 
 def test_in_any_order(facts):

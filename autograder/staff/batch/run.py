@@ -7,10 +7,11 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from autograder.model.assignment import Assignment
+from autograder.model.assignment import Assignment, edition_names
 from autograder.staff.batch.grade_uploads import Graded, Grader
 from autograder.staff.batch.trials import Code, try_library_copies
 from autograder.staff.class_seed import keep_seed
+from autograder.staff.folder.numbering import Traits, traits_of
 from autograder.staff.folder.reading import TERM_EXPORT, Reader, read_class, read_record
 from autograder.staff.folder.record import Copy, Inputs, Record
 from autograder.staff.folder.store import GradedClass, Store, checked_points
@@ -93,6 +94,7 @@ def _with_inputs(
     return Record(
         assignment=assignment.name,
         edition=assignment.manifest.edition,
+        questions=record.questions or _questions_of_edition(record, assignment),
         inputs=inputs,
         term_out=record.term_out if inputs.policy else None,
         copies=copies,
@@ -101,6 +103,13 @@ def _with_inputs(
         changes=record.changes,
         earlier_changes=len(record.changes),
     )
+
+
+def _questions_of_edition(record: Record, assignment: Assignment) -> Traits:
+    """Release 0.2.0 recorded only the edition's name."""
+    if record.edition not in edition_names(assignment.public):
+        return {}
+    return traits_of(assignment.in_edition(record.edition).manifest)
 
 
 def _with_teams_and_times(record: Record, assignment: Assignment, path: Path) -> Record:

@@ -15,6 +15,7 @@ from autograder.model.results import Result
 from autograder.staff.decisions.files import DecisionFiles
 from autograder.staff.decisions.typed import read_intended_works
 from autograder.staff.folder import released
+from autograder.staff.folder.numbering import renumbered, require_same_questions, traits_of
 from autograder.staff.folder.record import RECORD, Copy, Record, decode_record
 from autograder.staff.folder.store import GradedClass, Store, checked_points
 from autograder.staff.grades.facts import Facts
@@ -125,7 +126,10 @@ class Reader:
         """Read a folder's facts."""
         graded_class = read_class(path, record)
         assignment = Assignment.load(self.course, record.label)
-        if graded_class.points != checked_points(assignment.manifest):
+        manifest = assignment.manifest
+        if graded_class.points != checked_points(manifest) or renumbered(
+            record.questions, manifest
+        ):
             raise UsageError(
                 f"the questions or their points have changed since {path} was graded;"
                 " run `batch` on it again"
@@ -168,6 +172,8 @@ class Reader:
             canvas_is_off=term.canvas_is_off,
             memory=record.memory,
         )
+        require_same_questions(record.questions, facts)
+        record = replace(record, questions=traits_of(assignment.manifest))
         return Folder(
             path, assignment, record, graded_class, files, facts, _warnings(path, record, rules)
         )

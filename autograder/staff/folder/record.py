@@ -15,6 +15,7 @@ from msgspec import Struct
 from msgspec.structs import asdict, replace
 
 from autograder.staff.folder.changes import Change
+from autograder.staff.folder.numbering import Traits
 from autograder.staff.grades.memory import Memory
 from autograder.staff.roster.people import Person
 from autograder.staff.writer import STATE
@@ -92,6 +93,7 @@ class Record(Struct, frozen=True, kw_only=True):
     format: Literal[2] = 2
     assignment: str = ""
     edition: str = ""
+    questions: Traits = {}  # as the decisions mean them; empty if that was not recorded
     place: str = ""  # where the folder was, so that paths can follow when it is moved
     inputs: Inputs = Inputs()
     term_out: Path | None = None  # where `term` writes

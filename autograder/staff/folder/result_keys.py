@@ -21,6 +21,7 @@ from autograder.staff.folder.installed import Installed
 from autograder.staff.publishing import project, selection
 from autograder.staff.publishing.imports import Library, module_name
 from autograder.staff.publishing.needs import grading_modules
+from autograder.staff.writer import STATE
 from autograder.submission.own_modules import imported_modules
 from autograder.submission.source import decode_source
 
@@ -28,6 +29,7 @@ from autograder.submission.source import decode_source
 # so do the hidden seed and its stored values.
 _IRRELEVANT = ("*.md", "variants.toml", "assignment.toml", f"{EDITIONS}/*.toml", "hidden.toml")
 _PAGES = (".html", ".css", ".js", ".ts")  # in the library, these only show a result
+_PATH_PART = re.compile(r"""(?<=["'/\\])\w[^"'/\\\n]*(?=["'/\\])""")
 
 
 def digest(named_contents: Iterable[tuple[str, bytes]]) -> str:
@@ -140,9 +142,19 @@ class _Grading:
         checks += [assignment.course.hidden / folder.name for folder in checks]
         solutions = [assignment.solutions / name for name in manifest.files]
         shipped = [path for pattern in manifest.ship for path in sorted(root.glob(pattern))]
-        places = (*checks, *solutions, *shipped, *map_folders(assignment), *self._course_packages)
+        places = [*checks, *solutions, *shipped, *map_folders(assignment), *self._course_packages]
+        places += _named_by_checks(assignment, checks)
         files = (file for place in places for file in _files_in(place))
         return [(name, path) for name, path in files if path != assignment.hidden / STORED_VALUES]
+
+
+def _named_by_checks(assignment: Assignment, folders: list[Path]) -> list[Path]:
+    """Return the files and folders at the course's root whose names a check or a setting has."""
+    texts = [decode_source(path.read_bytes()) for each in folders for path in each.rglob("*.py")]
+    texts.append(str(assignment.manifest.settings))
+    names = {name for text in texts for name in _PATH_PART.findall(text)}
+    named = [path for path in assignment.course.root.iterdir() if path.name in names]
+    return sorted(path for path in named if not any(path.rglob(STATE)))  # each run changes a class
 
 
 def _files_in(place: Path) -> Iterator[tuple[str, Path]]:

@@ -135,6 +135,7 @@ def as_settled(grade: Grade, roll: Roll) -> Settled:
         grade.sources,
         short_code(sorted(choices)) if choices else "",
         roll.facts.manifest.best_scores,
+        roll.facts.manifest.points,
     )
 
 
@@ -162,14 +163,13 @@ def _is_reweighted(earlier: Settled, manifest: Manifest) -> bool:
 
 def _scale(earlier: Settled, manifest: Manifest) -> float:
     """If the whole assignment is worth less now, the same share of it is the same grade."""
-    then, now = sum(earlier.out_of.values()), sum(manifest.best_scores.values())
-    return now / then if now < then else 1
+    return manifest.points / earlier.maximum if manifest.points < earlier.maximum else 1
 
 
 def _with_ceiling(standing: list[Step], earlier: Settled, manifest: Manifest) -> list[Step]:
     """Old scores and new ones are in other units, so no mix of them may exceed the old sum."""
     steps, earned = _by_slot(standing), add_up(earlier.steps, manifest).earned
-    most = min(earned * _scale(earlier, manifest), sum(manifest.best_scores.values()))
+    most = earned * _scale(earlier, manifest)
     steps[TOP_UP] = structs.replace(steps.get(TOP_UP, Step("top-up", 0)), up_to=most)
     return list(steps.values())
 

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from msgspec.structs import replace
+
 from autograder.model.manifest import Manifest
 from autograder.model.points import round_points
 from autograder.staff.grades import lost_time
@@ -18,6 +20,7 @@ def to_keep(higher: float, then: Steps, now: Steps, weights: Weights, manifest: 
     """
     if any(step.kind == "total" for step in now.values()):
         return {"total": higher}
+    then = _within_maximum(then, manifest)
     keys, restored = _scores(then, now, weights, manifest), dict(now)
     if keys:
         restored |= {slot: step for slot, step in then.items() if step.kind in OF_SCORES}
@@ -36,6 +39,14 @@ def has_improved(old: Step, now: Steps) -> bool:
     if old.kind == "late":
         return new.days <= old.days and not lost_time.is_later(old, new)
     return old.kind == "mark" and new.points > old.points
+
+
+def _within_maximum(then: Steps, manifest: Manifest) -> Steps:
+    """Extra points that no question offers any more can come back only as extra credit."""
+    if TOP_UP not in then:
+        return then
+    most = then[TOP_UP].capped(sum(manifest.best_scores.values()))
+    return {**then, TOP_UP: replace(then[TOP_UP], up_to=most)}
 
 
 def _scores(then: Steps, now: Steps, weights: Weights, manifest: Manifest) -> Keys:

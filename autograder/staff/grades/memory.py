@@ -35,6 +35,7 @@ class Settled(Struct, frozen=True, omit_defaults=True):
     sources: tuple[Source, ...] | None = None  # None if an earlier release did not record them
     choices: str = ""  # a code for what the staff had said about which files count
     out_of: dict[str, float] = {}  # the questions' points, if they were recorded
+    maximum: float = 0  # and the assignment's, which leaves out extra points
     answers: tuple[str, ...] = ()  # the ids of the decisions that settled its falls, or hide them
     before_fall: "Settled | None" = None  # it counts again if one of those is taken back
 
