@@ -66,6 +66,8 @@ class StudentCode:
         That is another assignment's copy, if it is edited and has the class, or else the reference.
         """
         copies = self._copies(filename)
+        if class_name:  # another assignment's file of this name may be about other classes
+            copies.sort(key=lambda p: p.parent != self.folder and class_name not in class_names(p))
         if not copies:
             raise UsageError(f"there is no {filename} in {self.folder}")
         if not self._may_run_solution:
@@ -86,12 +88,12 @@ class StudentCode:
         """Tell whether this is one of the student's files. Another assignment's stub is not."""
         return any(p.parent == self.folder or not self._is_stub(p) for p in self._copies(filename))
 
-    def _places(self) -> list[Path]:
+    def places(self) -> list[Path]:
         """An assignment has a subfolder if another one has files of the same names."""
         return [self.folder, *(self.folder / name for name in self._course.assignment_names())]
 
     def _copies(self, filename: str) -> list[Path]:
-        return [folder / filename for folder in self._places() if (folder / filename).is_file()]
+        return [folder / filename for folder in self.places() if (folder / filename).is_file()]
 
     def _say_instead(self, path: Path, stub: Path) -> None:
         running, untouched = (p.relative_to(self._course.root).as_posix() for p in (path, stub))
@@ -114,7 +116,7 @@ class StudentCode:
         if name.casefold() in AGENTS:
             return self.load_class(*AGENTS[name.casefold()])
         files: dict[str, str] = {}
-        for folder in self._places():
+        for folder in self.places():
             for path in filter(Path.is_file, sorted(folder.glob("*.py"))):
                 if path.stem not in FLAT_NAMES:
                     files = dict.fromkeys(class_names(path), path.name) | files

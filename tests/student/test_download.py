@@ -1,7 +1,10 @@
 """What the Q-learning download holds."""
 
 import re
+import shutil
 
+import pytest
+from support import commands
 from support.courses import edit
 from support.grading import COURSE
 from support.publishing import contents
@@ -41,6 +44,23 @@ def test_one_download_holds_several_assignments(sums):
     assert {"student/sums.py", "student/other.py"} <= files.keys()
     assert files["test_cases/public/default.txt"] == b"sums\n"
     assert b"`python grader.py -A other`" in files["README.md"]
+
+
+@pytest.mark.slow
+def test_no_assignment_in_it_may_need_the_answer_to_another():
+    release = Release(*(Assignment.load(COURSE, name) for name in ("bellman", "maze")))
+    assert release.leaks() == [
+        "rlcourse/solvers/floor_mdp.py answers maze, and another of these assignments needs it"
+    ]
+
+
+def test_a_demo_finds_its_agent_where_two_assignments_have_the_file(tmp_path):
+    for name in ("control", "reinforcement"):
+        shutil.copytree(COURSE.solutions / name, tmp_path / name)
+    done = commands.run(
+        "pacman.py", "-p", "PacmanQAgent", "-l", "smallGrid", "-q", "--code", tmp_path
+    )
+    assert (done.returncode, done.stderr) == (0, "")
 
 
 def test_a_template_asks_each_question_of_the_handout(qlearning_files):

@@ -62,6 +62,12 @@ class Release:
         found = leaks.unreadable(self.files, self._assignments)
         for each in self._assignments:
             found += (Release(each) if several else self)._secret_texts()
+            withheld = selection.files_of(each.manifest.withhold)
+            found += [
+                f"{name} answers {each.name}, and another of these assignments needs it"
+                for name, path in self._copied.items()
+                if several and path in withheld
+            ]
             # The staff's library may hold more than the download, and graded code can import it.
             importable = selection.read(selection.without(selection.library(each), each.withheld()))
             found += trial.pasted_answers(each, importable | self.files)

@@ -45,7 +45,7 @@ class AgentFinder:
         self._code = code
         self._files: dict[str, Path] = {}
         search_path = filter(None, os.environ.get("PYTHONPATH", "").split(os.pathsep))
-        for place in (code.folder, Path(), *map(Path, search_path)):
+        for place in (code.folder, Path(), *map(Path, search_path), *code.places()):
             for path in sorted(place.glob("*gents.py")):
                 if path.is_file() and path.stem not in _PROVIDED_MODULES:
                     for name in class_names(path):
@@ -98,7 +98,7 @@ class AgentFinder:
         if name in classes:
             return classes[name]
         path = self._files[name]
-        if path.parent == self._code.folder:
+        if path.parent in self._code.places():
             path = self._code.find(path.name, name)
         agent_class: type = defined(self._code.load_path(path), name)
         return agent_class
