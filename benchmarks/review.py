@@ -25,7 +25,6 @@ from autograder.staff.batch.run import run_batch
 from autograder.staff.decisions.files import DecisionFiles
 from autograder.staff.decisions.kinds import Mark
 from autograder.staff.folder.record import Inputs
-from autograder.staff.folder.result_keys import fingerprint
 
 ROOT = Path(__file__).resolve().parents[1]
 sys.path.append(str(ROOT / "tests"))
@@ -80,7 +79,7 @@ def grade_class(folder: Path, size: int) -> float:
         folder, size, assignment.manifest, *programs(assignment)
     )
     inputs = Inputs(Path(download), Path(export), policy=Path(policy))
-    grader = Grader(assignment, fingerprint(assignment), False, 2, None)
+    grader = Grader(assignment, confined=False, jobs=2)
     grades = run_batch(grader, inputs, folder / "out")[0].grades
     marks = [
         Mark(each.person.id, "q5", ("returns", "bridge"), work=each.answers["q5"].id, by="Kim")

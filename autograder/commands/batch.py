@@ -12,7 +12,7 @@ from pathlib import Path
 
 from autograder.model.course import Course
 from autograder.staff.batch.defaults import assignment_to_grade, with_the_terms_lists
-from autograder.staff.batch.grade_uploads import Grader
+from autograder.staff.batch.grade_uploads import Cluster, Grader
 from autograder.staff.batch.run import run_batch
 from autograder.staff.class_seed import for_folder, for_new_class
 from autograder.staff.folder.reading import read_record
@@ -43,9 +43,8 @@ def main(argv: list[str], course: Course) -> int:
         assignment = for_new_class(assignment, print)
     else:
         assignment = for_folder(assignment, options.out, record, print)
-    grader = Grader(
-        assignment, fingerprint(assignment), not options.unconfined, options.jobs, options.scheduler
-    )
+    cluster = Cluster(options.scheduler, fingerprint(assignment)) if options.scheduler else None
+    grader = Grader(assignment, not options.unconfined, options.jobs, cluster)
     summary, graded = run_batch(grader, inputs, options.out, forget_teams="teams" in options.forget)
     print_batch(summary, graded)
     faults = [grade for grade in summary.grades if grade.status == "fault"]

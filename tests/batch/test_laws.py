@@ -6,9 +6,9 @@ from support.old_faults import FAULTS, put_back
 from support.systems import Blackboard, Moodle
 
 
-@pytest.mark.parametrize("seed", [0, pytest.param(1, marks=pytest.mark.slow)])
-def test_the_laws_hold_in_a_messy_term(seed):
-    assert try_laws(terms=8, seed=seed)["grades checked"] > 50
+@pytest.mark.parametrize(("seed", "terms"), [(0, 4), pytest.param(1, 12, marks=pytest.mark.slow)])
+def test_the_laws_hold_in_a_messy_term(seed, terms):
+    assert try_laws(terms=terms, seed=seed)["grades checked"] > 50
 
 
 def a_gift_after_a_zero(term):

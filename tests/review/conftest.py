@@ -5,6 +5,7 @@ import pytest
 from support.classes import lay_out, read_grades
 from support.courses import add_write_up, make_course, solution_text
 from support.reviewing import Reviewer
+from support.same_packages import same_packages  # noqa: F401
 
 from autograder.commands.batch import main
 

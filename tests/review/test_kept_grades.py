@@ -137,8 +137,9 @@ def test_extra_points_that_are_taken_away_are_a_fall(facts, q2, before, after):
     assert (work.keep().total, work.grade.held) == (before, False)
 
 
-def test_in_any_order(facts):
-    for seed in range(150):
+@pytest.mark.parametrize("seeds", [range(40), pytest.param(range(40, 150), marks=pytest.mark.slow)])
+def test_in_any_order(facts, seeds):
+    for seed in seeds:
         rng = random.Random(seed)
         work = Assignment(facts, q1=rng.choice(SHARES), q2=rng.choice(SHARES))
         work.mark(*rng.sample(list(ITEMS), 2))

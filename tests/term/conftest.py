@@ -5,6 +5,7 @@ import pytest
 from support.classes import lay_out, read_grades
 from support.courses import edit, make_course, solution_text
 from support.lab_runs import read_csv
+from support.same_packages import same_packages  # noqa: F401
 from support.systems import Blackboard, Moodle, Student
 
 from autograder.authoring.new import start_assignment

@@ -39,15 +39,23 @@ class Graded(NamedTuple):
     new: int  # how many had no saved result
 
 
+class Cluster(NamedTuple):
+    scheduler: str
+    fingerprint: str  # of the course on this machine, which each worker must have too
+
+
 @dataclass(frozen=True)
 class Grader:
     """Grades submissions. It is sent to a cluster's workers, with the hidden seed."""
 
     assignment: Assignment
-    fingerprint: str
     confined: bool
     jobs: int
-    scheduler: str | None
+    cluster: Cluster | None = None
+
+    @property
+    def scheduler(self) -> str | None:
+        return self.cluster.scheduler if self.cluster else None
 
     def check_machine(self) -> None:
         """Refuse, before any student code runs, if the machine cannot grade safely."""
@@ -146,7 +154,7 @@ class Grader:
             return ""  # the trouble may pass, and each grading demands confinement again
 
     def _check_copy(self) -> None:
-        if self.scheduler and fingerprint(self.assignment) != self.fingerprint:
+        if self.cluster and fingerprint(self.assignment) != self.cluster.fingerprint:
             raise GraderFault(
                 f"a cluster worker's course at {self.assignment.course.root}, or its grader or"
                 " Python, is missing or differs from this machine's"

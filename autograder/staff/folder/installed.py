@@ -32,9 +32,10 @@ class Installed:
         versions: dict[str, str] = {}
         while waiting:
             package = waiting.pop(0)
-            if (name := name_in(package.name or "")) in versions:
+            metadata = package.metadata  # `name` and `version` would each read it again
+            if (name := name_in(metadata["Name"] or "")) in versions:
                 continue  # as in an import, the first one wins
-            versions[name] = package.version
+            versions[name] = metadata["Version"]
             for need in package.requires or []:
                 if not _OPTIONAL.search(need):
                     waiting += distributions(name=name_in(need), path=self._folders)

@@ -2,7 +2,7 @@
 
 import ast
 import re
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping, Set
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import NamedTuple
@@ -42,12 +42,12 @@ class Library:
         wanted = set(packages)
         return {name for name in self._modules if not wanted.isdisjoint(_with_parents(name))}
 
-    def needed_at_once(self, names: Iterable[str]) -> set[str]:
-        """Return all that is imported along with these."""
+    def needed_at_once(self, names: Iterable[str], known: Set[str] = frozenset()) -> set[str]:
+        """Return all that is imported along with these, once the `known` ones have been."""
         found: set[str] = set()
         waiting = list(names)
         while waiting:
-            for name in set(_with_parents(waiting.pop())) - found:
+            for name in set(_with_parents(waiting.pop())) - found - known:
                 found.add(name)
                 if name in self._modules:
                     waiting.extend(self._imports(name).at_once)
@@ -62,12 +62,10 @@ class Library:
         found: set[str] = set()
         waiting = list(names)
         while waiting:
-            if (name := waiting.pop()) in found:
-                continue
-            needed = self.needed_at_once([name])
+            needed = self.needed_at_once([waiting.pop()], known=found)
             if needed & self._for_staff:
                 continue
-            for module in (needed - found) & self._modules.keys():
+            for module in needed & self._modules.keys():
                 imports = self._imports(module)
                 waiting.extend(imports.possible() if through_strings else imports.later)
             found |= needed

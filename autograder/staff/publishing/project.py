@@ -35,10 +35,11 @@ def project_folder() -> Path:
     raise UsageError(f"grader.py and pyproject.toml are missing from {ENGINE.parent}")
 
 
-def program_packages() -> list[str]:
+@cache
+def program_packages() -> tuple[str, ...]:
     """Return the engine, and the packages that hold the command line."""
     scripts = _settings(project_folder())["project"]["scripts"].values()
-    return [ENGINE.name, *(re.split(r"[.:]", script)[0] for script in scripts)]
+    return ENGINE.name, *(re.split(r"[.:]", script)[0] for script in scripts)
 
 
 def folder_in_wheel() -> str:
