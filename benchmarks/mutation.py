@@ -22,7 +22,6 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
-import pytest
 from cosmic_ray.mutating import mutate_code
 from cosmic_ray.plugins import get_operator, operator_names
 
@@ -64,6 +63,10 @@ class Mutant(NamedTuple):
     question: str  # the one that is most likely to catch it
 
 
+class Caught(KeyboardInterrupt):
+    """Ends a grade at the first lost point. pytest and the judge let only this kind through."""
+
+
 def mutated_sources(source: str) -> list[str]:
     found = []
     for name in sorted(operator_names()):
@@ -90,19 +93,15 @@ def mutants(assignment: Assignment) -> Iterator[Mutant]:
 
 
 def loses_points(assignment: Assignment, code: Path, questions: tuple[str, ...]) -> bool:
-    lost = []
-
     def stop_at_first_loss(check: CheckResult) -> None:
         if check.status != "passed" and check.points:
-            lost.append(check)
-            pytest.exit("the mutant is caught")
+            raise Caught
 
     try:
         grade(Job(assignment, code, questions, on_verdict=stop_at_first_loss))
-    except KeyboardInterrupt:  # which is how the judge passes on pytest's exit
-        if not lost:
-            raise
-    return bool(lost)
+    except Caught:
+        return True
+    return False
 
 
 def survives(label: str, mutant: Mutant) -> bool:
