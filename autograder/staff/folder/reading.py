@@ -126,10 +126,8 @@ class Reader:
         """Read a folder's facts."""
         graded_class = read_class(path, record)
         assignment = Assignment.load(self.course, record.label)
-        manifest = assignment.manifest
-        if graded_class.points != checked_points(manifest) or renumbered(
-            record.questions, manifest
-        ):
+        has_other_points = graded_class.points != checked_points(assignment.manifest)
+        if has_other_points or renumbered(record.questions, assignment.manifest):
             raise UsageError(
                 f"the questions or their points have changed since {path} was graded;"
                 " run `batch` on it again"
