@@ -19,3 +19,8 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 def sums(tmp_path):
     """A tiny assignment in a course of its own."""
     return make_course(tmp_path)
+
+
+def pytest_collection_modifyitems(items):
+    """A test with a time limit of its own is long. Started last, it would keep the run waiting."""
+    items.sort(key=lambda item: item.get_closest_marker("timeout") is None)

@@ -5,6 +5,7 @@ from PIL import Image
 from support.lab_runs import edited_solution, read_csv, run_as_in_a_release, run_lab
 
 
+@pytest.mark.slow
 def test_the_experiment_works_in_a_release(tmp_path):
     done = run_as_in_a_release("bellman", "--episodes", 500, "--largest", 12, "--out", tmp_path)
     assert done.returncode == 0, done.stderr

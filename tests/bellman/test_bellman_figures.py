@@ -33,6 +33,7 @@ def test_the_exact_values(lab, slip, start, total):
         assert evaluate(mdp, uniform)[0] == pytest.approx(-9.881037, abs=5e-7)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("slip", "alpha", "low", "high"),
     [(0, None, 0, 0.018), (0.1, None, 0, 0.14), (0.1, 0.1, 0.14, 0.5)],

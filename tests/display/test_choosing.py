@@ -94,6 +94,7 @@ def test_nothing_imports_tkinter():
     assert not re.search(r"tkinter|pyplot", modules)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("demo", DEMOS)
 def test_each_demo_saves_a_picture_without_tkinter(tmp_path, demo):
     modules = imported(*demo.split(), "--save", tmp_path / "run.PNG", "--theme", "dark")

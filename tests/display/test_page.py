@@ -39,6 +39,7 @@ def output(demo, page):
     return printed
 
 
+@pytest.mark.slow
 def test_arrow_keys_steer_and_the_update_is_spelled_out(page, watch):
     demo = watch("gridworld.py -a q -k 2 -m -n 0", *SOLUTIONS)
     press(page, "Up", "Up", "Right", "Right", "Right", "Down")

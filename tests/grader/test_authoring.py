@@ -133,6 +133,7 @@ def test_stored_values_come_from_the_solution_and_hold_for_one_seed(sums, tmp_pa
         grade(sums, sums.course.solutions)
 
 
+@pytest.mark.slow
 def test_a_new_assignment_passes_verify(sums):
     done = verify(sums)
     assert (done.returncode, "FAILED" in done.stdout) == (0, False)

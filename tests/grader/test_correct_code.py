@@ -154,6 +154,7 @@ def install(sums, tmp_path, monkeypatch):
 SLOW = "import time\nstart = time.process_time()\nwhile time.process_time() < start + 0.4: pass\n"
 
 
+@pytest.mark.slow
 @both_paths
 @pytest.mark.parametrize(
     "statement",

@@ -80,6 +80,7 @@ def test_the_reports_round(thirds):
     assert result.score == 3.3333  # only what is shown is rounded
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("commands", "shown"),
     [

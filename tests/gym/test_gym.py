@@ -108,6 +108,7 @@ def test_an_illegal_action_is_named(tmp_path, capsys):
     assert "getAction(0) returned 'up'" in run_lab(capsys, "gym", "--out", tmp_path, code=code)[1]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("agent", ["value", "asynchvalue", "priosweepvalue"])
 def test_a_planner_reaches_the_optimum_of_a_published_table(tmp_path, capsys, agent):
     iterations = 100 if agent == "value" else 1500

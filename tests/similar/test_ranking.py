@@ -61,6 +61,7 @@ def mixed():
     return [(each, ranked(each.texts)) for each in classes]
 
 
+@pytest.mark.slow
 def test_a_copy_of_one_short_question_stands_out_in_a_mixed_class(mixed):
     standings = []
     for each, pairs in mixed:

@@ -152,6 +152,7 @@ def test_a_seed_gives_the_scores_that_it_gave_in_release_0_2_0(tmp_path):
     assert scores == ["-48.51", "-26.15", "-19.58"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("study", "name", "old", "new", "says"),
     [
