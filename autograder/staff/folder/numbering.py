@@ -35,12 +35,10 @@ def require_same_questions(before: Traits, facts: Facts) -> None:
     names = renumbered(before, facts.manifest)
     if not names:
         return
-    replaced = {key for decision in facts.decisions for key in decision.replaces}
     misled = {
         decision.id: named
-        for decision in facts.decisions
-        if decision.id not in replaced
-        and (named := names.intersection(_named_by(decision, facts.manifest)))
+        for decision in facts.decisions_in_force()
+        if (named := names.intersection(_named_by(decision, facts.manifest)))
     }
     if misled:
         questions = ", ".join(sorted(set().union(*misled.values())))

@@ -63,3 +63,7 @@ class Facts:
     canvas_is_off: bool = False  # by a decision in another folder of the term
     # What earlier runs gave.
     memory: Memory = field(default_factory=Memory)
+
+    def decisions_in_force(self) -> list[Decision]:
+        replaced = {key for decision in self.decisions for key in decision.replaces}
+        return [decision for decision in self.decisions if decision.id not in replaced]

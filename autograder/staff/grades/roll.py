@@ -237,10 +237,7 @@ def _named(
 
 def _given_uploads(people: list[Person], facts: Facts) -> dict[Work, set[Person]]:
     """Return the students to whom the staff have given each upload."""
-    replaced = {key for decision in facts.decisions for key in decision.replaces}
-    gifts = [
-        d for d in facts.decisions if isinstance(d, Override) and d.upload and d.id not in replaced
-    ]
+    gifts = [d for d in facts.decisions_in_force() if isinstance(d, Override) and d.upload]
     if not gifts:
         return {}
     names, _, _ = _known_as({person: person.name for person in people}, facts)

@@ -45,7 +45,8 @@ class AgentFinder:
         self._code = code
         self._files: dict[str, Path] = {}
         search_path = filter(None, os.environ.get("PYTHONPATH", "").split(os.pathsep))
-        for place in (code.folder, Path(), *map(Path, search_path), *code.places()):
+        folder, *subfolders = code.places()
+        for place in (folder, Path(), *map(Path, search_path), *subfolders):
             for path in sorted(place.glob("*gents.py")):
                 if path.is_file() and path.stem not in _PROVIDED_MODULES:
                     for name in class_names(path):
