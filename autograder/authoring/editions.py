@@ -10,11 +10,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from autograder.model.assignment import Assignment
+from autograder.model.assignment import ADDITIONS, HANDOUT, Assignment
 from autograder.model.manifest import FULL, Manifest, Question
 from autograder.model.points import show_points
 from autograder.submission.source import read_source
 from autograder.support.errors import UsageError
+from autograder.support.files import decode_text
 
 Names = Mapping[str, str]  # the new name of each question that is kept, by its old name
 
@@ -120,8 +121,18 @@ def handout_sections(text: str) -> Sections:
 
 
 def handout_text(assignment: Assignment) -> str:
-    """Return the handout, which is empty if the assignment has none."""
-    manifest, text = assignment.manifest, _read_handout(assignment.public)
+    """Return the handout, with the course's additions. It is empty if there is neither."""
+    text, added = _edition_handout(assignment), _read(assignment.own_public / ADDITIONS)
+    if not added.strip():
+        return text
+    title = found[0] if (found := _TITLE.match(text)) else ""
+    sections = (found.start() for found in _CODE_OR_SECTION.finditer(added) if found[1])
+    cut = next(sections, len(added))
+    return _joined([title, added[:cut], text.removeprefix(title), added[cut:]])
+
+
+def _edition_handout(assignment: Assignment) -> str:
+    manifest, text = assignment.manifest, _read(assignment.public / HANDOUT)
     if manifest.edition == FULL or not text:
         return text
     opening, _, closing = handout_sections(text)
@@ -132,7 +143,10 @@ def handout_text(assignment: Assignment) -> str:
     opening = TOTAL.sub(lambda old: re.sub(POINTS, _points(manifest.points), old[0]), opening, 1)
     names = _names(assignment, assignment.name)
     sections = [_section(assignment, question) for question in manifest.questions]
-    parts = [rewrite_text(opening, names), *sections, rewrite_text(closing, names)]
+    return _joined([rewrite_text(opening, names), *sections, rewrite_text(closing, names)])
+
+
+def _joined(parts: Sequence[str]) -> str:
     return "\n\n".join(part.strip() for part in parts if part.strip()) + "\n"
 
 
@@ -181,10 +195,10 @@ def _section(assignment: Assignment, question: Question) -> str:
 def _original_text(assignment: Assignment, question: Question, source: str, name: str) -> str:
     """Return what the full handout says below the question's heading, renumbered."""
     owner = Assignment.load(assignment.course, f"{source}:{FULL}")
-    sections = handout_sections(_read_handout(owner.public)).questions
+    sections = handout_sections(_read(owner.public / HANDOUT)).questions
     if name not in sections:
         raise UsageError(
-            f"{owner.public / 'handout.md'} has no heading `## Question {name[1:]}`,"
+            f"{owner.public / HANDOUT} has no heading `## Question {name[1:]}`,"
             " so an edition cannot tell which text belongs to that question"
         )
     original = next(other for other in owner.manifest.questions if other.name == name)
@@ -203,9 +217,8 @@ def _names(assignment: Assignment, source: str) -> Names:
     return {old: new for new, (origin, old) in origins.items() if origin == source}
 
 
-def _read_handout(public: Path) -> str:
-    path = public / "handout.md"
-    return read_source(path) if path.is_file() else ""
+def _read(path: Path) -> str:
+    return decode_text(path.read_bytes()) if path.is_file() else ""
 
 
 def _points(points: float) -> str:

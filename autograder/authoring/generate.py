@@ -11,9 +11,16 @@ from autograder.authoring.stubs import make_stubs, runnable
 from autograder.authoring.variants import failures
 from autograder.judge.job import Job
 from autograder.judge.separate import grade_separately
-from autograder.model.assignment import STORED_VALUES, Assignment, edition_names
+from autograder.model.assignment import HANDOUT, STORED_VALUES, Assignment
+from autograder.model.course import MANIFEST
 from autograder.model.manifest import FULL
-from autograder.submission.fingerprints import is_stub, without_run_button, write_fingerprints
+from autograder.submission.fingerprints import (
+    FILE_NAME,
+    is_stub,
+    with_fingerprints,
+    without_run_button,
+    write_fingerprints,
+)
 from autograder.submission.source import read_source
 from autograder.support.errors import UsageError
 from autograder.support.files import write_atomically
@@ -49,6 +56,16 @@ def write_stubs(assignment: Assignment) -> list[Path]:
     return [*stale, *write_fingerprints(assignment.public, stubs)]
 
 
+def remember_stubs(assignment: Assignment) -> None:
+    """Record the stubs of a borrowed assignment as they are handed out.
+
+    The project knows only its present ones, and `batch` must tell these from work after an upgrade.
+    """
+    if assignment.is_borrowed:
+        known = with_fingerprints([assignment.own_public], make_stubs(assignment))
+        write_atomically(assignment.own_public / FILE_NAME, known)
+
+
 def write_first_seed(assignment: Assignment) -> list[Path]:
     """Give hidden checks that have no seed one that cannot be guessed, and return its file."""
     path = assignment.seed_file
@@ -71,20 +88,21 @@ def record_values(assignment: Assignment) -> list[Path]:
 
 
 def standalone_files(assignment: Assignment) -> dict[str, bytes]:
-    """Return a manifest and a handout that need no edition's file and no other manifest.
+    """Return a manifest, a handout and a stubs.json that need no other file of the course.
 
-    They replace the originals wherever the assignment is published. A plain one needs neither.
+    They replace the originals wherever the assignment is published.
     """
     manifest = assignment.manifest.without_rubrics()
-    if len(edition_names(assignment.public)) == 1 and not manifest.checks_from:
-        return {}
-    questions = [replace(question, same_as=None, text="") for question in manifest.questions]
-    keys = _without_none(msgspec.to_builtins(replace(manifest, edition=FULL, questions=questions)))
-    folder = assignment.public.relative_to(assignment.course.root).as_posix()
-    files = {f"{folder}/assignment.toml": msgspec.toml.encode(keys)}
+    stubs = make_stubs(assignment) if assignment.solutions.is_dir() else {}
+    files = {FILE_NAME: with_fingerprints(assignment.public_folders, stubs)}
+    if len(assignment.edition_names()) > 1 or manifest.checks_from:
+        questions = [replace(question, same_as=None, text="") for question in manifest.questions]
+        whole = replace(manifest, edition=FULL, questions=questions)
+        files[MANIFEST] = msgspec.toml.encode(_without_none(msgspec.to_builtins(whole)))
     if handout := handout_text(assignment):
-        files[f"{folder}/handout.md"] = handout.encode()
-    return files
+        files[HANDOUT] = handout.encode()
+    folder = assignment.course.name_of(assignment.public)
+    return {f"{folder}/{name}": content for name, content in files.items()}
 
 
 def _without_none(value: object) -> object:

@@ -43,6 +43,6 @@ def claim_name(course: Course, name: str, places: list[Path]) -> None:
     for path in places:
         if path.exists():
             raise UsageError(f"{path} exists already; choose another name")
-    default = course.public / DEFAULT_ASSIGNMENT_FILE
-    if not default.exists():
-        write_atomically(default, f"{[*course.assignment_names(), name][0]}\n".encode())
+    defaults = [layer.public / DEFAULT_ASSIGNMENT_FILE for layer in course.layers]
+    if not any(map(Path.exists, defaults)):
+        write_atomically(defaults[0], f"{[*course.assignment_names(), name][0]}\n".encode())

@@ -50,7 +50,7 @@ def runnable(stub: str, path: Path, course: Course) -> str:
     """Return the stub as it is saved at `path`: if the course has a launcher, it can be run."""
     if not (course.root / "grader.py").is_file():
         return stub
-    return with_run_button(stub, len(path.relative_to(course.root).parts) - 1)
+    return with_run_button(stub, course.name_of(path).count("/"))
 
 
 def make_sound_stub(solution: Path, questions: list[str]) -> str:

@@ -24,7 +24,8 @@ Requirement = tuple[str, Callable[[], str | None]]
 
 def requirements(assignment: Assignment, seeds: int) -> Iterator[Requirement]:
     """Yield what is required of any edition. The full one must also prove the checks themselves."""
-    yield "the stubs are current", partial(_stubs_current, assignment)
+    if not assignment.is_borrowed:
+        yield "the stubs are current", partial(_stubs_current, assignment)
     yield "the stubs get 0", partial(_stubs_get_nothing, assignment)
     is_full = assignment.manifest.edition == FULL
     for seed in range(seeds if is_full else 1):

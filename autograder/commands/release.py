@@ -8,25 +8,19 @@ work once it is unpacked.
 import sys
 import textwrap
 
+from autograder.authoring.generate import remember_stubs
 from autograder.launch.requirements import name_in
 from autograder.model.assignment import Assignment
 from autograder.model.course import Course
 from autograder.staff.publishing.readable import texts_in
 from autograder.staff.publishing.release import Release
-from autograder.support.arguments import Parser
+from autograder.support.arguments import Parser, add_assignments
 from autograder.support.bundle import write_zip, zip_path
 
 
 def main(argv: list[str], course: Course) -> int:
     parser = Parser(__doc__, "release")
-    parser.add_argument(
-        "-A",
-        "--assignment",
-        action="extend",
-        type=lambda names: names.split(","),
-        metavar="NAME",
-        help="the assignment; repeat this for several (default: the course's first)",
-    )
+    add_assignments(parser, "the assignment")
     parser.add_argument("--out", type=zip_path, required=True, metavar="ZIP", help="the download")
     options = parser.parse_args(argv)
     assignments = [Assignment.load(course, name) for name in options.assignment or [None]]
@@ -35,6 +29,8 @@ def main(argv: list[str], course: Course) -> int:
         print("Nothing was written, because:", file=sys.stderr)
         print(textwrap.indent("\n".join(objections), "  "), file=sys.stderr)
         return 1
+    for assignment in assignments:
+        remember_stubs(assignment)
     write_zip(options.out, {f"{release.name}/{n}": text for n, text in release.files.items()})
     print(f"Wrote {options.out}: {len(release.files)} files, with no answer or hidden check.")
     if unread := sorted({text.name for text in texts_in(release.files) if not text.is_whole}):

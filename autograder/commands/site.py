@@ -13,6 +13,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+from autograder.authoring.generate import remember_stubs
 from autograder.browser.site.building import Refusal, build_site
 from autograder.browser.site.folder import check_destination, write_site
 from autograder.model.assignment import Assignment
@@ -41,6 +42,7 @@ def main(argv: list[str], course: Course) -> int:
             print("Nothing was written, because:", file=sys.stderr)
             print(textwrap.indent(str(refusal), "  "), file=sys.stderr)
             return 1
+        remember_stubs(assignment)
         write_site(out, files)
         size = f"{len(files)} files, {sum(map(len, files.values())) / 1e6:.1f} MB"
         print(f"Wrote {options.out or 'the site'}: {size}, with no answer or hidden check.")

@@ -23,13 +23,15 @@ from autograder.support.progress import progress
 
 def main(argv: list[str], course: Course) -> int:
     parser = Parser(__doc__, "verify")
-    add_assignment(parser, default="all of them")
+    add_assignment(parser, default="all that the course has written or added to")
     add_jobs(parser)
     parser.add_argument("--seeds", type=positive, default=3, help="how many to try (default: 3)")
     parser.add_argument("-k", metavar="TEXT", default="", help="only tests with TEXT in the name")
     options = parser.parse_args(argv)
-    assignments = Assignment.load_all(course, options.assignment)
-    if not course.solutions.is_dir():
+    assignments = Assignment.load_own(course, options.assignment)
+    if not assignments:
+        raise UsageError("this course has no assignment or edition of its own; name one with -A")
+    if not any(layer.solutions.is_dir() for layer in course.layers):
         raise UsageError(f"{course.root} has no solutions/ to verify against")
     verdicts = []
     for assignment in assignments:

@@ -38,11 +38,11 @@ def all_checks(
     job: Job, session: pytest.Session, files: list[pytest.Module], own: list[pytest.Function]
 ) -> list[pytest.Function]:
     """Return every check, labelled. pytest has found the assignment's `own` ones in `files`."""
-    course, manifest = job.assignment.course, job.assignment.manifest
-    hidden = [file for file in files if file.path.is_relative_to(course.hidden)]
+    home, manifest = job.assignment.home, job.assignment.manifest
+    hidden = [file for file in files if file.path.is_relative_to(home.hidden)]
     public = [file for file in files if file not in hidden]
     for item in own:
-        _label(item, hidden=item.path.is_relative_to(course.hidden))
+        _label(item, hidden=item.path.is_relative_to(home.hidden))
     checks = own + _reruns(job, session, _Folder(public, hidden, own))
     checks = [item for item in checks if item.stash[CHECK].rule not in manifest.unused_checks]
     for name in manifest.checks_from:
@@ -57,7 +57,8 @@ def all_checks(
 
 def _shared_folder(job: Job, session: pytest.Session, name: str) -> _Folder:
     """Collect another assignment's checks. They keep their own fixtures."""
-    public, hidden = job.assignment.course.public / name, job.assignment.course.hidden / name
+    home = job.assignment.course.home_of(name)
+    public, hidden = home.public / name, home.hidden / name
     conftest = [_file(session, path) for path in public.glob("conftest.py")]
 
     def files_in(folder: Path) -> list[pytest.Module]:

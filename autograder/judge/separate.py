@@ -136,10 +136,12 @@ def _preparation(job: Job) -> object:
     assignment = job.assignment
     course, manifest = assignment.course, assignment.manifest
     packages = [package_folder(name) for name in manifest.library.packages]
-    shipped = [path for pattern in manifest.ship for path in course.root.glob(pattern)]
-    files = stamps_under({course.public.parent, *packages, *map_folders(assignment), *shipped})
+    places = {*packages, *map_folders(assignment)}
+    for layer in course.layers:
+        places.add(layer.public.parent)
+        places.update(path for pattern in manifest.ship for path in layer.root.glob(pattern))
     mode = job.hidden, job.records, job.backend, job.debug
-    return course, assignment.label, assignment.hidden_data, mode, files
+    return course, assignment.label, assignment.hidden_data, mode, stamps_under(places)
 
 
 def _search_path() -> list[str]:

@@ -52,7 +52,7 @@ def with_checks(job: Job, use: Callable[[Checks], Answer]) -> Answer:
         if (job.assignment.public / "conftest.py").is_file():
             plugins.append(import_module("conftest"))
         # pytest would read brackets in the course's path as a test's parameters.
-        patch.chdir(job.assignment.course.public.parent)
+        patch.chdir(job.assignment.home.public.parent)
         status = pytest.main(_pytest_arguments(job), plugins)
     if collector.outcome.done():
         return collector.outcome.result()
@@ -125,7 +125,7 @@ class _Collector(Generic[Answer]):
 @contextmanager
 def _importing_checks(job: Job) -> Iterator[None]:
     """Let the checks import their helpers, and forget them all afterwards."""
-    folder = job.assignment.course.public.parent
+    folders = [layer.public.parent for layer in job.assignment.course.layers]
     own, *shared = map(str, job.assignment.check_folders)
     known = set(sys.modules)
     sys.path[:] = [own, *sys.path, *shared]
@@ -135,13 +135,14 @@ def _importing_checks(job: Job) -> Iterator[None]:
         for public in (own, *shared):
             sys.path.remove(public)
         for name in set(sys.modules) - known:
-            if Path(getattr(sys.modules[name], "__file__", None) or "").is_relative_to(folder):
+            file = Path(getattr(sys.modules[name], "__file__", None) or "")
+            if any(map(file.is_relative_to, folders)):
                 del sys.modules[name]
 
 
 def _pytest_arguments(job: Job) -> list[str]:
     folders = [job.assignment.public, *[job.assignment.hidden] * job.runs_hidden]
-    root = job.assignment.course.public.parent
+    root = job.assignment.home.public.parent
     return [
         *(str(folder.relative_to(root)) for folder in folders),
         "--rootdir=.",

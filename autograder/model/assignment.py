@@ -8,13 +8,15 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from autograder.launch.withheld import is_present
-from autograder.model.course import Course
+from autograder.model.course import MANIFEST, Course
 from autograder.model.manifest import EDITIONS, FULL, Manifest, Table, read_manifest
 from autograder.support.errors import UsageError, choose
 from autograder.support.files import decode_text, read_toml
 
 DEFAULT_ASSIGNMENT_FILE = "default.txt"
 STORED_VALUES = "expected.json"
+HANDOUT = "handout.md"
+ADDITIONS = "additions.md"  # to the handout
 KIT_FOLDERS = ("checks", "diagnosis")  # of a library's package: they hold what the checks know
 STARTER = "autograder.authoring.starter"  # what `new` copies, a solution among it
 
@@ -53,9 +55,9 @@ class Assignment:
             raise UsageError(f"{course.root} holds no assignment under test_cases/public")
         name, _, edition = (name or _default_name(course, names)).partition(":")
         name = choose("assignment", name, names)
-        public = course.public / name
-        full = read_manifest(public / "assignment.toml")
-        edition = choose(f"edition of {name}", edition or full.edition, edition_names(public))
+        _refuse_half_a_copy(course, name)
+        full, files = read_manifest(course, name), edition_files(course, name)
+        edition = choose(f"edition of {name}", edition or full.edition, [FULL, *files])
         label = name if edition.casefold() == full.edition.casefold() else f"{name}:{edition}"
         full = replace(full, edition=FULL)
         if edition == FULL:
@@ -64,7 +66,7 @@ class Assignment:
             read_edition,  # a download has no editions, and lacks it
         )
 
-        return cls(course, name, read_edition(public, edition, full), label)
+        return cls(course, name, read_edition(files[edition], course, name, full), label)
 
     @classmethod
     def load_all(cls, course: Course, name: str | None = None) -> list["Assignment"]:
@@ -75,6 +77,11 @@ class Assignment:
         return [cls.load(course, known) for known in names]
 
     @classmethod
+    def load_own(cls, course: Course, name: str | None = None) -> list["Assignment"]:
+        """Load the named assignment, or else each that the course has written or added to."""
+        return [each for each in cls.load_all(course, name) if name or each.own_public.is_dir()]
+
+    @classmethod
     def with_drafts(cls, course: Course) -> list["Assignment"]:
         """Load every one. Of a manifest with a mistake, take only what must be kept secret."""
         assignments = []
@@ -82,14 +89,17 @@ class Assignment:
             try:
                 assignments.append(cls.load(course, name))
             except UsageError:
-                assignments.append(cls(course, name, _outline(course.public / name), name))
+                assignments.append(cls(course, name, _outline(course.checks_of(name)), name))
         return assignments
 
     def in_edition(self, edition: str) -> "Assignment":
         return self.load(self.course, f"{self.name}:{edition}")
 
     def editions(self) -> list["Assignment"]:
-        return [self.in_edition(edition) for edition in edition_names(self.public)]
+        return [self.in_edition(edition) for edition in self.edition_names()]
+
+    def edition_names(self) -> list[str]:
+        return [FULL, *edition_files(self.course, self.name)]
 
     def owner_of(self, file: str) -> "Assignment":
         """Return the full assignment whose solution has this file. An edition may borrow one."""
@@ -105,32 +115,63 @@ class Assignment:
         return self.owner_of(file).solutions if is_solution else code
 
     @property
+    def home(self) -> Course:
+        """Where its manifest, checks and solution are: in the course, or else in the project."""
+        return self.course.home_of(self.name)
+
+    @property
+    def is_borrowed(self) -> bool:
+        """Whether it is the project's, in a course that must write nothing there."""
+        return self.home != self.course
+
+    @property
     def public(self) -> Path:
+        return self.course.checks_of(self.name)
+
+    @property
+    def own_public(self) -> Path:
+        """`public`, or where the course keeps what it adds to a borrowed assignment."""
         return self.course.public / self.name
+
+    @property
+    def public_folders(self) -> list[Path]:
+        """`public` and `own_public`, each once."""
+        return list(dict.fromkeys([self.public, self.own_public]))
 
     @property
     def check_folders(self) -> list[Path]:
         """Its own public folder, and those of the assignments whose checks it shares."""
-        return [self.course.public / name for name in (self.name, *self.manifest.checks_from)]
+        return [self.course.checks_of(name) for name in (self.name, *self.manifest.checks_from)]
+
+    @property
+    def hidden_folders(self) -> list[Path]:
+        """The hidden side of each of `check_folders`."""
+        names = (self.name, *self.manifest.checks_from)
+        return [self.course.home_of(name).hidden / name for name in names]
 
     @property
     def hidden(self) -> Path:
-        return self.course.hidden / self.name
+        return self.home.hidden / self.name
 
     @property
     def solutions(self) -> Path:
         """solutions/, or solutions/NAME/ where another assignment has files of the same name."""
-        own = self.course.solutions / self.name
-        return own if own.is_dir() else self.course.solutions
+        own = self.home.solutions / self.name
+        return own if own.is_dir() else self.home.solutions
 
     @property
     def student(self) -> Path:
         """student/, or student/NAME/ where the solutions have a folder of their own."""
-        own = self.course.student / self.name
-        has_own = self.solutions != self.course.solutions or any(
-            (own / name).is_file() for name in self.manifest.files
-        )
-        return own if has_own else self.course.student
+        folders = [self._student_in(layer) for layer in (self.course, self.home)]
+        return next(filter(self._has_a_file, folders), folders[-1])
+
+    def _student_in(self, layer: Course) -> Path:
+        own = layer.student / self.name
+        has_own = self.solutions != self.home.solutions or self._has_a_file(own)
+        return own if has_own else layer.student
+
+    def _has_a_file(self, folder: Path) -> bool:
+        return any((folder / name).is_file() for name in self.manifest.files)
 
     @property
     def harness(self) -> Path:
@@ -185,7 +226,7 @@ def read_values(folder: Path) -> str:
 
 def _outline(public: Path) -> Manifest:
     """Return what a manifest with a mistake hands in and withholds."""
-    path = public / "assignment.toml"
+    path = public / MANIFEST
     try:
         draft = read_toml(path, _Draft)
     except UsageError:
@@ -196,14 +237,34 @@ def _outline(public: Path) -> Manifest:
 
 
 def edition_names(public: Path) -> list[str]:
-    """Name the editions of the assignment whose folder is `public`."""
     return [FULL, *sorted(path.stem for path in (public / EDITIONS).glob("*.toml"))]
+
+
+def edition_files(course: Course, name: str) -> dict[str, Path]:
+    """Return an assignment's other editions, by name. The course's own wins over the project's."""
+    folders = (course.checks_of(name), course.public / name)
+    files = {path.stem: path for each in folders for path in each.glob(f"{EDITIONS}/*.toml")}
+    return dict(sorted(files.items()))
+
+
+def _refuse_half_a_copy(course: Course, name: str) -> None:
+    """Of a borrowed assignment, a changed check would be handed out and never used to grade."""
+    if course.home_of(name) == course:
+        return
+    own, hidden = course.public / name, course.hidden / name
+    found = [*own.rglob("*.py"), *own.glob(HANDOUT), *own.glob(STORED_VALUES)]
+    found += [path for path in hidden.rglob("[!.]*") if path.suffix in (".py", ".toml", ".json")]
+    if found:
+        raise UsageError(
+            f"{found[0]} would not be used, because {name} is the project's. Add to its handout in"
+            f" {ADDITIONS}. To change more, move that file away and run: rlcourse adopt {name}"
+        )
 
 
 def _default_name(course: Course, names: list[str]) -> str:
     if len(names) == 1:
         return names[0]
-    default = course.public / DEFAULT_ASSIGNMENT_FILE
-    if not default.is_file():
-        raise UsageError(f"name an assignment with -A; choose from: {', '.join(names)}")
-    return decode_text(default.read_bytes()).strip()
+    for layer in course.layers:
+        if (default := layer.public / DEFAULT_ASSIGNMENT_FILE).is_file():
+            return decode_text(default.read_bytes()).strip()
+    raise UsageError(f"name an assignment with -A; choose from: {', '.join(names)}")

@@ -13,19 +13,19 @@ from typing import Any
 
 import msgspec
 
-from autograder.model.manifest import EDITIONS, Manifest, Question, consistent, read_manifest
+from autograder.model.course import Course
+from autograder.model.manifest import Manifest, Question, consistent, read_manifest
 from autograder.support.errors import UsageError, choose
 from autograder.support.files import describe_mistake, read_toml
 
 Keys = dict[str, Any]  # a TOML table
 
 
-def read_edition(public: Path, name: str, full: Manifest) -> Manifest:
+def read_edition(path: Path, course: Course, assignment: str, full: Manifest) -> Manifest:
     """Return an edition's manifest. Each question's `same_as` says where it comes from."""
-    path = public / EDITIONS / f"{name}.toml"
     keys = read_toml(path, Keys)
     try:
-        made = _Edition(public, full).manifest(keys | {"edition": name})
+        made = _Edition(course, assignment, full).manifest(keys | {"edition": path.stem})
         manifest = msgspec.convert(made, Manifest, strict=False)
     except (msgspec.ValidationError, UsageError) as error:
         raise UsageError(f"{path}: {describe_mistake(error)}") from None
@@ -35,9 +35,9 @@ def read_edition(public: Path, name: str, full: Manifest) -> Manifest:
 class _Edition:
     """Gathers the listed questions, and what they need from the manifests that they come from."""
 
-    def __init__(self, public: Path, full: Manifest) -> None:
-        self._public, self._full = public, full
-        self._sources = {public.name: full}
+    def __init__(self, course: Course, name: str, full: Manifest) -> None:
+        self._course, self._name, self._full = course, name, full
+        self._sources = {name: full}
         self._taken: list[str] = []
 
     def manifest(self, keys: Keys) -> Keys:
@@ -49,7 +49,7 @@ class _Edition:
         for name, other in list(self._sources.items())[1:]:
             _add_needs(made, name, other)
         files = dict.fromkeys(name for question in questions for name in question.files)
-        own = [q for q in questions if (q.same_as or "").startswith(f"{self._public.name}.")]
+        own = [q for q in questions if (q.same_as or "").startswith(f"{self._name}.")]
         rules = {rule for question in own for rule in question.checks}
         made["points"] = sum(question.points for question in questions)
         made["files"] = list(files) or made["files"]
@@ -64,7 +64,7 @@ class _Edition:
         elif "title" in keys and key not in _by_topic_and_name(self._full):
             original = {}  # a question of the edition's own
         else:
-            original = self._take(self._public.name, key)
+            original = self._take(self._name, key)
         made = _merged(original, keys) | {"name": name, "same_as": original.get("same_as")}
         try:
             return msgspec.convert(made, Question, strict=False)
@@ -91,10 +91,9 @@ class _Edition:
 
     def _manifest_of(self, source: str) -> Manifest:
         if source not in self._sources:
-            path = self._public.parent / source / "assignment.toml"
-            if not path.is_file():
+            if source not in self._course.assignment_names():
                 raise UsageError(f"there is no assignment {source} to take a question from")
-            self._sources[source] = read_manifest(path)
+            self._sources[source] = read_manifest(self._course, source)
         return self._sources[source]
 
 

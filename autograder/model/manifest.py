@@ -7,6 +7,7 @@ import msgspec
 from msgspec import Meta, Struct
 from msgspec.structs import replace
 
+from autograder.model.course import MANIFEST, Course
 from autograder.support.errors import UsageError, choose
 from autograder.support.files import read_toml
 
@@ -163,9 +164,10 @@ class Manifest(Table, frozen=True):
         return self.rules[rule].seconds or self.limits.check_seconds
 
 
-def read_manifest(path: Path) -> Manifest:
+def read_manifest(course: Course, assignment: str) -> Manifest:
     """Read a manifest, with the questions that it shares. Refuse one that does not add up."""
-    return consistent(_with_shared_questions(_read(path), path), path)
+    path = course.checks_of(assignment) / MANIFEST
+    return consistent(_with_shared_questions(_read(path), path, course), path)
 
 
 def consistent(manifest: Manifest, path: Path) -> Manifest:
@@ -183,13 +185,13 @@ def _read(path: Path) -> Manifest:
         raise
 
 
-def _with_shared_questions(manifest: Manifest, path: Path) -> Manifest:
+def _with_shared_questions(manifest: Manifest, path: Path, course: Course) -> Manifest:
     """Fill in what the manifest takes from other assignments. What it states itself wins."""
     sources = [q.same_as.partition(".")[0] for q in manifest.questions if q.same_as]
     checks_from = list(dict.fromkeys([*manifest.checks_from, *sources]))
     others: dict[str, Manifest] = {}
     for name in checks_from:
-        other = path.parent.parent / name / path.name
+        other = course.checks_of(name) / MANIFEST
         # A download has the other assignment's checks, but not its manifest.
         if other == path or not (other if name in sources else other.parent).exists():
             raise UsageError(f"{path}: there is no other assignment {name} to take checks from")

@@ -38,7 +38,8 @@ def stage(assignment: Assignment, submission: Path, library_copies: Sequence[str
 
 def code_of_checks(assignment: Assignment) -> dict[str, bytes]:
     """Return the code that students can read but not import: the public checks, and their kit."""
-    folders = dict.fromkeys(assignment.check_folders, assignment.course.root)
+    home_of = assignment.course.home_of
+    folders = {folder: home_of(folder.name).root for folder in assignment.check_folders}
     for package in map(package_folder, filter(is_present, assignment.manifest.library.packages)):
         folders |= {package / part: package.parent for part in KIT_FOLDERS}
     return {
@@ -70,8 +71,8 @@ def make_setup(
         shutil.chown(scratch, run_as)
     library = [package_folder(name) for name in ("autograder", *manifest.library.packages)]
     off_limits = [
-        course.solutions,
-        course.public.parent,
+        course.settings,
+        *(place for each in course.layers for place in (each.solutions, each.public.parent)),
         *(checks for package in library for checks in package.glob("*/test_cases")),
         *(path for module in imports.withhold for path in module_files(module)),
         *map(_compiled_file, imports.withhold),  # which the judge may write after this

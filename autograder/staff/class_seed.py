@@ -13,6 +13,7 @@ from autograder.judge.job import Job
 from autograder.judge.seeds import FOLDER_SEED, course_seed, is_published, with_seed
 from autograder.judge.separate import grade_separately
 from autograder.model.assignment import Assignment, HiddenSettings, read_seed
+from autograder.model.course import SETTINGS
 from autograder.model.results import Result
 from autograder.staff.folder.record import Record
 from autograder.staff.writer import STATE
@@ -20,6 +21,11 @@ from autograder.support.errors import GraderFault, UsageError
 from autograder.support.files import write_atomically
 
 TRIES = 3  # at a seed on which the solution passes
+_ON_NEW_SEEDS = f"on each of {TRIES} new seeds, such as {{check}}; the `verify` command says why"
+_ON_THE_TERMS_SEED = (
+    "on this course's seed: {check}. If the `verify` command finds no fault, that is rare bad"
+    f" luck, so change `seed` in {SETTINGS}"
+)
 
 Say = Callable[[str], None]
 
@@ -28,6 +34,8 @@ def for_new_class(assignment: Assignment, say: Say) -> Assignment:
     """Return the assignment with the course's seed. Make a private one if that is published."""
     if not assignment.hidden_checks_present:
         return assignment
+    if assignment.course.builds_on_project:  # nobody has verified its seeds
+        return _proven(with_seed(assignment, course_seed(assignment)), _ON_THE_TERMS_SEED)
     if is_published(course_seed(assignment)):
         seeded = _with_new_seed(assignment)
         if is_published(course_seed(assignment)):  # or else another run has been faster
@@ -91,11 +99,11 @@ def _with_new_seed(assignment: Assignment) -> Assignment:
     """Nobody has verified a new seed, and on a rare one, right code might fail."""
     for _ in range(TRIES - 1):
         with suppress(UsageError, GraderFault):
-            return _proven(with_seed(assignment, secrets.token_hex(16)))
-    return _proven(with_seed(assignment, secrets.token_hex(16)))
+            return _proven(with_seed(assignment, secrets.token_hex(16)), _ON_NEW_SEEDS)
+    return _proven(with_seed(assignment, secrets.token_hex(16)), _ON_NEW_SEEDS)
 
 
-def _proven(assignment: Assignment) -> Assignment:
+def _proven(assignment: Assignment, advice: str) -> Assignment:
     """Refuse a seed on which the solution fails a rule that it passes in public."""
     if not assignment.solutions.is_dir():
         return assignment
@@ -107,7 +115,7 @@ def _proven(assignment: Assignment) -> Assignment:
     in_public = {check.rule for check in failed if not check.hidden}
     if only_hidden := [check.name for check in failed if check.rule not in in_public]:
         raise UsageError(
-            f"the solution of {assignment.name} fails a hidden check on each of {TRIES} new seeds,"
-            f" such as {only_hidden[0]}; the `verify` command says why"
+            f"the solution of {assignment.name} fails a hidden check"
+            f" {advice.format(check=only_hidden[0])}"
         )
     return assignment

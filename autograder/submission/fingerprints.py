@@ -7,7 +7,7 @@ import ast
 import hashlib
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from autograder.submission.source import decode_source
@@ -58,9 +58,7 @@ def is_blank(write_up: bytes) -> bool:
 
 def is_stub(public: Path, name: str, text: str) -> bool:
     """Tell whether `text` is the stub `name`, in any edition of the assignment in `public`."""
-    fingerprint = _fingerprint(text)
-    known = _read(public / FILE_NAME).items()
-    return any(key.rpartition("/")[2] == name and found == fingerprint for key, found in known)
+    return _knows(_read(public / FILE_NAME), name, text)
 
 
 def write_fingerprints(public: Path, stubs: Mapping[str, str]) -> list[Path]:
@@ -73,10 +71,19 @@ def write_fingerprints(public: Path, stubs: Mapping[str, str]) -> list[Path]:
     return [path]
 
 
-def with_fingerprints(public: Path, stubs: Mapping[str, str]) -> bytes:
-    """Return a stubs.json that knows these stubs too, whether or not they have been recorded."""
-    new = {name: text for name, text in stubs.items() if not is_stub(public, name, text)}
-    return _encode(_read(public / FILE_NAME) | {n: _fingerprint(text) for n, text in new.items()})
+def with_fingerprints(folders: Iterable[Path], stubs: Mapping[str, str]) -> bytes:
+    """Return a stubs.json that knows all that these folders know, and these stubs too."""
+    known = {key: found for each in folders for key, found in _read(each / FILE_NAME).items()}
+    for name, text in stubs.items():
+        if not _knows(known, name, text):
+            fingerprint = _fingerprint(text)
+            known[f"{fingerprint[:8]}/{name}"] = fingerprint
+    return _encode(known)
+
+
+def _knows(known: Mapping[str, str], name: str, text: str) -> bool:
+    fingerprint = _fingerprint(text)
+    return any(key.rpartition("/")[2] == name and known[key] == fingerprint for key in known)
 
 
 def _encode(fingerprints: Mapping[str, str]) -> bytes:

@@ -97,6 +97,17 @@ def add_assignment(parser: Parser, default: str = "the course's first") -> None:
     )
 
 
+def add_assignments(parser: Parser, meaning: str) -> None:
+    parser.add_argument(
+        "-A",
+        "--assignment",
+        action="extend",
+        type=lambda names: names.split(","),
+        metavar="NAME",
+        help=f"{meaning}; repeat this for several (default: the course's first)",
+    )
+
+
 def add_code(parser: Parser) -> None:
     parser.add_argument(
         "--code",

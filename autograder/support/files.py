@@ -96,16 +96,22 @@ def as_text(cell: str) -> str:
     return f"'{cell}" if re.match(r"\s*[=+@-].|[\t\r]", cell, re.DOTALL) else cell
 
 
-def read_toml(path: Path, shape: type[T]) -> T:
-    """Read a TOML file into `shape`, naming the key or line of any mistake."""
-    import msgspec  # the demos read no TOML, and start faster without it
-
+def toml_text(path: Path) -> str:
+    """Return the text of a TOML file, however it was saved."""
     if path.stat().st_size > MAX_TOML_MB * 2**20:
         raise UsageError(f"{path} is larger than the limit of {MAX_TOML_MB} MB")
     # Text that is pasted from a web page or an e-mail often has no-break spaces.
     text = decode_text(path.read_bytes()).replace("\N{NO-BREAK SPACE}", " ")
     if "\n<<<<<<< " in f"\n{text}":
         raise UsageError(f"{path} holds the marks of an unfinished merge, such as <<<<<<<")
+    return text
+
+
+def read_toml(path: Path, shape: type[T]) -> T:
+    """Read a TOML file into `shape`, naming the key or line of any mistake."""
+    import msgspec  # the demos read no TOML, and start faster without it
+
+    text = toml_text(path)
     try:
         return msgspec.toml.decode(text, type=shape, strict=False)  # so "10" will do for 10
     except msgspec.MsgspecError as error:

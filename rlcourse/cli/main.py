@@ -14,6 +14,7 @@ from autograder.launch.withheld import why_missing
 from autograder.model.course import Course
 from autograder.support.arguments import VERSION_LINE
 from autograder.support.errors import GraderFault, UsageError
+from autograder.support.project import ROOT
 
 COMMANDS = commands.COMMANDS | {
     "new": commands.COMMANDS["new"]._replace(module="rlcourse.cli.new"),  # it adds --from
@@ -43,15 +44,23 @@ def main() -> NoReturn:
 def launch(command: str, launcher: str) -> NoReturn:
     """Run a command on the course that the launcher script lies in."""
     _answer_version()
-    course, argv = Course(Path(launcher).resolve().parent), sys.argv[1:]
+    home, argv = Course(Path(launcher).resolve().parent), sys.argv[1:]
 
     def start() -> int:
         if command == "grade" and argv[:1] == ["run"]:
             run_private_python(argv[1:])
-        with packages_provided(course.root):
-            return _dispatch(command, argv, course)
+        with packages_provided(home.root):
+            return _dispatch(command, argv, _course_meant(home))
 
     sys.exit(_exit_status(start))
+
+
+def _course_meant(home: Course) -> Course:
+    """The clone's launchers also serve a course that builds on it, when they are run there."""
+    if home.root != ROOT or not home.hidden.is_dir():
+        return home
+    here = Course.around(Path.cwd())
+    return here if here.builds_on_project else home
 
 
 def run(command: str, argv: list[str], course: Course) -> int:

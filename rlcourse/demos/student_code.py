@@ -54,7 +54,8 @@ class StudentCode:
 
     def __init__(self, course: Course, folder: Path | None) -> None:
         self._course = course
-        self.folder = folder or course.student
+        self._tops = [folder] if folder else [layer.student for layer in course.layers]
+        self.folder = next(filter(Path.is_dir, self._tops), self._tops[0])
         self._may_run_solution = folder is None
         self._folders: set[str] = set()  # of the files that have been loaded
         self._names: set[str] = set()  # a lab may run a copy of such a file
@@ -67,7 +68,7 @@ class StudentCode:
         """
         copies = self._copies(filename)
         if class_name:  # another assignment's file of this name may be about other classes
-            copies.sort(key=lambda p: p.parent != self.folder and class_name not in class_names(p))
+            copies.sort(key=lambda p: not (p.parent in self._tops or class_name in class_names(p)))
         if not copies:
             raise UsageError(f"there is no {filename} in {self.folder}")
         if not self._may_run_solution:
@@ -78,7 +79,8 @@ class StudentCode:
             if not self._is_stub(path) and (class_name is None or class_name in class_names(path)):
                 self._say_instead(path, copies[0])
                 return path
-        solution = self._course.solutions / copies[0].relative_to(self.folder)
+        home = next(each for each in self._course.layers if copies[0].is_relative_to(each.student))
+        solution = home.solutions / copies[0].relative_to(home.student)
         if not solution.is_file():
             return copies[0]
         self._say_instead(solution, copies[0])
@@ -86,23 +88,24 @@ class StudentCode:
 
     def has(self, filename: str) -> bool:
         """Tell whether this is one of the student's files. Another assignment's stub is not."""
-        return any(p.parent == self.folder or not self._is_stub(p) for p in self._copies(filename))
+        return any(p.parent in self._tops or not self._is_stub(p) for p in self._copies(filename))
 
     def places(self) -> list[Path]:
         """An assignment has a subfolder if another one has files of the same names."""
-        return [self.folder, *(self.folder / name for name in self._course.assignment_names())]
+        names = self._course.assignment_names()
+        return [place for top in self._tops for place in (top, *(top / name for name in names))]
 
     def _copies(self, filename: str) -> list[Path]:
         return [folder / filename for folder in self.places() if (folder / filename).is_file()]
 
     def _say_instead(self, path: Path, stub: Path) -> None:
-        running, untouched = (p.relative_to(self._course.root).as_posix() for p in (path, stub))
+        running, untouched = map(self._course.name_of, (path, stub))
         print(f"Running {running}, since {untouched} is still the stub.")
 
     def _is_stub(self, path: Path) -> bool:
         from autograder.submission.fingerprints import is_stub  # most runs start faster without it
 
-        assignments = (self._course.public / name for name in self._course.assignment_names())
+        assignments = map(self._course.checks_of, self._course.assignment_names())
         return any(is_stub(a, path.name, read_source(path)) for a in assignments)
 
     def load(self, filename: str) -> ModuleType:

@@ -122,8 +122,8 @@ class _Grading:
     @cached_property
     def modules(self) -> set[str]:
         # A launcher, such as pacman.py, leads to the demos, which grading never starts.
-        root = self._assignment.course.root
-        code = [path for _, path in self._course_files if path.parent != root]
+        roots = [layer.root for layer in self._assignment.course.layers]
+        code = [path for _, path in self._course_files if path.parent not in roots]
         return grading_modules(self._assignment, self._library, code)
 
     def reachable(self, module: str) -> set[str]:
@@ -137,11 +137,15 @@ class _Grading:
     @cached_property
     def _course_files(self) -> list[tuple[str, Path]]:
         assignment = self._assignment
-        manifest, root = assignment.manifest, assignment.course.root
-        checks = assignment.check_folders
-        checks += [assignment.course.hidden / folder.name for folder in checks]
+        manifest = assignment.manifest
+        checks = [*assignment.check_folders, *assignment.hidden_folders]
         solutions = [assignment.solutions / name for name in manifest.files]
-        shipped = [path for pattern in manifest.ship for path in sorted(root.glob(pattern))]
+        shipped = [
+            path
+            for layer in assignment.course.layers
+            for pattern in manifest.ship
+            for path in sorted(layer.root.glob(pattern))
+        ]
         places = [*checks, *solutions, *shipped, *map_folders(assignment), *self._course_packages]
         places += _named_by_checks(assignment, checks)
         files = (file for place in places for file in _files_in(place))
@@ -153,7 +157,8 @@ def _named_by_checks(assignment: Assignment, folders: list[Path]) -> list[Path]:
     texts = [decode_source(path.read_bytes()) for each in folders for path in each.rglob("*.py")]
     texts.append(str(assignment.manifest.settings))
     names = {name for text in texts for name in _PATH_PART.findall(text)}
-    named = [path for path in assignment.course.root.iterdir() if path.name in names]
+    roots = [layer.root for layer in assignment.course.layers]
+    named = [path for root in roots for path in root.iterdir() if path.name in names]
     return sorted(path for path in named if not any(path.rglob(STATE)))  # each run changes a class
 
 

@@ -22,9 +22,8 @@ def autograder_files(assignment: Assignment, settings: Settings) -> dict[str, by
     """Return the content of each file in the zip, by its name."""
     shipped, withheld = selection.shipped(assignment), selection.withheld(assignment)
     library = selection.library(assignment) | shipped
-    public = selection.checks(assignment, assignment.course.public)
-    hidden = selection.checks(assignment, assignment.course.hidden)
-    course = selection.read(public | hidden | shipped) | standalone_files(assignment)
+    checks = selection.public_checks(assignment) | selection.hidden_checks(assignment)
+    course = selection.read(checks | shipped) | standalone_files(assignment)
     course |= _hidden_data(assignment)
     return {
         **{f"library/{name}": path.read_bytes() for name, path in library.items()},
@@ -43,7 +42,7 @@ def _hidden_data(assignment: Assignment) -> dict[str, bytes]:
     files = {assignment.seed_file: seed_text(assignment)}
     if values := assignment.hidden_values():
         files[assignment.hidden / STORED_VALUES] = values.encode()
-    return {path.relative_to(assignment.course.root).as_posix(): files[path] for path in files}
+    return {assignment.course.name_of(path): files[path] for path in files}
 
 
 def _lines(items: list[str]) -> bytes:

@@ -9,13 +9,12 @@ import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from itertools import chain, islice
-from pathlib import Path
 from typing import NamedTuple
 
 import msgspec
 
 from autograder.authoring.stubs import make_stub, marked_answers
-from autograder.judge.seeds import course_seed
+from autograder.judge.seeds import course_seed, term_seed
 from autograder.model.assignment import Assignment
 from autograder.staff.publishing.readable import texts_in
 from autograder.staff.publishing.welcome import linked_files
@@ -75,7 +74,7 @@ def unreadable(files: Mapping[str, bytes], assignments: Sequence[Assignment]) ->
 def answers(assignment: Assignment, shortest: int = WHOLE_ANSWER) -> Iterator[Secret]:
     """Yield the telling parts of the solutions, less whatever the stubs hand out anyway."""
     for name in assignment.manifest.files:
-        solution = assignment.solutions / name
+        solution = assignment.owner_of(name).solutions / name
         if not solution.is_file():
             continue
         stub, source = "", read_source(solution)
@@ -95,11 +94,13 @@ def hidden_material(assignment: Assignment) -> Iterator[Secret]:
         source = read_source(path)
         for text in (*(_functions(source) if path.suffix == ".py" else ()), source):
             if _size(text) >= (WHOLE_ANSWER if text is source else PASSAGE):
-                yield Secret(f"text of {_shown(assignment, path)}", text)
+                yield Secret(f"text of {assignment.course.name_of(path)}", text)
     with suppress(UsageError):  # there may be no seed yet
         for seed in {assignment.hidden_seed(), course_seed(assignment)}:
             text = seed if len(seed) >= MIN_SEED_LENGTH and _size(seed) else f"seed = {seed}"
             yield Secret(f"the hidden seed of {assignment.name}", text)
+    if assignment.course.builds_on_project:
+        yield Secret("the course's private seed", term_seed(assignment.course))
     for variant in _variants(assignment):
         edits = [new for _, new in variant.edits if _size(new) >= 2 * PASSAGE]
         for text in (f"name = {variant.name} edits =", *edits):
@@ -133,10 +134,6 @@ def _functions(source: str) -> Iterator[str]:
         for node in ast.walk(ast.parse(source)):
             if isinstance(node, ast.FunctionDef):
                 yield "\n".join(lines[node.lineno - 1 : node.end_lineno])
-
-
-def _shown(assignment: Assignment, path: Path) -> str:
-    return path.relative_to(assignment.course.root).as_posix()
 
 
 def _flatten(text: str) -> str:

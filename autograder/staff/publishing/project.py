@@ -16,7 +16,7 @@ from autograder.support.errors import UsageError
 from autograder.support.files import read_toml
 from autograder.support.project import ENGINE
 
-_STAFF_EXTRAS = ("test", "lint", "cluster", "site")
+_STAFF_EXTRAS = ("test", "lint", "cluster", "canvas", "site")
 
 
 class DownloadParts(Table, frozen=True, rename="kebab"):

@@ -9,7 +9,7 @@ from autograder.staff.publishing import leaks, selection, trial, welcome
 from autograder.staff.publishing.handout import disagreement
 from autograder.staff.publishing.needs import needs_of
 from autograder.staff.publishing.project import project_folder, student_pyproject
-from autograder.submission.fingerprints import FILE_NAME, with_fingerprints, with_run_button
+from autograder.submission.fingerprints import with_run_button
 from autograder.submission.source import read_source
 from autograder.support.bundle import RECORD_FILE, Download, read_script
 
@@ -76,7 +76,8 @@ class Release:
     def _secret_texts(self) -> list[str]:
         [own], course = self._assignments, self._course
         withheld = selection.files_of(self._left_out)
-        private = [path.resolve() for path in (course.solutions, course.hidden, *withheld)]
+        places = [place for each in course.layers for place in (each.solutions, each.hidden)]
+        private = [path.resolve() for path in (*places, course.settings, *withheld)]
         found = {
             name: f"{name} is for the staff alone"
             for name, path in self._copied.items()
@@ -110,7 +111,7 @@ class Release:
         for folder in (project_folder(), root):
             files |= selection.within(folder, (folder / name for name in COMMON_FILES))
         for assignment in self._assignments:
-            files |= selection.checks(assignment, self._course.public)
+            files |= selection.public_checks(assignment)
             files |= selection.shipped(assignment)
         return files
 
@@ -127,10 +128,7 @@ class Release:
         for assignment in self._assignments:
             files |= standalone_files(assignment)
             folder = self._code_folders[assignment.name]
-            stubs = make_stubs(assignment)
-            public = assignment.public.relative_to(self._course.root).as_posix()
-            files[f"{public}/{FILE_NAME}"] = with_fingerprints(assignment.public, stubs)
-            for name, stub in stubs.items():
+            for name, stub in make_stubs(assignment).items():
                 files[f"{folder}/{name}"] = with_run_button(stub, folder.count("/") + 1).encode()
             for name, template in welcome.write_up_templates(assignment).items():
                 files[f"{folder}/{name}"] = template.encode()
@@ -139,7 +137,7 @@ class Release:
     def _code_folder(self, assignment: Assignment) -> str:
         """Among several, an assignment keeps its own folder, since files may share a name."""
         folder = assignment.student if len(self._assignments) > 1 else self._course.student
-        return folder.relative_to(self._course.root).as_posix()
+        return self._course.name_of(folder)
 
 
 def find_leaks_in_library(assignment: Assignment) -> list[str]:

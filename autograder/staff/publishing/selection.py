@@ -7,8 +7,8 @@ import msgspec
 
 from autograder.launch.withheld import LIST
 from autograder.model import editions
-from autograder.model.assignment import STARTER, Assignment
-from autograder.model.course import Course
+from autograder.model.assignment import ADDITIONS, HANDOUT, STARTER, Assignment
+from autograder.model.course import MANIFEST, Course
 from autograder.model.manifest import EDITIONS
 from autograder.sandbox.staging import module_files, package_folder
 from autograder.staff.publishing.project import (
@@ -99,7 +99,7 @@ def read(selection: Selection) -> dict[str, bytes]:
 
 def _published(path: Path) -> bytes:
     """Return a file's content. A manifest or an edition loses its rubrics, which hold answers."""
-    if path.name == "assignment.toml" or path.match(f"{EDITIONS}/*.toml"):
+    if path.name == MANIFEST or path.match(f"{EDITIONS}/*.toml"):
         keys = read_toml(path, editions.Keys)
         listed = keys.get("questions", [])
         questions = listed.values() if isinstance(listed, dict) else listed
@@ -109,30 +109,40 @@ def _published(path: Path) -> bytes:
     return path.read_bytes()
 
 
-def checks(assignment: Assignment, folder: Path) -> Selection:
-    """Return what it needs of public/ or hidden/: its own files, and the checks that it shares."""
-    own, root = folder / assignment.name, assignment.course.root
-    shared = within(root, (folder / name for name in assignment.manifest.checks_from))
-    unshared = ("assignment.toml", "handout.md", "stubs.json", "hidden.toml")
-    files = within(root, [own]) | {n: p for n, p in shared.items() if p.name not in unshared}
-    # Variants are pieces of the solution. An edition is published as a manifest of its own.
+def public_checks(assignment: Assignment) -> Selection:
+    """Return its own public files, with the course's additions, and the checks that it shares."""
+    own = reversed(assignment.public_folders)  # an addition replaces nothing
+    return _checks(assignment.course, own, assignment.check_folders[1:])
+
+
+def hidden_checks(assignment: Assignment) -> Selection:
+    return _checks(assignment.course, [assignment.hidden], assignment.hidden_folders[1:])
+
+
+def _checks(course: Course, own: Iterable[Path], shared: Iterable[Path]) -> Selection:
+    unshared = (MANIFEST, HANDOUT, "stubs.json", "hidden.toml")
+    files = [path for folder in own for path in files_under(folder)]
+    files += [path for each in shared for path in files_under(each) if path.name not in unshared]
+    # Variants are pieces of the solution. Editions and additions are published as a manifest and
+    # a handout of their own.
     return {
-        name: path
-        for name, path in files.items()
-        if path.name != "variants.toml" and path.parent.name != EDITIONS
+        course.name_of(path): path
+        for path in files
+        if path.name not in ("variants.toml", ADDITIONS) and path.parent.name != EDITIONS
     }
 
 
 def shipped(assignment: Assignment) -> Selection:
-    """Return what the `ship` patterns match, in the project and, winning over it, in the course."""
+    """Return what the `ship` patterns match. The files of the assignment's own layer win."""
+    roots = [each.root for each in (*assignment.course.layers, assignment.home)]
     selection: Selection = {}
     for pattern in assignment.manifest.ship:
         parts = PurePath(pattern).parts
         if not parts or PurePath(pattern).anchor or ".." in parts:
             raise UsageError(f"`ship` has {pattern!r}, which does not lie inside the course")
-        matches = within(assignment.course.root, assignment.course.root.glob(pattern))
-        if parts[0] in _lendable():
-            matches = within(project_folder(), project_folder().glob(pattern)) | matches
+        matches: Selection = {}
+        for root in [project_folder(), *roots] if parts[0] in _lendable() else roots:
+            matches |= within(root, root.glob(pattern))
         if not matches:
             raise UsageError(f"`ship` of {assignment.name} has {pattern!r}, which matches no file")
         selection |= matches

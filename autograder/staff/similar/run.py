@@ -1,5 +1,6 @@
 """One run of `similar`: gather the sources, rank their pairs, and write the table and the page."""
 
+import os
 from pathlib import Path
 from typing import NamedTuple
 
@@ -7,6 +8,7 @@ from autograder.authoring.editions import solution_texts
 from autograder.authoring.stubs import make_stubs, runnable
 from autograder.model.assignment import Assignment
 from autograder.reports.html import render_page
+from autograder.staff.folder.ended import EARLIER
 from autograder.staff.folder.reading import read_record
 from autograder.staff.grades.settle import Grades
 from autograder.staff.lms.gradebook import read_export
@@ -49,7 +51,7 @@ def run_similar(assignment: Assignment, request: Request) -> None:
     reviewed = _reviewed(assignment, request.out)
     sources.add_class(request.input, _class_list(request, reviewed), reviewed)
     class_size = len(sources.compared)
-    for path in request.earlier:
+    for path in _earlier_classes(assignment, request):
         sources.add_earlier(path)
     if _has_solution(assignment):
         sources.add_solutions(solution_texts(assignment))
@@ -87,6 +89,16 @@ def _reviewed(assignment: Assignment, out: Path) -> Grades | None:
     if record.assignment != assignment.name or not record.class_file:
         return None
     return open_class(assignment.course, out).grades
+
+
+def _earlier_classes(assignment: Assignment, request: Request) -> list[Path]:
+    """Return those that were given, and those that `next-term` kept beside the folder's term."""
+    term, given = read_record(request.out).inputs.policy, {p.resolve() for p in request.earlier}
+    kept = sorted((term.parent / EARLIER / assignment.name).glob("*.zip")) if term else []
+    added = [Path(os.path.relpath(path)) for path in kept if path.resolve() not in given]
+    for path in added:
+        print(f"Using --earlier {path}, from the term's folder.")
+    return [*request.earlier, *added]
 
 
 def _class_list(request: Request, reviewed: Grades | None) -> list[Person]:

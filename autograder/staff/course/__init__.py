@@ -1,0 +1,1 @@
+"""A course that lasts: its own folder, and one term after another."""

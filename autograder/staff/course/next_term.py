@@ -1,0 +1,95 @@
+"""`next-term`: end one term so that its grades last, and lay out the next."""
+
+import secrets
+from datetime import date
+from pathlib import Path
+
+import msgspec
+
+from autograder.authoring.generate import record_values
+from autograder.judge.seeds import FOLDER_SEED, is_published
+from autograder.model.assignment import Assignment, HiddenSettings
+from autograder.model.course import Course
+from autograder.staff.class_seed import Say, for_folder, keep_seed
+from autograder.staff.course.dates import first_deadline, next_text, shift_to
+from autograder.staff.course.start import IGNORED, TERM_FILE, write_settings
+from autograder.staff.folder.ended import EARLIER, assignment_of, end_folder
+from autograder.staff.folder.reading import read_record
+from autograder.staff.outputs.class_files import file_stems
+from autograder.staff.policy.files import read_term
+from autograder.staff.refresh import Opened, open_class
+from autograder.support.bundle import write_zip
+from autograder.support.errors import UsageError
+from autograder.support.files import write_atomically
+
+
+def make_next_term(course: Course, path: Path, out: Path, first_day: str | None, say: Say) -> None:
+    """Write the next term into `out`. Its file comes last, so a broken run can be repeated."""
+    term, new_path = read_term(path), out / TERM_FILE
+    if new_path.exists() or out.resolve() == path.parent.resolve():
+        raise UsageError(f"{out} has a term already; give the next one a new folder")
+    text = next_text(term, path, shift_to(first_day, term, path))
+    folders = {Path(entry.folder): entry.name for entry in term.assignments}
+    assignments = {each: assignment_of(course, each, label) for each, label in folders.items()}
+    graded = {each: open_class(course, each) for each in folders if read_record(each).assignment}
+
+    for older in path.parent.glob(f"{EARLIER}/*/*.zip"):
+        write_atomically(out / older.relative_to(path.parent), older.read_bytes())
+    number = len({older.name for older in path.parent.glob(f"{EARLIER}/*/*.zip")}) + 1
+    name = f"term{number}-{first_deadline(term, path) or date.today():%Y-%m}.zip"
+    for folder, assignment in assignments.items():
+        _keep_its_seed(assignment, folder)
+        if folder not in graded:
+            say(f"{assignment.label} is not graded, so there is no class to keep.")
+            continue
+        end_folder(folder, graded[folder].folder.assignment)
+        if code := _code_of(graded[folder]):
+            write_zip(kept := out / EARLIER / assignment.name / name, code)
+            say(f"Kept the class of {assignment.label} for `similar`: {kept}")
+    _draw_new_seeds(course, sorted({each.name for each in assignments.values()}), say)
+
+    if not (out / ".gitignore").exists():
+        write_atomically(out / ".gitignore", IGNORED.encode())
+    write_atomically(new_path, text.encode(), sync=True)
+    _show_dates(new_path, say)
+
+
+def _keep_its_seed(assignment: Assignment, folder: Path) -> None:
+    """Even work that is graded later must not meet the next term's hidden data."""
+    if not (folder / FOLDER_SEED).exists():
+        keep_seed(for_folder(assignment, folder, read_record(folder), lambda _: None), folder)
+
+
+def _code_of(opened: Opened) -> dict[str, bytes]:
+    """Return the code that each student handed in, in a folder with their name."""
+    code: dict[str, bytes] = {}
+    store = opened.folder.store
+    for grade, stem in file_stems(opened.grades).items():
+        if own := grade.hand_in.own:
+            code |= {f"{stem}/{n}": text for n, text in store.contents(own.reading.code).items()}
+    return code
+
+
+def _draw_new_seeds(course: Course, names: list[str], say: Say) -> None:
+    if course.builds_on_project:
+        write_settings(course)
+        say(f"Drew a new hidden seed. Share {course.settings} with the staff again.")
+        return
+    for assignment in (Assignment.load(course, name) for name in names):
+        assignment.private_seed_file.unlink(missing_ok=True)  # the next `batch` makes another
+        if assignment.hidden_checks_present and not is_published(assignment.hidden_seed()):
+            seed = HiddenSettings(secrets.token_hex(16))
+            write_atomically(assignment.seed_file, msgspec.toml.encode(seed))
+            record_values(assignment)
+    say("Each assignment of the term gets a new hidden seed.")
+
+
+def _show_dates(path: Path, say: Say) -> None:
+    term = read_term(path)
+    say(f"Wrote {path}, without this class's extensions and extra slip days.")
+    for entry in term.assignments:
+        if entry.deadline:
+            due = term.time(entry.deadline, "deadline", path)
+            say(f"  {entry.name} is due on {due:%A %Y-%m-%d %H:%M}")
+    for each in filter(None, [term.gradebook, term.roster]):
+        say(f"Put the new class's list at {each}.")

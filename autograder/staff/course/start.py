@@ -1,0 +1,95 @@
+"""The folder of a course that builds on the project, and holds only what is the instructor's."""
+
+import secrets
+from collections.abc import Sequence
+from pathlib import Path
+from string import Template
+
+from autograder.authoring.generate import write_stubs
+from autograder.model.assignment import Assignment
+from autograder.model.course import MANIFEST, Course
+from autograder.model.manifest import FULL
+from autograder.submission.fingerprints import FILE_NAME, with_fingerprints
+from autograder.support.bundle import files_under
+from autograder.support.errors import UsageError
+from autograder.support.files import write_atomically
+
+TERM_FILE = "term.toml"
+IGNORED = """\
+# Students' work and grades stay out of git.
+out/
+earlier/
+.history/
+__pycache__/
+"""
+_SETTINGS = """\
+# This course has all the assignments of the installed rlcourse, and its own.
+format = 1
+# The hidden checks draw their data from this. Only the staff may see it.
+seed = "{}"
+"""
+
+
+def start_course(root: Path, names: Sequence[str | None]) -> list[Path]:
+    """Write the files that `root` lacks, and return them. The term lists these assignments."""
+    project, course = Course.project(), Course(root)
+    if root.exists() and not root.is_dir():
+        raise UsageError(f"{root} is a file; name a folder")
+    if root.resolve().is_relative_to(project.root):
+        raise UsageError(
+            f"{root} is inside the clone, which must stay as it is; choose a folder outside it,"
+            f" such as {project.root.with_name('our-course')}"
+        )
+    if (root / "autograder").is_dir():
+        raise UsageError(f"{root} has a copy of the grader; choose a new folder")
+    texts = {
+        root / TERM_FILE: _term_text([Assignment.load(project, name) for name in names]),
+        root / ".gitignore": IGNORED,
+    }
+    written = [path for path in texts if not path.exists()]
+    for path in written:
+        write_atomically(path, texts[path].encode())
+    if not course.builds_on_project:
+        write_settings(course)
+        written.append(course.settings)
+    return written
+
+
+def write_settings(course: Course) -> None:
+    """Give the course a new private seed."""
+    write_atomically(course.settings, _SETTINGS.format(secrets.token_hex(16)).encode(), sync=True)
+
+
+def folder_for(label: str) -> str:
+    """Return where a term file puts an assignment's grades."""
+    return f"out/{label.replace(':', '-')}"
+
+
+def _term_text(assignments: list[Assignment]) -> str:
+    template = Path(__file__).with_name(f"{TERM_FILE}.in").read_text(encoding="utf-8")
+    rules, start, entry = template.partition("\n[[assignments]]")
+    labels = dict.fromkeys(each.label for each in assignments)
+    fill = Template(start + entry).substitute
+    return rules + "".join(fill(name=label, folder=folder_for(label)) for label in labels)
+
+
+def adopt(assignment: Assignment) -> list[Path]:
+    """Copy a borrowed assignment into the course, where it takes the place of the project's."""
+    course, assignment = assignment.course, assignment.in_edition(FULL)
+    if not assignment.is_borrowed:
+        raise UsageError(f"{assignment.name} is this course's own already")
+    originals = [*files_under(assignment.public), *files_under(assignment.hidden)]
+    originals += [assignment.solutions / name for name in assignment.manifest.files]
+    copies = {course.root / course.name_of(path): path.read_bytes() for path in originals}
+    known = copies.pop(assignment.own_public / FILE_NAME, None)
+    for path, content in list(copies.items()):
+        if path.is_relative_to(assignment.own_public) and path.exists():
+            del copies[path]  # such as the course's own edition of the same name
+        elif path.exists() and path.read_bytes() != content:
+            raise UsageError(f"{path} exists already; move it away first")
+    if known:
+        copies[assignment.own_public / FILE_NAME] = with_fingerprints(assignment.public_folders, {})
+    # The manifest comes last, because from then on the copy is in use.
+    for path in sorted(copies, key=lambda path: path.name == MANIFEST):
+        write_atomically(path, copies[path])
+    return [*copies, *write_stubs(Assignment.load(course, assignment.name))]
