@@ -9,6 +9,7 @@ from pathlib import Path
 
 from autograder.model.assignment import Assignment
 from autograder.model.course import Course
+from autograder.staff.folder.ended import has_ended
 from autograder.staff.outputs.class_files import CHANGES
 from autograder.staff.policy.files import read_term
 from autograder.staff.refresh import update_term
@@ -29,8 +30,10 @@ def main(argv: list[str], course: Course) -> int:
         parser.error(
             "--out must not be an assignment's folder, which has an import file of its own"
         )
-    assignments = [Assignment.load(course, entry.name) for entry in term.assignments]
-    refuse_leaks(term, options.file, assignments, options.out)
+    # A past term's downloads are gone, and its editions may be too.
+    if not any(has_ended(Path(entry.folder)) for entry in term.assignments):
+        assignments = [Assignment.load(course, entry.name) for entry in term.assignments]
+        refuse_leaks(term, options.file, assignments, options.out)
 
     book, summaries, files, kept = update_term(course, term, options.file, options.out)
     parts, changes = {part.entry.name: part for part in book.parts}, []

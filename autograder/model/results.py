@@ -15,6 +15,8 @@ Status = Literal["passed", "failed", "error", "timeout", "blocked"]
 Confinement = Literal["full", "user", "none"]
 HiddenChecks = Literal["ran", "not run", "none"]
 
+REVEALED = "The public check passes, but the same rule fails on this hidden case:"
+
 
 class Grids(Struct, frozen=True):
     """An expected and an actual grid of cell texts, top row first."""
@@ -49,13 +51,17 @@ class CheckResult(Struct, frozen=True):
     cause: str = ""
     output: str = ""
     grids: Grids | None = None
-    staff_message: str = ""  # the whole story of a hidden failure; never for the student
+    staff_message: str = ""  # the whole story of a hidden failure
     not_written: str = ""  # the stub that the check reached, if it reached one
     cause_id: str = ""  # stays the same when `cause` is reworded; empty if that has no id
     blocked_by: str = ""  # the check that a blocked one waits for
+    # Every check that it waits for, with a weight. Those that still fail may weigh up to `slack`.
+    waits_for: dict[str, float] = {}
+    slack: float = 0
     apart_from: list[str] = []  # of a pass: the failed rules whose mistakes it worked around
     awarded: int | None = None  # the points that a classic test gives although it falls short
-    # Of a hidden check, these two are never for the student.
+    # Of a hidden check, these and `grids` are for the student only once its case is revealed.
+    case: str = ""  # the code that runs it again at home, if it needs nothing else that is hidden
     place: Place | None = None  # the student's innermost frame, if the failure has one
     error: str = ""  # for the status "error", what happened in one line: "KeyError: 'x'"
 
@@ -65,9 +71,13 @@ class CheckResult(Struct, frozen=True):
         aside = f" (Judged apart from {', '.join(self.apart_from)}.)" if self.apart_from else ""
         return self.title + aside
 
-    def for_student(self) -> "CheckResult":
-        """Return a copy that tells nothing of a hidden check's data."""
-        return replace(self, staff_message="", place=None, error="") if self.hidden else self
+    def for_student(self, *, reveal: bool = False) -> "CheckResult":
+        """Return a copy that tells nothing of a hidden check's data, unless that is revealed."""
+        if not self.hidden:
+            return self
+        if reveal and self.staff_message:
+            return replace(self, message=f"{REVEALED}\n{self.staff_message}", staff_message="")
+        return replace(self, staff_message="", grids=None, case="", place=None, error="")
 
 
 class QuestionResult(Struct, frozen=True):
@@ -105,13 +115,13 @@ class Result(Struct, frozen=True, kw_only=True):
         for question in self.questions:
             yield from question.checks
 
-    def for_student(self) -> "Result":
-        """Return a copy that tells nothing of the hidden checks' data."""
+    def for_student(self, *, reveal: bool = False) -> "Result":
+        """Return a copy that tells nothing of the hidden checks' data, unless that is revealed."""
         questions = [
-            replace(question, checks=[check.for_student() for check in question.checks])
+            replace(question, checks=[each.for_student(reveal=reveal) for each in question.checks])
             for question in self.questions
         ]
-        obstacles = [check.for_student() for check in self.obstacles]
+        obstacles = [check.for_student(reveal=reveal) for check in self.obstacles]
         return replace(self, questions=questions, obstacles=obstacles, concerns=[])
 
 

@@ -12,10 +12,10 @@ from typing import NamedTuple
 from filelock import FileLock
 from msgspec.structs import replace
 
-from autograder.model.assignment import Assignment
 from autograder.model.course import Course
 from autograder.staff.decisions.typed import add_intended_works
 from autograder.staff.folder.changes import Change, changes_in
+from autograder.staff.folder.ended import assignment_of
 from autograder.staff.folder.reading import Folder, Reader, read_record, require_grades, rules_of
 from autograder.staff.folder.record import Record, save_record
 from autograder.staff.grades.remembering import intended_works, last_run, remember
@@ -237,7 +237,7 @@ def _open_in_term(
     record = read_record(path)
     if not record.assignment:
         return None
-    found, wanted = (Assignment.load(reader.course, name) for name in (record.label, entry.name))
+    found, wanted = (assignment_of(reader.course, path, n) for n in (record.label, entry.name))
     if found.label != wanted.label:
         raise UsageError(f"{path} holds the grades of {found.label}, not {entry.name}")
     inputs = replace(record.inputs, policy=term)

@@ -20,6 +20,19 @@ class Mistake(Struct, frozen=True):
     names: tuple[str, ...]  # every id and text that it has had. A decision may use any of them
 
 
+class Failed(Struct, frozen=True, omit_defaults=True):
+    """A check that did not pass, with all that a waiver needs to know of it."""
+
+    name: str
+    rule: str
+    question: str
+    points: float  # of the rule
+    mistake: str  # the id of the one that those points are counted under
+    waits_for: dict[str, float] = {}  # these two are as in the result
+    slack: float = 0
+    is_unwritten: bool = False  # it reached a stub
+
+
 @dataclass(frozen=True)
 class Loss:
     """A failed check, and the others that fail in the same way or wait for it."""
@@ -78,6 +91,22 @@ def costs_by_mistake(result: Result) -> tuple[dict[str, Costs], dict[str, str]]:
         for question, points in loss.costs.items():
             costs[question] = round(costs.get(question, 0) + points, 4)
     return mistakes, texts
+
+
+def failed_checks(result: Result) -> list[Failed]:
+    """Return the checks that did not pass, in running order."""
+    mistakes = {
+        c.rule: loss.mistake[0] for loss in losses(result) for c in (loss.check, *loss.others)
+    }
+    failed = []
+    for question in result.questions:
+        for check in question.checks:
+            if check.status != "passed":
+                heading = check.name, check.rule, question.name, check.points, mistakes[check.rule]
+                failed.append(
+                    Failed(*heading, check.waits_for, check.slack, bool(check.not_written))
+                )
+    return failed
 
 
 def follow(

@@ -72,6 +72,7 @@ class PolicyFile(_CommonRules, frozen=True):
     deadline: Any = None
     sections: dict[str, Any] = field(default_factory=dict)
     extensions: tuple[Extension, ...] = ()
+    show_hidden_after: Any = None  # when feedback may begin to show the hidden cases that failed
 
 
 class TermAssignment(Table, frozen=True):
@@ -80,6 +81,7 @@ class TermAssignment(Table, frozen=True):
     deadline: Any = None
     sections: dict[str, Any] = field(default_factory=dict)
     extensions: tuple[Extension, ...] = ()
+    show_hidden_after: Any = None
     penalty: Penalty | None = None  # in place of the term's
     max_slip_days: Days | None = None  # in place of the term's
     column: str | int | None = None
@@ -111,6 +113,7 @@ class TermFile(_CommonRules, frozen=True):
             deadline=entry.deadline,
             sections=entry.sections,
             extensions=entry.extensions,
+            show_hidden_after=entry.show_hidden_after,
         )
 
     def slip_limit(self, entry: TermAssignment) -> int:

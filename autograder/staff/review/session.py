@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from autograder.model.course import Course
-from autograder.model.manifest import EDITIONS
+from autograder.model.assignment import edition_files
+from autograder.model.course import MANIFEST, Course
 from autograder.staff.decisions.files import FOLDER, OVERRIDES
 from autograder.staff.decisions.kinds import Decision
 from autograder.staff.decisions.typed import read_intended_works
@@ -133,8 +133,9 @@ class Session:
             self._arrived[key] = self.version
 
     def _look(self) -> Stamps:
-        public, rules = self.folder.assignment.public, self.folder.facts.rules
-        paths = [public / "assignment.toml", *(public / EDITIONS).glob("*.toml")]
+        assignment, rules = self.folder.assignment, self.folder.facts.rules
+        editions = edition_files(assignment.course, assignment.name)
+        paths = [assignment.public / MANIFEST, *editions.values()]
         paths += [*self.folder.files.paths(), *filter(None, [self.folder.record.inputs.policy])]
         if rules.term and rules.term.gradebook:
             paths.append(Path(rules.term.gradebook))
