@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from autograder.model.assignment import Assignment
 from autograder.model.course import Course
+from autograder.staff.folder.ended import require_same_as_then
 from autograder.staff.folder.record import Inputs, Record
 from autograder.staff.lms.gradebook import Wishes, gradebook_for, read_export
 from autograder.staff.policy.files import read_rules
@@ -25,6 +26,7 @@ def assignment_to_grade(course: Course, name: str | None, out: Path, record: Rec
             f"{out} holds the grades of {record.assignment}, not of {assignment.name};"
             " give each assignment its own --out"
         )
+    require_same_as_then(assignment, out)
     return assignment
 
 

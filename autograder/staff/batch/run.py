@@ -7,7 +7,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from autograder.model.assignment import Assignment, edition_names
+from autograder.model.assignment import Assignment
 from autograder.staff.batch.grade_uploads import Graded, Grader
 from autograder.staff.batch.trials import Code, try_library_copies
 from autograder.staff.class_seed import keep_seed
@@ -107,7 +107,7 @@ def _with_inputs(
 
 def _questions_of_edition(record: Record, assignment: Assignment) -> Traits:
     """Release 0.2.0 recorded only the edition's name."""
-    if record.edition not in edition_names(assignment.public):
+    if record.edition not in assignment.edition_names():
         return {}
     return traits_of(assignment.in_edition(record.edition).manifest)
 

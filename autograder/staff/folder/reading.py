@@ -15,6 +15,7 @@ from autograder.model.results import Result
 from autograder.staff.decisions.files import DecisionFiles
 from autograder.staff.decisions.typed import read_intended_works
 from autograder.staff.folder import released
+from autograder.staff.folder.ended import assignment_of
 from autograder.staff.folder.numbering import renumbered, require_same_questions, traits_of
 from autograder.staff.folder.record import RECORD, Copy, Record, decode_record
 from autograder.staff.folder.store import GradedClass, Store, checked_points
@@ -125,7 +126,7 @@ class Reader:
     def open(self, path: Path, record: Record) -> Folder:
         """Read a folder's facts."""
         graded_class = read_class(path, record)
-        assignment = Assignment.load(self.course, record.label)
+        assignment = assignment_of(self.course, path, record.label)
         has_other_points = graded_class.points != checked_points(assignment.manifest)
         if has_other_points or renumbered(record.questions, assignment.manifest):
             raise UsageError(

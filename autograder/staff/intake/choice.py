@@ -244,7 +244,8 @@ class _Chooser:
         return chosen
 
     def _is_stub(self, name: str, candidate: Candidate) -> bool:
-        return is_untouched(self._assignment.public, name, candidate.content)
+        folders = self._assignment.public_folders
+        return any(is_untouched(each, name, candidate.content) for each in folders)
 
     def _check_for_classmates(self, name: str, chosen: Candidate, copies: list[Candidate]) -> None:
         """Equal files in neighbouring folders may be two students' work, taken for one."""
