@@ -9,17 +9,18 @@ import dataclasses
 import hashlib
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Annotated, Literal
-
-from msgspec import Meta
 
 from autograder.judge.job import Job
 from autograder.judge.stored import StoredValues
-from autograder.model.assignment import Assignment, HiddenData, read_seed, read_values
-from autograder.model.course import Course
-from autograder.model.manifest import FULL, Table
+from autograder.model.assignment import (
+    Assignment,
+    HiddenData,
+    read_seed,
+    read_settings,
+    read_values,
+)
+from autograder.model.manifest import FULL
 from autograder.support.errors import UsageError
-from autograder.support.files import read_toml
 
 FOLDER_SEED = ".batch/seed.toml"  # in the folder of a class
 
@@ -39,13 +40,6 @@ _PUBLISHED = {
 }
 
 
-class _Settings(Table, frozen=True):
-    """rlcourse.toml."""
-
-    seed: Annotated[str, Meta(min_length=16)]  # a short one could be guessed
-    format: Literal[1] = 1
-
-
 def is_published(seed: str) -> bool:
     return hashlib.sha256(seed.encode()).hexdigest()[:16] in _PUBLISHED
 
@@ -54,14 +48,9 @@ def course_seed(assignment: Assignment) -> str:
     """Return the course's own seed, or else its private one, or else the published one."""
     seed, private = read_seed(assignment.seed_file), assignment.private_seed_file
     if assignment.course.builds_on_project:
-        parts = (term_seed(assignment.course), assignment.name)
+        parts = (read_settings(assignment.course).seed, assignment.name)
         return hashlib.sha256("/".join(parts).encode()).hexdigest()[:32]
     return read_seed(private) if is_published(seed) and private.is_file() else seed
-
-
-def term_seed(course: Course) -> str:
-    """Return the private seed of a course that `start` made. `next-term` draws a new one."""
-    return read_toml(course.settings, _Settings).seed
 
 
 def as_graded(job: Job) -> Job:

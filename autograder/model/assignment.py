@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple
+from typing import Annotated, Literal, NamedTuple
 
-from msgspec import Struct
+from msgspec import Meta, Struct
 from msgspec.structs import replace
 
 from autograder.launch.withheld import is_present
-from autograder.model.course import MANIFEST, Course
+from autograder.model.course import MANIFEST, SETTINGS, Course
 from autograder.model.manifest import EDITIONS, FULL, Manifest, Table, read_manifest
 from autograder.support.errors import UsageError, choose
 from autograder.support.files import decode_text, read_toml
@@ -25,6 +25,14 @@ class HiddenSettings(Table, frozen=True):
     """hidden.toml. A new seed gives the hidden checks fresh data."""
 
     seed: int | str
+
+
+class CourseSettings(Table, frozen=True):
+    """The file that `start` writes."""
+
+    seed: Annotated[str, Meta(min_length=16)]  # a short one could be guessed
+    editions: dict[str, str] = {}  # by assignment: the one that its plain name means
+    format: Literal[1] = 1
 
 
 class HiddenData(NamedTuple):
@@ -44,7 +52,7 @@ class Assignment:
     course: Course
     name: str
     manifest: Manifest
-    label: str  # what follows -A: NAME, or NAME:EDITION if assignment.toml picks another edition
+    label: str  # what follows -A: NAME, or NAME:EDITION if that is not its usual edition
     hidden_data: HiddenData | None = field(default=None, repr=False)
 
     @classmethod
@@ -57,8 +65,9 @@ class Assignment:
         name = choose("assignment", name, names)
         _refuse_half_a_copy(course, name)
         full, files = read_manifest(course, name), edition_files(course, name)
-        edition = choose(f"edition of {name}", edition or full.edition, [FULL, *files])
-        label = name if edition.casefold() == full.edition.casefold() else f"{name}:{edition}"
+        usual = _usual_editions(course, names).get(name, full.edition)
+        edition = choose(f"edition of {name}", edition or usual, [FULL, *files])
+        label = name if edition.casefold() == usual.casefold() else f"{name}:{edition}"
         full = replace(full, edition=FULL)
         if edition == FULL:
             return cls(course, name, full, label)
@@ -212,6 +221,10 @@ class Assignment:
         return self.hidden_data.values if self.hidden_data else read_values(self.hidden)
 
 
+def read_settings(course: Course) -> CourseSettings:
+    return read_toml(course.settings, CourseSettings)
+
+
 def read_seed(path: Path) -> str:
     if not path.is_file():
         raise UsageError(f"there is no {path}; the `generate` command writes one")
@@ -245,6 +258,11 @@ def edition_files(course: Course, name: str) -> dict[str, Path]:
     folders = (course.checks_of(name), course.public / name)
     files = {path.stem: path for each in folders for path in each.glob(f"{EDITIONS}/*.toml")}
     return dict(sorted(files.items()))
+
+
+def _usual_editions(course: Course, names: list[str]) -> dict[str, str]:
+    chosen = read_settings(course).editions if course.builds_on_project else {}
+    return {choose(f"assignment in {SETTINGS}", name, names): chosen[name] for name in chosen}
 
 
 def _refuse_half_a_copy(course: Course, name: str) -> None:

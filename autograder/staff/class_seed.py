@@ -1,24 +1,26 @@
 """The hidden seed of a class. A new class never gets one that this project has published."""
 
 import secrets
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import msgspec
+import tomlkit
 
 from autograder.authoring.editions import solution_texts
+from autograder.authoring.generate import record_values
 from autograder.judge.job import Job
 from autograder.judge.seeds import FOLDER_SEED, course_seed, is_published, with_seed
 from autograder.judge.separate import grade_separately
 from autograder.model.assignment import Assignment, HiddenSettings, read_seed
-from autograder.model.course import SETTINGS
+from autograder.model.course import SETTINGS, Course
 from autograder.model.results import Result
 from autograder.staff.folder.record import Record
 from autograder.staff.writer import STATE
 from autograder.support.errors import GraderFault, UsageError
-from autograder.support.files import write_atomically
+from autograder.support.files import toml_text, write_atomically
 
 TRIES = 3  # at a seed on which the solution passes
 _ON_NEW_SEEDS = f"on each of {TRIES} new seeds, such as {{check}}; the `verify` command says why"
@@ -69,6 +71,24 @@ def keep_seed(assignment: Assignment, folder: Path) -> None:
         write_atomically(folder / FOLDER_SEED, seed_text(assignment), sync=True)
 
 
+def draw_new_seeds(course: Course, names: Iterable[str]) -> None:
+    """Give these assignments other hidden data. A folder that has kept its seed is not changed."""
+    if course.builds_on_project:
+        settings = tomlkit.parse(toml_text(course.settings))
+        settings["seed"] = new_seed()
+        write_atomically(course.settings, tomlkit.dumps(settings).encode(), sync=True)
+        return
+    for assignment in (Assignment.load(course, name) for name in names):
+        assignment.private_seed_file.unlink(missing_ok=True)  # the next class gets another
+        if assignment.hidden_checks_present and not is_published(assignment.hidden_seed()):
+            write_atomically(assignment.seed_file, msgspec.toml.encode(HiddenSettings(new_seed())))
+            record_values(assignment)
+
+
+def new_seed() -> str:
+    return secrets.token_hex(16)
+
+
 def seed_text(assignment: Assignment) -> bytes:
     """Return a hidden.toml with the seed in use."""
     return msgspec.toml.encode(HiddenSettings(assignment.hidden_seed()))
@@ -99,8 +119,8 @@ def _with_new_seed(assignment: Assignment) -> Assignment:
     """Nobody has verified a new seed, and on a rare one, right code might fail."""
     for _ in range(TRIES - 1):
         with suppress(UsageError, GraderFault):
-            return _proven(with_seed(assignment, secrets.token_hex(16)), _ON_NEW_SEEDS)
-    return _proven(with_seed(assignment, secrets.token_hex(16)), _ON_NEW_SEEDS)
+            return _proven(with_seed(assignment, new_seed()), _ON_NEW_SEEDS)
+    return _proven(with_seed(assignment, new_seed()), _ON_NEW_SEEDS)
 
 
 def _proven(assignment: Assignment, advice: str) -> Assignment:

@@ -13,6 +13,7 @@ from support.publishing import call, contents, environment, succeed, unzip
 
 from autograder.model.assignment import Assignment
 from autograder.model.course import Course
+from autograder.staff.course.start import start_course
 from autograder.staff.publishing import leaks
 from autograder.staff.publishing.distribution import student_files
 from autograder.staff.publishing.imports import module_name
@@ -125,6 +126,18 @@ def test_an_installed_program_says_in_one_line_that_it_lacks_a_solver(built, tmp
     assert done.stderr.count("\n") == 1
     done = call(python, "-c", "from rlcourse.solvers import mdp_planning", cwd=tmp_path)
     assert "because it would answer an assignment" in done.stderr
+
+
+def test_an_installed_program_says_in_one_line_what_a_course_needs(built, tmp_path):
+    python, packages = environment(tmp_path / "venv")
+    unzip(built[1], packages)
+    start_course(tmp_path / "shared", [None])
+    for command in (["start", "ours"], ["release", "--out", "all.zip"], ["gridworld"]):
+        done = call(python, *PROGRAM, *command, cwd=tmp_path / "shared")
+        assert done.returncode == 2
+        assert done.stderr.endswith("clone in its place, with: python -m pip install -e CLONE\n")
+        assert done.stderr.count("\n") == 1
+    assert not (tmp_path / "shared" / "ours").exists()
 
 
 def test_the_build_needs_no_package_but_those_that_its_hook_asks_for():

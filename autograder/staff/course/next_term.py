@@ -1,18 +1,14 @@
 """`next-term`: end one term so that its grades last, and lay out the next."""
 
-import secrets
 from datetime import date
 from pathlib import Path
 
-import msgspec
-
-from autograder.authoring.generate import record_values
-from autograder.judge.seeds import FOLDER_SEED, is_published
-from autograder.model.assignment import Assignment, HiddenSettings
+from autograder.judge.seeds import FOLDER_SEED
+from autograder.model.assignment import Assignment
 from autograder.model.course import Course
-from autograder.staff.class_seed import Say, for_folder, keep_seed
+from autograder.staff.class_seed import Say, draw_new_seeds, for_folder, keep_seed
 from autograder.staff.course.dates import first_deadline, next_text, shift_to
-from autograder.staff.course.start import IGNORED, TERM_FILE, write_settings
+from autograder.staff.course.start import IGNORED, TERM_FILE
 from autograder.staff.folder.ended import EARLIER, assignment_of, end_folder
 from autograder.staff.folder.reading import read_record
 from autograder.staff.outputs.class_files import file_stems
@@ -46,7 +42,8 @@ def make_next_term(course: Course, path: Path, out: Path, first_day: str | None,
         if code := _code_of(graded[folder]):
             write_zip(kept := out / EARLIER / assignment.name / name, code)
             say(f"Kept the class of {assignment.label} for `similar`: {kept}")
-    _draw_new_seeds(course, sorted({each.name for each in assignments.values()}), say)
+    draw_new_seeds(course, {each.name for each in assignments.values()})
+    say("Drew a new hidden seed. Staff who grade from another copy of the course need it too.")
 
     if not (out / ".gitignore").exists():
         write_atomically(out / ".gitignore", IGNORED.encode())
@@ -68,20 +65,6 @@ def _code_of(opened: Opened) -> dict[str, bytes]:
         if own := grade.hand_in.own:
             code |= {f"{stem}/{n}": text for n, text in store.contents(own.reading.code).items()}
     return code
-
-
-def _draw_new_seeds(course: Course, names: list[str], say: Say) -> None:
-    if course.builds_on_project:
-        write_settings(course)
-        say(f"Drew a new hidden seed. Share {course.settings} with the staff again.")
-        return
-    for assignment in (Assignment.load(course, name) for name in names):
-        assignment.private_seed_file.unlink(missing_ok=True)  # the next `batch` makes another
-        if assignment.hidden_checks_present and not is_published(assignment.hidden_seed()):
-            seed = HiddenSettings(secrets.token_hex(16))
-            write_atomically(assignment.seed_file, msgspec.toml.encode(seed))
-            record_values(assignment)
-    say("Each assignment of the term gets a new hidden seed.")
 
 
 def _show_dates(path: Path, say: Say) -> None:

@@ -1,6 +1,5 @@
 """The folder of a course that builds on the project, and holds only what is the instructor's."""
 
-import secrets
 from collections.abc import Sequence
 from pathlib import Path
 from string import Template
@@ -9,6 +8,7 @@ from autograder.authoring.generate import write_stubs
 from autograder.model.assignment import Assignment
 from autograder.model.course import MANIFEST, Course
 from autograder.model.manifest import FULL
+from autograder.staff.class_seed import new_seed
 from autograder.submission.fingerprints import FILE_NAME, with_fingerprints
 from autograder.support.bundle import files_under
 from autograder.support.errors import UsageError
@@ -27,6 +27,9 @@ _SETTINGS = """\
 format = 1
 # The hidden checks draw their data from this. Only the staff may see it.
 seed = "{}"
+
+[editions]
+# NAME = "ours"   # makes `-A NAME` mean NAME:ours
 """
 
 
@@ -50,14 +53,9 @@ def start_course(root: Path, names: Sequence[str | None]) -> list[Path]:
     for path in written:
         write_atomically(path, texts[path].encode())
     if not course.builds_on_project:
-        write_settings(course)
+        write_atomically(course.settings, _SETTINGS.format(new_seed()).encode(), sync=True)
         written.append(course.settings)
     return written
-
-
-def write_settings(course: Course) -> None:
-    """Give the course a new private seed."""
-    write_atomically(course.settings, _SETTINGS.format(secrets.token_hex(16)).encode(), sync=True)
 
 
 def folder_for(label: str) -> str:

@@ -14,8 +14,8 @@ from typing import NamedTuple
 import msgspec
 
 from autograder.authoring.stubs import make_stub, marked_answers
-from autograder.judge.seeds import course_seed, term_seed
-from autograder.model.assignment import Assignment
+from autograder.judge.seeds import course_seed
+from autograder.model.assignment import Assignment, read_settings
 from autograder.staff.publishing.readable import texts_in
 from autograder.staff.publishing.welcome import linked_files
 from autograder.submission.source import read_source
@@ -100,7 +100,7 @@ def hidden_material(assignment: Assignment) -> Iterator[Secret]:
             text = seed if len(seed) >= MIN_SEED_LENGTH and _size(seed) else f"seed = {seed}"
             yield Secret(f"the hidden seed of {assignment.name}", text)
     if assignment.course.builds_on_project:
-        yield Secret("the course's private seed", term_seed(assignment.course))
+        yield Secret("the course's private seed", read_settings(assignment.course).seed)
     for variant in _variants(assignment):
         edits = [new for _, new in variant.edits if _size(new) >= 2 * PASSAGE]
         for text in (f"name = {variant.name} edits =", *edits):
