@@ -3,16 +3,20 @@
 import re
 import shlex
 import shutil
+import sys
 
 import pytest
+from support.classes import read_csv
 from support.commands import ROOT, run
 from support.grading import COURSE, skip_unless_confined
+from support.publishing import PROGRAM, succeed
 from support.terminal import UP, Terminal
 
 from autograder.model.assignment import Assignment
 from autograder.staff.publishing.release import COMMON_FILES
 
 GUIDES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md")), *ROOT.glob("examples/*/*.md")]
+WALK_THROUGH = ROOT / "docs" / "instructors.md"
 HANDOUTS = sorted(COURSE.public.glob("*/handout.md"))
 PAGES = [*GUIDES, *HANDOUTS, ROOT / "student" / "README.md", ROOT / "CHANGELOG.md"]
 PARTS = ("solutions", "student", "test_cases", "examples", "layouts")
@@ -32,12 +36,13 @@ SMALL = {
 # These measure, install, or serve until they are stopped. The last kind have tests of their own.
 NOT_RUN = [
     r"grader.py run ",
+    r"-m pip install",
     r"grader.py review ",
     r"grader.py site ",
 ]
 EXTRAS = {"--fast": "numba", "--study dqn": "stable_baselines3"}
 # cmd, PowerShell, zsh and bash all read these alike. PowerShell splits a bare word at a comma.
-PASTEABLE = re.compile(r"""python( [\w./:=+-]+| "[^"$`%!\\]*")*""")
+PASTEABLE = re.compile(r"""(python|rlcourse|cd)( [\w./:=+-]+| "[^"$`%!\\]*")*""")
 
 
 def name_of(page):
@@ -79,7 +84,9 @@ def test_commands_can_be_pasted_into_any_shell(page):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("page", [page for page in GUIDES if runnable(page)], ids=name_of)
+@pytest.mark.parametrize(
+    "page", [page for page in GUIDES if runnable(page) and page != WALK_THROUGH], ids=name_of
+)
 def test_a_guides_commands_work_in_their_order(page, clone):
     skip_unless_confined()
     for line in runnable(page):
@@ -89,6 +96,24 @@ def test_a_guides_commands_work_in_their_order(page, clone):
         grades_the_stubs = re.fullmatch(r"python grader.py( -\w \S+)*", line)
         assert done.returncode == bool(grades_the_stubs), line + done.stdout + done.stderr
         assert re.fullmatch(r"(Saved \S+\n)?(\nAll .* were right\n(.+\n)+)?", done.stderr), line
+
+
+@pytest.mark.slow
+def test_the_instructors_commands_take_the_sample_through_a_term(tmp_path):
+    skip_unless_confined()
+    [term] = re.findall(r"```toml\n(.*?)```", WALK_THROUGH.read_text("utf-8"), re.DOTALL)
+    (here := tmp_path / "clone").mkdir()
+    for line in runnable(WALK_THROUGH):
+        if line.startswith("cd "):
+            here /= line.removeprefix("cd ")
+            shutil.copytree(ROOT / "examples" / "sample-term", here, dirs_exist_ok=True)
+            (here / "term.toml").write_text(term)
+        else:
+            succeed(sys.executable, *PROGRAM, *arguments(line), cwd=here, PYTHONPATH=ROOT)
+    header, *rows = read_csv(here / "out" / "term" / "gradebook.csv")
+    used = {row[header.index("login")]: row[header.index("slip_days_used")] for row in rows}
+    assert (used["aexample"], used["bsample"], used["cplaceholder"]) == ("0", "3", "0")
+    assert len(list(here.glob("2027-spring/earlier/*/*.zip"))) == 2
 
 
 @pytest.mark.slow

@@ -58,7 +58,9 @@ def test_it_holds_only_a_term_and_a_seed_and_starting_again_changes_nothing(cour
 def test_the_settings_that_the_term_file_offers_all_work(course):
     path = course.root / "term.toml"
     lines = path.read_text().splitlines()
-    path.write_text("\n".join(x[2:] if "=" in x and x[0] == "#" or "# [" in x else x for x in lines))
+    path.write_text(
+        "\n".join(x[2:] if ("=" in x and x[0] == "#") or "# [" in x else x for x in lines)
+    )
     term = read_term(path)
     assert (term.slip_days, term.penalty.percent_per_day) == (3, 10)
     assert all(entry.deadline for entry in term.assignments)
@@ -86,7 +88,7 @@ def test_it_can_choose_the_edition_that_a_plain_name_means(course):
     assert (usual.label, usual.manifest.points) == ("reinforcement", 7)
     assert usual.in_edition("full").label == "reinforcement:full"
     edit(course.settings, "Reinforcement", "reinforcment")
-    with pytest.raises(UsageError, match="unknown assignment in rlcourse.toml 'reinforcment'"):
+    with pytest.raises(UsageError, match=r"unknown assignment in rlcourse\.toml 'reinforcment'"):
         Assignment.load(course, "reinforcement")
 
 
@@ -104,7 +106,7 @@ def test_additions_go_below_the_title_and_at_the_end(course, encoding):
 )
 def test_a_file_that_would_not_count_is_refused(course, name):
     lay_out(course.root, {f"test_cases/{name}": ""})
-    with pytest.raises(UsageError, match="would not be used.*rlcourse adopt maze"):
+    with pytest.raises(UsageError, match=r"would not be used.*rlcourse adopt maze"):
         Assignment.load(course, "maze")
 
 
@@ -131,7 +133,7 @@ def test_what_is_published_has_the_additions_and_no_seed(course):
     assert not [name for name in files if "additions" in name or "rlcourse.toml" in name]
 
     seed = read_settings(course).seed.encode()
-    for_gradescope = autograder_files(ours, Settings("reinforcement", "hidden", 2000, 10))
+    for_gradescope = autograder_files(ours, Settings(assignment=ours.name))
     assert not [text for text in (*files.values(), *for_gradescope.values()) if seed in text]
     [found] = leaks.search({"notes.txt": seed}, list(leaks.hidden_material(ours)))
     assert "the course's private seed" in found

@@ -9,7 +9,7 @@ import msgspec
 import pytest
 from support.commands import ROOT
 from support.courses import edit, submit
-from support.publishing import call, contents, environment, succeed, unzip
+from support.publishing import PROGRAM, call, contents, environment, succeed, unzip
 
 from autograder.model.assignment import Assignment
 from autograder.model.course import Course
@@ -23,7 +23,6 @@ from rlcourse.cli import init
 
 pytestmark = pytest.mark.slow
 
-PROGRAM = ("-c", "from rlcourse.cli.main import main; main()")
 ASSIGNMENTS = Assignment.load_all(Course(ROOT))
 
 

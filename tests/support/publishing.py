@@ -10,6 +10,8 @@ import venv
 import zipfile
 from pathlib import Path
 
+PROGRAM = ("-c", "from rlcourse.cli.main import main; main()")  # `rlcourse`, after a Python
+
 
 def unzip(archive, folder):
     """Unpack as `unzip` does, with the files' modes."""
