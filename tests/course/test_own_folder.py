@@ -29,6 +29,7 @@ from autograder.support.errors import UsageError
 
 OURS = "test_cases/public/reinforcement/editions/ours.toml"
 PLANNING_ONLY = 'title = "Project 3"\n[questions]\ndiscount_grid = 7\n'
+SETTINGS = Settings(assignment="reinforcement", hidden_results="hidden", memory_mb=2000, minutes=9)
 
 
 @pytest.fixture
@@ -133,7 +134,7 @@ def test_what_is_published_has_the_additions_and_no_seed(course):
     assert not [name for name in files if "additions" in name or "rlcourse.toml" in name]
 
     seed = read_settings(course).seed.encode()
-    for_gradescope = autograder_files(ours, Settings(assignment=ours.name))
+    for_gradescope = autograder_files(ours, SETTINGS)
     assert not [text for text in (*files.values(), *for_gradescope.values()) if seed in text]
     [found] = leaks.search({"notes.txt": seed}, list(leaks.hidden_material(ours)))
     assert "the course's private seed" in found
