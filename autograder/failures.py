@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
@@ -96,10 +96,17 @@ class Blocked(Failure):
 
     status = "blocked"
 
-    def __init__(self, rule: str, seen: str = "") -> None:
-        """`seen` says what happened. Students read it for a hidden check too, so it has no data."""
+    def __init__(
+        self, rule: str, seen: str = "", *, waits_for: Mapping[str, float] = {}, slack: float = 0
+    ) -> None:
+        """`seen` says what happened. Students read it for a hidden check too, so it has no data.
+
+        The rest serves a waiver. `waits_for` has each rule that may be in the way, with a weight.
+        The check is free once those that still fail weigh no more than `slack`.
+        """
         super().__init__(f"{seen} Waits for {rule} to pass.".lstrip())
         self.rule, self.seen = rule, seen
+        self.waits_for, self.slack = dict(waits_for or {rule: 1}), slack
 
 
 class StudentError(Failure):
@@ -168,5 +175,5 @@ def relying_on(passed: Callable[[str], bool], *rules: str) -> Iterator[None]:
     except Failure:
         for rule in rules:
             if not passed(rule):
-                raise Blocked(rule) from None
+                raise Blocked(rule, waits_for=dict.fromkeys(rules, 1)) from None
         raise

@@ -1,6 +1,5 @@
 """Files that are made, not written: stubs, stored values, a first seed, and an edition's own."""
 
-import secrets
 from pathlib import Path
 
 import msgspec
@@ -9,6 +8,7 @@ from msgspec.structs import replace
 from autograder.authoring.editions import handout_text
 from autograder.authoring.stubs import make_stubs, runnable
 from autograder.authoring.variants import failures
+from autograder.judge.cases import new_seed
 from autograder.judge.job import Job
 from autograder.judge.separate import grade_separately
 from autograder.model.assignment import HANDOUT, STORED_VALUES, Assignment
@@ -72,7 +72,7 @@ def write_first_seed(assignment: Assignment) -> list[Path]:
     needs_seed = assignment.manifest.has_hidden_checks or assignment.hidden_checks_present
     if path.exists() or not needs_seed or not assignment.hidden.is_dir():
         return []
-    write_atomically(path, f'seed = "{secrets.token_hex(8)}"\n'.encode())
+    write_atomically(path, f'seed = "{new_seed()}"\n'.encode())
     return [path]
 
 

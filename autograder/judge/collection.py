@@ -11,6 +11,7 @@ from autograder.judge.scorecard import Check
 from autograder.judge.stored import StoredValues
 
 CHECK = pytest.StashKey[Check]()
+HIDDEN_FIXTURES = pytest.StashKey[set[str]]()  # of a public check that runs again
 
 
 class _Folder(NamedTuple):
@@ -78,13 +79,16 @@ def _reruns(job: Job, session: pytest.Session, folder: _Folder) -> list[pytest.F
         _file(session, file.path, getattr(file, "defaults", ()), folder.hidden, copy=True)
         for file in folder.public
     ]
-    hidden_data = {"rng", *_fixtures(folder.hidden)}
+    hidden_fixtures, reruns = set(_fixtures(folder.hidden)), _collect(copies, hidden=True)
+    for item in reruns:
+        item.stash[HIDDEN_FIXTURES] = hidden_fixtures
+    hidden_data = {"rng", *hidden_fixtures}
     written = {item.stash[CHECK] for item in folder.checks}
     wanted = {name for name, rule in assignment.manifest.rules.items() if rule.hidden}
     store = StoredValues.of(job, hidden=True)
     return [
         item
-        for item in _collect(copies, hidden=True)
+        for item in reruns
         if item.stash[CHECK].rule in wanted
         and item.stash[CHECK] not in written
         and hidden_data.intersection(item.fixturenames)

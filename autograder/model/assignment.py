@@ -249,10 +249,6 @@ def _outline(public: Path) -> Manifest:
     return Manifest(public.name, 0, draft.files, [], withhold=draft.withhold)
 
 
-def edition_names(public: Path) -> list[str]:
-    return [FULL, *sorted(path.stem for path in (public / EDITIONS).glob("*.toml"))]
-
-
 def edition_files(course: Course, name: str) -> dict[str, Path]:
     """Return an assignment's other editions, by name. The course's own wins over the project's."""
     folders = (course.checks_of(name), course.public / name)

@@ -1,6 +1,5 @@
 """The hidden seed of a class. A new class never gets one that this project has published."""
 
-import secrets
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
@@ -11,6 +10,7 @@ import tomlkit
 
 from autograder.authoring.editions import solution_texts
 from autograder.authoring.generate import record_values
+from autograder.judge.cases import new_seed
 from autograder.judge.job import Job
 from autograder.judge.seeds import FOLDER_SEED, course_seed, is_published, with_seed
 from autograder.judge.separate import grade_separately
@@ -83,10 +83,6 @@ def draw_new_seeds(course: Course, names: Iterable[str]) -> None:
         if assignment.hidden_checks_present and not is_published(assignment.hidden_seed()):
             write_atomically(assignment.seed_file, msgspec.toml.encode(HiddenSettings(new_seed())))
             record_values(assignment)
-
-
-def new_seed() -> str:
-    return secrets.token_hex(16)
 
 
 def seed_text(assignment: Assignment) -> bytes:

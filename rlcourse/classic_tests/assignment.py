@@ -169,11 +169,16 @@ def _test_check(question: Question, test: ClassicTest, generating: bool) -> Call
 def _points_check(question: Question, points: int) -> Callable[..., None]:
     def check(failure_of: FailureOf) -> None:
         failures = {rule: failure_of(rule) for rule in map(rule_of, question.tests)}
-        if question.points(list(failures.values())) < points:
-            for rule, failure in failures.items():
-                if failure:
-                    raise Blocked(rule)
-            raise Failure(f"The tests of {question.name} cannot give that many points.")
+        if question.points(list(failures.values())) >= points:
+            return
+        best = question.points([None] * len(failures))
+        costs = {}
+        for rule in filter(failures.get, failures):
+            alone = [failure if each == rule else None for each, failure in failures.items()]
+            costs[rule] = best - question.points(alone)
+        if costs:
+            raise Blocked(next(iter(costs)), waits_for=costs, slack=best - points)
+        raise Failure(f"The tests of {question.name} cannot give that many points.")
 
     check.__doc__ = f"The tests give {points} of {question.max_points} points."
     return check

@@ -159,7 +159,7 @@ def test_a_seed_on_which_the_solution_fails_is_not_kept(fresh, monkeypatch):
     (fresh.hidden / "test_hidden.py").write_text(unlucky)
     bad, good = "b", "a"
     seeds = iter([bad] * class_seed.TRIES + [bad, good])
-    monkeypatch.setattr(class_seed.secrets, "token_hex", lambda size: next(seeds))
+    monkeypatch.setattr(class_seed, "new_seed", lambda: next(seeds))
     with pytest.raises(UsageError, match="such as mean_of_any_list_hidden"):
         class_seed.for_new_class(fresh, print)
     assert course_seed(fresh) == PUBLISHED

@@ -5,10 +5,10 @@ from pathlib import Path
 from string import Template
 
 from autograder.authoring.generate import write_stubs
+from autograder.judge.cases import new_seed
 from autograder.model.assignment import Assignment
 from autograder.model.course import MANIFEST, Course
 from autograder.model.manifest import FULL
-from autograder.staff.class_seed import new_seed
 from autograder.submission.fingerprints import FILE_NAME, with_fingerprints
 from autograder.support.bundle import files_under
 from autograder.support.errors import UsageError
