@@ -108,6 +108,12 @@ def test_a_first_deadline_in_doubt_is_refused(tmp_path, day, message):
         moved(lay_out(tmp_path, {"term.toml": TERM}) / "term.toml", day)
 
 
+def test_without_deadlines_no_date_of_this_term_stays(tmp_path):
+    text = f'time_zone = "Europe/Paris"\n{SUMS}'
+    lay_out(tmp_path, {"term.toml": f"{text}show_hidden_after = 2026-11-20\n"})
+    assert moved(tmp_path / "term.toml", None) == text
+
+
 def command(module, sums, *argv):
     assert module.main(list(map(str, argv)), sums.course) == 0
 

@@ -64,7 +64,11 @@ def go_the_whole_path(home, python, files):
     edit(loop, "target = reward", "while True: pass\n        target = reward")
     line = loop.read_text("utf-8").splitlines().index("        while True: pass") + 1
     looping = ("grader.py", "--code", "loop dir", "-t", "first_update")
+    # Wine reports the judge's CPU time as the worker's, so the usual limit would take minutes.
+    manifest = "test_cases/public/qlearning/assignment.toml"
+    edit(home / manifest, "check_seconds = 2", "check_seconds = 0.4")
     said = says(f"qlearningAgents.py, line {line}, in update", *looping, status=1)
+    (home / manifest).write_bytes(files[manifest])
     assert 'grader.py --code "loop dir" -t first_update' in said
 
     says("AVERAGE RETURNS", "gridworld.py", "-a", "q", "-k", "5", "-q")

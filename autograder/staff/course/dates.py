@@ -57,7 +57,10 @@ def next_text(term: TermFile, path: Path, shift: timedelta) -> str:
     for entry in document["assignments"]:
         entry["folder"] = folder_for(entry["name"])
         for table, key in _dates_in(entry):
-            table[key] = _moved(table[key], term.time(table[key], key, path), shift)
+            if shift:
+                table[key] = _moved(table[key], term.time(table[key], key, path), shift)
+            else:  # the deadlines come from the LMS, so nothing says where this date belongs
+                del table[key]
     return tomlkit.dumps(document)
 
 
@@ -70,4 +73,4 @@ def _moved(written: object, time: datetime, shift: timedelta) -> object:
     """Keep the time on the clock, even where summer time begins or ends in between."""
     moved = time.replace(tzinfo=None) + shift
     is_bare_date = isinstance(written, date) and not isinstance(written, datetime)
-    return moved.date() if is_bare_date else tomlkit.datetime(str(moved))
+    return moved.date() if is_bare_date else tomlkit.value(str(moved))
