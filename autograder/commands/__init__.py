@@ -1,5 +1,6 @@
 """The grader's commands, and the dispatcher that every table of commands uses."""
 
+import os
 from collections.abc import Mapping
 from importlib import import_module
 from typing import NamedTuple
@@ -10,6 +11,7 @@ from autograder.support.arguments import program_name
 from autograder.support.errors import choose
 
 USAGE_ERROR = 2  # an exit status
+CANVAS_TOKEN = "CANVAS_TOKEN"  # an environment variable
 
 
 class Command(NamedTuple):
@@ -17,8 +19,11 @@ class Command(NamedTuple):
 
     module: str
     purpose: str
+    needs_token: bool = False
 
     def run(self, argv: list[str], course: Course) -> int:
+        if not self.needs_token:  # so that no process that we start inherits it
+            os.environ.pop(CANVAS_TOKEN, None)
         status: int = import_module(self.module).main(argv, course)
         return status
 
@@ -28,6 +33,7 @@ COMMANDS = {
     "pack": Command("autograder.commands.pack", "check and zip what a student hands in"),
     "update": Command("autograder.commands.update", "take a corrected download, keeping the work"),
     "restore": Command("autograder.commands.restore", "get back an earlier version of the work"),
+    "fetch": Command("autograder.commands.fetch", "get a class from Canvas", needs_token=True),
     "batch": Command("autograder.commands.batch", "grade a whole class"),
     "term": Command("autograder.commands.term", "write the term's gradebook, with slip days"),
     "next-term": Command("autograder.commands.next_term", "make the next term from this one"),

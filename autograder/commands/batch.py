@@ -1,14 +1,17 @@
 """Grade a whole class, from the download to a gradebook that is ready to import.
 
 INPUT is a download from Canvas, Moodle, Blackboard, Brightspace, Gradescope or GitHub Classroom,
-or a folder or zip for each student. Run the same command again to resume, or to grade only what
-has changed. DIR remembers the assignment, the hidden seed and the files that you passed.
+a folder from `fetch`, or a folder or zip for each student. Run the same command again to resume,
+or to grade only what has changed. DIR remembers the assignment, the hidden seed and the files that
+you passed.
 
 Exit status: 0 when done, 2 for a usage error, 3 if the grader itself failed.
 """
 
 import argparse
 from pathlib import Path
+
+from msgspec.structs import replace
 
 from autograder.model.course import Course
 from autograder.staff.batch.defaults import assignment_to_grade, with_the_terms_lists
@@ -18,6 +21,7 @@ from autograder.staff.class_seed import for_folder, for_new_class
 from autograder.staff.folder.reading import read_record
 from autograder.staff.folder.record import REMEMBERED, Inputs
 from autograder.staff.folder.result_keys import fingerprint
+from autograder.staff.lms.fetched import is_fetched
 from autograder.staff.summaries import print_batch
 from autograder.support.arguments import Parser, add_assignment
 from autograder.support.errors import GraderFault
@@ -29,7 +33,10 @@ def main(argv: list[str], course: Course) -> int:
     record = read_record(options.out)
     assignment = assignment_to_grade(course, options.assignment, options.out, record)
     given = Inputs(options.input, **{name: getattr(options, name) for name in REMEMBERED})
-    inputs = given.completed_from(record.inputs, options.forget)
+    last = record.inputs
+    if is_fetched(options.input):  # it takes the place of an export
+        last = replace(last, gradebook=None, column=None)
+    inputs = given.completed_from(last, options.forget)
     for name in REMEMBERED:
         value = getattr(inputs, name)
         if value != getattr(given, name):
@@ -77,6 +84,7 @@ def _read_options(argv: list[str]) -> argparse.Namespace:
     add(
         "--roster", type=Path, metavar="CSV", help="names, ids, logins, addresses, sections, groups"
     )
+    add("--times", type=Path, metavar="CSV", help="when each student handed in their work")
     add("--policy", type=Path, metavar="TOML", help="deadlines, extensions and the late penalty")
     add("--overrides", type=Path, metavar="TOML", help="your scores (default: DIR/overrides.toml)")
     add(

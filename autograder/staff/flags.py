@@ -102,6 +102,7 @@ KINDS = {
     "less-time": Kind("deadline", Effect.ASK, True),
     "large-penalty": Kind("deadline", Effect.LOOK, True),
     "canvas-policy": Kind("deadline", Effect.DECIDE),
+    "canvas-penalty": Kind("gradebook", Effect.DECIDE),
     "old-time": Kind("stale", Effect.ASK, True),
     "old-download": Kind("stale", Effect.ASK),
     "draft": Kind("draft", Effect.ASK, True),

@@ -18,10 +18,13 @@ def print_batch(summary: Summary, graded: int) -> None:
     folder, gradebook = summary.folder.path, summary.folder.facts.gradebook
     uploads, layout = summary.folder.graded_class.uploads, summary.folder.graded_class.layout
     print(f"Submissions: {len(uploads)} from {layout}, {graded} graded in this run.")
+    if visit := summary.folder.record.visit:
+        print(f"They were fetched at {visit.time.astimezone():%Y-%m-%d %H:%M}.")
     statuses = Counter(grade.status for grade in summary.grades).most_common()
     print(f"Students: {', '.join(f'{n} {status}' for status, n in statuses)}.")
     if any(match.canvas_group for match in summary.grades.roll.matches.values()):
-        print("The uploads have the names of groups, so each group shares one grade.")
+        sign = "Canvas grades this by group" if visit else "The uploads have the names of groups"
+        print(f"{sign}, so each group shares one grade.")
     files = [GRADES, REPORT]
     if gradebook:
         files.append(GRADEBOOK)

@@ -3,12 +3,25 @@
 import pytest
 from support.laws import by_login, try_laws, try_steps
 from support.old_faults import FAULTS, put_back
-from support.systems import Blackboard, Moodle
+from support.systems import Blackboard, Canvas, Moodle
+from support.timed_terms import TERMS, CanvasApi, Clones
 
 
 @pytest.mark.parametrize(("seed", "terms"), [(0, 4), pytest.param(1, 12, marks=pytest.mark.slow)])
 def test_the_laws_hold_in_a_messy_term(seed, terms):
-    assert try_laws(terms=terms, seed=seed)["grades checked"] > 50
+    assert try_laws(terms, seed, [Moodle, Blackboard])["grades checked"] > 50
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("system", [Clones, Canvas, CanvasApi])
+def test_the_laws_hold_for_times_from_a_table_or_from_canvas(system):
+    skip_without(system)
+    assert try_laws(3, 0, [system])["grades checked"] > 20
+
+
+def skip_without(system):
+    if system not in TERMS:
+        pytest.skip("needs the extra `canvas`")
 
 
 def a_gift_after_a_zero(term):
@@ -44,6 +57,29 @@ def new_teams(term):
     term.regroup({"aovale": "Blue", "bito": "Red"})
 
 
+def late_work_with_the_old_table(term):
+    term.begin(Clones, {}, [])
+    term.upload("sums", "dpark", "lucky", 3, None, "old export")
+
+
+def a_first_upload_with_the_old_table(term):
+    term.begin(Clones, {}, [])
+    term.upload("sums", "aovale", "right", 3, None, "old export")
+
+
+def an_extension_in_canvas(term):
+    skip_without(CanvasApi)
+    term.begin(CanvasApi, {}, [("sums", "aovale", "right", 3, None)])
+    term.move_a_due_date_in_canvas("sums", "aovale")
+
+
+def new_groups_in_canvas(term):
+    skip_without(CanvasApi)
+    uploads = [("sums", "aovale", "right", 0, None), ("sums", "bito", "wrong", 0, None)]
+    term.begin(CanvasApi, {"aovale": "Red", "bito": "Blue"}, uploads)
+    term.regroup({"aovale": "Red", "bito": "Red"})
+
+
 STEPS = [
     a_gift_after_a_zero,
     two_reviewers_in_a_copy,
@@ -51,6 +87,10 @@ STEPS = [
     late_work_with_the_old_worksheet,
     late_work_that_scores_nothing,
     new_teams,
+    late_work_with_the_old_table,
+    a_first_upload_with_the_old_table,
+    an_extension_in_canvas,
+    new_groups_in_canvas,
 ]
 
 

@@ -33,8 +33,8 @@ from autograder.staff.review.forms import Form
 from autograder.staff.review.previews import carry_out
 from autograder.staff.review.session import Session
 from autograder.support.errors import UsageError
-from support.messy_term import GROUPS, LOGINS, MISTAKE, NAMES, SCORES, MessyTerm, start_course
-from support.systems import Blackboard, Moodle
+from support.messy_term import GROUPS, LOGINS, MISTAKE, NAMES, SCORES, start_course
+from support.timed_terms import TERMS, CanvasApi
 
 STEPS = 50  # in one term, at most
 CHECKED = "grades checked"
@@ -56,7 +56,7 @@ reviewers = st.sampled_from(["Kim", "Lee", "Max"])
 edits = changes | st.sampled_from(["amend", "remove"])  # those two are of the latest decision
 
 
-def try_laws(terms, seed):
+def try_laws(terms, seed, systems=tuple(TERMS)):
     """Try so many terms, and return how often each kind of step came. Raises AssertionError."""
     options = hypothesis.settings(
         max_examples=terms,
@@ -67,6 +67,7 @@ def try_laws(terms, seed):
         report_multiple_bugs=False,
         suppress_health_check=list(hypothesis.HealthCheck),
     )
+    Laws.systems = systems
     with _course():
         run_state_machine_as_test(hypothesis.seed(seed)(lambda: Laws()), settings=options)
     return Laws.tally
@@ -103,7 +104,7 @@ def without_waiting():
         for module in ("feedback", "report"):
             page = f"autograder.staff.outputs.{module}.render"
             stack.enter_context(patch(page, lambda *_, **__: "<!-- details -->"))
-        for reader in ("read_export", "read_roster", "read_rules"):
+        for reader in ("read_export", "read_roster", "read_rules", "read_hand_in_times"):
             stack.enter_context(
                 patch.object(reading, reader, _by_content(getattr(reading, reader)))
             )
@@ -136,14 +137,14 @@ def shown(grades):
 
 
 class Laws(RuleBasedStateMachine):
-    """`_course` sets these two."""
+    """`_course` sets the first two of these, and `try_laws` the third."""
 
-    assignments = tally = None
+    assignments = tally = systems = None
 
     def __init__(self):
         super().__init__()
         self._folder = tempfile.TemporaryDirectory()
-        self._pages = {}
+        self.term, self._pages = None, {}
         self._grades = {}  # as the files have them, by assignment
         self._went_out = {}  # the last imported total, by assignment and login
         self._may_fall = set()  # of those keys
@@ -153,16 +154,18 @@ class Laws(RuleBasedStateMachine):
         self._has_kept_teams = False
 
     def teardown(self):
+        if self.term:
+            self.term.close()
         self._folder.cleanup()
 
     @initialize(
-        system=st.sampled_from([Moodle, Blackboard]),
+        system=st.integers(0, 59).map(lambda n: Laws.systems[n % len(Laws.systems)]),
         teams=groups,
         first=st.lists(st.tuples(names, logins, kinds, days, partners), max_size=8),
         partner=st.none() | all_but_one,
     )
     def begin(self, system, teams, first, partner=None):
-        self.term = MessyTerm(self.assignments, Path(self._folder.name), system, teams)
+        self.term = TERMS[system](self.assignments, Path(self._folder.name), system, teams)
         for upload in [*((name, "dpark", "right", 0, partner) for name in NAMES), *first]:
             self.term.hand_in(*upload)
         for name in NAMES:
@@ -199,7 +202,14 @@ class Laws(RuleBasedStateMachine):
         self._step("excuse")
         self.term.excused ^= {(name, login)}
 
-    @precondition(lambda self: self._has_kept_teams)
+    @precondition(lambda self: self.term.system is CanvasApi)
+    @rule(name=names, login=logins)
+    def move_a_due_date_in_canvas(self, name, login):
+        self._step("due date")
+        self.term.due_later ^= {(name, login)}
+        self._batch(name)
+
+    @precondition(lambda self: self._has_kept_teams or self.term.system is CanvasApi)
     @rule(teams=groups)
     def regroup(self, teams):
         """The roster moves on to the teams of the next assignment."""
@@ -512,6 +522,8 @@ class Laws(RuleBasedStateMachine):
             imported = term.imported(term.out(name))
             everything |= imported
             self._check_import(name, grades, imported)
+            if term.system is CanvasApi:
+                _check_canvas(name, imported, term.fetched[name])
             for grade, stem in file_stems(grades).items():
                 if (name, login_of(grade)) in imported:
                     self.tally[CHECKED] += 1
@@ -572,6 +584,15 @@ class Laws(RuleBasedStateMachine):
             assert total(spent + 1) == pytest.approx(total(spent)), (
                 "a slip day is spent if it saves"
             )
+
+
+def _check_canvas(name, imported, fetched):
+    """The import undoes no excuse, and Canvas copies no member's grade over another's."""
+    assert all((name, login) not in imported for login in fetched.excused), "law 4: an excuse"
+    by_group = defaultdict(set)
+    for login, group in fetched.groups.items():
+        by_group[group].add(imported.get((name, login)))
+    assert all(len(numbers) == 1 for numbers in by_group.values()), "law 4: a group has one grade"
 
 
 def _outcomes(grades):

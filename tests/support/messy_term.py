@@ -48,6 +48,10 @@ class Upload(NamedTuple):
     time: datetime
     partner: str | None  # a login
 
+    def files(self, name):
+        files = {f"{name}.py": f"# {self.kind} at {self.time}\nx = 1\n"}
+        return files | ({"partner.txt": self.partner} if self.partner else {})
+
 
 class Checks:
     """Stands for the grader."""
@@ -78,6 +82,10 @@ def start_course(root):
 
 
 class MessyTerm:
+    """A term on Moodle or Blackboard. timed_terms.py has the others."""
+
+    settings = ()  # more lines for the term file
+
     def __init__(self, assignments, folder, system, groups):
         self.assignments, self.folder, self.system = assignments, folder, system
         self.course = assignments["sums"].course
@@ -94,6 +102,14 @@ class MessyTerm:
         self._clock = 0  # so that each export is newer than the last
         self.write_policy()
 
+    @property
+    def has_export(self):
+        """Whether the term file names one."""
+        return self.system is not Moodle
+
+    def close(self):
+        pass
+
     def out(self, name):
         return self.folder / name
 
@@ -106,13 +122,16 @@ class MessyTerm:
         self.uploads[name][group or login] = Upload(owners, kind, time, None if group else partner)
 
     def days_late(self, name, login, upload):
-        extension = 2 * ((name, login) in self.extended)
-        behind = upload.time - DEADLINES[name] - timedelta(days=self.postponed[name] + extension)
+        behind = upload.time - self.deadline(name, login)
         return max(-(-behind // timedelta(days=1)), 0)
 
+    def deadline(self, name, login):
+        extension = 2 * ((name, login) in self.extended)
+        return DEADLINES[name] + timedelta(days=self.postponed[name] + extension)
+
     def write_policy(self):
-        lines = ['time_zone = "UTC"', f"slip_days = {self.slip_days}"]
-        lines += ['gradebook = "export"'] * (self.system is not Moodle)
+        lines = ['time_zone = "UTC"', f"slip_days = {self.slip_days}", *self.settings]
+        lines += ['gradebook = "export"'] * self.has_export
         lines += [f"penalty.percent_per_day = {self.percent}", f"grace_minutes = {self.grace}"]
         for login in sorted(self.accommodated):
             lines += ["[[extra_slip_days]]", f'student = "{login}"', "days = 1"]
@@ -128,13 +147,8 @@ class MessyTerm:
         """Get the submissions and the roster as they are now, and perhaps the export too."""
         lms, files = self._lms(name), {}
         for key, upload in self.uploads[name].items():
-            for login in upload.owners:  # this also tells Moodle's worksheet the time
-                path = lms.upload(self.students[login], name, "", upload.time)
-            if key in GROUPS:
-                path = lms.upload(Student(key, "", key, GROUPS[key]), name, "", upload.time)
-            files[f"{path}{name}.py"] = f"# {upload.kind} at {upload.time}\nx = 1\n"
-            if upload.partner:
-                files[f"{path}partner.txt"] = upload.partner
+            path = self._path(lms, name, key, upload)
+            files |= {path + file: text for file, text in upload.files(name).items()}
         shutil.rmtree(self.folder / f"{name}-in", ignore_errors=True)
         lay_out(self.folder / f"{name}-in", files)
         roster = ["name,login,email,group"]
@@ -148,14 +162,12 @@ class MessyTerm:
             self._write(f"{name}-export", lms.export())
 
     def batch(self, name, out=None):
-        files = [f"{name}-in", f"{name}-export", "roster", "term.toml"]
-        inputs = Inputs(*(self.folder / file for file in files), scale=True)
         checks = Checks(self.assignments[name], self.edition[name])
-        return run_batch(checks, inputs, out or self.out(name))[0]
+        return run_batch(checks, self._inputs(name), out or self.out(name))[0]
 
     def run_term(self):
         path = self.folder / "term.toml"
-        if self.system is not Moodle:
+        if self.has_export:
             self._write("export", self._lms("sums").export())
         update_term(self.course, read_term(path), path, self.folder / "term")
 
@@ -167,11 +179,25 @@ class MessyTerm:
             for row in rows:
                 if self.system is Moodle:
                     cells[folder.name, row[2].partition("@")[0]] = float(row[4])
+                    continue
+                login = row[header.index("SIS Login ID" if "ID" in header else "Username")]
                 for title, cell in zip(header, row, strict=True):
-                    if "Total Pts" in title:
-                        assert (title.split()[0], row[2]) not in cells
-                        cells[title.split()[0], row[2]] = float(cell)
+                    if login and title.split()[0] in NAMES:
+                        assert (title.split()[0], login) not in cells
+                        cells[title.split()[0], login] = float(cell)
         return cells
+
+    def _inputs(self, name):
+        files = [f"{name}-in", f"{name}-export", "roster", "term.toml"]
+        return Inputs(*(self.folder / file for file in files), scale=True)
+
+    def _path(self, lms, name, key, upload):
+        """Return how the names of an upload's files begin."""
+        for login in upload.owners:  # this also tells Moodle's worksheet the time
+            path = lms.upload(self.students[login], name, "", upload.time)
+        if key in GROUPS:
+            path = lms.upload(Student(key, "", key, GROUPS[key]), name, "", upload.time)
+        return path
 
     def _lms(self, name):
         students = [each for each in self.students.values() if each.login not in self.dropped]

@@ -1,13 +1,13 @@
-"""Six faults that the gradebook once had. Each can be put back, to see if the laws catch it."""
+"""Faults that the gradebook once had, or could have. Each can be put in, to test the laws."""
 
 import inspect
 import textwrap
 from contextlib import ExitStack, contextmanager
 
 from autograder.staff.decisions.files import DecisionFiles
-from autograder.staff.grades import staleness, teams
+from autograder.staff.grades import importing, staleness, teams, timing
 from autograder.staff.grades.overrides import Orders
-from autograder.staff.policy import slip_days
+from autograder.staff.policy import canvas_dates, slip_days
 from autograder.staff.review import actions
 
 # Each edit is a function, some of its text, and what takes the place of that.
@@ -38,6 +38,22 @@ FAULTS = {
     ],
     "a folder takes the roster's new teams": [
         (teams.in_their_teams, "if not kept_teams:", "if True:"),
+    ],
+    "new work gets the old table's time": [
+        (staleness.sightings, "if spans := roll.times.sure.get(part.work):", "if spans := []:"),
+    ],
+    "a student who is not in the table is on time": [
+        (
+            timing._by_table,
+            'unknown("No row in the table of times is surely theirs.")',
+            "Lateness()",
+        ),
+    ],
+    "a student's own due date in Canvas is ignored": [
+        (canvas_dates.possible_deadlines, "{max(own, stated + extra)}", "{stated + extra}"),
+    ],
+    "a group's members get different grades": [
+        (importing.with_groups_agreeing, ")) > 1 and", ")) > 9 and"),
     ],
 }
 

@@ -9,6 +9,7 @@ from autograder.model.assignment import Assignment
 from autograder.model.course import Course
 from autograder.staff.folder.ended import require_same_as_then
 from autograder.staff.folder.record import Inputs, Record
+from autograder.staff.lms.fetched import is_fetched
 from autograder.staff.lms.gradebook import Wishes, gradebook_for, read_export
 from autograder.staff.policy.files import read_rules
 from autograder.support.errors import UsageError
@@ -40,7 +41,7 @@ def with_the_terms_lists(inputs: Inputs, assignment: Assignment) -> Inputs:
     if not inputs.roster and roster and Path(roster).is_file():
         inputs = replace(inputs, roster=Path(roster))
         print(f"Using --roster {roster}, from the term file.")
-    if not inputs.gradebook and export and Path(export).is_file():
+    if not (inputs.gradebook or is_fetched(inputs.input)) and export and Path(export).is_file():
         with suppress(UsageError):  # the export may have no column for this yet
             column = inputs.column or (str(entry.column) if entry.column else None)
             wishes = Wishes(column, entry.scale if inputs.scale is None else inputs.scale)

@@ -22,6 +22,7 @@ from autograder.staff.grades.settle import settle
 from autograder.staff.intake.download import Download, open_download
 from autograder.staff.intake.submission import Submission
 from autograder.staff.intake.works import Reading, joint_copy_sets, picks_in
+from autograder.staff.lms.fetched import Fetch
 from autograder.staff.refresh import Summary, settle_and_write, writing_to
 from autograder.support.errors import UsageError
 from autograder.support.progress import progress
@@ -36,10 +37,12 @@ def run_batch(
     assignment, store = grader.assignment, Store(path)
 
     def record_now() -> Record:
-        return _with_inputs(read_record(path), assignment, inputs, path, forget_teams)
+        record = read_record(path)
+        _require_fitting_inputs(inputs, download.fetch, record)
+        return _with_inputs(record, assignment, inputs, path, forget_teams)
 
     def roll_of(uploads: list[list[Reading]]) -> Roll:
-        graded_class = GradedClass("folders", uploads, {}, {}, {}, [])
+        graded_class = GradedClass("folders", uploads, {}, {}, {}, [], fetch=download.fetch)
         folder = Reader(assignment.course).open_as(assignment, path, record_now(), graded_class)
         return call_roll(folder.facts)
 
@@ -66,7 +69,14 @@ def run_batch(
         mistakes = _mistakes(graded, path)
         points, warnings = checked_points(assignment.manifest), _warnings(download, grader)
         graded_class = GradedClass(
-            download.layout, uploads, graded.outcomes, mistakes, points, warnings, trials
+            download.layout,
+            uploads,
+            graded.outcomes,
+            mistakes,
+            points,
+            warnings,
+            trials,
+            fetch=download.fetch,
         )
         record = replace(record_now(), class_file=store.save_class(graded_class))
         reader = Reader(assignment.course)
@@ -77,17 +87,30 @@ def run_batch(
     return summary, graded.new
 
 
+def _require_fitting_inputs(inputs: Inputs, fetch: Fetch | None, record: Record) -> None:
+    if fetch is None:
+        if inputs.gradebook is None and (inputs.column or inputs.scale is not None):
+            raise UsageError("--column and --scale go with --gradebook")
+    elif inputs.gradebook or inputs.column:
+        raise UsageError(
+            f"{inputs.input} has the class list and the column; leave out --gradebook and --column"
+        )
+    elif record.visit and fetch.visit.time < record.visit.time:
+        # Its due dates and excuses are as old as its files.
+        raise UsageError(
+            f"{inputs.input} is older than what was graded last time; run `fetch` again"
+        )
+
+
 def _with_inputs(
     record: Record, assignment: Assignment, inputs: Inputs, path: Path, forget_teams: bool
 ) -> Record:
     """Return the record of a new run. Nothing of it is saved until that run is done."""
-    if inputs.gradebook is None and (inputs.column or inputs.scale is not None):
-        raise UsageError("--column and --scale go with --gradebook")
     memory = _with_teams_and_times(record, assignment, path).memory
     if forget_teams:
         students = tuple(replace(each, team=None, team_work="") for each in memory.students)
         memory = replace(memory, students=students)
-    given = {"gradebook": inputs.gradebook, "roster": inputs.roster, "policy": inputs.policy}
+    given = {name: getattr(inputs, name) for name in ("gradebook", "roster", "times", "policy")}
     copies = {name: Copy.of(file) for name, file in given.items() if file}
     if inputs.policy and TERM_EXPORT in record.copies:
         copies[TERM_EXPORT] = record.copies[TERM_EXPORT]
@@ -133,7 +156,7 @@ def _require_same_class(roll: Roll, inputs: Inputs) -> None:
     uploaders = [
         match.person for match in roll.matches.values() if match.work or match.possible_work
     ]
-    if roll.facts.export and not any(person.line for person in uploaders):
+    if inputs.gradebook and not any(person.line for person in uploaders):
         raise UsageError(
             f"nobody in {inputs.input} is in {inputs.gradebook}: they are from different"
             " courses or assignments, or the download is anonymous"

@@ -1,6 +1,6 @@
 """Reading output folders, and the files that they name, as facts."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -23,8 +23,10 @@ from autograder.staff.grades.facts import Facts
 from autograder.staff.intake.member_folders import with_groups_joined
 from autograder.staff.intake.works import Work
 from autograder.staff.lms.export import Export
+from autograder.staff.lms.fetched import Fetch, export_of
 from autograder.staff.lms.gradebook import Gradebook, Wishes, gradebook_for, read_export
 from autograder.staff.policy.files import Rules, TermAssignment, read_rules
+from autograder.staff.roster.hand_in_times import read_hand_in_times
 from autograder.staff.roster.people import Person
 from autograder.staff.roster.rosters import read_roster
 from autograder.staff.roster.tables import encoding_warning
@@ -64,6 +66,7 @@ class _Term(NamedTuple):
 
     people: list[Person]
     canvas_is_off: bool
+    canvas_has_late_policy: bool | None
 
 
 def read_record(folder: Path) -> Record:
@@ -122,6 +125,7 @@ class Reader:
         self.course = course
         self._exports: dict[tuple[Path, str | None], Export] = {}
         self._records: dict[str, Record] = {}
+        self._fetches: dict[str, Fetch | None] = {}
 
     def open(self, path: Path, record: Record) -> Folder:
         """Read a folder's facts."""
@@ -142,13 +146,16 @@ class Reader:
         rules = rules_of(path, record)
         record = _with_live_copies(record, rules)
         entry = rules.term.assignments[rules.place] if rules.term else None
-        own = self._own_gradebook(assignment, path, record, entry)
+        fetch = self._fetches[str(path.resolve())] = graded_class.fetch
+        record = replace(record, visit=fetch.visit if fetch else None)
+        own = self._own_gradebook(assignment, path, record, entry, fetch)
         terms = self._terms_gradebook(assignment, path, record, entry, own)
         self._records[str(path.resolve())] = record  # the other folders must see a new export
         others = self._other_records(rules)
         record, newer = self._with_newer_export(path, record, terms or own, others)
         files = DecisionFiles(path, assignment, record.inputs.overrides)
         by_file, roster = files.read(), record.copies.get("roster")
+        times, zone = record.copies.get("times"), rules.file.zone(rules.path)
         term = self._rest_of_term(path, record, others.values())
         export = own.export if own else None
         facts = Facts(
@@ -160,6 +167,9 @@ class Reader:
             export=export,
             roster=read_roster(roster.path(path)) if roster else [],
             elsewhere=term.people,
+            times=read_hand_in_times(times.path(path), zone) if times else None,
+            fetch=fetch,
+            canvas_has_late_policy=term.canvas_has_late_policy,
             gradebook=terms or own,
             newer=newer,
             excused=() if terms or newer else record.excused,
@@ -183,15 +193,31 @@ class Reader:
             self._exports[key] = read_export(path, moodle_column)
         return self._exports[key]
 
+    def fetch_in(self, entry: TermAssignment) -> Fetch | None:
+        """Return what came from Canvas with an assignment's class, if that was fetched."""
+        if entry.folder not in self._fetches:
+            path = Path(entry.folder)
+            record = read_record(path)
+            self._fetches[entry.folder] = read_class(path, record).fetch if record.visit else None
+        return self._fetches[entry.folder]
+
     def _own_gradebook(
-        self, assignment: Assignment, path: Path, record: Record, entry: TermAssignment | None
+        self,
+        assignment: Assignment,
+        path: Path,
+        record: Record,
+        entry: TermAssignment | None,
+        fetch: Fetch | None,
     ) -> Gradebook | None:
         inputs, copy = record.inputs, record.copies.get("gradebook")
+        column = inputs.column or (str(entry.column) if entry and entry.column else None)
+        wishes = Wishes(column, entry.scale if entry and inputs.scale is None else inputs.scale)
+        if fetch:
+            wishes = wishes._replace(column=str(fetch.id))
+            return gradebook_for(export_of([fetch]), assignment, wishes, str(inputs.input))
         if copy is None:
             return None
         export, where = self.export(copy.path(path), inputs.column), str(inputs.gradebook)
-        column = inputs.column or (str(entry.column) if entry and entry.column else None)
-        wishes = Wishes(column, entry.scale if entry and inputs.scale is None else inputs.scale)
         # Release 0.2.0 took any column with the title in it. `batch` asks, but the folder opens.
         for guess in (
             (None, assignment.manifest.title, assignment.name) if record.is_migrated else ()
@@ -214,7 +240,7 @@ class Reader:
         copy = record.copies.get(TERM_EXPORT)
         if copy is None or entry is None:
             return None
-        if own and (own.lms == "Moodle" or copy.time <= record.copies["gradebook"].time):
+        if own and (own.lms == "Moodle" or copy.time <= _export_time(record)):
             return None
         with suppress(UsageError):
             export = self.export(copy.path(path))
@@ -242,7 +268,7 @@ class Reader:
         for folder, other in others.items():
             if copy := other.copies.get("gradebook"):
                 found.append(Copy(str(copy.path(folder).absolute()), copy.time))
-        time = max((copies[k].time for k in ("gradebook", TERM_EXPORT) if k in copies), default=0)
+        time = max(_export_time(record), copies[TERM_EXPORT].time if TERM_EXPORT in copies else 0)
         for copy in sorted(found, key=lambda each: -each.time):
             if ours and ours.lms != "Moodle" and copy.time > time:
                 with suppress(UsageError, OSError):
@@ -250,7 +276,7 @@ class Reader:
                         return replace(record, copies=copies | {NEWER_EXPORT: copy}), newer
         return replace(record, copies=copies), None
 
-    def _rest_of_term(self, path: Path, record: Record, others: Iterable[Record]) -> _Term:
+    def _rest_of_term(self, path: Path, record: Record, others: Collection[Record]) -> _Term:
         people, canvas_is_off = [], False
         for memory in (other.memory for other in others):
             people += [person for each in memory.students for person in each.as_people()]
@@ -258,7 +284,10 @@ class Reader:
         if copy := record.copies.get(TERM_EXPORT):
             with suppress(UsageError):
                 people += self.export(copy.path(path)).people
-        return _Term(people, canvas_is_off)
+        visits = [each.visit for each in (record, *others) if each.visit]
+        told = [each for each in visits if each.has_late_policy is not None]
+        latest = max(told, key=lambda visit: visit.time, default=None)
+        return _Term(people, canvas_is_off, latest.has_late_policy if latest else None)
 
 
 def wishes_of(entry: TermAssignment, record: Record, own: Gradebook | None) -> Wishes:
@@ -266,8 +295,17 @@ def wishes_of(entry: TermAssignment, record: Record, own: Gradebook | None) -> W
     column = entry.column or record.inputs.column
     if not column and own and record.is_migrated:
         column = own.column.title
+    if own and record.visit:  # Canvas has told which column it is
+        column = own.column.id
     scale = record.inputs.scale if entry.scale is None else entry.scale
     return Wishes(None if column is None else str(column), scale, is_term_file=True)
+
+
+def _export_time(record: Record) -> float:
+    """Return when the folder's own class list left the LMS."""
+    if record.visit:
+        return record.visit.time.timestamp()
+    return record.copies["gradebook"].time if "gradebook" in record.copies else 0
 
 
 def _with_live_copies(record: Record, rules: Rules) -> Record:
@@ -289,7 +327,7 @@ def _warnings(path: Path, record: Record, rules: Rules) -> list[str]:
         warnings.append(
             f"There is no {record.inputs.policy} here, so the folder's own copy is used."
         )
-    for name in ("gradebook", "roster"):
+    for name in ("gradebook", "roster", "times"):
         if copy := record.copies.get(name):
             warnings.append(encoding_warning(copy.path(path), getattr(record.inputs, name)))
     return list(filter(None, warnings))

@@ -17,6 +17,7 @@ from msgspec.structs import asdict, replace
 from autograder.staff.folder.changes import Change
 from autograder.staff.folder.numbering import Traits
 from autograder.staff.grades.memory import Memory
+from autograder.staff.lms.fetched import Visit
 from autograder.staff.roster.people import Person
 from autograder.staff.writer import STATE
 from autograder.support.errors import UsageError
@@ -24,7 +25,7 @@ from autograder.support.files import write_atomically
 
 RECORD = f"{STATE}/run.json"
 COPIES = f"{STATE}/inputs"
-REMEMBERED = ("gradebook", "roster", "policy", "overrides", "column", "scale")
+REMEMBERED = ("gradebook", "roster", "times", "policy", "overrides", "column", "scale")
 
 
 class Inputs(Struct, frozen=True):
@@ -37,6 +38,7 @@ class Inputs(Struct, frozen=True):
     overrides: Path | None = None
     column: str | None = None
     scale: bool | None = None
+    times: Path | None = None
 
     def completed_from(self, last: "Inputs", forget: Collection[str]) -> "Inputs":
         """Take each option that was left out from the last run, unless it is in `forget`."""
@@ -97,8 +99,9 @@ class Record(Struct, frozen=True, kw_only=True):
     place: str = ""  # where the folder was, so that paths can follow when it is moved
     inputs: Inputs = Inputs()
     term_out: Path | None = None  # where `term` writes
-    copies: dict[str, Copy] = {}  # of the gradebook, the roster, the policy and the term's export
+    copies: dict[str, Copy] = {}  # of the tables, the policy and the term's export
     class_file: str = ""  # in the folder's store
+    visit: Visit | None = None  # to Canvas, if that class was fetched
     memory: Memory = Memory()
     factor: float | None = None  # that converted the totals to the gradebook's points
     changes: tuple[Change, ...] = ()  # of all runs so far

@@ -15,6 +15,7 @@ from autograder.staff.grades.facts import Outcome, Trial
 from autograder.staff.grades.mistakes import Mistake
 from autograder.staff.intake.submission import Submission
 from autograder.staff.intake.works import Files, Reading, SavedFile
+from autograder.staff.lms.fetched import Fetch
 from autograder.staff.lms.uploads import Layout
 from autograder.staff.writer import STATE
 from autograder.support.files import comparable, write_atomically
@@ -33,6 +34,7 @@ class GradedClass(Struct, frozen=True):
     warnings: list[str]
     trials: dict[str, Trial] = {}  # by the `code_id` of the code and one set of copies
     format: Literal[1, 2] = 2  # 1 if it was migrated, so that its results are old too
+    fetch: Fetch | None = None  # the class list, due dates and excuses that came with the uploads
 
 
 def checked_points(manifest: Manifest) -> dict[str, float]:

@@ -13,8 +13,10 @@ from autograder.staff.grades.memory import Memory
 from autograder.staff.grades.mistakes import Costs, Mistake
 from autograder.staff.intake.works import Files, Work
 from autograder.staff.lms.export import Export
+from autograder.staff.lms.fetched import Fetch
 from autograder.staff.lms.gradebook import Gradebook
 from autograder.staff.policy.files import Rules
+from autograder.staff.roster.hand_in_times import HandInTime
 from autograder.staff.roster.people import Person
 
 
@@ -50,6 +52,10 @@ class Facts:
     export: Export | None = None
     roster: Sequence[Person] = ()
     elsewhere: Sequence[Person] = ()  # the students of the term's other lists
+    # What else tells of times and deadlines.
+    times: Sequence[HandInTime] | None = None  # the rows of --times
+    fetch: Fetch | None = None  # `export` is made from it
+    canvas_has_late_policy: bool | None = None  # as the term's latest `fetch` found
     # Where the grades go: the newest export, which may be the term's. It tells who is excused.
     gradebook: Gradebook | None = None
     newer: Gradebook | None = None  # another folder's. Its cells count, but no grades go there

@@ -27,12 +27,8 @@ def obstacles(grade: Grade, roll: Roll) -> Iterator[Flag]:
             yield Flag("not-in-export", "Not in the gradebook export.")
         return
     lms, most, cell = gradebook.lms, gradebook.max_score, roll.cells[grade.person]
-    if lms == "Canvas" and _may_be_penalised_twice(grade, roll):
-        advice = (
-            "Turn it off in the Gradebook's settings. Then say so once: on the review page, or"
-            ' with `canvas_late_policy = "off"` at the top of the policy file.'
-        )
-        yield Flag("canvas-policy", CANVAS_QUESTION, advice=advice)
+    if lms == "Canvas":
+        yield from _second_penalty(grade, roll)
     if row.is_locked:
         advice = "Unlock it, and export the worksheet again."
         yield Flag("locked", "Moodle has locked this grade.", advice=advice)
@@ -57,15 +53,31 @@ def obstacles(grade: Grade, roll: Roll) -> Iterator[Flag]:
         yield Flag("unread-cell", text, short_code(cell.unread), advice)
 
 
-def _may_be_penalised_twice(grade: Grade, roll: Roll) -> bool:
-    """The staff are asked once in a term."""
-    is_late = grade.late or any(part.work.upload.marked_late for part in grade.authors)
-    if not is_late or not roll.policy.has_penalty:
-        return False
+def _second_penalty(grade: Grade, roll: Roll) -> Iterator[Flag]:
+    """What `fetch` has seen outweighs what the staff have said. They are asked once in a term."""
+    fetched, has_late_policy = roll.in_canvas(grade.person), roll.facts.canvas_has_late_policy
+    is_marked = any(part.work.upload.marked_late for part in grade.authors)
+    if not roll.policy.has_penalty or not (
+        grade.late or is_marked or (fetched and fetched.is_late)
+    ):
+        return
+    advice = "Turn it off in the Gradebook's settings."
+    if has_late_policy:
+        text = "Canvas's own late policy is on, so Canvas would take its penalty off as well."
+        yield Flag("canvas-penalty", text, advice=f"{advice} Then run `fetch` and `batch` again.")
+    elif has_late_policy is None and not _is_answered(grade, roll):
+        advice += (
+            ' Then say so once: on the review page, or with `canvas_late_policy = "off"` at the'
+            " top of the policy file."
+        )
+        yield Flag("canvas-policy", CANVAS_QUESTION, advice=advice)
+
+
+def _is_answered(grade: Grade, roll: Roll) -> bool:
     facts, before = roll.facts, roll.before.get(grade.person)
     said = facts.rules.file.canvas_late_policy or roll.ledger.about(CanvasSetting, None)
     has_gone_out = before is not None and before.exported_work == grade.hand_in.id
-    return not (said or facts.canvas_is_off or has_gone_out)
+    return bool(said or facts.canvas_is_off or has_gone_out)
 
 
 def with_groups_agreeing(grades: Mapping[Person, Grade]) -> dict[Person, Grade]:

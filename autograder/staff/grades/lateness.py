@@ -14,6 +14,7 @@ from autograder.staff.grades.grade import Grade, SlipDays
 from autograder.staff.grades.overrides import Orders
 from autograder.staff.grades.roll import Roll
 from autograder.staff.grades.steps import Step, Timing, add_up
+from autograder.staff.grades.timing import lateness_of
 from autograder.staff.intake.hand_ins import Part
 from autograder.staff.policy.deadlines import UNTIMED, Lateness
 from autograder.staff.policy.files import Penalty, Rules
@@ -145,9 +146,7 @@ def _of_upload(student: Person, part: Part, orders: Orders, roll: Roll) -> Laten
                 f"The days late were set for {giver}, whose deadline differs."
             )
         return _as_set(override)
-    uploader = roll.row_of_upload(part.person)
-    submitted = uploader.submitted if uploader else ""
-    return roll.policy.lateness(student, part.submission.upload, submitted, roll.own_row(student))
+    return lateness_of(student, part, roll)
 
 
 def _fits(override: Override, student: Person, giver: Person, roll: Roll) -> bool:

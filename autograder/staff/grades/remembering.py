@@ -11,7 +11,7 @@ from autograder.staff.grades.memory import LastRun, Memory, Remembered, Settled,
 from autograder.staff.grades.overrides import made_for
 from autograder.staff.grades.roll import Roll
 from autograder.staff.grades.settle import Grades
-from autograder.staff.grades.staleness import joined_as_known, set_aside, time_doubt
+from autograder.staff.grades.staleness import joined_as_known, set_aside, sightings, time_doubt
 from autograder.staff.grades.teams import teams_of, upload_code
 from autograder.staff.intake.hand_ins import NO_WORK
 
@@ -64,7 +64,7 @@ def _remembered(grade: Grade, team: Team | None, roll: Roll) -> Remembered:
     person, hand_in, last = grade.person, grade.hand_in, last_run(grade, roll)
     known, own = roll.before.get(person), hand_in.own
     before = known or Remembered(grade.name, last=last)
-    trusted, confirmed = _sightings(grade, before)
+    trusted, confirmed = _trusted(grade, before, roll)
     stale = [key for flag in grade.flags if flag.code == "stale-override" for key in flag.about]
     borrowed = grade.borrowed | {each.id for each in roll.scope.borrowed_by(Decision, person)}
     counted_from = grade.counted_from or before.counted_from
@@ -122,11 +122,13 @@ def _settled(grade: Grade, roll: Roll) -> Settled:
     return replace(now, answers=tuple(sorted(answers)), before_fall=before_fall)
 
 
-def _sightings(grade: Grade, before: Remembered) -> tuple[tuple[Source, ...], tuple[Source, ...]]:
+def _trusted(
+    grade: Grade, before: Remembered, roll: Roll
+) -> tuple[tuple[Source, ...], tuple[Source, ...]]:
     """Trust an upload whose files and time changed together. Note one that the staff accepted."""
     trusted = {source.label: source for source in before.trusted}
     confirmed = {source.label: source for source in before.confirmed}
-    for source in (each for each in grade.sources if each.stamp):
+    for source in (each for _, each in sightings(grade.hand_in, grade.authors, roll) if each.stamp):
         if (flag := time_doubt(source, before)) is None:
             trusted[source.label] = source
             confirmed.pop(source.label, None)

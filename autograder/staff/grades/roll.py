@@ -10,6 +10,7 @@ from autograder.staff.decisions.kinds import NOBODY, Decision, Mark, Override, l
 from autograder.staff.decisions.ledger import Ledger
 from autograder.staff.decisions.typed import key_of
 from autograder.staff.grades.facts import Facts, Outcome, Trial
+from autograder.staff.grades.listed_times import ListedTimes, sort_times
 from autograder.staff.grades.memory import Remembered, Team
 from autograder.staff.grades.scope import MemberFinder, Scope
 from autograder.staff.grades.teams import in_their_teams, joined_work, stand_ins
@@ -19,6 +20,7 @@ from autograder.staff.intake.partner_files import PartnerFile, read_partner_file
 from autograder.staff.intake.partners import FileReader, pair_up
 from autograder.staff.intake.works import Files, Work, code_id
 from autograder.staff.lms.export import Row
+from autograder.staff.lms.fetched import Student
 from autograder.staff.lms.gradebook import Cell, Gradebook
 from autograder.staff.policy.deadlines import Policy
 from autograder.staff.roster.names import Names
@@ -47,6 +49,7 @@ class Roll:
     cells: dict[Person, Cell]  # what the newest export has for them
     excused: set[Person]
     stand_ins: dict[Person, Row | None]  # see `row_of_upload`
+    times: ListedTimes
     read_partner_file: FileReader
     upload_names: dict[str, Person]
     find_member: MemberFinder
@@ -111,6 +114,10 @@ class Roll:
         """Return the row that tells of a student's upload. Their own may be a new group's now."""
         return self.stand_ins.get(person, self.own_row(person))
 
+    def in_canvas(self, person: Person) -> Student | None:
+        """Return what `fetch` found for a student."""
+        return self.facts.fetch.student(person) if self.facts.fetch else None
+
     def exemption(self, person: Person) -> str:
         """Return why the student needs no grade, if the LMS or the staff say so."""
         decided = any(each.excused for each in self.ledger.about(Override, person))
@@ -168,7 +175,7 @@ def call_roll(facts: Facts) -> Roll:
         facts,
         matches,
         names,
-        Policy(facts.rules, names, facts.memory.sections),
+        Policy(facts.rules, names, facts.memory.sections, facts.fetch),
         before,
         gone,
         moved,
@@ -177,6 +184,7 @@ def call_roll(facts: Facts) -> Roll:
         cells,
         excused=set(recognise(facts.excused, list(matches)).values()),
         stand_ins=stand_ins(matches, moved, facts),
+        times=sort_times(facts.times or (), matches, names.directory),
         read_partner_file=read,
         upload_names=upload_names,
         find_member=_member_finder(names, upload_names),

@@ -12,7 +12,35 @@ from autograder.staff.grades.roll import Roll
 from autograder.staff.grades.steps import Step
 from autograder.staff.intake.hand_ins import HandIn, Part
 from autograder.staff.roster.people import Person
-from autograder.staff.roster.times import read_time
+from autograder.staff.roster.times import read_time, to_minute
+
+# A source's label starts with one of these, or with the layout of its download.
+_TABLE, _STATUS = "Table", "Status"
+# Where a time does not come with the files, either may be older than the other.
+_OLD_TIME = {
+    "Moodle": (
+        "The files have changed, but the worksheet's time for them has not.",
+        "Export the worksheet again.",
+    ),
+    _TABLE: (
+        "The files have changed, but their time in the table has not.",
+        "Bring the table of times up to date.",
+    ),
+    _STATUS: (
+        "The files have changed, but the status that the staff set in Canvas has not.",
+        "Correct it in Canvas, and run `fetch` again.",
+    ),
+}
+_OLD_FILES = {
+    "Moodle": (
+        "The worksheet's time has changed, but the files have not.",
+        "Download the submissions and the worksheet again.",
+    ),
+    _TABLE: (
+        "Their time in the table has changed, but the files have not.",
+        "Get the submissions and the table of times again.",
+    ),
+}
 
 
 def source_of(part: Part, hand_in: HandIn, roll: Roll) -> Source:
@@ -23,24 +51,38 @@ def source_of(part: Part, hand_in: HandIn, roll: Roll) -> Source:
     return Source(f"{upload.layout} {' '.join(who)}", part.work.digest, _stamp(part, roll), is_own)
 
 
+def sightings(
+    hand_in: HandIn, authors: Sequence[Part], roll: Roll
+) -> Iterator[tuple[Part, Source]]:
+    """Yield each upload with its own stamp, and again with each word on its time from elsewhere."""
+    for part in authors:
+        source, student = source_of(part, hand_in, roll), roll.in_canvas(part.person)
+        yield part, source
+        work = short_code(source.digest, source.stamp)
+        if spans := roll.times.sure.get(part.work):
+            latest = max((span.end for span in spans), key=lambda t: to_minute(t, roll.policy.zone))
+            yield part, Source(f"{_TABLE} {source.label}", work, _as_stamp(latest))
+        if student and student.set_by_hand:
+            status = f"{student.set_by_hand} {student.seconds_late:.0f}"
+            yield part, Source(f"{_STATUS} {student.id}", work, status)
+
+
 def time_doubt(source: Source, before: Remembered | None) -> Flag | None:
     """Compare an upload with what it was when its files and its time last agreed."""
     earlier = [*before.trusted, *before.confirmed] if before else []
     earlier = [each for each in earlier if each.label == source.label and each.stamp]
     subject = short_code(source.digest, source.stamp)
-    is_moodle = source.label.startswith("Moodle")  # only there do they come in separate files
+    kind = source.label.partition(" ")[0]
     if not source.stamp or not earlier or _is_same(source, earlier[0]):
         return None
     for old in earlier:
-        if is_moodle and old.stamp == source.stamp and old.digest != source.digest:
-            text = "The files have changed, but the worksheet's time for them has not."
-            advice = "Export the worksheet again."
+        if kind in _OLD_TIME and old.stamp == source.stamp and old.digest != source.digest:
+            text, advice = _OLD_TIME[kind]
             return Flag("old-time", text, subject, advice)
-        if is_moodle and old.stamp != source.stamp and old.digest == source.digest:
-            text = "The worksheet's time has changed, but the files have not."
-            advice = "Download the submissions and the worksheet again."
+        if kind in _OLD_FILES and old.stamp != source.stamp and old.digest == source.digest:
+            text, advice = _OLD_FILES[kind]
             return Flag("old-download", text, subject, advice)
-    if source.is_older_than(earlier[0]):
+    if kind != _STATUS and source.is_older_than(earlier[0]):
         text = "An earlier download had a newer upload than this one."
         advice = "Download the submissions again."
         return Flag("old-download", text, subject, advice)
@@ -52,8 +94,7 @@ def stale_facts(
 ) -> Iterator[Flag]:
     """Yield a flag for each fact from outside that may not belong to this work."""
     before = roll.before.get(hand_in.person)
-    for part in authors:
-        source = source_of(part, hand_in, roll)
+    for part, source in sightings(hand_in, authors, roll):
         # A partner may be named only in the old upload, so what its author had counts too.
         flag = time_doubt(source, before) or time_doubt(source, roll.before.get(part.person))
         if flag and (time_matters or flag.code != "old-time"):
@@ -182,12 +223,14 @@ def _is_same(source: Source, other: Source) -> bool:
 
 def _stamp(part: Part, roll: Roll) -> str:
     upload, row = part.work.upload, roll.row_of_upload(part.person)
-    if upload.serial:
-        return f"{upload.serial:020}"
+    if upload.layout == "Canvas":
+        return f"{upload.serial:020}" if upload.serial else ""
     time: datetime | None = max(upload.attempts.values(), default=upload.submitted_at)
     if time is None and row and row.submitted and upload.layout == "Moodle":
         with suppress(ValueError):
             time = read_time(row.submitted, timezone.utc)
-    if time and time.tzinfo:
-        time = time.astimezone(timezone.utc)
-    return time.isoformat() if time else ""
+    return _as_stamp(time) if time else ""
+
+
+def _as_stamp(time: datetime) -> str:
+    return (time.astimezone(timezone.utc) if time.tzinfo else time).isoformat()

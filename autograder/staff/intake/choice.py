@@ -60,6 +60,8 @@ def read_submission(
     with ExitStack() as stack:
         search = Search(assignment.manifest, stack)
         try:
+            if upload.problem:
+                raise Refused(upload.problem)
             for path, entry in entries:
                 search.visit(entry, path)
             return _Chooser(assignment, upload, search, preferred).choose(for_trials)

@@ -19,6 +19,7 @@ from autograder.staff.archives import (
 )
 from autograder.staff.intake.choice import read_submission
 from autograder.staff.intake.submission import Submission
+from autograder.staff.lms import fetched
 from autograder.staff.lms.layouts import group_entries
 from autograder.staff.lms.uploads import Bundle, Contents, group_folders
 from autograder.submission.own_modules import match_name
@@ -36,7 +37,10 @@ _SECTION = re.compile(
 class Download:
     """A class's submissions. Iterating reads them one at a time, in the order of `uploads`."""
 
-    def __init__(self, contents: Contents, assignment: Assignment) -> None:
+    def __init__(
+        self, contents: Contents, assignment: Assignment, fetch: fetched.Fetch | None = None
+    ) -> None:
+        self.fetch = fetch  # all else that Canvas told, if `fetch` made this download
         self.layout = contents.layout
         self.strays = contents.strays  # entries that belong to no student
         self.uploads = [bundle.upload for bundle in contents.bundles]
@@ -72,13 +76,17 @@ def open_download(path: Path, assignment: Assignment) -> Iterator[Download]:
                     top = list_archive(stack.enter_context(path.open("rb")), stack, None)
         except Unreadable:
             raise UsageError(f"{path} is not a folder or a whole zip that can be read") from None
-        contents = _StudentFinder(assignment, stack).find(top)
+        # Only at the top, since a student could hand in a listing with times of their own.
+        if fetch := fetched.read_fetch(top, path):
+            contents = fetched.read_download(fetch, top)
+        else:
+            contents = _StudentFinder(assignment, stack).find(top)
         if not contents.bundles:
             raise UsageError(
                 f"{path} holds no submissions: expected a download from Canvas, Moodle,"
                 " Blackboard, Brightspace or Gradescope, or a folder or zip for each student"
             )
-        yield Download(contents, assignment)
+        yield Download(contents, assignment, fetch)
 
 
 class _StudentFinder:

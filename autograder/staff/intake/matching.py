@@ -196,7 +196,7 @@ class _Matcher:
     def _is_canvas_group(self, work: Work, who: Submitter) -> bool:
         """Canvas puts a group's upload under the group's name, with the id of one member."""
         candidates = self.candidates[work, who]
-        if work.upload.layout != "Canvas" or len(candidates) > 1:
+        if work.upload.layout != "Canvas" or work.upload.is_fetched or len(candidates) > 1:
             return False
         if not candidates:
             return bool(self._team_named(who.name))
@@ -309,7 +309,7 @@ def _with_canvas_groups(
 ) -> list[Match]:
     """Note each student's group. Flag those who may be in a group whose members are not known."""
     if not group_uploads:
-        return matches
+        return [replace(match, canvas_group=match.person.canvas_group) for match in matches]
     groups = {squeeze(match.person.group) for match in matches}
     members_unknown = any(m.work in group_uploads and not m.person.group for m in matches)
     marked = []

@@ -79,13 +79,17 @@ def read_export(table: Table) -> Export:
 
     columns = []
     for number, (match, maximum) in enumerate(zip(found.values(), points, strict=True)):
-        problem = ""
+        problem = title_problem(match[1])
         if maximum and points_problem(maximum):
             problem = f"line {points_line}: {points_problem(maximum)}"
-        elif total := _TOTAL.search(match[1]):
-            problem = f"Canvas imports no column with {total[0]!r} in its title"
         columns.append(Column(len(identity) + number, match[1], match[2], maximum, problem))
     return Export("Canvas", heading, rows, columns, table.delimiter)
+
+
+def title_problem(title: str) -> str:
+    """Say why an assignment with this title cannot be imported, if that is so."""
+    total = _TOTAL.search(title)
+    return f"Canvas imports no column with {total[0]!r} in its title" if total else ""
 
 
 def _split_names(names: list[str]) -> dict[str, re.Match[str] | None]:

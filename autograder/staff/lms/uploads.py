@@ -27,12 +27,18 @@ class Upload:
     """What the download's layout tells of one submission."""
 
     layout: Layout
-    submitters: tuple[Submitter, ...]  # several for a Gradescope team
+    submitters: tuple[Submitter, ...]  # several for a Gradescope team, or a fetched group
     entries: tuple[str, ...] = ()  # its names at the top of the download
     marked_late: bool = False
     submitted_at: datetime | None = None  # with no zone, it is in the course's
     attempts: dict[str, datetime] = field(default_factory=dict)  # each entry's time, if known
-    serial: int = 0  # Canvas gives no time, but numbers the files as they arrive
+    serial: int = 0  # Canvas numbers the files as they arrive
+    problem: str = ""  # why not all of its files are here
+
+    @property
+    def is_fetched(self) -> bool:
+        """Whether it comes from Canvas's API. Canvas's download has no times."""
+        return self.layout == "Canvas" and self.submitted_at is not None
 
     def time_of(self, path: str) -> datetime:
         """Return the time of the attempt that holds a file. Without times, all files are equal."""

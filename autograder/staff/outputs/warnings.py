@@ -3,9 +3,15 @@
 from collections.abc import Iterator
 
 from autograder.staff.decisions.kinds import Mark, MistakeRuling, Override
+from autograder.staff.flags import listing
 from autograder.staff.folder.reading import Folder
 from autograder.staff.grades.roll import Roll
 from autograder.staff.grades.settle import Grades
+
+LATE_POLICY_IS_ON = (
+    "Canvas's own late policy is on. It takes its penalty off every late grade that you import,"
+    " and it knows nothing of slip days."
+)
 
 
 def warnings_for(folder: Folder, grades: Grades) -> list[str]:
@@ -16,6 +22,7 @@ def warnings_for(folder: Folder, grades: Grades) -> list[str]:
         *folder.warnings,
         *roll.policy.warnings,
         *_unused(roll),
+        *_on_times(grades),
     ]
     gradebook = roll.facts.gradebook
     if gradebook and before not in (None, gradebook.factor):
@@ -27,6 +34,21 @@ def warnings_for(folder: Folder, grades: Grades) -> list[str]:
             " folder keeps its teams. If they were wrong, run `batch` with --forget teams."
         )
     return warnings
+
+
+def _on_times(grades: Grades) -> Iterator[str]:
+    roll, deadline = grades.roll, grades.roll.policy.class_deadline
+    if roll.facts.canvas_has_late_policy:
+        yield LATE_POLICY_IS_ON
+    if roll.facts.times is not None and not roll.policy.has_deadline:
+        yield "The table of times is not used, because no --policy gives a deadline."
+    if lines := [str(row.line) for row in roll.times.unused]:
+        yield f"These lines of the table of times fit nobody in the class: {listing(lines)}."
+    for earlier in filter(None, grades.earlier if roll.facts.rules.has_slip_days else ()):
+        other = earlier.roll.policy.class_deadline
+        if deadline and other and other > deadline:
+            name = earlier.roll.facts.rules.name
+            yield f"{name} is due later, but the term file lists it first. It gets slip days first."
 
 
 def _unused(roll: Roll) -> Iterator[str]:

@@ -3,16 +3,18 @@
 import math
 import re
 from collections.abc import Collection, Iterator
-from datetime import datetime, timedelta
+from datetime import datetime, timedelta, timezone
 from typing import NamedTuple
 
 from autograder.staff.lms.export import Row
+from autograder.staff.lms.fetched import Fetch
 from autograder.staff.lms.uploads import Upload
+from autograder.staff.policy.canvas_dates import possible_deadlines
 from autograder.staff.policy.files import Extension, Rules, StudentKey
 from autograder.staff.policy.slip_days import Allowance
 from autograder.staff.roster.names import Names
 from autograder.staff.roster.people import Person
-from autograder.staff.roster.times import read_time, to_minute
+from autograder.staff.roster.times import Span, read_time, to_minute
 from autograder.support.errors import UsageError
 
 UNTIMED = "Canvas marks this as late but gives no time"
@@ -33,15 +35,23 @@ class Lateness(NamedTuple):
 class Policy:
     """Making one finds every mistake in the file. `sections` are those that once had students."""
 
-    def __init__(self, rules: Rules, names: Names, sections: Collection[str] = ()) -> None:
-        self.rules, self._names = rules, names
+    def __init__(
+        self, rules: Rules, names: Names, sections: Collection[str] = (), fetch: Fetch | None = None
+    ) -> None:
+        self.rules, self._names, self._fetch = rules, names, fetch
         self.warnings: list[str] = []
         self._file, self._path = rules.file, rules.path
         self._percent = rules.file.penalty.percent_for
-        self._zone = rules.file.zone(rules.path)
+        self.zone = rules.file.zone(rules.path)
         self._misspelt: dict[Person, str] = {}  # a name that fits nobody, but resembles theirs
         deadline = rules.file.deadline
         self._deadline = None if deadline is None else self._time(deadline, "deadline")
+        self._canvas_due = to_minute(fetch.due, self.zone) if fetch and fetch.due else None
+        if self._deadline and self._canvas_due not in (None, self._deadline):
+            self.warnings.append(
+                f"{self._path} has the deadline {self._deadline:%Y-%m-%d %H:%M}, but Canvas has"
+                f" {self._canvas_due:%Y-%m-%d %H:%M}. Without a `deadline`, Canvas's would count."
+            )
         self._sections: dict[str, datetime] = {}
         for name, time in rules.file.sections.items():
             self._add_section(name, time, sections)
@@ -60,7 +70,11 @@ class Policy:
 
     @property
     def has_deadline(self) -> bool:
-        return bool(self._deadline or self._sections)
+        return bool(self._deadline or self._sections or self._canvas_due)
+
+    @property
+    def class_deadline(self) -> datetime | None:
+        return self._deadline or self._canvas_due
 
     def slip_days(self, student: Person) -> int:
         """Return the student's slip days for the whole term."""
@@ -83,6 +97,8 @@ class Policy:
             yield Allowance("extension", str(extension.days or extension.until))
         for date in row.due_dates if row else ():
             yield Allowance("extension", date)
+        if (own := self._own_due_date(student)) != self._canvas_due:
+            yield Allowance("extension", str(own and own.astimezone(timezone.utc)))
         for name in self._sections:
             if _is_in(student.sections, name):
                 yield Allowance("section", name)
@@ -100,19 +116,28 @@ class Policy:
 
         In Moodle, `submitted` is the worksheet's time for it, and `row` the student's own row.
         """
-        if upload.layout == "Canvas":
+        if upload.layout == "Canvas" and not upload.is_fetched:
             return self._by_canvas_mark(student, upload.marked_late)
         if not self.has_deadline:
             return Lateness()
+        try:
+            time = upload.submitted_at or (submitted and read_time(submitted, self.zone))
+        except ValueError as error:
+            return self.unknown(f"In the worksheet, {error}.")
+        if not time:
+            return self.unknown("The time of submission is not known.")
+        return self.lateness_at(time, student, row)
+
+    def lateness_at(self, time: datetime, student: Person, row: Row | None = None) -> Lateness:
+        """Judge work that was handed in at this time."""
+        if self._canvas_due:
+            return self._by_due_date(time, student)
         due = self._due(student)
         try:
-            time = upload.submitted_at or (submitted and read_time(submitted, self._zone))
-            if not time:
-                return self.unknown("The time of submission is not known.")
             # Every other date can only give more time.
             for deadline in self._deadlines(student, row):
                 due = due and max(due, deadline)
-                if self._days_late(time, deadline) == 0:
+                if self.days_late(time, deadline) == 0:
                     return Lateness()
         except ValueError as error:
             return self.unknown(f"In the worksheet, {error}.")
@@ -120,7 +145,20 @@ class Policy:
             return self.unknown("The policy has no deadline for this student's section.")
         if row and row.has_unread_dates:
             return self.unknown("The worksheet has a date for them that may be an extension.")
-        return Lateness(True, self._days_late(time, due))
+        return Lateness(True, self.days_late(time, due))
+
+    def days_late(self, time: datetime, deadline: datetime) -> int:
+        """Count each day that has begun."""
+        behind = to_minute(time, self.zone) - deadline
+        if behind <= timedelta(minutes=self._file.grace_minutes):
+            return 0
+        return math.ceil(behind / timedelta(days=1))
+
+    def canvas_may_use(self, student: Person) -> Span | None:
+        """Return the earliest and the latest deadline by which Canvas may mark work as late."""
+        usual = [self._deadline] if self._deadline else list(self._sections.values())
+        dates = [*usual, *self._deadlines(student, None)]
+        return Span(min(dates), max(dates)) if usual else None
 
     def unknown(self, reason: str, *, late: bool = False) -> Lateness:
         """There is a doubt only if the answer could change the grade."""
@@ -146,16 +184,35 @@ class Policy:
             return self.unknown(f"{UNTIMED}, so the number of days is not known.", late=True)
         return Lateness(True)
 
-    def _days_late(self, time: datetime, deadline: datetime) -> int:
-        behind = to_minute(time, self._zone) - deadline
-        if behind <= timedelta(minutes=self._file.grace_minutes):
-            return 0
-        return math.ceil(behind / timedelta(days=1))
+    def _by_due_date(self, time: datetime, student: Person) -> Lateness:
+        """`fetch` tells each student's own due date."""
+        answers = {self.days_late(time, each) for each in self._fetched_deadlines(student)}
+        if not answers and self.class_deadline and self.days_late(time, self.class_deadline):
+            return self.unknown("Canvas has a due date for the class, but none for them.")
+        if len(answers) > 1:
+            return self.unknown("The policy and Canvas give them different deadlines.")
+        days = max(answers, default=0)
+        return Lateness(bool(days), days or None)
+
+    def _fetched_deadlines(self, student: Person) -> set[datetime]:
+        own, extension = self._own_due_date(student), self._extensions.get(student)
+        if not own or not self._canvas_due:
+            return set()
+        extra = timedelta(days=extension.days or 0) if extension else timedelta()
+        deadlines = possible_deadlines(self._due(student), own, self._canvas_due, extra)
+        return {max(each, self._extended.get(student) or each) for each in deadlines}
+
+    def _own_due_date(self, student: Person) -> datetime | None:
+        fetched = self._fetch.student(student) if self._fetch else None
+        if fetched is None or not self._canvas_due:
+            return self._canvas_due
+        return fetched.due and to_minute(fetched.due, self.zone)
 
     def _deadlines(self, student: Person, row: Row | None) -> Iterator[datetime]:
         yield from filter(None, [self._due(student), self._extended.get(student)])
+        yield from self._fetched_deadlines(student)
         for text in row.due_dates if row else ():
-            yield read_time(text, self._zone)
+            yield read_time(text, self.zone)
 
     def _due(self, student: Person) -> datetime | None:
         own = [time for name, time in self._sections.items() if _is_in(student.sections, name)]

@@ -21,6 +21,7 @@ class Person:
     logins: frozenset[str] = frozenset()
     sections: tuple[str, ...] = ()
     group: str = ""
+    canvas_group: str = ""  # its id, if Canvas itself says that its members get one grade
     folder: str = ""  # their name in downloads, such as a git clone's, where nothing else tells
     line: int = 0  # of their row in the gradebook's export, if they have one
 

@@ -29,7 +29,7 @@ IDENTIFIER = "identifier"  # the staff's own name, login or address for the stud
 POINTS_ROW = "pointspossible"
 
 _ALIASES = (*IDS, *OTHER_IDS, *LOGINS, *EMAILS)
-_IDENTITIES = {plain(title) for title in (*NAMES, *FAMILY_NAMES, *_ALIASES, IDENTIFIER)}
+IDENTITIES = {plain(title) for title in (*NAMES, *FAMILY_NAMES, *_ALIASES, IDENTIFIER)}
 
 
 def read_roster(path: Path) -> list[Person]:
@@ -39,7 +39,7 @@ def read_roster(path: Path) -> list[Person]:
         raise UsageError(f"{path} has no header row with a name, id, login or email column")
     people: dict[object, Person] = {}
     for line in table.rows:
-        person = _with_identifier(read_person(table, line), table, line)
+        person = read_student(table, line)
         if plain(person.name) in ("", POINTS_ROW):
             continue
         key = person.id or person.aliases or line
@@ -51,6 +51,11 @@ def read_roster(path: Path) -> list[Person]:
     if not people:
         raise UsageError(f"{path} lists no students")
     return list(people.values())
+
+
+def read_student(table: Table, line: int) -> Person:
+    """Read one row of a table that the staff made, and that no LMS exported."""
+    return _with_identifier(read_person(table, line), table, line)
 
 
 def read_person(table: Table, line: int) -> Person:
@@ -171,4 +176,4 @@ def _joined(person: Person, other: Person) -> Person:
 
 def _is_header(row: list[str], below: list[str]) -> bool:
     # A lone cell above a wider row is a title.
-    return any(plain(cell) in _IDENTITIES for cell in row) and (len(row) > 1 or len(below) < 2)
+    return any(plain(cell) in IDENTITIES for cell in row) and (len(row) > 1 or len(below) < 2)

@@ -1,9 +1,10 @@
 """Dates and times as people type them. One that could be read two ways is refused."""
 
 import re
-from collections.abc import Collection
-from datetime import date, datetime, tzinfo
+from collections.abc import Collection, Iterable
+from datetime import date, datetime, timezone, tzinfo
 from functools import lru_cache, partial
+from typing import NamedTuple
 
 from dateutil.parser import parse
 
@@ -11,31 +12,58 @@ from dateutil.parser import parse
 _END_OF_DAY = datetime(2000, 1, 1, 23, 59), datetime(2004, 3, 3, 23, 59)
 
 
+class Span(NamedTuple):
+    """The first and the last minute that a text may mean. They differ if it has only a date."""
+
+    start: datetime
+    end: datetime
+
+    def in_zone(self, zone: tzinfo) -> "Span":
+        return Span(to_minute(self.start, zone), to_minute(self.end, zone))
+
+
 def read_time(value: object, zone: tzinfo) -> datetime:
     """Return the minute that is meant, in `zone`. A bare date means its end. Raises ValueError."""
     if not isinstance(value, str | date):
         raise ValueError(f"{value} is not a date; write it as 2026-10-05 23:59:00")
-    return _read_text(str(value).strip(), zone)
+    return read_span(str(value).strip(), zone).in_zone(zone).end
 
 
 @lru_cache(maxsize=2**14)  # dateutil is slow, and a class is settled again and again
-def _read_text(text: str, zone: tzinfo) -> datetime:
+def read_span(text: str, zone: tzinfo, day_first: bool | None = None) -> Span:
+    """Read a time, which has no zone unless the text has one. Raises ValueError.
+
+    `zone` is the one whose abbreviations are known.
+    """
+    if re.fullmatch(r"1\d{9}", text):  # seconds since 1970, as git and other programs give them
+        time = datetime.fromtimestamp(int(text), timezone.utc).replace(second=0)
+        return Span(time, time)
     # dateutil would read GMT+2 as two hours behind GMT.
     standard = re.sub(r"(GMT|UTC) ?(?=[+-]\d)", "", text.upper())
     read = partial(parse, standard, tzinfos=partial(_zone, zone))
-    day_first = (False,) if re.match(r"\d{4}", text) else (False, True)
+    orders = [False, True] if day_first is None else [day_first]
+    if re.match(r"\d{4}", text):
+        orders = [False]
     try:
-        readings = [
-            read(default=default, dayfirst=order) for default in _END_OF_DAY for order in day_first
-        ]
-        at_midnight = read(default=datetime(2000, 1, 1), dayfirst=day_first[0])
+        ends = {read(default=each, dayfirst=order) for each in _END_OF_DAY for order in orders}
+        start = read(default=datetime(2000, 1, 1), dayfirst=orders[0])
     except (ValueError, OverflowError):
-        readings = []
-    if len(set(readings)) != 1:
-        fault = "could be more than one date" if readings else "is not a date that can be read"
+        ends = set()
+    if len(ends) != 1:
+        fault = "could be more than one date" if ends else "is not a date that can be read"
         raise ValueError(f"{text!r} {fault}; write it as 2026-10-05 23:59:00")
-    has_hour = at_midnight.hour == readings[0].hour  # "5 pm" is 17:00, not 17:59
-    return to_minute(at_midnight if has_hour else readings[0], zone)
+    start, end = (each.replace(second=0, microsecond=0) for each in (start, ends.pop()))
+    has_hour = start.hour == end.hour  # "5 pm" is 17:00, not 17:59
+    return Span(start, start if has_hour else end)
+
+
+def order_of_days(texts: Iterable[str]) -> bool | None:
+    """Tell whether a column has the day before the month, if dates such as 25/10/2026 show it."""
+    orders = set()
+    for text in texts:
+        if numbers := re.match(r"(\d\d?)[./-](\d\d?)[./-]\d", text):
+            orders |= {at == 1 for at in (1, 2) if int(numbers[at]) > 12}
+    return orders.pop() if len(orders) == 1 else None
 
 
 def translate_times(texts: Collection[str]) -> dict[str, str]:
@@ -65,10 +93,10 @@ def to_minute(time: datetime, zone: tzinfo) -> datetime:
     return time.replace(second=0, microsecond=0)
 
 
-def _zone(own: tzinfo, name: str | None, offset: int | None) -> tzinfo | int:
+def _zone(own: tzinfo, name: str | None, offset: int | None) -> tzinfo | int | None:
     """Accept only the course's own abbreviations: CST and IST each name several zones."""
-    if offset is not None:
+    if offset is not None or name is None:
         return offset
-    if name in (None, own.tzname(datetime(2026, 1, 1)), own.tzname(datetime(2026, 7, 1))):
+    if name in (own.tzname(datetime(2026, 1, 1)), own.tzname(datetime(2026, 7, 1))):
         return own
     raise ValueError(name)

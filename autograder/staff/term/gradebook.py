@@ -10,6 +10,7 @@ from autograder.staff.folder.reading import Folder, Reader, wishes_of
 from autograder.staff.grades.grade import Grade
 from autograder.staff.grades.settle import Grades
 from autograder.staff.lms.export import Column, Export
+from autograder.staff.lms.fetched import export_of
 from autograder.staff.lms.gradebook import Gradebook, gradebook_for
 from autograder.staff.policy.deadlines import Policy
 from autograder.staff.policy.files import Rules, TermAssignment, TermFile
@@ -110,6 +111,9 @@ class TermGradebook:
     def _column(self, entry: TermAssignment, folder: Folder) -> Gradebook | None:
         if self.export is None:
             return None
+        if not self._term.gradebook and not folder.facts.fetch:
+            self.warnings.append(f"{entry.name} was not fetched, so import the file in its folder.")
+            return None
         where = f"{self._path}, {entry.name}"
         wishes = wishes_of(entry, folder.record, folder.facts.gradebook)
         gradebook = gradebook_for(self.export, folder.assignment, wishes, where)
@@ -196,8 +200,12 @@ class TermGradebook:
 
 
 def _read_export(term: TermFile, reader: Reader) -> Export | None:
-    export = reader.export(Path(term.gradebook)) if term.gradebook else None
-    if export and export.lms == "Moodle":
+    """Where the term file names no export, the assignments that were fetched make one."""
+    if not term.gradebook:
+        fetches = list(filter(None, map(reader.fetch_in, term.assignments)))
+        return export_of(fetches) if fetches else None
+    export = reader.export(Path(term.gradebook))
+    if export.lms == "Moodle":
         raise UsageError(
             f"{term.gradebook} is a Moodle worksheet, which holds one assignment; pass it to"
             " `batch`, and leave `gradebook` out of the term file"

@@ -1,0 +1,107 @@
+"""How late one upload is, by all that tells its time. Where two disagree, nothing is guessed."""
+
+import math
+from collections.abc import Sequence
+from datetime import timedelta
+
+from autograder.staff.grades.roll import Roll
+from autograder.staff.intake.hand_ins import Part
+from autograder.staff.lms.fetched import Student
+from autograder.staff.policy.deadlines import Lateness
+from autograder.staff.roster.people import Person
+from autograder.staff.roster.times import Span
+
+_CORRECT_THE_TABLE = "Correct the table of times, or give `days_late` in the overrides file."
+
+
+def lateness_of(student: Person, part: Part, roll: Roll) -> Lateness:
+    """Judge an upload, which may be a partner's, by the student's own deadline."""
+    uploader = roll.row_of_upload(part.person)
+    submitted = uploader.submitted if uploader else ""
+    upload = part.submission.upload
+    lateness = roll.policy.lateness(student, upload, submitted, roll.own_row(student))
+    if roll.facts.times is not None and roll.policy.has_deadline:
+        has_time = bool(upload.submitted_at or submitted)
+        lateness = _by_table(student, part, lateness, roll, has_time=has_time)
+    return _as_set_in_canvas(student, part, lateness, roll)
+
+
+def _by_table(
+    student: Person, part: Part, by_download: Lateness, roll: Roll, *, has_time: bool
+) -> Lateness:
+    """Every time that the upload may have must give the same days late."""
+    policy, upload = roll.policy, part.submission.upload
+
+    def unknown(reason: str) -> Lateness:
+        return policy.unknown(reason, late=upload.marked_late)._replace(advice=_CORRECT_THE_TABLE)
+
+    spans = roll.times.sure.get(part.work, [])
+    if not spans:
+        if by_download.doubt and not has_time:
+            return unknown("No row in the table of times is surely theirs.")
+        return by_download
+    spans = [*spans, *roll.times.possible.get(part.work, [])]
+    if upload.layout == "Canvas" and not has_time:
+        spans = _fitting_the_mark(spans, part, roll)
+        if not spans and upload.marked_late:
+            return unknown("Canvas marks this as late, but the table's time is not late.")
+        if not spans:
+            return unknown("The table's time is late, but Canvas does not mark this as late.")
+    row = roll.own_row(student)
+    answers = {policy.lateness_at(time, student, row) for span in spans for time in span}
+    if len(answers) > 1 and len(set(spans)) > 1:
+        return unknown("The table has several times for this work, with different days late.")
+    if len(answers) > 1:
+        return unknown("The table has only the day, and the days late depend on the hour.")
+    if has_time and answers != {by_download}:
+        return unknown("The table and the download have times with different days late.")
+    return answers.pop()
+
+
+def _fitting_the_mark(spans: Sequence[Span], part: Part, roll: Roll) -> list[Span]:
+    """Return the times that are possible, given whether Canvas marks the upload as late.
+
+    An earlier row may be an earlier attempt. But a later one shows that the download is old.
+    """
+    policy = roll.policy
+    spans = [span.in_zone(policy.zone) for span in spans]
+    if (bounds := policy.canvas_may_use(part.person)) is None:
+        return spans
+    if part.work.upload.marked_late:
+        first = bounds.start + timedelta(minutes=1)
+        return [Span(max(start, first), end) for start, end in spans if end >= first]
+    if any(policy.days_late(span.start, bounds.end) for span in spans):
+        return []
+    return [Span(start, max(min(end, bounds.end), start)) for start, end in spans]
+
+
+def _as_set_in_canvas(student: Person, part: Part, timed: Lateness, roll: Roll) -> Lateness:
+    """The staff can set a student's status in Canvas by hand, and that outweighs the time."""
+    sender = roll.in_canvas(part.person)
+    if sender and sender.set_by_hand:
+        days = _days_set(sender)
+        if days is not None and days == timed.known_days:
+            return timed
+        if days is None:
+            return roll.policy.unknown(
+                f'Their work has the status "{sender.set_by_hand}" in Canvas, with no days late.'
+            )
+        if student is not part.person:
+            return roll.policy.unknown("The staff set their partner's days late in Canvas.")
+        if days and roll.policy.is_extended(student):
+            return roll.policy.unknown("The days late set in Canvas may leave out their extension.")
+        return Lateness(bool(days), days or None)
+    if sender and sender.contradicts_itself:
+        return roll.policy.unknown("What Canvas says of their lateness does not fit its own times.")
+    own = roll.in_canvas(student)  # "missing" is true of one whose partner handed in the work
+    if own and own.set_by_hand not in ("", "missing") and _days_set(own) != timed.known_days:
+        return roll.policy.unknown("Their status in Canvas does not fit their partner's time.")
+    return timed
+
+
+def _days_set(student: Student) -> int | None:
+    if student.set_by_hand in ("none", "extended"):
+        return 0
+    if student.set_by_hand == "late" and student.seconds_late > 0:
+        return math.ceil(timedelta(seconds=student.seconds_late) / timedelta(days=1))
+    return None

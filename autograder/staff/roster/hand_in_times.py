@@ -1,0 +1,115 @@
+"""The table that `--times` names: any table with a student and a time in each row."""
+
+import re
+from datetime import tzinfo
+from pathlib import Path
+from typing import NamedTuple
+
+from autograder.staff.roster.people import Person
+from autograder.staff.roster.rosters import FOLDERS, GROUPS, IDENTITIES, read_student
+from autograder.staff.roster.tables import Table, plain, read_table
+from autograder.staff.roster.times import Span, order_of_days, read_span
+from autograder.support.errors import UsageError
+
+MAX_ROWS = 50_000
+
+_WHO = IDENTITIES | set(map(plain, (*FOLDERS, *GROUPS)))
+# A title that tells of handing in is preferred to one that only says "time".
+_TITLES = (
+    re.compile(r"submi[ts]|hand(ed)?in|turn(ed)?in|push|upload|received"),
+    re.compile(r"^(date|day|time|dateandtime|datetime|timestamp|when|createdat)(utc|gmt)?$"),
+)
+_OTHER_TITLES = re.compile(r"due|deadline|graded|(id|number|url)$")
+_ZONE_IN_TITLE = re.compile(
+    r"(?i:(?<![a-z])(utc|gmt)(?![a-z])( ?[+-][\d:]+)?)|(?<=\()[A-Z]+T(?=\))"
+)
+_ZONE_IN_CELL = re.compile(r"(Z|UTC|GMT|:\d\d.*[+-][\d:]+|^\d+)$")
+_CLOCK = re.compile(r"\d{1,2}:\d\d(:\d\d)?(\s*[ap]\.?m\.?)?(\s*(Z|[A-Z]{3,4}|[+-][\d:]+))?", re.I)
+_LIKE_A_TIME = re.compile(r"\d[-/.:]\d+[-/.:]\d|\d:\d\d|\b20\d\d\b|^1\d{9}$")
+
+
+class HandInTime(NamedTuple):
+    """One row. A student may have several."""
+
+    who: Person
+    span: Span
+    line: int
+
+
+def read_hand_in_times(path: Path, zone: tzinfo) -> list[HandInTime]:
+    """Return the rows that have a time. `zone` is the course's."""
+    table = read_table(path, _is_header)
+    if table is None:
+        raise UsageError(
+            f"{path} has no header row with a name, id, login, email, folder or group column"
+            " beside a column of times"
+        )
+    if len(table.rows) > MAX_ROWS:
+        raise UsageError(f"{path} has more than {MAX_ROWS:,} rows")
+    _require_one_assignment(table)
+    texts = _time_texts(table)
+    day_first, people, rows = order_of_days(texts.values()), dict[object, Person](), []
+    for line, text in texts.items():
+        try:
+            span = read_span(text, zone, day_first)
+        except ValueError as error:
+            raise table.error(line, str(error)) from None
+        who = read_student(table, line)
+        if not (who.name or who.folder or who.group):
+            raise table.error(line, "this row has a time, but no student")
+        who = people.setdefault((who.name, who.aliases, who.folder, who.group), who)
+        rows.append(HandInTime(who, span, line))
+    return rows
+
+
+def _is_header(row: list[str], _below: list[str]) -> bool:
+    is_who = [plain(cell) in _WHO for cell in row]
+    is_label = row[0].endswith(":")  # as in "Name:", above the table
+    return len(row) > 1 and any(is_who) and not is_label
+
+
+def _require_one_assignment(table: Table) -> None:
+    column = table.column("assignment", "assignment name", "assignment title", "assignment id")
+    names = set() if column is None else {plain(row[column]) for row in table.rows.values()}
+    if len(names - {""}) > 1:
+        raise UsageError(f"{table.path} has several assignments; keep only the rows of this one")
+
+
+def _time_texts(table: Table) -> dict[int, str]:
+    """Return each row's time by its line. A cell such as "not submitted" holds none."""
+    columns, texts = _time_columns(table), {}
+    in_title = _ZONE_IN_TITLE.search(" ".join(table.header[at] for at in columns))
+    zones = table.column("time zone", "zone", "tz")
+    for line, row in table.rows.items():
+        text = " ".join(row[at] for at in columns).strip()
+        if any(map(str.isdigit, text)):
+            zone = row[zones] if zones is not None else in_title[0] if in_title else ""
+            texts[line] = text if _ZONE_IN_CELL.search(text) else f"{text} {zone}".rstrip()
+    return texts
+
+
+def _time_columns(table: Table) -> list[int]:
+    """Return the column with the times, or the one with the dates and the one with the hours."""
+    dates: list[int] = []
+    clocks: list[int] = []
+    for at, title in enumerate(table.header):
+        cells = [row[at] for row in table.rows.values() if _LIKE_A_TIME.search(row[at])]
+        if cells and plain(title) not in _WHO and not _OTHER_TITLES.search(plain(title)):
+            (clocks if all(map(_CLOCK.fullmatch, cells)) else dates).append(at)
+    dates, clocks = _best_titled(dates, table), _best_titled(clocks, table)
+    if not dates:
+        raise UsageError(
+            f'{table.path} needs a column called "submitted", with times such as 2026-10-05 22:41'
+        )
+    if len(dates) > 1 or len(clocks) > 1:
+        titles = " or ".join(repr(table.header[at]) for at in dates + clocks)
+        raise UsageError(f"{table.path}: the time could be in {titles}; keep only one of them")
+    has_hours = any(":" in row[dates[0]] for row in table.rows.values())
+    return dates if has_hours else dates + clocks
+
+
+def _best_titled(columns: list[int], table: Table) -> list[int]:
+    for pattern in _TITLES:
+        if found := [at for at in columns if pattern.search(plain(table.header[at]))]:
+            return found
+    return []
