@@ -40,7 +40,7 @@ def main(argv: list[str], course: Course) -> int:
     for name in REMEMBERED:
         value = getattr(inputs, name)
         if value != getattr(given, name):
-            shown = {True: "--scale", False: "--no-scale"}.get(value, f"--{name} {value}")
+            shown = {True: f"--{name}", False: f"--no-{name}"}.get(value, f"--{name} {value}")
             print(f"Using {shown}, as in the last run.")
     if not record.assignment:
         inputs = with_the_terms_lists(inputs, assignment)
@@ -52,7 +52,8 @@ def main(argv: list[str], course: Course) -> int:
         assignment = for_folder(assignment, options.out, record, print)
     cluster = Cluster(options.scheduler, fingerprint(assignment)) if options.scheduler else None
     grader = Grader(assignment, not options.unconfined, options.jobs, cluster)
-    summary, graded = run_batch(grader, inputs, options.out, forget_teams="teams" in options.forget)
+    wishes = {"forget_teams": "teams" in options.forget, "must_reveal": bool(options.reveal)}
+    summary, graded = run_batch(grader, inputs, options.out, **wishes)
     print_batch(summary, graded)
     faults = [grade for grade in summary.grades if grade.status == "fault"]
     if faults:
@@ -87,6 +88,12 @@ def _read_options(argv: list[str]) -> argparse.Namespace:
     add("--times", type=Path, metavar="CSV", help="when each student handed in their work")
     add("--policy", type=Path, metavar="TOML", help="deadlines, extensions and the late penalty")
     add("--overrides", type=Path, metavar="TOML", help="your scores (default: DIR/overrides.toml)")
+    add(
+        "--reveal",
+        action="store_true",
+        default=None,
+        help="show each hidden case that failed in the feedback, once nobody can hand in any more",
+    )
     add(
         "--forget",
         action="append",

@@ -34,7 +34,7 @@ Judge = Callable[[Job], Result]
 
 
 def main(argv: list[str], course: Course) -> int:
-    options = _parser().parse_args(argv)
+    options = _read_options(argv)
     if options.file:
         assignment = run_button.assignment_of(options.file, course, options.assignment)
         if (status := run_button.run_own_main_block(options.file, assignment)) is not None:
@@ -49,6 +49,7 @@ def main(argv: list[str], course: Course) -> int:
         questions=tuple(options.question),
         checks=tuple(options.test),
         hidden=not options.public_only,
+        case=options.case or "",
         cores=len(os.sched_getaffinity(0)) if sys.platform == "linux" else 1,
         debug=options.debug,
     )
@@ -110,7 +111,7 @@ def _grade(job: Job, options: argparse.Namespace, judge: Judge) -> Result:
 def _report(result: Result, label: str, options: argparse.Namespace) -> None:
     from rich.console import Console
 
-    from autograder.reports.text import render_text
+    from autograder.reports.text import render_case, render_text
 
     command = program_name()
     if options.assignment:
@@ -123,7 +124,20 @@ def _report(result: Result, label: str, options: argparse.Namespace) -> None:
         from autograder.reports.html import write_page
 
         write_page(options.html, "result.html", result=result, command=command)
-    Console(soft_wrap=True).print(render_text(result, command))
+    case = options.case
+    report = render_case(result, command, case) if case else render_text(result, command)
+    Console(soft_wrap=True).print(report)
+
+
+def _read_options(argv: list[str]) -> argparse.Namespace:
+    parser = _parser()
+    options = parser.parse_args(argv)
+    if options.case is not None:
+        if not options.case or len(options.test) != 1 or options.question:
+            parser.error("--case goes with one -t; copy the whole command from your feedback")
+        if options.json or options.html or options.watch:
+            parser.error("--case gives no score, so leave out --json, --html and --watch")
+    return options
 
 
 def _parser() -> Parser:
@@ -137,6 +151,7 @@ def _parser() -> Parser:
     add("file", nargs="?", type=_python_file, help="grade the assignment that has this file")
     add("-q", "--question", action="append", default=[], help="grade only this question, as q1")
     add("-t", "--test", action="append", default=[], metavar="CHECK", help="run only this check")
+    add("--case", metavar="CODE", help="run that check on a hidden case that your feedback shows")
     add("--json", type=Path, metavar="FILE", help="also write the result as JSON")
     add("--html", type=Path, metavar="FILE", help="also write the report as a page")
     mode = parser.add_mutually_exclusive_group().add_argument

@@ -41,6 +41,8 @@ def main(argv: list[str], course: Course) -> int:
         if summary := summaries.get(entry.name):
             changes += [f"{entry.name}: {change}" for change in summary.changes]
             print_term_part(parts[entry.name], summary)
+            for line in summary.on_hidden_cases:
+                print(f"  {line}")
         else:
             print(f"{entry.name}: not graded yet. There are no grades in {entry.folder}.")
     print_list("Changed by this run", changes, f"each folder's {CHANGES}")

@@ -26,16 +26,20 @@ def new_seed() -> str:
     return SEED_PREFIX + secrets.token_hex(16)
 
 
+def has_codes(seed: str) -> bool:
+    return bool(_SEED.fullmatch(seed))
+
+
 def key_for(seed: str, rule: str, redraw: int) -> str | None:
     """Return the key of a rule's hidden case, if the seed is one that has such keys."""
-    if not _SEED.fullmatch(seed):
+    if not has_codes(seed):
         return None
     return hmac.new(seed.encode(), f"{redraw}/{rule}".encode(), "sha256").hexdigest()[:16]
 
 
 def code_for(key: str, rule: str, checks_file: Path) -> str:
     """Return what follows --case. Its last digits tie the key to this version of the check."""
-    signed = "\n".join([key, rule, comparable(checks_file.read_bytes())])
+    signed = "\n".join([key, rule, *comparable(checks_file.read_bytes()).splitlines()])
     return f"{key}-{hashlib.sha256(signed.encode(errors='replace')).hexdigest()[:4]}"
 
 

@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 import pytest
 
 from autograder.failures import Failure
-from autograder.judge.collection import CHECK
+from autograder.judge import cases
+from autograder.judge.collection import CHECK, HIDDEN_FIXTURES
 from autograder.judge.job import Job
 from autograder.judge.proxy import Student
 from autograder.judge.runner import STUDENT, Runner
@@ -18,6 +19,7 @@ from autograder.prerequisites import with_prerequisites
 from autograder.support.errors import GraderFault
 
 OUTPUT = pytest.StashKey[Callable[[], str]]()
+CASE = pytest.StashKey[Callable[[], str]]()
 KNOWN_FAILURES = pytest.StashKey[set[str]]()  # the failed rules that a check has asked about
 
 
@@ -40,6 +42,7 @@ def student(request: pytest.FixtureRequest) -> Iterator[Student]:
     seconds = job.assignment.manifest.seconds_for(_check(request).rule)
     with pool.worker(seconds) as line:
         request.node.stash[OUTPUT] = line.output
+        request.node.stash[CASE] = partial(_case_code, request)
         harness = str(job.assignment.harness) if job.debug else job.assignment.harness.name
         student = Student(line.ask, pool.unusable, harness)
         request.node.stash[STUDENT] = student
@@ -105,8 +108,30 @@ def stored(request: pytest.FixtureRequest) -> Callable[[str, Any], Any]:
 
 
 def _generator(request: pytest.FixtureRequest, purpose: str) -> random.Random:
-    redraw = 0 if "stored" in request.fixturenames else _grading(request).job.seed
-    return random.Random(f"{_store(request).seed}/{redraw}/{request.node.name}/{purpose}")
+    return random.Random(f"{_key(request)}/{request.node.name}/{purpose}")
+
+
+def _key(request: pytest.FixtureRequest) -> str:
+    job, rule, seed = _grading(request).job, _check(request).rule, _store(request).seed
+    if job.case and rule in job.selected_rules():
+        return cases.key_in(job.case, rule, request.path)
+    redraw = 0 if "stored" in request.fixturenames else job.seed
+    return cases.key_for(seed, rule, redraw) or f"{seed}/{redraw}"
+
+
+def _case_code(request: pytest.FixtureRequest) -> str:
+    """Return the code of a hidden run, if only its generators set it apart from the public one."""
+    stash, rule, grading = request.node.stash, _check(request).rule, _grading(request)
+    if HIDDEN_FIXTURES not in stash:  # it is public, or a hidden file has replaced it
+        return ""
+    if not {"stored", *stash[HIDDEN_FIXTURES]}.isdisjoint(request.fixturenames):
+        return ""
+    # At home, it would not hear of a failure that only a hidden check has found.
+    known = stash.get(KNOWN_FAILURES, ())
+    if not all(grading.scorecard.first_failed(each, hidden=False) for each in known):
+        return ""
+    key = cases.key_for(_store(request).seed, rule, grading.job.seed)
+    return cases.code_for(key, rule, request.path) if key else ""
 
 
 def _store(request: pytest.FixtureRequest) -> StoredValues:

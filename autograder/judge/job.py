@@ -29,6 +29,7 @@ class Job:
     checks: tuple[str, ...] = ()
     hidden: bool = True  # run the hidden checks where they are present
     seed: int = 0  # any other number redraws all random data, to test the checks themselves
+    case: str = ""  # the code of a hidden case, on which the one check in `checks` runs
     require_confinement: bool = False
     second_try: bool = False  # a timeout or a lost worker counts only if it happens again
     run_as: str | None = None  # a user for the worker, when the judge is root
@@ -46,6 +47,7 @@ class Job:
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "code", self.code.absolute())  # the judge changes folder
+        object.__setattr__(self, "hidden", self.hidden and not self.case)
 
     @property
     def runs_in_process(self) -> bool:

@@ -9,8 +9,9 @@ import pytest
 
 from autograder.expect import PASSED_COMPARISONS, Comparison, find_ambiguity
 from autograder.failures import Blocked, Failure
+from autograder.judge import cases
 from autograder.judge.collection import CHECK
-from autograder.judge.fixtures import KNOWN_FAILURES, OUTPUT
+from autograder.judge.fixtures import CASE, KNOWN_FAILURES, OUTPUT
 from autograder.judge.job import Job
 from autograder.judge.runner import STUDENT
 from autograder.judge.scorecard import Scorecard, Verdict
@@ -20,7 +21,7 @@ from autograder.support.errors import GraderFault, HiddenFault
 
 BACKSTOP_MARGIN_SECONDS = 300
 
-_OF_ONE_RUN: list[pytest.StashKey[Any]] = [KNOWN_FAILURES, OUTPUT, STUDENT]
+_OF_ONE_RUN: list[pytest.StashKey[Any]] = [CASE, KNOWN_FAILURES, OUTPUT, STUDENT]
 
 
 class Faults:
@@ -60,6 +61,8 @@ class Referee:
         )
         for item in chosen:
             check = item.stash[CHECK]
+            if self._job.case and check.rule in selected:  # refuse a wrong code before any check
+                cases.key_in(self._job.case, check.rule, item.path)
             docstring = inspect.getdoc(item.function) or check.rule.replace("_", " ")
             self._scorecard.titles[check] = docstring.partition("\n")[0]
             if not self._job.runs_in_process:
@@ -72,8 +75,12 @@ class Referee:
         for key in _OF_ONE_RUN:
             if key in item.stash:
                 del item.stash[key]
-        if blocker := self._scorecard.blocker(item.stash[CHECK]):
-            raise Blocked(blocker)
+        check, prerequisites = item.stash[CHECK], self._scorecard.prerequisites
+        if blocker := self._scorecard.blocker(check):
+            rules = [*prerequisites[check.rule].needs, check.rule]
+            if "student" not in getattr(item, "fixturenames", ()):  # it only sums up other checks
+                rules = with_prerequisites({check.rule}, prerequisites)
+            raise Blocked(blocker, waits_for=dict.fromkeys(rules, 1))
 
     @pytest.hookimpl(wrapper=True)
     def pytest_runtest_call(self, item: pytest.Item) -> Generator[None, None, None]:
@@ -96,7 +103,8 @@ class Referee:
         elif failure := _as_failure(call.excinfo.value):
             output = item.stash[OUTPUT]() if OUTPUT in item.stash else ""
             unwritten = item.stash[STUDENT].unwritten if STUDENT in item.stash else None
-            self._scorecard.record(check, Verdict(failure, output, unwritten=unwritten))
+            case = item.stash[CASE]() if CASE in item.stash else ""
+            self._scorecard.record(check, Verdict(failure, output, (), unwritten, case))
         else:
             fault = f"In the check {check.name}:\n{_describe(call.excinfo.value)}"
             self.faults.add(fault, hidden=check.hidden)

@@ -15,7 +15,7 @@ from autograder.model.results import (
     QuestionResult,
     Result,
 )
-from autograder.prerequisites import Prerequisites
+from autograder.prerequisites import Prerequisites, with_prerequisites
 
 MAX_MESSAGE_LINES = 24
 MAX_OUTPUT_LINES = 6
@@ -41,6 +41,7 @@ class Verdict(NamedTuple):
     output: str = ""
     apart_from: tuple[str, ...] = ()  # the failed rules that a pass was told of
     unwritten: NotWritten | None = None  # an empty function that ran before the failure
+    case: str = ""  # the code that runs a hidden failure again at home
 
 
 class Scorecard:
@@ -129,6 +130,15 @@ class Scorecard:
             chain.append(earlier)
         return chain[-1]
 
+    def _in_the_way(self, check: Check, failure: Blocked) -> dict[str, float]:
+        """Name the failed checks that a blocked one waits for, each with its weight."""
+        weights = {}
+        for rule in with_prerequisites({check.rule}, self.prerequisites):
+            failed = self.first_failed(rule, hidden=check.hidden)
+            if rule in failure.waits_for and failed and failed != check:
+                weights[failed.name] = failure.waits_for[rule]
+        return weights
+
     def _question_result(self, question: Question, rules: list[str]) -> QuestionResult:
         checks = [
             self._check_result(Check(rule, hidden), question.share(rule))
@@ -146,7 +156,7 @@ class Scorecard:
         )
 
     def _check_result(self, check: Check, points: float) -> CheckResult:
-        failure, output, apart_from, unwritten = self._verdicts[check]
+        failure, output, apart_from, unwritten, case = self._verdicts[check]
         # Only the report changes. Later checks and the points go by the failure itself.
         if unwritten and not check.hidden and not isinstance(failure, Blocked | NotWritten):
             failure = unwritten
@@ -161,7 +171,13 @@ class Scorecard:
         error = _first_line(failure.error)
         if check.hidden and status != "blocked":
             return CheckResult(
-                *heading, message=HIDDEN_FAILURE, staff_message=message, place=place, error=error
+                *heading,
+                message=HIDDEN_FAILURE,
+                staff_message=message,
+                grids=failure.grids,
+                case=case,
+                place=place,
+                error=error,
             )
         shown = "" if check.hidden else _tidy(output, MAX_OUTPUT_LINES)
         part = _tidy(failure.part, MAX_MESSAGE_LINES) if isinstance(failure, NotWritten) else ""
@@ -174,6 +190,8 @@ class Scorecard:
             grids=failure.grids,
             not_written=part,
             blocked_by=failure.rule if isinstance(failure, Blocked) else "",
+            waits_for=self._in_the_way(check, failure) if isinstance(failure, Blocked) else {},
+            slack=failure.slack if isinstance(failure, Blocked) else 0,
             awarded=failure.awarded,
             place=place,
             error=error,

@@ -1,8 +1,9 @@
 """A result as text for the student."""
 
 import textwrap
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
+from msgspec.structs import replace
 from rich.text import Text
 
 from autograder.model.points import show_points, show_score
@@ -77,6 +78,8 @@ def partial_note(result: Result) -> str:
 
 def rerun_line(check: CheckResult, command: str) -> tuple[str, str]:
     """Return a label and the command that runs one check again."""
+    if check.case:
+        return "Rerun this case:", f"{command} -t {check.rule} --case {check.case}"
     is_out_of_reach = check.hidden and not check.staff_message
     label = "At home only the public check runs:" if is_out_of_reach else "Rerun:"
     return label, f"{command} -t {check.rule}"
@@ -92,8 +95,16 @@ def render_text(result: Result, command: str) -> Text:
     return report.append(f"{notes}\n{next_step(result)}".rstrip())
 
 
-def render_questions(result: Result, command: str) -> Text:
-    """Lay out each question's score and checks, with no total."""
+def render_case(result: Result, command: str, code: str) -> Text:
+    """Lay out how one check went on a revealed case. That earns no points, so it shows none."""
+    report, [check] = Text(), result.checks()
+    for each in (*result.obstacles, replace(check, case=code)):
+        report.append(_render_check(each, {}, command))
+    return report.append("This was one hidden case from your feedback. It changes no grade.")
+
+
+def render_questions(result: Result, command: str, waived: Collection[str] = ()) -> Text:
+    """Lay out each question's score and checks, with no total. `waived` names rules."""
     report = Text()
     shown: dict[str, str] = {}
     if result.obstacles:
@@ -110,12 +121,17 @@ def render_questions(result: Result, command: str) -> Text:
             else:
                 report.append(_render_check(check, shown, command))
         for reason, names in waiting.items():
-            lines = textwrap.wrap(f"{reason.removesuffix('.')}: {', '.join(names)}", _WIDTH)
-            report.append("  blocked  ", "yellow").append(f"\n{_INDENT}".join(lines) + "\n")
+            report.append("  blocked  ", "yellow").append(_listed(reason.removesuffix("."), names))
+        if given := [c.rule for c in deciding_checks(question) if c.rule in waived and c.points]:
+            report.append("  waived   ", "green").append(_listed("You get the points of", given))
         report.append("\n")
     if note := apart_note(result):
         report.append(f"{textwrap.fill(note, _WIDTH)}\n")
     return report
+
+
+def _listed(heading: str, names: list[str]) -> str:
+    return f"\n{_INDENT}".join(textwrap.wrap(f"{heading}: {', '.join(names)}", _WIDTH)) + "\n"
 
 
 def _render_check(check: CheckResult, shown: dict[str, str], command: str) -> Text:

@@ -4,8 +4,9 @@ A change in one folder of a term can move slip days in the later ones. So they, 
 gradebook, are written along with it.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
+from datetime import datetime, timezone
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,12 +19,13 @@ from autograder.staff.folder.changes import Change, changes_in
 from autograder.staff.folder.ended import assignment_of
 from autograder.staff.folder.reading import Folder, Reader, read_record, require_grades, rules_of
 from autograder.staff.folder.record import Record, save_record
-from autograder.staff.grades.remembering import intended_works, last_run, remember
+from autograder.staff.grades.remembering import intended_works, last_run
 from autograder.staff.grades.settle import Grades, settle, settle_term
 from autograder.staff.outputs.class_files import write_class
 from autograder.staff.outputs.warnings import warnings_for
 from autograder.staff.policy.files import Rules, TermAssignment, TermFile, read_term
 from autograder.staff.term.gradebook import WARNINGS, TermGradebook
+from autograder.staff.term.hidden_cases import HiddenCases
 from autograder.staff.writer import STATE, OutFolder
 from autograder.support.errors import GraderFault, UsageError
 
@@ -41,6 +43,7 @@ class Summary(NamedTuple):
     warnings: list[str]
     changes: list[Change]
     kept: list[Path]
+    on_hidden_cases: list[str]  # these are among the warnings too
 
 
 class TermSummary(NamedTuple):
@@ -69,20 +72,31 @@ def update(course: Course, path: Path) -> Summary:
 
 def settle_and_write(reader: Reader, folder: Folder, *, is_new_download: bool = False) -> Summary:
     """Write a folder's files, and those that follow from it. Call it inside `writing_to`."""
-    term, run = _Term(reader, folder), _Run()
-    earlier = term.earlier()
-    grades = settle(folder.facts, earlier)
+    term = _Term(reader, folder)
+    grades, settled = term.settle()
+    run = _Run(settled)
     summary = run.add(Opened(folder, grades), is_new_download=is_new_download)
-    summary.warnings.extend(term.follow(earlier, grades, run))
+    summary.warnings.extend(term.follow(settled, grades, run))
     summary.warnings.extend(_leave_term(folder) or _without_term_file(folder))
     run.commit()
     return summary
 
 
+def require_closed(reader: Reader, folder: Folder) -> None:
+    """Refuse to show a folder's hidden cases while anyone can still hand in. Nothing is written."""
+    grades, settled = _Term(reader, folder).settle()
+    HiddenCases(settled, now()).require_closed(folder, grades)
+
+
+def now() -> datetime:
+    """The time decides whether hidden cases are shown, and never a grade."""
+    return datetime.now(timezone.utc)
+
+
 def update_term(course: Course, term: TermFile, path: Path, out: Path) -> TermSummary:
     """Settle each graded folder by the term's rules, from now on, and write the term's files."""
     with _locked([*_graded_folders(term), out]):
-        reader, run = Reader(course), _Run()
+        reader = Reader(course)
         book, summaries = TermGradebook(term, path, reader), {}
         folders = [_open_in_term(reader, entry, path, out) for entry in term.assignments]
         settled = settle_term(folder.facts if folder else None for folder in folders)
@@ -91,6 +105,7 @@ def update_term(course: Course, term: TermFile, path: Path, out: Path) -> TermSu
         ]
         for entry, folder, grades in graded:
             book.add(entry, folder, grades, warnings_for(folder, grades))
+        run = _Run(settled)
         for entry, folder, grades in graded:
             summaries[entry.name] = run.add(Opened(folder, grades))
         files = book.files()
@@ -114,7 +129,8 @@ def writing_to(path: Path, rules: Rules) -> Iterator[None]:
 class _Run:
     """Files for several folders. None is in place before `commit`."""
 
-    def __init__(self) -> None:
+    def __init__(self, term: Sequence[Grades | None]) -> None:
+        self.hidden_cases = HiddenCases(term, now())
         self._outs: list[OutFolder] = []
         self._records: list[tuple[Opened, Record]] = []
 
@@ -122,13 +138,14 @@ class _Run:
         folder, grades = settled
         record, gradebook = folder.record, grades.roll.facts.gradebook
         changes = list(changes_in(grades))
-        memory, factor = remember(grades), gradebook.factor if gradebook else None
+        memory, news = self.hidden_cases.showing(folder, grades)
+        factor = gradebook.factor if gradebook else None
         record = replace(record, memory=memory, factor=factor, changes=(*record.changes, *changes))
         out = OutFolder(folder.path, keep_all=is_new_download and _has_lost_work(grades))
-        warnings = write_class(out, folder, grades, warnings_for(folder, grades), record)
+        warnings = write_class(out, folder, grades, [*warnings_for(folder, grades), *news], record)
         self._outs.append(out)
         self._records.append((settled, record))
-        return Summary(folder, grades, warnings, changes, out.kept)
+        return Summary(folder, grades, warnings, changes, out.kept, news)
 
     def add_files(self, path: Path, files: dict[str, str]) -> OutFolder:
         out = OutFolder(path, "term")
@@ -161,12 +178,18 @@ class _Term:
     def earlier(self) -> list[Grades | None]:
         return self._settle([], self._rules.place)
 
-    def follow(self, earlier: list[Grades | None], own: Grades, run: _Run) -> list[str]:
+    def settle(self) -> tuple[Grades, list[Grades | None]]:
+        """Return the folder's own grades, and those of the whole term."""
+        earlier = self.earlier()
+        own = settle(self._own.facts, earlier)
+        return own, self._settle([*earlier, own], len(self._entries))
+
+    def follow(self, settled: list[Grades | None], own: Grades, run: _Run) -> list[str]:
         """Add whatever has changed in the rest of the term. Return what the staff must know."""
         term, path = self._rules.term, self._rules.path
         if not term or not path or not _is_in_term(self._own.path, self._rules):
             return []  # a copy of a folder leaves the originals alone
-        settled, news = self._settle([*earlier, own], len(self._entries)), []
+        news = []
         for place, (entry, grades) in enumerate(zip(self._entries, settled, strict=True)):
             if entry.name in self._problems:
                 news.append(f"{entry.name} cannot be read: {self._problems[entry.name]}")
@@ -175,9 +198,10 @@ class _Term:
                     news.append(
                         "Slip days may have changed its grades, so its import is withdrawn."
                     )
-            elif grades and grades is not own and self._is_behind(entry, grades):
-                changes = run.add(Opened(self._folders[entry.name], grades)).changes
-                news += [f"In {entry.name}, {change}" for change in changes]
+            elif grades and grades is not own and self._is_behind(entry, grades, run):
+                summary = run.add(Opened(self._folders[entry.name], grades))
+                news += [f"In {entry.name}, {change}" for change in summary.changes]
+                news += [f"{entry.name}: {line}" for line in summary.on_hidden_cases]
         outs = [each.record.term_out for each in self._folders.values() if each.record.term_out]
         if outs and outs[0].is_dir():
             news += self._add_gradebook(term, path, outs[0], settled, run)
@@ -198,13 +222,14 @@ class _Term:
             settled.append(grades)
         return settled
 
-    def _is_behind(self, entry: TermAssignment, grades: Grades) -> bool:
+    def _is_behind(self, entry: TermAssignment, grades: Grades, run: _Run) -> bool:
         """Tell whether a folder follows this term file, and its files show something else."""
         path = Path(entry.folder)
         record = read_record(path)
         if not _follows(record, self._rules.path):
             return False
-        return remember(grades) != record.memory or not OutFolder(path).is_whole
+        memory = run.hidden_cases.showing(self._folders[entry.name], grades).memory
+        return memory != record.memory or not OutFolder(path).is_whole
 
     def _add_gradebook(
         self, term: TermFile, path: Path, out: Path, settled: list[Grades | None], run: _Run

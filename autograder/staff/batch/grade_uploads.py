@@ -20,7 +20,7 @@ from autograder.sandbox.staging import code_of_checks
 from autograder.staff.folder.result_keys import ResultKeys, fingerprint
 from autograder.staff.folder.store import Store
 from autograder.staff.grades.facts import Outcome
-from autograder.staff.grades.mistakes import costs_by_mistake
+from autograder.staff.grades.mistakes import costs_by_mistake, failed_checks
 from autograder.staff.intake.submission import write_code
 from autograder.staff.intake.works import Files, code_id
 from autograder.support.errors import GraderFault, UsageError
@@ -176,4 +176,5 @@ def _outcome(key: str, result: Result | str) -> tuple[Outcome, dict[str, str]]:
     only_hidden = [check.rule for check in failed] if all(c.hidden for c in failed) else []
     scores = {question.name: question.score for question in result.questions}
     mistakes, texts = costs_by_mistake(result)
-    return Outcome(key, scores, list(result.concerns), mistakes, only_hidden), texts
+    outcome = Outcome(key, scores, list(result.concerns), mistakes, only_hidden)
+    return replace(outcome, failures=failed_checks(result)), texts

@@ -12,7 +12,7 @@ from autograder.staff.batch.grade_uploads import Graded, Grader
 from autograder.staff.batch.trials import Code, try_library_copies
 from autograder.staff.class_seed import keep_seed
 from autograder.staff.folder.numbering import Traits, traits_of
-from autograder.staff.folder.reading import TERM_EXPORT, Reader, read_class, read_record
+from autograder.staff.folder.reading import TERM_EXPORT, Folder, Reader, read_class, read_record
 from autograder.staff.folder.record import Copy, Inputs, Record
 from autograder.staff.folder.store import GradedClass, Store, checked_points
 from autograder.staff.grades.mistakes import Mistake, follow
@@ -23,7 +23,7 @@ from autograder.staff.intake.download import Download, open_download
 from autograder.staff.intake.submission import Submission
 from autograder.staff.intake.works import Reading, joint_copy_sets, picks_in
 from autograder.staff.lms.fetched import Fetch
-from autograder.staff.refresh import Summary, settle_and_write, writing_to
+from autograder.staff.refresh import Summary, require_closed, settle_and_write, writing_to
 from autograder.support.errors import UsageError
 from autograder.support.progress import progress
 
@@ -31,7 +31,12 @@ MAX_CHOICES = 16  # that are graded for an upload with several copies of its fil
 
 
 def run_batch(
-    grader: Grader, inputs: Inputs, path: Path, *, forget_teams: bool = False
+    grader: Grader,
+    inputs: Inputs,
+    path: Path,
+    *,
+    forget_teams: bool = False,
+    must_reveal: bool = False,
 ) -> tuple[Summary, int]:
     """Grade what has changed, and write the files. Also return how many had no saved result."""
     assignment, store = grader.assignment, Store(path)
@@ -41,15 +46,17 @@ def run_batch(
         _require_fitting_inputs(inputs, download.fetch, record)
         return _with_inputs(record, assignment, inputs, path, forget_teams)
 
-    def roll_of(uploads: list[list[Reading]]) -> Roll:
+    def folder_with(uploads: list[list[Reading]]) -> Folder:
         graded_class = GradedClass("folders", uploads, {}, {}, {}, [], fetch=download.fetch)
-        folder = Reader(assignment.course).open_as(assignment, path, record_now(), graded_class)
-        return call_roll(folder.facts)
+        return Reader(assignment.course).open_as(assignment, path, record_now(), graded_class)
 
     with open_download(inputs.input, assignment) as download:
         # Every mistake in the instructor's files is found here, before the long wait.
-        roll = roll_of([[Reading([], Submission(upload), {}, {})] for upload in download.uploads])
+        unread = folder_with([[Reading([], Submission(each), {}, {})] for each in download.uploads])
+        roll = call_roll(unread.facts)
         _require_same_class(roll, inputs)
+        if must_reveal:
+            require_closed(Reader(assignment.course), unread)
         grader.check_machine()
         with writing_to(path, roll.facts.rules):
             keep_seed(assignment, path)
@@ -60,7 +67,7 @@ def run_batch(
     usable = [each for readings in uploads for each in readings if not each.submission.hold]
     codes = [Code(each.code, each.copy_sets) for each in usable]
     if len(assignment.manifest.files) > 1:
-        codes += _joint_code(roll_of(uploads))
+        codes += _joint_code(call_roll(folder_with(uploads).facts))
     graded = grader.grade_all([code.files for code in codes], store)
     trials = try_library_copies(grader, codes, graded.outcomes, store)
 

@@ -24,6 +24,7 @@ from autograder.staff.decisions.kinds import (
     MistakeRuling,
     Override,
     RubricChange,
+    Waiver,
 )
 from autograder.staff.decisions.typed import as_written
 from autograder.staff.roster.people import words
@@ -40,6 +41,7 @@ _TABLES = {
     Mark: "mark",
     RubricChange: "rubric",
     MistakeRuling: "mistake",
+    Waiver: "waiver",
     CanvasSetting: "canvas",
     Decision: "removal",
 }
@@ -60,6 +62,10 @@ assignment = "{assignment}"
 # days_late = 0               # how late the work is; 0 means on time
 # shared = false              # for this student alone, and not for their partner
 # use = ["path of a file"]    # which of two files to grade, as the report spells it
+
+# [[waiver]]                  # everyone gets the points of a bad check
+# check = "{check}"
+# reason = "why"
 """
 _HEADING = """\
 # Decisions from the review page. You can edit them, and add comments.
@@ -76,6 +82,7 @@ class _File(Table, frozen=True):
     mark: tuple[Mark, ...] = ()
     rubric: tuple[RubricChange, ...] = ()
     mistake: tuple[MistakeRuling, ...] = ()
+    waiver: tuple[Waiver, ...] = ()
     canvas: tuple[CanvasSetting, ...] = ()
     removal: tuple[Decision, ...] = ()
 
@@ -107,8 +114,8 @@ class DecisionFiles:
         """Write a file of comments to begin from, unless there is one."""
         if not self.overrides.exists():
             name, manifest = self._assignment.name, self._assignment.manifest
-            first = manifest.questions[0].name
-            text = _TEMPLATE.format(assignment=name, points=manifest.points, question=first)
+            examples = {"question": manifest.questions[0].name, "check": next(iter(manifest.rules))}
+            text = _TEMPLATE.format(assignment=name, points=manifest.points, **examples)
             write_atomically(self.overrides, text.encode())
 
     def add(self, reviewer: str, decisions: Sequence[Decision]) -> Path:

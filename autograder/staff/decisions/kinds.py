@@ -92,6 +92,7 @@ class Override(Decision, frozen=True):
     use: OneOrMore = ()
     keep: dict[str, Amount] = field(default_factory=dict)  # scores, while the checks give less
     keep_mistakes: tuple[str, ...] = ()  # those scores' own, whose refunds are added to them
+    keep_rules: tuple[str, ...] | None = None  # that those scores lost, whose waivers are added too
     keep_items: dict[str, Points] = field(default_factory=dict)  # of a rubric, as "q5.example"
     keep_points: KeptPoints | None = None
     keep_out_of: dict[str, Amount] = field(default_factory=dict)  # the questions' points then
@@ -257,6 +258,20 @@ class MistakeRuling(Decision, frozen=True):
         if not self.points and not self.note:
             raise UsageError("it needs `points` or a `note`")
         return replace(self, mistake=one_line(self.mistake))
+
+
+class Waiver(Decision, frozen=True):
+    """A bad check, whose points everyone gets."""
+
+    check: str  # a rule, or only its hidden check. It stays as typed, so that the id outlives it
+    with_blocked: bool = True  # the checks that waited only for this one earn their points too
+
+    def values(self) -> Values:
+        return {"waiver": self.with_blocked}
+
+    def validated(self, manifest: Manifest) -> "Waiver":
+        _require_reason(self)
+        return replace(self, check=self.check.strip())
 
 
 class CanvasSetting(Decision, frozen=True):

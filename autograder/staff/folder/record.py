@@ -25,7 +25,7 @@ from autograder.support.files import write_atomically
 
 RECORD = f"{STATE}/run.json"
 COPIES = f"{STATE}/inputs"
-REMEMBERED = ("gradebook", "roster", "times", "policy", "overrides", "column", "scale")
+REMEMBERED = ("gradebook", "roster", "times", "policy", "overrides", "column", "scale", "reveal")
 
 
 class Inputs(Struct, frozen=True):
@@ -39,6 +39,7 @@ class Inputs(Struct, frozen=True):
     column: str | None = None
     scale: bool | None = None
     times: Path | None = None
+    reveal: bool | None = None
 
     def completed_from(self, last: "Inputs", forget: Collection[str]) -> "Inputs":
         """Take each option that was left out from the last run, unless it is in `forget`."""

@@ -6,10 +6,10 @@ To follow one grade from the upload to the import, read in this order:
 2. `settle`: the whole way, in one page. It calls the rest.
 3. `roll`: which upload, decisions and deadline are each student's. `teams` says who shares one,
    and `scope` how far a decision reaches.
-4. `calculation`: one student's steps, from the checks, `mistakes`, `hand_marks`, `overrides`
-   and `lateness`.
+4. `calculation`: one student's steps, from the checks, `mistakes`, `waivers`, `hand_marks`,
+   `overrides` and `lateness`.
 5. `steps`: the only arithmetic.
-6. `staleness`, `falls` with `lost_time`, and `importing`: the reasons to hold a grade back.
-   `keeping` tells how to undo a fall.
+6. `staleness`, `revealing`, `falls` with `lost_time`, and `importing`: the reasons to hold a grade
+   back. `keeping` tells how to undo a fall.
 7. `grade`: what comes out. `remembering` makes the next run's memory of it.
 """

@@ -3,15 +3,18 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
+from msgspec.structs import replace
+
 from autograder.model.manifest import Manifest
 from autograder.model.points import show_points
-from autograder.staff.decisions.kinds import MistakeRuling, listed
+from autograder.staff.decisions.kinds import MistakeRuling, Waiver, listed
 from autograder.staff.flags import Flag, listing, short_code
 from autograder.staff.grades.facts import Outcome, Trial
 from autograder.staff.grades.grade import Grade, Status
 from autograder.staff.grades.hand_marks import Rubric, sharing_answer, take_mark
 from autograder.staff.grades.lateness import Futures, charge, how_late
 from autograder.staff.grades.overrides import Orders, conflict, orders_for
+from autograder.staff.grades.revealing import after_reveal
 from autograder.staff.grades.roll import Roll
 from autograder.staff.grades.staleness import (
     counted_from,
@@ -23,6 +26,7 @@ from autograder.staff.grades.staleness import (
     stale_facts,
 )
 from autograder.staff.grades.steps import Step, Sum, add_up
+from autograder.staff.grades.waivers import Waivers, gifts, waivers_on
 from autograder.staff.intake.hand_ins import HandIn
 from autograder.staff.policy.slip_days import Balance
 from autograder.staff.roster.people import Person
@@ -40,6 +44,7 @@ class Scoring:
     roll: Roll
     hand_ins: Mapping[Person, HandIn]
     rubrics: Sequence[Rubric]
+    waivers: Waivers
 
     def grade(self, hand_in: HandIn, balance: Balance) -> Grade:
         """Return a student's grade. `balance` has their slip days before this assignment."""
@@ -53,8 +58,9 @@ class Scoring:
         outcome = self._outcome(hand_in)
         steps = list(_checks(outcome, manifest))
         rulings, refunds, disputes = _refunds(outcome, roll)
+        waivers, waived, unclear = _waived(outcome, self.waivers, roll)
         steps += refunds + orders.steps(manifest)
-        flags += disputes
+        flags += disputes + unclear
 
         marks, set_by_staff = {}, {step.question for step in steps if step.kind == "score"}
         companions = [self.hand_ins[each] for each in hand_in.companions]
@@ -74,13 +80,18 @@ class Scoring:
         if not exemption:
             stale += [*lost_work(hand_in, steps, roll), *old_days(student, deadline, roll)]
             stale += [*revived(orders.of_others, roll), *of_other_teams(hand_in, orders, roll)]
+            flags += after_reveal(authors, roll.facts)
         doubts = [each for each in stale if each.id not in orders.accepted and not exemption]
+        late = how_late(student, authors, orders, roll)
         futures = _futures(hand_in, steps, orders, doubts, manifest)
-        lateness = how_late(student, authors, orders, roll)
-        lateness, slip_days, penalty = charge(student, lateness, futures, orders, balance, roll)
+        lateness, slip_days, penalty = charge(student, late, futures, orders, balance, roll)
+        if waived:  # slip days cover these points too, but for free: later work must not pay
+            steps += waived
+            futures = _futures(hand_in, steps, orders, doubts, manifest)
+            lateness, _, penalty = charge(student, late, futures, orders, balance, roll)
         steps.append(penalty)
 
-        added, told = add_up(steps, manifest), [*orders.own, *orders.for_all, *rulings]
+        added, told = add_up(steps, manifest), [*orders.own, *orders.for_all, *rulings, *waivers]
         of_marks = {key for each in marks.values() for key in each.ids}
         of_marks = {key for key in of_marks if roll.ledger.students[key] is not student}
         grade = Grade(
@@ -97,7 +108,7 @@ class Scoring:
             lateness=lateness,
             slip_days=slip_days,
             exemption=exemption,
-            decisions=(*orders.own, *orders.shared, *rulings),
+            decisions=(*orders.own, *orders.shared, *rulings, *waivers),
             shared=orders.of_others,
             borrowed=frozenset(orders.borrowed | of_marks),
             accepted=orders.accepted,
@@ -185,7 +196,9 @@ def _checks(outcome: Outcome, manifest: Manifest) -> Iterator[Step]:
     most = manifest.best_scores
     for question, score in (outcome.scores or {}).items():
         mistakes = tuple(key for key, costs in outcome.mistakes.items() if question in costs)
-        yield Step("checks", score, question, mistakes=mistakes, up_to=most.get(question))
+        lost = {each.rule: None for each in outcome.failures or () if each.question == question}
+        rules = None if outcome.failures is None else tuple(lost)
+        yield Step("checks", score, question, "", mistakes, rules, up_to=most.get(question))
 
 
 def _refunds(outcome: Outcome, roll: Roll) -> tuple[list[MistakeRuling], list[Step], list[Flag]]:
@@ -206,6 +219,29 @@ def _refunds(outcome: Outcome, roll: Roll) -> tuple[list[MistakeRuling], list[St
                     scores[question] += given
                     points -= given
     return rulings, steps, flags
+
+
+def _waived(
+    outcome: Outcome, waivers: Waivers, roll: Roll
+) -> tuple[list[Waiver], list[Step], list[Flag]]:
+    """Return the waivers of the checks that a student fails, and a step for each rule given."""
+    if waivers and outcome.mistakes and outcome.failures is None:
+        text = "A check is waived, but an earlier release did not record which checks they fail."
+        return [], [], [Flag("old-result", text, advice="Run `batch` again.")]
+    failures, steps, flags = outcome.failures or [], [], []
+    found = {each.id: each for check in failures for each in waivers_on(check, waivers)}
+    for same in waivers.values():
+        if same[0].id in found:
+            what = f"Waivers of {same[0].check}"
+            flags += conflict("waivers-disagree", what, roll.ledger.disputed(same), roll)
+    for check, (first, *others) in gifts(failures, waivers):
+        names, cost = (
+            _names_of(check.mistake, roll),
+            outcome.mistakes[check.mistake][check.question],
+        )
+        step = Step("waiver", check.points, check.question, first.id, names, (check.rule,), cost)
+        steps.append(replace(step, others=tuple(each.id for each in others)))
+    return list(found.values()), steps, flags
 
 
 def _futures(
@@ -265,15 +301,13 @@ def _on_result(grade: Grade, manifest: Manifest) -> Iterator[Flag]:
     elif untried and score < most:
         text = "The code may rely on the student's own library files, and not all could be tried."
         yield Flag("library-copy", f"{text} {untried[0]}", show_points(score), _READ_THE_COPIES)
-    if outcome.only_hidden:
+    if not set(outcome.only_hidden) <= set(grade.waived):
         names = ", ".join(outcome.only_hidden)
         text = f"Only hidden checks fail, so the student saw no failure: {names}."
         yield Flag("hidden-only", text, short_code(outcome.only_hidden))
-    if (
-        outcome.scores
-        and score <= LOW_SHARE * most
-        and not (outcome.concerns or outcome.only_hidden)
-    ):
+    waived = sum(step.points for step in grade.steps if step.kind == "waiver")
+    is_low = bool(outcome.scores) and score + waived <= LOW_SHARE * most
+    if is_low and not (outcome.concerns or outcome.only_hidden):
         text = f"The score is very low: {show_points(score)} of {show_points(most)}."
         yield Flag("low-score", text, show_points(score))
 

@@ -10,7 +10,7 @@ from autograder.model.manifest import Manifest
 from autograder.staff.decisions.kinds import Decision
 from autograder.staff.decisions.typed import IntendedWorks
 from autograder.staff.grades.memory import Memory
-from autograder.staff.grades.mistakes import Costs, Mistake
+from autograder.staff.grades.mistakes import Costs, Failed, Mistake
 from autograder.staff.intake.works import Files, Work
 from autograder.staff.lms.export import Export
 from autograder.staff.lms.fetched import Fetch
@@ -29,6 +29,7 @@ class Outcome(Struct, frozen=True):
     mistakes: dict[str, Costs] = {}  # by id
     only_hidden: list[str] = []  # the rules that fail, if the student could see none of them
     fault: str = ""
+    failures: list[Failed] | None = None  # None if an earlier release did not record them
 
 
 class Trial(Struct, frozen=True):

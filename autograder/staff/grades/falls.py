@@ -39,6 +39,7 @@ from autograder.staff.policy.slip_days import Balance
 _CAUSES: dict[Kind, str] = {
     "checks": "The checks give less, or other files are graded.",
     "refund": "Points for a mistake are no longer given back.",
+    "waiver": "A waiver gives less, because the checks have changed.",
     "mark": "The manifest's rubric gives less.",
 }
 _OTHER_CAUSE = "A decision no longer counts for them in the same way."
@@ -150,7 +151,7 @@ def _for_the_same_work(earlier: Settled, now: Settled) -> Sequence[Step]:
     if not _has_new_work(earlier, now):
         return earlier.steps
     if earlier.code == now.code:
-        return [step for step in earlier.steps if step.kind in ("checks", "refund")]
+        return [step for step in earlier.steps if step.kind in ("checks", "refund", "waiver")]
     return []
 
 
@@ -184,7 +185,7 @@ def _successor(step: Step, now: Steps) -> Step | None:
 
 def _still_stands(step: Step, new: Step | None, roll: Roll) -> bool:
     """Tell whether no decision or new policy has rightly changed an earlier step."""
-    if step.decision and not roll.ledger.is_in_force(step.decision):
+    if step.decision and not all(map(roll.ledger.is_in_force, (step.decision, *step.others))):
         return False
     if new and step.kind == "late":
         return not lost_time.may_grow(step, new)

@@ -108,6 +108,11 @@ class Grade:
         """Whether the staff have set the total."""
         return any(step.kind == "total" for step in self.steps)
 
+    @property
+    def waived(self) -> list[str]:
+        """The rules that they lost, and whose points a waiver gives them."""
+        return [rule for step in self.steps if step.kind == "waiver" for rule in step.rules or ()]
+
     @cached_property
     def total(self) -> float | None:
         """None is no grade, which is never a zero."""

@@ -103,16 +103,21 @@ def _items(question: str, missing: float, then: Steps, now: Steps) -> dict[str, 
 
 
 def _without_refunds(scores: dict[str, float], then: Steps, now: Steps) -> Keys:
-    """A refund that goes on is added to a kept score. One that has stopped becomes a part of it."""
-    mistakes = {key for name in scores for key in then["checks", name, ""].mistakes or ()}
+    """A refund or waiver that goes on is added to a kept score. One that has stopped is in it."""
+    checks = [then["checks", name, ""] for name in scores]
+    mistakes = {key for step in checks for key in step.mistakes or ()}
+    lost = {rule for step in checks for rule in step.rules or ()}
     for step in then.values():
         if step.kind == "refund" and step.slot not in now:
             mistakes.difference_update(step.mistakes or ())
-    kept = {}
+        elif step.kind == "waiver" and step.slot not in now:
+            lost.difference_update(step.rules or ())
+    is_known = bool(checks) and all(step.rules is not None for step in checks)
+    kept, rules = {}, tuple(sorted(lost)) if is_known else None
     for name, score in scores.items():
-        refunds = refunded(Step("keep", score, name, mistakes=tuple(mistakes)), now.values())
-        kept[name] = round(score - refunds, 4)
-    return {"keep": kept, "keep_mistakes": sorted(mistakes)}
+        step = Step("keep", score, name, mistakes=tuple(mistakes), rules=rules)
+        kept[name] = round(score - refunded(step, now.values()), 4)
+    return {"keep": kept, "keep_mistakes": sorted(mistakes), "keep_rules": rules}
 
 
 def _as_extra(higher: float, steps: Steps, manifest: Manifest) -> Keys:

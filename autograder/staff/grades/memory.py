@@ -123,6 +123,9 @@ class Memory(Struct, frozen=True, omit_defaults=True):
     sections: tuple[str, ...] = ()  # all that have had students
     canvas_is_off: bool = False  # a decision here says so, and the term's other folders may ask
     typed: tuple[str, ...] = ()  # every decision that overrides.toml has had, `as_written`
+    checks: tuple[str, ...] = ()  # every rule that the assignment has had, which a waiver may name
+    shows_hidden: bool = False  # the feedback has the hidden cases
+    before_reveal: tuple[str, ...] | None = None  # a code for each upload, when it first had one
 
     def of(self, names: Mapping[Person, str]) -> tuple[dict[Person, Remembered], list[Remembered]]:
         """Find these students, given with their names in the outputs. Return the others too."""

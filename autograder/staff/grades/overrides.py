@@ -190,7 +190,8 @@ def _sorted_out(hand_in: HandIn, roll: Roll) -> tuple[list[Override], list[Overr
 def _kept(override: Override, manifest: Manifest) -> Iterator[Step]:
     most = manifest.best_scores
     for name, score in override.keep.items() if fit(override.keep, manifest) else ():
-        yield Step("keep", score, name, override.id, override.keep_mistakes, most[name])
+        lost = override.keep_mistakes, override.keep_rules
+        yield Step("keep", score, name, override.id, *lost, up_to=most[name])
     if kept := override.keep_points:
         step = Step("top-up", kept.points, decision=override.id, up_to=sum(most.values()))
         yield replace(step, offset=kept.offset, items=kept.rates)

@@ -27,7 +27,14 @@ def remember(grades: Grades) -> Memory:
     sections = {*memory.sections, *(name for each in roll.matches for name in each.sections)}
     canvas_is_off = bool(roll.ledger.about(CanvasSetting, None))
     typed = {*memory.typed, *(as_written(roll.ledger.by_id[key]) for key in roll.facts.typed_here)}
-    return Memory(tuple(students), tuple(sorted(sections)), canvas_is_off, tuple(sorted(typed)))
+    return Memory(
+        tuple(students),
+        tuple(sorted(sections)),
+        canvas_is_off,
+        tuple(sorted(typed)),
+        checks=tuple(sorted({*memory.checks, *roll.facts.manifest.rules})),
+        before_reveal=memory.before_reveal,
+    )
 
 
 def intended_works(grades: Grades) -> dict[str, IntendedWork]:

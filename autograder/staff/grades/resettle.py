@@ -10,6 +10,7 @@ from autograder.staff.decisions.kinds import (
     MistakeRuling,
     Override,
     RubricChange,
+    Waiver,
 )
 from autograder.staff.decisions.typed import IntendedWorks
 from autograder.staff.grades.memory import Memory
@@ -56,4 +57,4 @@ def _touched_by(decision: Decision, grades: Grades) -> Iterable[Person | None]:
     if isinstance(decision, MistakeRuling):
         ids = {key for key, mistake in mistakes.items() if decision.mistake in mistake.names}
         return [grade.person for grade in grades if not ids.isdisjoint(grade.outcome.mistakes)]
-    return grades.by_person if isinstance(decision, CanvasSetting) else []
+    return grades.by_person if isinstance(decision, CanvasSetting | Waiver) else []

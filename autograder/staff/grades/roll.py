@@ -14,6 +14,7 @@ from autograder.staff.grades.listed_times import ListedTimes, sort_times
 from autograder.staff.grades.memory import Remembered, Team
 from autograder.staff.grades.scope import MemberFinder, Scope
 from autograder.staff.grades.teams import in_their_teams, joined_work, stand_ins
+from autograder.staff.grades.waivers import require_known_checks
 from autograder.staff.intake.hand_ins import HandIn, Part
 from autograder.staff.intake.matching import Match, match_uploads
 from autograder.staff.intake.partner_files import PartnerFile, read_partner_file
@@ -159,6 +160,7 @@ class Roll:
 
 def call_roll(facts: Facts) -> Roll:
     """Sort the facts by student."""
+    require_known_checks(facts)
     people, teams = in_their_teams(facts)
     given = _given_uploads(people, facts)
     leavers = facts.memory.leavers(people)

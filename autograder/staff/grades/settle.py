@@ -16,6 +16,7 @@ from autograder.staff.grades.importing import (
 )
 from autograder.staff.grades.lateness import with_open_questions
 from autograder.staff.grades.roll import Roll, call_roll
+from autograder.staff.grades.waivers import waivers_in
 from autograder.staff.policy.slip_days import Balance
 from autograder.staff.roster.people import Directory, Person
 from autograder.staff.roster.rosters import recognise
@@ -68,7 +69,8 @@ def settle_students(grades: Grades, people: Collection[Person]) -> Grades:
     roll = grades.roll
     hand_ins = roll.hand_ins(people)
     rubrics = [Rubric(each, roll.ledger) for each in roll.facts.manifest.marked_questions]
-    scoring, new = Scoring(roll, hand_ins, rubrics), {}
+    waivers = waivers_in(roll.ledger, roll.facts.manifest)
+    scoring, new = Scoring(roll, hand_ins, rubrics, waivers), {}
     for person, hand_in in hand_ins.items():
         balance = grades.balances.get(person, Balance())
         grade = with_fall(scoring.grade(hand_in, balance), balance, roll)

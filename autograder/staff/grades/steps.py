@@ -1,9 +1,10 @@
 """The steps that make a grade, and the one place where they are added up."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import Literal, NamedTuple
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from autograder.model.manifest import Manifest
 from autograder.staff.policy.slip_days import Allowance
@@ -11,6 +12,7 @@ from autograder.staff.policy.slip_days import Allowance
 Kind = Literal[
     "checks",  # what the checks gave one question
     "refund",  # points that a question gets back for a mistake
+    "waiver",  # the points of a rule that was lost to a bad check
     "mark",  # what a question that is marked by hand got
     "keep",  # an earlier score of the checks, which the staff have kept
     "score",  # a question's score as the staff have set it
@@ -19,7 +21,7 @@ Kind = Literal[
     "extra",  # extra credit
     "total",  # the final grade as the staff have set it
 ]
-OF_CHECKS = ("checks", "refund", "keep")
+OF_CHECKS = ("checks", "refund", "waiver", "keep")
 OF_SCORES = (*OF_CHECKS, "mark", "score", "top-up")
 
 Slot = tuple[Kind, str, str]
@@ -45,7 +47,11 @@ class Step(Struct, frozen=True, omit_defaults=True):
     decision: str = ""  # the id of the decision that made this step
     # The mistakes behind a score, or all names of the one that is refunded. None is not known.
     mistakes: tuple[str, ...] | None = None
-    up_to: float | None = None  # where refunds stop for a score, and a top-up for the sum
+    # The rules that a score has lost, or the one that a waiver gives. None is not known.
+    rules: tuple[str, ...] | None = None
+    # Where refunds stop for a score, a top-up for the sum, and a waiver for its mistake.
+    up_to: float | None = None
+    others: tuple[str, ...] = ()  # of a waiver: the ids of the other decisions that it takes
     offset: float = 0  # of a top-up, whose `items` are its rates: see `KeptPoints`
     # Of a mark:
     grounds: str = ""  # a code for the decisions behind it
@@ -57,7 +63,9 @@ class Step(Struct, frozen=True, omit_defaults=True):
 
     @property
     def slot(self) -> Slot:
-        """Its place in the grade. Refunds and extra credit add up, so each has its own."""
+        """Its place in the grade. Waivers, refunds and extra credit add up, so each has its own."""
+        if self.kind == "waiver":
+            return self.kind, self.question, " ".join(self.rules or ())
         return self.kind, self.question, self.decision if self.kind in ("refund", "extra") else ""
 
     def capped(self, points: float) -> float:
@@ -69,6 +77,12 @@ class Step(Struct, frozen=True, omit_defaults=True):
             return False
         ours, theirs = self.mistakes, other.mistakes
         return ours is None or theirs is None or not set(ours).isdisjoint(theirs)
+
+    def has_lost(self, waiver: "Step") -> bool:
+        """Tell whether this score lacks the points that a waiver gives."""
+        if self.rules is None:
+            return self.shares_a_mistake(waiver)
+        return self.question == waiver.question and set(waiver.rules or ()) <= set(self.rules)
 
 
 Steps = Mapping[Slot, Step]
@@ -113,10 +127,16 @@ def add_up(steps: Iterable[Step], manifest: Manifest) -> Sum:
     return Sum(scores, top_up, raw, penalty, extra, earned - penalty + extra)
 
 
-def refunded(score: Step, steps: Iterable[Step]) -> float:
-    """Return what a score gets back. A mistake that it did not pay for gives it nothing."""
-    refunds = [each for each in steps if each.kind == "refund" and each.shares_a_mistake(score)]
-    return sum(each.points for each in refunds)
+def refunded(score: Step, steps: Collection[Step]) -> float:
+    """Return what a score gets back. A mistake or a rule that it did not pay for gives it nothing.
+
+    Waivers add to a refund only until the mistake costs nothing, so no point comes back twice.
+    """
+    back = [each for each in steps if each.kind == "refund" and each.shares_a_mistake(score)]
+    for waiver in (each for each in steps if each.kind == "waiver" and score.has_lost(each)):
+        given = sum(each.points for each in back if each.shares_a_mistake(waiver))
+        back.append(replace(waiver, points=max(waiver.capped(given + waiver.points) - given, 0)))
+    return sum(each.points for each in back)
 
 
 def fit(scores: Mapping[str, float], manifest: Manifest) -> bool:
@@ -132,10 +152,9 @@ def _top_up(step: Step, scores: Mapping[str, float]) -> float:
 
 def _scores(by_kind: dict[Kind, list[Step]]) -> dict[str, float]:
     scores: dict[str, float] = {}
+    back = [*by_kind.get("refund", ()), *by_kind.get("waiver", ())]
     for step in (*by_kind.get("checks", ()), *by_kind.get("keep", ())):
-        score = step.points
-        if "refund" in by_kind:
-            score = step.capped(score + refunded(step, by_kind["refund"]))
+        score = step.capped(step.points + refunded(step, back)) if back else step.points
         scores[step.question] = max(score, scores.get(step.question, 0))
     for step in (*by_kind.get("mark", ()), *by_kind.get("score", ())):
         scores[step.question] = step.points

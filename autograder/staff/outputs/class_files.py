@@ -39,7 +39,7 @@ def write_class(
     if record.changes:
         out.write(CHANGES, _changes(record.changes))
     report = Report(folder, stems)
-    if left_out := _write_students(out, folder, stems, report):
+    if left_out := _write_students(out, folder, stems, report, record.memory.shows_hidden):
         names = "; ".join(str(grade.person) for grade in left_out)
         warnings = [
             *warnings,
@@ -69,11 +69,11 @@ def file_stems(grades: Iterable[Grade]) -> dict[Grade, str]:
 
 
 def _write_students(
-    out: OutFolder, folder: Folder, stems: dict[Grade, str], report: Report
+    out: OutFolder, folder: Folder, stems: dict[Grade, str], report: Report, reveal: bool
 ) -> list[Grade]:
     """Write each student's files. Return those whom Canvas's re-upload cannot reach."""
     sent: set[Work | None] = set()  # Canvas shows a group's file to every member
-    left_out, store = [], folder.store
+    left_out, store, gradebook = [], folder.store, folder.facts.gradebook
     with ExitStack() as stack:
         archive = None
         if any(map(_is_on_canvas, stems)):
@@ -88,7 +88,7 @@ def _write_students(
                 out.write(f"{SUBMISSIONS}/{stem}/{name}", store.content(file))
             if grade.hand_in.graded is None and grade.total is None:
                 continue
-            feedback = Feedback(grade, result, folder.assignment, folder.facts.gradebook)
+            feedback = Feedback(grade, result, folder.assignment, gradebook, reveal=reveal)
             out.write(f"feedback/{stem}.txt", feedback.text)
             out.write(f"feedback/{stem}.html", feedback.page())
             if archive is None or grade.held or grade.status == "unmarked":

@@ -1,7 +1,8 @@
-"""What each student is told: nothing of hidden data, of staff's notes, or of others' uploads."""
+"""What each student is told: no staff note, no upload of others, and no hidden case too soon."""
 
 import io
 import re
+from collections.abc import Iterator
 from functools import cached_property
 from pathlib import PurePosixPath
 from typing import NamedTuple
@@ -14,7 +15,10 @@ from autograder.model.manifest import Question
 from autograder.model.points import round_points, show_points
 from autograder.model.results import Result
 from autograder.reports.text import HIDDEN_NOTES, render_questions
+from autograder.staff.decisions.kinds import Waiver
 from autograder.staff.grades.grade import Grade, Marked
+from autograder.staff.grades.steps import add_up
+from autograder.staff.grades.waivers import check_of
 from autograder.staff.lms.canvas import split_name
 from autograder.staff.lms.gradebook import Gradebook
 from autograder.staff.outputs.html import render
@@ -38,6 +42,8 @@ class Feedback:
         result: Result | None,
         assignment: Assignment,
         gradebook: Gradebook | None,
+        *,
+        reveal: bool = False,
     ) -> None:
         self._grade, self._manifest = grade, assignment.manifest
         self._command = f"python grader.py -A {assignment.name}"
@@ -51,7 +57,7 @@ class Feedback:
         )
         self._result = None
         if result and grade.total is not None:
-            result = result.for_student()
+            result = result.for_student(reveal=reveal)
             questions = [replace(q, score=grade.scores[q.name]) for q in result.questions]
             self._result = replace(result, questions=questions)
 
@@ -66,7 +72,7 @@ class Feedback:
             lines += [f"  {points:<9}{text}" for points, text in items]
             lines += [f"  From the staff: {note}" for note in notes]
         if self._result:
-            details = render_questions(self._result, self._command).plain
+            details = render_questions(self._result, self._command, self._grade.waived).plain
             lines += ["", details + HIDDEN_NOTES[self._result.hidden_checks]]
         return "\n".join(lines) + "\n"
 
@@ -80,6 +86,7 @@ class Feedback:
             messages=self._grade.messages,
             marks=self._marks(),
             result=self._result,
+            waived=self._grade.waived,
             command=self._command,
         )
 
@@ -120,10 +127,13 @@ class Feedback:
             parts.append(("Set by your instructor", grade.total))
         else:
             earned = (grade.checked_scores or {}) | {q: m.score for q, m in grade.marks.items()}
+            unwaived = add_up((s for s in grade.steps if s.kind != "waiver"), self._manifest).scores
             for name in (question.name for question in self._manifest.questions):
-                score = round_points(grade.scores[name])
+                score = round_points(unwaived[name])
                 is_earned = name in earned and round_points(earned[name]) == score
                 parts.append((name if is_earned else f"{name}, set by your instructor", score))
+                if given := round_points(round_points(grade.scores[name]) - score):
+                    parts.append((f"{name}, given for a waived check", given))
             adjusted = "Extra credit" if grade.sum.extra > 0 else "Adjustment by your instructor"
             top_up = self._top_up()
             changes = [
@@ -160,6 +170,8 @@ class Feedback:
             remarks.append("A part that the staff mark by hand is not marked yet.")
         if grade.status == "fault":
             remarks.append("The grader failed. That is not your fault.")
+        if grade.total is not None:
+            remarks += dict.fromkeys(self._on_waivers())
         spent, left, _ = grade.slip_days
         if spent is not None and left is not None:
             remarks.append(f"Slip days: {spent} used here, {left} left.")
@@ -175,6 +187,12 @@ class Feedback:
                 if remark not in submission.missing.values():
                     remarks.append(remark)
         return remarks
+
+    def _on_waivers(self) -> Iterator[str]:
+        for waiver in self._grade.decisions:
+            if isinstance(waiver, Waiver):
+                check = check_of(waiver, self._manifest.rules)
+                yield f"The staff have waived the check {check}, so nobody loses its points."
 
 
 def _shown(question: Question, mark: Marked, score: float) -> _ShownMark:

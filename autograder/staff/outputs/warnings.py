@@ -7,6 +7,7 @@ from autograder.staff.flags import listing
 from autograder.staff.folder.reading import Folder
 from autograder.staff.grades.roll import Roll
 from autograder.staff.grades.settle import Grades
+from autograder.staff.grades.waivers import unused_waivers
 
 LATE_POLICY_IS_ON = (
     "Canvas's own late policy is on. It takes its penalty off every late grade that you import,"
@@ -23,6 +24,7 @@ def warnings_for(folder: Folder, grades: Grades) -> list[str]:
         *roll.policy.warnings,
         *_unused(roll),
         *_on_times(grades),
+        *unused_waivers(roll.facts, roll.ledger),
     ]
     gradebook = roll.facts.gradebook
     if gradebook and before not in (None, gradebook.factor):

@@ -152,6 +152,16 @@ class Rules:
         """The assignment's, as the term lists it."""
         return self.term.assignments[self.place].name if self.term else ""
 
+    @property
+    def show_hidden_after(self) -> datetime | None:
+        date = self.file.show_hidden_after
+        return None if date is None else self.file.time(date, "show_hidden_after", self.path)
+
+    def of(self, place: int) -> "Rules":
+        """Return the rules of another assignment of the same term."""
+        assert self.term
+        return Rules(self.path, self.term.policy(self.term.assignments[place]), self.term, place)
+
     @cached_property
     def slip_days(self) -> tuple[int, int]:
         """The slip days that every student has: for the term, and for this assignment."""
@@ -188,6 +198,8 @@ def read_rules(path: Path | None, assignment: str) -> Rules:
     file = read_toml(path, PolicyFile)
     if file == PolicyFile():
         raise UsageError(f"{path} has no deadline, penalty or extension; is it the right file?")
+    if file.show_hidden_after is not None:  # a mistake in it is found before any grading
+        file.time(file.show_hidden_after, "show_hidden_after", path)
     return Rules(path, file)
 
 
@@ -197,6 +209,9 @@ def read_term(path: Path, original: Path | None = None) -> TermFile:
     if not term.assignments:
         raise UsageError(f"{path} lists no [[assignments]]")
     _check_order(term, path)
+    for entry in term.assignments:
+        if entry.show_hidden_after is not None:
+            term.time(entry.show_hidden_after, f"{entry.name}.show_hidden_after", path)
 
     def locate(name: str) -> str:
         relative = Path(name.replace("\\", "/")).expanduser()

@@ -37,7 +37,7 @@ from autograder.support.errors import UsageError
 from autograder.support.files import describe_mistake
 
 _SHARED = ("total", "scores", "extra", "days_late")
-_KEPT = ("keep", "keep_mistakes", "keep_items", "keep_points", "keep_out_of")
+_KEPT = ("keep", "keep_mistakes", "keep_rules", "keep_items", "keep_points", "keep_out_of")
 
 
 def decide(form: Form, session: Session) -> list[Decision]:
