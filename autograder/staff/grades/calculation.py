@@ -26,7 +26,7 @@ from autograder.staff.grades.staleness import (
     stale_facts,
 )
 from autograder.staff.grades.steps import Step, Sum, add_up
-from autograder.staff.grades.waivers import Waivers, gifts, waivers_on
+from autograder.staff.grades.waivers import Waivers, gifts, waivers_of_rule, waivers_on
 from autograder.staff.intake.hand_ins import HandIn
 from autograder.staff.policy.slip_days import Balance
 from autograder.staff.roster.people import Person
@@ -114,7 +114,7 @@ class Scoring:
             accepted=orders.accepted,
             messages=tuple(dict.fromkeys(each.note for each in told if each.note)),
             counted_from=deadline,
-            notes=(*hand_in.notes, *self._notes(hand_in, len(authors), orders)),
+            notes=(*hand_in.notes, *self._notes(hand_in, len(authors), orders, waivers)),
         )
         return grade.flagged([*flags, *stale, *self._remarks(grade), *_on_lateness(grade, orders)])
 
@@ -154,7 +154,9 @@ class Scoring:
                 yield Flag("draft", text, advice="It may be a draft, or the worksheet may be old.")
                 return
 
-    def _notes(self, hand_in: HandIn, authors: int, orders: Orders) -> Iterator[str]:
+    def _notes(
+        self, hand_in: HandIn, authors: int, orders: Orders, waivers: list[Waiver]
+    ) -> Iterator[str]:
         """Yield what explains the grade to the staff."""
         if hand_in.own and not hand_in.uses_partner_code:
             submission = hand_in.own.submission
@@ -179,6 +181,8 @@ class Scoring:
         for override in orders.shared + orders.own:
             if override.sets_points:
                 yield f"The staff changed the points: {override.reason}"
+        for waiver in waivers:
+            yield f"The staff waived {waiver.check}: {waiver.reason}"
 
 
 def rulings_on(mistake: str, roll: Roll) -> list[MistakeRuling]:
@@ -225,15 +229,17 @@ def _waived(
     outcome: Outcome, waivers: Waivers, roll: Roll
 ) -> tuple[list[Waiver], list[Step], list[Flag]]:
     """Return the waivers of the checks that a student fails, and a step for each rule given."""
-    if waivers and outcome.mistakes and outcome.failures is None:
+    if not (waivers and outcome.mistakes):
+        return [], [], []
+    if outcome.failures is None:
         text = "A check is waived, but an earlier release did not record which checks they fail."
         return [], [], [Flag("old-result", text, advice="Run `batch` again.")]
-    failures, steps, flags = outcome.failures or [], [], []
-    found = {each.id: each for check in failures for each in waivers_on(check, waivers)}
-    for same in waivers.values():
-        if same[0].id in found:
-            what = f"Waivers of {same[0].check}"
-            flags += conflict("waivers-disagree", what, roll.ledger.disputed(same), roll)
+    failures, steps, flags = outcome.failures, [], []
+    deciding = {check.rule: check for check in reversed(failures)}  # each rule's first
+    found = {each.id: each for check in deciding.values() for each in waivers_on(check, waivers)}
+    for rule in deciding:
+        clashing = roll.ledger.disputed(waivers_of_rule(rule, waivers))
+        flags += conflict("waivers-disagree", f"Waivers of {rule}", clashing, roll)
     for check, (first, *others) in gifts(failures, waivers):
         names, cost = (
             _names_of(check.mistake, roll),

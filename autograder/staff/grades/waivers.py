@@ -36,6 +36,11 @@ def check_of(waiver: Waiver, rules: Iterable[str]) -> str:
     return waiver.check if waiver.check in names else spellings.get(waiver.check.casefold(), "")
 
 
+def rule_of(waiver: Waiver, manifest: Manifest) -> str:
+    check = check_of(waiver, manifest.rules)
+    return check if check in manifest.rules else check.removesuffix(HIDDEN_SUFFIX)
+
+
 def waivers_on(check: Failed, waivers: Waivers) -> list[Waiver]:
     """A waiver of a rule covers both of its runs."""
     return [
@@ -43,11 +48,16 @@ def waivers_on(check: Failed, waivers: Waivers) -> list[Waiver]:
     ]
 
 
+def waivers_of_rule(rule: str, waivers: Waivers) -> list[Waiver]:
+    """Return those of the rule, and those of its hidden check alone."""
+    return [*waivers.get(rule, ()), *waivers.get(rule + HIDDEN_SUFFIX, ())]
+
+
 def gifts(failures: Sequence[Failed], waivers: Waivers) -> list[Gift]:
     """Return each rule that would pass if the waived checks did. A blocked check is taken to."""
     clearing: dict[str, list[Waiver]] = {}  # what takes each check out of the others' way
     by_rule: dict[str, list[Gift]] = {}
-    for check in failures if waivers else ():
+    for check in failures:
         own = waivers_on(check, waivers)
         unblocking = _unblocking(check, clearing)
         if check.waits_for:

@@ -12,6 +12,7 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
+from autograder.judge.job import HIDDEN_SUFFIX
 from autograder.model.points import show_points
 from autograder.staff.decisions.kinds import (
     NOBODY,
@@ -22,6 +23,7 @@ from autograder.staff.decisions.kinds import (
     MistakeRuling,
     Override,
     RubricChange,
+    Waiver,
     in_conflict,
 )
 from autograder.staff.decisions.typed import UNKNOWN_WORK
@@ -30,10 +32,11 @@ from autograder.staff.grades.calculation import rulings_on
 from autograder.staff.grades.grade import Grade
 from autograder.staff.grades.importing import no_grade
 from autograder.staff.grades.overrides import is_for_this_work
+from autograder.staff.grades.waivers import rule_of, waivers_in, waivers_of_rule
 from autograder.staff.review.forms import Form
 from autograder.staff.review.session import Session
 from autograder.staff.roster.people import Directory, Person, words
-from autograder.support.errors import UsageError
+from autograder.support.errors import UsageError, choose
 from autograder.support.files import describe_mistake
 
 _SHARED = ("total", "scores", "extra", "days_late")
@@ -165,6 +168,13 @@ class _Decider:
         new = self._make(MistakeRuling, reason, mistake=form.subject, **form.numbers)
         return self._replacing(new, rulings_on(form.subject, self._roll))
 
+    def waive(self) -> list[Decision]:
+        """Give everyone the points of a rule, or of its hidden check alone."""
+        form, rule = self._form, choose("check", self._form.subject, self._session.manifest.rules)
+        check = rule + HIDDEN_SUFFIX * (form.choice == "hidden")
+        new = self._make(Waiver, check=check, with_blocked="blocked" in form.items)
+        return self._replacing(new, self._waivers_beside(new))
+
     def mark(self) -> list[Decision]:
         """Mark an answer. With nothing ticked it has no mark, which is not a mark of 0."""
         form = self._form
@@ -209,6 +219,8 @@ class _Decider:
             return self._replacing(
                 new, [each for key in ids for each in rulings_on(key, self._roll)]
             )
+        if isinstance(new, Waiver):
+            return self._replacing(new, self._waivers_beside(new))
         if isinstance(new, RubricChange):
             return self._replacing(new, self._ledger.about(RubricChange, new.question))
         grade = self._grade_of(old)
@@ -333,6 +345,10 @@ class _Decider:
                 if rest.values() or rest.accept or (rest.note and not new.note):
                     decisions.append(rest)
         return [*decisions, replace(new, replaces=tuple(sorted(replaces)))]
+
+    def _waivers_beside(self, waiver: Waiver) -> list[Waiver]:
+        manifest = self._session.manifest
+        return waivers_of_rule(rule_of(waiver, manifest), waivers_in(self._ledger, manifest))
 
     def _names(self, people: Iterable[Person]) -> tuple[str, ...]:
         return tuple(sorted(map(self._roll.name_for, people)))

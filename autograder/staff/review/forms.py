@@ -8,6 +8,7 @@ from msgspec import Struct
 Action = Literal[
     "grade", "accept", "pick", "partner", "upload", "rule", "mark", "rubric", "keep", "count_both",
     "remove", "undo", "keep_higher", "confirm_lower", "take_over", "excuse", "canvas_is_off",
+    "waive",
 ]  # fmt: skip
 
 # These come along when text is pasted, and a file would not give them back as they were.
@@ -20,7 +21,7 @@ class Form(Struct):
     action: Action
     version: int  # of the class as the tab showed it
     students: list[str] = []
-    subject: str = ""  # a flag, a mistake, an answer, a rubric's item or a decision
+    subject: str = ""  # a flag, a mistake, a rule, an answer, a rubric's item or a decision
     question: str = ""
     choice: str = ""
     items: list[str] = []

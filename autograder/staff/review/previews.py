@@ -1,6 +1,6 @@
 """Saving what a form decides. If it does more than the form shows, the reviewer sees that first."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -122,6 +122,7 @@ def _lines(save: Save, gone: list[Decision], session: Session, after: Grades) ->
         if now != then or is_for_them or key in replaced or is_ruled:
             falls = was is not None and (was.total or 0) > (grade.total or 0)
             remarks = list(_remarks(was, grade, save.made if is_for_them else ()))
+            remarks += _over_waivers(grade, made)
             lines.append(Line(key, str(person), now, then, falls, replaced.get(key, []), remarks))
     return sorted(lines, key=lambda line: (not line.falls, line.now == line.after))
 
@@ -158,6 +159,16 @@ def _remarks(was: Grade | None, grade: Grade, made: Sequence[Decision]) -> Itera
         yield "They may lose what was decided for their earlier team."
 
 
+def _over_waivers(grade: Grade, made: Collection[str]) -> Iterator[str]:
+    """Say why a new waiver does not reach a grade. `made` has the ids of the new decisions."""
+    given = {s.question for s in grade.steps if s.kind == "waiver" and s.decision in made}
+    fixed = [s.question for s in grade.steps if s.kind == "score" and s.question in given]
+    if given and grade.is_final:
+        yield "Their final grade stands over this."
+    elif fixed:
+        yield f"The score that the staff set for {' and '.join(fixed)} stands over this."
+
+
 def _gives_points(decision: Decision) -> bool:
     return isinstance(decision, Override) and decision.sets_points and decision.days_late is None
 
@@ -174,7 +185,7 @@ def _needs_a_look(preview: Preview, session: Session) -> bool:
     if _replaces_unasked(preview):
         return True
     changed = [line for line in lines if line.now != line.after]
-    if form.action in ("rule", "rubric", "canvas_is_off"):
+    if form.action in ("rule", "waive", "rubric", "canvas_is_off"):
         return bool(lines)
     return len(changed) > 1 or any(
         form.students and line.key not in form.students for line in changed

@@ -13,6 +13,7 @@ from autograder.staff.flags import KINDS, TOPICS
 from autograder.staff.grades.calculation import rulings_on
 from autograder.staff.grades.grade import Grade
 from autograder.staff.grades.mistakes import Loss, losses
+from autograder.staff.grades.waivers import rule_of, waivers_in
 from autograder.staff.outputs.html import templates_of
 from autograder.staff.outputs.listing import (
     Document,
@@ -26,6 +27,7 @@ from autograder.staff.outputs.listing import (
 from autograder.staff.outputs.warnings import warnings_for
 from autograder.staff.review import documents
 from autograder.staff.review.answers import without_names
+from autograder.staff.review.checks import example_of, tallies
 from autograder.staff.review.previews import Preview
 from autograder.staff.review.session import Session
 
@@ -84,6 +86,7 @@ def overview(session: Session, query: Query) -> str:
         settled=sum(grade.settled for grade in grades),
         flags=Counter(label for labels in topics for label in labels),
         warnings=warnings_for(session.folder, session.grades),
+        shows_hidden=session.grades.roll.facts.memory.shows_hidden,
         reviewers=Counter(each.by for each in signed if ledger.is_in_force(each.id)),
     )
 
@@ -135,6 +138,23 @@ def mistakes(session: Session, query: Query) -> str:
     )
 
 
+def checks(session: Session, query: Query) -> str:
+    """Show the check that is asked for, or else the one that most students fail."""
+    found, ledger = tallies(session.folder, session.grades), session.grades.roll.ledger
+    check = found.get(query["key"]) or max(found.values(), key=lambda each: len(each.failing))
+    outcomes = [grade.outcome for grade in session.grades]
+    return _render(
+        "waivers",
+        session,
+        checks=found,
+        check=check,
+        example=example_of(check, session.folder),
+        is_disputed=bool(ledger.disputed(check.waivers)),
+        unused=waivers_in(ledger, session.manifest).get("", []),
+        is_old=any(each.mistakes and each.failures is None for each in outcomes),
+    )
+
+
 def mark(session: Session, query: Query) -> str:
     """Show one answer and the rubric. `show` names a rubric's item, to go through those with it."""
     answers = session.answers(query["question"])
@@ -175,7 +195,13 @@ def mark(session: Session, query: Query) -> str:
     )
 
 
-VIEWS = {"overview": overview, "student": student, "mistakes": mistakes, "mark": mark}
+VIEWS = {
+    "overview": overview,
+    "student": student,
+    "mistakes": mistakes,
+    "checks": checks,
+    "mark": mark,
+}
 
 
 def zipped_files(session: Session, key: str) -> bytes:
@@ -191,6 +217,7 @@ def zipped_files(session: Session, key: str) -> bytes:
 def _render(name: str, session: Session, **values: Any) -> str:
     helpers: dict[str, Any] = {"documents": documents, "address": _address, "topics": TOPICS}
     helpers |= {"topics_of": _topics_of, "rubric_of": lambda name: session.answers(name).rubric}
+    helpers["rule_of"] = partial(rule_of, manifest=session.manifest)
     known = {"session": session, "manifest": session.manifest, "roll": session.grades.roll}
     return _TEMPLATES.get_template(f"{name}.html").render(**helpers, **known, **values)
 
