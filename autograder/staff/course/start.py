@@ -19,6 +19,7 @@ IGNORED = """\
 # Students' work and grades stay out of git.
 out/
 earlier/
+/*.zip
 .history/
 __pycache__/
 """
