@@ -14,7 +14,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from autograder.model.course import Course
-from autograder.staff.batch.defaults import assignment_to_grade, with_the_terms_lists
+from autograder.staff.batch.defaults import assignment_to_grade, name_in_term, with_the_terms_lists
 from autograder.staff.batch.grade_uploads import Cluster, Grader
 from autograder.staff.batch.run import run_batch
 from autograder.staff.class_seed import for_folder, for_new_class
@@ -31,7 +31,10 @@ from autograder.support.parallel import add_jobs, add_scheduler
 def main(argv: list[str], course: Course) -> int:
     options = _read_options(argv)
     record = read_record(options.out)
-    assignment = assignment_to_grade(course, options.assignment, options.out, record)
+    asked = options.assignment
+    if not record.assignment:
+        asked = name_in_term(course, asked, options.out, options.policy)
+    assignment = assignment_to_grade(course, asked, options.out, record)
     given = Inputs(options.input, **{name: getattr(options, name) for name in REMEMBERED})
     last = record.inputs
     if is_fetched(options.input):  # it takes the place of an export
@@ -44,7 +47,7 @@ def main(argv: list[str], course: Course) -> int:
             print(f"Using {shown}, as in the last run.")
     if not record.assignment:
         inputs = with_the_terms_lists(inputs, assignment)
-    if assignment.label != assignment.name and ":" not in (options.assignment or ""):
+    if assignment.label != assignment.name and ":" not in (asked or ""):
         print(f"Using the edition {record.edition}, as in the last run.")
     if "seed" in options.forget:
         assignment = for_new_class(assignment, print)

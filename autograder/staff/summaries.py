@@ -1,16 +1,44 @@
-"""What `batch`, `review` and `term` print when they are done."""
+"""What `fetch`, `batch`, `review` and `term` print when they are done."""
 
 from collections import Counter
+from collections.abc import Mapping
 
+from autograder.staff.lms.fetched import MAX_UPLOAD_MB, Fetch, File
 from autograder.staff.outputs.class_files import CHANGES, GRADES
 from autograder.staff.outputs.listing import is_routine, urgency
 from autograder.staff.outputs.report import REPORT
+from autograder.staff.outputs.warnings import fetch_warnings
 from autograder.staff.refresh import Summary
 from autograder.staff.term.gradebook import Part
 from autograder.staff.writer import GRADEBOOK, KEPT
 from autograder.support.arguments import command_line, pasteable
 
 MAX_SHOWN = 15
+
+
+def print_fetch(fetch: Fetch, new_files: int, failures: Mapping[File, str]) -> None:
+    """`failures` says why each of those files could not be downloaded."""
+    students, incomplete = fetch.students, []
+    counts = {
+        "in the class": len(students),
+        "with work": sum(bool(each.submitted_at) for each in students),
+        "late in Canvas": sum(each.is_late for each in students),
+        "excused": sum(each.is_excused for each in students),
+        "not assigned": sum(not each.is_assigned for each in students),
+    }
+    print(f"{fetch.title}: {', '.join(f'{n} {what}' for what, n in counts.items() if n)}.")
+    print(f"New files: {new_files}.")
+    if fetch.visit.has_late_policy is None:
+        print("The token may not read Canvas's own late policy. Make sure that it is off.")
+    for warning in fetch_warnings(fetch, fetch.visit.has_late_policy):
+        print(f"Warning: {warning}")
+    for student in students:
+        if student.has_too_much:
+            incomplete.append(f"{student.name}: the files are over {MAX_UPLOAD_MB} MB")
+        for file in student.files:
+            if file in failures:
+                incomplete.append(f"{student.name}: {file.name}: {failures[file]}")
+    print_list("Not fetched, so these students get no grade", incomplete, "the report of `batch`")
 
 
 def print_batch(summary: Summary, graded: int) -> None:

@@ -112,7 +112,7 @@ def test_who_is_in_the_class(site, task, send, grade, out, capsys):
     task.set_by_hand = {"ccruz": {"excused": True}, "dpark": {"assignment_visible": False}}
     assert grade() == {"11": 10}
     assert (sorted(read_grades(out)), flags(out)) == (["11", "13", "14"], {})
-    assert "Ito, Ben (12)" in capsys.readouterr().out
+    assert capsys.readouterr().out.count("is left out: Ito, Ben (12).") == 2
     assert len(site.storage.requests) == 2
 
 
@@ -122,6 +122,7 @@ def test_a_text_entry_gets_no_grade(site, task, send, grade, out):
     assert read_grades(out)["12"]["status"] == "no files"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("fields", "total"),
     [
@@ -151,6 +152,7 @@ def test_a_status_set_by_hand_does_not_pass_to_newer_work(task, send, grade, cod
     assert grade() == {"11": 6}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("own_days", "policy", "total"),
     [
@@ -368,7 +370,7 @@ def test_a_broken_download_gives_that_student_no_grade(
 ):
     key, _ = send("aovale"), send("bito")
     site.storage.trouble = lambda request: request.path == f"/{key}" and broken(request)
-    with pytest.raises(UsageError, match="run this command again"):
+    with pytest.raises(UsageError, match="some files are missing"):
         fetch()
     assert batch({})["11"]["status"] == "refused" and imported() == {"12": 10}
     site.storage.trouble = lambda request: False
@@ -380,8 +382,7 @@ def test_a_file_that_is_changed_or_too_large_is_not_graded(
 ):
     monkeypatch.setattr(fetched, "MAX_UPLOAD_MB", 0.1)
     send("aovale"), send("bito", 0, code.ten + "#" * 200_000)
-    with pytest.raises(UsageError, match="some files are missing"):
-        fetch()
+    fetch()
     [path] = (tmp_path / "in" / "files").iterdir()
     path.write_text("cut")
     assert [batch({})[who]["status"] for who in ("11", "12")] == ["refused", "refused"]

@@ -11,8 +11,9 @@ from autograder.staff.folder.ended import require_same_as_then
 from autograder.staff.folder.record import Inputs, Record
 from autograder.staff.lms.fetched import is_fetched
 from autograder.staff.lms.gradebook import Wishes, gradebook_for, read_export
-from autograder.staff.policy.files import read_rules
+from autograder.staff.policy.files import read_rules, read_term
 from autograder.support.errors import UsageError
+from autograder.support.files import read_toml
 
 
 def assignment_to_grade(course: Course, name: str | None, out: Path, record: Record) -> Assignment:
@@ -29,6 +30,26 @@ def assignment_to_grade(course: Course, name: str | None, out: Path, record: Rec
         )
     require_same_as_then(assignment, out)
     return assignment
+
+
+def name_in_term(course: Course, name: str | None, out: Path, policy: Path | None) -> str | None:
+    """Return what follows -A for a new folder. A term file may name it, or its edition."""
+    if policy is None or "assignments" not in read_toml(policy, dict):
+        return name
+    term = read_term(policy)
+    own = next((each for each in term.assignments if Path(each.folder) == out.resolve()), None)
+    if own and name is None:
+        print(f"Using -A {own.name}, from the term file.")
+        return own.name
+    asked = Assignment.load(course, name)
+    if own is None or Assignment.load(course, own.name).name != asked.name:
+        own = term.assignments[term.place_of(asked.label, policy)]
+    listed = Assignment.load(course, own.name)
+    if listed.label != asked.label:
+        if ":" in (name or ""):
+            raise UsageError(f"{policy} lists {own.name}, not {name}; correct one of them")
+        print(f"Using the edition {listed.manifest.edition}, from the term file.")
+    return own.name
 
 
 def with_the_terms_lists(inputs: Inputs, assignment: Assignment) -> Inputs:

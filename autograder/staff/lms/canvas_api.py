@@ -22,10 +22,10 @@ else:
 
 T = TypeVar("T")
 
-TIMEOUT_SECONDS = 60
+TIMEOUT_SECONDS = 30
 PAUSES = (1, 2, 4, 8, 16, 32)  # seconds before each new try, while a server is busy
 MAX_PAUSE = 120  # that a server may ask for
-DOWNLOAD_TRIES = 3
+DOWNLOAD_TRIES = 2
 MAX_PAGES = 2_000
 
 _PAGE = re.compile(r"(?:/api/v1)?/courses/(\d+)/assignments/(\d+)(?:/.*)?")
@@ -74,7 +74,7 @@ class CanvasApi:
     """One request at a time, which Canvas is unlikely to throttle."""
 
     def __init__(self, site: str, token: str) -> None:
-        # canvasapi logs its requests, so it is never given the token.
+        # canvasapi logs its requests, so it never gets the token. It has no option for a session.
         self._requester = canvasapi.requester.Requester(site, "")
         self._requester._session = _session(_Adapter(site, token, may_leave=False))
         self._requester._session.hooks["response"].append(self._check_next_page)
@@ -157,7 +157,8 @@ class _Adapter(requests.adapters.HTTPAdapter):
     """Every request passes here, also after a redirect. This is the only place with the token."""
 
     def __init__(self, site: str, token: str, *, may_leave: bool) -> None:
-        super().__init__()
+        # A connection may break. A server that answers is for `send` to deal with.
+        super().__init__(max_retries=requests.adapters.Retry(1, respect_retry_after_header=False))
         self._site, self._token, self._may_leave = site, token, may_leave
 
     def send(self, request: requests.PreparedRequest, *_: Any, **options: Any) -> requests.Response:
@@ -177,14 +178,14 @@ class _Adapter(requests.adapters.HTTPAdapter):
         options["timeout"] = TIMEOUT_SECONDS
         if is_local:
             options["proxies"] = {}  # a proxy could read plain http
-        for pause in PAUSES:
-            response = super().send(request, **options)
-            if not _is_busy(response):
-                return response
+        pauses = iter(PAUSES)
+        while _is_busy(response := super().send(request, **options)):
             response.close()
+            if (pause := next(pauses, None)) is None:
+                raise CanvasError("the server is too busy to answer; try again later")
             asked = response.headers.get("Retry-After", "")
             time.sleep(min(int(asked), MAX_PAUSE) if asked.isdecimal() else pause)
-        raise CanvasError("the server is too busy to answer; try again later")
+        return response
 
 
 def _session(adapter: _Adapter) -> requests.Session:

@@ -97,6 +97,7 @@ class Fetch(Struct, frozen=True, kw_only=True):
     due: datetime | None = None  # for the class
     grades_groups: bool = False  # Canvas gives one member's grade to the whole group
     students: tuple[Student, ...] = ()
+    outsiders: tuple[str, ...] = ()  # they handed in work, but are not students of the course now
 
     def student(self, person: Person) -> Student | None:
         """Find someone of the class list that `export_of` made."""
@@ -188,7 +189,7 @@ def _bundle(senders: list[Student], stored: Mapping[str, Entry]) -> Bundle:
     if first.has_too_much:
         problem = f"The files were not fetched: they are over the limit of {MAX_UPLOAD_MB} MB."
     elif absent:
-        problem = f"`fetch` has not got {', '.join(absent)} from Canvas yet."
+        problem = f"The staff must fetch {', '.join(absent)} from Canvas again."
     upload = Upload(
         "Canvas",
         tuple(Submitter(each.name, str(each.id)) for each in senders),

@@ -23,6 +23,7 @@ from autograder.staff.lms.fetched import (
     is_fetched,
     save_fetch,
 )
+from autograder.staff.roster.people import Person
 from autograder.support.errors import UsageError
 from autograder.support.files import one_line, printable, write_atomically
 from autograder.support.progress import progress
@@ -42,7 +43,6 @@ class Fetched(NamedTuple):
     fetch: Fetch
     new_files: int
     failures: dict[File, str]  # why each could not be downloaded
-    outsiders: list[str]  # they handed in work, but are not in the class
 
 
 def fetch_assignment(api: CanvasApi, address: Address, folder: Path) -> Fetched:
@@ -67,6 +67,7 @@ def fetch_assignment(api: CanvasApi, address: Address, folder: Path) -> Fetched:
         due=assignment.due_at or _most_common_due_date(students),
         grades_groups=bool(is_by_group),
         students=students,
+        outsiders=_outsiders(listed, students),
     )
 
     save_fetch(fetch, folder)  # as unfinished, so that `batch` refuses it if this run is killed
@@ -75,10 +76,7 @@ def fetch_assignment(api: CanvasApi, address: Address, folder: Path) -> Fetched:
     failures = _download(api, {file: urls[file.id] for file in wanted}, folder / FILES)
     fetch = replace(fetch, is_finished=True)
     save_fetch(fetch, folder)
-
-    outside = submissions.keys() - {student.id for student in students}
-    outsiders = [_name(submissions[key]) for key in outside if submissions[key].submitted_at]
-    return Fetched(fetch, len(wanted) - len(failures), failures, sorted(outsiders))
+    return Fetched(fetch, len(wanted) - len(failures), failures)
 
 
 def _require_own_folder(folder: Path, address: Address) -> None:
@@ -191,9 +189,17 @@ def _download(api: CanvasApi, urls: Mapping[File, str], folder: Path) -> dict[Fi
     return failures
 
 
-def _name(submission: canvas.Submission) -> str:
-    name = _text(submission.user.sortable_name) if submission.user else "Unknown"
-    return f"{name} ({submission.user_id})"
+def _outsiders(
+    submissions: Iterable[canvas.Submission], students: Iterable[Student]
+) -> tuple[str, ...]:
+    inside, names = {student.id for student in students}, set()
+    for each in submissions:
+        person = Person(
+            _text(each.user.sortable_name if each.user else "Unknown"), str(each.user_id)
+        )
+        if each.submitted_at and each.user_id not in inside and not person.is_test_student:
+            names.add(str(person))
+    return tuple(sorted(names))
 
 
 def _text(text: str | None) -> str:

@@ -8,11 +8,7 @@ from autograder.staff.folder.reading import Folder
 from autograder.staff.grades.roll import Roll
 from autograder.staff.grades.settle import Grades
 from autograder.staff.grades.waivers import unused_waivers
-
-LATE_POLICY_IS_ON = (
-    "Canvas's own late policy is on. It takes its penalty off every late grade that you import,"
-    " and it knows nothing of slip days."
-)
+from autograder.staff.lms.fetched import Fetch
 
 
 def warnings_for(folder: Folder, grades: Grades) -> list[str]:
@@ -23,6 +19,7 @@ def warnings_for(folder: Folder, grades: Grades) -> list[str]:
         *folder.warnings,
         *roll.policy.warnings,
         *_unused(roll),
+        *fetch_warnings(roll.facts.fetch, roll.facts.canvas_has_late_policy),
         *_on_times(grades),
         *unused_waivers(roll.facts, roll.ledger),
     ]
@@ -38,10 +35,20 @@ def warnings_for(folder: Folder, grades: Grades) -> list[str]:
     return warnings
 
 
+def fetch_warnings(fetch: Fetch | None, has_late_policy: bool | None) -> Iterator[str]:
+    """A folder that was not fetched may know of the late policy from another one of its term."""
+    if has_late_policy:
+        yield (
+            "Canvas's own late policy is on. It takes its penalty off every late grade that you"
+            " import, and it knows nothing of slip days."
+        )
+    if fetch and fetch.outsiders:
+        names = listing(list(fetch.outsiders))
+        yield f"The work of those who are no longer in the course is left out: {names}."
+
+
 def _on_times(grades: Grades) -> Iterator[str]:
     roll, deadline = grades.roll, grades.roll.policy.class_deadline
-    if roll.facts.canvas_has_late_policy:
-        yield LATE_POLICY_IS_ON
     if roll.facts.times is not None and not roll.policy.has_deadline:
         yield "The table of times is not used, because no --policy gives a deadline."
     if lines := [str(row.line) for row in roll.times.unused]:

@@ -83,6 +83,8 @@ class Policy:
 
     def deadline(self, student: Person, row: Row | None = None) -> datetime | None:
         """Return a student's deadline, with their extension. `row` is theirs in a worksheet."""
+        if self._canvas_due and not self._own_due_date(student):
+            return None  # Canvas gives them no due date
         try:
             return max(self._deadlines(student, row), default=None)
         except ValueError:  # the worksheet has a date that cannot be read

@@ -17,7 +17,7 @@ _WHO = IDENTITIES | set(map(plain, (*FOLDERS, *GROUPS)))
 # A title that tells of handing in is preferred to one that only says "time".
 _TITLES = (
     re.compile(r"submi[ts]|hand(ed)?in|turn(ed)?in|push|upload|received"),
-    re.compile(r"^(date|day|time|dateandtime|datetime|timestamp|when|createdat)(utc|gmt)?$"),
+    re.compile(r"^(date|day|time|dateandtime|datetime|timestamp|when|createdat)$"),
 )
 _OTHER_TITLES = re.compile(r"due|deadline|graded|(id|number|url)$")
 _ZONE_IN_TITLE = re.compile(
@@ -109,7 +109,8 @@ def _time_columns(table: Table) -> list[int]:
 
 
 def _best_titled(columns: list[int], table: Table) -> list[int]:
+    titles = {at: plain(_ZONE_IN_TITLE.sub("", table.header[at])) for at in columns}
     for pattern in _TITLES:
-        if found := [at for at in columns if pattern.search(plain(table.header[at]))]:
+        if found := [at for at in columns if pattern.search(titles[at])]:
             return found
     return []
