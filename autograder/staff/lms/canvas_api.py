@@ -157,8 +157,8 @@ class _Adapter(requests.adapters.HTTPAdapter):
     """Every request passes here, also after a redirect. This is the only place with the token."""
 
     def __init__(self, site: str, token: str, *, may_leave: bool) -> None:
-        # A connection may break. A server that answers is for `send` to deal with.
-        super().__init__(max_retries=requests.adapters.Retry(1, respect_retry_after_header=False))
+        super().__init__(max_retries=1)  # a connection that was kept open may have closed
+        self.max_retries.respect_retry_after_header = False  # `send` waits, and within a limit
         self._site, self._token, self._may_leave = site, token, may_leave
 
     def send(self, request: requests.PreparedRequest, *_: Any, **options: Any) -> requests.Response:

@@ -99,7 +99,8 @@ def _time_columns(table: Table) -> list[int]:
     dates, clocks = _best_titled(dates, table), _best_titled(clocks, table)
     if not dates:
         raise UsageError(
-            f'{table.path} needs a column called "submitted", with times such as 2026-10-05 22:41'
+            f'{table.path} needs a column called "submitted", with times such as 2026-10-05 22:41;'
+            " in a spreadsheet, format it as dates and not as numbers"
         )
     if len(dates) > 1 or len(clocks) > 1:
         titles = " or ".join(repr(table.header[at]) for at in dates + clocks)
