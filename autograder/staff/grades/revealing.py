@@ -32,11 +32,9 @@ def windows(roll: Roll, balances: dict[Person, Balance]) -> Iterator[Window]:
     policy = roll.policy
     for person in roll.matches:
         if not roll.exemption(person):
-            row = roll.own_row(person)
-            deadline = None if row and row.has_unread_dates else policy.deadline(person, row)
             # Where the slip days are in doubt, the most that may be left count.
             left = policy.slip_days(person) - min(balances.get(person, Balance()).used)
-            yield Window(str(person), _last_minute(deadline, left, policy.rules))
+            yield Window(str(person), _last_minute(_deadline(person, roll), left, policy.rules))
     yield from _of_strangers(roll)
 
 
@@ -60,11 +58,19 @@ def after_reveal(authors: Sequence[Part], facts: Facts) -> Iterator[Flag]:
         yield Flag("after-reveal", text, short_code(sorted(new)), advice)
 
 
+def _deadline(student: Person, roll: Roll) -> datetime | None:
+    """Return None if the LMS may give them more time than we can tell."""
+    row, fetched, fetch = roll.own_row(student), roll.in_canvas(student), roll.facts.fetch
+    if (row and row.has_unread_dates) or (fetch and fetch.due and fetched and not fetched.due):
+        return None
+    return roll.policy.deadline(student, row)
+
+
 def _of_strangers(roll: Roll) -> Iterator[Window]:
     """Without a class list, or with a misspelt name, some students are not on the roll."""
     rules, file = roll.facts.rules, roll.facts.rules.file
-    dates = [each for each in (file.deadline, *file.sections.values()) if each is not None]
-    deadline = max((file.time(each, "deadline", rules.path) for each in dates), default=None)
+    sections = [file.time(each, "sections", rules.path) for each in file.sections.values()]
+    deadline = max(filter(None, [roll.policy.class_deadline, *sections]), default=None)
     if not has_class_list(roll.facts):
         yield Window(UNLISTED, _last_minute(deadline, rules.slip_days[0], rules))
     extras = rules.term.extra_slip_days if rules.term else ()

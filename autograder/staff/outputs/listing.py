@@ -127,7 +127,7 @@ def _tags(grade: Grade, facts: Facts) -> list[str]:
     tags = [f"Status|{label}" for label in states(grade)]
     tags += [f"Flag|{TOPICS[flag.topic]}" for flag in grade.open_flags]
     for question in facts.manifest.questions:
-        if grade.scores.get(question.name, question.points) < round(question.points, 4):
+        if round_points(question.points - grade.scores.get(question.name, question.points)) > 0:
             tags.append(f"Lost points in|{question.name} {question.title}")
     tags += [f"Mistake|{facts.mistakes[key].text}" for key in grade.outcome.mistakes]
     tags += [f"Section|{section}" for section in grade.person.sections]
