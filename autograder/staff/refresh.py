@@ -250,7 +250,8 @@ class _Term:
             return [f"The files in {out} are withdrawn until you run `term`: {error}"]
         if book.left_out:
             names = "; ".join(sorted(map(str, book.left_out)))
-            return [f"The import in {out} lacks those who are not in {term.gradebook}: {names}."]
+            where = term.gradebook or "the class"
+            return [f"The import in {out} lacks those who are not in {where}: {names}."]
         return []
 
 
