@@ -142,6 +142,22 @@ def test_lateness_that_was_set_in_canvas(task, send, grade, fields, total):
     assert grade().get("11") == total
 
 
+@pytest.mark.slow
+def test_a_status_set_by_hand_speaks_only_for_its_student_and_its_due_date(
+    site, task, send, grade, code
+):
+    site.hand_in(task, "aovale", late(2), {"sums.py": code.ten, "partner.txt": "bito"})
+    send("ccruz", 3)
+    on_time = {"late_policy_status": "none", "late": False, "seconds_late": 0}
+    task.set_by_hand["ccruz"] = {"late_policy_status": "late", "seconds_late": 2 * 86_400}
+    task.set_by_hand["bito"] = {"late_policy_status": "missing"}
+    assert grade() == {"11": 8, "12": 8, "13": 8}
+    task.set_by_hand["bito"] = on_time
+    assert grade() == {"11": 8, "13": 8}
+    task.set_by_hand |= {"aovale": on_time, "bito": {}}
+    assert grade('extensions = [{ student = "ccruz", days = 2 }]\n' + PENALTY) == {"11": 10}
+
+
 def test_a_status_set_by_hand_does_not_pass_to_newer_work(task, send, grade, code, out):
     send("aovale", 1, code.six)
     task.set_by_hand["aovale"] = {"late_policy_status": "none", "late": False, "seconds_late": 0}

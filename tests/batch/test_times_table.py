@@ -111,7 +111,11 @@ def test_a_row_finds_its_upload_by_any_name(batch, code):
     files = {
         f"hw-1-{name}/sums.py": code.ten for name in ("ana-o", "sam", "lee", "red", "ed", "fay")
     }
-    rows = [("ANA@example.edu", "", ONE_DAY), ("Sam Lee", "", TWO_DAYS), ("3", "", ON_TIME)]
+    rows = [
+        ("ANA@example.edu", "", ONE_DAY),
+        ("Sam Lee", "", TWO_DAYS),
+        ("Sam Lee", "lee", ON_TIME),
+    ]
     rows += [("Park Di", "", TWO_DAYS), ("", "hw-1-ed", ONE_DAY), ("Fay Wu", "hw-1-ed", ONE_DAY)]
     times = table(*rows, header="student,repo,submitted")
     grades = batch(files, roster=roster, times=times, policy=POLICY)

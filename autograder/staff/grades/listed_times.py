@@ -59,9 +59,11 @@ class _Finder:
             return by_folder or self._sharing.get(who.group.casefold(), set()), True
         if who.aliases <= {who.name}:  # one cell, which may hold a name of any kind
             found = directory.called(who.name) | self._with_folder(who.name)
-            return (found or directory.with_address(who.name)) | by_folder, True
-        if found := {self._same[who], *by_folder} if who in self._same else by_folder:
-            return found, True
+            found = found or directory.with_address(who.name)
+        else:
+            found = {self._same[who]} if who in self._same else set()
+        if found or by_folder:  # the folder may tell namesakes apart
+            return (found & by_folder) or (found | by_folder), True
         return directory.with_name(who.name), False
 
     def _with_folder(self, name: str) -> set[Person]:

@@ -2,12 +2,12 @@
 
 import math
 from collections.abc import Sequence
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from autograder.staff.grades.roll import Roll
 from autograder.staff.intake.hand_ins import Part
 from autograder.staff.lms.fetched import Student
-from autograder.staff.policy.deadlines import Lateness
+from autograder.staff.policy.deadlines import Lateness, Policy
 from autograder.staff.roster.people import Person
 from autograder.staff.roster.times import Span
 
@@ -23,7 +23,7 @@ def lateness_of(student: Person, part: Part, roll: Roll) -> Lateness:
     if roll.facts.times is not None and roll.policy.has_deadline:
         has_time = bool(upload.submitted_at or submitted)
         lateness = _by_table(student, part, lateness, roll, has_time=has_time)
-    return _as_set_in_canvas(student, part, lateness, roll)
+    return _with_canvas_status(student, part, lateness, roll)
 
 
 def _by_table(
@@ -75,28 +75,31 @@ def _fitting_the_mark(spans: Sequence[Span], part: Part, roll: Roll) -> list[Spa
     return [Span(start, max(min(end, bounds.end), start)) for start, end in spans]
 
 
-def _as_set_in_canvas(student: Person, part: Part, timed: Lateness, roll: Roll) -> Lateness:
+def _with_canvas_status(student: Person, part: Part, timed: Lateness, roll: Roll) -> Lateness:
     """The staff can set a student's status in Canvas by hand, and that outweighs the time."""
-    sender = roll.in_canvas(part.person)
-    if sender and sender.set_by_hand:
-        days = _days_set(sender)
-        if days is not None and days == timed.known_days:
-            return timed
-        if days is None:
-            return roll.policy.unknown(
-                f'Their work has the status "{sender.set_by_hand}" in Canvas, with no days late.'
-            )
-        if student is not part.person:
-            return roll.policy.unknown("The staff set their partner's days late in Canvas.")
-        if days and roll.policy.is_extended(student):
-            return roll.policy.unknown("The days late set in Canvas may leave out their extension.")
-        return Lateness(bool(days), days or None)
-    if sender and sender.contradicts_itself:
-        return roll.policy.unknown("What Canvas says of their lateness does not fit its own times.")
-    own = roll.in_canvas(student)  # "missing" is true of one whose partner handed in the work
-    if own and own.set_by_hand not in ("", "missing") and _days_set(own) != timed.known_days:
-        return roll.policy.unknown("Their status in Canvas does not fit their partner's time.")
+    policy, sender, own = roll.policy, roll.in_canvas(part.person), roll.in_canvas(student)
+    if sender and not sender.set_by_hand and sender.contradicts_itself:
+        return policy.unknown("What Canvas says of their lateness does not fit its own times.")
+    if own and own.set_by_hand and student is part.person:
+        return _as_set_by_hand(own, policy.deadline(student), timed, policy)
+    statuses = [sender] if sender and sender.set_by_hand else []
+    if own and own.set_by_hand not in ("", "missing"):  # it is their partner's work that is there
+        statuses.append(own)
+    if any(_days_set(each) != timed.known_days for each in statuses):
+        return policy.unknown("The status of one partner in Canvas does not fit the work's time.")
     return timed
+
+
+def _as_set_by_hand(
+    student: Student, deadline: datetime | None, timed: Lateness, policy: Policy
+) -> Lateness:
+    days = _days_set(student)
+    if days is None:
+        status = student.set_by_hand
+        return policy.unknown(f'Their work has the status "{status}" in Canvas, with no days late.')
+    if days and days != timed.known_days and deadline and student.due and deadline > student.due:
+        return policy.unknown("The days late in Canvas may leave out time that the policy gives.")
+    return Lateness(bool(days), days or None)
 
 
 def _days_set(student: Student) -> int | None:
