@@ -169,7 +169,7 @@ def short_code(*facts: object) -> str:
     return hashlib.sha256(ascii(facts).encode()).hexdigest()[:10]
 
 
-def listing(names: list[str]) -> str:
+def listing(names: list[str], separator: str = ", ") -> str:
     """Join the first few names, and count the rest."""
     more = len(names) - MAX_LISTED
-    return ", ".join(names[:MAX_LISTED]) + (f" and {more:,} more" if more > 0 else "")
+    return separator.join(names[:MAX_LISTED]) + (f" and {more:,} more" if more > 0 else "")

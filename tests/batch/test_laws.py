@@ -80,6 +80,23 @@ def new_groups_in_canvas(term):
     term.regroup({"aovale": "Red", "bito": "Red"})
 
 
+def a_waiver_for_late_work_that_scored_nothing(term):
+    uploads = [("sums", "aovale", "wrong", 1, None), ("more", "aovale", "right", 1, None)]
+    term.begin(Blackboard, {}, uploads)
+    term.waive_or_not("sums", "q2")
+
+
+def a_day_after_the_deadline(term):
+    term.begin(Blackboard, {}, [])
+    term.wait(1)
+
+
+def work_after_the_hidden_cases(term):
+    term.begin(Blackboard, {}, [("sums", "aovale", "cheated", 0, None)])
+    term.wait(2)
+    term.upload("sums", "bito", "right", 3, None, "now")
+
+
 STEPS = [
     a_gift_after_a_zero,
     two_reviewers_in_a_copy,
@@ -91,6 +108,9 @@ STEPS = [
     a_first_upload_with_the_old_table,
     an_extension_in_canvas,
     new_groups_in_canvas,
+    a_waiver_for_late_work_that_scored_nothing,
+    a_day_after_the_deadline,
+    work_after_the_hidden_cases,
 ]
 
 

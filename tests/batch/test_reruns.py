@@ -109,7 +109,7 @@ def test_a_folder_remembers_its_inputs_and_lists_every_change(batch, code, out, 
         ["Ana", "1", "9", "10", "The late penalty went from 1 to 0."],
         ["Ben", "2", "6", "10", "The submitted files changed."],
         ["Cy", "3", "no grade", "6", "An upload now counts for them."],
-        ["Cy", "3", "6", "7", "An override was added, changed, confirmed or removed."],
+        ["Cy", "3", "6", "7", "A decision was added, changed, confirmed or removed."],
     ]
 
 

@@ -1,10 +1,11 @@
-"""The gradebook's six laws, as a state machine over a messy term. See docs/gradebook.md."""
+"""The gradebook's seven laws, as a state machine over a messy term. See docs/gradebook.md."""
 
 import re
 import shutil
 import tempfile
 from collections import Counter, defaultdict
 from contextlib import ExitStack, contextmanager, suppress
+from datetime import timedelta, timezone
 from decimal import Decimal
 from functools import cache
 from itertools import count, product
@@ -24,7 +25,7 @@ from hypothesis.stateful import (
 from msgspec.structs import replace
 
 from autograder.model.assignment import Assignment
-from autograder.staff.decisions.kinds import Override
+from autograder.staff.decisions.kinds import Override, Waiver
 from autograder.staff.folder import reading
 from autograder.staff.grades.settle import settle_term
 from autograder.staff.outputs.class_files import file_stems
@@ -33,7 +34,16 @@ from autograder.staff.review.forms import Form
 from autograder.staff.review.previews import carry_out
 from autograder.staff.review.session import Session
 from autograder.support.errors import UsageError
-from support.messy_term import GROUPS, LOGINS, MISTAKE, NAMES, SCORES, start_course
+from support.messy_term import (
+    DEADLINES,
+    GROUPS,
+    LOGINS,
+    MISTAKE,
+    NAMES,
+    RULES,
+    SCORES,
+    start_course,
+)
 from support.timed_terms import TERMS, CanvasApi
 
 STEPS = 50  # in one term, at most
@@ -87,7 +97,7 @@ def try_steps(take_steps):
 def _course():
     with tempfile.TemporaryDirectory() as folder:
         Laws.assignments, Laws.tally = start_course(Path(folder)), Counter()
-        with without_waiting():
+        with without_waiting(), patch("autograder.staff.refresh.now", lambda: Laws.now):
             yield
 
 
@@ -151,6 +161,8 @@ class Laws(RuleBasedStateMachine):
         self._vouched = defaultdict(set)  # the logins whose doubts the staff have waved through
         self._has_old_download = set()  # the assignments that were last graded from one
         self._has_copy = False
+        self._before_reveal = {}  # the uploads when a hidden case was first shown, by assignment
+        Laws.now = DEADLINES["sums"].replace(tzinfo=timezone.utc)
         self._has_kept_teams = False
 
     def teardown(self):
@@ -304,6 +316,32 @@ class Laws(RuleBasedStateMachine):
         self._step("refund")
         self._may_fall.update(self._went_out)  # it may replace a larger refund
         self._decide(name, "rule", [], subject=MISTAKE, numbers={"points": points}, reason="x")
+
+    @rule(name=names, question=st.sampled_from(list(RULES)))
+    def waive_or_not(self, name, question):
+        self._step("waiver")
+        waivers = self._page(name).grades.roll.ledger.about(Waiver, None)
+        if same := [each for each in waivers if each.check == RULES[question]]:
+            self._decide(name, "remove", [], about=LOGINS, subject=same[0].id)
+            return
+        earlier = {each: by_login(grades) for each, grades in self._grades.items()}
+        fields = {"subject": RULES[question], "items": ["blocked"], "reason": "x"}
+        self._decide(name, "waive", [], is_gift=True, **fields)
+        for each, grades in self._grades.items():
+            for login, new in by_login(grades).items():
+                old = earlier[each][login]
+                assert (new.total or 0) >= (old.total or 0), "law 2: a waiver lowers nobody"
+                assert new.fall is None or old.fall, "law 2: nor does it make a grade fall"
+                is_set = any(s.kind == "score" and s.question == question for s in new.steps)
+                if each == name and new.checked_scores and not is_set:
+                    most = grades.roll.facts.manifest.best_scores[question]
+                    assert new.scores[question] == pytest.approx(most), "law 2: all get its points"
+
+    @rule(days=st.sampled_from([1, 2, 15]))
+    def wait(self, days):
+        self._step("wait")
+        Laws.now += timedelta(days=days)
+        self._update("sums")
 
     @rule(name=names, login=logins, partner=partners)
     def pair(self, name, login, partner):
@@ -522,6 +560,8 @@ class Laws(RuleBasedStateMachine):
             imported = term.imported(term.out(name))
             everything |= imported
             self._check_import(name, grades, imported)
+            if grades.roll.facts.memory.shows_hidden:
+                self._check_hidden_cases(name, grades)
             if term.system is CanvasApi:
                 _check_canvas(name, imported, term.fetched[name])
             for grade, stem in file_stems(grades).items():
@@ -545,6 +585,18 @@ class Laws(RuleBasedStateMachine):
             is_left_out = any(grade.is_accepted(flag) for flag in grade.flags)
             assert grade.is_imported or grade.open_flags or is_left_out or grade.exemption, "law 5"
 
+    def _check_hidden_cases(self, name, grades):
+        """They are shown, so nobody can hand in. Note which work the folder had by then."""
+        term, now = self.term, Laws.now.replace(tzinfo=None)
+        for login, grade in by_login(grades).items():
+            is_first = name == NAMES[0]  # so all their slip days are left
+            slip_days = is_first * (term.slip_days + (login in term.accommodated))
+            last = term.deadline(name, login) + timedelta(days=slip_days)
+            assert now > last or grade.exemption, "law 7: no case is shown too soon"
+        if any(MISTAKE in each.mistakes for each in grades.roll.facts.outcomes.values()):
+            uploads = [*term.downloaded[name].values(), *term.first_uploads[name].values()]
+            self._before_reveal.setdefault(name, uploads)
+
     def _check_fall(self, name, grade):
         key = name, login_of(grade)
         assert grade.total >= self._went_out.get(key, 0) or key in self._may_fall, "law 3"
@@ -561,6 +613,7 @@ class Laws(RuleBasedStateMachine):
         if not author:  # their partner has left the class
             return
         assert uploads, "law 4: a team belongs to its work"
+        assert uploads[0] in self._before_reveal.get(name, uploads), "law 7: later work is held"
         checked = tuple(grade.checked_scores.values())
         assert checked == SCORES[uploads[0].kind][self.term.edition[name]], "law 4: whose work"
         if not any(each.days_late is not None for each in _overrides(grade)):
@@ -578,6 +631,12 @@ class Laws(RuleBasedStateMachine):
                 grade.sum.raw * (1 - self.term.percent * (late - slip_days) / 100) + extra, 0
             )
 
+        if grade.waived:  # more slip days may cover those points, and for free
+            most = min(spent + (grade.slip_days.left or 0), late)
+            is_known = grade.slip_days.left is not None
+            assert grade.total >= total(most) - 0.00501, "a waiver's points get slip days too"
+            assert grade.total <= total(most if is_known else late) + 0.00501, "the arithmetic"
+            return
         assert grade.total == pytest.approx(total(spent), abs=0.00501), "the arithmetic"
         assert not spent or total(spent) > total(spent - 1), "a slip day must save points"
         if grade.slip_days.left and spent < late:

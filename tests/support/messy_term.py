@@ -15,6 +15,7 @@ from autograder.staff.batch.grade_uploads import Graded
 from autograder.staff.batch.run import run_batch
 from autograder.staff.folder.record import Inputs
 from autograder.staff.grades.facts import Outcome
+from autograder.staff.grades.mistakes import Failed
 from autograder.staff.intake.works import code_id
 from autograder.staff.policy.files import read_term
 from autograder.staff.refresh import update_term
@@ -40,6 +41,7 @@ SCORES = {
     "wrong": [(0, 0), (0, 0)],
 }
 MISTAKE = "spread"
+RULES = {"q1": "mean_of_any_list", "q2": "spread_of_any_list"}  # all that a question loses
 
 
 class Upload(NamedTuple):
@@ -69,9 +71,15 @@ class Checks:
         for code in codes:
             kind = store.content(code[f"{self.assignment.name}.py"]).decode().split()[1]
             q1, q2 = SCORES[kind][self._edition]
-            mistakes = {MISTAKE: {"q2": 4 - q2}} if q2 < 4 else {}
-            outcomes[code_id(code)] = Outcome("", {"q1": q1, "q2": q2}, [], mistakes)
-        return Graded(outcomes, {MISTAKE: "The spread is wrong."}, 0)
+            failures = [
+                Failed(RULES["q1"], RULES["q1"], "q1", 6 - q1, "mean"),
+                Failed(f"{RULES['q2']}_hidden", RULES["q2"], "q2", 4 - q2, MISTAKE),
+            ]
+            failures = [each for each in failures if each.points]
+            mistakes = {each.mistake: {each.question: each.points} for each in failures}
+            scores = {"q1": q1, "q2": q2}
+            outcomes[code_id(code)] = Outcome("", scores, [], mistakes, failures=failures)
+        return Graded(outcomes, {MISTAKE: "The spread is wrong.", "mean": "The mean is wrong."}, 0)
 
 
 def start_course(root):
@@ -139,6 +147,7 @@ class MessyTerm:
             deadline = DEADLINES[name] + timedelta(days=self.postponed[name])
             lines += ["[[assignments]]", f'name = "{name}"', f'folder = "{name}"']
             lines += [f"deadline = {deadline}", "scale = true"]
+            lines += [f"show_hidden_after = {DEADLINES[name]}"]
             for _, login in sorted(each for each in self.extended if each[0] == name):
                 lines += ["[[assignments.extensions]]", f'student = "{login}"', "days = 2"]
         self._write("term.toml", "\n".join(lines))

@@ -5,7 +5,7 @@ import textwrap
 from contextlib import ExitStack, contextmanager
 
 from autograder.staff.decisions.files import DecisionFiles
-from autograder.staff.grades import importing, staleness, teams, timing
+from autograder.staff.grades import calculation, importing, revealing, staleness, teams, timing
 from autograder.staff.grades.overrides import Orders
 from autograder.staff.policy import canvas_dates, slip_days
 from autograder.staff.review import actions
@@ -54,6 +54,15 @@ FAULTS = {
     ],
     "a group's members get different grades": [
         (importing.with_groups_agreeing, ")) > 1 and", ")) > 9 and"),
+    ],
+    "a waiver spends a slip day that later work needs": [
+        (calculation.Scoring.grade, "lateness, _, penalty", "lateness, slip_days, penalty"),
+    ],
+    "hidden cases are shown while slip days run": [
+        (revealing._last_minute, "min(slip_days, rules.slip_days[1])", "0"),
+    ],
+    "work that follows the hidden cases gets a grade": [
+        (revealing.after_reveal, "known is not None and", "False and"),
     ],
 }
 

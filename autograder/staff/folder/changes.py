@@ -76,7 +76,7 @@ def _why(old: LastRun, new: LastRun) -> str:
     if new.status == "unconfirmed":
         reasons.append("An override is in doubt.")
     elif old.decisions != new.decisions and old.work:
-        reasons.append("An override was added, changed, confirmed or removed.")
+        reasons.append("A decision was added, changed, confirmed or removed.")
     if old.held != new.held and not reasons:
         reasons.append("The grade is now in doubt." if new.held else "The doubt is settled.")
     return " ".join(reasons) or "The class list changed."

@@ -1,6 +1,6 @@
 """Whether a folder's feedback shows the hidden cases. It never does while anyone can hand in."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
@@ -116,14 +116,18 @@ def _still_open(grades: Grades, time: datetime) -> Iterator[str]:
         if window.is_open(time):
             people.setdefault(window.until, {})[window.who] = None
     if unknown := people.pop(None, None):
-        yield f"No deadline is known for {listing(list(unknown))}. Give one in the --policy file."
+        yield f"No deadline is known for {_names(unknown)}. Give one in the --policy file."
     for until in sorted(filter(None, people), reverse=True)[:MAX_REASONS]:
-        yield f"Work can be handed in until {_spell(until)} by {listing(list(people[until]))}."
+        yield f"Work can be handed in until {_spell(until)} by {_names(people[until])}."
 
 
 def _can_be_rerun(folder: Folder) -> bool:
     path = folder.path / FOLDER_SEED
     return not path.is_file() or has_codes(read_seed(path))
+
+
+def _names(people: Iterable[str]) -> str:
+    return listing(list(people), "; ")
 
 
 def _spell(time: datetime) -> str:
