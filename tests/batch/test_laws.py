@@ -16,7 +16,7 @@ def test_the_laws_hold_in_a_messy_term(seed, terms):
 @pytest.mark.parametrize("system", [Clones, Canvas, CanvasApi])
 def test_the_laws_hold_for_times_from_a_table_or_from_canvas(system):
     skip_without(system)
-    assert try_laws(2, 0, [system])["grades checked"] > 20
+    assert try_laws(2, 0, [system], steps=18)["grades checked"] > 20
 
 
 def skip_without(system):

@@ -66,11 +66,11 @@ reviewers = st.sampled_from(["Kim", "Lee", "Max"])
 edits = changes | st.sampled_from(["amend", "remove"])  # those two are of the latest decision
 
 
-def try_laws(terms, seed, systems=tuple(TERMS)):
+def try_laws(terms, seed, systems=tuple(TERMS), steps=STEPS):
     """Try so many terms, and return how often each kind of step came. Raises AssertionError."""
     options = hypothesis.settings(
         max_examples=terms,
-        stateful_step_count=STEPS,
+        stateful_step_count=steps,
         deadline=None,
         database=None,
         phases=[hypothesis.Phase.generate],
