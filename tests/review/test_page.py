@@ -305,21 +305,3 @@ def test_the_static_report_has_search_code_and_points(graded, page):  # noqa: F8
     assert page.locator("img").count() == 0
     page.get_by_role("link", name="Fictional, Dev").click()  # whom the search had hidden
     page.locator("#Fictional_Dev_102").wait_for()
-
-
-def test_waiving_a_bad_check(desk):
-    desk.click("Checks", "link")
-    assert desk.text("main h1") == "The spread is right whatever the order of the numbers."
-    desk.click("Waive this check")
-    assert "needs a `reason`" in desk.text("main .error")
-    desk.fill("main form", reason=SECRET, note=MARKUP)
-    desk.click("Waive this check")
-    assert "\t6 so far\t10 so far" in desk.confirm()
-    assert desk.text(".groups [aria-current] .badge") == "waived"
-    assert MARKUP in desk.text(".decision")
-    desk.open(invented.GITA)
-    assert "q2 4/4" in desk.text(".scores")
-    desk.click("spread_of_any_list", "link")
-    desk.click("Remove")
-    assert "\t10 so far\t6 so far" in desk.confirm()
-    assert desk.tab.locator(".groups .badge").count() == 0

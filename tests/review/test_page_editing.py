@@ -569,3 +569,27 @@ def test_a_browser_without_a_pdf_viewer_offers_the_file(desk):
     with desk.tab.expect_download() as download:
         desk.click(".answer a:text('Download it')")
     assert download.value.path().read_bytes().startswith(b"%PDF")
+
+
+def test_waiving_a_bad_check_and_taking_that_back(desk):
+    tab, waive, save = desk.tab, "button[value=waive]", "#confirm button"
+    tab.unroute(STATE)  # these previews are the server's own
+    desk.click("[data-tab=checks]")
+    assert tab.inner_text("main h1") == "The spread is right whatever the order of the numbers."
+    desk.click(waive)
+    assert "needs a `reason`" in tab.inner_text("main .error")
+    tab.fill("main [name=reason]", "A bad check")
+    tab.fill("main [name=note]", invented.MARKUP)
+    desk.click(waive)
+    assert "\t6 so far\t10 so far" in tab.inner_text("#confirm")
+    desk.click(save)
+    assert tab.inner_text(".groups [aria-current] .badge") == "waived"
+    assert invented.MARKUP in tab.inner_text(".decision")
+
+    desk.open(invented.GITA)
+    assert "q2 4/4" in tab.inner_text(".scores")
+    desk.click("main a:text-is('spread_of_any_list')")
+    desk.click("button[value=remove]")
+    assert "\t10 so far\t6 so far" in tab.inner_text("#confirm")
+    desk.click(save)
+    assert tab.locator(".groups .badge").count() == 0
