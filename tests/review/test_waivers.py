@@ -235,3 +235,11 @@ def test_a_kept_score_gets_only_the_points_that_it_lacks(kim):
     kim.decide("remove", subject=waiver.id)
     waive(kim, SPREAD)
     assert kim.imported() == BEFORE | {3: 10}
+
+
+def test_the_report_says_which_failed_checks_are_waived(kim, graded):
+    type_in(kim, typed(SPREAD))
+    update(graded[1].course, kim.out)
+    report = (kim.out / "report.html").read_text(encoding="utf-8")
+    assert report.count("<strong>Waived</strong>") == 1
+    assert f"{SPREAD}_hidden</code></span> <strong>Waived" in report
