@@ -207,7 +207,7 @@ def test_the_checks_that_an_assignment_shares_go_with_it(sums, tmp_path):
     home = unpacked(sums.course, tmp_path, "other")
     assert (home / "student" / "sums.py").is_file()
     assert not (home / "test_cases" / "public" / "sums" / "handout.md").exists()
-    hidden = selection.checks(Assignment.load(sums.course, "other"), sums.course.hidden)
+    hidden = selection.hidden_checks(Assignment.load(sums.course, "other"))
     assert "test_cases/hidden/sums/test_hidden.py" in hidden
     assert "test_cases/hidden/sums/variants.toml" not in hidden
 

@@ -66,7 +66,7 @@ def go_the_whole_path(home, python, files):
     looping = ("grader.py", "--code", "loop dir", "-t", "first_update")
     # Wine reports the judge's CPU time as the worker's, so the usual limit would take minutes.
     manifest = "test_cases/public/qlearning/assignment.toml"
-    edit(home / manifest, "check_seconds = 2", "check_seconds = 0.4")
+    edit(home / manifest, "check_seconds = 2.0", "check_seconds = 0.4")
     said = says(f"qlearningAgents.py, line {line}, in update", *looping, status=1)
     (home / manifest).write_bytes(files[manifest])
     assert 'grader.py --code "loop dir" -t first_update' in said
