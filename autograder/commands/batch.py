@@ -55,8 +55,9 @@ def main(argv: list[str], course: Course) -> int:
         assignment = for_folder(assignment, options.out, record, print)
     cluster = Cluster(options.scheduler, fingerprint(assignment)) if options.scheduler else None
     grader = Grader(assignment, not options.unconfined, options.jobs, cluster)
-    wishes = {"forget_teams": "teams" in options.forget, "must_reveal": bool(options.reveal)}
-    summary, graded = run_batch(grader, inputs, options.out, **wishes)
+    summary, graded = run_batch(
+        grader, inputs, options.out, forget=options.forget, must_reveal=bool(options.reveal)
+    )
     print_batch(summary, graded)
     faults = [grade for grade in summary.grades if grade.status == "fault"]
     if faults:
@@ -101,8 +102,8 @@ def _read_options(argv: list[str]) -> argparse.Namespace:
         "--forget",
         action="append",
         default=[],
-        choices=[*REMEMBERED, "teams", "seed"],
-        help="stop using an option, the teams or the seed that DIR remembers; may be repeated",
+        choices=[*REMEMBERED, "teams", "seed", "canvas"],
+        help="stop using something that DIR remembers; may be repeated",
     )
     add_jobs(parser)
     add_scheduler(parser)

@@ -244,6 +244,23 @@ def test_an_older_fetch_is_refused(send, fetch, grade, batch, tmp_path):
         batch({})
 
 
+@pytest.mark.parametrize("source", ["zip", "other assignment"])
+def test_a_fetched_class_takes_no_other_source(
+    site, send, fetch, grade, batch, code, source, tmp_path
+):
+    send("aovale")
+    grade()
+    shutil.rmtree(tmp_path / "in")
+    files = {"ovaleana_11_90000_sums.py": code.ten}
+    if source != "zip":
+        other, files = site.add("Homework 2", DUE), {}
+        site.hand_in(other, "aovale", late(0), {"sums.py": code.ten})
+        fetch(site.address(other))
+    with pytest.raises(UsageError, match="--forget canvas"):
+        batch(files)
+    assert batch(files, "--forget", "canvas")["11"]["total"] == "10"
+
+
 @pytest.mark.parametrize(
     ("status", "body"), [(429, b""), (403, b"Rate Limit Exceeded"), (503, b"")]
 )

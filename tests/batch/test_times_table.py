@@ -44,6 +44,15 @@ def results(grades):
         "login\tDate\tTime\nana\t2026-10-05\t22:41:07",
         "login,Submitted (UTC)\nana,2026-10-06 02:41",
         "login,time,time zone\nana,2026-10-06 04:41,UTC+2",
+        "login,Submitted (America/Los_Angeles)\nana,2026-10-05 19:41",
+        "login,Submitted Europe/Paris\nana,2026-10-06 04:41",
+        "login,Submitted (EDT)\nana,2026-10-05 22:41",
+        "login,Submitted (YYYY-MM-DD HH:MM)\nana,2026-10-05 22:41",
+        "login,SUBMITTED AT\nana,2026-10-05 22:41",
+        "login,time,UTC offset\nana,2026-10-05 16:41,-10:00",
+        "login,time,offset\nana,2026-10-06 08:11,+0530",
+        "login,time,timezone\nana,2026-10-06 11:41,asia/tokyo",
+        "login,Submitted (UTC)\nana,2026-10-05T22:41-04:00",
         "repository,pushed_at\nhttps://git.example.edu/c/ana.git,Mon Oct 5 19:41:07 2026 -0700",
         "login,submission id,timestamp\nana,1234567890,1791254467",
         "login,submitted,submission time,time\nana,yes,2026-10-06T02:41Z,2026-11-01\nben,no,none,",
@@ -51,6 +60,23 @@ def results(grades):
 )
 def test_spellings_of_one_table(text, tmp_path):
     assert read(text, tmp_path) == [("ana", "2026-10-05 22:41")]
+
+
+@pytest.mark.parametrize(
+    ("title", "cell"),
+    [
+        *((f"Submitted{zone}", "") for zone in (" (Pacific)", " [PT]", " Pacific Time", " CET")),
+        *(("Submitted", zone) for zone in ("PST", "Pacific", "-300", "7", "Mars/Olympus")),
+    ],
+)
+def test_a_zone_that_is_not_clear_is_refused(title, cell, tmp_path):
+    with pytest.raises(UsageError, match="not clear which time zone"):
+        read(f"login,{title},zone\nana,2026-10-05 22:41,{cell}", tmp_path)
+
+
+def test_a_time_that_stands_for_none_is_refused(tmp_path):
+    with pytest.raises(UsageError, match="cannot be a time of handing in"):
+        read(table(("ana", "0001-01-01T00:00:00Z")), tmp_path)
 
 
 @pytest.mark.parametrize(("other", "day"), [("10/25/2026", "05-10"), ("25/10/2026", "10-05")])
@@ -100,7 +126,7 @@ def test_folders_get_their_times_and_each_doubt_holds(batch, code, capsys):
     grades = batch(files, times=table(*rows), policy=POLICY)
     held = dict.fromkeys("cdg", "lateness")
     assert results(grades) == {"a": "10", "b": "9", "e": "9", "f": "10"} | held
-    for who, words in [("c", "No row"), ("d", "several times"), ("g", "only the day")]:
+    for who, words in [("c", "no row"), ("d", "several times"), ("g", "only the day")]:
         assert words in grades[who]["attention"]
     assert "fit nobody in the class: 4." in capsys.readouterr().out
 
@@ -189,3 +215,11 @@ def test_the_table_is_remembered_and_can_be_forgotten(batch, code, reviewer, tmp
     with pytest.raises(UsageError, match="--forget times"):
         batch({})
     assert results(batch({}, "--forget", "times")) == {"ana": "lateness"}
+
+
+def test_a_time_in_another_year_is_held(batch, code):
+    times = table(("ana", ON_TIME.replace("2026", "2025")), ("ben", "2027-10-15 09:00"))
+    grades = batch({"ana/sums.py": code.ten, "ben/sums.py": code.ten}, times=times, policy=POLICY)
+    assert [(row["held"], "its year" in row["attention"]) for row in grades.values()] == [
+        ("yes", True)
+    ] * 2

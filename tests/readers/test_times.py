@@ -15,6 +15,7 @@ NEW_YORK = ZoneInfo("America/New_York")
         "15.10.2026 23:59:30",
         "Thursday, 15 October 2026, 11:59\N{NARROW NO-BREAK SPACE}PM",
         "Oct 15, 2026 11:59 pm EDT",
+        "Oct 15, 2026 11:59 p.m.",
         "2026-10-16T03:59:00Z",
         "2026-10-16 03:59 UTC",
         "2026-10-16 05:59 GMT+2",

@@ -45,7 +45,7 @@ FAULTS = {
     "a student who is not in the table is on time": [
         (
             timing._by_table,
-            'unknown("No row in the table of times is surely theirs.")',
+            'unknown("The table of times has no row that is clearly for this student.")',
             "Lateness()",
         ),
     ],

@@ -9,6 +9,7 @@ from support.courses import solution_text
 from support.systems import Canvas
 
 from autograder.commands import batch, fetch, term
+from autograder.support.errors import UsageError
 
 pytest.importorskip("canvasapi")
 
@@ -120,3 +121,25 @@ def test_the_term_follows_each_new_fetch(canvas, capsys):
     canvas.grade("more")
     assert canvas.imported() == {(ana.login, "Week 3"): 10}
     assert "sums is due later, but the term file lists it first" in capsys.readouterr().out
+
+
+def test_one_assignment_of_canvas_is_not_graded_as_two(canvas):
+    canvas.hand_in("sums", canvas.site.students[0], 0)
+    canvas.grade("sums")
+    canvas.tasks["more"] = canvas.tasks["sums"]
+    with pytest.raises(UsageError, match="graded as sums already"):
+        canvas.grade("more")
+
+
+def test_an_export_with_older_points_than_the_fetch_is_refused(canvas):
+    """Its import would give the grades on the old scale, and set Canvas's points back."""
+    task, student = canvas.tasks["sums"], canvas.site.students[0]
+    export = f"Student,ID,Section,{task.title} ({task.id})\nPoints Possible,,,20\nAna,1,,\n"
+    term_file = f'gradebook = "old.csv"\n{TERM}'.replace(
+        'folder = "sums"', 'folder = "sums"\nscale = true'
+    )
+    lay_out(canvas.folder, {"old.csv": export, "term.toml": term_file})
+    canvas.hand_in("sums", student, 0)
+    canvas.grade("sums")
+    with pytest.raises(UsageError, match=r"old\.csv is out of date"):
+        canvas.run_term()

@@ -1,6 +1,6 @@
 """One run of `batch`: read the download, grade what is new, and hand it over to be settled."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
@@ -22,7 +22,8 @@ from autograder.staff.grades.settle import settle
 from autograder.staff.intake.download import Download, open_download
 from autograder.staff.intake.submission import Submission
 from autograder.staff.intake.works import Reading, joint_copy_sets, picks_in
-from autograder.staff.lms.fetched import Fetch
+from autograder.staff.lms.fetched import Fetch, Visit
+from autograder.staff.policy.files import Rules
 from autograder.staff.refresh import Summary, require_closed, settle_and_write, writing_to
 from autograder.support.errors import UsageError
 from autograder.support.progress import progress
@@ -35,7 +36,7 @@ def run_batch(
     inputs: Inputs,
     path: Path,
     *,
-    forget_teams: bool = False,
+    forget: Collection[str] = (),
     must_reveal: bool = False,
 ) -> tuple[Summary, int]:
     """Grade what has changed, and write the files. Also return how many had no saved result."""
@@ -43,8 +44,10 @@ def run_batch(
 
     def record_now() -> Record:
         record = read_record(path)
-        _require_fitting_inputs(inputs, download.fetch, record)
-        return _with_inputs(record, assignment, inputs, path, forget_teams)
+        _require_fitting_inputs(inputs, download.fetch)
+        if "canvas" not in forget:
+            _require_same_source(inputs, download.fetch, record.visit)
+        return _with_inputs(record, assignment, inputs, path, "teams" in forget)
 
     def folder_with(uploads: list[list[Reading]]) -> Folder:
         graded_class = GradedClass("folders", uploads, {}, {}, {}, [], fetch=download.fetch)
@@ -55,6 +58,7 @@ def run_batch(
         unread = folder_with([[Reading([], Submission(each), {}, {})] for each in download.uploads])
         roll = call_roll(unread.facts)
         _require_same_class(roll, inputs)
+        _require_own_assignment(download.fetch, roll.facts.rules)
         if must_reveal:
             require_closed(Reader(assignment.course), unread)
         grader.check_machine()
@@ -94,7 +98,7 @@ def run_batch(
     return summary, graded.new
 
 
-def _require_fitting_inputs(inputs: Inputs, fetch: Fetch | None, record: Record) -> None:
+def _require_fitting_inputs(inputs: Inputs, fetch: Fetch | None) -> None:
     if fetch is None:
         if inputs.gradebook is None and (inputs.column or inputs.scale is not None):
             raise UsageError("--column and --scale go with --gradebook")
@@ -102,11 +106,36 @@ def _require_fitting_inputs(inputs: Inputs, fetch: Fetch | None, record: Record)
         raise UsageError(
             f"{inputs.input} has the class list and the column; leave out --gradebook and --column"
         )
-    elif record.visit and fetch.visit.time < record.visit.time:
-        # Its due dates and excuses are as old as its files.
+
+
+def _require_same_source(inputs: Inputs, fetch: Fetch | None, last: Visit | None) -> None:
+    """The due dates, groups and excuses that the folder knows come only with a newer fetch."""
+    if last is None:
+        return
+    if fetch is None or fetch.visit.address != last.address:
+        raise UsageError(
+            f"the last run graded a `fetch` of {last.address}, but {inputs.input} is not one."
+            " Check the command. To go on without that assignment's due dates, groups and"
+            " excuses, pass --forget canvas"
+        )
+    if fetch.visit.time < last.time:
         raise UsageError(
             f"{inputs.input} is older than what was graded last time; run `fetch` again"
         )
+
+
+def _require_own_assignment(fetch: Fetch | None, rules: Rules) -> None:
+    """Two assignments of a term cannot fill one column."""
+    if fetch is None or rules.term is None:
+        return
+    for place, entry in enumerate(rules.term.assignments):
+        visit = None
+        with suppress(UsageError):
+            visit = read_record(Path(entry.folder)).visit
+        if visit and place != rules.place and visit.address == fetch.visit.address:
+            raise UsageError(
+                f"{visit.address} is graded as {entry.name} already, so it cannot be {rules.name}"
+            )
 
 
 def _with_inputs(

@@ -49,6 +49,8 @@ def make_next_term(course: Course, path: Path, out: Path, first_day: str | None,
         write_atomically(out / ".gitignore", IGNORED.encode())
     write_atomically(new_path, text.encode(), sync=True)
     _show_dates(new_path, say)
+    if not first_day and any(entry.show_hidden_after for entry in term.assignments):
+        say("With no deadline to move it by, `show_hidden_after` was left out. Set it again.")
 
 
 def _keep_its_seed(assignment: Assignment, folder: Path) -> None:

@@ -11,6 +11,7 @@ from autograder.staff.policy.deadlines import Lateness, Policy
 from autograder.staff.roster.people import Person
 from autograder.staff.roster.times import Span
 
+_FAR = timedelta(days=200)
 _CORRECT_THE_TABLE = "Correct the table of times, or give `days_late` in the overrides file."
 
 
@@ -38,9 +39,12 @@ def _by_table(
     spans = roll.times.sure.get(part.work, [])
     if not spans:
         if by_download.doubt and not has_time:
-            return unknown("No row in the table of times is surely theirs.")
+            return unknown("The table of times has no row that is clearly for this student.")
         return by_download
     spans = [*spans, *roll.times.possible.get(part.work, [])]
+    due = policy.deadline(student, roll.own_row(student))
+    if due and any(abs(span.in_zone(policy.zone).end - due) > _FAR for span in spans):
+        return unknown("The table's time is many months from the deadline. Is its year right?")
     if upload.layout == "Canvas" and not has_time:
         spans = _fitting_the_mark(spans, part, roll)
         if not spans and upload.marked_late:

@@ -74,6 +74,11 @@ class Gradebook:
         exemption = _EXEMPTIONS.get(plain(text), "")
         return Cell(None, exemption, "" if exemption else text)
 
+    def is_column_of(self, other: "Gradebook") -> bool:
+        """Tell whether two exports' columns are for the same assignment in the LMS."""
+        ours, theirs = (each.column.id or each.column.title for each in (self, other))
+        return (self.lms, ours) == (other.lms, theirs)
+
     def same_column_in(self, export: Export) -> "Gradebook | None":
         """Return this assignment's part of another export of the course, if it has one."""
         for column in export.columns:

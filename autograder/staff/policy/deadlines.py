@@ -192,7 +192,7 @@ class Policy:
         if not answers and self.class_deadline and self.days_late(time, self.class_deadline):
             return self.unknown("Canvas has a due date for the class, but none for them.")
         if len(answers) > 1:
-            return self.unknown("The policy and Canvas give them different deadlines.")
+            return self.unknown("Their date in Canvas and the policy allow two deadlines.")
         days = max(answers, default=0)
         return Lateness(bool(days), days or None)
 

@@ -2,17 +2,16 @@
 
 import dataclasses
 from datetime import datetime, timezone, tzinfo
-from functools import cache, cached_property
+from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Any, Literal
-from zoneinfo import ZoneInfo, available_timezones
 
 from msgspec import Meta, Struct, field
 from msgspec.structs import astuple, replace
 
 from autograder.model.manifest import Table
 from autograder.staff.flags import short_code
-from autograder.staff.roster.times import read_time
+from autograder.staff.roster.times import read_time, zone_named
 from autograder.support.errors import UsageError
 from autograder.support.files import read_toml
 
@@ -50,12 +49,12 @@ class _CommonRules(Table, frozen=True):
         """Return the course's time zone. `path` names the file in messages."""
         if self.time_zone is None:
             return timezone.utc  # never used: `time` refuses to go on
-        name = _zone_names().get(self.time_zone.strip().replace(" ", "_").casefold())
-        if name is None:
+        zone = zone_named(self.time_zone)
+        if zone is None:
             raise UsageError(
                 f"{path}: `time_zone` {self.time_zone!r} is not a name like Europe/Paris"
             )
-        return ZoneInfo(name)
+        return zone
 
     def time(self, value: object, key: str, path: Path | None) -> datetime:
         """Read the value of `key` as a time in the course's zone."""
@@ -237,8 +236,3 @@ def _check_order(term: TermFile, path: Path) -> None:
                 f"{path}: {entry.name} is due before an assignment above it; list them in order"
             )
         latest = deadline
-
-
-@cache
-def _zone_names() -> dict[str, str]:
-    return {name.casefold(): name for name in available_timezones()}

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from autograder.staff.roster.people import Person
 from autograder.staff.roster.rosters import FOLDERS, GROUPS, IDENTITIES, read_student
 from autograder.staff.roster.tables import Table, plain, read_table
-from autograder.staff.roster.times import Span, order_of_days, read_span
+from autograder.staff.roster.times import Span, order_of_days, read_span, read_zone
 from autograder.support.errors import UsageError
 
 MAX_ROWS = 50_000
@@ -19,11 +19,17 @@ _TITLES = (
     re.compile(r"submi[ts]|hand(ed)?in|turn(ed)?in|push|upload|received"),
     re.compile(r"^(date|day|time|dateandtime|datetime|timestamp|when|createdat)$"),
 )
-_OTHER_TITLES = re.compile(r"due|deadline|graded|(id|number|url)$")
+_OTHER_TITLES = re.compile(r"due|deadline|graded|offset$|(id|number|url)$")
+# Whatever may be meant as a zone. It is either understood or refused, and never passed over.
 _ZONE_IN_TITLE = re.compile(
-    r"(?i:(?<![a-z])(utc|gmt)(?![a-z])( ?[+-][\d:]+)?)|(?<=\()[A-Z]+T(?=\))"
+    r"""(?<=[(\[]) (?!(?i:yy|mm|dd|hh|iso|unix|local|24|last|latest)) [^)\]]+
+    | (?i: (?<![a-z]) (utc|gmt) (?![a-z]) (\ ?[+-][\d:]+)? )
+    | (?i: (?<![a-z]) (eastern|central|mountain|pacific|america|europe|asia|africa|australia) \S* )
+    | (?<=[a-z][\ _]) (?!AT\b) [A-Z]{1,3}T\b""",
+    re.VERBOSE,
 )
-_ZONE_IN_CELL = re.compile(r"(Z|UTC|GMT|:\d\d.*[+-][\d:]+|^\d+)$")
+_ZONE_COLUMN = re.compile(r"zone$|^tz|offset")
+_YEARS = range(2000, 2200)
 _CLOCK = re.compile(r"\d{1,2}:\d\d(:\d\d)?(\s*[ap]\.?m\.?)?(\s*(Z|[A-Z]{3,4}|[+-][\d:]+))?", re.I)
 _LIKE_A_TIME = re.compile(r"\d[-/.:]\d+[-/.:]\d|\d:\d\d|\b20\d\d\b|^1\d{9}$")
 
@@ -47,11 +53,12 @@ def read_hand_in_times(path: Path, zone: tzinfo) -> list[HandInTime]:
     if len(table.rows) > MAX_ROWS:
         raise UsageError(f"{path} has more than {MAX_ROWS:,} rows")
     _require_one_assignment(table)
-    texts = _time_texts(table)
+    columns = _time_columns(table)
+    texts, zones = _time_texts(table, columns), _stated_zones(table, columns)
     day_first, people, rows = order_of_days(texts.values()), dict[object, Person](), []
     for line, text in texts.items():
         try:
-            span = read_span(text, zone, day_first)
+            span = _read_time(text, zones[line], zone, day_first)
         except ValueError as error:
             raise table.error(line, str(error)) from None
         who = read_student(table, line)
@@ -75,17 +82,32 @@ def _require_one_assignment(table: Table) -> None:
         raise UsageError(f"{table.path} has several assignments; keep only the rows of this one")
 
 
-def _time_texts(table: Table) -> dict[int, str]:
+def _time_texts(table: Table, columns: list[int]) -> dict[int, str]:
     """Return each row's time by its line. A cell such as "not submitted" holds none."""
-    columns, texts = _time_columns(table), {}
-    in_title = _ZONE_IN_TITLE.search(" ".join(table.header[at] for at in columns))
-    zones = table.column("time zone", "zone", "tz")
-    for line, row in table.rows.items():
-        text = " ".join(row[at] for at in columns).strip()
-        if any(map(str.isdigit, text)):
-            zone = row[zones] if zones is not None else in_title[0] if in_title else ""
-            texts[line] = text if _ZONE_IN_CELL.search(text) else f"{text} {zone}".rstrip()
-    return texts
+    texts = {line: " ".join(row[at] for at in columns).strip() for line, row in table.rows.items()}
+    return {line: text for line, text in texts.items() if any(map(str.isdigit, text))}
+
+
+def _read_time(text: str, stated_zone: str, own: tzinfo, day_first: bool | None) -> Span:
+    """A zone in the text comes first, and then the one that the table states for it."""
+    start, end = span = read_span(text, own, day_first)
+    if start.year not in _YEARS:
+        raise ValueError(f"{text!r} cannot be a time of handing in; correct it, or leave it empty")
+    if start.tzinfo or not stated_zone:
+        return span
+    zone = read_zone(stated_zone, own)
+    return Span(start.replace(tzinfo=zone), end.replace(tzinfo=zone))
+
+
+def _stated_zones(table: Table, columns: list[int]) -> dict[int, str]:
+    """Return each row's zone by its line: from a column of zones, or else from the times' title."""
+    found = (_ZONE_IN_TITLE.search(table.header[at]) for at in columns)
+    in_title = next((each[0] for each in found if each), "")
+    places = [at for at, title in enumerate(table.header) if _ZONE_COLUMN.search(plain(title))]
+    return {
+        line: next((row[at] for at in places if row[at] and at not in columns), in_title)
+        for line, row in table.rows.items()
+    }
 
 
 def _time_columns(table: Table) -> list[int]:

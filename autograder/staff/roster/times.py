@@ -2,14 +2,19 @@
 
 import re
 from collections.abc import Collection, Iterable
-from datetime import date, datetime, timezone, tzinfo
-from functools import lru_cache, partial
+from datetime import date, datetime, timedelta, timezone, tzinfo
+from functools import cache, lru_cache, partial
 from typing import NamedTuple
+from zoneinfo import ZoneInfo, available_timezones
 
 from dateutil.parser import parse
 
 # A part that the text leaves out is taken from here; two defaults show whether the date had any.
 _END_OF_DAY = datetime(2000, 1, 1, 23, 59), datetime(2004, 3, 3, 23, 59)
+# Three digits, as in -300, could be minutes, so they are left out.
+_OFFSET = re.compile(
+    r"(?=.)(Z|UTC|GMT)? ?((?P<sign>[+-])(?!\d{3}$)(?P<hours>1[0-4]|0?\d)(:?(?P<minutes>[0-5]\d))?)?"
+)
 
 
 class Span(NamedTuple):
@@ -40,6 +45,7 @@ def read_span(text: str, zone: tzinfo, day_first: bool | None = None) -> Span:
         return Span(time, time)
     # dateutil would read GMT+2 as two hours behind GMT.
     standard = re.sub(r"(GMT|UTC) ?(?=[+-]\d)", "", text.upper())
+    standard = re.sub(r"(?<![A-Z])([AP])\. ?M\b\.?", r"\1M", standard)
     read = partial(parse, standard, tzinfos=partial(_zone, zone))
     orders = [False, True] if day_first is None else [day_first]
     if re.match(r"\d{4}", text):
@@ -55,6 +61,27 @@ def read_span(text: str, zone: tzinfo, day_first: bool | None = None) -> Span:
     start, end = (each.replace(second=0, microsecond=0) for each in (start, ends.pop()))
     has_hour = start.hour == end.hour  # "5 pm" is 17:00, not 17:59
     return Span(start, start if has_hour else end)
+
+
+def read_zone(text: str, own: tzinfo) -> tzinfo:
+    """Read a name such as Europe/Paris, an offset, or an abbreviation of the `own` zone."""
+    if offset := _OFFSET.fullmatch(text.strip().upper()):
+        ahead = timedelta(hours=int(offset["hours"] or 0), minutes=int(offset["minutes"] or 0))
+        return timezone(-ahead if offset["sign"] == "-" else ahead)
+    if text.strip().upper() in _abbreviations(own):
+        return own
+    if "/" in text and (zone := zone_named(text)):  # a bare EST would have no summer time
+        return zone
+    raise ValueError(
+        f"it is not clear which time zone {text!r} is; write it as Europe/Paris or UTC+2,"
+        " or remove it to use the policy's"
+    )
+
+
+def zone_named(name: str) -> tzinfo | None:
+    """Return the zone with a name such as Europe/Paris, in any letter case."""
+    known = _zone_names().get(name.strip().replace(" ", "_").casefold())
+    return ZoneInfo(known) if known else None
 
 
 def order_of_days(texts: Iterable[str]) -> bool | None:
@@ -97,6 +124,15 @@ def _zone(own: tzinfo, name: str | None, offset: int | None) -> tzinfo | int | N
     """Accept only the course's own abbreviations: CST and IST each name several zones."""
     if offset is not None or name is None:
         return offset
-    if name in (own.tzname(datetime(2026, 1, 1)), own.tzname(datetime(2026, 7, 1))):
+    if name in _abbreviations(own):
         return own
     raise ValueError(name)
+
+
+def _abbreviations(zone: tzinfo) -> set[str | None]:
+    return {zone.tzname(datetime(2026, month, 1)) for month in (1, 7)}
+
+
+@cache
+def _zone_names() -> dict[str, str]:
+    return {name.casefold(): name for name in available_timezones()}

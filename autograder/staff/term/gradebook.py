@@ -117,6 +117,12 @@ class TermGradebook:
         where = f"{self._path}, {entry.name}"
         wishes = wishes_of(entry, folder.record, folder.facts.gradebook)
         gradebook = gradebook_for(self.export, folder.assignment, wishes, where)
+        newest = folder.facts.gradebook
+        if newest and newest.is_column_of(gradebook) and newest.max_score != gradebook.max_score:
+            raise UsageError(
+                f"{self._term.gradebook} is out of date: {gradebook.title!r} has other points in"
+                f" {newest.lms} now. Export the gradebook again"
+            )
         for other in self.parts:
             if other.gradebook and other.gradebook.column == gradebook.column:
                 name = other.entry.name
