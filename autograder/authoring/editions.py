@@ -37,7 +37,7 @@ def solution_texts(assignment: Assignment) -> dict[str, str]:
     for name in assignment.manifest.files:
         owner = assignment.owner_of(name)
         texts[name] = read_source(owner.solutions / name)
-        if assignment.manifest.edition != FULL:
+        if assignment.manifest.edition != FULL or owner is not assignment:
             texts[name] = rewrite_solution(texts[name], _names(assignment, owner.name))
     return texts
 

@@ -56,16 +56,6 @@ def write_stubs(assignment: Assignment) -> list[Path]:
     return [*stale, *write_fingerprints(assignment.public, stubs)]
 
 
-def remember_stubs(assignment: Assignment) -> None:
-    """Record the stubs of a borrowed assignment as they are handed out.
-
-    The project knows only its present ones, and `batch` must tell these from work after an upgrade.
-    """
-    if assignment.is_borrowed:
-        known = with_fingerprints([assignment.own_public], make_stubs(assignment))
-        write_atomically(assignment.own_public / FILE_NAME, known)
-
-
 def write_first_seed(assignment: Assignment) -> list[Path]:
     """Give hidden checks that have no seed one that cannot be guessed, and return its file."""
     path = assignment.seed_file

@@ -31,7 +31,7 @@ class Variant(Table, frozen=True, kw_only=True):
         """Lay this variant out in `folder` as a submission."""
         folder.mkdir(parents=True, exist_ok=True)
         for name in assignment.manifest.files:
-            shutil.copyfile(assignment.solutions / name, folder / name)
+            shutil.copyfile(assignment.owner_of(name).solutions / name, folder / name)
         files = assignment.manifest.files
         path = folder / choose("file", self.file or files[0], files)
         text = read_source(path)

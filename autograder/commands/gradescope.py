@@ -9,6 +9,7 @@ from autograder.model.points import show_points
 from autograder.staff.class_seed import for_new_class
 from autograder.staff.gradescope import RESERVED_MB, Settings, Visibility
 from autograder.staff.gradescope.build import autograder_files
+from autograder.staff.handed_out import require_as_released
 from autograder.staff.publishing.release import find_leaks_in_library
 from autograder.support.arguments import Parser, add_assignment, positive
 from autograder.support.bundle import write_zip, zip_path
@@ -28,6 +29,7 @@ def main(argv: list[str], course: Course) -> int:
             f"--minutes must be at most {MAX_MINUTES}: Gradescope stops then, and records a zero"
         )
     assignment = Assignment.load(course, options.assignment)
+    require_as_released(assignment)
     manifest = assignment.manifest
     if manifest.has_hidden_checks and not assignment.hidden_checks_present:
         raise UsageError(f"the hidden checks are missing from {assignment.hidden}")

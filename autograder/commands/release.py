@@ -8,10 +8,10 @@ work once it is unpacked.
 import sys
 import textwrap
 
-from autograder.authoring.generate import remember_stubs
 from autograder.launch.requirements import name_in
 from autograder.model.assignment import Assignment
 from autograder.model.course import Course
+from autograder.staff.handed_out import remember_release
 from autograder.staff.publishing.readable import texts_in
 from autograder.staff.publishing.release import Release
 from autograder.support.arguments import Parser, add_assignments
@@ -30,7 +30,7 @@ def main(argv: list[str], course: Course) -> int:
         print(textwrap.indent("\n".join(objections), "  "), file=sys.stderr)
         return 1
     for assignment in assignments:
-        remember_stubs(assignment)
+        remember_release(assignment)
     write_zip(options.out, {f"{release.name}/{n}": text for n, text in release.files.items()})
     print(f"Wrote {options.out}: {len(release.files)} files, with no answer or hidden check.")
     if unread := sorted({text.name for text in texts_in(release.files) if not text.is_whole}):

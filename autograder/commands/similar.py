@@ -8,15 +8,25 @@ from pathlib import Path
 
 from autograder.model.assignment import Assignment
 from autograder.model.course import Course
+from autograder.staff.folder.ended import assignment_of
+from autograder.staff.folder.reading import read_record
 from autograder.staff.similar.run import PAGE, TABLE, Request, run_similar
 from autograder.support.arguments import Parser, add_assignment, positive
 
 
 def main(argv: list[str], course: Course) -> int:
     options = vars(_parser().parse_args(argv))
-    assignment = Assignment.load(course, options.pop("assignment"))
+    assignment = _assignment(course, options.pop("assignment"), options["out"])
     run_similar(assignment, Request(**options))
     return 0
+
+
+def _assignment(course: Course, name: str | None, out: Path) -> Assignment:
+    """The folder of `batch` tells its assignment and edition, unless -A names another."""
+    record = read_record(out)
+    if record.assignment and (name or record.assignment).casefold() == record.assignment.casefold():
+        return assignment_of(course, out, record.label)
+    return Assignment.load(course, name)
 
 
 def _parser() -> Parser:

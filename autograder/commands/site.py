@@ -13,11 +13,11 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from autograder.authoring.generate import remember_stubs
 from autograder.browser.site.building import Refusal, build_site
 from autograder.browser.site.folder import check_destination, write_site
 from autograder.model.assignment import Assignment
 from autograder.model.course import Course
+from autograder.staff.handed_out import remember_release
 from autograder.support.arguments import Parser, add_assignment
 from autograder.support.errors import UsageError
 
@@ -42,7 +42,7 @@ def main(argv: list[str], course: Course) -> int:
             print("Nothing was written, because:", file=sys.stderr)
             print(textwrap.indent(str(refusal), "  "), file=sys.stderr)
             return 1
-        remember_stubs(assignment)
+        remember_release(assignment)
         write_site(out, files)
         size = f"{len(files)} files, {sum(map(len, files.values())) / 1e6:.1f} MB"
         print(f"Wrote {options.out or 'the site'}: {size}, with no answer or hidden check.")

@@ -49,6 +49,8 @@ def main(argv: list[str], course: Course) -> int:
     print_list("Before you import", book.warnings, WARNINGS)
     print_list("Earlier files that were moved, not lost", list(map(str, kept)), f"{KEPT}/")
     print(f"\nWrote {', '.join(files)} in {options.out}.")
+    if not summaries:
+        print("Run this again after the first `batch`. From then on, the files stay up to date.")
     if sum(name.startswith(GRADEBOOK.removesuffix(".csv")) for name in files) > 1:
         print("Import every one of the import files, in any order. No two hold the same grade.")
     return 0

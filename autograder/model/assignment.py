@@ -111,10 +111,16 @@ class Assignment:
         return [FULL, *edition_files(self.course, self.name)]
 
     def owner_of(self, file: str) -> "Assignment":
-        """Return the full assignment whose solution has this file. An edition may borrow one."""
-        if self.manifest.edition == FULL:
+        """Return the full assignment whose solution has this file.
+
+        An edition may borrow one. So may a course's own assignment, from those of the project.
+        """
+        if self.manifest.edition != FULL:
+            names = [self.name, *self.manifest.checks_from]
+        elif self.course.builds_on_project and not (self.solutions / file).is_file():
+            names = [q.same_as.partition(".")[0] for q in self.manifest.questions if q.same_as]
+        else:
             return self
-        names = (self.name, *self.manifest.checks_from)
         owners = (self.load(self.course, f"{name}:{FULL}") for name in names)
         return next((owner for owner in owners if file in owner.manifest.files), self)
 

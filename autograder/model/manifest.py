@@ -167,7 +167,7 @@ class Manifest(Table, frozen=True):
 def read_manifest(course: Course, assignment: str) -> Manifest:
     """Read a manifest, with the questions that it shares. Refuse one that does not add up."""
     path = course.checks_of(assignment) / MANIFEST
-    return consistent(_with_shared_questions(_read(path), path, course), path)
+    return consistent(_with_shared_questions(path, course), path)
 
 
 def consistent(manifest: Manifest, path: Path) -> Manifest:
@@ -185,8 +185,14 @@ def _read(path: Path) -> Manifest:
         raise
 
 
-def _with_shared_questions(manifest: Manifest, path: Path, course: Course) -> Manifest:
-    """Fill in what the manifest takes from other assignments. What it states itself wins."""
+def _with_shared_questions(path: Path, course: Course, takers: tuple[Path, ...] = ()) -> Manifest:
+    """Read a manifest, and fill in what it takes from other assignments. What it states wins.
+
+    `takers` are the manifests that wait for this one. Two may take from each other.
+    """
+    manifest = _read(path)
+    if path in takers:
+        return manifest
     sources = [q.same_as.partition(".")[0] for q in manifest.questions if q.same_as]
     checks_from = list(dict.fromkeys([*manifest.checks_from, *sources]))
     others: dict[str, Manifest] = {}
@@ -196,7 +202,10 @@ def _with_shared_questions(manifest: Manifest, path: Path, course: Course) -> Ma
         if other == path or not (other if name in sources else other.parent).exists():
             raise UsageError(f"{path}: there is no other assignment {name} to take checks from")
         if other.is_file():
-            others[name] = _read(other)
+            others[name] = _with_shared_questions(other, course, (*takers, path))
+    # Their checks may import the helpers of a third assignment.
+    indirect = [name for each in others.values() for name in each.checks_from]
+    checks_from += [n for n in dict.fromkeys(indirect) if n not in (*checks_from, path.parent.name)]
 
     def filled_in(question: Question) -> Question:
         if not question.same_as:

@@ -59,7 +59,7 @@ def for_folder(assignment: Assignment, folder: Path, record: Record, say: Say) -
     if is_published(seed) or seed != course_seed(assignment):
         which = "published" if is_published(seed) else "not the course's"
         say(
-            f"Using the hidden seed of the last run, which is {which}."
+            f"Using the hidden seed that this folder has kept, which is {which}."
             " To grade everyone on new hidden data, pass --forget seed."
         )
     return with_seed(assignment, seed)

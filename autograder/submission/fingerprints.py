@@ -58,31 +58,32 @@ def is_blank(write_up: bytes) -> bool:
 
 def is_stub(public: Path, name: str, text: str) -> bool:
     """Tell whether `text` is the stub `name`, in any edition of the assignment in `public`."""
-    return _knows(_read(public / FILE_NAME), name, text)
+    return _knows(_read(public / FILE_NAME), name, _fingerprint(text))
 
 
 def write_fingerprints(public: Path, stubs: Mapping[str, str]) -> list[Path]:
-    """Record the stubs, each as NAME or EDITION/NAME, and return the file if it has changed."""
-    path = public / FILE_NAME
-    fingerprints = {name: _fingerprint(text) for name, text in stubs.items()}
-    if fingerprints == _read(path):
+    """Record the stubs, each as NAME or EDITION/NAME, and return the file if it has changed.
+
+    The earlier ones stay, because students may still have them.
+    """
+    path, content = public / FILE_NAME, with_fingerprints([public], stubs)
+    if content == _encode(_read(path)):
         return []
-    write_atomically(path, _encode(fingerprints))
+    write_atomically(path, content)
     return [path]
 
 
 def with_fingerprints(folders: Iterable[Path], stubs: Mapping[str, str]) -> bytes:
     """Return a stubs.json that knows all that these folders know, and these stubs too."""
-    known = {key: found for each in folders for key, found in _read(each / FILE_NAME).items()}
-    for name, text in stubs.items():
-        if not _knows(known, name, text):
-            fingerprint = _fingerprint(text)
-            known[f"{fingerprint[:8]}/{name}"] = fingerprint
+    found = [entry for each in folders for entry in _read(each / FILE_NAME).items()]
+    known: dict[str, str] = {}
+    for key, fingerprint in (*found, *((key, _fingerprint(stubs[key])) for key in stubs)):
+        if not _knows(known, key.rpartition("/")[2], fingerprint):
+            known[f"{fingerprint[:8]}/{key}" if key in known else key] = fingerprint
     return _encode(known)
 
 
-def _knows(known: Mapping[str, str], name: str, text: str) -> bool:
-    fingerprint = _fingerprint(text)
+def _knows(known: Mapping[str, str], name: str, fingerprint: str) -> bool:
     return any(key.rpartition("/")[2] == name and known[key] == fingerprint for key in known)
 
 

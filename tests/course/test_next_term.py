@@ -10,6 +10,7 @@ from support.courses import add_write_up, edit, solution_text
 from support.same_packages import same_packages  # noqa: F401
 
 from autograder.authoring.generate import record_values
+from autograder.authoring.new import start_assignment
 from autograder.commands import batch, next_term, review, similar, term
 from autograder.judge.seeds import FOLDER_SEED, course_seed
 from autograder.model.assignment import Assignment, read_seed
@@ -159,6 +160,8 @@ def test_similar_compares_every_earlier_class(sums, tmp_path):
         run_term(sums, folder, name)
         command(next_term, sums, folder / "term.toml", "--out", later)
     run_term(sums, terms[2], "cy")
+    start_assignment(sums.course, "other")
+    (sums.course.public / "default.txt").write_text("other")
     command(similar, sums, terms[2] / "in", "--out", terms[2] / "out/sums")
     pairs = read_csv(terms[2] / "out/sums/similarity.csv")[1:]
     copied = sorted(max(a, b, key=len).split("/")[-2:] for a, b, *_ in pairs[:2] if "cy" in (a, b))
@@ -174,3 +177,5 @@ def test_work_that_is_graded_after_the_term_does_not_meet_the_next_terms_data(su
     for out in (tmp_path / "spring", fall):
         with pytest.raises(UsageError, match="has a term already"):
             command(next_term, sums, fall / "term.toml", "--out", out)
+    with pytest.raises(UsageError, match="has ended"):
+        run_term(add_write_up(sums), fall, "ana")

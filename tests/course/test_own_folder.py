@@ -9,7 +9,7 @@ from support.courses import edit, solution_text
 from support.grading import skip_unless_confined
 
 from autograder.authoring.editions import handout_text, solution_texts
-from autograder.authoring.generate import remember_stubs
+from autograder.authoring.generate import write_stubs
 from autograder.authoring.new import start_assignment
 from autograder.authoring.stubs import make_stubs
 from autograder.commands import batch, generate, start, verify
@@ -18,17 +18,31 @@ from autograder.judge.seeds import course_seed, is_published
 from autograder.judge.separate import grade_separately
 from autograder.model.assignment import Assignment, read_settings
 from autograder.model.course import Course
+from autograder.staff.batch.defaults import assignment_to_grade
 from autograder.staff.course.start import adopt
+from autograder.staff.folder.record import Record
 from autograder.staff.gradescope import Settings
 from autograder.staff.gradescope.build import autograder_files
+from autograder.staff.handed_out import remember_release
 from autograder.staff.policy.files import read_term
 from autograder.staff.publishing import leaks
 from autograder.staff.publishing.release import Release
+from autograder.submission.fingerprints import is_stub
 from autograder.support.bundle import files_under
 from autograder.support.errors import UsageError
 
 OURS = "test_cases/public/reinforcement/editions/ours.toml"
 PLANNING_ONLY = 'title = "Project 3"\n[questions]\ndiscount_grid = 7\n'
+PARAMETERS = """
+[[questions]]
+name = "q3"
+points = 4
+same_as = "reinforcement.q3"
+
+[library]
+packages = ["rlcourse"]
+prepare = "rlcourse.loader:install"
+"""
 SETTINGS = Settings(assignment="reinforcement", hidden_results="hidden", memory_mb=2000, minutes=9)
 
 
@@ -166,7 +180,7 @@ def test_student_code_can_read_neither_the_seed_nor_the_clones_answers(course, t
 def test_an_adopted_assignment_takes_the_place_of_the_projects(course):
     lay_out(course.root, {OURS: PLANNING_ONLY})
     borrowed = Assignment.load(course, "reinforcement:ours")
-    remember_stubs(borrowed)
+    remember_release(borrowed)
     before = borrowed.manifest, make_stubs(borrowed), course_seed(borrowed)
     adopt(borrowed)
     own = Assignment.load(course, "reinforcement:ours")
@@ -188,7 +202,7 @@ def test_generate_and_verify_leave_the_projects_assignments_alone(course, capsys
 def test_the_stub_of_its_edition_is_told_from_work(course, tmp_path):
     lay_out(course.root, {OURS: PLANNING_ONLY})
     ours = Assignment.load(course, "reinforcement:ours")
-    remember_stubs(ours)
+    remember_release(ours)
     upload = {
         "ana/student/analysis.py": make_stubs(ours)["analysis.py"],
         "ana/answers/analysis.py": solution_texts(ours)["analysis.py"],
@@ -197,6 +211,58 @@ def test_the_stub_of_its_edition_is_told_from_work(course, tmp_path):
     argv = [lay_out(tmp_path / "in", upload), "--out", tmp_path / "out", "-A", ours.label]
     batch.main([*map(str, argv), "--unconfined"], course)
     assert read_grades(tmp_path / "out")["ana"]["total"] == "7"
+
+
+def test_a_stub_that_was_handed_out_stays_known_after_a_change(course):
+    """Or else it would be graded in place of the work that came with it."""
+    borrowed = Assignment.load(course, "maze")
+    remember_release(borrowed)
+    stub = make_stubs(borrowed)["mazeLab.py"]
+    adopt(borrowed)
+    own = Assignment.load(course, "maze")
+    (own.solutions / "mazeLab.py").write_text(f"# Hello\n{solution_texts(own)['mazeLab.py']}")
+    assert write_stubs(own) and not write_stubs(own)
+    for text in (stub, make_stubs(own)["mazeLab.py"]):
+        assert is_stub(own.public, "mazeLab.py", text)
+
+
+def test_a_class_is_graded_only_by_the_questions_that_it_was_given(course, tmp_path):
+    def to_grade(name):
+        return assignment_to_grade(course, name, tmp_path / "out", Record())
+
+    lay_out(course.root, {OURS: PLANNING_ONLY})
+    remember_release(to_grade("reinforcement:ours"))
+    with pytest.raises(UsageError, match="got reinforcement:ours, not reinforcement:full"):
+        to_grade("reinforcement")
+    edit(course.root / OURS, "discount_grid", "bridge")
+    with pytest.raises(UsageError, match="changed since it was handed out, in q1"):
+        to_grade("reinforcement:ours")
+    remember_release(Assignment.load(course, "reinforcement:ours"))
+    assert to_grade("reinforcement:ours").manifest.questions[0].topic == "bridge"
+
+
+@pytest.mark.parametrize("pattern", ["**/*.csv", "*.csv", "out/*/*.csv", "out/**/roster.csv"])
+def test_no_pattern_ships_a_class(course, pattern):
+    files = ["roster.csv", "out/p1/grades.csv", "out/p1/.batch/inputs/roster.csv"]
+    lay_out(
+        course.root, dict.fromkeys(files, "") | {OURS: f"ship = ['{pattern}']\n{PLANNING_ONLY}"}
+    )
+    with pytest.raises(UsageError, match=r"class lists|a class's work"):
+        Release(Assignment.load(course, "reinforcement:ours"))
+
+
+@pytest.mark.slow
+def test_its_own_assignment_takes_a_question_with_its_solution(course):
+    sums = start_assignment(course, "sums")[0].with_name("sums.py")
+    public = course.public / "sums"
+    edit(public / "assignment.toml", "points = 10", "points = 14\nship = ['layouts']")
+    edit(public / "assignment.toml", '["sums.py"]', '["sums.py", "analysis.py"]')
+    with (public / "assignment.toml").open("a") as file:
+        file.write(PARAMETERS)
+    (public / "handout.md").write_text("# Sums\n")
+    assert generate.main([], course) == verify.main(["--seeds", "1"], course) == 0
+    assert "def question3a" in (course.student / "analysis.py").read_text()
+    assert list(course.solutions.iterdir()) == [sums]
 
 
 def test_the_clones_launchers_serve_it_when_they_are_run_there(course):

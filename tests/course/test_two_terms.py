@@ -104,6 +104,7 @@ def test_two_terms_with_an_upgrade_between(tmp_path):
 
     rlcourse("next-term", "term.toml", "--out", "spring", "--first-deadline", "2027-02-01")
     edit(home / EDITION, "= 5", "= 20")
+    rlcourse("release", "-A", "reinforcement:ours", "--out", "spring/out/p1.zip")
     commit(home)
     git(tmp_path, "clone", "--quiet", home, assistant := tmp_path / "assistant")
     spring, out = assistant / "spring", assistant / "spring/out/reinforcement-ours"

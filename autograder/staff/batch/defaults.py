@@ -7,8 +7,9 @@ from msgspec.structs import replace
 
 from autograder.model.assignment import Assignment
 from autograder.model.course import Course
-from autograder.staff.folder.ended import require_same_as_then
+from autograder.staff.folder.ended import has_ended, require_same_as_then
 from autograder.staff.folder.record import Inputs, Record
+from autograder.staff.handed_out import require_as_released
 from autograder.staff.lms.fetched import is_fetched
 from autograder.staff.lms.gradebook import Wishes, gradebook_for, read_export
 from autograder.staff.policy.files import read_rules, read_term
@@ -28,7 +29,10 @@ def assignment_to_grade(course: Course, name: str | None, out: Path, record: Rec
             f"{out} holds the grades of {record.assignment}, not of {assignment.name};"
             " give each assignment its own --out"
         )
-    require_same_as_then(assignment, out)
+    if has_ended(out):
+        require_same_as_then(assignment, out)
+    else:
+        require_as_released(assignment)
     return assignment
 
 

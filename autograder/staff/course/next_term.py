@@ -27,7 +27,7 @@ def make_next_term(course: Course, path: Path, out: Path, first_day: str | None,
     text = next_text(term, path, shift_to(first_day, term, path))
     folders = {Path(entry.folder): entry.name for entry in term.assignments}
     assignments = {each: assignment_of(course, each, label) for each, label in folders.items()}
-    graded = {each: open_class(course, each) for each in folders if read_record(each).assignment}
+    graded = {each: _open(course, each) for each in folders if read_record(each).assignment}
 
     for older in path.parent.glob(f"{EARLIER}/*/*.zip"):
         write_atomically(out / older.relative_to(path.parent), older.read_bytes())
@@ -35,11 +35,13 @@ def make_next_term(course: Course, path: Path, out: Path, first_day: str | None,
     name = f"term{number}-{first_deadline(term, path) or date.today():%Y-%m}.zip"
     for folder, assignment in assignments.items():
         _keep_its_seed(assignment, folder)
+        end_folder(folder, graded[folder].folder.assignment if folder in graded else assignment)
         if folder not in graded:
-            say(f"{assignment.label} is not graded, so there is no class to keep.")
-            continue
-        end_folder(folder, graded[folder].folder.assignment)
-        if code := _code_of(graded[folder]):
+            say(
+                f"{assignment.label} is not graded, so no class is kept. If you grade it later,"
+                " give `similar` its download with --earlier."
+            )
+        elif code := _code_of(graded[folder]):
             write_zip(kept := out / EARLIER / assignment.name / name, code)
             say(f"Kept the class of {assignment.label} for `similar`: {kept}")
     draw_new_seeds(course, {each.name for each in assignments.values()})
@@ -51,6 +53,16 @@ def make_next_term(course: Course, path: Path, out: Path, first_day: str | None,
     _show_dates(new_path, say)
     if not first_day and any(entry.show_hidden_after for entry in term.assignments):
         say("With no deadline to move it by, `show_hidden_after` was left out. Set it again.")
+
+
+def _open(course: Course, folder: Path) -> Opened:
+    try:
+        return open_class(course, folder)
+    except UsageError as error:
+        raise UsageError(
+            f"{error}. Or, to keep its grades as they are, go back with git to the course and the"
+            " clone that graded it, and run `next-term` before you change or upgrade them"
+        ) from None
 
 
 def _keep_its_seed(assignment: Assignment, folder: Path) -> None:

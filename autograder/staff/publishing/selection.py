@@ -1,6 +1,7 @@
 """The allow-list: which files an assignment needs, each under its name in a download."""
 
 from collections.abc import Iterable
+from glob import has_magic
 from pathlib import Path, PurePath
 
 import msgspec
@@ -16,6 +17,7 @@ from autograder.staff.publishing.project import (
     program_packages,
     project_folder,
 )
+from autograder.staff.writer import STATE
 from autograder.support.bundle import files_under
 from autograder.support.errors import UsageError
 from autograder.support.files import read_toml
@@ -140,11 +142,15 @@ def shipped(assignment: Assignment) -> Selection:
         parts = PurePath(pattern).parts
         if not parts or PurePath(pattern).anchor or ".." in parts:
             raise UsageError(f"`ship` has {pattern!r}, which does not lie inside the course")
+        where = f"`ship` of {assignment.name} has {pattern!r}"
+        if assignment.course.builds_on_project and has_magic(parts[0]):
+            raise UsageError(f"{where}, which may match class lists; begin it with a folder's name")
         matches: Selection = {}
         for root in [project_folder(), *roots] if parts[0] in _lendable() else roots:
             matches |= within(root, root.glob(pattern))
+        _refuse_a_class(matches, where)
         if not matches:
-            raise UsageError(f"`ship` of {assignment.name} has {pattern!r}, which matches no file")
+            raise UsageError(f"{where}, which matches no file")
         selection |= matches
     return selection
 
@@ -154,6 +160,13 @@ def within(root: Path, places: Iterable[Path]) -> Selection:
     return {
         path.relative_to(root).as_posix(): path for place in places for path in files_under(place)
     }
+
+
+def _refuse_a_class(matches: Selection, where: str) -> None:
+    """Refuse a file that lies in a folder of `batch` or `term`."""
+    for name, path in matches.items():
+        if any((folder / STATE).is_dir() for folder in path.parents[: name.count("/")]):
+            raise UsageError(f"{where}, which matches {name} among a class's work and grades")
 
 
 def _lendable() -> set[str]:

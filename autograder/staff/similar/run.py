@@ -98,6 +98,8 @@ def _earlier_classes(assignment: Assignment, request: Request) -> list[Path]:
     added = [Path(os.path.relpath(path)) for path in kept if path.resolve() not in given]
     for path in added:
         print(f"Using --earlier {path}, from the term's folder.")
+    if term and not kept and not given:
+        print(f"No earlier class is compared, since there is none in {term.parent / EARLIER}.")
     return [*request.earlier, *added]
 
 
