@@ -1,7 +1,7 @@
 """Start a course in a folder of its own, with a term file and a private seed.
 
 Every command works there, also on the project's assignments, and writes nothing into the clone.
-So `git pull` in the clone is the whole upgrade. No file in DIR is ever overwritten.
+So `git pull` in the clone is the whole upgrade. Nothing in DIR is ever lost.
 """
 
 from pathlib import Path

@@ -166,7 +166,7 @@ def test_similar_compares_every_earlier_class(sums, tmp_path):
     pairs = read_csv(terms[2] / "out/sums/similarity.csv")[1:]
     copied = sorted(max(a, b, key=len).split("/")[-2:] for a, b, *_ in pairs[:2] if "cy" in (a, b))
     month = f"{date.today():%Y-%m}"
-    assert copied == [[f"term1-{month}.zip", "ana"], [f"term2-{month}.zip", "bo"]]
+    assert copied == [[f"term1-{month}-full.zip", "ana"], [f"term2-{month}-full.zip", "bo"]]
 
 
 def test_work_that_is_graded_after_the_term_does_not_meet_the_next_terms_data(sums, tmp_path):

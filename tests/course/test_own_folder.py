@@ -81,6 +81,11 @@ def test_the_settings_that_the_term_file_offers_all_work(course):
     assert all(entry.deadline for entry in term.assignments)
 
 
+def test_a_repository_with_a_gitignore_of_its_own_still_leaves_the_grades_out(tmp_path):
+    start.main([str(lay_out(tmp_path, {".gitignore": "*.tmp"}))], None)
+    assert {"*.tmp", "out/", "earlier/"} <= set((tmp_path / ".gitignore").read_text().split())
+
+
 def test_it_is_never_made_inside_the_clone():
     with pytest.raises(UsageError, match="inside the clone"):
         start.main([str(ROOT / "ours")], None)

@@ -111,7 +111,7 @@ def test_two_terms_with_an_upgrade_between(tmp_path):
     assert run_term(spring, out, "2027-02-04", stub, assistant) == {"ana": "16", "ben": "16"}
     seeds = [(each / ".batch/seed.toml").read_text() for each in (home / "out/p1", out)]
     assert seeds[0] != seeds[1]
-    assert set(contents(home / "spring/earlier/reinforcement/term1-2026-09.zip")) == {
+    assert set(contents(home / "spring/earlier/reinforcement/term1-2026-09-ours.zip")) == {
         "ana/analysis.py",
         "ben/analysis.py",
     }

@@ -8,7 +8,7 @@ from autograder.model.assignment import Assignment
 from autograder.model.course import Course
 from autograder.staff.class_seed import Say, draw_new_seeds, for_folder, keep_seed
 from autograder.staff.course.dates import first_deadline, next_text, shift_to
-from autograder.staff.course.start import IGNORED, TERM_FILE
+from autograder.staff.course.start import TERM_FILE, keep_classes_out_of_git
 from autograder.staff.folder.ended import EARLIER, assignment_of, end_folder
 from autograder.staff.folder.reading import read_record
 from autograder.staff.outputs.class_files import file_stems
@@ -29,10 +29,11 @@ def make_next_term(course: Course, path: Path, out: Path, first_day: str | None,
     assignments = {each: assignment_of(course, each, label) for each, label in folders.items()}
     graded = {each: _open(course, each) for each in folders if read_record(each).assignment}
 
-    for older in path.parent.glob(f"{EARLIER}/*/*.zip"):
-        write_atomically(out / older.relative_to(path.parent), older.read_bytes())
-    number = len({older.name for older in path.parent.glob(f"{EARLIER}/*/*.zip")}) + 1
-    name = f"term{number}-{first_deadline(term, path) or date.today():%Y-%m}.zip"
+    older = list(path.parent.glob(f"{EARLIER}/*/*.zip"))
+    for kept in older:
+        write_atomically(out / kept.relative_to(path.parent), kept.read_bytes())
+    number = len({kept.name.partition("-")[0] for kept in older}) + 1
+    name = f"term{number}-{first_deadline(term, path) or date.today():%Y-%m}"
     for folder, assignment in assignments.items():
         _keep_its_seed(assignment, folder)
         end_folder(folder, graded[folder].folder.assignment if folder in graded else assignment)
@@ -42,13 +43,13 @@ def make_next_term(course: Course, path: Path, out: Path, first_day: str | None,
                 " give `similar` its download with --earlier."
             )
         elif code := _code_of(graded[folder]):
-            write_zip(kept := out / EARLIER / assignment.name / name, code)
+            edition = assignment.manifest.edition  # a term may have two of one assignment
+            write_zip(kept := out / EARLIER / assignment.name / f"{name}-{edition}.zip", code)
             say(f"Kept the class of {assignment.label} for `similar`: {kept}")
     draw_new_seeds(course, {each.name for each in assignments.values()})
     say("Drew a new hidden seed. Staff who grade from another copy of the course need it too.")
 
-    if not (out / ".gitignore").exists():
-        write_atomically(out / ".gitignore", IGNORED.encode())
+    keep_classes_out_of_git(out)
     write_atomically(new_path, text.encode(), sync=True)
     _show_dates(new_path, say)
     if not first_day and any(entry.show_hidden_after for entry in term.assignments):

@@ -12,10 +12,10 @@ from autograder.model.manifest import FULL
 from autograder.submission.fingerprints import FILE_NAME, with_fingerprints
 from autograder.support.bundle import files_under
 from autograder.support.errors import UsageError
-from autograder.support.files import write_atomically
+from autograder.support.files import decode_text, write_atomically
 
 TERM_FILE = "term.toml"
-IGNORED = """\
+_IGNORED = """\
 # Students' work and grades stay out of git.
 out/
 earlier/
@@ -46,17 +46,25 @@ def start_course(root: Path, names: Sequence[str | None]) -> list[Path]:
         )
     if (root / "autograder").is_dir():
         raise UsageError(f"{root} has a copy of the grader; choose a new folder")
-    texts = {
-        root / TERM_FILE: _term_text([Assignment.load(project, name) for name in names]),
-        root / ".gitignore": IGNORED,
-    }
-    written = [path for path in texts if not path.exists()]
-    for path in written:
-        write_atomically(path, texts[path].encode())
+    term = _term_text([Assignment.load(project, name) for name in names])
+    written = keep_classes_out_of_git(root)
+    if not (root / TERM_FILE).exists():
+        write_atomically(root / TERM_FILE, term.encode())
+        written.append(root / TERM_FILE)
     if not course.builds_on_project:
         write_atomically(course.settings, _SETTINGS.format(new_seed()).encode(), sync=True)
         written.append(course.settings)
     return written
+
+
+def keep_classes_out_of_git(folder: Path) -> list[Path]:
+    """Add the lines that the folder's .gitignore lacks, and return it if it has changed."""
+    path = folder / ".gitignore"
+    lines = decode_text(path.read_bytes()).splitlines() if path.is_file() else []
+    missing = [line for line in _IGNORED.splitlines() if line not in lines]
+    if missing:
+        write_atomically(path, "\n".join([*lines, *missing, ""]).encode())
+    return [path] if missing else []
 
 
 def folder_for(label: str) -> str:
