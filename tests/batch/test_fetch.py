@@ -235,6 +235,18 @@ def test_a_fetch_takes_the_place_of_a_download_and_its_export(send, batch, grade
         batch({}, gradebook=export)
 
 
+@pytest.mark.parametrize("fields", [{"cached_due_date": None}, {"late_policy_status": "extended"}])
+def test_hidden_cases_wait_for_a_student_whose_time_has_no_end(task, send, fetch, batch, fields):
+    send("aovale")
+    task.set_by_hand["bito"] = fields
+    fetch()
+    with pytest.raises(UsageError, match="No deadline is known for Ito, Ben"):
+        batch({}, "--reveal")
+    task.set_by_hand.clear()
+    fetch()
+    assert batch({}, "--reveal")["11"]["total"] == "10"
+
+
 def test_an_older_fetch_is_refused(send, fetch, grade, batch, tmp_path):
     send("aovale")
     fetch(folder=tmp_path / "old")

@@ -61,8 +61,13 @@ def after_reveal(authors: Sequence[Part], facts: Facts) -> Iterator[Flag]:
 def _deadline(student: Person, roll: Roll) -> datetime | None:
     """Return None if the LMS may give them more time than we can tell."""
     row, fetched, fetch = roll.own_row(student), roll.in_canvas(student), roll.facts.fetch
-    if (row and row.has_unread_dates) or (fetch and fetch.due and fetched and not fetched.due):
+    if row and row.has_unread_dates:
         return None
+    if fetch and fetched:
+        is_undated = fetched.due == fetch.due and not roll.policy.is_extended(student)
+        is_awaited = fetched.set_by_hand == "extended" and not fetched.submitted_at
+        if (fetch.due and not fetched.due) or (is_awaited and is_undated):
+            return None
     return roll.policy.deadline(student, row)
 
 
