@@ -6,7 +6,7 @@ upgrade of the clone no longer changes it.
 
 from autograder.model.assignment import Assignment
 from autograder.model.course import Course
-from autograder.staff.course.start import adopt
+from autograder.staff.course.adopt import adopt
 from autograder.support.arguments import Parser, command_line
 
 

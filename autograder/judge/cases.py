@@ -3,7 +3,7 @@
 A check's generators are made from a key, and their state gives that key back. So the key of a
 hidden check is a one-way digest of the seed and the rule, and a code tells nothing of the others.
 
-Only a seed from `new_seed` works so. Any other is itself the key, as it was in earlier releases,
+Only a seed that this module makes works so. Any other is itself the key, as in earlier releases,
 so that it still draws the same data. Its cases have no codes.
 """
 
@@ -24,6 +24,11 @@ _CODE = re.compile("([0-9a-f]{16})-[0-9a-f]{4}")
 
 def new_seed() -> str:
     return SEED_PREFIX + secrets.token_hex(16)
+
+
+def derived_seed(secret: str, name: str) -> str:
+    """Return a seed of the same kind that follows from a secret, and tells nothing of it."""
+    return SEED_PREFIX + hmac.new(secret.encode(), name.encode(), "sha256").hexdigest()[:32]
 
 
 def has_codes(seed: str) -> bool:

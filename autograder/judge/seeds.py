@@ -7,11 +7,10 @@ each assignment's follows. A class's folder keeps the seed that it was graded wi
 
 import dataclasses
 import hashlib
-import hmac
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from autograder.judge.cases import SEED_PREFIX
+from autograder.judge.cases import derived_seed
 from autograder.judge.job import Job
 from autograder.judge.stored import StoredValues
 from autograder.model.assignment import (
@@ -50,8 +49,7 @@ def course_seed(assignment: Assignment) -> str:
     """Return the course's own seed, or else its private one, or else the published one."""
     seed, private = read_seed(assignment.seed_file), assignment.private_seed_file
     if assignment.course.builds_on_project:
-        secret = read_settings(assignment.course).seed.encode()
-        return SEED_PREFIX + hmac.new(secret, assignment.name.encode(), "sha256").hexdigest()[:32]
+        return derived_seed(read_settings(assignment.course).seed, assignment.name)
     return read_seed(private) if is_published(seed) and private.is_file() else seed
 
 

@@ -136,10 +136,8 @@ def _preparation(job: Job) -> object:
     assignment = job.assignment
     course, manifest = assignment.course, assignment.manifest
     packages = [package_folder(name) for name in manifest.library.packages]
-    places = {*packages, *map_folders(assignment)}
-    for layer in course.layers:
-        places.add(layer.public.parent)
-        places.update(path for pattern in manifest.ship for path in layer.root.glob(pattern))
+    checks = [layer.public.parent for layer in course.layers]
+    places = {*checks, *packages, *map_folders(assignment), *assignment.shipped_paths()}
     mode = job.hidden, job.records, job.backend, job.debug
     return course, assignment.label, assignment.hidden_data, mode, stamps_under(places)
 

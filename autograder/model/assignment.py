@@ -208,6 +208,14 @@ class Assignment:
         declared = self.manifest.has_hidden_checks and self.seed_file.is_file()
         return declared or any(self.hidden.glob("test_*.py"))
 
+    def shipped_paths(self) -> list[Path]:
+        """Return the files and folders that `ship` matches, in each layer of the course."""
+        paths: list[Path] = []
+        for layer in self.course.layers:
+            for pattern in self.manifest.ship:
+                paths += sorted(layer.root.glob(pattern))
+        return paths
+
     def left_out(self) -> set[str]:
         """Return what this assignment withholds, and what others do that it does not preload."""
         others = {m for other in self.with_drafts(self.course) for m in other.manifest.withhold}

@@ -19,7 +19,7 @@ from autograder.judge.separate import grade_separately
 from autograder.model.assignment import Assignment, read_settings
 from autograder.model.course import Course
 from autograder.staff.batch.defaults import assignment_to_grade
-from autograder.staff.course.start import adopt
+from autograder.staff.course.adopt import adopt
 from autograder.staff.folder.record import Record
 from autograder.staff.gradescope import Settings
 from autograder.staff.gradescope.build import autograder_files

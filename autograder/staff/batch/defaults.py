@@ -12,9 +12,8 @@ from autograder.staff.folder.record import Inputs, Record
 from autograder.staff.handed_out import require_as_released
 from autograder.staff.lms.fetched import is_fetched
 from autograder.staff.lms.gradebook import Wishes, gradebook_for, read_export
-from autograder.staff.policy.files import read_rules, read_term
+from autograder.staff.policy.files import is_term_file, read_rules, read_term
 from autograder.support.errors import UsageError
-from autograder.support.files import read_toml
 
 
 def assignment_to_grade(course: Course, name: str | None, out: Path, record: Record) -> Assignment:
@@ -38,7 +37,7 @@ def assignment_to_grade(course: Course, name: str | None, out: Path, record: Rec
 
 def name_in_term(course: Course, name: str | None, out: Path, policy: Path | None) -> str | None:
     """Return what follows -A for a new folder. A term file may name it, or its edition."""
-    if policy is None or "assignments" not in read_toml(policy, dict):
+    if policy is None or not is_term_file(policy):
         return name
     term = read_term(policy)
     own = next((each for each in term.assignments if Path(each.folder) == out.resolve()), None)

@@ -4,13 +4,9 @@ from collections.abc import Sequence
 from pathlib import Path
 from string import Template
 
-from autograder.authoring.generate import write_stubs
 from autograder.judge.cases import new_seed
 from autograder.model.assignment import Assignment
-from autograder.model.course import MANIFEST, Course
-from autograder.model.manifest import FULL
-from autograder.submission.fingerprints import FILE_NAME, with_fingerprints
-from autograder.support.bundle import files_under
+from autograder.model.course import Course
 from autograder.support.errors import UsageError
 from autograder.support.files import decode_text, write_atomically
 
@@ -78,25 +74,3 @@ def _term_text(assignments: list[Assignment]) -> str:
     labels = dict.fromkeys(each.label for each in assignments)
     fill = Template(start + entry).substitute
     return rules + "".join(fill(name=label, folder=folder_for(label)) for label in labels)
-
-
-def adopt(assignment: Assignment) -> list[Path]:
-    """Copy a borrowed assignment into the course, where it takes the place of the project's."""
-    course, assignment = assignment.course, assignment.in_edition(FULL)
-    if not assignment.is_borrowed:
-        raise UsageError(f"{assignment.name} is this course's own already")
-    originals = [*files_under(assignment.public), *files_under(assignment.hidden)]
-    originals += [assignment.solutions / name for name in assignment.manifest.files]
-    copies = {course.root / course.name_of(path): path.read_bytes() for path in originals}
-    known = copies.pop(assignment.own_public / FILE_NAME, None)
-    for path, content in list(copies.items()):
-        if path.is_relative_to(assignment.own_public) and path.exists():
-            del copies[path]  # such as the course's own edition of the same name
-        elif path.exists() and path.read_bytes() != content:
-            raise UsageError(f"{path} exists already; move it away first")
-    if known:
-        copies[assignment.own_public / FILE_NAME] = with_fingerprints(assignment.public_folders, {})
-    # The manifest comes last, because from then on the copy is in use.
-    for path in sorted(copies, key=lambda path: path.name == MANIFEST):
-        write_atomically(path, copies[path])
-    return [*copies, *write_stubs(Assignment.load(course, assignment.name))]

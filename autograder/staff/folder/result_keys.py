@@ -140,12 +140,7 @@ class _Grading:
         manifest = assignment.manifest
         checks = [*assignment.check_folders, *assignment.hidden_folders]
         solutions = [assignment.solutions / name for name in manifest.files]
-        shipped = [
-            path
-            for layer in assignment.course.layers
-            for pattern in manifest.ship
-            for path in sorted(layer.root.glob(pattern))
-        ]
+        shipped = assignment.shipped_paths()
         places = [*checks, *solutions, *shipped, *map_folders(assignment), *self._course_packages]
         places += _named_by_checks(assignment, checks)
         files = (file for place in places for file in _files_in(place))

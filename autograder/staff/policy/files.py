@@ -186,11 +186,16 @@ class _AnyFile(Struct):
     assignments: Any = None
 
 
+def is_term_file(path: Path) -> bool:
+    """Tell a term file from a policy file for one assignment."""
+    return read_toml(path, _AnyFile).assignments is not None
+
+
 def read_rules(path: Path | None, assignment: str) -> Rules:
     """Read what `--policy` names: a policy file, or a term file that lists the assignment."""
     if path is None:
         return Rules()
-    if read_toml(path, _AnyFile).assignments is not None:
+    if is_term_file(path):
         term = read_term(path)
         place = term.place_of(assignment, path)
         return Rules(path, term.policy(term.assignments[place]), term, place)
